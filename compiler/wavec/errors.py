@@ -1,0 +1,70 @@
+"""What wavec reports: diagnostics about a module, and the exceptions that carry them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnostic:
+    """One fault in a module."""
+
+    code: str
+    """A stable name for the rule, such as `id.undefined`."""
+    message: str
+    vuid: str | None = None
+    """The Vulkan rule id, where there is one."""
+    offset: int | None = None
+    """The word at which the instruction starts."""
+    instruction: str | None = None
+    """The instruction as assembly text."""
+    source_file: str | None = None
+    source_line: int | None = None
+
+    def __str__(self) -> str:
+        text = f"{self.message} [{self.code}{', ' + self.vuid if self.vuid else ''}]"
+        if self.offset is not None:
+            text = f"word {self.offset}: {text}"
+        if self.source_line is not None:
+            text = f"{self.source_file or '<source>'}:{self.source_line}: {text}"
+        return f"{text}\n  {self.instruction}" if self.instruction else text
+
+
+class Error(Exception):
+    """The base of every exception that wavec raises on purpose."""
+
+
+class UsageError(Error, ValueError):
+    """The request is wrong whatever the module is: an unknown environment, pass or target."""
+
+
+class InvalidModuleError(Error):
+    """The module is malformed or breaks a rule of its environment."""
+
+    def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
+        super().__init__(diagnostics)
+        self.diagnostics = list(diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class AssemblyError(Error):
+    """Assembly text cannot be parsed. Lines and columns count from 1."""
+
+    def __init__(self, message: str, line: int, column: int) -> None:
+        super().__init__(message, line, column)
+        self.message = message
+        self.line = line
+        self.column = column
+
+    def __str__(self) -> str:
+        return f"line {self.line}, column {self.column}: {self.message}"
+
+
+class InternalError(Error):
+    """A fault in wavec itself, such as a pass that left the module invalid."""
+
+
+def malformed(code: str, offset: int, message: str) -> InvalidModuleError:
+    """The error for a fault that stops a binary from being read any further."""
+    return InvalidModuleError([Diagnostic(code=code, message=message, offset=offset)])
