@@ -1,0 +1,29 @@
+"""Rules for the whole test run."""
+
+import os
+
+import pytest
+
+from support import lavapipe
+
+
+def _fail_skip_in_ci(report):
+    # CI has every tool and the corpus, so a skip there means that the set-up broke.
+    if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may skip when CI=true. {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return _fail_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return _fail_skip_in_ci((yield))
+
+
+def pytest_sessionfinish():
+    lavapipe.stop()
