@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_size_t, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any
+from unittest import SkipTest
 
 
 class RefusedError(Exception):
@@ -101,6 +102,8 @@ class Reference:
 
     def optimize(self, spirv: bytes, flags: Sequence[str] = ("-O",)) -> bytes:
         """Validate, run the passes, write and free. A pass object runs only once, so each call makes its own."""
+        if not hasattr(self._c, "spvOptimizerRun"):
+            raise SkipTest("this SPIRV-Tools is too old: its optimiser has no C interface")
         optimizer = c_void_p(self._c.spvOptimizerCreate(self._target))
         options = c_void_p(self._c.spvOptimizerOptionsCreate())
         try:
