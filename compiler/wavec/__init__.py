@@ -1,0 +1,22 @@
+"""A SPIR-V compiler. The names in `__all__` are its public interface; every submodule is private."""
+
+from wavec.api import compile, optimize, validate
+from wavec.build import VERSION as __version__
+from wavec.errors import AssemblyError, Diagnostic, Error, InternalError, InvalidModuleError, UsageError
+from wavec.results import Compilation, EntryPoint, Phase
+
+__all__ = [
+    "AssemblyError",
+    "Compilation",
+    "Diagnostic",
+    "EntryPoint",
+    "Error",
+    "InternalError",
+    "InvalidModuleError",
+    "Phase",
+    "UsageError",
+    "__version__",
+    "compile",
+    "optimize",
+    "validate",
+]

@@ -1,0 +1,110 @@
+"""One module's way through the compiler: read, validate, optimise, write, free."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from wavec.environment import Environment
+from wavec.errors import Diagnostic, InternalError, InvalidModuleError
+from wavec.ir.module import Module
+from wavec.ir.reader import read_into
+from wavec.ir.summary import count_instructions, entry_points_of
+from wavec.ir.writer import write
+from wavec.passes.context import PassContext
+from wavec.passes.registry import Step, plan
+from wavec.phases import PhaseRecorder
+from wavec.results import EntryPoint
+from wavec.validate.validator import check_module
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A compile frees all it makes, so collections during one would only cost time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def find_faults(spirv: bytes, environment: Environment) -> list[Diagnostic]:
+    module = Module()
+    try:
+        read_into(module, _as_bytes(spirv))
+        return check_module(module, environment)
+    except InvalidModuleError as error:
+        return error.diagnostics
+    finally:
+        module.release()
+
+
+def _as_bytes(spirv: bytes) -> bytes:
+    return spirv if type(spirv) is bytes else bytes(memoryview(spirv))
+
+
+class Job:
+    """Runs passes over one module. Set the optional attributes before `run`."""
+
+    def __init__(self, environment: Environment, passes: Sequence[str] | None) -> None:
+        self.environment = environment
+        self.steps = plan(passes)
+        self.recorder: PhaseRecorder | None = None
+        self.validate_each_pass = False
+        self.after_pass: Callable[[str, bytes], None] | None = None
+        self.entry_points: tuple[EntryPoint, ...] = ()
+        self._phase = ""
+
+    def run(self, spirv: bytes) -> bytes:
+        spirv = _as_bytes(spirv)
+        module = Module()
+        try:
+            output = self._transform(module, spirv)
+            self._begin("free")
+        except (AssertionError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+            raise InternalError(f"internal error in {self._phase}: {error!r}") from error
+        finally:
+            module.release()
+        del module
+        if self.recorder is not None:
+            self.recorder.end(0)
+        return output
+
+    def _transform(self, module: Module, spirv: bytes) -> bytes:
+        self._begin("read")
+        read_into(module, spirv)
+        self._end(module, changed=True)
+        self._begin("validate")
+        if faults := check_module(module, self.environment):
+            raise InvalidModuleError(faults)
+        if self.recorder is not None:
+            self.entry_points = entry_points_of(module)
+        self._end(module, changed=False)
+        context = PassContext(module)
+        for step in self.steps:
+            if step.is_due(context):
+                self._run_pass(context, step)
+        self._begin("write")
+        output = write(module)
+        self._end(module, changed=False)
+        return output
+
+    def _run_pass(self, context: PassContext, step: Step) -> None:
+        module = context.module
+        self._begin(step.name)
+        changed = step.run(context)
+        self._end(module, changed)
+        if changed and self.validate_each_pass and (faults := find_faults(write(module), self.environment)):
+            raise InternalError(f"the {step.name} pass left the module invalid: {faults[0]}")
+        if self.after_pass is not None:
+            self.after_pass(step.name, write(module))
+
+    def _begin(self, phase: str) -> None:
+        self._phase = phase
+        if self.recorder is not None:
+            self.recorder.begin(phase)
+
+    def _end(self, module: Module, changed: bool) -> None:
+        if self.recorder is not None:
+            self.recorder.end(count_instructions(module) if changed else None)

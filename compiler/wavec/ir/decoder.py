@@ -1,0 +1,188 @@
+"""The first half of reading: words become instructions whose operands point at their definitions."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.errors import Diagnostic, InvalidModuleError, malformed
+from wavec.ir.core import Inst
+from wavec.ir.module import Module
+from wavec.spirv import grammar, op
+from wavec.spirv.grammar import CORE, OPCODE_LIMIT, Entry
+from wavec.spirv.opcode_traits import DESCRIBES_TARGET, LEADING_IDS
+from wavec.spirv.scanner import Scanner
+from wavec.spirv.words import HEADER_WORDS, module_words
+
+_UNDEFINED: Final = -1  # The opcode of an instruction that has been referred to but not yet seen.
+_MAX_REPORTED: Final = 100
+
+# Most instructions are a fixed number of ids and then perhaps more ids, or plain words. They skip the scanner.
+_EXACTLY: Final = 0
+_MORE_IDS: Final = 1
+_MORE_WORDS: Final = 2
+_SCAN: Final = 3
+
+
+def _shape(entry: Entry | None) -> int:
+    if entry is None:
+        return _SCAN
+    operands = entry.operands
+    required = [operand for operand in operands if operand.quantifier == grammar.ONCE]
+    if any(operand.kind.form != grammar.ID for operand in required) or entry.value == op.Switch:
+        return _SCAN
+    if len(required) == len(operands):
+        return _EXACTLY
+    rest = operands[len(required)]
+    if rest.quantifier == grammar.REPEATED and rest.kind.form == grammar.ID:
+        return _MORE_IDS
+    if rest.quantifier == grammar.REPEATED and rest.kind.form == grammar.WORD:
+        return _MORE_WORDS
+    return _EXACTLY
+
+
+def _required_count(entry: Entry | None) -> int:
+    return 0 if entry is None else len([operand for operand in entry.operands if operand.quantifier == grammar.ONCE])
+
+
+_SHAPES: Final = bytes([_shape(CORE.by_value.get(opcode)) for opcode in range(OPCODE_LIMIT)])
+_REQUIRED: Final = bytes([_required_count(CORE.by_value.get(opcode)) for opcode in range(OPCODE_LIMIT)])
+
+
+def decode(module: Module, data: bytes) -> None:
+    """Fill `module.input` from a binary. Raises unless every instruction is well formed and every id defined once."""
+    words = module_words(data)
+    module.words = words
+    module.version = words[1]
+    module.generator = words[2]
+    module.bound = words[3]
+    _Decoder(module).run()
+
+
+@final
+class _Decoder:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.words = module.words
+        self.scanner = Scanner(module.words)
+        # The table follows the size of the file, so that a huge bound costs nothing.
+        self.by_id: list[Inst | None] = [None] * min(module.bound, len(module.words))
+        self.by_large_id: dict[int, Inst] = {}
+        self.undefined = 0
+
+    def run(self) -> None:
+        words, scanner, instructions = self.words, self.scanner, self.module.input
+        offset = HEADER_WORDS
+        while offset < len(words):
+            entry = scanner.begin(offset)
+            opcode = entry.value
+            position = offset + 1
+            if not entry.has_result:
+                inst = self.module.allocate(opcode)
+            elif entry.has_type:
+                result_type = self._lookup(words[position])
+                inst = self._define(words[position + 1], opcode)
+                inst.type = result_type
+                position += 2
+            else:
+                inst = self._define(words[position], opcode)
+                position += 1
+            inst.offset = offset
+            offset = scanner.end
+            self._read_operands(inst, position, offset)
+            instructions.append(inst)
+        if self.undefined:
+            raise InvalidModuleError(self._undefined_ids())
+        self.module.first_use = scanner.first_use
+        self.module.imports = {self._lookup(number): imported for number, imported in scanner.imports.items()}
+
+    def _read_operands(self, inst: Inst, position: int, end: int) -> None:
+        opcode = inst.op
+        shape = _SHAPES[opcode]
+        ids_end = position + _REQUIRED[opcode]
+        if shape == _SCAN or end < ids_end or (shape == _EXACTLY and end != ids_end):
+            self._scan_operands(inst, position)
+        else:
+            words = self.words
+            if shape == _MORE_IDS:
+                ids_end = end
+            elif ids_end < end:
+                inst.literals = words[ids_end:end]
+            if position < ids_end:
+                args = [inst] * (ids_end - position)
+                for slot in range(ids_end - position):
+                    args[slot] = self._lookup(words[position + slot])
+                inst.args = args
+        if not DESCRIBES_TARGET[opcode]:
+            args = inst.args
+            for slot in range(len(args)):
+                args[slot].add_use(inst, slot)
+
+    def _scan_operands(self, inst: Inst, position: int) -> None:
+        words, scanner = self.words, self.scanner
+        if inst.op == op.Switch and position < scanner.end:
+            scanner.literal_words = _literal_words(self._lookup(words[position]).type)
+        scanner.scan_operands(position)
+        kinds, starts = scanner.kinds, scanner.starts
+        args: list[Inst] = []
+        literals: list[int] = []
+        leading = LEADING_IDS[inst.op]
+        regular = True
+        for i in range(scanner.count):
+            if kinds[i].form == grammar.ID:
+                args.append(self._lookup(words[starts[i]]))
+            else:
+                regular = regular and len(args) == leading
+                for word in range(starts[i], starts[i + 1]):
+                    literals.append(words[word])
+        inst.args = args
+        inst.literals = literals
+        if not regular and inst.op != op.Switch:
+            inst.layout = [
+                kinds[i].form == grammar.ID for i in range(scanner.count) for _ in range(starts[i], starts[i + 1])
+            ]
+
+    def _find(self, number: int) -> Inst | None:
+        return self.by_id[number] if number < len(self.by_id) else self.by_large_id.get(number)
+
+    def _lookup(self, number: int) -> Inst:
+        inst = self._find(number)
+        if inst is None:
+            self.undefined += 1
+            inst = self._create(number, _UNDEFINED)
+            inst.offset = self.scanner.offset
+        return inst
+
+    def _define(self, number: int, opcode: int) -> Inst:
+        inst = self._find(number)
+        if inst is None:
+            return self._create(number, opcode)
+        if inst.op != _UNDEFINED:
+            message = f"%{number} is already defined at word {inst.offset}"
+            raise malformed("id.redefined", self.scanner.offset, message)
+        self.undefined -= 1
+        inst.op = opcode
+        return inst
+
+    def _create(self, number: int, opcode: int) -> Inst:
+        if not 0 < number < self.module.bound:
+            message = f"id {number} is not above 0 and below the header's bound of {self.module.bound}"
+            raise malformed("id.out-of-bounds", self.scanner.offset, message)
+        inst = self.module.allocate(opcode)
+        inst.id = number
+        if number < len(self.by_id):
+            self.by_id[number] = inst
+        else:
+            self.by_large_id[number] = inst
+        return inst
+
+    def _undefined_ids(self) -> list[Diagnostic]:
+        missing = [inst for inst in self.module.arena if inst.op == _UNDEFINED]
+        return [
+            Diagnostic(code="id.undefined", message=f"%{inst.id} is used but never defined", offset=inst.offset)
+            for inst in missing[:_MAX_REPORTED]
+        ]
+
+
+def _literal_words(number_type: Inst | None) -> int:
+    wide = number_type is not None and number_type.op == op.TypeInt and number_type.literals[0] > 32
+    return 2 if wide else 1

@@ -1,0 +1,114 @@
+"""A whole module, and the arena that owns its instructions."""
+
+from __future__ import annotations
+
+from typing import final
+
+from wavec.ir.core import NO_LITERALS, Block, Function, Inst, Location
+from wavec.spirv import op
+from wavec.spirv.grammar import Entry, InstructionSet
+
+
+@final
+class Module:
+    """The sections of a module, in the order they are written. Call `release` when done with it."""
+
+    def __init__(self) -> None:
+        self.version = 0
+        self.generator = 0
+        self.bound = 0
+        self.preamble: list[Inst] = []  # Capabilities, extensions, imports and the memory model.
+        self.entry_points: list[Inst] = []
+        self.execution_modes: list[Inst] = []
+        self.sources: list[Inst] = []  # Strings and source text.
+        self.names: list[Inst] = []
+        self.processes: list[Inst] = []
+        self.annotations: list[Inst] = []
+        self.globals: list[Inst] = []  # Types, constants, variables and debug information.
+        self.functions: list[Function] = []
+        self.epilogue: list[Inst] = []  # Whatever follows the last function.
+        self.final_location: Location | None = None
+
+        self.capabilities: set[int] = set()  # As declared, without those they imply.
+        self.extensions: set[str] = set()
+        self.imports: dict[Inst, InstructionSet] = {}
+        self.glsl: Inst | None = None  # The first import of GLSL.std.450.
+        self.has_debug_info = False  # Whether it imports a DebugInfo set.
+        self.function_of: dict[Inst, Function] = {}
+        self.changed = False
+
+        # The input as it was read, for the validator.
+        self.words: list[int] = []
+        self.input: list[Inst] = []
+        self.first_use: dict[Entry, int] = {}  # Each enumerant and extended instruction in it, with a word offset.
+
+        self.arena: list[Inst] = []  # Every instruction ever made, by `Inst.index`.
+        self._blocks: list[Block] = []
+
+    def allocate(self, opcode: int) -> Inst:
+        inst = Inst(opcode, len(self.arena))
+        self.arena.append(inst)
+        return inst
+
+    def new(self, opcode: int, result_type: Inst | None, args: list[Inst], literals: list[int] = NO_LITERALS) -> Inst:
+        """A new instruction, not yet in any block or section."""
+        inst = self.allocate(opcode)
+        inst.type = result_type
+        inst.literals = literals
+        inst.set_args(args)
+        return inst
+
+    def new_before(
+        self, position: Inst, opcode: int, result_type: Inst | None, args: list[Inst], literals: list[int] = NO_LITERALS
+    ) -> Inst:
+        """A new instruction ahead of `position`, at the same source location."""
+        inst = self.new(opcode, result_type, args, literals)
+        inst.location = position.location
+        return inst.insert_before(position)
+
+    def block_for(self, label: Inst, function: Function) -> Block:
+        block = Block(label, function)
+        label.block = block
+        self._blocks.append(block)
+        return block
+
+    def new_block(self, function: Function) -> Block:
+        """An empty block, which the caller must place in `function.blocks`."""
+        return self.block_for(self.allocate(op.Label), function)
+
+    def annotate(self, opcode: int, args: list[Inst], literals: list[int]) -> Inst:
+        """Add a decoration to `args[0]`."""
+        annotation = self.allocate(opcode)
+        annotation.args = args
+        annotation.literals = literals
+        self.annotations.append(annotation)
+        attach_decoration(args[0], annotation)
+        return annotation
+
+    def copy_decorations(self, source: Inst, target: Inst) -> None:
+        decorations = source.decorations
+        if decorations is not None:
+            for annotation in decorations:
+                copy = self.annotate(annotation.op, [target, *annotation.args[1:]], annotation.literals)
+                copy.layout = annotation.layout
+
+    def defined_functions(self) -> list[Function]:
+        return [function for function in self.functions if function.blocks]
+
+    def release(self) -> None:
+        """Break every reference cycle, so that the module is freed at once and without recursion."""
+        for function in self.function_of.values():
+            function.control_flow_changed()
+            function.blocks = []
+        for block in self._blocks:
+            block.release()
+        for inst in self.arena:
+            inst.release()
+
+
+def attach_decoration(target: Inst, annotation: Inst) -> None:
+    decorations = target.decorations
+    if decorations is None:
+        target.decorations = [annotation]
+    else:
+        decorations.append(annotation)

@@ -1,0 +1,54 @@
+"""Facts about a module that go into reports."""
+
+from typing import Final
+
+from wavec.ir.debug_info import is_debug, is_non_semantic
+from wavec.ir.module import Module
+from wavec.results import EntryPoint
+from wavec.spirv import op
+from wavec.spirv.enums import ExecutionModel
+from wavec.spirv.grammar import enumerant_name
+from wavec.spirv.words import decode_string
+
+_STAGES: Final = {
+    ExecutionModel.Vertex: "vertex",
+    ExecutionModel.TessellationControl: "tessellation-control",
+    ExecutionModel.TessellationEvaluation: "tessellation-evaluation",
+    ExecutionModel.Geometry: "geometry",
+    ExecutionModel.Fragment: "fragment",
+    ExecutionModel.GLCompute: "compute",
+    ExecutionModel.Kernel: "kernel",
+    ExecutionModel.TaskNV: "task",
+    ExecutionModel.TaskEXT: "task",
+    ExecutionModel.MeshNV: "mesh",
+    ExecutionModel.MeshEXT: "mesh",
+    ExecutionModel.RayGenerationKHR: "ray-generation",
+    ExecutionModel.IntersectionKHR: "intersection",
+    ExecutionModel.AnyHitKHR: "any-hit",
+    ExecutionModel.ClosestHitKHR: "closest-hit",
+    ExecutionModel.MissKHR: "miss",
+    ExecutionModel.CallableKHR: "callable",
+}
+
+
+def entry_points_of(module: Module) -> tuple[EntryPoint, ...]:
+    found: list[EntryPoint] = []
+    for inst in module.entry_points:
+        name = decode_string(inst.literals, 1).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+        model = inst.literals[0]
+        found.append(EntryPoint(name=name, stage=_STAGES.get(model) or enumerant_name("ExecutionModel", model)))
+    return tuple(found)
+
+
+def count_instructions(module: Module) -> int:
+    """The parameters, labels and instructions of all functions, less debug and non-semantic ones."""
+    count = 0
+    for function in module.functions:
+        count += len(function.parameters) + len(function.blocks)
+        for block in function.blocks:
+            inst = block.first
+            while inst is not None:
+                if inst.op != op.ExtInst or not (is_debug(module, inst) or is_non_semantic(module, inst)):
+                    count += 1
+                inst = inst.next
+    return count

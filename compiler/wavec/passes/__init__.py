@@ -1,0 +1,1 @@
+"""Transformations of a module, and the runner that applies them."""

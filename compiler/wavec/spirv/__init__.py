@@ -1,0 +1,1 @@
+"""The SPIR-V grammar and the binary encoding of single instructions."""

@@ -1,0 +1,64 @@
+"""Quick answers about an opcode, derived from the grammar."""
+
+from collections.abc import Iterable
+from typing import Final
+
+from wavec.spirv import grammar, op
+from wavec.spirv.grammar import CORE, OPCODE_LIMIT, Entry
+
+
+def opcode_set(opcodes: Iterable[int]) -> bytes:
+    """A table to index by opcode, which is several times quicker than a `frozenset`."""
+    table = bytearray(OPCODE_LIMIT)
+    for opcode in opcodes:
+        table[opcode] = 1
+    return bytes(table)
+
+
+def opcodes_in(*groups: str) -> list[int]:
+    """The opcodes of the named instruction classes of the grammar."""
+    return [entry.value for entry in CORE.by_value.values() if entry.group in groups]
+
+
+def opcodes_named(*prefixes: str) -> list[int]:
+    return [entry.value for entry in CORE.by_value.values() if entry.name.startswith(prefixes)]
+
+
+IS_TYPE: Final = opcode_set(opcodes_named("OpType"))
+IS_SPEC_CONSTANT: Final = opcode_set(opcodes_named("OpSpecConstant"))
+IS_CONSTANT: Final = opcode_set(opcodes_named("OpConstant", "OpSpecConstant"))
+IS_ANNOTATION: Final = opcode_set(opcodes_in("Annotation"))
+IS_BRANCH: Final = opcode_set([op.Branch, op.BranchConditional, op.Switch])
+IS_TERMINATOR: Final = opcode_set(
+    [
+        op.Branch,
+        op.BranchConditional,
+        op.Switch,
+        op.Return,
+        op.ReturnValue,
+        op.Unreachable,
+        op.Kill,
+        op.TerminateInvocation,
+        op.IgnoreIntersectionKHR,
+        op.TerminateRayKHR,
+        op.EmitMeshTasksEXT,
+        op.AbortKHR,
+    ]
+)
+DESCRIBES_TARGET: Final = opcode_set(
+    [op.Name, op.MemberName, *(opcode for opcode in opcodes_in("Annotation") if opcode != op.DecorationGroup)]
+)
+"""Names and decorations. Their operands do not count as uses."""
+
+
+def _leading_ids(entry: Entry | None) -> int:
+    count = 0
+    for operand in [] if entry is None else entry.operands:
+        if operand.kind.form != grammar.ID:
+            break
+        count += 1
+    return count
+
+
+LEADING_IDS: Final = bytes([_leading_ids(CORE.by_value.get(opcode)) for opcode in range(OPCODE_LIMIT)])
+"""How many id operands come before the first literal."""

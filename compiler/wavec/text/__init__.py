@@ -1,0 +1,1 @@
+"""Assembly text: the assembler and the disassembler."""
