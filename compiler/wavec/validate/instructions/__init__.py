@@ -1,0 +1,1 @@
+"""The rules for the operands and the result of each ordinary instruction."""
