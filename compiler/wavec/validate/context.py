@@ -9,6 +9,7 @@ from wavec.environment import Environment
 from wavec.ir.core import Function, Inst
 from wavec.ir.module import Module
 from wavec.spirv.grammar import KINDS
+from wavec.validate.call_graph import CallGraph
 
 _CAPABILITIES: Final = KINDS["Capability"]
 
@@ -41,6 +42,7 @@ class Context:
         self.environment = environment
         self.vulkan = environment.vulkan_version != 0
         self.capabilities = _with_implied(module.capabilities)
+        self.call_graph = CallGraph(module)
         self.faults: list[Fault] = []
         self.stage_limits: dict[Function, list[StageLimit]] = {}
 
