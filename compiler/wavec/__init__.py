@@ -1,6 +1,6 @@
 """A SPIR-V compiler. The names in `__all__` are its public interface; every submodule is private."""
 
-from wavec.api import compile, optimize, validate
+from wavec.api import assemble, compile, disassemble, optimize, validate
 from wavec.build import VERSION as __version__
 from wavec.errors import AssemblyError, Diagnostic, Error, InternalError, InvalidModuleError, UsageError
 from wavec.results import Compilation, EntryPoint, Phase
@@ -16,7 +16,9 @@ __all__ = [
     "Phase",
     "UsageError",
     "__version__",
+    "assemble",
     "compile",
+    "disassemble",
     "optimize",
     "validate",
 ]

@@ -50,6 +50,25 @@ def compile(
     return Compilation(spirv=output, phases=tuple(recorder.phases), entry_points=job.entry_points, seconds=seconds)
 
 
+def assemble(text: str, *, env: str | None = None) -> bytes:
+    """The binary for assembly text, which is not validated.
+
+    It gets the newest SPIR-V version of `env`. With no `env` it gets the version that a leading `; Version: 1.3`
+    comment names, and else the newest.
+    """
+    from wavec.text.assembler import assemble_text
+    from wavec.text.header import version_to_assemble
+
+    return assemble_text(text, version_to_assemble(text, env))
+
+
+def disassemble(spirv: bytes) -> str:
+    """The assembly text of a binary, with friendly names. The module must fit the grammar, but need not be valid."""
+    from wavec.text.disassembler import disassemble_module
+
+    return disassemble_module(bytes(memoryview(spirv)))
+
+
 def _refuse_target(target: str | None) -> None:
     if target is not None:
         raise UsageError(f"unknown target {target!r}: this release writes only portable SPIR-V")
