@@ -63,16 +63,18 @@ def extensions() -> list[Extension]:
     from mypyc.build import mypycify
 
     level = os.environ.get("MYPYC_OPT_LEVEL", "2")
+    c_folder = f"{BUILD_FOLDER}/c-O{level}"
     compiled = mypycify(
         [f"--cache-dir={BUILD_FOLDER}/mypy", *hot_modules()],
         opt_level=level,
         debug_level="0",
         multi_file=True,
         group_name="wavec._native",
-        target_dir=f"{BUILD_FOLDER}/c-O{level}",
+        target_dir=c_folder,
     )
     for extension in compiled:
         extension.depends.append("setup.py")
+        extension.include_dirs.append(f"{c_folder}/wavec")  # Where mypyc puts the headers of a dotted group.
     return compiled
 
 
