@@ -1,0 +1,37 @@
+"""Random programs keep their results under -O, under each pass, and under passes in any order.
+
+WAVEMILL_SEEDS=2000 tries more programs. A failure prints its program.
+"""
+
+import os
+import random
+
+import pytest
+
+from support import random_programs, tools
+from support.execution import INVOCATIONS, SHADER_FOLDER, Baseline, distinct_results
+from wavec.passes.registry import PASS_NAMES
+
+SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "40"))
+BUILDS = (("vulkan1.0",), ("vulkan1.3",), ("vulkan1.1", "-g"), ("vulkan1.2", "-gVS"))
+ORDERS_PER_PROGRAM = 4
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_same_buffers_after_any_passes(seed):
+    source = random_programs.generate(seed)
+    print(source)
+    env, *flags = BUILDS[seed % len(BUILDS)]
+    before = Baseline(tools.glslang(source, f"-I{SHADER_FOLDER}", *flags, env=env), env)
+    assert distinct_results(before.buffers) > INVOCATIONS // 2
+
+    before.check()
+    for name in PASS_NAMES:
+        before.check([name])
+    rng = random.Random(seed)
+    for _ in range(ORDERS_PER_PROGRAM):
+        before.check(rng.choices(sorted(PASS_NAMES), k=rng.randint(2, 16)))
+
+
+def test_a_seed_fixes_the_program():
+    assert random_programs.generate(7) == random_programs.generate(7) != random_programs.generate(8)

@@ -1,0 +1,45 @@
+"""Each shader of tests/shaders gives the same buffers on lavapipe before and after optimisation."""
+
+import functools
+
+import pytest
+
+from support import tools
+from support.execution import INVOCATIONS, SHADER_FOLDER, Baseline, distinct_results
+from wavec.passes.registry import PASS_NAMES
+
+NAMES = sorted(path.stem for path in SHADER_FOLDER.glob("*.comp"))
+# The versions differ in storage classes, entry-point interfaces, and in what OpSelect and copies may do.
+BUILDS = {"vulkan1.0": (), "vulkan1.1": ("-g",), "vulkan1.2": ("-gVS",), "vulkan1.3": ()}
+CASES = [(name, env) for name in NAMES for env in BUILDS if not (env == "vulkan1.0" and name.startswith("subgroup"))]
+
+
+@functools.cache
+def baseline(name, env):
+    return Baseline(tools.glslang(SHADER_FOLDER / f"{name}.comp", *BUILDS[env], env=env), env)
+
+
+@pytest.mark.parametrize(("name", "env"), CASES, ids=[f"{name}-{env}{''.join(BUILDS[env])}" for name, env in CASES])
+def test_same_buffers_after_optimisation(name, env):
+    before = baseline(name, env)
+    assert distinct_results(before.buffers) > INVOCATIONS // 2, "the shader's output barely depends on its input"
+    assert before.check() != before.spirv
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_same_buffers_after_each_pass(name):
+    before = baseline(name, "vulkan1.3")
+    for pass_name in PASS_NAMES:
+        before.check([pass_name])
+        before.check(["inline", "ssa", pass_name])  # Many passes find little to do in glslang's raw output.
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [("OpULessThan ", "OpULessThanEqual ", "of invocation"), ("OpIAdd", "OpFAdd", "invalid after")],
+)
+def test_the_comparison_notices_a_miscompile(right, wrong, message):
+    before = baseline("loop_swap", "vulkan1.3")
+    broken = tools.assemble(tools.disassemble(before.spirv).replace(right, wrong, 1), before.env)
+    with pytest.raises(AssertionError, match=message):
+        before.assert_equivalent(broken, "an edit")
