@@ -1,0 +1,1 @@
+"""Alembic migrations for the store. `wavemill migrate` applies them."""

@@ -1,0 +1,141 @@
+"""Create the tables for modules, runs, the queue and results."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+from sqlalchemy.types import TypeEngine
+
+revision = "0001"
+down_revision = None
+
+_Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+_Digest = sa.String(64)
+_Timestamp = sa.DateTime(timezone=True)
+
+
+def _array(item: TypeEngine[Any]) -> TypeEngine[Any]:
+    return sa.ARRAY(item).with_variant(sa.JSON(), "sqlite")
+
+
+def upgrade() -> None:
+    _create_content_tables()
+    _create_results()
+    _create_runs()
+    _create_jobs_and_chunks()
+
+
+def _create_content_tables() -> None:
+    op.create_table(
+        "blobs",
+        sa.Column("digest", _Digest),
+        sa.Column("size", sa.Integer, nullable=False),
+        sa.Column("created_at", _Timestamp, nullable=False),
+        sa.Column("data", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_blobs"),
+    )
+    op.create_table(
+        "toolchains",
+        sa.Column("build", sa.Text),
+        sa.Column("version", sa.Text, nullable=False),
+        sa.Column("compiled", sa.Boolean, nullable=False),
+        sa.Column("announced_at", sa.Double),
+        sa.PrimaryKeyConstraint("build", name="pk_toolchains"),
+    )
+    op.create_table(
+        "phase_lists",
+        sa.Column("digest", _Digest),
+        sa.Column("names", _array(sa.Text()), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_phase_lists"),
+    )
+
+
+def _create_results() -> None:
+    op.create_table(
+        "results",
+        sa.Column("key", _Digest),
+        sa.Column("build", sa.Text, sa.ForeignKey("toolchains.build", name="fk_results_build")),
+        sa.Column("worker", sa.Text),
+        sa.Column("created_at", _Timestamp, nullable=False),
+        sa.Column("failure", sa.JSON),
+        sa.Column("output_digest", _Digest, sa.ForeignKey("blobs.digest", name="fk_results_output_digest")),
+        sa.Column("output_bytes", sa.Integer),
+        sa.Column("entry_points", sa.JSON),
+        sa.Column("seconds", sa.Double),
+        sa.Column("peak_resident_bytes", sa.BigInteger),
+        sa.Column("phase_list", _Digest, sa.ForeignKey("phase_lists.digest", name="fk_results_phase_list")),
+        sa.Column("phase_seconds", _array(sa.REAL())),
+        sa.Column("phase_instructions_in", _array(sa.Integer())),
+        sa.Column("phase_instructions_out", _array(sa.Integer())),
+        sa.Column("phase_live_blocks", _array(sa.Integer())),
+        sa.Column("phase_peak_bytes", _array(sa.BigInteger())),
+        sa.PrimaryKeyConstraint("key", name="pk_results"),
+    )
+    op.create_index("ix_results_output_digest", "results", ["output_digest"])
+
+
+def _create_runs() -> None:
+    op.create_table(
+        "projects",
+        sa.Column("id", _Id),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_projects"),
+        sa.UniqueConstraint("name", name="uq_projects_name"),
+    )
+    op.create_table(
+        "runs",
+        sa.Column("id", _Id, primary_key=True),
+        sa.Column("project_id", _Id, sa.ForeignKey("projects.id", name="fk_runs_project_id"), nullable=False),
+        sa.Column("commit", sa.Text, nullable=False),
+        sa.Column("env", sa.Text),
+        sa.Column("passes", sa.JSON),
+        sa.Column("profile_memory", sa.Boolean, nullable=False),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("total", sa.Integer, nullable=False),
+        sa.Column("ok", sa.Integer, nullable=False),
+        sa.Column("failed", sa.Integer, nullable=False),
+        sa.Column("compiled", sa.Integer, nullable=False),
+        sa.Column("cached", sa.Integer, nullable=False),
+        sa.Column("created_at", _Timestamp, nullable=False),
+        sa.Column("finished_at", _Timestamp),
+        sa.PrimaryKeyConstraint("id", name="pk_runs"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_runs_commit", "runs", ["commit"])
+    op.create_index("ix_runs_project_id_id", "runs", ["project_id", "id"])
+
+
+def _create_jobs_and_chunks() -> None:
+    op.create_table(
+        "jobs",
+        sa.Column("run_id", _Id, sa.ForeignKey("runs.id", name="fk_jobs_run_id", ondelete="CASCADE")),
+        sa.Column("id", sa.Integer, autoincrement=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("output_name", sa.Text, nullable=False),
+        sa.Column("input_digest", _Digest, sa.ForeignKey("blobs.digest", name="fk_jobs_input_digest")),
+        sa.Column("input_bytes", sa.Integer),
+        sa.Column("input_format", sa.Text),
+        sa.Column("env", sa.Text),
+        sa.Column("chunk_number", sa.Integer),
+        sa.Column("status", sa.Text, nullable=False),
+        sa.Column("cached", sa.Boolean, nullable=False),
+        sa.Column("result_key", _Digest, sa.ForeignKey("results.key", name="fk_jobs_result_key")),
+        sa.PrimaryKeyConstraint("run_id", "id", name="pk_jobs"),
+        sa.UniqueConstraint("run_id", "name", name="uq_jobs_run_id_name"),
+    )
+    op.create_index("ix_jobs_input_digest", "jobs", ["input_digest"])
+    op.create_index("ix_jobs_result_key", "jobs", ["result_key"])
+    op.create_index("ix_jobs_run_id_chunk_number", "jobs", ["run_id", "chunk_number"])
+    op.create_table(
+        "chunks",
+        sa.Column("id", _Id, primary_key=True),
+        sa.Column("run_id", _Id, sa.ForeignKey("runs.id", name="fk_chunks_run_id", ondelete="CASCADE"), nullable=False),
+        sa.Column("number", sa.Integer, nullable=False),
+        sa.Column("attempt", sa.Integer, nullable=False),
+        sa.Column("worker", sa.Text),
+        sa.Column("published_at", sa.Double),
+        sa.Column("lease_expires_at", sa.Double),
+        sa.PrimaryKeyConstraint("id", name="pk_chunks"),
+        sa.UniqueConstraint("run_id", "number", name="uq_chunks_run_id_number"),
+        sqlite_autoincrement=True,
+    )

@@ -1,0 +1,3 @@
+from wavemill.cli import main
+
+main()

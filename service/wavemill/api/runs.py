@@ -1,0 +1,93 @@
+"""Routes that start runs and read their results."""
+
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, Path, Query, Response
+
+from wavemill.api.context import Store, Workers
+from wavemill.api.messages import OutputFile
+from wavemill.api.modules import BINARY
+from wavemill.limits import MAX_PAGE_ITEMS
+from wavemill.records import Job, JobStatus, Page, Project, Run, RunRequest, Summary
+from wavemill.store import queries, submission, summary
+
+Id = Annotated[int, Path(ge=1, lt=10**18)]
+Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS, description="The most items on a page.")]
+Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page before.")]
+
+_DEFAULT_LIMIT = 100
+
+router = APIRouter(tags=["runs"])
+
+
+@router.get("/projects")
+def list_projects(database: Store, cursor: Cursor = None, limit: Limit = _DEFAULT_LIMIT) -> Page[Project]:
+    """Projects, oldest first. A project exists from its first run."""
+    return queries.list_projects(database, cursor=cursor, limit=limit)
+
+
+@router.post("/runs", status_code=201)
+def create_run(body: RunRequest, database: Store, workers: Workers) -> Run:
+    """Start compiling modules that have been uploaded. The run is durable once this answers."""
+    run = submission.create_run(database, body, build=workers.build(), slots=workers.slots)
+    workers.wake()
+    return run
+
+
+@router.get("/runs")
+def list_runs(
+    database: Store,
+    project: str | None = None,
+    commit: str | None = None,
+    cursor: Cursor = None,
+    limit: Limit = _DEFAULT_LIMIT,
+) -> Page[Run]:
+    """Runs, newest first."""
+    return queries.list_runs(database, project=project, commit=commit, cursor=cursor, limit=limit)
+
+
+@router.get("/runs/{run_id}")
+def get_run(run_id: Id, database: Store) -> Run:
+    """A run's state and counts. Cheap enough to poll."""
+    return queries.get_run(database, run_id)
+
+
+@router.get("/runs/{run_id}/summary")
+def get_summary(run_id: Id, database: Store) -> Summary:
+    """Time by phase, and the slowest shaders."""
+    return summary.summarize(database, run_id)
+
+
+@router.get("/runs/{run_id}/jobs")
+def list_jobs(
+    run_id: Id,
+    database: Store,
+    status: JobStatus | None = None,
+    name: str | None = None,
+    cursor: Cursor = None,
+    limit: Limit = _DEFAULT_LIMIT,
+) -> Page[Job]:
+    """A run's jobs with their results, timings and memory figures, in order of name."""
+    return queries.list_jobs(database, run_id, status=status, name=name, cursor=cursor, limit=limit)
+
+
+@router.get("/runs/{run_id}/jobs/{job_id}")
+def get_job(run_id: Id, job_id: Id, database: Store) -> Job:
+    """One job with its result, timings and memory figures."""
+    return queries.get_job(database, run_id, job_id)
+
+
+@router.get("/runs/{run_id}/jobs/{job_id}/output", response_class=Response, responses={200: {"content": BINARY}})
+def get_output(run_id: Id, job_id: Id, database: Store) -> Response:
+    """One optimised module."""
+    output = queries.get_output(database, run_id, job_id)
+    disposition = f"attachment; filename*=UTF-8''{quote(output.name.rpartition('/')[2])}"
+    return Response(output.data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
+
+
+@router.get("/runs/{run_id}/outputs")
+def list_outputs(run_id: Id, database: Store, cursor: Cursor = None, limit: Limit = _DEFAULT_LIMIT) -> Page[OutputFile]:
+    """The optimised modules of a run, many at a time. A page also ends once it holds 8 MiB."""
+    page = queries.list_outputs(database, run_id, cursor=cursor, limit=limit)
+    return Page(items=[OutputFile(name=item.name, data=item.data) for item in page.items], next_cursor=page.next_cursor)

@@ -1,0 +1,55 @@
+"""Run the API, with Celery workers if a broker is set and local ones if not."""
+
+import ipaddress
+import logging
+import socket
+
+import uvicorn
+
+from wavemill.api.app import create_app
+from wavemill.dispatch import Dispatcher
+from wavemill.dispatch.local import LocalDispatcher
+from wavemill.errors import UnavailableError
+from wavemill.limits import JobLimits
+from wavemill.settings import Settings
+from wavemill.store.database import Database
+from wavemill.store.schema import open_database
+
+_DRAIN_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+def serve(settings: Settings, host: str, port: int, slots: int, limits: JobLimits) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("wavemill").setLevel(logging.INFO)
+    database = open_database(settings.database)
+    app = create_app(database, _dispatcher(settings, database, slots, limits))
+    with _listen(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        workers = "Celery workers" if settings.broker_url else "local workers"
+        url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+        log.info("serving on %s with %s and the database %s", url, workers, database)
+        if not ipaddress.ip_address(address).is_loopback:
+            log.warning("the API has no authentication: anyone who can reach this address can read and submit runs")
+        config = uvicorn.Config(app, log_config=None, lifespan="on", timeout_graceful_shutdown=_DRAIN_SECONDS)
+        uvicorn.Server(config).run([listener])
+
+
+def _dispatcher(settings: Settings, database: Database, slots: int, limits: JobLimits) -> Dispatcher:
+    if settings.broker_url is None:
+        return LocalDispatcher(database.location, slots, limits, settings.lease_seconds)
+    from wavemill.dispatch.sweeper import Sweeper
+
+    return Sweeper(database, settings.broker_url)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Bound here, so that a port in use is reported before any worker starts, and port 0 can be announced."""
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        raise UnavailableError(f"cannot listen on {host} port {port}: {error}") from error
+    # Connections inherit this. Without it each small answer waits 40 ms for a delayed acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

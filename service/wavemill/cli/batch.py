@@ -1,0 +1,102 @@
+"""`wavemill run` and `wavemill submit`: from paths to a report."""
+
+import signal
+import sys
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from wavec.environment import LAYOUT_FLAGS
+from wavemill.cli.connect import connect
+from wavemill.cli.progress import note, progress_bar, wait_for
+from wavemill.cli.report import Report
+from wavemill.client.backend import Backend, all_items
+from wavemill.client.discovery import Inputs, find_inputs
+from wavemill.client.environments import Environments
+from wavemill.client.outputs import OutputFolder
+from wavemill.client.revisions import current_commit
+from wavemill.client.upload import upload_files
+from wavemill.limits import JobLimits, usable_cores
+from wavemill.options import check_pass_list
+from wavemill.records import DEFAULT_PROJECT, Run, RunRequest
+from wavemill.text import check_label
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    paths: list[str]
+    project: str
+    commit: str
+    environments: Environments
+    passes: list[str] | None
+    profile_memory: bool
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> "Batch":
+        """Checks the options that the two commands share, before any file is read."""
+        flags = [flag for flag in LAYOUT_FLAGS if options.get(flag.removeprefix("--").replace("-", "_"))]
+        passes = options["passes"]
+        batch = cls(
+            paths=list(options["paths"]),
+            project=DEFAULT_PROJECT if options["project"] is None else options["project"],
+            commit=current_commit() if options["commit"] is None else options["commit"],
+            environments=Environments(options["env"], options["env_for"] or (), flags),
+            passes=None if passes is None else [name.strip() for name in passes.split(",") if name.strip()],
+            profile_memory=options["profile_memory"],
+        )
+        check_label("project", batch.project)
+        check_label("commit", batch.commit)
+        check_pass_list(batch.passes)
+        return batch
+
+
+def compile_batch(
+    batch: Batch,
+    *,
+    slots: int | None,
+    limits: JobLimits,
+    as_json: bool,
+    server: str | None = None,
+    wait: bool = True,
+    output: str | None = None,
+) -> int:
+    """Returns the exit status."""
+    started = time.monotonic()
+    # Unwind as for Ctrl-C, so that an embedded run is cancelled and no half-written file stays.
+    for stop_signal in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop_signal) is signal.SIG_DFL:
+            signal.signal(stop_signal, lambda number, _frame: sys.exit(128 + number))
+    inputs = find_inputs(batch.paths, output)
+    for message in inputs.notes:
+        note(message)
+    folder = None if output is None else OutputFolder(output, inputs.files)
+
+    with connect(server, slots=min(slots or usable_cores(), len(inputs.files)), limits=limits) as backend:
+        run, uploaded = _submit(backend, batch, inputs)
+        report = Report(backend, wait_for(backend, run) if wait else run, uploaded=uploaded, with_results=wait)
+        if folder:
+            report.add_outputs(folder.path, folder.write(all_items(partial(backend.list_outputs, run.id))))
+        if as_json:
+            report.print_json()
+        else:
+            report.print_text(elapsed=time.monotonic() - started, remote=bool(server))
+        return report.exit_status()
+
+
+def _submit(backend: Backend, batch: Batch, inputs: Inputs) -> tuple[Run, int]:
+    with progress_bar("Reading", len(inputs.files)) as show:
+        uploaded = upload_files(backend, inputs.files, batch.environments.override_for, show)
+    for pattern in batch.environments.unused_patterns():
+        note(f"--env-for {pattern} applies to no module; names look like {inputs.files[0].name}")
+    request = RunRequest(
+        modules=uploaded.modules,
+        rejected=uploaded.rejected,
+        project=batch.project,
+        commit=batch.commit,
+        env=batch.environments.run_env,
+        passes=batch.passes,
+        profile_memory=batch.profile_memory,
+    )
+    return backend.create_run(request), uploaded.sent

@@ -1,0 +1,155 @@
+"""The commands and their options. Each imports what it needs when it runs, to keep start-up short."""
+
+from typing import Annotated
+
+import typer
+
+from wavemill.cli import parameters as p
+from wavemill.limits import JobLimits, usable_cores
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # Rich cuts long option names short, and wraps messages in boxes.
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        import wavec
+        from wavec.build import is_compiled
+
+        print(f"wavemill {wavec.__version__} ({'compiled' if is_compiled() else 'interpreted'} build)")
+        raise typer.Exit
+
+
+@app.callback()
+def wavemill(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and build.")
+    ] = False,
+) -> None:
+    """Validate and optimise batches of SPIR-V shaders, and record where the time and memory went."""
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    paths: p.Paths,
+    output: Annotated[
+        str | None, typer.Option("-o", "--output", metavar="DIR", help="Write the optimised modules here.")
+    ] = None,
+    project: p.Project = None,
+    commit: p.Commit = None,
+    as_json: p.Json = False,
+    env: p.Env = None,
+    env_for: p.EnvFor = None,
+    passes: p.Passes = None,
+    profile_memory: p.ProfileMemory = False,
+    relax_block_layout: p.RelaxBlockLayout = False,
+    uniform_buffer_standard_layout: p.UniformBufferStandardLayout = False,
+    scalar_block_layout: p.ScalarBlockLayout = False,
+    workgroup_scalar_block_layout: p.WorkgroupScalarBlockLayout = False,
+    skip_block_layout: p.SkipBlockLayout = False,
+    allow_localsizeid: p.AllowLocalSizeId = False,
+    concurrency: p.Concurrency = None,
+    timeout: p.Timeout = p.DEFAULT_LIMITS.seconds,
+    memory_limit: p.MemoryLimit = p.DEFAULT_LIMITS.memory_mib,
+) -> None:
+    """Compile files and folders on this machine, with no server."""
+    from wavemill.cli.batch import Batch, compile_batch
+
+    batch = Batch.from_options(context.params)
+    limits = JobLimits(seconds=timeout, memory_mib=memory_limit)
+    raise typer.Exit(compile_batch(batch, output=output, slots=concurrency, limits=limits, as_json=as_json))
+
+
+@app.command()
+def submit(
+    context: typer.Context,
+    paths: p.Paths,
+    server: p.Server = None,
+    project: p.Project = None,
+    commit: p.Commit = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for the results. Implied without a server.")] = False,
+    as_json: p.Json = False,
+    env: p.Env = None,
+    env_for: p.EnvFor = None,
+    passes: p.Passes = None,
+    profile_memory: p.ProfileMemory = False,
+    relax_block_layout: p.RelaxBlockLayout = False,
+    uniform_buffer_standard_layout: p.UniformBufferStandardLayout = False,
+    scalar_block_layout: p.ScalarBlockLayout = False,
+    workgroup_scalar_block_layout: p.WorkgroupScalarBlockLayout = False,
+    skip_block_layout: p.SkipBlockLayout = False,
+    allow_localsizeid: p.AllowLocalSizeId = False,
+    concurrency: p.Concurrency = None,
+    timeout: p.Timeout = p.DEFAULT_LIMITS.seconds,
+    memory_limit: p.MemoryLimit = p.DEFAULT_LIMITS.memory_mib,
+) -> None:
+    """Send files and folders to a server, uploading only the modules that it lacks."""
+    from wavemill.cli.batch import Batch, compile_batch
+
+    batch = Batch.from_options(context.params)
+    limits = JobLimits(seconds=timeout, memory_mib=memory_limit)
+    raise typer.Exit(
+        compile_batch(batch, server=server, wait=wait or not server, slots=concurrency, limits=limits, as_json=as_json)
+    )
+
+
+@app.command()
+def fetch(
+    output: Annotated[str, typer.Option("-o", "--output", metavar="DIR", help="Write the optimised modules here.")],
+    server: p.Server = None,
+    project: p.Project = None,
+    commit: p.Commit = None,
+    run_id: Annotated[
+        int | None,
+        typer.Option("--run", min=1, max=10**18 - 1, metavar="ID", help="This run, instead of the commit's newest."),
+    ] = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait if the run is unfinished.")] = False,
+    as_json: p.Json = False,
+) -> None:
+    """Download the optimised modules of a run."""
+    from wavemill.cli.fetch import fetch_run
+
+    if run_id is not None and commit is not None:
+        raise typer.BadParameter("give --run or --commit, not both")
+    raise typer.Exit(
+        fetch_run(output, server=server, project=project, commit=commit, run_id=run_id, wait=wait, as_json=as_json)
+    )
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 picks a free one.")] = 8000,
+    concurrency: p.Concurrency = None,
+    timeout: p.Timeout = p.DEFAULT_LIMITS.seconds,
+    memory_limit: p.MemoryLimit = p.DEFAULT_LIMITS.memory_mib,
+) -> None:
+    """Start the HTTP API.
+
+    It uses the embedded store and local workers, unless WAVEMILL_DATABASE_URL and WAVEMILL_BROKER_URL are set.
+    """
+    from wavemill.api import server
+    from wavemill.settings import load_settings
+
+    limits = JobLimits(seconds=timeout, memory_mib=memory_limit)
+    server.serve(load_settings(), host, port, concurrency or usable_cores(), limits)
+
+
+@app.command()
+def migrate() -> None:
+    """Create or upgrade the schema of WAVEMILL_DATABASE_URL, or else of the embedded store."""
+    from wavemill.settings import load_settings
+    from wavemill.store import schema
+    from wavemill.store.database import Database
+    from wavemill.text import printable
+
+    database = Database(load_settings().database)
+    schema.migrate(database)
+    print(f"{printable(str(database))} has schema {schema.current_revision(database)}")
+    database.close()

@@ -1,0 +1,39 @@
+"""`wavemill fetch`: from a commit to a folder of optimised modules."""
+
+from functools import partial
+
+from wavemill.cli.connect import connect
+from wavemill.cli.progress import wait_for
+from wavemill.cli.report import Report
+from wavemill.client.backend import all_items
+from wavemill.client.outputs import OutputFolder
+from wavemill.client.revisions import current_commit, newest_run
+from wavemill.errors import RequestError
+
+
+def fetch_run(
+    output: str,
+    *,
+    server: str | None,
+    project: str | None,
+    commit: str | None,
+    run_id: int | None,
+    wait: bool,
+    as_json: bool,
+) -> int:
+    """Returns the exit status."""
+    with connect(server) as backend:
+        if run_id is None:
+            run = newest_run(backend, project, current_commit() if commit is None else commit)
+        else:
+            run = backend.get_run(run_id)
+        if run.state == "running" and not wait:
+            settled = run.counts.ok + run.counts.failed
+            raise RequestError(f"run {run.id} is unfinished ({settled} of {run.counts.total} modules); add --wait")
+        report = Report(backend, wait_for(backend, run))
+        report.add_outputs(output, OutputFolder(output).write(all_items(partial(backend.list_outputs, run.id))))
+        if as_json:
+            report.print_json()
+        else:
+            report.print_text(with_timings=False)
+        return report.exit_status()

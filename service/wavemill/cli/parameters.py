@@ -1,0 +1,106 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+from wavemill.limits import JobLimits
+
+_MAX_TIMEOUT_SECONDS = 86_400
+
+DEFAULT_LIMITS = JobLimits()
+
+
+def _check_timeout(seconds: float) -> float:
+    if not 0 < seconds <= _MAX_TIMEOUT_SECONDS:
+        raise BadParameter(f"it must be above 0 and at most {_MAX_TIMEOUT_SECONDS}")
+    return seconds
+
+
+Paths = Annotated[list[str], Argument(metavar="PATH...", help="Modules, or folders to search for .spv and .spvasm.")]
+Server = Annotated[
+    str | None,
+    Option("--server", envvar="WAVEMILL_SERVER", metavar="URL", help="The server. Without one, the embedded store."),
+]
+Project = Annotated[
+    str | None,
+    Option("--project", envvar="WAVEMILL_PROJECT", metavar="NAME", help="The project.", show_default="default"),
+]
+Commit = Annotated[
+    str | None, Option("--commit", metavar="NAME", help="The commit.", show_default="git's HEAD, or else local")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object, for scripts.")]
+
+Env = Annotated[
+    str | None,
+    Option(
+        "--env",
+        "--target-env",
+        metavar="ENV",
+        help="The environment to validate for, such as vulkan1.2 or spv1.5.",
+        show_default="the newest Vulkan",
+    ),
+]
+EnvFor = Annotated[
+    list[str] | None,
+    Option(
+        "--env-for",
+        metavar="PATTERN=ENV",
+        help="Another environment for the modules whose name matches, such as 'rays/*=vulkan1.2'. Can be repeated.",
+    ),
+]
+Passes = Annotated[
+    str | None,
+    Option("--passes", metavar="A,B", help="Run these passes instead of -O; '' runs none."),
+]
+ProfileMemory = Annotated[
+    bool,
+    Option("--profile-memory", help="Compile each module a second time, slowly, for exact allocation peaks."),
+]
+
+RelaxBlockLayout = Annotated[bool, Option("--relax-block-layout", help="Allow relaxed block layout.")]
+UniformBufferStandardLayout = Annotated[
+    bool, Option("--uniform-buffer-standard-layout", help="Allow std430 in uniform buffers.")
+]
+ScalarBlockLayout = Annotated[bool, Option("--scalar-block-layout", help="Allow scalar block layout.")]
+WorkgroupScalarBlockLayout = Annotated[
+    bool,
+    Option("--workgroup-scalar-block-layout", help="Allow scalar layout in shared memory."),
+]
+SkipBlockLayout = Annotated[bool, Option("--skip-block-layout", help="Do not check block layout.")]
+AllowLocalSizeId = Annotated[bool, Option("--allow-localsizeid", help="Allow LocalSizeId before Vulkan 1.3.")]
+
+Concurrency = Annotated[
+    int | None,
+    Option(
+        "--concurrency",
+        "-j",
+        envvar="WAVEMILL_CONCURRENCY",
+        min=1,
+        max=1024,
+        metavar="N",
+        help="Compiles at once on this machine.",
+        show_default="all cores",
+    ),
+]
+Timeout = Annotated[
+    float,
+    Option(
+        "--timeout",
+        envvar="WAVEMILL_TIMEOUT",
+        callback=_check_timeout,
+        metavar="SECONDS",
+        help="The time that one module may take.",
+    ),
+]
+MemoryLimit = Annotated[
+    int,
+    Option(
+        "--memory-limit",
+        envvar="WAVEMILL_MEMORY_LIMIT",
+        min=64,
+        max=1 << 24,
+        metavar="MIB",
+        help="The address space that one compile may take.",
+    ),
+]

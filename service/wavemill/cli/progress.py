@@ -1,0 +1,45 @@
+"""What a command shows on standard error while it works."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from wavemill.client.backend import Backend
+from wavemill.errors import UnavailableError
+from wavemill.records import Run
+from wavemill.text import printable
+
+
+def note(message: str) -> None:
+    print(f"wavemill: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Yields a function that takes the count so far. Logs and pipes get no bar."""
+    if not sys.stderr.isatty():
+        yield lambda count: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda count: bar.update(task, completed=count)
+
+
+def wait_for(backend: Backend, run: Run) -> Run:
+    if run.state == "running":
+        with progress_bar("Compiling", run.counts.total) as show:
+            while run.state == "running":
+                show(run.counts.ok + run.counts.failed)
+                time.sleep(backend.poll_seconds)
+                try:
+                    run = backend.get_run(run.id)
+                except UnavailableError as error:
+                    raise UnavailableError(f"while waiting for run {run.id}: {error}") from error
+    if run.state == "cancelled":
+        raise UnavailableError(f"run {run.id} was cancelled before it finished")
+    return run

@@ -1,0 +1,147 @@
+"""Print a run, as text for people or as JSON for scripts."""
+
+import io
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import partial
+
+from wavemill.cli import EXIT_CANNOT_RUN, EXIT_SHADER_FAILED
+from wavemill.cli.progress import note
+from wavemill.client.backend import Backend, all_items
+from wavemill.client.outputs import Written
+from wavemill.limits import MIB
+from wavemill.records import Job, JobStatus, Run, Summary
+from wavemill.text import printable
+
+_PHASES_SHOWN = 8
+_SHADERS_SHOWN = 5
+_CAUSE_LINES_SHOWN = 6
+
+
+class Report:
+    def __init__(self, backend: Backend, run: Run, *, uploaded: int = 0, with_results: bool = True) -> None:
+        self._backend = backend
+        self._run = run
+        self._uploaded = uploaded
+        self._with_results = with_results
+        self._folder: str | None = None
+        self._written = Written()
+
+    def add_outputs(self, folder: str, written: Written) -> None:
+        self._folder = folder
+        self._written = written
+        for problem in written.problems:
+            note(f"error: {problem}")
+
+    def exit_status(self) -> int:
+        if self._written.problems:
+            return EXIT_CANNOT_RUN
+        return EXIT_SHADER_FAILED if self._with_results and self._run.counts.failed else 0
+
+    def print_json(self) -> None:
+        """Jobs are printed as they are read, so that a large run is never in memory at once."""
+        encode = json.JSONEncoder(default=_as_json).encode
+        summary = self._backend.summarize(self._run.id) if self._with_results else None
+        head = {"run": self._run, "uploaded": self._uploaded, "written": self._written.count, "summary": summary}
+        sys.stdout.write(encode(head).removesuffix("}") + ', "jobs": [')
+        for position, job in enumerate(self._jobs(None) if self._with_results else ()):
+            sys.stdout.write((",\n" if position else "\n") + encode(job))
+        print("\n]}", flush=True)
+
+    def print_text(self, *, elapsed: float | None = None, remote: bool = False, with_timings: bool = True) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        for line in self._lines(elapsed, remote, with_timings):
+            print(printable(line))
+        sys.stdout.flush()
+
+    def _jobs(self, status: JobStatus | None) -> Iterator[Job]:
+        return all_items(partial(self._backend.list_jobs, self._run.id, status))
+
+    def _lines(self, elapsed: float | None, remote: bool, with_timings: bool) -> Iterator[str]:
+        run, counts = self._run, self._run.counts
+        title = f"Run {run.id} (project {run.project}, commit {run.commit})"
+        uploaded = f"{self._uploaded:,} uploaded, " if remote else ""
+        if not self._with_results:
+            yield f"{title} is submitted: {_modules(counts.total)}, {uploaded}{counts.cached:,} cached."
+            yield f"Get its output with: wavemill fetch --run {run.id} --wait -o DIR"
+            return
+        if with_timings and counts.ok:
+            yield from _timings(self._backend.summarize(run.id))
+        if counts.failed:
+            yield "Failures"
+            for job in self._jobs("failed"):
+                yield from _failure(job)
+            yield ""
+        yield title
+        yield (
+            f"{_modules(counts.total)}: {counts.ok:,} ok, {counts.failed:,} failed "
+            f"({uploaded}{counts.compiled:,} compiled, {counts.cached:,} cached)"
+            + ("" if elapsed is None else f" in {elapsed:.1f} s")
+        )
+        if self._folder is not None:
+            yield f"Wrote {_modules(self._written.count)} to {self._folder}"
+
+
+def _as_json(value: object) -> object:
+    return value.isoformat().replace("+00:00", "Z") if isinstance(value, datetime) else vars(value)
+
+
+def _timings(summary: Summary) -> Iterator[str]:
+    yield "Slowest passes (CPU time)"
+    yield from _table(
+        [
+            (
+                _duration(phase.seconds),
+                f"{phase.seconds / (summary.seconds or 1):.0%}",
+                "" if phase.peak_bytes is None else f"{_size(phase.peak_bytes)} peak",
+                phase.name,
+            )
+            for phase in summary.phases[:_PHASES_SHOWN]
+        ]
+    )
+    yield "Slowest shaders (CPU time, peak resident size of the compiler)"
+    yield from _table(
+        [
+            (_duration(shader.seconds), _size(shader.peak_resident_bytes), shader.name)
+            for shader in summary.slowest_shaders[:_SHADERS_SHOWN]
+        ]
+    )
+    sizes = f"{_size(summary.input_bytes)} in, {_size(summary.output_bytes)} out"
+    yield f"{sizes}, {_duration(summary.seconds)} of CPU time"
+    yield ""
+
+
+def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Figures to the right, then a name, which is never cut or wrapped so that it can be copied."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for *figures, name in rows:
+        cells = (figure.rjust(width) for figure, width in zip(figures, widths, strict=False) if width)
+        yield "  ".join(["", *cells, name])
+    yield ""
+
+
+def _failure(job: Job) -> Iterator[str]:
+    assert job.failure
+    first, *rest = job.failure.message.split("\n")
+    yield f"  {job.name}: {first}"
+    for line in rest[:_CAUSE_LINES_SHOWN]:
+        yield f"    {line}"
+    if len(rest) > _CAUSE_LINES_SHOWN:
+        yield "    (--json shows more)"
+
+
+def _modules(count: int) -> str:
+    return "1 module" if count == 1 else f"{count:,} modules"
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+
+
+def _size(size: int | None) -> str:
+    if size is None:
+        return ""
+    return f"{size / MIB:.1f} MiB" if size >= MIB else f"{size / 1024:.1f} KiB"

@@ -1,0 +1,36 @@
+"""What the commands need from a store, whether it is embedded or behind a server."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol
+
+from wavemill.records import Item, Job, JobStatus, Output, Page, Run, RunRequest, Summary
+
+
+class Backend(Protocol):
+    poll_seconds: float
+
+    def missing_modules(self, digests: Sequence[str]) -> list[str]: ...
+
+    def add_modules(self, modules: Sequence[bytes]) -> None: ...
+
+    def create_run(self, request: RunRequest) -> Run: ...
+
+    def get_run(self, run_id: int) -> Run: ...
+
+    def list_runs(self, project: str | None, commit: str, cursor: str | None) -> Page[Run]: ...
+
+    def list_jobs(self, run_id: int, status: JobStatus | None, cursor: str | None) -> Page[Job]: ...
+
+    def list_outputs(self, run_id: int, cursor: str | None) -> Page[Output]: ...
+
+    def summarize(self, run_id: int) -> Summary: ...
+
+    def close(self) -> None: ...
+
+
+def all_items(read_page: Callable[[str | None], Page[Item]]) -> Iterator[Item]:
+    page = read_page(None)
+    yield from page.items
+    while page.next_cursor is not None:
+        page = read_page(page.next_cursor)
+        yield from page.items

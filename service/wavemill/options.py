@@ -1,0 +1,40 @@
+"""Check compile options before any work is queued, and give each one spelling so that equal jobs share a result."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from wavec import UsageError
+from wavec.environment import parse_environment
+from wavec.passes.registry import check_passes
+from wavemill.errors import RequestError, TooLargeError
+from wavemill.limits import MAX_PASSES
+from wavemill.text import check_label
+
+
+def canonical_env(env: str | None) -> str | None:
+    """None stays None: the default is for the worker's compiler to choose."""
+    if env is None:
+        return None
+    check_label("environment", env)
+    return _parse_env(env)
+
+
+@lru_cache(maxsize=256)
+def _parse_env(env: str) -> str:
+    try:
+        return parse_environment(env).canonical
+    except UsageError as error:
+        raise RequestError(str(error)) from error
+
+
+def check_pass_list(passes: Sequence[str] | None) -> None:
+    if passes is None:
+        return
+    if len(passes) > MAX_PASSES:
+        raise TooLargeError(f"{len(passes)} passes are more than the limit of {MAX_PASSES}")
+    for name in passes:
+        check_label("pass name", name)
+    try:
+        check_passes(passes)
+    except UsageError as error:
+        raise RequestError(str(error)) from error

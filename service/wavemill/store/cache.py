@@ -1,0 +1,49 @@
+"""What makes two jobs the same job, and finding the results that exist already."""
+
+import json
+import secrets
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from wavemill.digests import digest_of
+from wavemill.records import JobStatus
+from wavemill.store.database import in_batches
+from wavemill.store.tables import results
+
+
+class Work(NamedTuple):
+    """Everything but the compiler that decides a result. The module's name is no part of it."""
+
+    digest: str
+    format: str
+    """`spv` or `spvasm`."""
+    env: str | None
+    passes: tuple[str, ...] | None
+    profile_memory: bool
+
+    def cache_key(self, build: str) -> str:
+        # Options at their default are left out, so that adding an option keeps the existing keys.
+        options = {name: value for name, value in self._asdict().items() if value is not None and value is not False}
+        return digest_of(json.dumps([build, options], sort_keys=True).encode())
+
+
+class StoredResult(NamedTuple):
+    key: str
+    status: JobStatus
+
+
+def unshared_key() -> str:
+    """A key for a result that says nothing lasting about its module, such as a timeout."""
+    return secrets.token_hex(32)
+
+
+def find_results(connection: sa.Connection, works: Iterable[Work], build: str) -> dict[Work, StoredResult]:
+    by_key = {work.cache_key(build): work for work in works}
+    query = sa.select(results.c.key, results.c.output_digest)
+    return {
+        by_key[key]: StoredResult(key, "ok" if output else "failed")
+        for batch in in_batches(list(by_key))
+        for key, output in connection.execute(query.where(results.c.key.in_(batch))).all()
+    }

@@ -1,0 +1,119 @@
+"""Connections and transactions, and the few places where Postgres and SQLite differ."""
+
+import os
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from wavemill.errors import RequestError, UnavailableError
+
+_SQLITE_BUSY_SECONDS = 120
+_POSTGRES_CONNECT_SECONDS = 5
+_MAX_PARAMETERS = 5000
+
+Value = TypeVar("Value")
+
+
+class Database:
+    def __init__(self, location: str) -> None:
+        """`location` is a database URL, or the absolute path of a SQLite file. Nothing connects yet."""
+        self.location = location
+        self.url = _parse_location(location)
+        self.is_sqlite = self.url.drivername == "sqlite"
+        self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
+        # SQLite makes a second writer poll; threads of one process can queue instead.
+        self._sqlite_writer = threading.Lock()
+
+    def __str__(self) -> str:
+        if self.is_sqlite:
+            return str(self.url.database)
+        return self.url.set(drivername="postgresql", query={}).render_as_string(hide_password=True)
+
+    @property
+    def now(self) -> sa.ColumnElement[float]:
+        """Seconds since 1970 by the database's clock, the only one that all workers share."""
+        if self.is_sqlite:
+            return sa.literal_column("((julianday('now') - 2440587.5) * 86400.0)", sa.Double)
+        return sa.literal_column("date_part('epoch', clock_timestamp())", sa.Double)
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (DBAPIError, sa.exc.TimeoutError) as error:
+            cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
+            raise UnavailableError(f"cannot use the database {self}: {cause}") from error
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        with self.read() as connection:
+            if not self.is_sqlite:
+                with connection.begin():
+                    yield connection
+                return
+            with self._sqlite_writer, connection.begin():
+                # A transaction that reads first and writes later would fail, not wait, when it meets another writer.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def insert_new(connection: sa.Connection, table: sa.Table, rows: Mapping[str, Mapping[str, Any]]) -> None:
+    """Insert rows, given by their unique key, unless they exist. Key order keeps two writers from deadlocking."""
+    if not rows:
+        return
+    statement: sa.Insert
+    if connection.dialect.name == "sqlite":
+        statement = table.insert().prefix_with("OR IGNORE")
+    else:
+        from sqlalchemy.dialects.postgresql import insert
+
+        statement = insert(table).on_conflict_do_nothing()
+    connection.execute(statement, [rows[key] for key in sorted(rows)])
+
+
+def in_batches(values: Sequence[Value]) -> Iterator[Sequence[Value]]:
+    """Slices short enough for one `IN` list."""
+    for start in range(0, len(values), _MAX_PARAMETERS):
+        yield values[start : start + _MAX_PARAMETERS]
+
+
+def _parse_location(location: str) -> sa.URL:
+    if os.path.isabs(location):
+        return sa.URL.create("sqlite", database=location)
+    expected = "WAVEMILL_DATABASE_URL must look like postgresql://user:password@host/database or sqlite:///file"
+    try:
+        url = sa.make_url(location)
+    except (ArgumentError, ValueError) as error:
+        raise RequestError(expected) from error
+    backend = url.drivername.partition("+")[0]
+    if backend in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if backend == "sqlite" and url.database and url.database != ":memory:":
+        return sa.URL.create("sqlite", database=os.path.abspath(url.database))
+    raise RequestError(expected)
+
+
+def _postgres_engine(url: sa.URL) -> sa.Engine:
+    defaults = {"connect_timeout": str(_POSTGRES_CONNECT_SECONDS), "client_encoding": "utf8"}
+    return sa.create_engine(url.set(query={**defaults, **url.query}), pool_pre_ping=True)
+
+
+def _sqlite_engine(url: sa.URL) -> sa.Engine:
+    engine = sa.create_engine(
+        url, connect_args={"timeout": _SQLITE_BUSY_SECONDS, "isolation_level": None}, max_overflow=-1
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = NORMAL")
+
+    return engine

@@ -1,0 +1,196 @@
+"""Read runs, jobs and outputs, a page at a time. A cursor is the id of the last item read."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from wavemill.errors import NotFoundError, RequestError
+from wavemill.limits import MAX_NAME_BYTES, MAX_PAGE_ITEMS, TRANSFER_BYTES
+from wavemill.records import Counts, Diagnostic, EntryPoint, Failure, Job, JobStatus, Output, Page, Phase, Project, Run
+from wavemill.store.blobs import get_blobs
+from wavemill.store.database import Database
+from wavemill.store.tables import jobs, phase_lists, projects, results, runs
+from wavemill.text import check_label
+
+Item = TypeVar("Item")
+
+_RUNS = sa.select(runs, projects.c.name.label("project")).join_from(runs, projects)
+_JOBS = sa.select(jobs, results, phase_lists.c.names).select_from(jobs.outerjoin(results).outerjoin(phase_lists))
+
+
+def list_projects(database: Database, *, cursor: str | None = None, limit: int = MAX_PAGE_ITEMS) -> Page[Project]:
+    query = sa.select(projects).where(projects.c.id > _position(cursor)).order_by(projects.c.id)
+    return _page(database, query, limit, lambda row: Project(name=row.name))
+
+
+def get_run(database: Database, run_id: int) -> Run:
+    with database.read() as connection:
+        row = connection.execute(_RUNS.where(runs.c.id == run_id)).one_or_none()
+    if row is None:
+        raise NotFoundError(f"there is no run {run_id}")
+    return _run(row)
+
+
+def list_runs(
+    database: Database,
+    *,
+    project: str | None = None,
+    commit: str | None = None,
+    cursor: str | None = None,
+    limit: int = MAX_PAGE_ITEMS,
+) -> Page[Run]:
+    """Newest first."""
+    query = _RUNS.order_by(runs.c.id.desc())
+    if project is not None:
+        check_label("project", project)
+        query = query.where(projects.c.name == project)
+    if commit is not None:
+        check_label("commit", commit)
+        query = query.where(runs.c.commit == commit)
+    if cursor is not None:
+        query = query.where(runs.c.id < _position(cursor))
+    return _page(database, query, limit, _run)
+
+
+def get_job(database: Database, run_id: int, job_id: int) -> Job:
+    with database.read() as connection:
+        row = connection.execute(_JOBS.where(jobs.c.run_id == run_id, _job_id() == job_id)).one_or_none()
+    if row is None:
+        raise NotFoundError(f"there is no job {job_id} in run {run_id}")
+    return _job(row)
+
+
+def list_jobs(
+    database: Database,
+    run_id: int,
+    *,
+    status: JobStatus | None = None,
+    name: str | None = None,
+    cursor: str | None = None,
+    limit: int = MAX_PAGE_ITEMS,
+) -> Page[Job]:
+    get_run(database, run_id)
+    query = _JOBS.where(jobs.c.run_id == run_id, _job_id() > _position(cursor)).order_by(jobs.c.id)
+    if status is not None:
+        query = query.where(jobs.c.status == status)
+    if name is not None:
+        check_label("module name", name, MAX_NAME_BYTES)
+        query = query.where(jobs.c.name == name)
+    return _page(database, query, limit, _job)
+
+
+def get_output(database: Database, run_id: int, job_id: int) -> Output:
+    job = get_job(database, run_id, job_id)
+    if job.output_digest is None:
+        raise NotFoundError(f"job {job_id} of run {run_id} has no output: its status is {job.status}")
+    with database.read() as connection:
+        return Output(name=job.output_name, data=get_blobs(connection, [job.output_digest])[job.output_digest])
+
+
+def list_outputs(
+    database: Database, run_id: int, *, cursor: str | None = None, limit: int = MAX_PAGE_ITEMS
+) -> Page[Output]:
+    """A page also ends once it holds `TRANSFER_BYTES`."""
+    get_run(database, run_id)
+    query = (
+        sa.select(jobs.c.id, jobs.c.output_name, results.c.output_digest, results.c.output_bytes)
+        .join_from(jobs, results)
+        .where(jobs.c.run_id == run_id, jobs.c.status == "ok", _job_id() > _position(cursor))
+        .order_by(jobs.c.id)
+    )
+    with database.read() as connection:
+        rows = connection.execute(query.limit(limit + 1)).all()
+        count = size = 0
+        while count < min(limit, len(rows)) and size < TRANSFER_BYTES:
+            size += rows[count].output_bytes
+            count += 1
+        data = get_blobs(connection, (row.output_digest for row in rows[:count]))
+    return _first(rows, count, lambda row: Output(name=row.output_name, data=data[row.output_digest]))
+
+
+def _job_id() -> sa.ColumnElement[int]:
+    """Postgres casts a parameter to its column's type, and a number from a URL may not fit 32 bits."""
+    return sa.type_coerce(jobs.c.id, sa.BigInteger)
+
+
+def _position(cursor: str | None) -> int:
+    if cursor is None:
+        return 0
+    if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
+        raise RequestError(f"{cursor[:80]!r} is not a cursor from an earlier page")
+    return int(cursor)
+
+
+def _page(database: Database, query: sa.Select[Any], limit: int, convert: Callable[[Any], Item]) -> Page[Item]:
+    with database.read() as connection:
+        return _first(connection.execute(query.limit(limit + 1)).all(), limit, convert)
+
+
+def _first(rows: Sequence[Any], count: int, convert: Callable[[Any], Item]) -> Page[Item]:
+    next_cursor = str(rows[count - 1].id) if len(rows) > count else None
+    return Page(items=[convert(row) for row in rows[:count]], next_cursor=next_cursor)
+
+
+def _run(row: Any) -> Run:
+    return Run(
+        id=row.id,
+        project=row.project,
+        commit=row.commit,
+        env=row.env,
+        passes=row.passes,
+        profile_memory=row.profile_memory,
+        state=row.state,
+        counts=Counts(total=row.total, ok=row.ok, failed=row.failed, compiled=row.compiled, cached=row.cached),
+        created_at=row.created_at,
+        finished_at=row.finished_at,
+    )
+
+
+def _job(row: Any) -> Job:
+    return Job(
+        id=row.id,
+        name=row.name,
+        status=row.status,
+        cached=row.cached,
+        env=row.env,
+        input_digest=row.input_digest,
+        input_bytes=row.input_bytes,
+        output_name=row.output_name,
+        output_digest=row.output_digest,
+        output_bytes=row.output_bytes,
+        failure=row.failure and _failure(**row.failure),
+        seconds=row.seconds,
+        peak_resident_bytes=row.peak_resident_bytes,
+        phases=_phases(row) if row.names else [],
+        entry_points=[EntryPoint(**entry) for entry in row.entry_points or ()],
+        compiler_build=row.build,
+        worker=row.worker,
+    )
+
+
+def _failure(diagnostics: list[dict[str, Any]], **fields: Any) -> Failure:
+    return Failure(diagnostics=[Diagnostic(**diagnostic) for diagnostic in diagnostics], **fields)
+
+
+def _phases(row: Any) -> list[Phase]:
+    columns = zip(
+        row.names,
+        row.phase_seconds,
+        row.phase_instructions_in,
+        row.phase_instructions_out,
+        row.phase_live_blocks,
+        row.phase_peak_bytes or [None] * len(row.names),
+        strict=True,
+    )
+    return [
+        Phase(
+            name=name,
+            seconds=seconds,
+            instructions_in=before,
+            instructions_out=after,
+            live_blocks=live,
+            peak_bytes=peak,
+        )
+        for name, seconds, before, after, live, peak in columns
+    ]

@@ -1,0 +1,89 @@
+"""Write what compiles gave: outputs by content, and per-phase figures as one array each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from wavemill.digests import digest_of
+from wavemill.store.blobs import put_blobs
+from wavemill.store.cache import StoredResult, Work, unshared_key
+from wavemill.store.database import insert_new
+from wavemill.store.tables import phase_lists, results
+from wavemill.store.toolchains import Toolchain, put_toolchains
+from wavemill.text import storable
+
+_MAX_TEXT_LENGTH = 8000
+_PHASE_FIGURES = ("seconds", "instructions_in", "instructions_out", "live_blocks", "peak_bytes")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """The end of one compile: an output, or a failure. The dictionaries have the fields of their `records`."""
+
+    toolchain: Toolchain | None = None
+    output: bytes | None = None
+    failure: dict[str, Any] | None = None
+    entry_points: list[dict[str, str]] | None = None
+    seconds: float | None = None
+    peak_resident_bytes: int | None = None
+    phases: dict[str, list[Any]] = field(default_factory=dict)
+    """One list for each field of `Phase`."""
+
+    @classmethod
+    def failed(cls, kind: str, message: str, phase: str | None = None, toolchain: Toolchain | None = None) -> "Outcome":
+        return cls(toolchain=toolchain, failure={"kind": kind, "message": message, "phase": phase, "diagnostics": []})
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether the module decided it. Crashes, timeouts and the like may go otherwise next time."""
+        return self.failure is None or self.failure["kind"] == "invalid"
+
+
+def put_outcomes(
+    connection: sa.Connection, outcomes: Sequence[tuple[Work | None, Outcome]], worker: str | None = None
+) -> list[StoredResult]:
+    now = datetime.now(UTC)
+    put_toolchains(connection, {outcome.toolchain for _, outcome in outcomes if outcome.toolchain})
+    digests = iter(put_blobs(connection, [outcome.output for _, outcome in outcomes if outcome.output is not None]))
+    name_lists = {}
+    rows = {}
+    stored = []
+    for work, outcome in outcomes:
+        build = outcome.toolchain.build if outcome.toolchain else None
+        key = work.cache_key(build) if work and build and outcome.repeatable else unshared_key()
+        phase_list = None
+        if names := outcome.phases.get("name"):
+            phase_list = digest_of("\n".join(names).encode())
+            name_lists[phase_list] = {"digest": phase_list, "names": names}
+        rows[key] = {
+            "key": key,
+            "build": build,
+            "worker": worker,
+            "created_at": now,
+            "failure": _clean(outcome.failure),
+            "output_digest": None if outcome.output is None else next(digests),
+            "output_bytes": None if outcome.output is None else len(outcome.output),
+            "entry_points": _clean(outcome.entry_points),
+            "seconds": outcome.seconds,
+            "peak_resident_bytes": outcome.peak_resident_bytes,
+            "phase_list": phase_list,
+            **{f"phase_{figure}": outcome.phases.get(figure) for figure in _PHASE_FIGURES},
+        }
+        stored.append(StoredResult(key, "failed" if outcome.output is None else "ok"))
+    insert_new(connection, phase_lists, name_lists)
+    insert_new(connection, results, rows)
+    return stored
+
+
+def _clean(value: Any) -> Any:
+    """Messages quote strings from the module, which can be of any length and hold any bytes."""
+    if isinstance(value, str):
+        return storable(value if len(value) <= _MAX_TEXT_LENGTH else value[:_MAX_TEXT_LENGTH] + "...")
+    if isinstance(value, list):
+        return [_clean(item) for item in value]
+    if isinstance(value, dict):
+        return {name: _clean(item) for name, item in value.items()}
+    return value

@@ -1,0 +1,133 @@
+"""Turn a request into a run, its jobs and the chunks that workers claim, in one transaction."""
+
+from collections import Counter
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from wavec.inputs import is_assembly
+from wavemill.errors import RequestError, TooLargeError
+from wavemill.limits import MAX_MODULES_PER_RUN
+from wavemill.naming import output_names
+from wavemill.options import canonical_env, check_pass_list
+from wavemill.records import Run, RunRequest
+from wavemill.store.blobs import blob_sizes
+from wavemill.store.cache import StoredResult, Work, find_results
+from wavemill.store.chunking import assign_chunks
+from wavemill.store.database import Database, in_batches, insert_new
+from wavemill.store.queries import get_run
+from wavemill.store.results import Outcome, put_outcomes
+from wavemill.store.tables import chunks, jobs, projects, runs
+from wavemill.text import check_label, check_module_name
+
+
+def create_run(database: Database, request: RunRequest, *, build: str | None, slots: int) -> Run:
+    """Jobs that the compiler `build` has done before are settled at once; the rest are cut up for `slots` workers."""
+    _check(request)
+    works = _works_by_name(request)
+    with database.read() as connection:
+        sizes = blob_sizes(connection, (work.digest for work in works.values()))
+        known = find_results(connection, works.values(), build) if build else {}
+    if absent := [name for name, work in works.items() if work.digest not in sizes]:
+        raise RequestError(f"{len(absent)} of the modules have not been uploaded; the first is {absent[0]!r}")
+    chunk_of = assign_chunks({work: sizes[work.digest] for work in works.values() if work not in known}, slots)
+    hits = Counter(known[work].status for work in works.values() if work in known)
+    names = sorted([*works, *(file.name for file in request.rejected)])
+    outputs = output_names(names)
+
+    with database.write() as connection:
+        run_id = _insert_run(connection, request, ok=hits["ok"], failed=hits["failed"], finished=not chunk_of)
+        refusals = put_outcomes(connection, [(None, Outcome.failed("rejected", f.reason)) for f in request.rejected])
+        rejected = {file.name: result for file, result in zip(request.rejected, refusals, strict=True)}
+
+        def job_row(number: int, name: str) -> dict[str, Any]:
+            work = works.get(name)
+            result: StoredResult | None = known.get(work) if work else rejected[name]
+            return {
+                "run_id": run_id,
+                "id": number,
+                "name": name,
+                "output_name": outputs[name],
+                "input_digest": work and work.digest,
+                "input_bytes": work and sizes[work.digest],
+                "input_format": work and work.format,
+                "env": work and work.env,
+                "chunk_number": work and chunk_of.get(work),
+                "status": result.status if result else "pending",
+                "cached": work in known,
+                "result_key": result and result.key,
+            }
+
+        for batch in in_batches(list(enumerate(names, 1))):
+            connection.execute(jobs.insert(), [job_row(number, name) for number, name in batch])
+        if chunk_of:
+            numbers = sorted(set(chunk_of.values()))
+            connection.execute(chunks.insert(), [{"run_id": run_id, "number": n, "attempt": 0} for n in numbers])
+    return get_run(database, run_id)
+
+
+def cancel_run(database: Database, run_id: int) -> None:
+    """Drop the work that is left. Results so far stay, and stay in the cache."""
+    with database.write() as connection:
+        connection.execute(chunks.delete().where(chunks.c.run_id == run_id))
+        connection.execute(
+            jobs.update().where(jobs.c.run_id == run_id, jobs.c.status == "pending").values(status="cancelled")
+        )
+        connection.execute(
+            runs.update()
+            .where(runs.c.id == run_id, runs.c.state == "running")
+            .values(state="cancelled", finished_at=datetime.now(UTC))
+        )
+
+
+def _check(request: RunRequest) -> None:
+    check_label("project", request.project)
+    check_label("commit", request.commit)
+    check_pass_list(request.passes)
+    names = [module.name for module in request.modules] + [file.name for file in request.rejected]
+    if not names:
+        raise RequestError("a run needs at least one module")
+    if len(names) > MAX_MODULES_PER_RUN:
+        raise TooLargeError(f"{len(names):,} modules are more than the limit of {MAX_MODULES_PER_RUN:,} in one run")
+    for name, uses in Counter(names).items():
+        check_module_name(name)
+        if uses > 1:
+            raise RequestError(f"{uses} modules are named {name!r}")
+
+
+def _works_by_name(request: RunRequest) -> dict[str, Work]:
+    run_env = canonical_env(request.env)
+    passes = None if request.passes is None else tuple(request.passes)
+    works = {}
+    for module in request.modules:
+        try:
+            env = canonical_env(module.env) or run_env
+        except RequestError as error:
+            raise RequestError(f"{module.name}: {error}") from error
+        input_format = "spvasm" if is_assembly(module.name) else "spv"
+        works[module.name] = Work(module.digest, input_format, env, passes, request.profile_memory)
+    return works
+
+
+def _insert_run(connection: sa.Connection, request: RunRequest, *, ok: int, failed: int, finished: bool) -> int:
+    """`ok` and `failed` count the jobs that the cache answered."""
+    insert_new(connection, projects, {request.project: {"name": request.project}})
+    now = datetime.now(UTC)
+    statement = runs.insert().values(
+        project_id=sa.select(projects.c.id).where(projects.c.name == request.project).scalar_subquery(),
+        commit=request.commit,
+        env=canonical_env(request.env),
+        passes=request.passes,
+        profile_memory=request.profile_memory,
+        state="finished" if finished else "running",
+        total=len(request.modules) + len(request.rejected),
+        ok=ok,
+        failed=failed + len(request.rejected),
+        compiled=0,
+        cached=ok + failed,
+        created_at=now,
+        finished_at=now if finished else None,
+    )
+    run_id: int = connection.execute(statement.returning(runs.c.id)).scalar_one()
+    return run_id

@@ -1,0 +1,154 @@
+"""The schema. Every change here needs a migration, and a new `REVISION`."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.types import TypeEngine
+
+REVISION = "0001"
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+class _Timestamp(sa.TypeDecorator[datetime]):
+    """UTC on both databases; SQLite keeps no zone."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        if value is None:
+            return None
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+_Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+_Digest = sa.String(64)
+_Json = sa.JSON(none_as_null=True)
+
+
+def _array(item: TypeEngine[Any]) -> TypeEngine[Any]:
+    return sa.ARRAY(item, dimensions=1).with_variant(_Json, "sqlite")
+
+
+# Inputs and outputs alike, by SHA-256.
+blobs = sa.Table(
+    "blobs",
+    metadata,
+    sa.Column("digest", _Digest, primary_key=True),
+    sa.Column("size", sa.Integer, nullable=False),
+    sa.Column("created_at", _Timestamp, nullable=False),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+)
+
+projects = sa.Table(
+    "projects",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+)
+
+toolchains = sa.Table(
+    "toolchains",
+    metadata,
+    sa.Column("build", sa.Text, primary_key=True),
+    sa.Column("version", sa.Text, nullable=False),
+    sa.Column("compiled", sa.Boolean, nullable=False),
+    # When a Celery worker last started with this build, by the database's clock.
+    sa.Column("announced_at", sa.Double),
+)
+
+# The counters change with the jobs, in one transaction, so that a run's status costs one row.
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    sa.Column("project_id", sa.ForeignKey("projects.id"), nullable=False),
+    sa.Column("commit", sa.Text, nullable=False, index=True),
+    sa.Column("env", sa.Text),
+    sa.Column("passes", _Json),
+    sa.Column("profile_memory", sa.Boolean, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("total", sa.Integer, nullable=False),
+    sa.Column("ok", sa.Integer, nullable=False),
+    sa.Column("failed", sa.Integer, nullable=False),
+    sa.Column("compiled", sa.Integer, nullable=False),
+    sa.Column("cached", sa.Integer, nullable=False),
+    sa.Column("created_at", _Timestamp, nullable=False),
+    sa.Column("finished_at", _Timestamp),
+    sa.Index(None, "project_id", "id"),
+    sqlite_autoincrement=True,
+)
+
+# The names that go with a result's arrays. Most results share one list.
+phase_lists = sa.Table(
+    "phase_lists",
+    metadata,
+    sa.Column("digest", _Digest, primary_key=True),
+    sa.Column("names", _array(sa.Text()), nullable=False),
+)
+
+# `key` is the cache key. A result that must not be reused has a random one, which no lookup finds.
+results = sa.Table(
+    "results",
+    metadata,
+    sa.Column("key", _Digest, primary_key=True),
+    sa.Column("build", sa.ForeignKey("toolchains.build")),
+    sa.Column("worker", sa.Text),
+    sa.Column("created_at", _Timestamp, nullable=False),
+    sa.Column("failure", _Json),
+    sa.Column("output_digest", sa.ForeignKey("blobs.digest"), index=True),
+    sa.Column("output_bytes", sa.Integer),
+    sa.Column("entry_points", _Json),
+    sa.Column("seconds", sa.Double),
+    sa.Column("peak_resident_bytes", sa.BigInteger),
+    sa.Column("phase_list", sa.ForeignKey("phase_lists.digest")),
+    sa.Column("phase_seconds", _array(sa.REAL())),
+    sa.Column("phase_instructions_in", _array(sa.Integer())),
+    sa.Column("phase_instructions_out", _array(sa.Integer())),
+    sa.Column("phase_live_blocks", _array(sa.Integer())),
+    sa.Column("phase_peak_bytes", _array(sa.BigInteger())),
+)
+
+# Jobs are numbered from 1 within their run, in order of name.
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    sa.Column("run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("output_name", sa.Text, nullable=False),
+    sa.Column("input_digest", sa.ForeignKey("blobs.digest"), index=True),
+    sa.Column("input_bytes", sa.Integer),
+    sa.Column("input_format", sa.Text),
+    sa.Column("env", sa.Text),
+    sa.Column("chunk_number", sa.Integer),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("cached", sa.Boolean, nullable=False),
+    sa.Column("result_key", sa.ForeignKey("results.key"), index=True),
+    sa.UniqueConstraint("run_id", "name"),
+    sa.Index(None, "run_id", "chunk_number"),
+)
+
+# The queue: a chunk's row goes when its results are committed. Times are by the database's clock.
+chunks = sa.Table(
+    "chunks",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    sa.Column("run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+    sa.Column("number", sa.Integer, nullable=False),
+    sa.Column("attempt", sa.Integer, nullable=False),
+    sa.Column("worker", sa.Text),
+    sa.Column("published_at", sa.Double),
+    sa.Column("lease_expires_at", sa.Double),
+    sa.UniqueConstraint("run_id", "number"),
+    sqlite_autoincrement=True,
+)

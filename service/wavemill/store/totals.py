@@ -1,0 +1,43 @@
+"""Figures about the whole store, for monitoring."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from wavemill.store.database import Database
+from wavemill.store.tables import chunks, runs
+
+
+class Totals(NamedTuple):
+    runs: dict[str, int]
+    ok: int
+    failed: int
+    compiled: int
+    cached: int
+    pending_jobs: int
+    chunks: dict[str, int]
+    oldest_run_seconds: float
+
+
+def read_totals(database: Database) -> Totals:
+    sums = (sa.func.sum(runs.c[name]).label(name) for name in ("total", "ok", "failed", "compiled", "cached"))
+    by_state = sa.select(
+        runs.c.state, sa.func.count().label("runs"), sa.func.min(runs.c.created_at).label("oldest"), *sums
+    ).group_by(runs.c.state)
+    lease = chunks.c.lease_expires_at
+    queue = sa.select(sa.func.count(), sa.func.count(lease), sa.func.count().filter(lease < database.now))
+    with database.read() as connection:
+        rows = {row.state: row for row in connection.execute(by_state)}
+        queued, claimed, expired = connection.execute(queue).one()
+    running = rows.get("running")
+    return Totals(
+        runs={state: rows[state].runs if state in rows else 0 for state in ("running", "finished", "cancelled")},
+        ok=sum(row.ok for row in rows.values()),
+        failed=sum(row.failed for row in rows.values()),
+        compiled=sum(row.compiled for row in rows.values()),
+        cached=sum(row.cached for row in rows.values()),
+        pending_jobs=running.total - running.ok - running.failed if running else 0,
+        chunks={"waiting": queued - claimed, "leased": claimed - expired, "expired": expired},
+        oldest_run_seconds=(datetime.now(UTC) - running.oldest).total_seconds() if running else 0.0,
+    )

@@ -1,0 +1,1 @@
+"""Workers. The public surface is the `wavemill-worker` command; these modules are private."""

@@ -1,0 +1,3 @@
+from wavemill_workers.cli import main
+
+main()

@@ -1,0 +1,47 @@
+"""A local worker's loop: claim a chunk from the database, compile it, and claim the next."""
+
+import logging
+import threading
+
+from wavemill.errors import UnavailableError
+from wavemill.store.database import Database
+from wavemill.store.leases import claim
+from wavemill_workers.chunks import run_chunk, worker_name
+from wavemill_workers.sandbox import Sandbox
+
+_POLL_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Claimer(threading.Thread):
+    def __init__(self, database: Database, sandbox: Sandbox, lease_seconds: float, run_id: int | None) -> None:
+        """With a `run_id` it takes only that run's chunks, and gives up if the database fails: someone is waiting."""
+        super().__init__(daemon=True)
+        self._database = database
+        self._sandbox = sandbox
+        self._lease_seconds = lease_seconds
+        self._run_id = run_id
+        self._woken = threading.Event()
+        self._stopping = False
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._sandbox.abort()
+        self.wake()
+
+    def run(self) -> None:
+        while not self._stopping:
+            self._woken.clear()
+            try:
+                if lease := claim(self._database, worker_name(), self._lease_seconds, run_id=self._run_id):
+                    run_chunk(lease, self._sandbox)
+                    continue
+            except UnavailableError as error:
+                if self._run_id is not None:
+                    raise
+                log.warning("%s", error)
+            self._woken.wait(_POLL_SECONDS)

@@ -1,0 +1,68 @@
+"""The local worker process, which `wavemill.dispatch.local` starts and describes.
+
+Arguments: the number of compile children, and each job's limits in seconds and MiB.
+"""
+
+import gc
+import json
+import logging
+import os
+import sys
+import threading
+import traceback
+
+from wavemill.errors import WavemillError
+from wavemill.limits import JobLimits
+from wavemill_workers.sandbox import Sandbox
+
+_RELEASE_SECONDS = 3
+
+
+def main() -> None:
+    logging.basicConfig(format="wavemill: worker: %(message)s")
+    limits = JobLimits(seconds=float(sys.argv[2]), memory_mib=int(sys.argv[3]))
+    sandboxes = [Sandbox(limits) for _ in range(int(sys.argv[1]))]
+
+    def end(status: int) -> None:
+        for sandbox in sandboxes:
+            sandbox.abort()
+        os._exit(status)  # The parent is waiting, and nothing here needs the interpreter's slow teardown.
+
+    def end_on_fault(fault: threading.ExceptHookArgs) -> None:
+        if isinstance(fault.exc_value, WavemillError):
+            logging.error("%s", fault.exc_value)
+        else:
+            traceback.print_exception(fault.exc_value)
+        end(2)
+
+    threading.excepthook = end_on_fault
+    _work(sandboxes)
+    end(0)
+
+
+def _work(sandboxes: list[Sandbox]) -> None:
+    # Imported only now, so that the children warm up meanwhile.
+    gc.disable()
+    from wavemill.store.database import Database
+    from wavemill_workers.claiming import Claimer
+
+    gc.freeze()
+    gc.enable()
+    if not (first_line := sys.stdin.buffer.readline()):
+        return
+    orders = json.loads(first_line)
+    database = Database(orders["database"])
+    claimers = [Claimer(database, sandbox, orders["lease_seconds"], orders["run_id"]) for sandbox in sandboxes]
+    for claimer in claimers:
+        claimer.start()
+    for _ in sys.stdin.buffer:
+        for claimer in claimers:
+            claimer.wake()
+    for claimer in claimers:
+        claimer.stop()
+    for claimer in claimers:
+        claimer.join(_RELEASE_SECONDS)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""The Celery worker: each pool process has its own database connections and its own compile child."""
+
+import logging
+from contextlib import closing
+from functools import cache
+
+from celery import Celery, signals
+
+from wavemill.dispatch.broker import COMPILE_CHUNK, celery_app
+from wavemill.errors import UnavailableError
+from wavemill.limits import JobLimits
+from wavemill.settings import Settings
+from wavemill.store.database import Database
+from wavemill.store.leases import claim
+from wavemill.store.schema import open_database
+from wavemill.store.toolchains import announce
+from wavemill_workers.chunks import run_chunk, worker_name
+from wavemill_workers.jobs import toolchain_of
+from wavemill_workers.sandbox import Sandbox
+
+log = logging.getLogger(__name__)
+
+
+def run_worker(settings: Settings, broker_url: str, slots: int, limits: JobLimits) -> int:
+    """Returns the exit status. Fails at once if the database or the compiler is unusable."""
+    with closing(Sandbox(limits)) as sandbox, closing(open_database(settings.database)) as database:
+        toolchain = toolchain_of(sandbox.hello())
+        announce(database, toolchain)
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    log.setLevel(logging.INFO)
+    # A receiver for this signal stops Celery from setting up logging its own way.
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    signals.worker_ready.connect(
+        lambda **_: log.info("ready with %d slots and compiler build %s", slots, toolchain.build), weak=False
+    )
+    worker = _create_app(settings, broker_url, limits).Worker(
+        hostname=f"wavemill@{worker_name()}",
+        concurrency=slots,
+        pool_cls="prefork",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+    return 2 if worker.exitcode else 0
+
+
+def _create_app(settings: Settings, broker_url: str, limits: JobLimits) -> Celery:
+    app = celery_app(broker_url)
+
+    @cache
+    def resources() -> tuple[Database, Sandbox]:
+        """Made on first use, which is after the fork."""
+        return Database(settings.database), Sandbox(limits)
+
+    @app.task(name=COMPILE_CHUNK)
+    def compile_chunk(chunk_id: int) -> None:
+        database, sandbox = resources()
+        try:
+            if lease := claim(database, worker_name(), settings.lease_seconds, chunk_id=chunk_id):
+                ending = "committed" if run_chunk(lease, sandbox) else "dropped: its lease was lost"
+                log.info("run %d, chunk %d, attempt %d: %s", lease.run_id, lease.number, lease.attempt, ending)
+        except UnavailableError as error:
+            log.warning("chunk id %d is left for the sweeper: %s", chunk_id, error)
+
+    return app
