@@ -1,14 +1,11 @@
 """The public functions."""
 
-import gc
-import tracemalloc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 from wavec.driver import Job, collector_paused, find_faults
 from wavec.environment import parse_environment
 from wavec.errors import Diagnostic, UsageError
-from wavec.phases import PhaseRecorder
+from wavec.phases import PhaseRecorder, tracing_allocations
 from wavec.results import Compilation
 
 
@@ -43,7 +40,7 @@ def compile(
     """
     _refuse_target(target)
     job = Job(parse_environment(env), passes)
-    with collector_paused(), _tracing_allocations(profile_memory):
+    with collector_paused(), tracing_allocations(profile_memory):
         recorder = job.recorder = PhaseRecorder(profile_memory, on_phase)
         output = job.run(spirv)
         seconds = recorder.seconds()
@@ -72,17 +69,3 @@ def disassemble(spirv: bytes) -> str:
 def _refuse_target(target: str | None) -> None:
     if target is not None:
         raise UsageError(f"unknown target {target!r}: this release writes only portable SPIR-V")
-
-
-@contextmanager
-def _tracing_allocations(wanted: bool) -> Iterator[None]:
-    starts = wanted and not tracemalloc.is_tracing()
-    if wanted:
-        gc.collect()  # Empties the free lists, whose state would otherwise show in the peaks.
-    if starts:
-        tracemalloc.start()
-    try:
-        yield
-    finally:
-        if starts:
-            tracemalloc.stop()

@@ -1,9 +1,11 @@
 """Measures the phases of a compile."""
 
+import gc
 import sys
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from wavec.results import Phase
 
@@ -50,3 +52,17 @@ class PhaseRecorder:
 
     def seconds(self) -> float:
         return time.thread_time() - self._started
+
+
+@contextmanager
+def tracing_allocations(wanted: bool) -> Iterator[None]:
+    starts = wanted and not tracemalloc.is_tracing()
+    if wanted:
+        gc.collect()  # Empties the free lists, whose state would otherwise show in the peaks.
+    if starts:
+        tracemalloc.start()
+    try:
+        yield
+    finally:
+        if starts:
+            tracemalloc.stop()
