@@ -1,0 +1,46 @@
+"""Time wavec against SPIRV-Tools, both in process. Exit status: 0 all targets met, 1 one missed, 2 cannot run."""
+
+import argparse
+import sys
+from unittest import SkipTest
+
+from benchmarks import large_shaders, real_shaders
+from benchmarks.report import Check, show_checks
+from benchmarks.shapes import SHAPES
+from support import tools
+from wavec.build import is_compiled
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", choices=("real", "large"), help="run one of the two parts")
+    parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--sizes", nargs="+", type=int, default=[4_000, 40_000, 400_000], help="in instructions")
+    parser.add_argument("--goals", action="store_true", help="let a missed goal fail the run too")
+    arguments = parser.parse_args()
+    if min(arguments.rounds, *arguments.sizes) < 1:
+        parser.error("rounds and sizes must be positive")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    checks: list[Check] = []
+    try:
+        year, release = tools.version("spirv-val")
+        build = "compiled" if is_compiled() else "interpreted"
+        print(f"The {build} build of wavec against SPIRV-Tools {year}.{release}. Times are CPU time.")
+        if arguments.only != "large":
+            checks += real_shaders.run(arguments.rounds)
+        if arguments.only != "real":
+            checks += large_shaders.run(arguments.shapes, sorted(arguments.sizes))
+    except SkipTest as reason:
+        print(f"Cannot run the benchmark: {reason}", file=sys.stderr)
+        return 2
+    show_checks(checks)
+    return int(any(not check.met and (arguments.goals or not check.is_goal) for check in checks))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,129 @@
+"""Speed and output size on the valid modules of the corpus's real/."""
+
+import gc
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import wavec
+from benchmarks.report import Check, show_table
+from support import corpus, tools
+from support.counting import count_instructions
+
+_NEEDS_ARRAY_COPY_PROPAGATION = "array_from_ubo_with_O0.spv"
+
+Job = Callable[[bytes, str], object]
+
+
+@dataclass(frozen=True)
+class _Shader:
+    row: corpus.Module
+    spirv: bytes
+    optimized_instructions: int
+
+
+def run(rounds: int) -> list[Check]:
+    shaders, failures = _optimize_all()
+    checks = [Check("-O gives a valid module for every real shader", f"{len(failures)} fail", not failures)]
+    for failure in failures:
+        print(failure)
+    if not shaders:
+        return checks
+
+    growth = _compare_sizes(shaders)
+    optimizing = _compare_speeds(
+        "Validate, -O, write and free",
+        shaders,
+        lambda spirv, env: wavec.optimize(spirv, env=env),
+        tools.optimize,
+        rounds,
+    )
+    validating = _compare_speeds(
+        "Validate alone", shaders, lambda spirv, env: wavec.validate(spirv, env=env), tools.validate, rounds
+    )
+    return [
+        *checks,
+        Check("at most 3% more instructions than spirv-opt", f"{growth:+.2%}", growth <= 0.03),
+        Check("-O at least as fast as the peer", f"{optimizing:.2f}x", optimizing >= 1),
+        Check("validation at least 1.5 times as fast as the peer", f"{validating:.2f}x", validating >= 1.5),
+        Check("no more instructions than spirv-opt", f"{growth:+.2%}", growth <= 0, is_goal=True),
+        Check("-O at least twice as fast as the peer", f"{optimizing:.2f}x", optimizing >= 2, is_goal=True),
+    ]
+
+
+def _optimize_all() -> tuple[list[_Shader], list[str]]:
+    """This untimed pass also warms both sides up."""
+    shaders, failures = [], []
+    for row in corpus.modules("real/", valid=True):
+        spirv = row.spirv()
+        tools.optimize(spirv, row.env, flags=())
+        try:
+            optimized = wavec.optimize(spirv, env=row.env)
+        except wavec.Error as error:
+            failures.append(f"{row.path}: {error}")
+            continue
+        if message := tools.validate(optimized, row.env):
+            failures.append(f"{row.path}: invalid after -O: {message}")
+        else:
+            shaders.append(_Shader(row, spirv, count_instructions(optimized)))
+    return shaders, failures
+
+
+def _by_source(shaders: Sequence[_Shader]) -> dict[str, list[int]]:
+    """The indices of each source's shaders, then of all."""
+    groups: dict[str, list[int]] = {}
+    for index, shader in enumerate(shaders):
+        groups.setdefault(shader.row.source, []).append(index)
+    return groups | {"all": list(range(len(shaders)))}
+
+
+def _compare_sizes(shaders: Sequence[_Shader]) -> float:
+    """Show the instruction totals, and return by what fraction ours exceeds the peer's."""
+    counted = [shader for shader in shaders if not shader.row.path.endswith(_NEEDS_ARRAY_COPY_PROPAGATION)]
+    rows, growth = [], {}
+    for source, indices in _by_source(counted).items():
+        before = sum(counted[index].row.instructions for index in indices)
+        ours = sum(counted[index].optimized_instructions for index in indices)
+        theirs = sum(counted[index].row.opt_instructions or 0 for index in indices)
+        growth[source] = ours / theirs - 1
+        rows.append(
+            (source, *(f"{count:,}" for count in (len(indices), before, ours, theirs)), f"{growth[source]:+.2%}")
+        )
+    headings = ("source", "modules", "before", "wavec", "spirv-opt", "difference")
+    show_table(f"Instructions after -O, without {_NEEDS_ARRAY_COPY_PROPAGATION}", headings, rows)
+    return growth["all"]
+
+
+def _compare_speeds(title: str, shaders: Sequence[_Shader], ours: Job, theirs: Job, rounds: int) -> float:
+    """Show the times, and return the median over the rounds of the peer's total divided by ours."""
+    timed = [_time_round(shaders, (ours, theirs), first=number % 2) for number in range(rounds)]
+    rows, speedup = [], {}
+    for source, indices in _by_source(shaders).items():
+        totals = [[sum(side[index] for index in indices) for side in sides] for sides in timed]
+        ratios = [peer / own for own, peer in totals]
+        speedup[source] = statistics.median(ratios)
+        per_module = statistics.median(peer[index] / own[index] for own, peer in timed for index in indices)
+        milliseconds = (f"{1000 * statistics.median(side):,.1f}" for side in zip(*totals, strict=True))
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+        rows.append((source, *milliseconds, f"{speedup[source]:.2f}x", spread, f"{per_module:.2f}x"))
+    headings = ("source", "wavec ms", "peer ms", "speed-up", f"over {rounds} rounds", "median module")
+    show_table(title, headings, rows)
+    return speedup["all"]
+
+
+def _time_round(shaders: Sequence[_Shader], jobs: tuple[Job, Job], first: int) -> list[list[float]]:
+    """Our seconds and the peer's for each shader. They take turns, so a slow spell of the machine hits both."""
+    seconds: list[list[float]] = [[], []]
+    gc.collect()
+    gc.freeze()
+    for shader in shaders:
+        for side in (first, 1 - first):
+            start = time.process_time()
+            jobs[side](shader.spirv, shader.row.env)
+            seconds[side].append(time.process_time() - start)
+    start = time.process_time()
+    gc.collect()  # Whatever wavec left to the collector is part of its cost.
+    seconds[0][-1] += time.process_time() - start
+    gc.unfreeze()
+    return seconds

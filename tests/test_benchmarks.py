@@ -1,0 +1,47 @@
+"""The benchmarks still run and their shaders are what they claim. Their timings are never judged here."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import wavec
+from benchmarks import real_shaders, shapes
+from support import corpus, tools
+from support.counting import count_instructions
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.parametrize("debug", [False, True], ids=["plain", "debug"])
+@pytest.mark.parametrize("shape", shapes.SHAPES)
+def test_a_shape_has_its_size_and_survives_optimisation(shape, debug):
+    spirv = shapes.build(shape, 4000, debug=debug)
+    assert count_instructions(spirv) == pytest.approx(4000, rel=0.05)
+    optimized = wavec.optimize(spirv, env=shapes.ENV)
+    tools.assert_valid(optimized, shapes.ENV)
+    assert count_instructions(optimized) > 1000, "the shape is optimised away, so it measures little"
+
+
+def test_the_command_names_its_build_and_measures_both_sides():
+    tools.optimize(tools.glslang("#version 460\nvoid main() {}"))  # Skips here if the peer cannot run.
+    done = subprocess.run(
+        [sys.executable, "-m", "benchmarks", "--only", "large", "--shapes", "chain", "--sizes", "500"],
+        cwd=ROOT,
+        env=os.environ | {"PYTHONPATH": "tests"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "build of wavec against SPIRV-Tools" in done.stdout
+    assert next(line for line in done.stdout.splitlines() if "chain" in line).rstrip().endswith("x")
+
+
+def test_an_optimiser_that_does_nothing_misses_the_size_target(monkeypatch):
+    few = corpus.modules("real/sascha-willems", valid=True)[:5]
+    monkeypatch.setattr(corpus, "modules", lambda prefix, valid: few)
+    monkeypatch.setattr(wavec, "optimize", lambda spirv, env: spirv)
+    checks = real_shaders.run(rounds=1)
+    assert [check.met for check in checks if "3% more instructions" in check.claim] == [False]
