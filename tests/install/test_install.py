@@ -1,0 +1,66 @@
+"""Install as a user would, into a fresh environment outside the checkout, and do the main job there."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import wavec
+from wavec.build import is_compiled
+
+ROOT = Path(__file__).parents[2]
+
+
+class Installation:
+    def __init__(self, folder, *requirement, **settings):
+        self.folder = folder
+        self.bin = folder / "venv/bin"
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("WAVEMILL", "PYTHON"))}
+        self.env |= {"WAVEMILL_HOME": str(folder / "home"), **settings}
+        subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+        self.run("pip", "install", "--no-compile", "--constraint", ROOT / "constraints.txt", *requirement)
+
+    def run(self, program, *arguments):
+        done = subprocess.run(
+            [self.bin / program, *arguments], cwd=self.folder, env=self.env, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def assert_does_the_job(self, build):
+        assert self.run("wavec", "--version") == f"wavec 0.1.0 ({build})\n"
+        assert "usage" in self.run("wavemill-worker", "--help").lower()
+        shutil.copytree(ROOT / "examples", self.folder / "my shaders")
+        self.run("wavemill", "run", "my shaders", "-o", "optimised")
+        written = {path.name: path.read_bytes() for path in (self.folder / "optimised").rglob("*.spv")}
+        assert written == {path.name: wavec.optimize(path.read_bytes()) for path in (ROOT / "examples").glob("*.spv")}
+
+
+@pytest.fixture
+def wheel():
+    if not (path := os.environ.get("WAVEMILL_WHEEL")):
+        pytest.skip("WAVEMILL_WHEEL is not set: `make test` builds the wheel and names it there")
+    return path
+
+
+def test_from_a_git_url(tmp_path, repository):
+    # The wheel below has the real optimisation level. This build takes a third of the time without it.
+    Installation(tmp_path, f"git+{repository.as_uri()}", MYPYC_OPT_LEVEL="0").assert_does_the_job("compiled")
+
+
+def test_from_the_wheel(tmp_path, wheel):
+    assert is_compiled(), "the other tests of this run should be testing the compiled build"
+    Installation(tmp_path, wheel).assert_does_the_job("compiled")
+
+
+def test_without_a_c_compiler(tmp_path, repository):
+    installation = Installation(tmp_path, repository, PATH=str(tmp_path / "venv/bin"), CC="cc")
+    installation.assert_does_the_job("interpreted")
+
+
+def test_an_editable_install_is_interpreted(tmp_path, repository):
+    Installation(tmp_path, "--editable", repository).assert_does_the_job("interpreted")
+    assert not list(repository.rglob("*.so"))
