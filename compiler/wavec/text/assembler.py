@@ -42,7 +42,8 @@ class _Assembler:
         self._ids = ids
         self._numbers = NumberTypes()
         self._imports: dict[int, InstructionSet] = {}
-        self._defined: set[int] = set()
+        self._defined_types: set[int] = set()
+        self._defined_values: set[int] = set()
         # The current instruction.
         self._entry = CORE.by_value[op.Nop]
         self._start = 0
@@ -85,9 +86,10 @@ class _Assembler:
             raise self._tokens.error(str(error), index) from None
         # Later literals take their size from a type or a value, so neither may be ambiguous.
         if self._entry.has_type or self._entry.group == "Type-Declaration":
-            if number in self._defined:
+            defined = self._defined_values if self._entry.has_type else self._defined_types
+            if number in defined:
                 raise self._tokens.error(f"{shown(token)} is already defined", index)
-            self._defined.add(number)
+            defined.add(number)
         self.words.append(number)
 
     def _finish(self) -> None:
@@ -102,6 +104,8 @@ class _Assembler:
         if entry.value == op.ExtInstImport:
             name = decode_string(words, start + 2)
             imported = grammar.extended_set(name)
+            if imported is not None and not imported.by_name:  # It may be a known set with a misspelled revision.
+                imported = grammar.extended_set(name.rpartition(".")[0] + ".")
             if imported is not None:
                 self._imports[words[start + 1]] = imported
             elif not self._raw:

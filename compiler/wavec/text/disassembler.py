@@ -17,6 +17,7 @@ from wavec.text.tokens import quote
 _OPCODE_COLUMN: Final = 15
 _LONGEST_IN_DIAGNOSTIC: Final = 200
 _LITERAL_FLOAT: Final = KINDS["LiteralFloat"]
+_SETS_SHOWN_BY_NUMBER: Final = ("NonSemantic.DebugPrintf", "NonSemantic.DebugBreak")  # spirv-as lacks their names.
 
 
 def disassemble_module(
@@ -41,7 +42,7 @@ def disassemble_module(
             if not keep_unknown or not offset < end <= len(words):
                 raise
             line = printer.unknown_instruction(offset)
-        lines.append(f"{line} ; word {offset}" if offsets else line)
+        lines.append(f"{line} ; {4 * offset:#010x}, word {offset}" if offsets else line)
         offset = end
     lines.append("")
     return "\n".join(lines)
@@ -151,17 +152,22 @@ class _Printer:
             number_type = self._literal_types[self._scanner.offset]
             return None if number_type is None else number_type.text(words, start, end)
         if form == grammar.STRING:
-            try:
-                return quote(to_bytes(words[start:end]).partition(b"\0")[0].decode())
-            except UnicodeDecodeError:
-                return None
+            return _string_text(to_bytes(words[start:end]).rstrip(b"\0"))
         if form == grammar.EXTENDED_OPCODE:
-            extended = self._scanner.imports[words[start - 1]].by_value.get(value)
+            imported = self._scanner.imports[words[start - 1]]
+            extended = None if imported.name in _SETS_SHOWN_BY_NUMBER else imported.by_value.get(value)
             return str(value) if extended is None else extended.name
         return grammar.opcode_name(value).removeprefix("Op")
 
 
 def _mask_text(kind: Kind, mask: int) -> str:
-    if mask == 0:
-        return kind.by_value[0].name if 0 in kind.by_value else "None"
-    return "|".join([kind.by_value[1 << bit].name for bit in range(mask.bit_length()) if mask >> bit & 1])
+    if mask in kind.by_value:
+        return kind.by_value[mask].name
+    return "|".join([kind.by_value[1 << bit].name for bit in range(mask.bit_length()) if mask >> bit & 1]) or "None"
+
+
+def _string_text(data: bytes) -> str | None:
+    try:
+        return None if b"\0" in data else quote(data.decode())
+    except UnicodeDecodeError:
+        return None
