@@ -60,7 +60,7 @@ class _Reader:
                 self._mark(inst).line = inst if opcode == op.Line else None
                 continue
             block = self.block
-            if opcode == op.ExtInst and block is not None and self._takes_debug_marker(inst):
+            if opcode == op.ExtInst and self.function is not None and self._takes_debug_marker(inst):
                 continue
             inst.location = self.location
             self.location_used = True
