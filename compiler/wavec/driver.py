@@ -14,6 +14,7 @@ from wavec.passes.context import PassContext
 from wavec.passes.registry import Step, plan
 from wavec.phases import PhaseRecorder
 from wavec.results import EntryPoint
+from wavec.validate.diagnostics import with_text
 from wavec.validate.validator import check_module
 
 
@@ -32,12 +33,19 @@ def collector_paused() -> Iterator[None]:
 def find_faults(spirv: bytes, environment: Environment) -> list[Diagnostic]:
     module = Module()
     try:
-        read_into(module, _as_bytes(spirv))
+        _read(module, _as_bytes(spirv))
         return check_module(module, environment)
     except InvalidModuleError as error:
         return error.diagnostics
     finally:
         module.release()
+
+
+def _read(module: Module, spirv: bytes) -> None:
+    try:
+        read_into(module, spirv)
+    except InvalidModuleError as error:
+        raise InvalidModuleError(with_text(module, error.diagnostics)) from None
 
 
 def _as_bytes(spirv: bytes) -> bytes:
@@ -73,7 +81,7 @@ class Job:
 
     def _transform(self, module: Module, spirv: bytes) -> bytes:
         self._begin("read")
-        read_into(module, spirv)
+        _read(module, spirv)
         self._end(module, changed=True)
         self._begin("validate")
         if faults := check_module(module, self.environment):

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import Final, final
 
 from wavec.environment import Environment
 from wavec.ir.core import Function, Inst
 from wavec.ir.module import Module
+from wavec.spirv import op
+from wavec.spirv.enums import AddressingModel
 from wavec.spirv.grammar import KINDS
 from wavec.validate.call_graph import CallGraph
 
@@ -41,7 +44,13 @@ class Context:
         self.module = module
         self.environment = environment
         self.vulkan = environment.vulkan_version != 0
-        self.capabilities = _with_implied(module.capabilities)
+        self.capabilities = set(module.capabilities)
+        for declared in module.capabilities:
+            self.capabilities.update(_IMPLIED[declared])
+        self.addressing_model: int = AddressingModel.Logical
+        for inst in module.preamble:
+            if inst.op == op.MemoryModel:
+                self.addressing_model = inst.literals[0]
         self.call_graph = CallGraph(module)
         self.faults: list[Fault] = []
         self.stage_limits: dict[Function, list[StageLimit]] = {}
@@ -51,6 +60,13 @@ class Context:
 
     def has(self, capability: int) -> bool:
         return capability in self.capabilities
+
+    def has_any(self, capabilities: list[int]) -> bool:
+        return any(capability in self.capabilities for capability in capabilities)
+
+    def instruction_at(self, offset: int) -> Inst:
+        instructions = self.module.input
+        return instructions[bisect_left(instructions, offset, key=lambda inst: inst.offset)]
 
     def limit_models(
         self, inst: Inst, models: frozenset[int], code: str, message: str, vuid: str | None = None
@@ -72,9 +88,9 @@ Rule = Callable[[Context, Inst], None]
 """Checks one instruction. Each topic lists its rules as `RULES: dict[int, Rule]`, by opcode."""
 
 
-def _with_implied(declared: set[int]) -> set[int]:
-    found = set(declared)
-    pending = list(declared)
+def _implied_by(capability: int) -> set[int]:
+    found: set[int] = set()
+    pending = [capability]
     while pending:
         for name in _CAPABILITIES.by_value[pending.pop()].capabilities:
             implied = _CAPABILITIES.by_name[name].value
@@ -82,3 +98,6 @@ def _with_implied(declared: set[int]) -> set[int]:
                 found.add(implied)
                 pending.append(implied)
     return found
+
+
+_IMPLIED: Final = {capability: _implied_by(capability) for capability in _CAPABILITIES.by_value}

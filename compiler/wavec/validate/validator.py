@@ -1,23 +1,108 @@
-"""Runs the layers of rules over a module."""
+"""Runs the layers of rules over a module. A layer runs only if what it relies on has been found sound."""
+
+from __future__ import annotations
+
+from typing import Final
 
 from wavec.environment import Environment
 from wavec.errors import Diagnostic
+from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.types import is_pointer
 from wavec.spirv import op
-from wavec.validate.context import Context
+from wavec.spirv.grammar import OPCODE_LIMIT
+from wavec.spirv.opcode_traits import IS_CONSTANT, IS_TYPE
+from wavec.validate import control_flow, debug, features, functions
+from wavec.validate.constants import check_constant, check_operation
+from wavec.validate.context import Context, Rule
+from wavec.validate.debug_info import check_debug_info
+from wavec.validate.diagnostics import describe_faults
+from wavec.validate.ids import check_ids
 from wavec.validate.instructions.rules import RULES
 from wavec.validate.interface.check import check_interface
+from wavec.validate.layout import check_layout
+from wavec.validate.stages import check_stage_limits
+from wavec.validate.storage_only import check_storage_only_types
+from wavec.validate.structure import check_maximal_reconvergence
+from wavec.validate.types import Types
+
+_OWN_RULES: Final[dict[int, Rule]] = {op.SpecConstantOp: check_operation}
+
+
+def _rule_table() -> list[Rule | None]:
+    table: list[Rule | None] = [None] * OPCODE_LIMIT
+    for rules in (RULES, control_flow.RULES, functions.RULES, debug.RULES, _OWN_RULES):
+        for opcode, rule in rules.items():
+            assert table[opcode] is None, f"opcode {opcode} has two rules"
+            table[opcode] = rule
+    return table
+
+
+_RULES: Final = _rule_table()
 
 
 def check_module(module: Module, environment: Environment) -> list[Diagnostic]:
     """The faults of a module that has been read but not changed."""
     context = Context(module, environment)
+    _run_layers(context)
+    return describe_faults(module, context.faults) if context.faults else []
+
+
+def _run_layers(context: Context) -> None:
+    features.check_features(context)
+    check_layout(context)
+    check_ids(context)
+    if not _only_features_are_missing(context):
+        return
+    types = _check_declarations(context)
+    if not _only_features_are_missing(context):
+        return
+    _check_code(context, types)
+    if all(_spares_interface(fault.inst) or _is_feature(fault.code) for fault in context.faults):
+        check_interface(context)
+    check_stage_limits(context)
+
+
+def _check_declarations(context: Context) -> Types:
+    types = Types(context)
+    for inst in context.module.globals:
+        if IS_TYPE[inst.op]:
+            types.check(inst)
+        elif IS_CONSTANT[inst.op]:
+            check_constant(context, types, inst)
+    for function in context.module.functions:
+        functions.check_signature(context, function)
+    return types
+
+
+def _check_code(context: Context, types: Types) -> None:
+    module = context.module
     for inst in module.input:
-        if inst.op == op.FunctionCall and inst.block is not None and inst.args[0] in module.function_of:
-            context.call_graph.add(inst)
-        rule = RULES.get(inst.op)
+        rule = _RULES[inst.op]
         if rule is not None:
             rule(context, inst)
-    if not context.faults:
-        check_interface(context)
-    return [Diagnostic(code=fault.code, message=fault.message, vuid=fault.vuid) for fault in context.faults]
+    for function in module.functions:
+        if function.blocks:
+            control_flow.check_control_flow(context, function)
+    functions.check_calls(context)
+    check_maximal_reconvergence(context)
+    if types.has_storage_only:
+        check_storage_only_types(context, types)
+    if module.has_debug_info:
+        check_debug_info(context)
+
+
+def _only_features_are_missing(context: Context) -> bool:
+    """An undeclared feature misleads no other rule."""
+    return all(_is_feature(fault.code) for fault in context.faults)
+
+
+def _is_feature(code: str) -> bool:
+    return code.startswith(("feature.", "header."))
+
+
+def _spares_interface(inst: Inst | None) -> bool:
+    """The interface rules follow variables and pointers, and rely on nothing else in a function."""
+    if inst is None or inst.block is None or inst.op == op.Variable or inst.op == op.FunctionCall:
+        return False
+    return not is_pointer(inst.type) and not any(is_pointer(arg.type) for arg in inst.args)
