@@ -89,8 +89,8 @@ class _Child:
                 stderr=self._log,
             )
         try:
-            if (mesa := self._receive(_START_SECONDS)) < _OLDEST_MESA:
-                raise SkipTest(f"the lavapipe of Mesa {mesa} is too old: this needs {_OLDEST_MESA}")
+            if self._receive(_START_SECONDS) < _OLDEST_MESA:
+                raise SkipTest(f"lavapipe is too old: this needs Mesa {_OLDEST_MESA}")
         except BaseException:
             self.stop()
             raise

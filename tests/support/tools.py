@@ -19,6 +19,7 @@ from support.libspirv import RefusedError as RefusedError
 
 NEWEST_ENV = "vulkan1.4"
 _OLDEST_GLSLANG = (12, 0)
+_OLDEST_GLSLANG_FOR_DEBUG_INFO = (16, 0)  # Debian 12's writes invalid modules.
 
 
 def find(name: str) -> Path:
@@ -99,7 +100,8 @@ def optimize(spirv: bytes, env: str = NEWEST_ENV, flags: Sequence[str] = ("-O",)
 
 def glslang(source: str | Path, *flags: str, stage: str = "comp", env: str = "vulkan1.2") -> bytes:
     """Compile GLSL text of the given stage, or a file whose suffix names its stage. Nothing is optimised."""
-    require("glslangValidator", _OLDEST_GLSLANG)
+    debug_info = any(flag.startswith("-gV") for flag in flags)
+    require("glslangValidator", _OLDEST_GLSLANG_FOR_DEBUG_INFO if debug_info else _OLDEST_GLSLANG)
     with tempfile.TemporaryDirectory() as folder:
         if isinstance(source, str):
             text, source = source, Path(folder, f"shader.{stage}")
