@@ -26,6 +26,7 @@ _PREAMBLE: Final = opcode_set(
         op.SamplerImageAddressingModeNV,
     ]
 )
+_DEBUG_VALUES: Final = (DebugInfo.DebugDeclare, DebugInfo.DebugValue, DebugInfo.DebugFunctionDefinition)
 _MAX_GROUP_DECORATIONS: Final = 1_000_000
 
 
@@ -51,6 +52,7 @@ class _Reader:
         self.location: Location | None = None
         self.location_used = False
         self.group_decorations = 0
+        self.strays: list[tuple[Inst, int]] = []  # Debug values outside a block, with the index of the next block.
 
     def run(self) -> None:
         module = self.module
@@ -94,6 +96,8 @@ class _Reader:
             self._mark(inst).scope = inst if number == DebugInfo.DebugScope else None
         elif number == DebugInfo.DebugLine or number == DebugInfo.DebugNoLine:
             self._mark(inst).debug_line = inst if number == DebugInfo.DebugLine else None
+        elif self.block is None and self.function is not None and number in _DEBUG_VALUES:
+            self.strays.append((inst, len(self.function.blocks)))
         else:
             return False
         return True
@@ -116,11 +120,23 @@ class _Reader:
             function.parameters.append(inst)
         elif inst.op == op.FunctionEnd:
             function.end = inst
+            if self.strays:
+                self._adopt_strays(function)
             self.function = None
         elif inst.op == op.Function:
             raise _misplaced("layout.function-end", inst, "comes before the previous function's OpFunctionEnd")
         else:
             raise _misplaced("layout.outside-block", inst, "is in a function but not in a block")
+
+    def _adopt_strays(self, function: Function) -> None:
+        """Front ends declare parameters before the first label. Such instructions join the nearest block."""
+        for inst, index in self.strays:
+            if not function.blocks:
+                raise _misplaced("layout.outside-block", inst, "is in a function that has no blocks")
+            position = function.blocks[min(index, len(function.blocks) - 1)].body_end()
+            inst.location = position.location
+            inst.insert_before(position)
+        self.strays = []
 
     def _add_to_module(self, inst: Inst) -> None:
         module, opcode = self.module, inst.op
