@@ -48,7 +48,7 @@ def _section_table() -> bytes:
         table[opcode] = _PLACED_IN_BLOCK
     for opcode in (op.Line, op.NoLine, op.Undef, op.Variable, op.UntypedVariableKHR):
         table[opcode] = _VARIES
-    for opcode in opcodes_named("OpAlias") + [op.ExtInst, op.ExtInstWithForwardRefsKHR]:
+    for opcode in (*opcodes_named("OpAlias"), op.ExtInst, op.ExtInstWithForwardRefsKHR):
         table[opcode] = _VARIES
     return bytes(table)
 

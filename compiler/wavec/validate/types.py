@@ -44,8 +44,15 @@ _VULKAN_STORAGE: Final = frozenset(
     NodePayloadAMDX TileAttachmentQCOM""".split()
 )
 _MAY_REPEAT: Final = opcode_set(
-    opcodes_named("OpTypeArray", "OpTypeRuntimeArray", "OpTypeStruct", "OpTypeNodePayloadArray")
-    + [op.TypePointer, op.TypeUntypedPointerKHR, op.TypeForwardPointer]
+    opcodes_named(
+        "OpTypeArray",
+        "OpTypeRuntimeArray",
+        "OpTypeStruct",
+        "OpTypeNodePayloadArray",
+        "OpTypePointer",
+        "OpTypeUntypedPointer",
+        "OpTypeForwardPointer",
+    )
 )
 _IS_HANDLE: Final = opcode_set([op.TypeImage, op.TypeSampler, op.TypeSampledImage])
 _IS_KERNEL_OBJECT: Final = opcode_set([op.TypeEvent, op.TypeDeviceEvent, op.TypeReserveId, op.TypeQueue])
