@@ -1,0 +1,46 @@
+"""Numbers that a module may move but not compute with: narrow ones without their capability, BFloat16 and FP8."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavec.ir.core import Inst
+from wavec.spirv import op
+from wavec.spirv.opcode_traits import opcode_set, opcodes_in
+from wavec.validate.instructions.arithmetic import DERIVATIVES, FLOAT_ARITHMETIC, FLOAT_COMPARISONS, FLOAT_TESTS
+from wavec.validate.instructions.glsl import is_glsl
+from wavec.validate.instructions.shapes import refuse
+from wavec.validate.instructions.signatures import opcodes
+from wavec.validate.instructions.survey import ENCODED_FLOAT, STORAGE_ONLY, Survey
+
+_MOVES: Final = opcode_set(opcodes("CopyObject Store FConvert UConvert SConvert"))
+_BUILDS: Final = opcode_set(
+    opcodes("Undef CompositeConstruct CompositeExtract ConvertFToU ConvertFToS ConvertSToF ConvertUToF Bitcast")
+)
+_COMPUTES: Final = opcode_set(
+    [
+        *opcodes(f"{FLOAT_ARITHMETIC} {FLOAT_TESTS} {FLOAT_COMPARISONS} {DERIVATIVES}"),
+        *opcodes_in("Atomic", "Non-Uniform", "Group"),
+    ]
+)
+
+
+def check_restricted_numbers(survey: Survey) -> None:
+    context = survey.context
+    for inst in context.module.input:
+        given = _contents(survey, inst)
+        taken = 0
+        for operand in inst.args if inst.block is not None else []:
+            if operand.op != op.Function:
+                taken |= _contents(survey, operand)
+        if (taken & STORAGE_ONLY and not _MOVES[inst.op]) or (given & STORAGE_ONLY and _BUILDS[inst.op]):
+            message = "without the capability Int8, Int16 or Float16, such numbers can only be moved or resized"
+            refuse(context, inst, "number.storage-only", message)
+        elif (given | taken) & ENCODED_FLOAT:
+            if _COMPUTES[inst.op] or (inst.op == op.ExtInst and is_glsl(context, inst)):
+                refuse(context, inst, "number.encoding", "this instruction does not work on BFloat16 or FP8 values")
+
+
+def _contents(survey: Survey, value: Inst) -> int:
+    value_type = value.type
+    return 0 if value_type is None else survey.contents(value_type)
