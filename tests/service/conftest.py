@@ -1,0 +1,44 @@
+import os
+
+import pytest
+
+from support.servers import Postgres
+from tests.service.helpers import install_faults
+from wavemill.store.schema import open_database
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Keep every test away from the user's own store and servers."""
+    for name in list(os.environ):
+        if name.startswith("WAVEMILL_") and name != "WAVEMILL_CORPUS":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("WAVEMILL_HOME", str(tmp_path / "home? 100%"))
+    return tmp_path / "home? 100%"
+
+
+@pytest.fixture
+def faults(tmp_path, monkeypatch):
+    install_faults(tmp_path / "faults", monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return str(tmp_path / "store.db")
+    return request.getfixturevalue("postgres").create_database()
+
+
+@pytest.fixture
+def database(location):
+    database = open_database(location)
+    yield database
+    database.close()

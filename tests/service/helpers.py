@@ -1,0 +1,158 @@
+"""Modules to submit, and ways to run the real commands and watch their processes."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from support.servers import wait_until
+
+EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.spv"))
+
+ASSEMBLY = """\
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize {size} 1 1
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%main = OpFunction %void None %function
+%entry = OpLabel
+OpReturn
+OpFunctionEnd
+"""
+
+# Put on a child's path, this makes the real compiler misbehave on inputs that ask for it.
+_FAULTS = """\
+import sys
+
+if "wavemill_workers.child" in sys.orig_argv:
+    import os, signal, time, tracemalloc, wavec
+
+    real_compile = wavec.compile
+
+    def faulty_compile(spirv, **options):
+        order, _, argument = spirv.partition(b" ")
+        if order.isalpha():
+            options["on_phase"]("faulty")
+        if order == b"crash":
+            os.kill(os.getpid(), signal.SIGSEGV)
+        if order == b"hang":
+            open(argument, "w").close()
+            time.sleep(600)
+        if order == b"stall":
+            marker, _, spirv = argument.partition(b"\\n")
+            if not os.path.exists(marker):
+                with open(marker, "w") as file:
+                    file.write(str(os.getpid()))
+                time.sleep(600)
+        if order == b"allocate":
+            size, _, spirv = argument.partition(b"\\n")
+            b"x" * (int(size) << 20)
+        if order == b"environment":
+            raise RuntimeError(" ".join(os.environ))
+        if order == b"raise":
+            raise RuntimeError(argument.decode(errors="surrogateescape"))
+        return real_compile(spirv, **options)
+
+    wavec.compile = faulty_compile
+"""
+
+
+def assembly(size=1):
+    """A different valid module for each size."""
+    return ASSEMBLY.format(size=size).encode()
+
+
+def install_faults(folder, monkeypatch):
+    folder.mkdir()
+    (folder / "sitecustomize.py").write_text(_FAULTS)
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep if "PYTHONPATH" in os.environ else None)
+
+
+def write_files(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return folder
+
+
+def read_files(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def start(*arguments, module="wavemill", **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    return subprocess.Popen([sys.executable, "-P", "-m", module, *map(str, arguments)], text=True, **options)
+
+
+def finish(process, status=0):
+    """Returns standard output and standard error."""
+    try:
+        stdout, stderr = process.communicate(timeout=600)
+    finally:
+        process.kill()
+    assert process.returncode == status, f"{stdout[-3000:]}\n{stderr}"
+    assert "Traceback" not in stderr, stderr
+    return stdout, stderr
+
+
+def wavemill(*arguments, status=0, **options):
+    return finish(start(*arguments, **options), status)
+
+
+def report(*arguments, status=0, **options):
+    """The output of `--json`, with the jobs by name."""
+    result = json.loads(wavemill(*arguments, "--json", status=status, **options)[0])
+    return result | {"jobs": {job["name"]: job for job in result["jobs"]}}
+
+
+@contextmanager
+def daemon(log, ready, *arguments, **options):
+    """Yields the process, and the match of the pattern `ready` in its log."""
+    with log.open("w") as output:
+        process = start(*arguments, stdout=output, stderr=output, **options)
+    try:
+        match = wait_until(lambda: re.search(ready, log.read_text()) or process.poll() is not None, ready)
+        assert process.poll() is None, log.read_text()
+        yield process, match
+    finally:
+        process.terminate()
+        try:
+            process.wait(30)
+        finally:
+            process.kill()
+
+
+@contextmanager
+def server(log, *arguments, **options):
+    """Yields the process and its URL."""
+    with daemon(log, r"serving on (\S+)", "serve", "--port", 0, *arguments, **options) as (process, match):
+        yield process, match[1]
+
+
+def _parents():
+    parents = {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            state, parent = path.read_bytes().rpartition(b")")[2].split()[:2]
+            if state != b"Z":
+                parents[int(path.parent.name)] = int(parent)
+    return parents
+
+
+def descendants(pid):
+    parents = _parents()
+    found = [pid]
+    for ancestor in found:
+        found += [child for child, parent in parents.items() if parent == ancestor]
+    return found[1:]
+
+
+def wait_for_exit(pids):
+    assert pids
+    wait_until(lambda: _parents().keys().isdisjoint(pids), f"processes {pids} to end", seconds=30)

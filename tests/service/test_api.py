@@ -1,0 +1,192 @@
+"""The routes, on both databases. The tests stand in for the workers, with the real sandbox."""
+
+from base64 import b64decode, b64encode
+from contextlib import closing
+from hashlib import sha256
+from json import dumps
+
+import pytest
+from fastapi.testclient import TestClient
+from prometheus_client.parser import text_string_to_metric_families
+
+import wavec
+from tests.service.helpers import EXAMPLES, assembly
+from wavemill.api.app import create_app
+from wavemill.dispatch.local import LocalDispatcher
+from wavemill.limits import MAX_MODULE_BYTES, MAX_REQUEST_BYTES, JobLimits
+from wavemill.store.leases import claim
+from wavemill_workers.chunks import run_chunk
+from wavemill_workers.sandbox import Sandbox
+
+JSON = {"Content-Type": "application/json"}
+
+
+class IdleDispatcher(LocalDispatcher):
+    def wake(self):
+        pass
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with closing(Sandbox(JobLimits())) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def api(database):
+    app = create_app(database, IdleDispatcher(database.location, 2, JobLimits(), 60))
+    return TestClient(app, base_url="http://testserver/api/v1")
+
+
+@pytest.fixture
+def work(database, sandbox):
+    def work():
+        while lease := claim(database, "worker", 60):
+            assert run_chunk(lease, sandbox)
+
+    return work
+
+
+def upload(api, files):
+    answer = api.post("modules", json={"modules": [b64encode(data).decode() for data in files.values()]})
+    return [{"name": name, "digest": digest} for name, digest in zip(files, answer.json()["digests"], strict=True)]
+
+
+def start_run(api, modules, **options):
+    answer = api.post("runs", json={"modules": modules, **options})
+    assert answer.status_code == 201, answer.text
+    return f"runs/{answer.json()['id']}"
+
+
+def read_pages(api, path, **parameters):
+    pages = [api.get(path, params=parameters).json()]
+    while cursor := pages[-1]["next_cursor"]:
+        pages.append(api.get(path, params={**parameters, "cursor": cursor}).json())
+    return [page["items"] for page in pages]
+
+
+def assert_refused(answer, status, words):
+    assert (answer.status_code, words in answer.json()["detail"]) == (status, True), answer.text
+
+
+def test_a_module_from_upload_to_output(api, work):
+    data = EXAMPLES[0].read_bytes()
+    digest = sha256(data).hexdigest()
+    assert api.post("modules/missing", json={"digests": [digest, digest]}).json() == {"digests": [digest]}
+    assert api.put(f"modules/{digest}", content=data).status_code == 204
+    assert api.post("modules/missing", json={"digests": [digest]}).json() == {"digests": []}
+
+    run = start_run(api, [{"name": 'é/"a";\r\n.spv', "digest": digest}], project="o'brien/<b>", commit="c1")
+    assert api.get(run).json()["state"] == "running"
+    assert_refused(api.get(f"{run}/jobs/1/output"), 404, "pending")
+    work()
+
+    assert api.get(run).json()["state"] == "finished"
+    output = api.get(f"{run}/jobs/1/output")
+    assert output.content == wavec.optimize(data)
+    assert output.headers["content-disposition"] == "attachment; filename*=UTF-8''%22a%22%3B%0D%0A.spv"
+    job = api.get(f"{run}/jobs/1").json()
+    expected = wavec.compile(data)
+    assert [(phase["name"], phase["instructions_out"]) for phase in job["phases"]] == [
+        (phase.name, phase.instructions_out) for phase in expected.phases
+    ]
+    assert job["entry_points"] == [{"name": entry.name, "stage": entry.stage} for entry in expected.entry_points]
+    assert 0.5 * job["seconds"] < sum(phase["seconds"] for phase in job["phases"]) < 1.001 * job["seconds"]
+    assert job["peak_resident_bytes"] > 1 << 20
+    assert api.get(f"{run}/summary").json()["slowest_shaders"][0]["name"] == job["name"]
+    assert api.get("projects").json()["items"] == [{"name": "o'brien/<b>"}]
+
+    metrics = text_string_to_metric_families(api.get("http://testserver/metrics").text)
+    samples = {(sample.name, *sample.labels.values()): sample.value for family in metrics for sample in family.samples}
+    assert samples["wavemill_jobs_total", "ok"] == samples["wavemill_runs", "finished"] == 1
+    assert samples["wavemill_pending_jobs",] == 0
+
+
+def test_env_per_run_and_per_module_with_assembly_and_no_passes(api, work):
+    modules = upload(api, {"a.spvasm": assembly(), "b.SPVASM": assembly(), "c.spvasm": b"\n%x = OpNonsense"})
+    modules[1]["env"] = "spv1.3"
+    run = start_run(api, modules, env="vulkan1.0", passes=[], profile_memory=True)
+    work()
+    outputs = {item["name"]: b64decode(item["data"]) for item in api.get(f"{run}/outputs").json()["items"]}
+    assert {name: data[5] for name, data in outputs.items()} == {"a.spv": 0, "b.spv": 3}  # The minor version.
+    first, second, third = api.get(f"{run}/jobs").json()["items"]
+    assert (first["env"], second["env"]) == ("vulkan1.0", "spv1.3")
+    assert [phase["name"] for phase in first["phases"]] == ["read", "validate", "write", "free"]
+    assert all(phase["peak_bytes"] > 0 for phase in first["phases"])
+    assert (third["failure"]["kind"], third["failure"]["phase"]) == ("invalid", "assemble")
+    assert third["failure"]["diagnostics"][0]["source_line"] == 2
+
+
+def test_lists_are_paged_and_filtered(api, work, monkeypatch):
+    modules = upload(api, {f"{size}.spvasm": assembly(size) for size in range(1, 5)} | {"0.spv": b"junk"})
+    runs = [start_run(api, modules, commit=commit) for commit in ("c1", "c2", "c1")]
+    work()
+    assert [api.get(run).json()["counts"]["compiled"] for run in runs] == [5, 0, 0]
+    assert [[run["id"] for run in page] for page in read_pages(api, "runs", commit="c1", limit=1)] == [[3], [1]]
+    assert read_pages(api, "runs", project="other") == [[]]
+    assert [[job["id"] for job in page] for page in read_pages(api, "runs/1/jobs", limit=2)] == [[1, 2], [3, 4], [5]]
+    assert [job["name"] for job in read_pages(api, "runs/1/jobs", status="failed")[0]] == ["0.spv"]
+    assert [job["id"] for job in read_pages(api, "runs/1/jobs", name="3.spvasm")[0]] == [4]
+    assert list(map(len, read_pages(api, "runs/1/outputs", limit=3))) == [3, 1]
+    monkeypatch.setattr("wavemill.store.queries.TRANSFER_BYTES", 1)
+    assert list(map(len, read_pages(api, "runs/1/outputs"))) == [1, 1, 1, 1]
+
+
+def test_bad_requests_name_their_fault_and_store_nothing(api):
+    (module,) = upload(api, {"a.spv": b"data"})
+    for change, words in [
+        ({"modules": []}, "at least one"),
+        ({"modules": [module, module]}, "2 modules are named"),
+        ({"modules": [{**module, "digest": "0" * 64}]}, "not been uploaded"),
+        ({"modules": [{**module, "digest": "\0"}]}, "not a SHA-256"),
+        ({"modules": [{**module, "env": "vulkan9"}]}, "a.spv: unknown environment"),
+        ({"modules": [{**module, "evn": "spv1.0"}]}, "evn"),
+        *(({"modules": [{**module, "name": name}]}, "relative path") for name in ("../a", "/a", "a//b", "a/..")),
+        *(({"modules": [{**module, "name": name}]}, "nicode") for name in ("a\0", "a\ud800")),
+        ({"modules": [{**module, "name": "é" * 513}]}, "limit of 1024 bytes"),
+        ({"rejected": [{"name": "../a", "reason": ""}]}, "relative path"),
+        ({"project": ""}, "project is empty"),
+        ({"commit": "\0"}, "NUL"),
+        ({"env": "vulkan1.2 --nonsense"}, "--nonsense"),
+        ({"passes": ["nonsense"]}, "nonsense"),
+        ({"pases": []}, "pases"),
+    ]:
+        assert_refused(api.post("runs", content=dumps({"modules": [module], **change}), headers=JSON), 422, words)
+    assert_refused(api.post("runs", content="{", headers=JSON), 422, "JSON")
+    assert_refused(api.post("modules", json={"modules": ["not base64!"]}), 422, "modules.0")
+    assert_refused(api.put(f"modules/{'0' * 64}", content=b"data"), 422, module["digest"])
+    assert api.get("runs").json()["items"] == []
+
+    run = start_run(api, [module])
+    for path, status, words in [
+        ("runs/2", 404, "no run 2"),
+        (f"runs/{10**17}/jobs", 404, "no run"),
+        (f"runs/{10**30}", 422, "run_id"),
+        (f"{run}/jobs/{10**17}", 404, "no job"),
+        (f"{run}/jobs?cursor=x", 422, "not a cursor"),
+        (f"{run}/jobs?name=%00", 422, "NUL"),
+        (f"{run}/jobs?limit=1001", 422, "1000"),
+        ("runs?project=%00", 422, "NUL"),
+    ]:
+        assert_refused(api.get(path), status, words)
+    assert api.get(f"{run}/outputs?cursor={10**17}").json()["items"] == []
+
+
+@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+def test_size_limits(api, monkeypatch):
+    data = bytes(MAX_MODULE_BYTES + 1)
+    assert_refused(api.put(f"modules/{sha256(data).hexdigest()}", content=data), 413, "32 MiB")
+    assert_refused(api.post("runs", content=bytes(MAX_REQUEST_BYTES + 1), headers=JSON), 413, "64 MiB")
+    assert_refused(api.post("runs", content=iter([data, data]), headers=JSON), 413, "64 MiB")
+    monkeypatch.setattr("wavemill.store.submission.MAX_MODULES_PER_RUN", 1)
+    assert_refused(api.post("runs", json={"modules": upload(api, {"a": b"a", "b": b"b"})}), 413, "limit of 1")
+
+
+@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+def test_openapi_types_every_answer(api):
+    paths = api.get("http://testserver/openapi.json").json()["paths"]
+    assert "/api/v1/runs/{run_id}/jobs" in paths
+    for path, operations in paths.items():
+        for operation in operations.values():
+            for status, answer in operation["responses"].items():
+                assert status == "204" or all(body["schema"] for body in answer["content"].values()), (path, status)

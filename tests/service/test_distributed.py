@@ -1,0 +1,138 @@
+"""The whole service: the API, Postgres, Redis and Celery workers, all real processes."""
+
+import os
+import signal
+from contextlib import ExitStack, contextmanager, suppress
+
+import httpx
+import pytest
+
+import wavec
+from support import corpus
+from support.servers import Postgres, Redis, wait_until
+from tests.service.helpers import (
+    EXAMPLES,
+    assembly,
+    daemon,
+    descendants,
+    read_files,
+    report,
+    server,
+    wait_for_exit,
+    wavemill,
+    write_files,
+)
+from wavec.cli import main as wavec_main
+
+SHADER = EXAMPLES[0].read_bytes()
+
+
+@pytest.fixture
+def redis():
+    with Redis() as redis:
+        yield redis
+
+
+@contextmanager
+def api(tmp_path, monkeypatch, postgres, redis):
+    monkeypatch.setenv("WAVEMILL_DATABASE_URL", postgres.create_database())
+    monkeypatch.setenv("WAVEMILL_BROKER_URL", redis.url)
+    with server(tmp_path / "api.log") as (_, url):
+        monkeypatch.setenv("WAVEMILL_SERVER", url)
+        with httpx.Client(base_url=url, timeout=30) as client:
+            yield client
+
+
+@contextmanager
+def worker(log):
+    with daemon(log, "ready with", "--concurrency", 1, module="wavemill_workers") as (process, _):
+        yield process
+
+
+def examples():
+    """Each file with its environment, and the names of the invalid ones. The assembly makes several chunks."""
+    files = {path.name: (path.read_bytes(), "vulkan1.3") for path in EXAMPLES}
+    return files | {f"text/{size}.spvasm": (assembly(size), "vulkan1.1") for size in range(1, 300)}, set()
+
+
+def real_corpus():
+    modules = corpus.modules("real/")
+    files = {module.path: (module.spirv(), module.env if module.valid else "spv1.6") for module in modules}
+    return files, {module.path for module in modules if not module.valid}
+
+
+def written_by_wavec_opt(path, env, output):
+    assert wavec_main(["opt", str(path), "-o", str(output), "-O", "--target-env", env]) == 0, path
+    return output.read_bytes()
+
+
+@pytest.mark.parametrize("shaders", [examples, real_corpus])
+def test_a_batch_through_two_celery_workers(shaders, tmp_path, monkeypatch, postgres, redis):
+    files, invalid = shaders()
+    folder = write_files(tmp_path / "in", {name: data for name, (data, _) in files.items()})
+    write_files(folder, {"corrupt.spv": SHADER[:401], "twin/a.spv": SHADER, "twin/b.spv": SHADER})
+    files |= dict.fromkeys(["twin/a.spv", "twin/b.spv"], (SHADER, "vulkan1.4"))
+    submit = ["submit", folder, "--wait", *(f"--env-for={name}={env}" for name, (_, env) in files.items())]
+
+    with api(tmp_path, monkeypatch, postgres, redis):
+        with worker(tmp_path / "1.log") as one, worker(tmp_path / "2.log") as two:
+            first = report(*submit, "--commit", "first", status=1)
+            children = descendants(one.pid) + descendants(two.pid)
+        wait_for_exit(children)
+        assert one.returncode == two.returncode == 0
+        # With no worker left, only the cache can answer.
+        second = report(*submit, "--commit", "second", status=1)
+        wavemill("fetch", "--commit", "second", "-o", tmp_path / "out", status=1)
+
+    jobs = first["jobs"]
+    failures = {name: job["failure"]["kind"] for name, job in jobs.items() if job["status"] != "ok"}
+    assert failures == dict.fromkeys(invalid | {"corrupt.spv"}, "invalid")
+    assert len({job["worker"] for job in jobs.values()}) == 2
+    assert first["uploaded"] == len({data for data, _ in files.values()}) + 1
+    assert first["run"]["counts"]["compiled"] == len(set(files.values())) + 1
+    assert (second["uploaded"], second["run"]["counts"]["compiled"]) == (0, 0)
+    assert second["jobs"] == {name: job | {"cached": True} for name, job in jobs.items()}
+
+    fetched = read_files(tmp_path / "out")
+    assert len(fetched) == len(files) - len(invalid)
+    for name in files.keys() - invalid:
+        expected = written_by_wavec_opt(folder / name, files[name][1], tmp_path / "expected.spv")
+        assert fetched[jobs[name]["output_name"]] == expected, name
+
+
+def test_a_run_outlives_lost_messages_a_killed_worker_and_restarts(tmp_path, monkeypatch, redis, faults):
+    monkeypatch.setenv("WAVEMILL_LEASE_SECONDS", "2")
+    marker = tmp_path / "stalled"
+    write_files(tmp_path, {"in/a.spv": b"stall %s\n" % bytes(marker) + SHADER, "b.spvasm": assembly()})
+    with ExitStack() as stack:
+        postgres = stack.enter_context(Postgres())
+        http = stack.enter_context(api(tmp_path, monkeypatch, postgres, redis))
+
+        redis.stop()
+        assert "broker" in http.get("/readyz").json()["detail"]
+        wavemill("submit", tmp_path / "in")
+        redis.start()
+        with redis.client() as broker:
+            wait_until(lambda: broker.llen("wavemill"), "the sweeper to publish")
+            broker.flushall()
+
+        with worker(tmp_path / "doomed.log") as doomed:
+            wait_until(marker.exists, "the sweeper to publish again")
+            stack.enter_context(worker(tmp_path / "survivor.log"))
+            assert 'wavemill_chunks{state="leased"} 1' in http.get("/metrics").text
+            for pid in [doomed.pid, *descendants(doomed.pid)]:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+
+        postgres.stop()
+        assert http.get("/api/v1/runs/1").status_code == http.get("/readyz").status_code == 503
+        assert http.get("/healthz").status_code == 200
+        postgres.start()
+        counts = report("fetch", "--run", 1, "--wait", "-o", tmp_path / "out")["run"]["counts"]
+        assert (counts["ok"], counts["compiled"]) == (1, 1)
+        assert read_files(tmp_path / "out") == {"a.spv": wavec.optimize(SHADER)}
+
+        redis.stop()
+        redis.start()
+        assert report("submit", tmp_path / "b.spvasm", "--wait")["run"]["counts"]["ok"] == 1
+        assert http.get("/readyz").status_code == 200

@@ -1,0 +1,184 @@
+"""The commands with no server, as real processes."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+from contextlib import suppress
+
+import pytest
+
+import wavec
+from support import tools
+from support.servers import wait_until
+from tests.service.helpers import (
+    EXAMPLES,
+    assembly,
+    descendants,
+    finish,
+    read_files,
+    report,
+    start,
+    wait_for_exit,
+    wavemill,
+    write_files,
+)
+from wavemill.limits import MAX_MODULE_BYTES
+from wavemill.store.queries import get_run
+from wavemill.store.schema import open_database
+
+SHADER = EXAMPLES[0].read_bytes()
+
+
+def test_examples_compile_once_and_can_be_fetched(tmp_path):
+    expected = {path.name: wavec.optimize(path.read_bytes()) for path in EXAMPLES}
+    count = len(expected)
+    stdout, stderr = wavemill("run", EXAMPLES[0].parent, "-o", "out", cwd=tmp_path)
+    assert read_files(tmp_path / "out") == expected
+    assert f"{count} modules: {count} ok, 0 failed ({count} compiled, 0 cached)" in stdout
+    assert "Slowest passes" in stdout and "Slowest shaders" in stdout
+    assert stderr == ""
+
+    again = report("submit", *EXAMPLES, "--project", "engine", "--commit", "c1")
+    assert (again["uploaded"], again["run"]["counts"]["compiled"], again["run"]["state"]) == (0, 0, "finished")
+    assert "Wrote" in wavemill("fetch", "--commit", "c1", "-o", tmp_path / "fetched")[0]
+    assert read_files(tmp_path / "fetched") == expected
+    assert report("fetch", "-o", "default", cwd=tmp_path)["run"]["id"] == 1
+    assert "no run of commit c2" in wavemill("fetch", "--commit", "c2", "-o", tmp_path / "none", status=2)[1]
+
+
+def test_bad_files_fail_alone_and_odd_names_survive(tmp_path):
+    good = ["UPPER.SPV", "with space/é [bold]<b>.spv", os.fsdecode(b"latin\xe9.spv"), "escape\x1b[2J\n.spv"]
+    files = {
+        **dict.fromkeys(good, SHADER),
+        "text.SPVASM": b"\xef\xbb\xbf" + assembly().replace(b"\n", b"\r\n"),
+        "UPPER.spvasm": b"%x = OpNonsense",
+        "[red]cut\x1b.spv": SHADER[:-6],
+        "empty.spv": b"",
+        "huge.spv": b"",
+    }
+    folder = write_files(tmp_path / "in", files)
+    os.truncate(folder / "huge.spv", MAX_MODULE_BYTES + 1)
+    os.mkfifo(folder / "pipe.spv")
+    (folder / "dangling.spv").symlink_to("nowhere")
+    (folder / "knot.spv").symlink_to("knot.spv")
+
+    stdout, _ = wavemill("run", folder, "-o", tmp_path / "out", status=1)
+    assert read_files(tmp_path / "out") == {
+        **dict.fromkeys(good, wavec.optimize(SHADER)),
+        "text.spv": wavec.optimize(wavec.assemble(assembly().decode())),
+    }
+    for line in (
+        "UPPER.spvasm: line 1",
+        r"[red]cut\x1b.spv: word",
+        "empty.spv: the file is empty",
+        "huge.spv: its 33,554,433 bytes are past the limit of 32 MiB",
+        "pipe.spv: it is not a regular file",
+        "dangling.spv: cannot read the file: No such file",
+        "knot.spv: cannot read the file: Too many levels",
+        "12 modules: 5 ok, 7 failed (4 compiled, 3 cached)",
+    ):
+        assert line in stdout
+    assert "\x1b" not in stdout
+
+
+def test_options_reach_the_compiler(tmp_path):
+    write_files(tmp_path, {"in/a.spvasm": assembly(), "in/new/b.spvasm": assembly()})
+    options = ["--target-env", "vulkan1.0", "--env-for", "new/*=vulkan1.2", "--scalar-block-layout", "--passes", ""]
+    first, second = report("run", tmp_path / "in", *options, "--profile-memory")["jobs"].values()
+    assert (first["env"], second["env"]) == ("vulkan1.0 --scalar-block-layout", "vulkan1.2 --scalar-block-layout")
+    assert first["output_digest"] != second["output_digest"]
+    assert [phase["name"] for phase in first["phases"] if phase["peak_bytes"]] == ["read", "validate", "write", "free"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["missing.spv"], "cannot read missing.spv"),
+        (["--env", "vulkan9"], "unknown environment 'vulkan9'"),
+        (["--env-for", "vulkan1.2"], "PATTERN=ENV"),
+        (["--passes", "nonsense"], "nonsense"),
+        (["--timeout", "nan"], "above 0"),
+    ],
+)
+def test_usage_errors_end_with_status_2_before_any_work(arguments, words, home):
+    stdout, stderr = wavemill("run", EXAMPLES[0], *arguments, status=2)
+    assert words in stderr
+    assert stdout == ""
+    assert not home.exists()
+
+
+def test_a_home_that_cannot_be_made(home):
+    home.touch()
+    assert "cannot create the store" in wavemill("run", EXAMPLES[0], status=2)[1]
+
+
+def test_runs_at_once_on_a_new_store(tmp_path):
+    folder = write_files(tmp_path / "in", {f"{size}.spvasm": assembly(size) for size in range(1, 200)})
+    processes = [start("run", folder, "--json", "-o", tmp_path / "out") for _ in range(3)]
+    runs = [json.loads(finish(process)[0])["run"] for process in processes]
+    assert sorted((run["id"], run["counts"]["ok"]) for run in runs) == [(1, 199), (2, 199), (3, 199)]
+    assert len(read_files(tmp_path / "out")) == 199
+
+
+def test_a_terminal_gets_a_progress_bar(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    screen, terminal = pty.openpty()
+    process = start("run", *EXAMPLES[:2], "--json", stderr=terminal)
+    os.close(terminal)
+    shown = b""
+    with open(screen, "rb", buffering=0) as stream, suppress(OSError):  # A closed terminal reads as an error.
+        while data := stream.read(4096):
+            shown += data
+    assert json.loads(process.communicate()[0])["run"]["counts"]["ok"] == 2
+    assert b"Compiling" in shown
+
+
+def test_crashes_and_hangs_fail_alone_and_are_tried_again_next_time(tmp_path, faults):
+    stall = b"stall %s\n" % bytes(tmp_path / "stalled") + SHADER
+    folder = write_files(tmp_path / "in", {"crash.spv": b"crash", "good.spvasm": assembly(), "stall.spv": stall})
+    jobs = report("run", folder, "--timeout", 3, status=1)["jobs"]
+    assert [job["failure"] and job["failure"]["kind"] for job in jobs.values()] == ["crashed", None, "timeout"]
+    jobs = report("run", folder, status=1)["jobs"]
+    assert [(job["status"], job["cached"]) for job in jobs.values()] == [("failed", False), ("ok", True), ("ok", False)]
+
+
+def start_hanging_run(tmp_path):
+    marker = tmp_path / "hanging"
+    write_files(tmp_path, {"hang.spv": b"hang " + bytes(marker)})
+    # A shell ignores SIGINT in a background job, and the test run may be one.
+    process = start("run", tmp_path / "hang.spv", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    wait_until(marker.exists, "the compile to start")
+    return process, descendants(process.pid)
+
+
+@pytest.mark.parametrize(
+    ("stop", "status", "state"),
+    [(signal.SIGINT, 130, "cancelled"), (signal.SIGTERM, 143, "cancelled"), (signal.SIGKILL, -9, "running")],
+)
+def test_an_interrupted_run_leaves_no_process(stop, status, state, tmp_path, home, faults):
+    process, workers = start_hanging_run(tmp_path)
+    process.send_signal(stop)
+    finish(process, status)
+    wait_for_exit(workers)
+    database = open_database(str(home / "wavemill.db"))
+    assert get_run(database, 1).state == state
+    database.close()
+
+
+def test_a_killed_worker_is_reported_not_waited_for(tmp_path, faults):
+    process, (worker, child) = start_hanging_run(tmp_path)
+    os.kill(worker, signal.SIGKILL)
+    os.kill(child, signal.SIGKILL)
+    assert "worker process ended with signal 9" in finish(process, 2)[1]
+
+
+def test_the_commit_comes_from_git(tmp_path):
+    def git(*arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+        return subprocess.check_output([tools.find("git"), *identity, *arguments], cwd=tmp_path, text=True).strip()
+
+    git("init", "--quiet")
+    git("commit", "--allow-empty", "-m", "first")
+    assert report("run", EXAMPLES[0], cwd=tmp_path)["run"]["commit"] == git("rev-parse", "HEAD")

@@ -1,0 +1,209 @@
+"""Submission, the cache and leases, on both databases. Outcomes are made up here; no compiler runs."""
+
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from wavemill.records import Counts, ModuleRef, Phase, RejectedFile, RunRequest
+from wavemill.store import queries
+from wavemill.store.blobs import add_modules
+from wavemill.store.chunking import assign_chunks
+from wavemill.store.leases import claim
+from wavemill.store.results import Outcome
+from wavemill.store.submission import cancel_run, create_run
+from wavemill.store.summary import summarize
+from wavemill.store.sweeping import chunks_to_publish, mark_published
+from wavemill.store.toolchains import Toolchain, announce, announced_build
+from wavemill.store.totals import read_totals
+from wavemill_workers.chunks import MAX_ATTEMPTS, run_chunk
+
+TOOLCHAIN = Toolchain("build-1", "1.0", False)
+SUCCESS = Outcome(
+    toolchain=TOOLCHAIN,
+    output=b"output",
+    entry_points=[{"name": "main", "stage": "compute"}],
+    seconds=0.75,
+    peak_resident_bytes=5 << 30,
+    phases={
+        "name": ["fold", "adce", "fold"],
+        "seconds": [0.25, 0.375, 0.125],
+        "instructions_in": [9, 8, 7],
+        "instructions_out": [8, 7, 6],
+        "live_blocks": [3, -2, 1],
+    },
+)
+EXPIRED = -1
+
+
+def submit(database, files, build=TOOLCHAIN.build, **options):
+    digests = add_modules(database, list(files.values()))
+    modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(files, digests, strict=True)]
+    return create_run(database, RunRequest(modules=modules, **options), build=build, slots=2)
+
+
+def commit(lease, outcome=SUCCESS):
+    waiting = lease.jobs()
+    return lease.commit(waiting, {}, dict.fromkeys(waiting, outcome))
+
+
+def drain(database, outcome=SUCCESS):
+    while lease := claim(database, "worker", 60):
+        assert commit(lease, outcome)
+
+
+def test_results_come_back_as_they_were_stored(database):
+    run = submit(database, {"b.spv": b"same", "a.spv": b"same"}, rejected=[RejectedFile(name="c.spv", reason="why")])
+    drain(database)
+    run = queries.get_run(database, run.id)
+    assert (run.state, run.counts) == ("finished", Counts(total=3, ok=2, failed=1, compiled=1, cached=1))
+    assert run.created_at <= run.finished_at
+    first, second, third = queries.list_jobs(database, run.id).items
+    assert [(job.name, job.cached) for job in (first, second)] == [("a.spv", False), ("b.spv", True)]
+    assert first.phases[1] == Phase(
+        name="adce", seconds=0.375, instructions_in=8, instructions_out=7, live_blocks=-2, peak_bytes=None
+    )
+    assert (first.peak_resident_bytes, first.compiler_build, first.worker) == (5 << 30, "build-1", "worker")
+    assert (third.status, third.failure.kind, third.failure.message) == ("failed", "rejected", "why")
+    summary = summarize(database, run.id)
+    assert {phase.name: phase.seconds for phase in summary.phases} == {"fold": 0.75, "adce": 0.75}
+    assert (summary.seconds, summary.input_bytes, summary.output_bytes) == (1.5, 8, 12)
+
+
+def test_the_cache_key_is_module_build_env_and_options(database):
+    def is_cached(files, **options):
+        run = submit(database, files, **{"env": "vulkan1.2 --scalar-block-layout", **options})
+        cancel_run(database, run.id)
+        return run.state == "finished"
+
+    submit(database, {"a.spv": b"one"}, env="vulkan1.2 --scalar-block-layout")
+    drain(database)
+    assert is_cached({"renamed.spv": b"one"}, project="other", commit="later")
+    assert is_cached({"a.spv": b"one"}, env=" --scalar-block-layout  VULKAN1.2")
+    assert not is_cached({"a.spv": b"two"})
+    assert not is_cached({"a.spvasm": b"one"})
+    for change in ({"build": "build-2"}, {"env": "vulkan1.2"}, {"env": None}, {"passes": []}, {"profile_memory": True}):
+        assert not is_cached({"a.spv": b"one"}, **change), change
+
+
+def test_only_failures_that_the_module_decides_are_cached(database):
+    cached = set()
+    for kind in ("invalid", "timeout", "crashed", "out_of_memory", "internal", "rejected", "lost"):
+        submit(database, {"a.spv": kind.encode()})
+        drain(database, Outcome.failed(kind, "message", toolchain=TOOLCHAIN))
+        again = submit(database, {"a.spv": kind.encode()})
+        if again.counts.cached:
+            cached.add((kind, again.counts.failed))
+        cancel_run(database, again.id)
+    assert cached == {("invalid", 1)}
+
+
+def test_text_from_a_module_may_hold_anything(database):
+    run = submit(database, {"a.spv": b"a"})
+    failure = Outcome.failed("invalid", "nul \0 surrogate \udce9 " + "x" * 100_000).failure
+    drain(database, replace(SUCCESS, output=None, failure=failure, entry_points=[{"name": "\udcff", "stage": "mesh"}]))
+    job = queries.get_job(database, run.id, 1)
+    assert job.failure.message.startswith(r"nul \x00 surrogate \udce9 x")
+    assert len(job.failure.message) < 10_000
+    assert job.entry_points[0].name == r"\udcff"
+
+
+def test_a_held_chunk_cannot_be_claimed_until_it_is_released(database):
+    submit(database, {"a.spv": b"a"})
+    lease = claim(database, "first", 60)
+    assert claim(database, "second", 60) is None
+    assert claim(database, "second", 60, chunk_id=lease.chunk_id) is None
+    lease.release()
+    assert claim(database, "second", 60, chunk_id=lease.chunk_id).attempt == 2
+
+
+def test_only_the_current_attempt_commits_and_only_once(database):
+    run = submit(database, {"a.spv": b"a"})
+    stale = claim(database, "slow", EXPIRED)
+    current = claim(database, "quick", 60)
+    assert not stale.renew()
+    assert not commit(stale)
+    assert current.renew()
+    assert commit(current)
+    assert not commit(current)
+    assert queries.get_run(database, run.id).counts.ok == 1
+    assert queries.get_job(database, run.id, 1).worker == "quick"
+
+
+def test_racing_workers_settle_every_job_once(database):
+    files = {f"{number}.spv": b"%d" % number * 2000 for number in range(200)}
+    runs = [submit(database, files) for _ in range(2)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(drain, [database] * 4))
+    for run in runs:
+        run = queries.get_run(database, run.id)
+        assert (run.state, run.counts.ok) == ("finished", 200)
+        assert queries.list_jobs(database, run.id, status="pending").items == []
+
+
+def test_a_worker_can_keep_to_one_run(database):
+    submit(database, {"a.spv": b"a"})
+    mine = submit(database, {"b.spv": b"b"})
+    assert claim(database, "worker", 60, run_id=mine.id).run_id == mine.id
+    assert claim(database, "worker", 60, run_id=mine.id) is None
+
+
+def test_a_chunk_that_no_worker_survives_ends_as_lost(database):
+    run = submit(database, {"a.spv": b"a"})
+    for _ in range(MAX_ATTEMPTS):
+        assert claim(database, "doomed", EXPIRED)
+    assert run_chunk(claim(database, "last", 60), sandbox=None)
+    assert queries.get_job(database, run.id, 1).failure.kind == "lost"
+    assert queries.get_run(database, run.id).state == "finished"
+
+
+def test_a_cancelled_run_takes_no_more_results(database):
+    run = submit(database, {"a.spv": b"a"})
+    lease = claim(database, "worker", 60)
+    cancel_run(database, run.id)
+    assert not commit(lease)
+    assert queries.get_run(database, run.id).state == queries.get_job(database, run.id, 1).status == "cancelled"
+
+
+def test_the_sweeper_finds_new_unclaimed_and_expired_chunks(database):
+    submit(database, {"a.spv": b"a"})
+    due = chunks_to_publish(database, 60)
+    assert len(due) == 1
+    mark_published(database, due)
+    assert chunks_to_publish(database, 60) == []
+    assert chunks_to_publish(database, EXPIRED) == due
+
+    lease = claim(database, "worker", 60)
+    assert chunks_to_publish(database, EXPIRED) == []
+    assert read_totals(database).chunks == {"waiting": 0, "leased": 1, "expired": 0}
+    time.sleep(0.01)
+    replace(lease, seconds=0).renew()
+    time.sleep(0.01)
+    assert chunks_to_publish(database, 60) == due
+    assert read_totals(database).chunks["expired"] == 1
+    mark_published(database, due)
+    assert chunks_to_publish(database, 60) == []
+
+
+def test_the_api_learns_the_build_of_the_newest_worker(database):
+    assert announced_build(database) is None
+    for build in ("old", "new", "old"):
+        time.sleep(0.01)
+        announce(database, TOOLCHAIN._replace(build=build))
+        assert announced_build(database) == build
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_chunks_start_with_large_modules_and_shrink(seed):
+    generator = random.Random(seed)
+    sizes = {number: int(generator.lognormvariate(8, 1.2)) for number in range(5000)}
+    chunks = {}
+    for key, number in assign_chunks(sizes, slots=2).items():
+        chunks.setdefault(number, []).append(sizes[key])
+    assert list(chunks) == list(range(1, len(chunks) + 1))
+    assert [size for chunk in chunks.values() for size in chunk] == sorted(sizes.values(), reverse=True)
+    assert max(map(sum, chunks.values())) <= 2 << 20
+    assert sum(chunks[len(chunks)]) < 32 << 10
+    assert len(chunks) < 60

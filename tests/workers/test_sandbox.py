@@ -1,0 +1,123 @@
+"""One job in a real compile child, which `install_faults` lets misbehave on request."""
+
+import os
+import signal
+import threading
+from contextlib import closing
+
+import pytest
+
+import wavec
+from support.servers import wait_until
+from tests.service.helpers import EXAMPLES, install_faults, wait_for_exit
+from wavec.build import build_id
+from wavemill.errors import UnavailableError
+from wavemill.limits import MIB, JobLimits
+from wavemill.store.cache import Work
+from wavemill_workers import protocol
+from wavemill_workers.jobs import run_job
+from wavemill_workers.sandbox import Sandbox, SandboxClosedError
+
+SHADER = EXAMPLES[0].read_bytes()
+
+
+@pytest.fixture
+def sandbox(tmp_path, monkeypatch):
+    install_faults(tmp_path / "faults", monkeypatch)
+    monkeypatch.setenv("WAVEMILL_DATABASE_URL", "a secret")
+    with closing(Sandbox(JobLimits(memory_mib=512))) as sandbox:
+        yield sandbox
+
+
+def run(sandbox, data, profile_memory=False):
+    return run_job(sandbox, Work("", "spv", None, None, profile_memory), data)
+
+
+def when_stalled(marker, action):
+    def act():
+        action(int(wait_until(lambda: marker.exists() and marker.read_text(), "the compile to start")))
+
+    threading.Thread(target=act).start()
+    return b"stall %s\n" % bytes(marker) + SHADER
+
+
+def test_one_warm_child_serves_valid_and_invalid_modules(sandbox):
+    assert run(sandbox, SHADER).output == wavec.optimize(SHADER)
+    child = sandbox._child
+    refused = run(sandbox, SHADER[:-4])
+    assert (refused.failure["kind"], refused.failure["phase"], refused.repeatable) == ("invalid", "read", True)
+    assert refused.failure["diagnostics"][0]["offset"] > 0
+    assert run(sandbox, SHADER).toolchain.build == build_id()
+    assert sandbox._child is child
+
+
+@pytest.mark.parametrize(
+    ("data", "kind", "words"),
+    [
+        (b"crash", "crashed", "killed by signal 11"),
+        (b"hang /dev/null", "timeout", "time limit of 1.5 s"),
+        (b"allocate 600\n", "out_of_memory", "limit of 512 MiB"),
+        (b"raise oops \xff", "internal", "RuntimeError: oops"),
+    ],
+)
+def test_a_fault_names_its_cause_and_phase_and_spares_the_next_job(sandbox, data, kind, words):
+    sandbox.limits = JobLimits(seconds=1.5 if kind == "timeout" else 60, memory_mib=512)
+    outcome = run(sandbox, data)
+    assert (outcome.failure["kind"], outcome.failure["phase"], outcome.repeatable) == (kind, "faulty", False)
+    assert words in outcome.failure["message"]
+    sandbox.limits = JobLimits()
+    assert run(sandbox, SHADER).output
+
+
+def test_a_child_killed_from_outside_costs_no_job(sandbox, tmp_path):
+    assert run(sandbox, when_stalled(tmp_path / "stalled", lambda pid: os.kill(pid, signal.SIGKILL))).output
+
+
+def test_abort_ends_the_job_in_progress(sandbox, tmp_path):
+    with pytest.raises(SandboxClosedError):
+        run(sandbox, when_stalled(tmp_path / "stalled", lambda _: sandbox.abort()))
+    wait_for_exit([int((tmp_path / "stalled").read_text())])
+
+
+def test_the_child_sees_none_of_the_workers_settings(sandbox):
+    variables = run(sandbox, b"environment").failure["message"].split()
+    assert "OPENBLAS_NUM_THREADS" in variables
+    assert not {"WAVEMILL_DATABASE_URL", "HOME", "PATH"} & set(variables)
+
+
+def test_peak_resident_size_belongs_to_one_job(sandbox):
+    before = run(sandbox, SHADER).peak_resident_bytes
+    large = run(sandbox, b"allocate 100\n" + SHADER).peak_resident_bytes
+    after = run(sandbox, SHADER).peak_resident_bytes
+    assert large > before + 90 * MIB
+    assert after < before + 10 * MIB
+
+
+def test_times_and_allocation_peaks_come_from_separate_compiles(sandbox, monkeypatch):
+    replies = []
+    request = sandbox.request
+
+    def record(header, *arguments):
+        reply, output = request(header, *arguments)
+        replies.append((header["profile_memory"], set(reply["phases"]) & {"seconds", "peak_bytes"}))
+        return reply, output
+
+    monkeypatch.setattr(sandbox, "request", record)
+    peaks = run(sandbox, SHADER, profile_memory=True).phases["peak_bytes"]
+    assert replies == [(False, {"seconds"}), (True, {"peak_bytes"})]
+    assert min(peaks) > 0
+    assert "peak_bytes" not in run(sandbox, EXAMPLES[1].read_bytes()).phases
+    assert run(sandbox, SHADER, profile_memory=True).phases["peak_bytes"] == pytest.approx(peaks, rel=0.01)
+
+
+def test_another_protocol_version_is_refused(sandbox, monkeypatch):
+    monkeypatch.setattr(protocol, "VERSION", protocol.VERSION + 1)
+    with pytest.raises(UnavailableError, match="speaks protocol"):
+        sandbox.hello()
+
+
+def test_a_compiler_that_cannot_start_is_no_fault_of_a_module(tmp_path, monkeypatch):
+    (tmp_path / "wavec.py").write_text("raise ImportError('half installed')")
+    monkeypatch.syspath_prepend(tmp_path)
+    with closing(Sandbox(JobLimits())) as sandbox, pytest.raises(UnavailableError, match="half installed"):
+        run(sandbox, SHADER)
