@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, final
 
 from wavec.ir.core import Inst, is_member_decoration
 from wavec.ir.types import is_pointer, storage_class
@@ -20,6 +20,7 @@ def _named(names: str) -> list[int]:
     return [_DECORATIONS.by_name[name].value for name in names.split()]
 
 
+@final
 class _Traits:
     """What one decoration allows."""
 
@@ -65,7 +66,7 @@ _NOT_ON_MEMBERS: Final = (
     "SpecId Block BufferBlock ArrayStride GLSLShared GLSLPacked CPacked Aliased Constant Uniform UniformId "
     "SaturatedConversion Index Binding DescriptorSet FuncParamAttr FPRoundingMode FPFastMathMode LinkageAttributes "
     "NoContraction InputAttachmentIndex Alignment MaxByteOffset AlignmentId MaxByteOffsetId NoSignedWrap "
-    "NoUnsignedWrap NonUniform RestrictPointer AliasedPointer CounterBuffer"
+    "NoUnsignedWrap NonUniform RestrictPointer AliasedPointer CounterBuffer ArrayStrideIdEXT"
 )
 _RIVALS: Final = (
     "Block BufferBlock",
@@ -143,7 +144,11 @@ def check_annotations(survey: Survey) -> bool:
                 message = "only decorations, names and OpGroupDecorate may refer to a decoration group"
                 survey.error(inst, "decoration.group", message)
         for copy in module.arena[len(module.input) :]:  # The reader's copies of what groups apply.
-            check_meaning(survey, copy)
+            on_member = is_member_decoration(copy)
+            if _is_new(
+                seen, _place(copy.args[0], copy.literals[0] if on_member else -1) + copy.literals[int(on_member)]
+            ):
+                check_meaning(survey, copy)
     return groups_sound
 
 
@@ -185,17 +190,27 @@ def _check_decoration(survey: Survey, inst: Inst, member: int, seen: set[int]) -
         _check_target(survey, inst, kind, traits)
 
     decorations = target.decorations
-    is_string = inst.op == op.DecorateString or inst.op == op.MemberDecorateString
-    if decorations is not None and len(decorations) > 1 and not is_string:
-        place = (target.index * _MEMBER_LIMIT + member + 1) * _KIND_LIMIT
-        count = len(seen)
-        seen.add(place + kind)
-        if len(seen) == count and not traits.repeatable:
-            survey.error(inst, "decoration.repeated", f"the target already has a {_name(kind)} decoration")
-        elif traits.rival >= 0 and place + traits.rival in seen:
+    if decorations is not None and len(decorations) > 1:
+        place = _place(target, member)
+        if not _is_new(seen, place + kind):
+            if not traits.repeatable and inst.op != op.DecorateString and inst.op != op.MemberDecorateString:
+                survey.error(inst, "decoration.repeated", f"the target already has a {_name(kind)} decoration")
+            return
+        if traits.rival >= 0 and place + traits.rival in seen:
             survey.error(inst, "decoration.conflict", f"{_name(kind)} and {_name(traits.rival)} exclude each other")
     if len(survey.context.faults) == faults:
         check_meaning(survey, inst)
+
+
+def _place(target: Inst, member: int) -> int:
+    """Adding a decoration to this gives a number that stands for it on this target or member."""
+    return (target.index * _MEMBER_LIMIT + member + 1) * _KIND_LIMIT
+
+
+def _is_new(seen: set[int], key: int) -> bool:
+    count = len(seen)
+    seen.add(key)
+    return len(seen) > count
 
 
 def _check_id_form(survey: Survey, inst: Inst, kind: int, traits: _Traits) -> None:
@@ -204,8 +219,8 @@ def _check_id_form(survey: Survey, inst: Inst, kind: int, traits: _Traits) -> No
         survey.error(inst, "decoration.form", f"{_name(kind)} takes no ids, so it cannot use {opcode_name(inst.op)}")
     elif target.op == op.DecorationGroup:
         survey.error(inst, "decoration.group", "a decoration that takes ids cannot go on a group")
-    elif (inst.op == op.MemberDecorateIdEXT) != (kind == Decoration.OffsetIdEXT):
-        survey.error(inst, "decoration.form", "OffsetIdEXT goes with OpMemberDecorateIdEXT, and nothing else does")
+    elif inst.op == op.MemberDecorateIdEXT and kind != Decoration.OffsetIdEXT:
+        survey.error(inst, "decoration.form", "OpMemberDecorateIdEXT takes only OffsetIdEXT")
     elif kind == Decoration.ArrayStrideIdEXT and target.op != op.TypeArray and target.op != op.TypeRuntimeArray:
         survey.error(inst, "decoration.target", "ArrayStrideIdEXT must go on an array type")
     elif inst.op == op.DecorateId:

@@ -144,7 +144,7 @@ class _Checker:
             self.rules = _STD140 if uniform and "--uniform-buffer-standard-layout" not in self.flags else _STD430
         if data.op == op.TypeStruct:
             self._visit(self.shapes.of(data), 0)
-        elif is_array(data):
+        elif is_array(data) and not self.shapes.traits(data) & shapes.HAS_MATRIX:
             whole = Member(0, data)
             whole.offset = 0
             self.shapes.measure(whole)
@@ -203,9 +203,8 @@ class _Checker:
         if array.stride_divisor % alignment:
             self._report(owner, member, "array-stride", f"has an ArrayStride that is not a multiple of {alignment}")
         elif self.shapes.leaf_size(array.leaf, member) > array.leaf_room:
-            self._report(owner, member, "array-stride", "has an ArrayStride that is less than the size of an element")
-        elif array.stride == UNKNOWN and not member.type.has_decoration(Decoration.ArrayStrideIdEXT):
-            self._report(owner, member, "missing-array-stride", "is an array with no ArrayStride")
+            code = "missing-array-stride" if array.stride == UNKNOWN else "array-stride"
+            self._report(owner, member, code, "needs an ArrayStride of at least the size of an element")
         elif is_op(array.leaf, op.TypeStruct):
             row = array.innermost
             length = integer_value(row.args[1]) if row.op == op.TypeArray else 1

@@ -53,10 +53,10 @@ def check_builtins(survey: Survey) -> None:
     for variable in survey.variables if in_structs else []:
         data = data_type(variable)
         struct = None if data is None else survey.struct_of(survey.shapes.leaf(data))
-        if struct is not None and struct.builtin_count:
-            for member in struct.members:
+        if struct is not None:
+            for member in struct.builtins:
                 if checker.select(member.builtin):
-                    checker.check_holder(variable, member)
+                    checker.check_references(variable, member)
 
 
 @final
@@ -92,21 +92,17 @@ class _Checker:
         if arrayed and not (data.op == op.TypeArray and self._may_be_array() and _has_type(data.args[0], rule)):
             self._report_type(target, "mesh-type" if target.has_decoration(Decoration.PerPrimitiveEXT) else "type")
             return
-        present = self._check_references(target, None)
+        present = self.check_references(target, None)
         if arrayed and not rule.traits & table.MAY_BE_ARRAY:
             allowed = table.ARRAYED_STAGES if rule.traits & table.PER_VERTEX else stages.MESH_EXT
             if present & ~allowed:
                 self._report_type(self.survey.first_reference(target, present & ~allowed), "type")
 
-    def check_holder(self, variable: Inst, member: Member) -> None:
-        """Check a variable whose struct has the built-in as a member."""
-        self._check_references(variable, member)
-
     def _may_be_array(self) -> bool:
         return self.rule.traits & (table.PER_VERTEX | table.PER_PRIMITIVE) != 0
 
-    def _check_references(self, holder: Inst, member: Member | None) -> int:
-        """Returns the stages that refer to the built-in, or none after a fault."""
+    def check_references(self, holder: Inst, member: Member | None) -> int:
+        """`holder` is the built-in, or has it as `member`. Returns the stages that refer to it; none after a fault."""
         survey, rule = self.survey, self.rule
         allowed = rule.inputs | rule.outputs
         if not allowed:

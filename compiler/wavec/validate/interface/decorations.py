@@ -74,8 +74,11 @@ def _unmet_need(survey: Survey, inst: Inst, kind: int) -> str:
         struct = survey.struct_of(target.args[0]) if is_array(target) else None
         if struct is not None and (struct.block or struct.buffer_block) and survey.context.has(Capability.Shader):
             return "an array of something other than blocks"
+    elif kind == Decoration.NonReadable:
+        return "" if _is_image_or_buffer(survey, target) else "a storage image or a buffer"
     elif kind == Decoration.NonWritable:
-        if not _may_be_read_only(survey, target):
+        is_local = is_variable(target) and target.literals[0] in (StorageClass.Function, StorageClass.Private)
+        if not (is_local and survey.module.version >= 0x10400) and not _is_image_or_buffer(survey, target):
             return "a storage image, a buffer or, from SPIR-V 1.4, a Private or Function variable"
     elif kind == Decoration.NoSignedWrap or kind == Decoration.NoUnsignedWrap:
         return "" if _MAY_WRAP[target.op] else "integer arithmetic that can wrap"
@@ -94,14 +97,12 @@ def _unmet_need(survey: Survey, inst: Inst, kind: int) -> str:
     return ""
 
 
-def _may_be_read_only(survey: Survey, target: Inst) -> bool:
+def _is_image_or_buffer(survey: Survey, target: Inst) -> bool:
     if target.op == op.RawAccessChainNV or is_op(target.type, op.TypeUntypedPointerKHR):
         return True
     if target.op != op.Variable and target.op != op.FunctionParameter and target.op != op.BufferPointerEXT:
         return False
     storage, data = storage_class(target.type), without_array(pointee(target.type))
-    if storage == StorageClass.Function or storage == StorageClass.Private:
-        return target.op == op.Variable and survey.module.version >= 0x10400
     if data is None:
         return False
     if storage == StorageClass.UniformConstant:
@@ -157,7 +158,7 @@ def _check_component(survey: Survey, inst: Inst, on_member: bool) -> None:
         return
     if data is None or not survey.vulkan:
         return
-    data = survey.shapes.leaf(data)
+    data = survey.shapes.leaf(data) if data.op == op.TypeArray else data
     width, lanes = bit_width(data), lane_count(data)
     end = first + (2 * lanes if width == 64 else lanes)
     if not is_op(scalar_of(data), op.TypeInt) and not is_op(scalar_of(data), op.TypeFloat):

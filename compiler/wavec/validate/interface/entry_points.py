@@ -44,7 +44,13 @@ def check_entry_points(survey: Survey) -> None:
         _check_variables(survey, entry, variables)
         if survey.vulkan:
             check_locations(survey, entry, variables)
-    if len(survey.entries) > 1:
+    if (
+        not survey.entries
+        and not survey.context.has(Capability.Linkage)
+        and not survey.context.has(Capability.GraphARM)
+    ):
+        survey.error(None, "entry-point.missing", "a module without the Linkage capability needs an entry point")
+    elif len(survey.entries) > 1:
         _check_together(survey)
     for variable in survey.variables:
         between_stages = is_input_or_output(variable.literals[0])
@@ -104,7 +110,16 @@ def _listed_variables(survey: Survey, entry: EntryPoint, bit: int, listing: dict
                 variables.append(variable)
             elif modern:
                 survey.error(entry.inst, "interface.repeated", f"%{variable.id} is listed more than once")
+            elif survey.vulkan and _is_builtin(survey, variable):
+                _report_repeated(
+                    survey, entry, f"the built-in %{variable.id}", variable.literals[0] == StorageClass.Input
+                )
     return variables
+
+
+def _is_builtin(survey: Survey, variable: Inst) -> bool:
+    struct = survey.struct_of(data_type(variable))
+    return variable.has_decoration(Decoration.BuiltIn) or (struct is not None and struct.builtin_count > 0)
 
 
 def _check_variables(survey: Survey, entry: EntryPoint, variables: list[Inst]) -> None:
@@ -169,13 +184,14 @@ def _check_stage_variable(survey: Survey, entry: EntryPoint, variable: Inst, bui
     struct = survey.struct_of(data)
     if struct is None and entry.stage == stages.MESH_EXT:
         primitives = survey.struct_of(without_array(data))
-        if primitives is not None and any(member.builtin == BuiltIn.CullPrimitiveEXT for member in primitives.members):
+        if primitives is not None and any(member.builtin == BuiltIn.CullPrimitiveEXT for member in primitives.builtins):
             _claim_builtin(survey, entry, BuiltIn.CullPrimitiveEXT, is_input, builtins)
     elif struct is not None and struct.builtin_count:
         is_builtin = True
-        for member in struct.members:
-            if member.builtin >= 0:
-                _claim_builtin(survey, entry, member.builtin, is_input, builtins)
+        for member in struct.builtins:
+            _claim_builtin(survey, entry, member.builtin, is_input, builtins)
+        if struct.builtin_count > len(struct.builtins):
+            _report_repeated(survey, entry, f"a built-in member of %{variable.id}", is_input)
     if is_builtin and placed:
         survey.error(variable, "builtin.location", "a built-in cannot have a Location or Component", "Location-04915")
     if is_input and entry.stage == stages.FRAGMENT and not flat:
@@ -188,10 +204,12 @@ def _claim_builtin(survey: Survey, entry: EntryPoint, builtin: int, is_input: bo
     count = len(claimed)
     claimed.add(2 * builtin + int(is_input))
     if len(claimed) == count:
-        message = f"the interface has {enumerant_name('BuiltIn', builtin)} twice as an {'in' if is_input else 'out'}put"
-        survey.error(
-            entry.inst, "builtin.repeated", message, "OpEntryPoint-09658" if is_input else "OpEntryPoint-09659"
-        )
+        _report_repeated(survey, entry, enumerant_name("BuiltIn", builtin), is_input)
+
+
+def _report_repeated(survey: Survey, entry: EntryPoint, what: str, is_input: bool) -> None:
+    side, rule = ("input", "OpEntryPoint-09658") if is_input else ("output", "OpEntryPoint-09659")
+    survey.error(entry.inst, "builtin.repeated", f"the interface has {what} twice as an {side}", rule)
 
 
 def _check_workgroup_blocks(survey: Survey, entry: EntryPoint, variables: list[Inst]) -> None:

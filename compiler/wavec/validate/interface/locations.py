@@ -12,7 +12,7 @@ from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 from wavec.validate.interface import shapes, stages
-from wavec.validate.interface.shapes import LOCATION_LIMIT, Shapes, is_array, is_vector, vector_length
+from wavec.validate.interface.shapes import LOCATION_LIMIT, Shape, is_array, is_vector, vector_length
 from wavec.validate.interface.survey import EntryPoint, Survey, data_type, is_input_or_output
 
 _GRAPHICS: Final = stages.VERTEX | stages.TESSELLATION | stages.GEOMETRY | stages.FRAGMENT
@@ -77,52 +77,58 @@ def _assign(survey: Survey, stage: int, variable: Inst, data: Inst, used: dict[i
     if struct is not None and struct.builtin_count:
         return
     if location != UNKNOWN:
-        _occupy(survey, variable, data, location, component, used, space)
+        used[space] = _claim(
+            survey, variable, used.get(space, 0), _footprint(survey, variable, data, location, component)
+        )
     elif struct is None or not struct.block:
         rule = "Location-04916" if struct is None else "Location-04917"
         survey.error(variable, "location.missing", "an input or output that is not a built-in needs a Location", rule)
     else:
-        for member in struct.members:
-            if member.location == UNKNOWN:
-                message = f"the block has no Location, so its member {member.index} needs one"
-                survey.error(variable, "location.missing", message, "Location-04919")
-                return
-            if not _occupy(survey, variable, member.type, member.location, member.component, used, space):
-                return
+        if struct.footprint == UNKNOWN:
+            struct.footprint = _block_footprint(survey, variable, struct)
+        used[space] = _claim(survey, variable, used.get(space, 0), struct.footprint)
 
 
-def _occupy(
-    survey: Survey, variable: Inst, data: Inst, location: int, component: int, used: dict[int, int], space: int
-) -> bool:
-    traits = survey.shapes.traits(data)
-    if traits & shapes.HAS_MEMBER_LOCATION:
-        message = "members cannot have a Location when what holds them has one"
-        survey.error(variable, "location.member", message, "Location-04918")
-        return False
-    if traits & shapes.HAS_NO_LOCATION_SIZE:
-        message = "only numbers, and vectors, matrices, sized arrays and structs of them, can have a Location"
-        survey.error(variable, "location.type", message)
-        return False
-    if location >= LOCATION_LIMIT or component > 3:
-        return True
-    wanted = _footprint(survey.shapes, data, component) << 4 * location
-    taken = used.get(space, 0)
-    used[space] = taken | wanted
+def _claim(survey: Survey, variable: Inst, taken: int, wanted: int) -> int:
     clash = taken & wanted
     if clash:
         first = (clash & -clash).bit_length() - 1
-        side, rule = ("output", "OpEntryPoint-08722") if space & _OUTPUT else ("input", "OpEntryPoint-08721")
+        is_output = variable.literals[0] == StorageClass.Output
+        side, rule = ("output", "OpEntryPoint-08722") if is_output else ("input", "OpEntryPoint-08721")
         message = f"component {first % 4} of location {first // 4} already belongs to another {side}"
         survey.error(variable, "location.overlap", message, rule)
-    return not clash
+    return taken | wanted
 
 
-def _footprint(known: Shapes, data: Inst, component: int) -> int:
-    """The components that a type takes when it is at location 0."""
-    count = 1
+def _block_footprint(survey: Survey, variable: Inst, block: Shape) -> int:
+    taken = 0
+    for member in block.members:
+        if member.location == UNKNOWN:
+            message = f"the block has no Location, so its member {member.index} needs one"
+            survey.error(variable, "location.missing", message, "Location-04919")
+            break
+        wanted = _footprint(survey, variable, member.type, member.location, member.component)
+        taken = _claim(survey, variable, taken, wanted)
+    return taken
+
+
+def _footprint(survey: Survey, variable: Inst, data: Inst, location: int, component: int) -> int:
+    """The components that a type takes. None if it cannot have a location, which is reported."""
+    known, count = survey.shapes, 1
     if data.op == op.TypeArray:
         count = max(integer_value(data.args[1]), 1)
         data = data.args[0]
+    traits = known.traits(data)
+    if traits & shapes.HAS_MEMBER_LOCATION:
+        message = "members cannot have a Location when what holds them has one"
+        survey.error(variable, "location.member", message, "Location-04918")
+        return 0
+    if traits & shapes.HAS_NO_LOCATION_SIZE:
+        message = "only numbers, and vectors, matrices, sized arrays and structs of them, can have a Location"
+        survey.error(variable, "location.type", message)
+        return 0
+    if location >= LOCATION_LIMIT or component > 3:
+        return 0
     step = 4 * known.locations(data)
     leaf = known.leaf(data)
     if leaf.op == op.TypeStruct or leaf.op == op.TypeMatrix:
@@ -136,4 +142,4 @@ def _footprint(known: Shapes, data: Inst, component: int) -> int:
         more = min(covered, count - covered)
         footprint |= footprint << more * step
         covered += more
-    return footprint
+    return footprint << 4 * location

@@ -48,13 +48,17 @@ _LIMITED_MODES: Final = (
     (stages.FRAGMENT, "PixelCenterInteger OriginUpperLeft OriginLowerLeft EarlyFragmentTests"),
     (stages.FRAGMENT, "EarlyAndLateFragmentTestsAMD NonCoherentColorAttachmentReadEXT"),
     (stages.FRAGMENT, "NonCoherentDepthAttachmentReadEXT NonCoherentStencilAttachmentReadEXT"),
-    (stages.FRAGMENT, "NonCoherentTileAttachmentReadQCOM PostDepthCoverage"),
+    (stages.FRAGMENT, "PostDepthCoverage StencilRefReplacingEXT"),
     (stages.FRAGMENT | stages.COMPUTE, "QuadDerivativesKHR"),
-    (stages.COMPUTE, "TileShadingRateQCOM"),
     (stages.KERNEL, "LocalSizeHint LocalSizeHintId VecTypeHint ContractionOff"),
     (stages.KERNEL | stages.WORKGROUP, "LocalSize LocalSizeId"),
 )
 _STAGES_OF_MODE: Final = {mode: allowed for allowed, names in _LIMITED_MODES for mode in _named(names)}
+_VULKAN_STAGES_OF_MODE: Final = {
+    **_STAGES_OF_MODE,
+    ExecutionMode.NonCoherentTileAttachmentReadQCOM: stages.FRAGMENT,
+    ExecutionMode.TileShadingRateQCOM: stages.COMPUTE,
+}
 
 # An entry point of these stages has at most one mode of each group; exactly one where the group is required.
 _CHOICES: Final = [
@@ -132,16 +136,17 @@ def check_modes(survey: Survey) -> None:
         if annotation.literals[-1] == BuiltIn.WorkgroupSize and annotation.op == op.Decorate:
             size_constant = annotation.args[0]
     for entry in survey.entries:
-        _check_choices(survey, entry)
-        if entry.stage & (stages.WORKGROUP | stages.KERNEL):
-            _check_workgroup_size(survey, entry, size_constant)
+        if entry.inst.op == op.EntryPoint:
+            _check_choices(survey, entry)
+            if size_constant is not None or entry.stage & (stages.WORKGROUP | stages.KERNEL):
+                _check_workgroup_size(survey, entry, size_constant)
     if float_modes:
         _check_fast_math_overrides(survey)
 
 
 def _check_mode(survey: Survey, inst: Inst, present: int) -> None:
     mode, environment = inst.literals[0], survey.context.environment
-    allowed = _STAGES_OF_MODE.get(mode, stages.ALL)
+    allowed = (_VULKAN_STAGES_OF_MODE if survey.vulkan else _STAGES_OF_MODE).get(mode, stages.ALL)
     if (mode in _TAKES_IDS) != (inst.op == op.ExecutionModeId):
         needed = "OpExecutionMode" if inst.op == op.ExecutionModeId else "OpExecutionModeId"
         survey.error(inst, "mode.form", f"{_name(mode)} must be declared with {needed}")
@@ -153,7 +158,10 @@ def _check_mode(survey: Survey, inst: Inst, present: int) -> None:
     elif mode == ExecutionMode.FPFastMathDefault:
         _check_fast_math_default(survey, inst)
     elif inst.op == op.ExecutionModeId:
-        if not all(IS_CONSTANT[operand.op] for operand in inst.args[1:]) and mode != ExecutionMode.SharesInputWithAMDX:
+        if (
+            not all(IS_CONSTANT[operand.op] for operand in inst.args[1:])
+            and mode != ExecutionMode.MaximumRegistersIdINTEL
+        ):
             survey.error(inst, "mode.operand", f"the operands of {_name(mode)} must be constants")
         elif mode == ExecutionMode.LocalSizeId and 0 < environment.vulkan_version < 0x10300:
             if "--allow-localsizeid" not in environment.flags:

@@ -24,6 +24,11 @@ LACKS_OFFSET: Final = 1 << 8
 LACKS_ARRAY_STRIDE: Final = 1 << 9
 LACKS_MATRIX_STRIDE: Final = 1 << 10
 LACKS_MAJORNESS: Final = 1 << 11
+HAS_MATRIX: Final = 1 << 12
+# spirv-val does not look for these inside arrays, so modules in use have them there.
+_STOPS_AT_ARRAYS: Final = (
+    HAS_MEMBER_LOCATION | HAS_NO_LOCATION_SIZE | LACKS_ARRAY_STRIDE | LACKS_MATRIX_STRIDE | LACKS_MAJORNESS
+)
 
 LOCATION_LIMIT: Final = 4096  # Far above any device's. Overlaps past it are not looked for.
 _HUGE: Final = 1 << 60  # Sizes stop here, so that deep nests of long arrays make no long integers.
@@ -60,6 +65,8 @@ class Shape:
         self.block = False
         self.buffer_block = False
         self.builtin_count = 0
+        self.builtins = _NO_MEMBERS  # The first member for each built-in.
+        self.footprint = UNKNOWN  # The components that the Locations of its members take, once that is asked.
         self.in_offset_order = True
         self.size = 0
         self.alignment = 1
@@ -91,11 +98,11 @@ class Shapes:
     def traits(self, data: Inst) -> int:
         if data.op == op.TypeStruct or is_array(data):
             return self.of(data).traits
-        if data.op == op.TypeMatrix:
-            data = data.args[0]
         traits = 0
+        if data.op == op.TypeMatrix:
+            data, traits = data.args[0], HAS_MATRIX
         if data.op == op.TypeVectorIdEXT and integer_value(data.args[1]) == UNKNOWN:
-            traits = HAS_UNSIZED_VECTOR
+            traits |= HAS_UNSIZED_VECTOR
         if is_vector(data):
             data = data.args[0]
         if data.op == op.TypeFloat and len(data.literals) > 1:
@@ -134,10 +141,10 @@ class Shapes:
         if leaf.op == op.TypeStruct:
             return self.of(leaf).size
         if leaf.op == op.TypeMatrix:
-            vectors, lanes = leaf.literals[0], vector_length(leaf.args[0])
-            if member.majorness == Decoration.RowMajor:
-                vectors, lanes = lanes, vectors
-            return (vectors - 1) * max(member.matrix_stride, 0) + lanes * self.scalar_size(leaf)
+            stride = max(member.matrix_stride, 0)
+            if member.majorness != Decoration.RowMajor:
+                return leaf.literals[0] * stride
+            return (vector_length(leaf.args[0]) - 1) * stride + leaf.literals[0] * self.scalar_size(leaf)
         return self.scalar_size(leaf) * (vector_length(leaf) if is_vector(leaf) else 1)
 
     def measure(self, member: Member) -> None:
@@ -172,13 +179,16 @@ class Shapes:
     def _fill_array(self, shape: Shape) -> None:
         array, element = shape.inst, shape.inst.args[0]
         length = integer_value(array.args[1]) if array.op == op.TypeArray else UNKNOWN
-        shape.traits = self.traits(element) | (0 if array.op == op.TypeArray else HAS_NO_LOCATION_SIZE)
+        shape.traits = self.traits(element) & ~_STOPS_AT_ARRAYS | (
+            0 if array.op == op.TypeArray else HAS_NO_LOCATION_SIZE
+        )
         shape.locations = min(self.locations(element) * max(length, 1), LOCATION_LIMIT)
         decoration = array.decoration(Decoration.ArrayStride)
+        stride_known = decoration is not None or not array.has_decoration(Decoration.ArrayStrideIdEXT)
         if decoration is not None:
             shape.stride = decoration.literals[1]
             shape.traits |= HAS_LAYOUT
-        elif not array.has_decoration(Decoration.ArrayStrideIdEXT):
+        elif stride_known and array.op == op.TypeArray:
             shape.traits |= LACKS_ARRAY_STRIDE
         stride = max(shape.stride, 0)
         shape.leaf = element
@@ -188,8 +198,8 @@ class Shapes:
             shape.leaf, shape.innermost = inner.leaf, inner.innermost
             shape.stride_divisor = gcd(stride, inner.stride_divisor)
             shape.leaf_start, shape.sized, shape.leaf_room = inner.leaf_start, inner.sized, inner.leaf_room
-        if decoration is not None:
-            if stride == 0 or stride < shape.leaf_start:
+        if stride_known:
+            if shape.stride == 0 or stride < shape.leaf_start:
                 shape.leaf_room = -1
             elif shape.sized:
                 shape.leaf_room = min(shape.leaf_room, stride - shape.leaf_start)
@@ -221,18 +231,25 @@ class Shapes:
                 traits |= HAS_LAYOUT
             if member.offset == UNKNOWN and not member.has_offset_id:
                 traits |= LACKS_OFFSET
+            size = member.size
             if self.leaf(member.type).op == op.TypeMatrix:
+                # As in spirv-val, what follows a struct may overlap its final matrix: HLSL packs data there.
+                size = self.of(member.type).leaf_start if is_array(member.type) else 0
                 traits |= LACKS_MATRIX_STRIDE if member.matrix_stride == UNKNOWN else 0
                 traits |= LACKS_MAJORNESS if member.majorness == UNKNOWN else 0
             if member.location != UNKNOWN:
                 traits |= HAS_MEMBER_LOCATION
             if member.builtin != UNKNOWN:
                 shape.builtin_count += 1
+                if shape.builtins is _NO_MEMBERS:
+                    shape.builtins = [member]
+                elif not _has_builtin(shape.builtins, member.builtin):
+                    shape.builtins.append(member)
             if member.offset < previous_offset:
                 shape.in_offset_order = False
             previous_offset = member.offset
             shape.locations = min(shape.locations + self.locations(member.type), LOCATION_LIMIT)
-            shape.size = max(member.offset, 0) + member.size
+            shape.size = max(member.offset, 0) + size
             shape.alignment = max(shape.alignment, member.alignment)
             shape.scalar_alignment = max(shape.scalar_alignment, member.scalar_alignment)
         shape.traits = traits
@@ -258,6 +275,10 @@ def _note(member: Member, literals: list[int]) -> None:
         member.patch = True
     elif kind == Decoration.PerPrimitiveEXT:
         member.per_primitive = True
+
+
+def _has_builtin(members: list[Member], builtin: int) -> bool:
+    return any(member.builtin == builtin for member in members)
 
 
 def is_array(data: Inst) -> bool:
