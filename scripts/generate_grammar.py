@@ -109,7 +109,7 @@ def opcodes(core: Json) -> Iterator[str]:
 
 
 def enums(core: Json, extended: dict[str, Json]) -> Iterator[str]:
-    yield '"""Enumerants and extended instructions, as plain integers that mypyc inlines."""\n\nfrom typing import Final'
+    yield '"""Enumerants and extended instructions, as integers that mypyc inlines."""\n\nfrom typing import Final'
     classes = {
         kind["kind"]: constants(kind["enumerants"], "enumerant", "value")
         for kind in core["operand_kinds"]

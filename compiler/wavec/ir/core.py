@@ -133,6 +133,12 @@ class Inst:
             arg.use_count -= 1
         self.args = args
 
+    def append_arg(self, value: Inst) -> None:
+        if self.args is NO_ARGS:
+            self.args = []
+        value.add_use(self, len(self.args))
+        self.args.append(value)
+
     def rewrite(self, opcode: int, args: list[Inst], literals: list[int] = NO_LITERALS) -> None:
         """Become another instruction with the same type, users and decorations."""
         self.op = opcode
@@ -156,6 +162,15 @@ class Inst:
             use = following
         value.use_count += self.use_count
         self.use_count = 0
+
+    def replace_in_phis(self, label: Inst) -> None:
+        """Make the phis that name this label as a predecessor name `label` instead."""
+        use = self.first_use
+        while use is not None:
+            user = use.user
+            if user.op == op.Phi and use.slot < len(user.args) and user.args[use.slot] is self:
+                user.set_arg(use.slot, label)
+            use = use.next
 
     def unlink(self) -> None:
         """Leave the block, keeping the operands, in order to be inserted elsewhere."""
@@ -298,6 +313,18 @@ class Block:
             inst = inst.next
         return found
 
+    def leading_variables(self) -> list[Inst]:
+        """The variables, typed or not, that open an entry block. Debug instructions may stand among them."""
+        found: list[Inst] = []
+        inst = self.first
+        while inst is not None:
+            if inst.op == op.Variable or inst.op == op.UntypedVariableKHR:
+                found.append(inst)
+            elif inst.op != op.ExtInst:
+                break
+            inst = inst.next
+        return found
+
     def insert(self, inst: Inst, before: Inst | None) -> None:
         """Link `inst` in ahead of `before`, or at the end."""
         previous = self.last if before is None else before.prev
@@ -343,12 +370,4 @@ class Function:
         self.cached_constructs = None
 
     def variables(self) -> list[Inst]:
-        found: list[Inst] = []
-        inst = self.blocks[0].first
-        while inst is not None:
-            if inst.op == op.Variable:
-                found.append(inst)
-            elif inst.op != op.ExtInst and inst.op != op.UntypedVariableKHR:
-                break
-            inst = inst.next
-        return found
+        return self.blocks[0].leading_variables()

@@ -92,6 +92,25 @@ class Module:
                 copy = self.annotate(annotation.op, [target, *annotation.args[1:]], annotation.literals)
                 copy.layout = annotation.layout
 
+    def clone(self, inst: Inst, args: list[Inst]) -> Inst:
+        """A copy with other operands, not yet in any block."""
+        copy = self.new(inst.op, inst.type, args, inst.literals)
+        copy.layout = inst.layout
+        copy.location = inst.location
+        self.copy_decorations(inst, copy)
+        return copy
+
+    def drop_removed(self) -> None:
+        """Take removed instructions out of the sections, and out of the entry points' interfaces."""
+        self.preamble = _without_removed(self.preamble)
+        self.sources = _without_removed(self.sources)
+        self.globals = _without_removed(self.globals)
+        self.epilogue = _without_removed(self.epilogue)
+        for function in self.functions:
+            function.leading = _without_removed(function.leading)
+        for entry_point in self.entry_points:
+            entry_point.set_args(_without_removed(entry_point.args))
+
     def defined_functions(self) -> list[Function]:
         return [function for function in self.functions if function.blocks]
 
@@ -104,6 +123,10 @@ class Module:
             block.release()
         for inst in self.arena:
             inst.release()
+
+
+def _without_removed(instructions: list[Inst]) -> list[Inst]:
+    return [inst for inst in instructions if inst.op != op.Nop]
 
 
 def attach_decoration(target: Inst, annotation: Inst) -> None:

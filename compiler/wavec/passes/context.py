@@ -1,8 +1,44 @@
-"""What every pass is given."""
+"""What every pass is given: the module, and the facts about it that no pass invalidates."""
 
+from __future__ import annotations
+
+from typing import final
+
+from wavec.analysis.float_rules import FloatRules
+from wavec.analysis.memory import MemoryFacts
+from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.pool import Pool
 
 
+@final
 class PassContext:
+    """Facts about one function are cached on the function. A pass that changes its control flow says so there."""
+
     def __init__(self, module: Module) -> None:
         self.module = module
+        self.clock = 0  # How many passes have started.
+        self.last_run: dict[str, int] = {}
+        self.last_change: dict[str, int] = {}
+        self.debug_none: dict[Inst, Inst] = {}  # A DebugInfoNone for each imported set.
+        self._pool: Pool | None = None
+        self._memory: MemoryFacts | None = None
+        self._float_rules: FloatRules | None = None
+
+    def pool(self) -> Pool:
+        pool = self._pool
+        if pool is None:
+            pool = self._pool = Pool(self.module)
+        return pool
+
+    def memory(self) -> MemoryFacts:
+        memory = self._memory
+        if memory is None:
+            memory = self._memory = MemoryFacts(self.module)
+        return memory
+
+    def float_rules(self) -> FloatRules:
+        rules = self._float_rules
+        if rules is None:
+            rules = self._float_rules = FloatRules(self.module)
+        return rules

@@ -1,0 +1,36 @@
+"""Which functions the outside can call, and what each function refers to."""
+
+from __future__ import annotations
+
+from wavec.ir.core import Function, Inst
+from wavec.ir.debug_info import is_debug
+from wavec.ir.module import Module
+from wavec.spirv import op
+from wavec.spirv.enums import Decoration
+
+
+def has_linkage(inst: Inst) -> bool:
+    return inst.has_decoration(Decoration.LinkageAttributes)
+
+
+def references(module: Module) -> tuple[list[Function], dict[Function, list[Inst]]]:
+    """The functions that are named from outside any function, and each function's instructions that name another."""
+    roots: list[Function] = []
+    inside: dict[Function, list[Inst]] = {function: [] for function in module.functions}
+    for function in module.functions:
+        is_root = has_linkage(function.definition)
+        for user in function.definition.users():
+            if is_debug(module, user):
+                continue
+            block = user.block
+            if block is None:
+                is_root = True
+            else:
+                inside[block.function].append(user)
+        if is_root:
+            roots.append(function)
+    return roots, inside
+
+
+def functions_named_by(module: Module, inst: Inst) -> list[Function]:
+    return [module.function_of[arg] for arg in inst.args if arg.op == op.Function]

@@ -1,0 +1,109 @@
+"""What is known about the memory behind a pointer."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.module import Module
+from wavec.ir.pointers import is_private_storage, root_of, without_arrays
+from wavec.ir.types import storage_class
+from wavec.spirv import op
+from wavec.spirv.enums import BuiltIn, Capability, Decoration, ImageOperands, MemoryAccess, StorageClass
+
+_HARMLESS_ACCESS: Final = MemoryAccess.Aligned | MemoryAccess.Nontemporal
+_CHANGING_INPUTS: Final = frozenset([BuiltIn.HelperInvocation, BuiltIn.RayTmaxKHR])
+# A ray-tracing invocation may resume on other hardware after any shader call.
+_CHANGING_IN_RAY_TRACING: Final = frozenset(
+    [
+        BuiltIn.SubgroupSize,
+        BuiltIn.SubgroupLocalInvocationId,
+        BuiltIn.SubgroupEqMask,
+        BuiltIn.SubgroupGeMask,
+        BuiltIn.SubgroupGtMask,
+        BuiltIn.SubgroupLeMask,
+        BuiltIn.SubgroupLtMask,
+        BuiltIn.SMIDNV,
+        BuiltIn.WarpIDNV,
+        BuiltIn.CoreIDARM,
+        BuiltIn.WarpIDARM,
+    ]
+)
+
+
+@final
+class MemoryFacts:
+    """Coherent memory is treated as volatile: shaders poll it in loops whether or not that is strictly allowed."""
+
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._volatile_types: set[Inst] = set()
+        self._any_volatile = False
+        for annotation in module.annotations:
+            if annotation.op == op.Decorate or annotation.op == op.MemberDecorate:
+                self._any_volatile = self._any_volatile or _marks_volatile(annotation)
+        if self._any_volatile:
+            for inst in module.globals:
+                if inst.op in (op.TypeStruct, op.TypeArray, op.TypeRuntimeArray) and (
+                    _is_marked_volatile(inst) or any(part in self._volatile_types for part in inst.args)
+                ):
+                    self._volatile_types.add(inst)
+
+    def is_volatile(self, root: Inst) -> bool:
+        """Whether any of the memory behind a result of `root_of` may be volatile."""
+        if not self._any_volatile:
+            return False
+        pointer_type = root.result_type()
+        if root.op != op.Variable and not is_private_storage(storage_class(pointer_type)):
+            return True
+        return _is_marked_volatile(root) or (
+            len(pointer_type.args) > 0 and pointer_type.args[0] in self._volatile_types
+        )
+
+    def is_plain(self, access: Inst) -> bool:
+        """Whether a load or store may be merged with another, or dropped."""
+        if len(access.literals) and access.literals[0] & ~_HARMLESS_ACCESS:
+            return False
+        return not self._any_volatile or not self.is_volatile(root_of(access.args[0]))
+
+    def must_read(self, inst: Inst) -> bool:
+        """Whether an instruction that only reads has to stay even when its result is unused."""
+        if inst.op == op.Load:
+            return not self.is_plain(inst)
+        if inst.op == op.ImageRead or inst.op == op.ImageSparseRead:
+            return self._any_volatile or (
+                len(inst.literals) > 0 and inst.literals[0] & ImageOperands.VolatileTexel != 0
+            )
+        return False
+
+    def is_constant(self, root: Inst) -> bool:
+        """Whether nothing can change this memory while the invocation runs.
+
+        A buffer marked `NonWritable` does not count: another binding may name the same buffer and write it.
+        """
+        storage = storage_class(root.type)
+        if storage == StorageClass.UniformConstant or storage == StorageClass.PushConstant:
+            return True
+        if root.op != op.Variable:
+            return False
+        if storage == StorageClass.Uniform:
+            return without_arrays(root.result_type().args[0]).has_decoration(Decoration.Block)
+        if storage != StorageClass.Input:
+            return False
+        built_in = root.decoration(Decoration.BuiltIn)
+        if built_in is None:
+            return True
+        if built_in.literals[1] in _CHANGING_IN_RAY_TRACING:
+            capabilities = self._module.capabilities
+            return Capability.RayTracingKHR not in capabilities and Capability.RayTracingNV not in capabilities
+        return built_in.literals[1] not in _CHANGING_INPUTS
+
+
+def _marks_volatile(annotation: Inst) -> bool:
+    kind = annotation.literals[1 if is_member_decoration(annotation) else 0]
+    return kind == Decoration.Volatile or kind == Decoration.Coherent
+
+
+def _is_marked_volatile(inst: Inst) -> bool:
+    decorations = inst.decorations
+    return decorations is not None and any(_marks_volatile(annotation) for annotation in decorations)

@@ -1,0 +1,28 @@
+"""Compares instructions by what they compute, for tables that would otherwise need a tuple per lookup."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavec.ir.core import Inst
+
+# Products stay under 2**62, where mypyc keeps integers in machine words.
+_MASK: Final = (1 << 41) - 1
+_FACTOR: Final = 1_000_003
+
+
+def mix(key: int, value: int) -> int:
+    return ((key ^ key >> 23) * _FACTOR + value) & _MASK
+
+
+def structural_hash(opcode: int, result_type: Inst | None, args: list[Inst], literals: list[int]) -> int:
+    key = mix(opcode, 0 if result_type is None else result_type.index)
+    for arg in args:
+        key = mix(key, arg.index)
+    for word in literals:
+        key = mix(key, word)
+    return key
+
+
+def has_structure(inst: Inst, opcode: int, result_type: Inst | None, args: list[Inst], literals: list[int]) -> bool:
+    return inst.op == opcode and inst.type is result_type and inst.args == args and inst.literals == literals

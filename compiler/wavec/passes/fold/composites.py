@@ -1,0 +1,107 @@
+"""Simplifies extracts, and the building of structs, arrays and matrices. Vectors are built in `vectors`."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavec.ir.constants import IS_KNOWN
+from wavec.ir.core import Inst
+from wavec.ir.types import is_scalar, lane_count, member_count
+from wavec.passes.context import PassContext
+from wavec.spirv import op
+
+UNDEFINED_LANE: Final = 0xFFFFFFFF
+_MAX_STEPS: Final = 64  # How far one extract looks back, which keeps long chains of inserts linear.
+_MAX_INDEXES: Final = 255
+
+
+def _has_members(value: Inst) -> bool:
+    return member_count(value.result_type()) > 0
+
+
+def simplify_extract(context: PassContext, inst: Inst) -> Inst | None:
+    """Follow the path back through whatever put the composite together."""
+    source, path = inst.args[0], inst.literals
+    for _ in range(_MAX_STEPS):
+        if not path:
+            return source
+        opcode = source.op
+        if opcode == op.CompositeInsert:
+            written = source.literals
+            common = min(len(written), len(path))
+            if written[:common] != path[:common]:
+                source = source.args[1]
+            elif len(written) <= len(path):
+                source, path = source.args[0], path[common:]
+            else:
+                break
+        elif opcode == op.CompositeExtract and len(source.literals) + len(path) <= _MAX_INDEXES:
+            source, path = source.args[0], source.literals + path
+        elif opcode == op.VectorShuffle:
+            lane, first = source.literals[path[0]], lane_count(source.args[0].type)
+            if lane == UNDEFINED_LANE:
+                return context.pool().undef(inst.result_type())
+            source, path = (source.args[0], [lane]) if lane < first else (source.args[1], [lane - first])
+        elif opcode == op.CompositeConstruct and source.result_type().op == op.TypeVector:
+            lane = path[0]
+            for part in source.args:
+                if lane < lane_count(part.type):
+                    source, path = part, [lane] if part.result_type().op == op.TypeVector else []
+                    break
+                lane -= lane_count(part.type)
+        elif opcode == op.CompositeConstruct and _has_members(source):
+            source, path = source.args[path[0]], path[1:]
+        elif (IS_KNOWN[opcode] or opcode == op.Undef or opcode == op.SpecConstantComposite) and _has_members(source):
+            if source.decorations is not None and opcode == op.SpecConstantComposite:
+                break
+            source, path = context.pool().member(source, path[0]), path[1:]
+        elif opcode == op.CopyLogical and _is_same_in_any_layout(inst.result_type()):
+            source = source.args[0]
+        else:
+            break
+    if source is inst.args[0]:
+        return None
+    if not path:
+        return source
+    inst.rewrite(op.CompositeExtract, [source], path)
+    return inst
+
+
+def _is_same_in_any_layout(value_type: Inst) -> bool:
+    return is_scalar(value_type) or value_type.op == op.TypeVector or value_type.op == op.TypeMatrix
+
+
+def simplify_construct(context: PassContext, inst: Inst) -> Inst | None:
+    """A constant, or the composite that all members were just extracted from."""
+    parts, result_type = inst.args, inst.result_type()
+    if member_count(result_type) != len(parts) or not parts:
+        return None
+    if all(IS_KNOWN[part.op] for part in parts):
+        return context.pool().composite(result_type, parts)
+    first = parts[0]
+    if first.op != op.CompositeExtract:
+        return None
+    source, prefix = first.args[0], first.literals[:-1]
+    for index in range(len(parts)):
+        part = parts[index]
+        if part.op != op.CompositeExtract or part.args[0] is not source or part.literals != [*prefix, index]:
+            return None
+    found = source.result_type()
+    for index in prefix:
+        found = found.args[index if found.op == op.TypeStruct else 0]
+    if found is not result_type:
+        return None
+    if not prefix:
+        return source
+    inst.rewrite(op.CompositeExtract, [source], prefix)
+    return inst
+
+
+def simplify_insert(inst: Inst) -> Inst | None:
+    value, target, path = inst.args[0], inst.args[1], inst.literals
+    if value.op == op.CompositeExtract and value.args[0] is target and value.literals == path:
+        return target
+    if target.op == op.CompositeInsert and target.literals[: len(path)] == path:
+        inst.set_arg(1, target.args[1])
+        return inst
+    return None

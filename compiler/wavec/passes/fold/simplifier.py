@@ -1,0 +1,210 @@
+"""Constant folding and propagation, algebraic rules and phi simplification, in one sparse pass.
+
+One walk in reverse postorder sees every operand simplified before its user, except across back edges. A work list then
+follows the changes that those bring. What becomes unused is left to `adce`.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.analysis.cfg import cfg_of
+from wavec.analysis.dominators import dominators_of
+from wavec.ir import effects
+from wavec.ir.constants import IS_KNOWN
+from wavec.ir.core import Block, Function, Inst
+from wavec.ir.edit import loses_non_uniform, replace
+from wavec.ir.handles import is_data
+from wavec.ir.pointers import is_access_chain
+from wavec.ir.types import integer_value, is_pointer, lane_count
+from wavec.passes.context import PassContext
+from wavec.passes.control.dead_branches import known_target
+from wavec.passes.fold import composites
+from wavec.passes.fold.algebra import Algebra
+from wavec.passes.fold.constant import fold_constants
+from wavec.passes.fold.patterns import RULES_BY_OPCODE
+from wavec.passes.fold.vectors import simplify_vector
+from wavec.spirv import op
+
+_MAX_INDEXES: Final = 255
+
+
+def fold(context: PassContext) -> bool:
+    duplicates = context.pool().duplicates
+    changed = False
+    while duplicates:
+        duplicate, first = duplicates.pop()
+        if duplicate.use_count and first.op != op.Nop:
+            duplicate.replace_uses(first)
+            changed = True
+    for function in context.module.defined_functions():
+        changed |= _Simplifier(context, function).run()
+    return changed
+
+
+@final
+class _Simplifier:
+    def __init__(self, context: PassContext, function: Function) -> None:
+        self.context = context
+        self.function = function
+        self.algebra = Algebra(context)
+        self.never_runs: set[Block] = set()  # Behind branches that the walk has decided.
+        self.decided: dict[Block, Block] = {}
+        self.changed = False
+
+    def run(self) -> bool:
+        cfg = cfg_of(self.function)
+        visited = [False] * len(self.function.blocks)
+        pending: list[Inst] = []
+        for block in cfg.order:
+            if self.decided and not any(visited[p.index] and self._can_take(p, block) for p in block.predecessors):
+                if all(
+                    visited[p.index] or dominators_of(self.function).dominates(block, p) for p in block.predecessors
+                ):
+                    self.never_runs.add(block)
+            inst = block.first
+            while inst is not None:
+                following = inst.next
+                self._settle(inst)
+                inst = following
+            for predecessor in block.predecessors:
+                if not visited[predecessor.index]:
+                    pending += block.phis()
+                    break
+            visited[block.index] = True
+            target = known_target(block)
+            if target is not None:
+                self.decided[block] = target
+        while pending:
+            inst = pending.pop()
+            if inst.block is not None and cfg.reachable[inst.parent().index]:
+                self._settle(inst, pending)
+        return self.changed
+
+    def _can_take(self, source: Block, target: Block) -> bool:
+        return source not in self.never_runs and self.decided.get(source, target) is target
+
+    def _settle(self, inst: Inst, pending: list[Inst] | None = None) -> None:
+        """Simplify one instruction as far as it goes. Its users join `pending` if it changes."""
+        while inst.use_count or inst.type is None:
+            value = self._simplify(inst)
+            if value is None or (inst.op == op.CopyObject and loses_non_uniform(inst, value)):
+                return
+            self.changed = True
+            if pending is not None:
+                pending += inst.users()
+            if value is not inst:
+                replace(inst, value)
+                return
+
+    def _simplify(self, inst: Inst) -> Inst | None:
+        """A simpler value, `inst` itself if it was rewritten in place, or None."""
+        opcode, context = inst.op, self.context
+        if opcode == op.CompositeExtract:
+            return composites.simplify_extract(context, inst)
+        if opcode == op.CompositeConstruct or opcode == op.CompositeInsert or opcode == op.VectorShuffle:
+            value = simplify_vector(context, inst) if inst.result_type().op == op.TypeVector else None
+            if value is not None or opcode == op.VectorShuffle:
+                return value
+            if opcode == op.CompositeInsert:
+                return composites.simplify_insert(inst)
+            return composites.simplify_construct(context, inst)
+        if opcode == op.Phi:
+            return self._simplify_phi(inst)
+        if is_access_chain(inst):
+            return _simplify_access_chain(inst)
+        if opcode == op.Store:
+            if inst.args[1].op == op.Undef and context.memory().is_plain(inst):
+                inst.remove()
+                return inst
+            return None
+        if opcode == op.BranchConditional:
+            return self._simplify_branch(inst)
+        if opcode == op.CopyObject:
+            return inst.args[0]
+        if opcode == op.Undef:
+            return context.pool().undef(inst.result_type())
+        if opcode == op.VectorExtractDynamic or opcode == op.VectorInsertDynamic:
+            return _simplify_dynamic_lane(inst)
+        if not inst.args or effects.effect_of(context.module, inst) > effects.PURE:
+            return None
+        if _has_constant_operands(inst):
+            value = fold_constants(context, inst)
+            if value is not None:
+                return value
+        if opcode == op.Bitcast:
+            return _simplify_bitcast(inst)
+        rules = RULES_BY_OPCODE[opcode]
+        return None if rules is None else self.algebra.apply(inst, rules)
+
+    def _simplify_phi(self, phi: Inst) -> Inst | None:
+        args, block = phi.args, phi.parent()
+        sole: Inst | None = None
+        ignored = False
+        for slot in range(0, len(args), 2):
+            value = args[slot]
+            if value is phi or value is sole:
+                continue
+            if value.op == op.Undef or (self.decided and not self._can_take(args[slot + 1].parent(), block)):
+                ignored = True
+            elif sole is None:
+                sole = value
+            else:
+                return None
+        if sole is None:
+            return self.context.pool().undef(phi.result_type()) if is_data(phi.result_type()) else None
+        home = sole.block
+        if home is None:
+            return sole if not ignored or is_data(phi.result_type()) else None
+        # A value that comes along only some edges, or along dead ones, need not be available here.
+        if home is block or not dominators_of(self.function).dominates(home, block):
+            return None
+        return sole
+
+    def _simplify_branch(self, branch: Inst) -> Inst | None:
+        condition = branch.args[0]
+        if condition.op != op.LogicalNot:
+            return None
+        branch.rewrite(op.BranchConditional, [condition.args[0], branch.args[2], branch.args[1]], branch.literals[::-1])
+        return branch
+
+
+def _has_constant_operands(inst: Inst) -> bool:
+    args = inst.args
+    for slot in range(len(args) - 1, 0 if inst.op == op.ExtInst else -1, -1):
+        if not IS_KNOWN[args[slot].op]:
+            return False
+    return True
+
+
+def _simplify_access_chain(chain: Inst) -> Inst | None:
+    base = chain.args[0]
+    if len(chain.args) == 1:
+        return base if base.type is chain.type else None
+    if not is_access_chain(base) or base.decorations is not None or len(base.args) + len(chain.args) > _MAX_INDEXES:
+        return None
+    chain.rewrite(chain.op if base.op == chain.op else op.AccessChain, base.args + chain.args[1:])
+    return chain
+
+
+def _simplify_dynamic_lane(inst: Inst) -> Inst | None:
+    vector, lane = inst.args[0], integer_value(inst.args[-1])
+    if vector.result_type().op != op.TypeVector or not 0 <= lane < lane_count(vector.type):
+        return None
+    if inst.op == op.VectorExtractDynamic:
+        inst.rewrite(op.CompositeExtract, [vector], [lane])
+    else:
+        inst.rewrite(op.CompositeInsert, [inst.args[1], vector], [lane])
+    return inst
+
+
+def _simplify_bitcast(cast: Inst) -> Inst | None:
+    source = cast.args[0]
+    if source.type is cast.type:
+        return source
+    if source.op != op.Bitcast or is_pointer(cast.type) or is_pointer(source.args[0].type):
+        return None
+    if source.args[0].type is not cast.type and lane_count(source.args[0].type) != lane_count(cast.type):
+        return None
+    cast.set_arg(0, source.args[0])
+    return cast

@@ -1,0 +1,131 @@
+"""Finds the simplest single instruction that builds a vector, from where each of its lanes comes.
+
+construct(extract(v, 2), extract(v, 0))    becomes    shuffle(v, v, 2, 0)
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavec.ir.constants import IS_KNOWN
+from wavec.ir.core import Inst
+from wavec.ir.structure import has_structure
+from wavec.ir.types import lane_count
+from wavec.passes.context import PassContext
+from wavec.passes.fold.composites import UNDEFINED_LANE
+from wavec.spirv import op
+
+# A lane is a scalar (with `_WHOLE`), a lane of some vector, or undefined.
+_WHOLE: Final = -1
+_UNDEFINED: Final = -2
+_MAX_STEPS: Final = 16
+
+Lane = tuple[Inst, int]
+
+
+def simplify_vector(context: PassContext, inst: Inst) -> Inst | None:
+    """For a vector made by `OpCompositeConstruct`, `OpCompositeInsert` or `OpVectorShuffle`."""
+    result_type = inst.result_type()
+    lanes = [_trace(context, inst, lane) for lane in range(result_type.literals[0])]
+    vectors: list[Inst] = []
+    scalars = constants = 0
+    for source, lane in lanes:
+        if lane >= 0 and source not in vectors:
+            vectors.append(source)
+        elif lane == _WHOLE:
+            scalars += 1
+            constants += IS_KNOWN[source.op]
+    if not vectors and not scalars:
+        return context.pool().undef(result_type)
+    if not vectors and scalars == constants:
+        return context.pool().composite(result_type, _constant_lanes(context, result_type, lanes))
+    if len(vectors) == 1 and not scalars and vectors[0].type is result_type and _is_run(lanes, 0, vectors[0]):
+        return vectors[0]
+    parts = _as_parts(context, result_type, lanes)
+    if parts is not None:
+        return _become(inst, op.CompositeConstruct, parts, [])
+    if scalars == constants and len(vectors) + (constants > 0) <= 2:
+        return _become_shuffle(context, inst, lanes, vectors, constants > 0)
+    return None
+
+
+def _trace(context: PassContext, value: Inst, lane: int) -> Lane:
+    for _ in range(_MAX_STEPS):
+        opcode = value.op
+        if opcode == op.Undef:
+            return value, _UNDEFINED
+        if lane == _WHOLE:
+            if opcode != op.CompositeExtract or value.args[0].result_type().op != op.TypeVector:
+                break
+            value, lane = value.args[0], value.literals[0]
+        elif opcode == op.CompositeInsert:
+            value, lane = (value.args[0], _WHOLE) if value.literals[0] == lane else (value.args[1], lane)
+        elif opcode == op.VectorShuffle:
+            lane, first = value.literals[lane], lane_count(value.args[0].type)
+            if lane == UNDEFINED_LANE:
+                return value, _UNDEFINED
+            value, lane = (value.args[0], lane) if lane < first else (value.args[1], lane - first)
+        elif opcode == op.CompositeConstruct:
+            for part in value.args:
+                if lane < lane_count(part.type):
+                    value, lane = part, lane if part.result_type().op == op.TypeVector else _WHOLE
+                    break
+                lane -= lane_count(part.type)
+        elif IS_KNOWN[opcode]:
+            value, lane = context.pool().member(value, lane), _WHOLE
+        else:
+            break
+    return value, lane
+
+
+def _is_run(lanes: list[Lane], start: int, vector: Inst) -> bool:
+    """Whether all of `vector` stands in order from `lanes[start]` on."""
+    count = lane_count(vector.type)
+    if start + count > len(lanes):
+        return False
+    for offset in range(count):
+        source, lane = lanes[start + offset]
+        if lane != _UNDEFINED and (source is not vector or lane != offset):
+            return False
+    return True
+
+
+def _as_parts(context: PassContext, result_type: Inst, lanes: list[Lane]) -> list[Inst] | None:
+    """The lanes as scalars and whole vectors, if they can be put so."""
+    parts: list[Inst] = []
+    position = 0
+    while position < len(lanes):
+        source, lane = lanes[position]
+        if lane >= 0 and not (lane == 0 and _is_run(lanes, position, source)):
+            return None
+        parts.append(context.pool().undef(result_type.args[0]) if lane == _UNDEFINED else source)
+        position += lane_count(source.type) if lane == 0 else 1
+    return parts
+
+
+def _constant_lanes(context: PassContext, result_type: Inst, lanes: list[Lane]) -> list[Inst]:
+    return [source if lane == _WHOLE else context.pool().scalar(result_type.args[0], 0) for source, lane in lanes]
+
+
+def _become_shuffle(
+    context: PassContext, inst: Inst, lanes: list[Lane], vectors: list[Inst], has_constants: bool
+) -> Inst | None:
+    first, second = vectors[0], vectors[-1]
+    if has_constants:
+        second = context.pool().composite(inst.result_type(), _constant_lanes(context, inst.result_type(), lanes))
+    base = lane_count(first.type)
+    indexes: list[int] = []
+    for position in range(len(lanes)):
+        source, lane = lanes[position]
+        if lane == _UNDEFINED:
+            indexes.append(UNDEFINED_LANE)
+        else:
+            indexes.append(base + position if lane == _WHOLE else lane if source is first else base + lane)
+    return _become(inst, op.VectorShuffle, [first, second], indexes)
+
+
+def _become(inst: Inst, opcode: int, args: list[Inst], literals: list[int]) -> Inst | None:
+    if has_structure(inst, opcode, inst.type, args, literals):
+        return None
+    inst.rewrite(opcode, args, literals)
+    return inst

@@ -1,0 +1,1 @@
+"""Inlining, and the rewrites that a callee needs first."""

@@ -1,0 +1,1 @@
+"""Passes that turn variables, loads and stores into SSA values."""

@@ -1,0 +1,75 @@
+"""Turn a Private variable that only entry-point functions use into a Function variable of each.
+
+An entry point runs once per invocation and is never called, so the variable's lifetime does not change.
+"""
+
+from __future__ import annotations
+
+from wavec.analysis.calls import has_linkage
+from wavec.ir.core import Function, Inst
+from wavec.ir.debug_info import is_debug
+from wavec.ir.module import Module
+from wavec.ir.pointers import is_access_chain
+from wavec.passes.context import PassContext
+from wavec.passes.debug_updates import forget
+from wavec.spirv import op
+from wavec.spirv.enums import StorageClass
+
+
+def privates_to_locals(context: PassContext) -> bool:
+    module = context.module
+    entries = {entry_point.args[0] for entry_point in module.entry_points}
+    moved = [inst for inst in module.globals if _is_private(inst) and _can_move(module, inst, entries)]
+    if not moved:
+        return False
+    gone = set(moved)
+    module.globals = [inst for inst in module.globals if inst not in gone]
+    for entry_point in module.entry_points:
+        entry_point.set_args([arg for arg in entry_point.args if arg not in gone])
+    for variable in moved:
+        _move(context, variable)
+    return True
+
+
+def _is_private(inst: Inst) -> bool:
+    is_variable = inst.op == op.Variable and inst.literals[0] == StorageClass.Private
+    return is_variable and inst.result_type().op == op.TypePointer and not has_linkage(inst)
+
+
+def _can_move(module: Module, variable: Inst, entries: set[Inst]) -> bool:
+    pending = [variable]
+    while pending:
+        pointer = pending.pop()
+        for user in pointer.users():
+            block = user.block
+            if user.op == op.EntryPoint or is_debug(module, user):
+                continue
+            if block is None or block.function.definition not in entries:
+                return False
+            if is_access_chain(user) or user.op == op.CopyObject:
+                pending.append(user)
+            elif not (user.op in (op.Load, op.CopyMemory) or (user.op == op.Store and user.args[1] is not pointer)):
+                return False
+    return True
+
+
+def _move(context: PassContext, variable: Inst) -> None:
+    module, pool = context.module, context.pool()
+    forget(context, variable)
+    variable.type = pool.pointer_type(StorageClass.Function, variable.result_type().args[0])
+    variable.literals = [StorageClass.Function]
+    variable.location = None
+    local_in: dict[Function, Inst] = {}
+    for user in variable.users():
+        function = user.parent().function
+        if function not in local_in:
+            # The first function takes the variable itself, and with it the name.
+            local = local_in[function] = module.clone(variable, list(variable.args)) if local_in else variable
+            function.blocks[0].insert(local, function.blocks[0].first)
+        user.set_args([local_in[function] if arg is variable else arg for arg in user.args])
+    pending = list(local_in.values())
+    while pending:
+        for user in pending.pop().users():
+            if is_access_chain(user) or user.op == op.CopyObject:
+                user.type = pool.pointer_type(StorageClass.Function, user.result_type().args[0])
+                pending.append(user)

@@ -1,0 +1,61 @@
+"""Forward stores and loads of Function variables within a block, and drop stores that are overwritten unread.
+
+store %v %a; %x = load %v; store %v %b    becomes    store %v %b    with %a in place of %x
+"""
+
+from __future__ import annotations
+
+from wavec.analysis.memory import MemoryFacts
+from wavec.ir import effects
+from wavec.ir.core import Function, Inst
+from wavec.ir.edit import replace
+from wavec.ir.pointers import root_of
+from wavec.ir.types import storage_class
+from wavec.passes.context import PassContext
+from wavec.spirv import op
+from wavec.spirv.enums import StorageClass
+
+
+def forward_within_blocks(context: PassContext, function: Function) -> bool:
+    if not function.variables():
+        return False
+    module, memory = context.module, context.memory()
+    held: dict[Inst, Inst] = {}  # The value that each variable is known to hold.
+    unread: dict[Inst, Inst] = {}  # The last store to each whole variable, while nothing may have read it.
+    changed = False
+    for block in function.blocks:
+        for inst in block.instructions():
+            if inst.op == op.Load or inst.op == op.Store:
+                if storage_class(inst.args[0].type) == StorageClass.Function:
+                    changed |= _visit_access(inst, memory, held, unread)
+            elif inst.op != op.Variable and effects.effect_of(module, inst) == effects.WRITES:  # Terminators too.
+                held.clear()
+                unread.clear()
+    return changed
+
+
+def _visit_access(access: Inst, memory: MemoryFacts, held: dict[Inst, Inst], unread: dict[Inst, Inst]) -> bool:
+    pointer = access.args[0]
+    variable = root_of(pointer)
+    if variable.op != op.Variable or not memory.is_plain(access):
+        held.clear()
+        unread.clear()
+        return False
+    if access.op == op.Store:
+        if pointer is not variable:
+            held.pop(variable, None)
+            return False
+        overwritten = unread.get(variable)
+        held[variable] = access.args[1]
+        unread[variable] = access
+        if overwritten is not None:
+            overwritten.remove()
+        return overwritten is not None
+    if pointer is variable:
+        value = held.get(variable)
+        if value is not None:
+            replace(access, value)
+            return True
+        held[variable] = access
+    unread.pop(variable, None)
+    return False

@@ -1,0 +1,57 @@
+"""Replace the loads of a Function variable that is written only once, where that store dominates them."""
+
+from __future__ import annotations
+
+from wavec.analysis.dominators import dominators_of
+from wavec.ir.core import Function, Inst
+from wavec.ir.debug_info import is_debug
+from wavec.ir.edit import replace
+from wavec.ir.handles import is_data, keep_handles_local
+from wavec.ir.pointers import is_access_chain
+from wavec.passes.context import PassContext
+from wavec.spirv import op
+
+
+def forward_single_stores(context: PassContext, function: Function) -> bool:
+    candidates = {variable for variable in function.variables() if _is_written_once(context, variable)}
+    if not candidates:
+        return False
+    dominators = dominators_of(function)
+    written: dict[Inst, Inst] = {}  # Each candidate's store, once the walk has passed it.
+    changed = moved_handle = False
+    for block in dominators.preorder():
+        for inst in block.instructions():
+            if inst.op == op.Store and inst.args[0] in candidates:
+                written[inst.args[0]] = inst
+            elif inst.op == op.Variable and inst.args and inst in candidates:
+                written[inst] = inst
+            elif inst.op == op.Load:
+                store = written.get(inst.args[0])
+                if store is not None and dominators.dominates(store.parent(), block):
+                    moved_handle = moved_handle or not is_data(inst.result_type())
+                    replace(inst, store.args[1 if store.op == op.Store else 0])
+                    changed = True
+    if moved_handle:
+        keep_handles_local(context.module, function.blocks)
+    return changed
+
+
+def _is_written_once(context: PassContext, variable: Inst) -> bool:
+    if variable.op != op.Variable:
+        return False
+    memory = context.memory()
+    writes = len(variable.args)  # An initializer is the first store.
+    is_loaded = False
+    pending = [variable]
+    while pending:
+        pointer = pending.pop()
+        for user in pointer.users():
+            if user.op == op.Load and memory.is_plain(user):
+                is_loaded = is_loaded or pointer is variable
+            elif user.op == op.Store and user.args[0] is variable and writes == 0 and memory.is_plain(user):
+                writes = 1
+            elif is_access_chain(user):
+                pending.append(user)
+            elif not is_debug(context.module, user):
+                return False
+    return is_loaded and writes == 1

@@ -1,0 +1,130 @@
+"""Scalar replacement: split a struct, array or matrix variable that is indexed only by constants into its members.
+
+%p = access %s, 1    becomes the new variable %s1; a load of all of %s becomes a load of each member
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.ir.core import Function, Inst
+from wavec.ir.debug_info import is_debug
+from wavec.ir.edit import add_variable, replace
+from wavec.ir.handles import is_data
+from wavec.ir.pointers import is_access_chain, without_arrays
+from wavec.ir.types import integer_value, member_count, member_type, storage_class
+from wavec.passes.context import PassContext
+from wavec.passes.debug_updates import declarations_of, declare_member, forget
+from wavec.spirv import op
+from wavec.spirv.enums import Decoration, StorageClass
+
+_MAX_COPIED_MEMBERS: Final = 64  # A variable that is loaded or stored whole is split only up to this size.
+_MAX_COPY_GROWTH: Final = 16  # The member accesses that splitting may add, per instruction of the module.
+_SPLITTABLE_INITIALIZERS: Final = (op.ConstantComposite, op.SpecConstantComposite, op.ConstantNull, op.Undef)
+
+
+def split_variables(context: PassContext, function: Function) -> bool:
+    pending = function.variables()
+    budget = _MAX_COPY_GROWTH * len(context.module.input) + 1000
+    changed = False
+    while pending:
+        variable = pending.pop()
+        cost = _cost_of_splitting(context, variable)
+        if 0 <= cost <= budget:
+            budget -= cost
+            pending += _Splitter(context, function, variable).split()
+            changed = True
+    return changed
+
+
+def _cost_of_splitting(context: PassContext, variable: Inst) -> int:
+    """How many member accesses it would add, or -1 if it is impossible or pointless."""
+    pointer_type = variable.result_type()
+    if pointer_type.op != op.TypePointer:
+        return -1
+    content = pointer_type.args[0]
+    if content.op != op.TypeStruct and content.op != op.TypeArray and content.op != op.TypeMatrix:
+        return -1
+    if variable.args and variable.args[0].op not in _SPLITTABLE_INITIALIZERS:
+        return -1
+    count = member_count(content)
+    chains = copies = 0
+    for user in variable.users():
+        if is_access_chain(user) and len(user.args) > 1 and 0 <= integer_value(user.args[1]) < count:
+            chains += 1
+        elif (
+            (user.op == op.Load or user.op == op.Store) and user.args[0] is variable and context.memory().is_plain(user)
+        ):
+            copies += 1
+        elif not is_debug(context.module, user):
+            return -1
+    if not chains or context.memory().is_volatile(variable):
+        return -1
+    return -1 if copies and (count > _MAX_COPIED_MEMBERS or not is_data(content)) else copies * count
+
+
+@final
+class _Splitter:
+    def __init__(self, context: PassContext, function: Function, variable: Inst) -> None:
+        self.context = context
+        self.module = context.module
+        self.function = function
+        self.variable = variable
+        self.content = variable.result_type().args[0]
+        self.declarations = declarations_of(context, variable)
+        self.pieces: dict[int, Inst] = {}
+
+    def split(self) -> list[Inst]:
+        variable = self.variable
+        users = variable.users()
+        for user in users:
+            if user.op == op.Load:
+                self._split_load(user)
+            elif is_access_chain(user) and user.args[0] is variable:
+                piece = self._piece(integer_value(user.args[1]))
+                if len(user.args) == 2:
+                    user.replace_uses(piece)
+                    user.remove()
+                else:
+                    user.set_args([piece, *user.args[2:]])
+        for user in users:  # Last, so that members which nothing reads are never made.
+            if user.op == op.Store:
+                self._split_store(user)
+        forget(self.context, variable)
+        variable.remove()
+        return list(self.pieces.values())
+
+    def _split_load(self, load: Inst) -> None:
+        members = [
+            self.module.new_before(load, op.Load, member_type(self.content, index), [self._piece(index)])
+            for index in range(member_count(self.content))
+        ]
+        replace(load, self.module.new_before(load, op.CompositeConstruct, self.content, members))
+
+    def _split_store(self, store: Inst) -> None:
+        for index, piece in self.pieces.items():
+            part_type = member_type(self.content, index)
+            member = self.module.new_before(store, op.CompositeExtract, part_type, [store.args[1]], [index])
+            self.module.new_before(store, op.Store, None, [piece, member])
+        store.remove()
+
+    def _piece(self, index: int) -> Inst:
+        piece = self.pieces.get(index)
+        if piece is not None:
+            return piece
+        pool, variable = self.context.pool(), self.variable
+        part_type = member_type(self.content, index)
+        initializer = pool.member(variable.args[0], index) if variable.args else None
+        if initializer is not None and initializer.op == op.Undef:
+            initializer = None
+        piece = add_variable(
+            self.module, self.function, pool.pointer_type(StorageClass.Function, part_type), initializer
+        )
+        self.pieces[index] = piece
+        if variable.has_decoration(Decoration.RelaxedPrecision):
+            self.module.annotate(op.Decorate, [piece], [Decoration.RelaxedPrecision])
+        if storage_class(without_arrays(part_type)) == StorageClass.PhysicalStorageBuffer:
+            self.module.annotate(op.Decorate, [piece], [Decoration.AliasedPointer])
+        for declaration in self.declarations:
+            declare_member(self.context, declaration, piece, index)
+        return piece

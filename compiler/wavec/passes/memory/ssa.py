@@ -1,0 +1,231 @@
+"""Rewrite Function variables as SSA values, by the method of Cytron et al.
+
+Phis are placed on the iterated dominance frontiers of the stores before any load is resolved, so a phi is never judged
+while incomplete, however loops nest. Those that turn out trivial or unused are left to `fold` and `adce`.
+"""
+
+from __future__ import annotations
+
+from typing import final
+
+from wavec.analysis.dominators import Dominators, dominators_of
+from wavec.ir.core import Block, Function, Inst
+from wavec.ir.debug_info import is_debug
+from wavec.ir.edit import first_after_phis, replace
+from wavec.ir.handles import is_data
+from wavec.ir.pointers import is_access_chain
+from wavec.ir.types import UNKNOWN, integer_value, member_count, member_type
+from wavec.passes.context import PassContext
+from wavec.passes.debug_updates import declarations_of, forget, note_value
+from wavec.spirv import op
+from wavec.spirv.enums import Decoration
+
+
+def rewrite_as_ssa(context: PassContext, function: Function) -> bool:
+    variables = [variable for variable in function.variables() if _can_promote(context, variable)]
+    if variables:
+        promote(context, function, variables)
+    return len(variables) > 0
+
+
+def promote(context: PassContext, function: Function, variables: list[Inst]) -> None:
+    """Remove variables that are only loaded and stored, whole or through one access chain."""
+    _Promoter(context, function, variables).run()
+
+
+def _can_promote(context: PassContext, variable: Inst) -> bool:
+    pointer_type = variable.result_type()
+    if pointer_type.op != op.TypePointer or not is_data(pointer_type.args[0]):
+        return False
+    content = pointer_type.args[0]
+    for user in variable.users():
+        if is_access_chain(user):
+            if not _is_simple_path(content, user):
+                return False
+            for access in user.users():
+                # Inserting into a large aggregate would copy all of it.
+                if not _is_plain_access(context, access, user) or (
+                    access.op == op.Store and content.op != op.TypeVector
+                ):
+                    return False
+        elif not _is_plain_access(context, user, variable):
+            return False
+    return True
+
+
+def _is_plain_access(context: PassContext, user: Inst, pointer: Inst) -> bool:
+    if user.op == op.Load or (user.op == op.Store and user.args[1] is not pointer):
+        return context.memory().is_plain(user)
+    return is_debug(context.module, user)
+
+
+def _is_simple_path(content: Inst, chain: Inst) -> bool:
+    if content.op == op.TypeVector and len(chain.args) == 2 and integer_value(chain.args[1]) == UNKNOWN:
+        return True
+    for slot in range(1, len(chain.args)):
+        index = integer_value(chain.args[slot])
+        if not 0 <= index < member_count(content):
+            return False
+        content = member_type(content, index)
+    return len(chain.args) > 1
+
+
+@final
+class _Variable:
+    def __init__(self, inst: Inst, declarations: list[Inst]) -> None:
+        self.inst = inst
+        self.declarations = declarations
+        self.value: Inst | None = inst.args[0] if inst.args else None
+        self.stored_in: list[Block] = []
+        self.is_read_across_blocks = False
+        self.last_overwritten_in: Block | None = None
+        # A block that overwrites the variable before any read and dominates all accesses. It is dead outside of that.
+        self.home: Block | None = None
+        self.is_accessed = False
+
+
+@final
+class _Promoter:
+    def __init__(self, context: PassContext, function: Function, variables: list[Inst]) -> None:
+        self.context = context
+        self.module = context.module
+        self.function = function
+        self.dominators: Dominators = dominators_of(function)
+        self.order = self.dominators.preorder()
+        self.variables = {inst: _Variable(inst, declarations_of(context, inst)) for inst in variables}
+        self.accesses: list[list[tuple[Inst, _Variable]]] = []  # By position in `order`.
+        self.phis: dict[Block, list[tuple[Inst, _Variable]]] = {}
+        self.undo: list[tuple[_Variable, Inst | None]] = []
+
+    def run(self) -> None:
+        for block in self.order:
+            self.accesses.append(self._survey(block))
+        for variable in self.variables.values():
+            if variable.is_read_across_blocks:
+                self._place_phis(variable)
+        self._rename()
+        for inst in self.variables:
+            self._remove(inst)
+
+    def _survey(self, block: Block) -> list[tuple[Inst, _Variable]]:
+        found: list[tuple[Inst, _Variable]] = []
+        inst = block.first
+        while inst is not None:
+            if inst.op == op.Load or inst.op == op.Store:
+                pointer = inst.args[0]
+                variable = self.variables.get(pointer.args[0] if is_access_chain(pointer) else pointer)
+                if variable is not None:
+                    found.append((inst, variable))
+                    self._note_access(variable, block, inst)
+            inst = inst.next
+        return found
+
+    def _note_access(self, variable: _Variable, block: Block, access: Inst) -> None:
+        overwrites = access.op == op.Store and access.args[0] is variable.inst
+        home = variable.home
+        if not variable.is_accessed:
+            variable.is_accessed = True
+            variable.home = block if overwrites else None
+        elif home is not None and home is not block and not self.dominators.dominates(home, block):
+            variable.home = None
+        if overwrites:
+            variable.last_overwritten_in = block
+        elif variable.last_overwritten_in is not block:
+            variable.is_read_across_blocks = True
+        if access.op == op.Store and (not variable.stored_in or variable.stored_in[-1] is not block):
+            variable.stored_in.append(block)
+
+    def _place_phis(self, variable: _Variable) -> None:
+        dominators, home, pending = self.dominators, variable.home, variable.stored_in
+        while pending:
+            for join in dominators.frontier(pending.pop()):
+                if home is not None and (join is home or not dominators.dominates(home, join)):
+                    continue
+                phis = self.phis.setdefault(join, [])
+                if not phis or phis[-1][1] is not variable:
+                    phis.append((self._new_phi(variable, join), variable))
+                    pending.append(join)
+
+    def _new_phi(self, variable: _Variable, join: Block) -> Inst:
+        content = variable.inst.result_type().args[0]
+        phi = self.module.new(op.Phi, content, [])
+        join.insert(phi, join.first)
+        if variable.inst.has_decoration(Decoration.RelaxedPrecision):
+            self.module.annotate(op.Decorate, [phi], [Decoration.RelaxedPrecision])
+        for predecessor in join.predecessors:
+            if not self.dominators.tree.reaches(predecessor.index):
+                phi.append_arg(self.context.pool().undef(content))
+                phi.append_arg(predecessor.label)
+        for declaration in variable.declarations:
+            note_value(self.context, declaration, phi, first_after_phis(join))
+        return phi
+
+    def _rename(self) -> None:
+        undo = self.undo
+        open_blocks: list[Block] = []
+        undo_marks: list[int] = []
+        for position in range(len(self.order)):
+            block = self.order[position]
+            while open_blocks and not self.dominators.dominates(open_blocks[-1], block):
+                open_blocks.pop()
+                for _ in range(len(undo) - undo_marks.pop()):
+                    variable, value = undo.pop()
+                    variable.value = value
+            open_blocks.append(block)
+            undo_marks.append(len(undo))
+            if block in self.phis:
+                for phi, variable in self.phis[block]:
+                    self._assign(variable, phi)
+            for access, variable in self.accesses[position]:
+                if access.op == op.Load:
+                    self._rename_load(access, variable)
+                else:
+                    self._rename_store(access, variable)
+            for successor in block.successors:
+                if successor in self.phis:
+                    for phi, variable in self.phis[successor]:
+                        phi.append_arg(self._current(variable))
+                        phi.append_arg(block.label)
+
+    def _assign(self, variable: _Variable, value: Inst) -> None:
+        self.undo.append((variable, variable.value))
+        variable.value = value
+
+    def _current(self, variable: _Variable) -> Inst:
+        value = variable.value
+        return self.context.pool().undef(variable.inst.result_type().args[0]) if value is None else value
+
+    def _rename_load(self, load: Inst, variable: _Variable) -> None:
+        pointer, value = load.args[0], self._current(variable)
+        if pointer is variable.inst:
+            replace(load, value)
+        elif integer_value(pointer.args[1]) == UNKNOWN:
+            load.rewrite(op.VectorExtractDynamic, [value, pointer.args[1]])
+        else:
+            load.rewrite(op.CompositeExtract, [value], [integer_value(index) for index in pointer.args[1:]])
+
+    def _rename_store(self, store: Inst, variable: _Variable) -> None:
+        pointer, value = store.args[0], store.args[1]
+        if pointer is not variable.inst:
+            whole, index = self._current(variable), pointer.args[1]
+            if integer_value(index) == UNKNOWN:
+                value = self.module.new_before(store, op.VectorInsertDynamic, whole.type, [whole, value, index])
+            else:
+                lane = [integer_value(index)]
+                value = self.module.new_before(store, op.CompositeInsert, whole.type, [value, whole], lane)
+        self._assign(variable, value)
+        for declaration in variable.declarations:
+            note_value(self.context, declaration, value, store)
+        store.remove()
+
+    def _remove(self, variable: Inst) -> None:
+        """Remove the variable with its access chains, and the accesses in unreachable blocks."""
+        pending = [variable]
+        while pending:
+            inst = pending.pop()
+            if inst.op == op.Load:
+                inst.replace_uses(self.context.pool().undef(inst.result_type()))
+            elif inst.use_count:
+                forget(self.context, inst)
+                pending += inst.users()
+            inst.remove()

@@ -1,0 +1,50 @@
+"""Passes that remove what `-O` keeps on purpose. They run only when asked for."""
+
+from __future__ import annotations
+
+from wavec.analysis.calls import has_linkage
+from wavec.ir.core import Inst
+from wavec.ir.debug_info import is_debug
+from wavec.ir.module import Module
+from wavec.passes.context import PassContext
+from wavec.passes.debug_updates import forget
+from wavec.spirv import op
+from wavec.spirv.enums import StorageClass
+
+
+def strip_debug(context: PassContext) -> bool:
+    """Remove names, source text, lines and DebugInfo. Strings stay while anything else, such as a printf, uses them."""
+    module = context.module
+    changed = bool(module.names or module.processes or module.has_debug_info)
+    module.names, module.processes, module.final_location = [], [], None
+    for inst in module.arena:
+        inst.location = None
+        if inst.op in (op.Line, op.NoLine, op.Source, op.SourceContinued, op.SourceExtension) or is_debug(module, inst):
+            inst.remove()
+            changed = True
+    for inst in module.sources + module.preamble:
+        if (inst.op == op.String and not inst.use_count) or (
+            inst in module.imports and module.imports[inst].is_debug_info
+        ):
+            inst.remove()
+            changed = True
+    module.has_debug_info = False
+    module.drop_removed()
+    return changed
+
+
+def strip_unused(context: PassContext) -> bool:
+    """Remove the inputs, outputs and bindings that no code uses. This can break stage matching and reflection."""
+    module = context.module
+    unused = [inst for inst in module.globals if _is_unused_variable(module, inst)]
+    for variable in unused:
+        forget(context, variable)
+        variable.remove()
+    module.drop_removed()
+    return len(unused) > 0
+
+
+def _is_unused_variable(module: Module, inst: Inst) -> bool:
+    if inst.op != op.Variable or has_linkage(inst) or (inst.args and inst.literals[0] == StorageClass.Output):
+        return False
+    return all(user.op == op.EntryPoint or is_debug(module, user) for user in inst.users())
