@@ -1,0 +1,104 @@
+"""The subcommands and their flags. Where SPIRV-Tools has a flag for the same thing, it is spelled the same."""
+
+from argparse import ArgumentParser, HelpFormatter
+from collections.abc import Callable
+from functools import partial
+
+from wavec.build import VERSION, is_compiled
+from wavec.cli import commands
+from wavec.cli.files import STREAM
+from wavec.environment import LAYOUT_FLAGS, NEWEST
+from wavec.passes.registry import PASS_NAMES, PIPELINE_NAME
+
+_MODULE_HELP = "a binary, assembly text named *.spvasm, or - for standard input"
+
+
+class _Formatter(HelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=100)  # Asking for the terminal's width would import shutil on every run.
+
+    def _fill_text(self, text: str, width: int, indent: str) -> str:
+        import textwrap
+
+        return textwrap.fill(text, width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="wavec",
+        description="Optimise, validate, assemble and disassemble SPIR-V.",
+        epilog="Exit status: 0 fine, 1 a bad shader, 2 a wrong command or a file that cannot be read or written.",
+        formatter_class=_Formatter,
+        allow_abbrev=False,
+    )
+    build = "compiled" if is_compiled() else "interpreted"
+    parser.add_argument("--version", action="version", version=f"wavec {VERSION} ({build})")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    add_parser: Callable[..., ArgumentParser] = partial(
+        subparsers.add_parser, formatter_class=_Formatter, allow_abbrev=False
+    )
+    _declare_opt(add_parser("opt", help="validate a module, then optimise it"))
+    _declare_val(add_parser("val", help="report the faults of modules"))
+    _declare_as(add_parser("as", help="turn assembly text into a binary"))
+    _declare_dis(add_parser("dis", help="turn a binary into assembly text"))
+    return parser
+
+
+def _declare_opt(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=commands.optimize)
+    parser.epilog = f"Passes: {', '.join(PASS_NAMES)}. {PIPELINE_NAME} stands for the whole pipeline."
+    add = parser.add_argument
+    add("input", metavar="IN", help=_MODULE_HELP)
+    add("-o", "--output", metavar="OUT", required=True, help="a binary, text if named *.spvasm, or -")
+    add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="run the whole pipeline (the default)")
+    add("--passes", metavar="A,B", action="append", help="run these passes in order; '' runs none")
+    add("--strip-debug", action="store_true", help="first remove names and debug information")
+    add("--time-report", action="store_true", help="show the time and instruction counts of each phase")
+    add("--profile-memory", action="store_true", help="show the allocation peak of each phase instead of its time")
+    add("--validate-after-all", action="store_true", help="validate the module after each pass")
+    add("--print-all", action="store_true", help="show the module after each pass")
+    _declare_environment(parser)
+
+
+def _declare_val(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=commands.validate)
+    parser.add_argument("inputs", metavar="FILE", nargs="*", default=[STREAM], help=_MODULE_HELP)
+    parser.add_argument("--json", action="store_true", help="write the verdicts to standard output as JSON")
+    _declare_environment(parser)
+
+
+def _declare_as(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=commands.assemble)
+    add = parser.add_argument
+    add("input", metavar="IN", nargs="?", default=STREAM, help="assembly text, or - for standard input")
+    add("-o", "--output", metavar="OUT", default="out.spv", help="the binary, or - (default: out.spv)")
+    add(
+        "--target-env",
+        "--env",
+        dest="env",
+        metavar="ENV",
+        help="write the newest SPIR-V of this environment (default: the text's '; Version:' comment, else the newest)",
+    )
+    add("--preserve-numeric-ids", action="store_true", help="let %%12 be id 12")
+
+
+def _declare_dis(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=commands.disassemble)
+    add = parser.add_argument
+    add("input", metavar="IN", nargs="?", default=STREAM, help=_MODULE_HELP)
+    add("-o", "--output", metavar="OUT", default=STREAM, help="the text (default: standard output)")
+    add("--raw-id", action="store_true", help="show ids as numbers, not friendly names")
+    add("--no-header", action="store_true", help="leave out the header comments")
+    add("--no-indent", action="store_true", help="start each line in the first column")
+    add("--no-color", action="store_true", help="accepted for spirv-dis scripts; the text is never coloured")
+    add("--offsets", action="store_true", help="show where each instruction starts")
+    add("--handle-unknown-opcodes", action="store_true", help="show what does not fit the grammar as OpUnknown")
+
+
+def _declare_environment(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("environment")
+    group.add_argument(
+        "--target-env", "--env", dest="env", metavar="ENV", help=f"such as vulkan1.2 or spv1.5 (default: {NEWEST})"
+    )
+    for flag in LAYOUT_FLAGS:
+        group.add_argument(flag, dest="env_flags", action="append_const", const=flag, default=[])

@@ -1,0 +1,100 @@
+"""What each subcommand does. Each returns its exit status."""
+
+import sys
+from argparse import Namespace
+
+from wavec import api
+from wavec.cli.failures import FINE, exit_status, failure_records, report_failure
+from wavec.cli.files import STREAM, display_name, read_file, read_module, write_file
+from wavec.cli.phase_table import phase_table
+from wavec.driver import Job, collector_paused
+from wavec.environment import Environment, parse_environment
+from wavec.errors import InvalidModuleError
+from wavec.inputs import decode_assembly, is_assembly
+from wavec.passes.registry import PIPELINE_NAME
+from wavec.phases import PhaseRecorder, tracing_allocations
+
+
+def optimize(arguments: Namespace) -> int:
+    environment = _environment(arguments)
+    job = Job(environment, _passes(arguments))
+    job.validate_each_pass = arguments.validate_after_all
+    if arguments.print_all:
+        job.after_pass = _print_module
+    spirv = read_module(arguments.input, environment.canonical)
+    with collector_paused(), tracing_allocations(arguments.profile_memory):
+        if arguments.time_report or arguments.profile_memory:
+            job.recorder = PhaseRecorder(arguments.profile_memory, None)
+        output = job.run(spirv)
+        if job.recorder is not None:
+            print(phase_table(job.recorder.phases, job.recorder.seconds()), file=sys.stderr)
+    write_file(arguments.output, api.disassemble(output).encode() if is_assembly(arguments.output) else output)
+    return FINE
+
+
+def validate(arguments: Namespace) -> int:
+    env = _environment(arguments).canonical
+    status = FINE
+    verdicts = []
+    for name in arguments.inputs:
+        failure = _validation_failure(name, env)
+        if failure is not None:
+            status = max(status, exit_status(failure))
+        if arguments.json:
+            diagnostics = [] if failure is None else failure_records(failure)
+            verdicts.append({"file": display_name(name), "valid": failure is None, "diagnostics": diagnostics})
+        elif failure is not None:
+            report_failure(name, failure)
+    if arguments.json:
+        import json
+
+        write_file(STREAM, json.dumps(verdicts, indent=2).encode() + b"\n")
+    return status
+
+
+def assemble(arguments: Namespace) -> int:
+    from wavec.text.assembler import assemble_text
+    from wavec.text.header import version_to_assemble
+
+    text = decode_assembly(read_file(arguments.input))
+    version = version_to_assemble(text, arguments.env)
+    write_file(arguments.output, assemble_text(text, version, arguments.preserve_numeric_ids))
+    return FINE
+
+
+def disassemble(arguments: Namespace) -> int:
+    from wavec.text.disassembler import disassemble_module
+
+    text = disassemble_module(
+        read_module(arguments.input, None),
+        raw_ids=arguments.raw_id,
+        header=not arguments.no_header,
+        indent=not arguments.no_indent,
+        offsets=arguments.offsets,
+        keep_unknown=arguments.handle_unknown_opcodes,
+    )
+    write_file(arguments.output, text.encode())
+    return FINE
+
+
+def _environment(arguments: Namespace) -> Environment:
+    return parse_environment(" ".join([arguments.env or "", *arguments.env_flags]))
+
+
+def _passes(arguments: Namespace) -> list[str]:
+    lists = [PIPELINE_NAME] if arguments.passes is None else arguments.passes
+    names = [name.strip() for names in lists for name in names.split(",") if name.strip()]
+    return ["strip-debug", *names] if arguments.strip_debug else names
+
+
+def _print_module(pass_name: str, spirv: bytes) -> None:
+    print(f"; After {pass_name}\n{api.disassemble(spirv)}", file=sys.stderr)
+
+
+def _validation_failure(name: str, env: str) -> Exception | None:
+    """Whatever goes wrong with one file, the others are still checked."""
+    try:
+        diagnostics = api.validate(read_module(name, env), env=env)
+    except Exception as error:
+        return error
+    return InvalidModuleError(diagnostics) if diagnostics else None
