@@ -12,7 +12,7 @@ from wavec.validate.context import Context, Rule
 from wavec.validate.instructions.composite import HAS_ELEMENTS, MAX_INDEXES
 from wavec.validate.instructions.shapes import INT, Shape, describe, mismatch, refuse
 from wavec.validate.instructions.signatures import signatures
-from wavec.validate.instructions.survey import Survey, is_block
+from wavec.validate.instructions.survey import LOGICAL_POINTER, Survey, is_block
 
 _BUFFERS: Final = (StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer, StorageClass.Uniform)
 _NAMED: Final = {"pointer": Shape("a pointer", lambda value: is_pointer(value.type))}
@@ -33,7 +33,7 @@ def check_access_chain(survey: Survey, inst: Inst) -> None:
     else:
         if first == 2:
             _check_element(context, inst, base)
-        reached = _follow(context, inst, base.args[0], first, survey.contents(base) != 0)
+        reached = _follow(context, inst, base.args[0], first, survey.contents(base) & LOGICAL_POINTER != 0)
         if reached is not None and reached is not result.args[0]:
             message = f"the indexes lead to {describe(reached)}, but the result points to {describe(result.args[0])}"
             refuse(context, inst, "chain.result", message)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
-from wavec.ir.module import Module
 from wavec.ir.types import UNKNOWN, is_pointer, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, StorageClass
@@ -43,14 +42,6 @@ ADDRESS: Final = _NAMED["address"]
 ACCELERATION_STRUCTURE: Final = _NAMED["structure"]
 
 
-def declared_models(module: Module) -> list[int]:
-    """The addressing model and the memory model."""
-    for inst in reversed(module.preamble):
-        if inst.op == op.MemoryModel:
-            return inst.literals
-    return [UNKNOWN, UNKNOWN]
-
-
 def _changes_width(context: Context, inst: Inst) -> None:
     result, source = component(inst.result_type()), component(inst.args[0].result_type())
     # Floats of one width may still differ in their encoding.
@@ -60,7 +51,7 @@ def _changes_width(context: Context, inst: Inst) -> None:
 
 def _address(context: Context, inst: Inst) -> None:
     pointer, number = (inst.args[0], inst) if inst.op == op.ConvertPtrToU else (inst, inst.args[0])
-    addressing = declared_models(context.module)[0]
+    addressing = context.addressing_model
     if addressing == AddressingModel.Logical:
         refuse(context, inst, "conversion.pointer", "pointers have no numeric value in the Logical addressing model")
     elif addressing == AddressingModel.PhysicalStorageBuffer64:

@@ -74,8 +74,7 @@ def image_operand(context: Context, inst: Inst, sampled: bool) -> Inst | None:
     if image.op != (op.TypeSampledImage if sampled else op.TypeImage):
         mismatch(context, inst, inst.args[0], "image.kind", "operand", "a sampled image" if sampled else "an image")
         return None
-    image = image.args[0] if sampled else image
-    return image if image.op == op.TypeImage else None  # Otherwise its declaration has been reported.
+    return image.args[0] if sampled else image
 
 
 def check_coordinate(context: Context, inst: Inst, shape: Shape, needed: int) -> None:
@@ -102,7 +101,8 @@ def _access(context: Context, inst: Inst) -> None:
     if access & (READ | WRITE):
         _check_storage_access(context, inst, access, image)
         cube = image.literals[DIM] == Dim.Cube  # Its faces and layers share the third coordinate.
-        check_coordinate(context, inst, _TEXEL_COORDINATE, plane_size(image) + (0 if cube else image.literals[ARRAYED]))
+        shape = _ANY_COORDINATE if access & WRITE else _TEXEL_COORDINATE
+        check_coordinate(context, inst, shape, plane_size(image) + (0 if cube else image.literals[ARRAYED]))
     else:
         shape = _TEXEL_COORDINATE if access & FETCH else FLOAT_COORDINATE
         if inst.op == op.ImageSampleExplicitLod and context.has(Capability.Kernel):
@@ -176,10 +176,10 @@ def _check_storage_access(context: Context, inst: Inst, access: int, image: Inst
         if context.vulkan and not _is_origin(inst.args[1]):
             message = "a subpass input must be read at the constant coordinate (0, 0)"
             refuse(context, inst, "image.coordinate", message, "SubpassData-04660")
-    elif parameters[FORMAT] == ImageFormat.Unknown and not context.has(Capability.Kernel):
+    elif parameters[FORMAT] == ImageFormat.Unknown and context.vulkan:
         if access & WRITE:
             _require(context, inst, Capability.StorageImageWriteWithoutFormat)
-        elif context.vulkan:
+        else:
             _require(context, inst, Capability.StorageImageReadWithoutFormat)
 
 

@@ -71,7 +71,7 @@ def _sampled_image(context: Context, inst: Inst) -> None:
 
 
 def _same_but_for_depth(left: Inst, right: Inst) -> bool:
-    if right.op != op.TypeImage or left.args[0] is not right.args[0]:
+    if left.args[0] is not right.args[0]:
         return False
     return left.literals[DIM] == right.literals[DIM] and left.literals[DEPTH + 1 :] == right.literals[DEPTH + 1 :]
 

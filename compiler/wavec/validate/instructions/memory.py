@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
-from wavec.ir.types import UNKNOWN, integer_value, is_pointer, is_scalar, pointee
+from wavec.ir.types import UNKNOWN, integer_value, is_pointer, pointee
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, Decoration, MemoryAccess, StorageClass
 from wavec.spirv.grammar import enumerant_name
 from wavec.validate.instructions.scopes import check_memory_scope
-from wavec.validate.instructions.shapes import INT, check_type, describe, is_vector, mismatch, refuse, width
+from wavec.validate.instructions.shapes import INT, check_type, describe, mismatch, refuse, width
 from wavec.validate.instructions.stages import Stages
-from wavec.validate.instructions.survey import HANDLE, RUNTIME_ARRAY, SIZES, STORAGE_ONLY, Survey, without_array
+from wavec.validate.instructions.survey import HANDLE, RUNTIME_ARRAY, SIZES, Survey, without_array
 
 _MESH_OUTPUT: Final = Stages("not MeshEXT", "memory.stage", "reading an output", "MeshEXT-07107")
 _HIT_ATTRIBUTE: Final = Stages(
@@ -49,10 +49,6 @@ def _accessed_class(survey: Survey, inst: Inst, pointer: Inst, value: Inst) -> i
         return UNKNOWN
     if pointer.op == op.Undef and survey.addressing == AddressingModel.Logical:
         refuse(context, inst, "memory.pointer", f"%{pointer.id} is undefined, but a logical pointer needs a variable")
-    elif survey.restricted and survey.contents(data) & STORAGE_ONLY:
-        if not is_scalar(data) and not is_vector(data) and data.op != op.TypeMatrix:
-            message = "without the capability for arithmetic on them, narrow numbers move by scalar, vector or matrix"
-            refuse(context, inst, "memory.narrow-type", message)
     return pointer_type.literals[0]
 
 
@@ -113,9 +109,6 @@ def check_copy(survey: Survey, inst: Inst) -> None:
         refuse(context, inst, "memory.type", "neither pointer tells the size of what is copied")
     elif read is not None and read is not data:
         refuse(context, inst, "memory.type", f"the target is {describe(data)}, but the source is {describe(read)}")
-    elif survey.contents(data) & STORAGE_ONLY:
-        message = "copying narrow numbers needs the capability for arithmetic on them"
-        refuse(context, inst, "memory.narrow-type", message)
     slot = 3 if inst.op == op.CopyMemorySized else 2
     mask = inst.literals[0] if inst.literals else 0
     second = 2 if mask & MemoryAccess.Aligned else 1

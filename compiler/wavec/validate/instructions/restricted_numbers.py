@@ -13,10 +13,7 @@ from wavec.validate.instructions.shapes import refuse
 from wavec.validate.instructions.signatures import opcodes
 from wavec.validate.instructions.survey import ENCODED_FLOAT, STORAGE_ONLY, Survey
 
-_MOVES: Final = opcode_set(opcodes("CopyObject Store FConvert UConvert SConvert"))
-_BUILDS: Final = opcode_set(
-    opcodes("Undef CompositeConstruct CompositeExtract ConvertFToU ConvertFToS ConvertSToF ConvertUToF Bitcast")
-)
+_CONVERTS: Final = opcode_set(opcodes("ConvertFToU ConvertFToS ConvertSToF ConvertUToF Bitcast"))
 _COMPUTES: Final = opcode_set(
     [
         *opcodes(f"{FLOAT_ARITHMETIC} {FLOAT_TESTS} {FLOAT_COMPARISONS} {DERIVATIVES}"),
@@ -29,14 +26,14 @@ def check_restricted_numbers(survey: Survey) -> None:
     context = survey.context
     for inst in context.module.input:
         given = _contents(survey, inst)
-        taken = 0
+        involved = given
         for operand in inst.args if inst.block is not None else []:
             if operand.op != op.Function:
-                taken |= _contents(survey, operand)
-        if (taken & STORAGE_ONLY and not _MOVES[inst.op]) or (given & STORAGE_ONLY and _BUILDS[inst.op]):
-            message = "without the capability Int8, Int16 or Float16, such numbers can only be moved or resized"
-            refuse(context, inst, "number.storage-only", message)
-        elif (given | taken) & ENCODED_FLOAT:
+                involved |= _contents(survey, operand)
+        if given & STORAGE_ONLY and _CONVERTS[inst.op]:
+            message = "without the capability Int8, Int16 or Float16, only a change of width can give this type"
+            refuse(context, inst, "conversion.storage-only", message)
+        elif involved & ENCODED_FLOAT:
             if _COMPUTES[inst.op] or (inst.op == op.ExtInst and is_glsl(context, inst)):
                 refuse(context, inst, "number.encoding", "this instruction does not work on BFloat16 or FP8 values")
 

@@ -48,7 +48,7 @@ def _memory_model(context: Context, _: Inst) -> None:
         elif opcode == op.CopyLogical:
             check_logical_copy(context, inst, matching)
         result = inst.type
-        if result is not None and is_pointer(result) and survey.contents(result):
+        if result is not None and is_pointer(result) and survey.contents(result) & LOGICAL_POINTER:
             check_pointer(survey, inst, survey.contents(result))
     if survey.fixed_pointers != LOGICAL_POINTER:
         check_variable_pointers(survey)

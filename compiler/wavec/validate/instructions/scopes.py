@@ -11,7 +11,6 @@ from wavec.spirv.enums import Capability, MemoryModel, MemorySemantics, Scope
 from wavec.spirv.grammar import enumerant_name
 from wavec.spirv.opcode_traits import IS_CONSTANT
 from wavec.validate.context import Context
-from wavec.validate.instructions.conversion import declared_models
 from wavec.validate.instructions.shapes import INT32, refuse
 from wavec.validate.instructions.stages import RAY_MODELS, WORKGROUP_MODELS, Stages
 
@@ -106,8 +105,15 @@ def check_memory_scope(context: Context, inst: Inst, operand: Inst) -> None:
         _SHADER_CALL.check(context, inst)
     elif scope == Scope.Workgroup:
         _WORKGROUP_MEMORY.check(context, inst)
-        if declared_models(context.module)[1] == MemoryModel.GLSL450:
+        if _memory_model(context) == MemoryModel.GLSL450:
             _GLSL_WORKGROUP_MEMORY.check(context, inst)
+
+
+def _memory_model(context: Context) -> int:
+    for inst in reversed(context.module.preamble):
+        if inst.op == op.MemoryModel:
+            return inst.literals[1]
+    return UNKNOWN
 
 
 def check_semantics(context: Context, inst: Inst, operand: Inst, scope: Inst) -> int:

@@ -10,7 +10,6 @@ from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, Decoration, StorageClass
 from wavec.validate.context import Context
 from wavec.validate.instructions.composite import HAS_ELEMENTS
-from wavec.validate.instructions.conversion import declared_models
 from wavec.validate.instructions.shapes import is_vector, lanes
 
 # What a type is or holds, not looking through pointers. The first four are also the sizes of its scalars in bytes.
@@ -29,13 +28,14 @@ WORKGROUP_POINTER: Final = 1 << 14
 FIXED_POINTER: Final = 1 << 15  # A logical pointer that can never be variable.
 STORAGE_ONLY: Final = STORAGE_ONLY_8 | STORAGE_ONLY_16
 LOGICAL_POINTER: Final = BUFFER_POINTER | WORKGROUP_POINTER | FIXED_POINTER
+_ADDRESS_SIZE: Final = 8
 
 
 @final
 class Survey:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.addressing = declared_models(context.module)[0]
+        self.addressing = context.addressing_model
         self.logical = self.addressing in (AddressingModel.Logical, AddressingModel.PhysicalStorageBuffer64)
         self.fixed_pointers = LOGICAL_POINTER  # The kinds that this module's capabilities do not let vary.
         if context.has(Capability.VariablePointersStorageBuffer):
@@ -68,7 +68,7 @@ class Survey:
         if is_pointer(inst):
             storage = storage_class(inst)
             if storage == StorageClass.PhysicalStorageBuffer or not self.logical:
-                return 0
+                return _ADDRESS_SIZE
             if storage == StorageClass.StorageBuffer:
                 return BUFFER_POINTER
             return WORKGROUP_POINTER if storage == StorageClass.Workgroup else FIXED_POINTER
@@ -77,10 +77,10 @@ class Survey:
         if opcode == op.TypeStruct:
             found = 0
             for member in inst.args:
-                found |= self.contents(member)
+                found |= _ADDRESS_SIZE if _is_address(member) else self.contents(member)
             return found & ~USER_BOOLEAN if found & BOOLEAN and decorates(inst, Decoration.BuiltIn) else found
         if HAS_ELEMENTS[opcode]:
-            found = self.contents(inst.args[0])
+            found = _ADDRESS_SIZE if _is_address(inst.args[0]) else self.contents(inst.args[0])
             if is_vector(inst) and lanes(inst) > 4:
                 return found | LONG_VECTOR
             return found | (
@@ -103,6 +103,11 @@ class Survey:
                 restriction = STORAGE_ONLY_16
         self.restricted |= restriction
         return bits >> 3 & SIZES | restriction
+
+
+def _is_address(member: Inst) -> bool:
+    """Such a pointer type may be declared after the composite that holds it."""
+    return storage_class(member) == StorageClass.PhysicalStorageBuffer
 
 
 def derives_pointer(inst: Inst) -> bool:

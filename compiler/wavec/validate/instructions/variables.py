@@ -63,7 +63,6 @@ _VULKAN_STAGES: Final = _STAGES | _limits(
         "TileImageEXT": ("Fragment", "None-08720"),
     }
 )
-_NOT_IN_VULKAN: Final = _classes("CrossWorkgroup AtomicCounter CodeSectionINTEL DeviceOnlyALTERA HostOnlyALTERA")
 _NEVER_INITIALIZED: Final = _classes("Input TaskPayloadWorkgroupEXT HitObjectAttributeNV HitObjectAttributeEXT")
 _INITIALIZED_IN_VULKAN: Final = _classes("Output Private Function Workgroup")
 _HOLD_BOOLEANS: Final = _classes(
@@ -102,9 +101,6 @@ def check_variable(survey: Survey, inst: Inst) -> None:
         mismatch(context, inst, inst, "variable.type", "the result", "a typed pointer")
     elif inst.result_type().literals[0] != storage:
         refuse(context, inst, "variable.storage-class", f"it is declared {_name(storage)}, but its pointer type is not")
-    elif (storage == StorageClass.Function) != (inst.block is not None):
-        message = "variables inside functions, and no others, have the Function storage class"
-        refuse(context, inst, "variable.storage-class", message)
     else:
         if storage != StorageClass.Function:
             _check_global(context, inst, storage, data)
@@ -148,8 +144,6 @@ def _check_vulkan_type(context: Context, inst: Inst, storage: int, data: Inst) -
     elif storage == StorageClass.PushConstant:
         if data.op != op.TypeStruct:
             needed, vuid = "a structure", "PushConstant-06808"
-    elif storage in _NOT_IN_VULKAN:
-        refuse(context, inst, "variable.storage-class", f"Vulkan has no {_name(storage)} storage class", "None-04643")
     if needed:
         refuse(context, inst, "variable.type", f"a {_name(storage)} variable is {needed}, not {describe(data)}", vuid)
     elif inst.has_decoration(Decoration.Invariant) or decorates(data, Decoration.Invariant):
