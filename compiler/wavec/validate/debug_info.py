@@ -6,17 +6,16 @@ from typing import Final, final
 
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import debug_opcode
-from wavec.ir.types import bit_width, integer_value, is_op
+from wavec.ir.types import integer_value, is_op
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
 from wavec.spirv.grammar import CORE, InstructionSet
 from wavec.spirv.opcode_traits import opcodes_named
-from wavec.spirv.words import decode_string, to_bytes
+from wavec.spirv.words import to_bytes
 from wavec.validate.context import Context
 
-_SHADER_SET: Final = "NonSemantic.Shader.DebugInfo."
+SHADER_SET: Final = "NonSemantic.Shader.DebugInfo."
 _OPENCL_SET: Final = "OpenCL.DebugInfo.100"
-_FIRST_REVISION: Final = 100
 
 # Each id operand lists what it may be: instructions, less their `Debug` prefix, or a name from `_GROUPS`.
 # `?` marks an optional operand, `*` one that repeats. `u32` and `place` (a line and a column) are ids only in the
@@ -97,7 +96,7 @@ _signatures_by_set: Final[dict[InstructionSet, dict[int, list[_Operand]]]] = {}
 
 def _signatures(instructions: InstructionSet) -> dict[int, list[_Operand]]:
     if instructions not in _signatures_by_set:
-        is_shader = instructions.name == _SHADER_SET
+        is_shader = instructions.name == SHADER_SET
         found: dict[int, list[_Operand]] = {}
         for name, text in (_SHARED_OPERANDS | (_SHADER_OPERANDS if is_shader else _OPENCL_OPERANDS)).items():
             words = text.replace("place", "line u32").split()
@@ -107,10 +106,9 @@ def _signatures(instructions: InstructionSet) -> dict[int, list[_Operand]]:
     return _signatures_by_set[instructions]
 
 
-def check_debug_info(context: Context) -> None:
-    for imported, instructions in context.module.imports.items():
-        if instructions.name == _SHADER_SET or instructions.name == _OPENCL_SET:
-            _Checker(context, imported, instructions).run()
+def check_debug_info(context: Context, imported: Inst, instructions: InstructionSet) -> None:
+    if instructions.name == SHADER_SET or instructions.name == _OPENCL_SET:
+        _Checker(context, imported, instructions).run()
 
 
 @final
@@ -120,17 +118,12 @@ class _Checker:
         self.imported = imported
         self.instructions = instructions
         self.signatures = _signatures(instructions)
-        self.is_shader = instructions.name == _SHADER_SET
+        self.is_shader = instructions.name == SHADER_SET
         self.texts: dict[Inst, list[bytes]] = {}  # The pieces of each DebugSource's text.
         self.lines: dict[Inst, list[bytes]] = {}
 
     def run(self) -> None:
-        if self.is_shader:
-            revision = decode_string(self.imported.literals).removeprefix(_SHADER_SET)
-            if not revision or (len(revision) < 10 and int(revision) < _FIRST_REVISION):
-                self._fault(self.imported, "revision", f"the name must end in a revision of {_FIRST_REVISION} or more")
-        users = [inst for inst in self.imported.users() if debug_opcode(self.context.module, inst) >= 0]
-        users = sorted([inst for inst in users if inst.args[0] is self.imported], key=lambda inst: inst.offset)
+        users = instructions_from(self.imported)
         if self.is_shader:
             self._gather_texts(users)
         for inst in users:
@@ -170,7 +163,7 @@ class _Checker:
 
     def _fits(self, operand: _Operand, arg: Inst) -> bool:
         if operand.is_number:
-            return arg.op == op.Constant and _is_unsigned_word(arg.result_type())
+            return is_unsigned_word(arg)
         if operand.takes_integers and is_op(arg.type, op.TypeInt):
             return True
         return operand.is_free or arg.op in operand.opcodes or debug_opcode(self.context.module, arg) in operand.numbers
@@ -212,5 +205,15 @@ class _Checker:
         self.context.error(inst, f"debug-info.{rule}", message)
 
 
-def _is_unsigned_word(number_type: Inst) -> bool:
-    return number_type.op == op.TypeInt and bit_width(number_type) == 32 and number_type.literals[1] == 0
+def instructions_from(imported: Inst) -> list[Inst]:
+    """The instructions of an imported set, in file order."""
+    users = {user.offset: user for user in imported.users() if is_from(user, imported)}
+    return [users[offset] for offset in sorted(users)]
+
+
+def is_from(inst: Inst, imported: Inst) -> bool:
+    return (inst.op == op.ExtInst or inst.op == op.ExtInstWithForwardRefsKHR) and inst.args[0] is imported
+
+
+def is_unsigned_word(value: Inst) -> bool:
+    return value.op == op.Constant and is_op(value.type, op.TypeInt) and value.result_type().literals == [32, 0]

@@ -14,7 +14,6 @@ from wavec.spirv.words import (
     SPIRV_1_0,
     SPIRV_1_3,
     SPIRV_1_4,
-    SPIRV_1_5,
     SPIRV_1_6,
     decode_string,
     version_text,
@@ -30,7 +29,6 @@ _NOT_CORE_IN_VULKAN: Final = frozenset(
     DeviceEnqueue LiteralSampler AtomicStorage ImageRect SampledRect GenericPointer SubgroupDispatch NamedBarrier
     PipeStorage UniformDecoration""".split()
 )
-_CORE_SPIRV_OF_VULKAN: Final = {0x10000: SPIRV_1_0, 0x10100: SPIRV_1_3, 0x10200: SPIRV_1_5}
 _EXTENSION_VERSIONS: Final = {
     "SPV_KHR_vulkan_memory_model": SPIRV_1_3,
     "SPV_QCOM_cooperative_matrix_conversion": SPIRV_1_3,
@@ -109,6 +107,8 @@ def _check_declarations(context: Context) -> None:
         need = _ENUMERANT_NEEDS.get(entry)
         if need is not None:
             _check_need(context, need, offset)
+        elif entry.capabilities and entry.group == "GLSL.std.450":
+            _check_need(context, _Need(entry, True), offset)
     if Capability.CooperativeMatrixKHR in module.capabilities and context.has(Capability.Shader):
         if not context.has(Capability.VulkanMemoryModel):
             message = "CooperativeMatrixKHR in a shader needs the capability VulkanMemoryModel"
@@ -145,7 +145,7 @@ def _has_extension(context: Context, entry: Entry) -> bool:
 
 
 def _vulkan_allows(context: Context, capability: Entry) -> bool:
-    core = _CORE_SPIRV_OF_VULKAN.get(context.environment.vulkan_version, SPIRV_1_6)
+    core = context.environment.spirv_version
     is_core = 0 < capability.version <= core and capability.value not in _NOT_CORE_IN_VULKAN
     return is_core or _has_extension(context, capability)
 

@@ -81,6 +81,8 @@ class _Structure:
         for rank in range(len(order)):
             nodes[order[rank]].rank = rank
         self._check_back_edges()
+        if len(order) < len(nodes):
+            self._check_unreachable_cycles()
         if len(faults) > known:
             return
         parents = DominatorTree(edges, order).parent
@@ -100,7 +102,7 @@ class _Structure:
         edges = [target.index for target in reversed(block.successors)]
         if merge is not None:
             end = self.nodes[merge.args[0].parent().index]
-            if end is node or (merge.op == op.LoopMerge and merge.args[0] is merge.args[1]):
+            if merge.op == op.LoopMerge and (end is node or merge.args[0] is merge.args[1]):
                 self._fault(merge, "merge-block", "the merge block must differ from the header and the continue target")
             elif end.merge_of is not None:
                 self._fault(merge, "merge-block", f"{_name(end.block)} already merges {_name(end.merge_of)}")
@@ -124,6 +126,21 @@ class _Structure:
             merge = node.merge
             if merge is not None and merge.op == op.LoopMerge and node.rank >= 0 and node.back_edges != 1:
                 self._fault(merge, "back-edge", f"a loop needs one block that branches back, not {node.back_edges}")
+
+    def _check_unreachable_cycles(self) -> None:
+        """Peel off the blocks that nothing leads to. Loop headers go first, so what stays is behind another cycle."""
+        waiting = {node.block: len(node.block.predecessors) for node in self.nodes if node.rank < 0}
+        ready = [block for block, count in waiting.items() if not count or block.is_loop_header()]
+        while ready:
+            block = ready.pop()
+            del waiting[block]
+            for target in block.successors:
+                if target in waiting and not target.is_loop_header():
+                    waiting[target] -= 1
+                    if not waiting[target]:
+                        ready.append(target)
+        if waiting:
+            self._fault(next(iter(waiting)).label, "back-edge", "a cycle with no loop header leads to this block")
 
     def _place(self, node: _Node, dominator: _Node | None) -> None:
         block = node.block
@@ -158,6 +175,8 @@ class _Structure:
     def _open(self, node: _Node, merge: Inst) -> None:
         block = node.block
         kind = _SELECTION
+        if merge.args[0].parent().index == 0:
+            self._fault(merge, "dominance", "the first block of a function cannot be a merge block")
         if merge.op == op.LoopMerge:
             target = self.nodes[merge.args[1].parent().index]
             kind = _CONTINUE if target is node else _LOOP

@@ -15,12 +15,12 @@ from wavec.spirv.opcode_traits import IS_CONSTANT, IS_TYPE
 from wavec.validate import control_flow, debug, features, functions
 from wavec.validate.constants import check_constant, check_operation
 from wavec.validate.context import Context, Rule
-from wavec.validate.debug_info import check_debug_info
 from wavec.validate.diagnostics import describe_faults
 from wavec.validate.ids import check_ids
 from wavec.validate.instructions.rules import RULES
 from wavec.validate.interface.check import check_interface
 from wavec.validate.layout import check_layout
+from wavec.validate.non_semantic import check_describing_sets
 from wavec.validate.stages import check_stage_limits
 from wavec.validate.storage_only import check_storage_only_types
 from wavec.validate.structure import check_maximal_reconvergence
@@ -88,8 +88,7 @@ def _check_code(context: Context, types: Types) -> None:
     check_maximal_reconvergence(context)
     if types.has_storage_only:
         check_storage_only_types(context, types)
-    if module.has_debug_info:
-        check_debug_info(context)
+    check_describing_sets(context)
 
 
 def _only_features_are_missing(context: Context) -> bool:

@@ -1,0 +1,69 @@
+"""The validator against spirv-val's verdicts on the corpus. `pytest -s` prints the shares."""
+
+import re
+
+import pytest
+
+import wavec
+from support import corpus
+
+# Families whose operand rules are mostly unchecked, recognised by the capabilities that a case declares.
+COUNTED_APART = re.compile(
+    r"OpCapability\s+\w*(Cooperative|Tensor|Graph|DescriptorHeap|UntypedPointers|Abort|DotProduct)"
+)
+
+
+def refusals(named_modules):
+    found = {name: wavec.validate(spirv, env=env) for name, spirv, env in named_modules}
+    return {name: str(diagnostics[0]) for name, diagnostics in found.items() if diagnostics}
+
+
+def share_refused(title, cases):
+    missed = [case.name for case in cases if not wavec.validate(case.spirv(), env=case.env)]
+    share = 1 - len(missed) / len(cases)
+    print(f"\n{title}: {len(cases) - len(missed)} of {len(cases)} refused ({share:.1%})")
+    return share, missed
+
+
+@pytest.mark.parametrize("folder", ["real/", "asm/"])
+def test_no_valid_module_is_refused(folder):
+    modules = corpus.modules(folder, valid=True)
+    assert modules
+    assert refusals((module.path, module.spirv(), module.env) for module in modules) == {}
+
+
+@pytest.mark.parametrize("suite", ["val", "opt", "mutants"])
+def test_no_valid_case_is_refused(suite):
+    cases = corpus.suite(suite, valid=True)
+    assert cases
+    assert refusals((case.name, case.spirv(), case.env) for case in cases) == {}
+
+
+def test_invalid_modules_are_refused():
+    modules = corpus.modules(valid=False)
+    refused = refusals((module.path, module.spirv(), "spv1.6") for module in modules)
+    assert set(refused) == {module.path for module in modules}
+
+
+@pytest.mark.parametrize(("suite", "least"), [("val", 0.98), ("mutants", 1.0), ("opt", 0.98)])
+def test_invalid_cases_are_refused(suite, least):
+    cases = corpus.suite(suite, valid=False)
+    apart = [case for case in cases if suite == "val" and COUNTED_APART.search(case.text)]
+    if apart:
+        share_refused(f"{suite}, counted apart", apart)
+    names_apart = {case.name for case in apart}
+    share, missed = share_refused(suite, [case for case in cases if case.name not in names_apart])
+    assert share >= least, missed
+
+
+def test_vulkan_rule_ids_match():
+    """Where spirv-val names a Vulkan rule, a refusal for the same fault names it too."""
+    agreed, differing = 0, []
+    for case in corpus.suite("val", valid=False) + corpus.suite("mutants", valid=False):
+        if (rule := re.search(r"\[(VUID-[\w-]+)", case.message)) and not COUNTED_APART.search(case.text):
+            if rule[1] in {diagnostic.vuid for diagnostic in wavec.validate(case.spirv(), env=case.env)}:
+                agreed += 1
+            else:
+                differing.append((case.name, rule[1]))
+    print(f"\nVulkan rule ids: {agreed} of {agreed + len(differing)} match")
+    assert agreed >= 0.9 * (agreed + len(differing)), differing
