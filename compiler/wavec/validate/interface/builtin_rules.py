@@ -165,12 +165,18 @@ class _Checker:
         rule, counts = self.rule, self._primitive_counts().get(variable)
         if counts is None:
             return
-        marked = variable.has_decoration(Decoration.PerPrimitiveEXT) or (member is not None and member.per_primitive)
+        data = data_type(variable)
+        marked = variable.has_decoration(Decoration.PerPrimitiveEXT)
+        if member is not None and data is not None:  # spirv-val takes the mark of one member for the whole block.
+            marked = marked or any(
+                other.per_primitive for other in self.survey.shapes.of(self.survey.shapes.leaf(data)).builtins
+            )
         if rule.traits & table.PER_PRIMITIVE and not marked:
             self._report(variable, "per-primitive", "needs PerPrimitiveEXT in a mesh shader", rule.vuid("primitive"))
-        data = data_type(variable)
         if member is None and data is not None and data.op != op.TypeArray:
             self._report(variable, "type", "must be an array in a mesh shader", rule.vuid("mesh-type", "type"))
+        if member is not None and rule.traits & table.INDICES:
+            data = member.type
         length = integer_value(data.args[1]) if data is not None and data.op == op.TypeArray else UNKNOWN
         for count in counts:
             if length != UNKNOWN and length != count:

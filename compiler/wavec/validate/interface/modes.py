@@ -207,11 +207,12 @@ def _check_workgroup_size(survey: Survey, entry: EntryPoint, constant: Inst | No
     if constant is not None:  # It overrides the modes.
         if constant.op == op.ConstantComposite and len(constant.args) == 3:
             _check_dimensions(survey, entry, constant, [integer_value(operand) for operand in constant.args])
-    elif literal is not None:
+        return
+    if literal is not None:
         _check_dimensions(survey, entry, literal, literal.literals[1:])
-    elif by_id is not None:
+    if by_id is not None:
         _check_dimensions(survey, entry, by_id, [integer_value(operand) for operand in by_id.args[1:]])
-    elif survey.vulkan and ExecutionMode.TileShadingRateQCOM not in modes:
+    elif literal is None and survey.vulkan and ExecutionMode.TileShadingRateQCOM not in modes:
         message = f"{entry.describe()} needs LocalSize, LocalSizeId or a WorkgroupSize constant"
         survey.error(entry.inst, "mode.missing", message, "None-10685")
 

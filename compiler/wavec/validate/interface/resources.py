@@ -25,8 +25,6 @@ def check_resources(survey: Survey) -> None:
             _check_block(survey, variable, storage)
         elif storage == StorageClass.UniformConstant:
             _check_binding(survey, variable, storage)
-        elif storage == StorageClass.TileAttachmentQCOM:
-            _check_binding(survey, variable, storage)
 
 
 def _check_binding(survey: Survey, variable: Inst, storage: int) -> None:

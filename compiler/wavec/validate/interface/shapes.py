@@ -182,7 +182,8 @@ class Shapes:
         shape.traits = self.traits(element) & ~_STOPS_AT_ARRAYS | (
             0 if array.op == op.TypeArray else HAS_NO_LOCATION_SIZE
         )
-        shape.locations = min(self.locations(element) * max(length, 1), LOCATION_LIMIT)
+        if not self.traits(element) & (HAS_MEMBER_LOCATION | HAS_NO_LOCATION_SIZE):
+            shape.locations = min(self.locations(element) * max(length, 1), LOCATION_LIMIT)
         decoration = array.decoration(Decoration.ArrayStride)
         stride_known = decoration is not None or not array.has_decoration(Decoration.ArrayStrideIdEXT)
         if decoration is not None:
