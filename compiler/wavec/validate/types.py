@@ -119,7 +119,7 @@ class Types:
 
     def _integer(self, inst: Inst) -> int:
         context, width, signedness = self.context, inst.literals[0], inst.literals[1]
-        if signedness > 1 or (signedness and context.has(Capability.Kernel)):
+        if signedness > 1 or (signedness and width == 32 and context.has(Capability.Kernel)):
             self._fault(inst, "signedness", f"the signedness is {signedness}; it must be 0 or, outside kernels, 1")
         if width == 32:
             return 0
