@@ -64,7 +64,16 @@ def remove_dead_branches(context: PassContext, function: Function) -> bool:
         changed = True
     if changed:
         prune_unreachable(context, function)  # Stubs whose header is one no longer.
+        _restore_block_order(function)
     return changed
+
+
+def _restore_block_order(function: Function) -> None:
+    """With fewer edges, a block may have gained a dominator that is laid out after it."""
+    order = constructs_of(function).order
+    if order != function.blocks:
+        function.blocks = list(order)
+        function.control_flow_changed()
 
 
 def _unwrap_switches(function: Function, headers: list[Block]) -> bool:
