@@ -1,0 +1,1 @@
+"""Lowers entry points to programs for a model wave machine."""

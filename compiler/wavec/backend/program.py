@@ -1,0 +1,235 @@
+"""The program of the model wave machine. This file is the contract between selection, allocation and the simulator.
+
+Registers hold 32 bits. A 64-bit operand is two registers, low then high; a narrower one is zero-extended. An instruction
+reads all its sources before it writes, and what a write does depends on the destination's file alone:
+
+- a vector register changes in the active lanes only;
+- a scalar register takes the result of the first active lane;
+- a mask is overwritten whole. From the vector unit, inactive lanes become undefined; from the scalar unit, every lane
+  gets its result.
+
+Only control instructions, and the compares that feed a `SPLIT`, ever run with no lane active. Code is laid out in
+structured order, and the only backward jump of a loop is its last instruction. So running whichever waves are furthest
+behind brings all waves of a workgroup to a barrier together.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.backend.layout import Layout
+from wavec.targets import Target
+
+# Register files.
+SCALAR: Final = 0  # One value per wave.
+VECTOR: Final = 1  # One value per lane.
+MASK: Final = 2  # One bit per lane. Every boolean is a mask, a constant 0 or 1, or undefined.
+CONSTANT: Final = 3  # `Reg.number` holds the bits.
+UNDEFINED: Final = 4
+
+# Units.
+NO_UNIT: Final = 0  # Labels and checks, which real hardware would not run.
+SALU: Final = 1
+VALU: Final = 2
+SMEM: Final = 3
+VMEM: Final = 4
+LDS: Final = 5
+BRANCH: Final = 6
+
+# Control. `number` is a label. `exec` is the mask of active lanes; it starts as the lanes that hold an invocation.
+LABEL: Final = 0
+JUMP: Final = 1
+JUMP_IF: Final = 2  # If sources[0] is true in the first active lane.
+JUMP_UNLESS: Final = 3
+JUMP_IF_NO_LANES: Final = 4
+SPLIT: Final = 5  # dests[0] = exec & ~sources[0]; exec &= sources[0]
+SWAP: Final = 6  # dests[0] = exec; exec = sources[0]
+JOIN: Final = 7  # exec |= sources[0]
+PARK: Final = 8  # dests[0] = sources[0] | exec; exec = 0
+CLEAR: Final = 9  # dests[0] = 0
+KILL: Final = 10  # The active lanes end, and their outputs are discarded; exec = 0
+TRAP: Final = 11  # OpUnreachable: undefined behaviour; exec = 0
+
+# Values.
+MOVE: Final = 12  # One register, never to or from a mask.
+KEEP_LANES: Final = 13  # Masks: dests[0] = (sources[0] & ~exec) | (sources[1] & exec)
+ALU: Final = 14
+"""`number` is a component-wise SPIR-V opcode, or `arithmetic.GLSL` plus a GLSL.std.450 instruction, or one of those
+below. `widths` has the bits of each operand (1 for a boolean), then those of the result."""
+MULTIPLY_ADD: Final = 1 << 17  # a * b + c on floats, rounded after each step.
+UNSIGNED_MULTIPLY_HIGH: Final = MULTIPLY_ADD + 1
+SIGNED_MULTIPLY_HIGH: Final = MULTIPLY_ADD + 2
+FREXP_MANTISSA: Final = MULTIPLY_ADD + 3
+FREXP_EXPONENT: Final = MULTIPLY_ADD + 4
+DERIVATIVE: Final = 15  # `number` is one of the six OpDPd* opcodes. `widths` as for ALU.
+SUBGROUP: Final = 16
+"""`number` is an OpGroupNonUniform* opcode, on one component and without its scope. `widths` as for ALU, where a ballot
+is 128 bits in four registers and a lane index is 32. `group` says how arithmetic and bit counts combine."""
+
+# Memory. `access` says where. The sources are the address, then any data.
+LOAD: Final = 17  # Consecutive elements of `access.size` bytes. One of 8 bytes takes two registers.
+STORE: Final = 18
+ATOMIC: Final = 19  # `number` is an OpAtomic* opcode. The data is its value, then its comparator, if it has them.
+BUFFER_SIZE: Final = 20  # The bytes in the buffer whose descriptor is sources[0].
+BARRIER: Final = 21  # `number` is the execution scope, or -1 for a memory barrier alone.
+IMAGE: Final = 22  # `number` is an OpImage* opcode; see `ImageAccess`.
+
+DEMOTE: Final = 23
+IS_HELPER: Final = 24
+OPAQUE: Final = 25  # `number` is a SPIR-V opcode that is counted but cannot be simulated.
+
+# Spills. `number` is a slot, numbered apart for each file. A slot behaves as a register of that file, so only the
+# active lanes of a vector register are saved or restored.
+SPILL: Final = 26
+RELOAD: Final = 27
+
+# Only in programs that are selected for checking.
+COVER: Final = 28  # Block `number` of the source module has been reached.
+BOUND: Final = 29  # dests[0] = sources[0] where that is below `number`, and undefined elsewhere.
+ASSERT_AFFINE: Final = 30
+"""The active lanes of each wave must hold `something + number * lane index` in sources[0], modulo 2 ** widths[0]. A
+`number` of 0 claims a uniform value, which may be a mask. `note` names the value."""
+
+# Address spaces, with the sources that make an address. `Access.offset` is added to the last of them.
+BUFFER: Final = 0  # descriptor, byte offset
+PHYSICAL: Final = 1  # low and high half of a device address
+SHARED: Final = 2  # byte offset in the workgroup's memory
+SCRATCH: Final = 3  # byte offset in the invocation's own memory
+INPUT: Final = 4  # byte offset among the invocation's inputs, built-ins included
+OUTPUT: Final = 5  # byte offset among its outputs
+TEXEL: Final = 6  # image descriptor, x, y, z or layer, sample; for atomics alone
+OTHER: Final = 7  # byte offset in storage that is counted but cannot be simulated
+
+DESCRIPTOR_SHIFT: Final = 20
+"""A descriptor is `index in Program.resources << DESCRIPTOR_SHIFT`, plus the element if the binding is an array."""
+
+
+@final
+class Reg:
+    """`number` is virtual and dense within its file until allocation makes it physical."""
+
+    def __init__(self, file: int, number: int) -> None:
+        self.file = file
+        self.number = number
+        self.is_variable = False  # It may be read in one trip of a loop for what an earlier trip wrote.
+
+
+@final
+class Access:
+    def __init__(self, space: int, offset: int, size: int, kind: int) -> None:
+        self.space = space
+        self.offset = offset  # Unsigned; addresses other than physical ones wrap at 32 bits.
+        self.size = size  # Of one element: 1, 2, 4 or 8 bytes.
+        self.kind = kind  # What the elements are, as in `layout`.
+
+
+ADDRESS_SOURCES: Final = (2, 2, 1, 1, 1, 1, 5, 1)
+"""By address space."""
+
+
+@final
+class ImageType:
+    def __init__(
+        self, dim: int, arrayed: bool, multisampled: bool, storage: bool, texel_format: int, kind: int
+    ) -> None:
+        self.dim = dim
+        self.arrayed = arrayed
+        self.multisampled = multisampled
+        self.storage = storage
+        self.texel_format = texel_format
+        self.kind = kind  # `layout.FLOAT`, `UINT` or `SINT`.
+
+
+@final
+class ImageAccess:
+    """`operands` gives the sources of each operand that is present, as (first, count). All are 32 bits wide.
+
+    Their names are `image`, `sampler`, `coordinate`, `dref`, `component`, `texel`, `bias`, `lod`, `grad_x`, `grad_y`,
+    `offset`, `offsets`, `sample` and `min_lod`. Projection is already divided out, so no Proj opcode appears.
+    The destinations are the first components of the result.
+    """
+
+    def __init__(self, image_type: ImageType) -> None:
+        self.image_type = image_type
+        self.operands: dict[str, tuple[int, int]] = {}
+
+
+@final
+class Group:
+    def __init__(self, operation: int, cluster_size: int, is_float: bool) -> None:
+        self.operation = operation  # A GroupOperation; Reduce for an opcode that has none.
+        self.cluster_size = cluster_size  # 0 for the whole wave. Rotations have one too.
+        self.is_float = is_float
+
+
+_NO_WIDTHS: Final[list[int]] = []
+
+
+@final
+class Instruction:
+    def __init__(self, op: int, unit: int, dests: list[Reg], sources: list[Reg], number: int = 0) -> None:
+        self.op = op
+        self.unit = unit
+        self.dests = dests
+        self.sources = sources
+        self.number = number
+        self.widths = _NO_WIDTHS
+        self.access: Access | None = None
+        self.image: ImageAccess | None = None
+        self.group: Group | None = None
+        self.note = ""
+
+
+@final
+class Resource:
+    """A binding, or the push constants. Two resources with one `key` are the same memory."""
+
+    def __init__(self, name: str, key: tuple[int, int], count: int) -> None:
+        self.name = name
+        self.key = key  # (set, binding), or `PUSH_CONSTANTS`.
+        self.count = count  # The number of descriptors; 0 for a runtime array of them.
+        self.layout: Layout | None = None  # For a buffer.
+        self.image_type: ImageType | None = None  # For an image. A lone sampler has neither.
+        self.is_writable = False
+
+
+PUSH_CONSTANTS: Final = (-1, 0)
+
+
+@final
+class Varying:
+    """An input or output variable, at `offset` in the invocation's `INPUT` or `OUTPUT` space."""
+
+    def __init__(self, name: str, layout: Layout, offset: int) -> None:
+        self.name = name
+        self.layout = layout
+        self.offset = offset
+        self.built_in = -1  # A block's built-ins are in `layout.built_ins`.
+        self.slot = (-1, 0, 0)  # Location, component and index. With `built_in`, it identifies the variable.
+        self.is_flat = False
+
+
+@final
+class Program:
+    """One entry point. Resources and varyings are listed in the order in which the code first needs them."""
+
+    def __init__(self, name: str, model: int, target: Target) -> None:
+        self.name = name
+        self.model = model  # An ExecutionModel.
+        self.target = target
+        self.code: list[Instruction] = []
+        self.label_count = 0
+        self.register_counts = [0, 0, 0]  # By file.
+        self.spill_slots = [0, 0, 0]  # By file.
+        self.resources: list[Resource] = []
+        self.inputs: list[Varying] = []
+        self.outputs: list[Varying] = []
+        self.input_bytes = 0
+        self.output_bytes = 0
+        self.shared_bytes = 0
+        self.shared_is_zeroed = False
+        self.scratch_bytes = 0  # For each lane, without spills.
+        self.workgroup_size = (1, 1, 1)
+        self.modes: dict[int, list[int]] = {}  # Execution modes, with their literals.
+        self.source_blocks = 0  # How many blocks `COVER` can name.
+        self.unsupported = ""  # Why the simulator cannot run it, if it cannot.

@@ -1,0 +1,1 @@
+"""Instruction selection: from SPIR-V to a wave program on virtual registers."""
