@@ -219,6 +219,8 @@ def _check_workgroup_blocks(survey: Survey, entry: EntryPoint, variables: list[I
         if struct is not None and struct.block:
             blocks += 1
             aliased += int(variable.has_decoration(Decoration.Aliased))
+        elif variable.op == op.UntypedVariableKHR and entry.stage != stages.KERNEL:
+            survey.error(variable, "interface.workgroup-blocks", "an untyped Workgroup variable must be a Block")
     if not blocks:
         return
     if not survey.context.has(Capability.WorkgroupMemoryExplicitLayoutKHR):
