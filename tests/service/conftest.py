@@ -1,5 +1,6 @@
 import os
 
+import psycopg
 import pytest
 
 from support.servers import Postgres
@@ -29,12 +30,20 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def reused_postgres_database(postgres):
+    return postgres.create_database()
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def location(request, tmp_path):
     """An empty database of each kind."""
     if request.param == "sqlite":
         return str(tmp_path / "store.db")
-    return request.getfixturevalue("postgres").create_database()
+    url = request.getfixturevalue("reused_postgres_database")
+    with psycopg.connect(url) as connection:
+        connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    return url
 
 
 @pytest.fixture

@@ -96,7 +96,7 @@ def finish(process, status=0):
         stdout, stderr = process.communicate(timeout=600)
     finally:
         process.kill()
-    assert process.returncode == status, f"{stdout[-3000:]}\n{stderr}"
+    assert process.returncode == status, (stdout or "")[-3000:] + stderr
     assert "Traceback" not in stderr, stderr
     return stdout, stderr
 

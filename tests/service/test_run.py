@@ -109,6 +109,13 @@ def test_usage_errors_end_with_status_2_before_any_work(arguments, words, home):
     assert not home.exists()
 
 
+def test_a_reader_that_leaves_early_does_not_change_the_status():
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert wavemill("run", EXAMPLES[0], stdout=writer)[1] == ""
+    os.close(writer)
+
+
 def test_a_home_that_cannot_be_made(home):
     home.touch()
     assert "cannot create the store" in wavemill("run", EXAMPLES[0], status=2)[1]

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import time
 
 import httpx
 
@@ -53,6 +54,8 @@ def test_a_killed_local_worker_is_replaced_and_its_chunk_taken_over(tmp_path, mo
         wait_until(marker.exists, "the compile to start")
         fetch = ["fetch", "--server", url, "--run", 1, "-o", tmp_path / "out"]
         assert "run 1 is unfinished" in wavemill(*fetch, status=2)[1]
+        time.sleep(1)  # Past the first term of the lease, so only a renewal keeps it.
+        wait_until(lambda: '{state="leased"} 1' in httpx.get(f"{url}/metrics").text, "the lease to be renewed")
         for pid in descendants(process.pid):
             os.kill(pid, signal.SIGKILL)
         assert report(*fetch, "--wait")["written"] == 1

@@ -6,7 +6,6 @@ The programs come from PATH, or for Postgres from Debian's folders. Without them
 import itertools
 import os
 import pwd
-import re
 import shutil
 import signal
 import socket
@@ -20,6 +19,8 @@ import psycopg
 import redis
 
 from support import tools
+
+_POSTGRES_ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "GMT"}
 
 
 def free_port():
@@ -113,58 +114,45 @@ class Postgres(_Server):
     def _prepare(self):
         self._numbers = itertools.count()
         self._password = os.urandom(12).hex()
-        self._programs = _postgres_programs()
-        self._options = {"env": {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC0"}}
         password_file = self.folder / "password"
         password_file.write_text(self._password)
-        if os.geteuid() == 0:  # Postgres refuses to run as root.
+        if os.geteuid() == 0:
             user = pwd.getpwnam("nobody")
-            self._options |= {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
             for path in (self.folder, password_file):
                 os.chown(path, user.pw_uid, user.pw_gid)
-            if subprocess.run(["test", "-x", self._programs / "initdb"], **self._options).returncode:
-                self._programs = _copy_installation(self._programs, self.folder / "installation")
+        self._launcher, self._programs = _find_postgres()
         arguments = ["-D", "data", "-U", "wavemill", "-A", "password", "--pwfile=password", "-E", "UTF8", "--no-sync"]
-        done = subprocess.run(
-            [self._programs / "initdb", *arguments], cwd=self.folder, capture_output=True, text=True, **self._options
-        )
+        command = [*self._launcher, self._programs / "initdb", *arguments]
+        done = subprocess.run(command, cwd=self.folder, env=_POSTGRES_ENVIRONMENT, capture_output=True, text=True)
         assert done.returncode == 0, f"initdb failed:\n{done.stdout}{done.stderr}"
 
     def _spawn(self, **options):
         settings = ["listen_addresses=127.0.0.1", f"port={self.port}", "unix_socket_directories=", "fsync=off"]
-        arguments = [f"--{setting}" for setting in settings]
-        return subprocess.Popen([self._programs / "postgres", "-D", "data", *arguments], **self._options, **options)
+        command = [*self._launcher, self._programs / "postgres", "-D", "data", *(f"--{item}" for item in settings)]
+        return subprocess.Popen(command, env=_POSTGRES_ENVIRONMENT, **options)
 
     def _answers(self):
         return "ready to accept connections" in (self.folder / "log").read_text()
 
 
-def _postgres_programs():
-    if initdb := shutil.which("initdb"):
-        return Path(initdb).resolve().parent
-    if found := list(Path("/usr/lib/postgresql").glob("*/bin/initdb")):
-        return max(found, key=lambda path: float(path.parts[-3])).parent
-    raise SkipTest("Postgres is not installed: initdb is neither on PATH nor under /usr/lib/postgresql")
+def _find_postgres():
+    """The words to put before a Postgres command, and the folder of its programs."""
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: -float(path.parts[-3]))
+    for initdb in filter(None, [shutil.which("initdb"), *debian]):
+        for launcher in _launchers():
+            if subprocess.run([*launcher, initdb, "--version"], capture_output=True, cwd="/").returncode == 0:
+                return launcher, Path(initdb).resolve().parent
+    raise SkipTest("there is no Postgres that can run, on PATH or under /usr/lib/postgresql")
 
 
-def _copy_installation(programs, destination):
-    """Copy what the server needs out of a folder that only root can enter. It finds its files relative to itself."""
+def _launchers():
+    """Postgres refuses to run as root, and conda's build cannot be moved out of a checkout that only root can enter.
 
-    def output(*command):
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
-    prefix = programs.parent
-    share, modules = map(Path, output(programs / "pg_config", "--sharedir", "--pkglibdir").splitlines())
-    files = {programs / "initdb", programs / "postgres", modules / "plpgsql.so", modules / "dict_snowball.so"}
-    libraries = re.findall(r"=> (/.*) \(0x", output("ldd", *files))
-    files.update(Path(os.path.normpath(library)) for library in libraries)
-    files.update(share.glob("*"), share.glob("timezone*/**/*"), share.glob("tsearch_data/*"))
-    files.update(share.glob("extension/plpgsql*"))
-    for file in files:
-        if file.is_file() and file.is_relative_to(prefix):
-            copy = destination / file.relative_to(prefix)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)
-    for path in (destination, *destination.rglob("*")):
-        path.chmod(0o755)
-    return destination / programs.name
+    So root runs it as nobody, and only if that is not enough lets it keep root's access to files.
+    """
+    if os.geteuid() != 0:
+        return [[]]
+    user = pwd.getpwnam("nobody")
+    as_nobody = [tools.find("setpriv"), f"--reuid={user.pw_uid}", f"--regid={user.pw_gid}", "--clear-groups"]
+    file_access = ["--securebits=+no_setuid_fixup", "--inh-caps=+dac_override", "--ambient-caps=+dac_override"]
+    return [as_nobody, as_nobody + file_access]

@@ -15,6 +15,7 @@ from wavemill.errors import UnavailableError
 from wavemill.limits import MIB, JobLimits
 from wavemill.store.cache import Work
 from wavemill_workers import protocol
+from wavemill_workers.child import _ORPHAN_GRACE_SECONDS
 from wavemill_workers.jobs import run_job
 from wavemill_workers.sandbox import Sandbox, SandboxClosedError
 
@@ -43,12 +44,12 @@ def when_stalled(marker, action):
 
 def test_one_warm_child_serves_valid_and_invalid_modules(sandbox):
     assert run(sandbox, SHADER).output == wavec.optimize(SHADER)
-    child = sandbox._child
+    child = sandbox._children[False]
     refused = run(sandbox, SHADER[:-4])
     assert (refused.failure["kind"], refused.failure["phase"], refused.repeatable) == ("invalid", "read", True)
     assert refused.failure["diagnostics"][0]["offset"] > 0
     assert run(sandbox, SHADER).toolchain.build == build_id()
-    assert sandbox._child is child
+    assert sandbox._children[False] is child
 
 
 @pytest.mark.parametrize(
@@ -79,6 +80,20 @@ def test_abort_ends_the_job_in_progress(sandbox, tmp_path):
     wait_for_exit([int((tmp_path / "stalled").read_text())])
 
 
+def test_a_hung_child_ends_by_itself_if_its_worker_does_not_end_it(sandbox):
+    sandbox.hello()
+    header = {
+        "format": "spv",
+        "env": None,
+        "passes": None,
+        "profile_memory": False,
+        "seconds": 1 - _ORPHAN_GRACE_SECONDS,
+    }
+    with pytest.raises(EOFError):
+        sandbox._children[False].exchange(header, b"hang /dev/null", 60)
+    assert f"signal {signal.SIGALRM:d}" in sandbox._children[False].cause_of_death()
+
+
 def test_the_child_sees_none_of_the_workers_settings(sandbox):
     variables = run(sandbox, b"environment").failure["message"].split()
     assert "OPENBLAS_NUM_THREADS" in variables
@@ -106,8 +121,17 @@ def test_times_and_allocation_peaks_come_from_separate_compiles(sandbox, monkeyp
     peaks = run(sandbox, SHADER, profile_memory=True).phases["peak_bytes"]
     assert replies == [(False, {"seconds"}), (True, {"peak_bytes"})]
     assert min(peaks) > 0
-    assert "peak_bytes" not in run(sandbox, EXAMPLES[1].read_bytes()).phases
-    assert run(sandbox, SHADER, profile_memory=True).phases["peak_bytes"] == pytest.approx(peaks, rel=0.01)
+    assert "peak_bytes" not in run(sandbox, SHADER).phases
+    assert run(sandbox, EXAMPLES[1].read_bytes(), profile_memory=True).phases["peak_bytes"] != peaks
+    assert run(sandbox, SHADER, profile_memory=True).phases["peak_bytes"] == peaks
+
+
+def test_a_fork_that_crashes_or_hangs_while_profiling_is_reported_and_ended(sandbox, tmp_path):
+    header = {"format": "spv", "env": None, "passes": None, "profile_memory": True}
+    assert "killed by signal 11" in sandbox.request(header, b"crash", 60)[0]["failure"]["message"]
+    with pytest.raises(SandboxClosedError):
+        sandbox.request(header, when_stalled(tmp_path / "stalled", lambda _: sandbox.abort()), 60)
+    wait_for_exit([int((tmp_path / "stalled").read_text())])
 
 
 def test_another_protocol_version_is_refused(sandbox, monkeypatch):

@@ -13,7 +13,6 @@ import struct
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
 from typing import Any
 
 import wavec
@@ -22,6 +21,7 @@ from wavec.inputs import load_module
 from wavemill_workers import protocol
 from wavemill_workers.resident import ResidentSize
 
+_DIAGNOSTIC_FIELDS = ("code", "message", "vuid", "offset", "instruction", "source_file", "source_line")
 _MAX_DIAGNOSTICS = 20
 _ORPHAN_GRACE_SECONDS = 5
 _MAX_GROWTH_BYTES = 16 << 20
@@ -55,20 +55,40 @@ def main() -> None:
     resident = ResidentSize()
     _, warm_size = resident.read()
     hello = {"protocol": protocol.VERSION, "build": build_id(), "version": wavec.__version__, "compiled": is_compiled()}
+
+    def serve(request: dict[str, Any], data: bytes) -> None:
+        # The worker enforces the deadline. The alarm ends a hung child whose worker has been killed.
+        signal.alarm(int(request["seconds"]) + _ORPHAN_GRACE_SECONDS)
+        resident.reset_peak()
+        reply, output = _answer(request, data, enter_phase)
+        reply["peak_resident_bytes"], size = resident.read()
+        # Memory that the allocator keeps after a large job would count towards every later job's peak.
+        reply["spent"] = size > warm_size + _MAX_GROWTH_BYTES
+        signal.alarm(0)
+        channel.sendall(protocol.encode_frame(reply, output))
+
     with suppress(EOFError, ConnectionError), channel.makefile("rb") as requests:
         channel.sendall(protocol.encode_frame(hello))
         while True:
             request, data = protocol.read_frame(requests)
-            # The worker enforces the deadline. The alarm ends a hung child whose worker has been killed.
-            signal.alarm(int(request["seconds"]) + _ORPHAN_GRACE_SECONDS)
-            resident.reset_peak()
-            reply, output = _answer(request, data, enter_phase)
-            reply["peak_resident_bytes"], size = resident.read()
-            # Memory that the allocator keeps after a large job would count towards every later job's peak.
-            reply["spent"] = size > warm_size + _MAX_GROWTH_BYTES
-            signal.alarm(0)
-            channel.sendall(protocol.encode_frame(reply, output))
+            if not request["profile_memory"]:
+                serve(request, data)
+            elif fork := os.fork():
+                _share_fate_of(fork)
+            else:
+                # What earlier compiles leave in caches moves allocation peaks, so each profile starts from one state.
+                serve(request, data)
+                break
     os._exit(0)
+
+
+def _share_fate_of(fork: int) -> None:
+    """If the fork dies, die likewise, so that the worker learns the cause."""
+    status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
+    if status < 0:
+        os.kill(os.getpid(), -status)
+    if status:
+        os._exit(abs(status))
 
 
 def _warm_up() -> None:
@@ -109,6 +129,9 @@ def _compile(request: dict[str, Any], data: bytes, enter_phase: Callable[[str], 
     if request["format"] == "spvasm":
         enter_phase("assemble")
         data = load_module("module.spvasm", data, env)
+    if profile_memory:
+        # Tables that the compiler fills on first use are not this module's cost.
+        wavec.compile(data, env=env, passes=request["passes"], on_phase=enter_phase)
     result = wavec.compile(data, env=env, passes=request["passes"], profile_memory=profile_memory, on_phase=enter_phase)
     phases = result.phases
     if profile_memory:
@@ -128,7 +151,8 @@ def _compile(request: dict[str, Any], data: bytes, enter_phase: Callable[[str], 
 
 
 def _failure(kind: str, message: str, diagnostics: list[wavec.Diagnostic]) -> dict[str, Any]:
-    return {"failure": {"kind": kind, "message": message, "diagnostics": list(map(asdict, diagnostics))}}
+    details = [{name: getattr(diagnostic, name) for name in _DIAGNOSTIC_FIELDS} for diagnostic in diagnostics]
+    return {"failure": {"kind": kind, "message": message, "diagnostics": details}}
 
 
 if __name__ == "__main__":

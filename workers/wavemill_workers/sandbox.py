@@ -32,18 +32,21 @@ class Sandbox:
         self.limits = limits
         self._aborted = False
         self._lock = threading.Lock()
-        self._child = _Child(limits)
+        # By whether they profile memory. The one that does compiles only in forks, and so never changes.
+        self._children = {False: _Child(limits)}
 
-    def hello(self) -> dict[str, Any]:
+    def hello(self, profiling: bool = False) -> dict[str, Any]:
         """Wait for a live child, and return what it said about its compiler."""
         with self._lock:
             if self._aborted:
                 raise SandboxClosedError
-            if self._child.greeted and self._child.has_ended():
-                self._child.close()
-                self._child = _Child(self.limits)
+            child = self._children.get(profiling)
+            if child is None or (child.greeted and child.has_ended()):
+                if child:
+                    child.close()
+                child = self._children[profiling] = _Child(self.limits)
         try:
-            return self._child.hello()
+            return child.hello()
         except UnavailableError:
             if self._aborted:
                 raise SandboxClosedError from None
@@ -51,8 +54,8 @@ class Sandbox:
 
     def request(self, header: dict[str, Any], payload: bytes, seconds: float) -> tuple[dict[str, Any], bytes]:
         """The child's reply, or a failure of the same form if it gave none. `compiler` in it is the child's hello."""
-        compiler = self.hello()
-        child = self._child
+        compiler = self.hello(header["profile_memory"])
+        child = self._children[header["profile_memory"]]
         try:
             reply, output = child.exchange({**header, "seconds": seconds}, payload, seconds)
         except TimeoutError:
@@ -74,14 +77,16 @@ class Sandbox:
         return {**reply, "compiler": compiler}, output
 
     def abort(self) -> None:
-        """Kill the child for good. A request in progress raises `SandboxClosedError`."""
+        """Kill the children for good. A request in progress raises `SandboxClosedError`."""
         with self._lock:
             self._aborted = True
-            self._child.kill()
+            for child in self._children.values():
+                child.kill()
 
     def close(self) -> None:
         self.abort()
-        self._child.close()
+        for child in self._children.values():
+            child.close()
 
 
 def _failure(kind: str, message: str) -> dict[str, Any]:
@@ -151,7 +156,9 @@ class _Child:
         return f"{cause}: {last_line}" if last_line else cause
 
     def kill(self) -> None:
-        self._process.kill()
+        if self._process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)  # Its group holds any fork that it has made.
         self._process.wait()
 
     def close(self) -> None:

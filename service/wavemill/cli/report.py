@@ -2,8 +2,9 @@
 
 import io
 import json
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 
@@ -41,21 +42,20 @@ class Report:
         return EXIT_SHADER_FAILED if self._with_results and self._run.counts.failed else 0
 
     def print_json(self) -> None:
-        """Jobs are printed as they are read, so that a large run is never in memory at once."""
+        _print(self._json_pieces())
+
+    def print_text(self, *, elapsed: float | None = None, remote: bool = False, with_timings: bool = True) -> None:
+        _print(printable(line) + "\n" for line in self._lines(elapsed, remote, with_timings))
+
+    def _json_pieces(self) -> Iterator[str]:
+        """Jobs are encoded as they are read, so that a large run is never in memory at once."""
         encode = json.JSONEncoder(default=_as_json).encode
         summary = self._backend.summarize(self._run.id) if self._with_results else None
         head = {"run": self._run, "uploaded": self._uploaded, "written": self._written.count, "summary": summary}
-        sys.stdout.write(encode(head).removesuffix("}") + ', "jobs": [')
+        yield encode(head).removesuffix("}") + ', "jobs": ['
         for position, job in enumerate(self._jobs(None) if self._with_results else ()):
-            sys.stdout.write((",\n" if position else "\n") + encode(job))
-        print("\n]}", flush=True)
-
-    def print_text(self, *, elapsed: float | None = None, remote: bool = False, with_timings: bool = True) -> None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
-        for line in self._lines(elapsed, remote, with_timings):
-            print(printable(line))
-        sys.stdout.flush()
+            yield (",\n" if position else "\n") + encode(job)
+        yield "\n]}\n"
 
     def _jobs(self, status: JobStatus | None) -> Iterator[Job]:
         return all_items(partial(self._backend.list_jobs, self._run.id, status))
@@ -83,6 +83,18 @@ class Report:
         )
         if self._folder is not None:
             yield f"Wrote {_modules(self._written.count)} to {self._folder}"
+
+
+def _print(pieces: Iterable[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        sys.stdout.writelines(pieces)
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit would fail again.
+        if not isinstance(error, BrokenPipeError):  # A reader such as `head` may leave; the run's status stands.
+            raise
 
 
 def _as_json(value: object) -> object:

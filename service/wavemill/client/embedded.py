@@ -62,4 +62,6 @@ class EmbeddedBackend:
         """A run that loses its worker here would otherwise look as if it were still going."""
         if self._unfinished_run is not None:
             submission.cancel_run(self._database, self._unfinished_run)
+        if self._worker:
+            self._worker.stop()  # The last connection to close folds SQLite's log into the database file.
         self._database.close()

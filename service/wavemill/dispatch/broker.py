@@ -20,6 +20,8 @@ def celery_app(broker_url: str) -> Celery:
         task_publish_retry=False,
         accept_content=["json"],
         worker_prefetch_multiplier=1,
+        # Touches only late-acknowledged tasks; left unset, it logs a long warning at every reconnection.
+        worker_cancel_long_running_tasks_on_connection_loss=True,
         worker_enable_remote_control=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
