@@ -30,14 +30,14 @@ def reverse_postorder(successors: list[list[int]], root: int) -> list[int]:
 
 @final
 class DominatorTree:
-    """Dominance by the iterative method of Cooper, Harvey and Kennedy, with constant-time queries.
+    """Dominance by the method of Lengauer and Tarjan, with constant-time queries.
 
     `order` is a reverse postorder of the reachable nodes. Other nodes dominate nothing and have no dominator.
     """
 
     def __init__(self, successors: list[list[int]], order: list[int]) -> None:
         self.order = order
-        self.parent = _immediate_dominators(successors, order)
+        self.parent = _immediate_dominators(successors, order[0])
         # A node dominates the nodes whose place in a preorder walk lies in [its own, its own + its size).
         size = [0] * len(successors)
         for position in range(len(order) - 1, -1, -1):
@@ -66,38 +66,75 @@ class DominatorTree:
         return 0 <= self.place[below] - self.place[above] < self.size[above]
 
 
-def _immediate_dominators(successors: list[list[int]], order: list[int]) -> list[int]:
-    rank = [NO_NODE] * len(successors)
-    for position in range(len(order)):
-        rank[order[position]] = position
-    # Latest predecessor first: the common dominator of a long ladder of breaks then climbs the tree only once.
-    predecessors: list[list[int]] = [[] for _ in order]
-    has_cycle = False
-    for position in range(len(order) - 1, -1, -1):
-        for target in successors[order[position]]:
-            predecessors[rank[target]].append(position)
-            has_cycle = has_cycle or rank[target] <= position
-    above = [NO_NODE] * len(order)
-    above[0] = 0
-    changed = True
-    while changed:
-        changed = False
-        for position in range(1, len(order)):
-            common = NO_NODE
-            for other in predecessors[position]:
-                if above[other] == NO_NODE:
-                    continue
-                if common == NO_NODE:
-                    common = other
-                while common != other:
-                    if common > other:
-                        common = above[common]
-                    else:
-                        other = above[other]
-            if above[position] != common:
-                above[position] = common
-                changed = has_cycle
-    parent = [NO_NODE] * len(successors)
-    for position in range(1, len(order)):
-        parent[order[position]] = order[above[position]]
-    return parent
+def _immediate_dominators(successors: list[list[int]], root: int) -> list[int]:
+    """The simpler iterative method is quadratic on a loop with many breaks. Here nodes go by their preorder number."""
+    number = [NO_NODE] * len(successors)
+    nodes: list[int] = []
+    parent: list[int] = []
+    sources: list[list[int]] = []
+    pending = [NO_NODE, root]  # Edges, as the number of the source and then the target.
+    while pending:
+        node = pending.pop()
+        source = pending.pop()
+        if number[node] != NO_NODE:
+            sources[number[node]].append(source)
+            continue
+        number[node] = len(nodes)
+        for target in successors[node]:
+            pending.append(len(nodes))
+            pending.append(target)
+        nodes.append(node)
+        parent.append(source)
+        sources.append([source])
+    count = len(nodes)
+    forest = _Forest(parent)
+    semi = forest.semi
+    above = [0] * count
+    first_waiting = [NO_NODE] * count  # For each node, a linked list of those that it semidominates.
+    next_waiting = [NO_NODE] * count
+    for node in range(count - 1, -1, -1):
+        waiting = first_waiting[node]
+        while waiting != NO_NODE:
+            lowest = forest.lowest(waiting, node)
+            above[waiting] = lowest if semi[lowest] < node else node
+            waiting = next_waiting[waiting]
+        if node:
+            best = node
+            for source in sources[node]:
+                best = min(best, source if source <= node else semi[forest.lowest(source, node)])
+            semi[node] = best
+            next_waiting[node] = first_waiting[best]
+            first_waiting[best] = node
+    result = [NO_NODE] * len(successors)
+    for node in range(1, count):
+        if above[node] != semi[node]:
+            above[node] = above[above[node]]
+        result[nodes[node]] = nodes[above[node]]
+    return result
+
+
+@final
+class _Forest:
+    """The depth-first tree, with its paths compressed as they are searched."""
+
+    def __init__(self, parent: list[int]) -> None:
+        self.ancestor = parent
+        self.semi = [0] * len(parent)
+        self.label = list(range(len(parent)))
+
+    def lowest(self, node: int, limit: int) -> int:
+        """The node with the least semidominator among `node` and its ancestors numbered above `limit`."""
+        ancestor, label = self.ancestor, self.label
+        if ancestor[node] > limit:
+            path: list[int] = []
+            top = node
+            while ancestor[top] > limit:
+                path.append(top)
+                top = ancestor[top]
+            while path:
+                below = path.pop()
+                if self.semi[label[top]] < self.semi[label[below]]:
+                    label[below] = label[top]
+                ancestor[below] = ancestor[top]
+                top = below
+        return label[node]
