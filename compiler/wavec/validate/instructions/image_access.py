@@ -101,11 +101,10 @@ def _access(context: Context, inst: Inst) -> None:
     if access & (READ | WRITE):
         _check_storage_access(context, inst, access, image)
         cube = image.literals[DIM] == Dim.Cube  # Its faces and layers share the third coordinate.
-        shape = _ANY_COORDINATE if access & WRITE else _TEXEL_COORDINATE
-        check_coordinate(context, inst, shape, plane_size(image) + (0 if cube else image.literals[ARRAYED]))
+        check_coordinate(context, inst, _ANY_COORDINATE, plane_size(image) + (0 if cube else image.literals[ARRAYED]))
     else:
         shape = _TEXEL_COORDINATE if access & FETCH else FLOAT_COORDINATE
-        if inst.op == op.ImageSampleExplicitLod and context.has(Capability.Kernel):
+        if access & ~SPARSE == EXPLICIT_LOD:
             shape = _ANY_COORDINATE
         extra = 1 if access & PROJECTIVE else image.literals[ARRAYED]
         check_coordinate(context, inst, shape, plane_size(image) + extra)
@@ -173,7 +172,7 @@ def _check_storage_access(context: Context, inst: Inst, access: int, image: Inst
             _require(context, inst, Capability.ImageMSArray)
     if dim == Dim.SubpassData:
         _SUBPASS.check(context, inst)
-        if context.vulkan and not _is_origin(inst.args[1]):
+        if not _is_origin(inst.args[1]):
             message = "a subpass input must be read at the constant coordinate (0, 0)"
             refuse(context, inst, "image.coordinate", message, "SubpassData-04660")
     elif parameters[FORMAT] == ImageFormat.Unknown and context.vulkan:

@@ -38,7 +38,7 @@ from wavec.validate.instructions.shapes import (
 from wavec.validate.instructions.signatures import each, signatures
 from wavec.validate.instructions.stages import Stages, needs_derivatives
 
-_INTEGERS: Final = Shape("int*")
+_INTEGERS: Final = Shape("int32*")
 _NUMBERS: Final = Shape("number32*")
 _HALVES: Final = Shape("float16+")
 _FRAGMENT: Final = Stages("Fragment", "image.stage")
@@ -148,7 +148,9 @@ def _texel_pointer(context: Context, inst: Inst) -> None:
     ):
         refuse(context, inst, "image.unsuitable", "the texels of this kind of image cannot be pointed to")
     elif not _INTEGERS.fits(inst, coordinate) or not sizes_agree(lanes(coordinate.result_type()), size):
-        mismatch(context, inst, coordinate, "image.coordinate", "the coordinate", f"{size} integers for this image")
+        mismatch(
+            context, inst, coordinate, "image.coordinate", "the coordinate", f"{size} 32-bit integers for this image"
+        )
     elif not parameters[MULTISAMPLED] and integer_value(sample) != 0:
         refuse(context, inst, "image.sample", "the sample must be the constant 0, as the image is not multisampled")
     elif INT.check(context, inst, sample, "image.sample", "the sample"):

@@ -35,7 +35,7 @@ _CODE: Final = "image.operands"
 def check_image_operands(context: Context, inst: Inst, access: int, image: Inst, texel: Inst, slot: int) -> None:
     """`slot` is where the ids of the operands start in `inst.args`."""
     mask = inst.literals[0] if inst.literals else 0
-    _check_signedness(context, inst, mask, image, component(texel))
+    _check_signedness(context, inst, mask, access, image, component(texel))
     offsets = mask & _OFFSETS
     if image.literals[MULTISAMPLED] and not mask & ImageOperands.Sample:
         refuse(context, inst, _CODE, "an access to a multisampled image needs the Sample operand")
@@ -63,7 +63,7 @@ def check_image_operands(context: Context, inst: Inst, access: int, image: Inst,
 
 def _misuse(context: Context, bit: int, mask: int, access: int, image: Inst) -> str:
     """Why this access to this image cannot have the operand; empty if it can."""
-    if not access & _accesses_with(context, bit, mask):
+    if not access & _accesses_with(context, bit, mask, access):
         return "does not apply to this kind of access"
     if bit & (ImageOperands.Bias | ImageOperands.Lod | ImageOperands.MinLod):
         if not has_levels(image) or image.literals[MULTISAMPLED]:
@@ -77,10 +77,10 @@ def _misuse(context: Context, bit: int, mask: int, access: int, image: Inst) -> 
     return ""
 
 
-def _accesses_with(context: Context, bit: int, mask: int) -> int:
+def _accesses_with(context: Context, bit: int, mask: int, access: int) -> int:
     if bit == ImageOperands.Bias or bit == ImageOperands.Lod:
         allowed = IMPLICIT_LOD if bit == ImageOperands.Bias else EXPLICIT_LOD | FETCH
-        if context.has(Capability.ImageGatherBiasLodAMD):
+        if context.has(Capability.ImageGatherBiasLodAMD) and not access & DREF:
             allowed |= GATHER
         if bit == ImageOperands.Lod and context.has(Capability.ImageReadWriteLodAMD):
             allowed |= READ | WRITE
@@ -125,11 +125,12 @@ def _is_four_offsets(value: Inst) -> bool:
 _FOUR_OFFSETS: Final = Shape("an array of four vectors of two 32-bit integers", _is_four_offsets)
 
 
-def _check_signedness(context: Context, inst: Inst, mask: int, image: Inst, scalar: Inst) -> None:
+def _check_signedness(context: Context, inst: Inst, mask: int, access: int, image: Inst, scalar: Inst) -> None:
     integer = scalar.op == op.TypeInt
-    if mask & (ImageOperands.SignExtend | ImageOperands.ZeroExtend) and not integer:
+    extension = 0 if access & (WRITE | SPARSE) else mask & (ImageOperands.SignExtend | ImageOperands.ZeroExtend)
+    if extension and not integer:
         refuse(context, inst, "image.extend", "only integer texels can be sign- or zero-extended")
-    elif mask & ImageOperands.ZeroExtend and scalar.literals[1] and inst.op != op.ImageWrite:
+    elif extension == ImageOperands.ZeroExtend and scalar.literals[1]:
         refuse(context, inst, "image.extend", "a zero-extended texel must have an unsigned type")
     elif (
         integer and context.vulkan and image.literals[FORMAT] >= ImageFormat.Rgba32i and image.args[0].op == op.TypeInt

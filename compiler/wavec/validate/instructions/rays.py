@@ -15,6 +15,8 @@ from wavec.validate.instructions.shapes import Shape, refuse
 from wavec.validate.instructions.signatures import signatures
 from wavec.validate.instructions.stages import TRACING_MODELS, Stages
 
+_DECLARATIONS: Final = (op.Variable, op.FunctionParameter, op.AccessChain, op.InBoundsAccessChain, op.CopyObject)
+
 
 def _variable(description: str, *classes: int) -> Shape:
     return Shape(
@@ -24,7 +26,10 @@ def _variable(description: str, *classes: int) -> Shape:
 
 
 def _pointer(description: str, *types: int) -> Shape:
-    return Shape(description, lambda value: any(is_op(pointee(value.type), opcode) for opcode in types))
+    return Shape(
+        description,
+        lambda value: value.op in _DECLARATIONS and any(is_op(pointee(value.type), opcode) for opcode in types),
+    )
 
 
 def _sequence(description: str, opcode: int, count: int, member: str) -> Shape:
@@ -53,6 +58,7 @@ _NAMED: Final = {
 }
 _RAY: Final = "float32x3 float32 float32x3 float32"  # Origin, nearest distance, direction, farthest distance.
 _TRACE: Final = f"structure int32 int32 int32 int32 int32 {_RAY}"
+_HIT_TRACE: Final = f"hit structure int32 int32 uint32 uint32 uint32 {_RAY}"
 _HIT: Final = "hit structure int32 int32 int32 uint32 uint32"
 _REORDER: Final = Stages("RayGenerationKHR", "ray.stage", "reordering")
 _TRACING: Final = Stages(TRACING_MODELS, "ray.stage")
@@ -111,8 +117,8 @@ RULES: Final[dict[int, Rule]] = {
             **_getters("HitObject", "hit"),
             "TraceRay": f"<- {_TRACE} payload",
             "TraceRayMotion": f"<- {_TRACE} float32 payload",
-            "HitObjectTraceRay": f"<- hit {_TRACE} payload",
-            "HitObjectTraceRayMotion": f"<- hit {_TRACE} float32 payload",
+            "HitObjectTraceRay": f"<- {_HIT_TRACE} payload",
+            "HitObjectTraceRayMotion": f"<- {_HIT_TRACE} float32 payload",
             "HitObjectRecordHit": f"<- {_HIT} uint32 {_RAY} attributes",
             "HitObjectRecordHitMotion": f"<- {_HIT} uint32 {_RAY} float32 attributes",
             "HitObjectRecordHitWithIndex": f"<- {_HIT} {_RAY} attributes",
@@ -128,7 +134,7 @@ RULES: Final[dict[int, Rule]] = {
         "ray",
         {
             "HitObjectRecordMissNV HitObjectRecordMissMotionNV": f"<- hit uint32 {_RAY} float32",
-            "HitObjectRecordMissEXT HitObjectRecordMissMotionEXT": f"<- hit int32 int32 {_RAY} float32",
+            "HitObjectRecordMissEXT HitObjectRecordMissMotionEXT": f"<- hit int32 uint32 {_RAY} float32",
         },
         _TRACING.check,
         _NAMED,
@@ -138,8 +144,8 @@ RULES: Final[dict[int, Rule]] = {
             "ReorderThreadWithHint": "<- int32 int32",
             "ReorderThreadWithHitObject": "<- hit int32 int32",
             "HitObjectReorderExecuteShader": "<- hit payload int32 int32",
-            "HitObjectTraceReorderExecute": f"<- hit {_TRACE} payload int32 int32",
-            "HitObjectTraceMotionReorderExecute": f"<- hit {_TRACE} float32 payload int32 int32",
+            "HitObjectTraceReorderExecute": f"<- {_HIT_TRACE} payload int32 int32",
+            "HitObjectTraceMotionReorderExecute": f"<- {_HIT_TRACE} float32 payload int32 int32",
         },
         _reorder,
     ),

@@ -15,10 +15,11 @@ from wavec.validate.instructions.survey import ENCODED_FLOAT, STORAGE_ONLY, Surv
 
 _CONVERTS: Final = opcode_set(opcodes("ConvertFToU ConvertFToS ConvertSToF ConvertUToF Bitcast"))
 _COMPUTES: Final = opcode_set(
-    [
-        *opcodes(f"{FLOAT_ARITHMETIC} {FLOAT_TESTS} {FLOAT_COMPARISONS} {DERIVATIVES}"),
+    {
+        *opcodes(f"{FLOAT_ARITHMETIC} {FLOAT_TESTS} {FLOAT_COMPARISONS} {DERIVATIVES} MatrixTimesMatrix"),
         *opcodes_in("Atomic", "Non-Uniform", "Group"),
-    ]
+    }
+    - {op.FmaKHR, op.AtomicStore, op.GroupNonUniformFMax}  # spirv-val lets these through.
 )
 
 
@@ -34,7 +35,7 @@ def check_restricted_numbers(survey: Survey) -> None:
             message = "without the capability Int8, Int16 or Float16, only a change of width can give this type"
             refuse(context, inst, "conversion.storage-only", message)
         elif involved & ENCODED_FLOAT:
-            if _COMPUTES[inst.op] or (inst.op == op.ExtInst and is_glsl(context, inst)):
+            if _COMPUTES[inst.op] or (given & ENCODED_FLOAT and inst.op == op.ExtInst and is_glsl(context, inst)):
                 refuse(context, inst, "number.encoding", "this instruction does not work on BFloat16 or FP8 values")
 
 

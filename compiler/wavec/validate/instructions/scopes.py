@@ -126,7 +126,9 @@ def check_semantics(context: Context, inst: Inst, operand: Inst, scope: Inst) ->
     elif bits & _VULKAN_MODEL_BITS and not context.has(Capability.VulkanMemoryModel):
         name = enumerant_name("MemorySemantics", 1 << (bits & _VULKAN_MODEL_BITS).bit_length() - 1)
         refuse(context, inst, "semantics.capability", f"{name} semantics need the capability VulkanMemoryModel")
-    elif _order_is_sound(context, inst, bits) and (not context.vulkan or _suit_vulkan(context, inst, bits, scope)):
+    elif _order_is_sound(context, inst, bits) and (
+        not _follows_vulkan(context) or _suit_vulkan(context, inst, bits, scope)
+    ):
         return bits
     return UNKNOWN
 
@@ -148,6 +150,10 @@ def _order_is_sound(context: Context, inst: Inst, bits: int) -> bool:
     else:
         return True
     return refuse(context, inst, "semantics.order", f"the semantics {bits:#x} {problem}", f"MemorySemantics-{number}")
+
+
+def _follows_vulkan(context: Context) -> bool:
+    return context.vulkan or context.has(Capability.VulkanMemoryModel)
 
 
 def _suit_vulkan(context: Context, inst: Inst, bits: int, scope: Inst) -> bool:
@@ -176,7 +182,7 @@ def check_unequal_semantics(context: Context, inst: Inst, equal: int, unequal: i
         return
     elif unequal & _ORDERS and not equal & (strongest if unequal & strongest else _ACQUIRES | strongest):
         problem, number = "have a stronger order than those for success", 10876
-    elif context.vulkan and unequal & ~equal & _VULKAN_STORAGE:
+    elif _follows_vulkan(context) and unequal & ~equal & _VULKAN_STORAGE:
         problem, number = "name a storage class that those for success lack", 10877
     elif unequal & ~equal & MemorySemantics.MakeVisible:
         problem, number = "have MakeVisible, which those for success lack", 10878
