@@ -41,12 +41,13 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "spvOptimizerRegisterPassFromFlag": (c_bool, c_void_p, c_char_p),
     "spvOptimizerRun": (c_int, c_void_p, c_char_p, c_size_t, c_void_p, c_void_p),
 }
-_LAYOUT_OPTIONS = {
+_VALIDATOR_FLAGS = {
     "--relax-block-layout": "spvValidatorOptionsSetRelaxBlockLayout",
     "--uniform-buffer-standard-layout": "spvValidatorOptionsSetUniformBufferStandardLayout",
     "--scalar-block-layout": "spvValidatorOptionsSetScalarBlockLayout",
     "--workgroup-scalar-block-layout": "spvValidatorOptionsSetWorkgroupScalarBlockLayout",
     "--skip-block-layout": "spvValidatorOptionsSetSkipBlockLayout",
+    "--allow-localsizeid": "spvValidatorOptionsSetAllowLocalSizeId",
 }
 _PRESERVE_NUMERIC_IDS = 1 << 1
 _FRIENDLY_NAMES = 1 << 6
@@ -67,7 +68,7 @@ class Reference:
         self._context = self._c.spvContextCreate(self._target)
         self._validator_options = c_void_p(self._c.spvValidatorOptionsCreate())
         for flag in flags:
-            getattr(self._c, _LAYOUT_OPTIONS[flag])(self._validator_options, c_bool(True))
+            getattr(self._c, _VALIDATOR_FLAGS[flag])(self._validator_options, c_bool(True))
 
     def validate(self, spirv: bytes) -> str | None:
         """The first fault in the module, or None."""
