@@ -6,6 +6,7 @@ from functools import cache
 
 from celery import Celery, signals
 
+from wavemill.cli import EXIT_CANNOT_RUN, EXIT_INTERRUPTED
 from wavemill.dispatch.broker import COMPILE_CHUNK, celery_app
 from wavemill.errors import UnavailableError
 from wavemill.limits import JobLimits
@@ -43,8 +44,12 @@ def run_worker(settings: Settings, broker_url: str, slots: int, limits: JobLimit
         without_mingle=True,
         without_heartbeat=True,
     )
+    stop_signals = []
+    signals.worker_shutting_down.connect(lambda sig, **_: stop_signals.append(sig), weak=False)
     worker.start()
-    return 2 if worker.exitcode else 0
+    if "SIGINT" in stop_signals:
+        return EXIT_INTERRUPTED
+    return EXIT_CANNOT_RUN if worker.exitcode else 0
 
 
 def _create_app(settings: Settings, broker_url: str, limits: JobLimits) -> Celery:
