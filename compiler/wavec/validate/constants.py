@@ -49,7 +49,7 @@ def check_constant(context: Context, types: Types, inst: Inst) -> None:
         elif result_type.literals[0] != 32 or len(inst.literals) != 1:
             check_literal(context, inst, result_type, inst.literals)
     elif opcode == op.ConstantComposite or opcode == op.SpecConstantComposite or _IS_REPLICATED[opcode]:
-        _check_composite(context, inst, result_type)
+        _check_composite(context, types, inst, result_type)
     elif _IS_BOOLEAN[opcode]:
         if result_type.op != op.TypeBool:
             _wrong_type(context, inst, "the boolean type")
@@ -59,6 +59,8 @@ def check_constant(context: Context, types: Types, inst: Inst) -> None:
     elif opcode == op.ConstantSampler:
         if result_type.op != op.TypeSampler:
             _wrong_type(context, inst, "the sampler type")
+    elif opcode == op.ConstantDataKHR or opcode == op.SpecConstantDataKHR:
+        _check_data(context, inst, result_type)
     elif opcode == op.SpecConstantOp:
         _check_operation_is_allowed(context, inst)
 
@@ -85,7 +87,7 @@ def check_operation(context: Context, inst: Inst) -> None:
         rule(context, computed)
 
 
-def _check_composite(context: Context, inst: Inst, composite: Inst) -> None:
+def _check_composite(context: Context, types: Types, inst: Inst, composite: Inst) -> None:
     parts = inst.args
     for part in parts:
         if not IS_CONSTANT[part.op] and part.op != op.Undef and part.op != op.PoisonKHR:
@@ -104,12 +106,24 @@ def _check_composite(context: Context, inst: Inst, composite: Inst) -> None:
         message = f"the type %{composite.id} takes {count} constituents, not {len(parts)}"
         context.error(inst, "constant.constituent-count", message)
         return
-    for index in range(count if replicated and composite.op == op.TypeStruct else len(parts)):
-        part, needed = parts[0 if replicated else index], member_type(composite, index)
+    if replicated and composite.op == op.TypeStruct and not types.is_homogeneous(composite):
+        _wrong_type(context, inst, "a composite whose members all have one type")
+        return
+    for index in range(len(parts)):
+        part, needed = parts[index], member_type(composite, index)
         if part.type is not needed:
             message = f"constituent {index}, %{part.id}, must have the type %{needed.id}"
             context.error(inst, "constant.constituent-type", message)
             return
+
+
+def _check_data(context: Context, inst: Inst, array: Inst) -> None:
+    if array.op != op.TypeArray or array.args[0].op != op.TypeInt:
+        _wrong_type(context, inst, "an array of integers")
+        return
+    count, words = member_count(array), len(inst.literals)
+    if not words or (count != UNKNOWN and words != (count * array.args[0].literals[0] + 31) // 32):
+        context.error(inst, "constant.literal", f"{words} words of data do not fill the array %{array.id} exactly")
 
 
 def _constituent_count(composite: Inst) -> int:

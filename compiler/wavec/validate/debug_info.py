@@ -194,8 +194,7 @@ class _Checker:
     def _check_position(self, inst: Inst, source: Inst, line: int, column: int) -> bool:
         lines = self.lines.get(source)
         if lines is None:
-            text = b"".join(self.texts.get(source, []))
-            lines = self.lines[source] = text.removesuffix(b"\n").split(b"\n") if text else []
+            lines = self.lines[source] = b"".join(self.texts.get(source, [])).splitlines()
         if not lines or line == 0 or (line <= len(lines) and column <= len(lines[line - 1]) + 1):
             return True
         self._fault(inst, "position", f"line {line}, column {column} is outside the text of %{source.id}")

@@ -19,6 +19,7 @@ from wavec.spirv.words import (
     version_text,
 )
 from wavec.validate.context import Context
+from wavec.validate.types import STORES_16_BITS
 
 _CAPABILITIES: Final = KINDS["Capability"]
 
@@ -43,6 +44,7 @@ _EXTENSION_VERSIONS: Final = {
 }
 # Front ends declare these in gl_PerVertex whether or not the shader uses them.
 _FREE_TO_MENTION: Final = ("PointSize", "ClipDistance", "CullDistance")
+_ROUNDING_MODE: Final = KINDS["Decoration"].by_name["FPRoundingMode"]
 _RESERVED: Final = opcode_set(opcodes_named("OpImageSparseSampleProj"))
 
 
@@ -107,6 +109,9 @@ def _check_declarations(context: Context) -> None:
         need = _ENUMERANT_NEEDS.get(entry)
         if need is not None:
             _check_need(context, need, offset)
+        elif entry is _ROUNDING_MODE and context.vulkan and not context.has_any(STORES_16_BITS):
+            message = "in Vulkan, FPRoundingMode needs one of the capabilities for 16-bit storage"
+            context.error(context.instruction_at(offset), "feature.capability", message)
         elif entry.capabilities and entry.group == "GLSL.std.450":
             _check_need(context, _Need(entry, True), offset)
     if Capability.CooperativeMatrixKHR in module.capabilities and context.has(Capability.Shader):

@@ -30,7 +30,7 @@ _STORES_8_BITS: Final = [
     Capability.StoragePushConstant8,
     Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR,
 ]
-_STORES_16_BITS: Final = [
+STORES_16_BITS: Final = [
     Capability.StorageBuffer16BitAccess,
     Capability.StoragePushConstant16,
     Capability.StorageInputOutput16,
@@ -67,10 +67,16 @@ class Types:
         self.context = context
         self.has_storage_only = False
         self._facts: dict[Inst, int] = {}
+        self._homogeneous: dict[Inst, bool] = {}
         self._declared: dict[tuple[object, ...], Inst] = {}
 
     def facts(self, declared: Inst) -> int:
         return self._facts.get(declared, 0)
+
+    def is_homogeneous(self, struct: Inst) -> bool:
+        if struct not in self._homogeneous:
+            self._homogeneous[struct] = len(set(struct.args)) == 1
+        return self._homogeneous[struct]
 
     def check(self, inst: Inst) -> None:
         facts = self._check_by_opcode(inst)
@@ -126,7 +132,7 @@ class Types:
         if width == 8:
             return self._narrow(inst, Capability.Int8, context.has_any(_STORES_8_BITS))
         if width == 16:
-            stored = context.has_any(_STORES_16_BITS) or "SPV_AMD_gpu_shader_int16" in context.module.extensions
+            stored = context.has_any(STORES_16_BITS) or "SPV_AMD_gpu_shader_int16" in context.module.extensions
             return self._narrow(inst, Capability.Int16, stored)
         if width == 64:
             return self._narrow(inst, Capability.Int64, False)
@@ -143,7 +149,7 @@ class Types:
             if width != needed:
                 self._fault(inst, "width", f"a float of this encoding has {needed} bits, not {width}")
         elif width == 16:
-            stored = context.has_any(_STORES_16_BITS) or context.has(Capability.Float16Buffer)
+            stored = context.has_any(STORES_16_BITS) or context.has(Capability.Float16Buffer)
             for name in ("SPV_AMD_gpu_shader_half_float", "SPV_AMD_gpu_shader_half_float_fetch"):
                 stored = stored or name in context.module.extensions
             return self._narrow(inst, Capability.Float16, stored)
