@@ -70,6 +70,11 @@ def _is_simple_path(content: Inst, chain: Inst) -> bool:
     return len(chain.args) > 1
 
 
+def _is_in_range(composite: Inst, index: Inst) -> bool:
+    """An index that was loaded from another variable may have become any constant since the path was judged."""
+    return 0 <= integer_value(index) < member_count(composite.result_type())
+
+
 @final
 class _Variable:
     def __init__(self, inst: Inst, declarations: list[Inst]) -> None:
@@ -199,7 +204,7 @@ class _Promoter:
         pointer, value = load.args[0], self._current(variable)
         if pointer is variable.inst:
             replace(load, value)
-        elif integer_value(pointer.args[1]) == UNKNOWN:
+        elif not _is_in_range(value, pointer.args[1]):
             load.rewrite(op.VectorExtractDynamic, [value, pointer.args[1]])
         else:
             load.rewrite(op.CompositeExtract, [value], [integer_value(index) for index in pointer.args[1:]])
@@ -208,7 +213,7 @@ class _Promoter:
         pointer, value = store.args[0], store.args[1]
         if pointer is not variable.inst:
             whole, index = self._current(variable), pointer.args[1]
-            if integer_value(index) == UNKNOWN:
+            if not _is_in_range(whole, index):
                 value = self.module.new_before(store, op.VectorInsertDynamic, whole.type, [whole, value, index])
             else:
                 lane = [integer_value(index)]
