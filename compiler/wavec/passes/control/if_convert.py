@@ -14,6 +14,7 @@ from wavec.ir.edit import absorb, branch_straight_to, drop_empty_blocks, erase_b
 from wavec.ir.module import Module
 from wavec.ir.types import is_scalar, lane_count
 from wavec.passes.context import PassContext
+from wavec.passes.fold.algebra import promises_no_wrap
 from wavec.spirv import op
 from wavec.spirv.enums import SelectionControl
 from wavec.spirv.opcode_traits import opcode_set
@@ -70,6 +71,8 @@ def _is_cheap_arm(module: Module, arm: Block, join: Block, limit: int) -> bool:
         return False
     inst = terminator.prev
     while inst is not None and limit >= 0:
+        if promises_no_wrap(inst):  # The condition may be what keeps the promise.
+            return False
         effect = effects.effect_of(module, inst)
         if effect == effects.SPECULATABLE and (
             is_scalar(inst.type) or (inst.type is not None and inst.type.op == op.TypeVector)

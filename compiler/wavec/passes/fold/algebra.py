@@ -6,6 +6,7 @@ from typing import final
 
 from wavec.ir.constants import IS_KNOWN, arithmetic_width, splat_bits
 from wavec.ir.core import Inst
+from wavec.ir.edit import loses_non_uniform
 from wavec.ir.types import is_op, lane_count, scalar_of
 from wavec.passes.context import PassContext
 from wavec.passes.fold import patterns
@@ -75,14 +76,16 @@ class Algebra:
             )
         if node.kind != patterns.OPERATION:
             value = self._value(node)
-            if value is None or value.type is result_type:
-                return value
-            if not _same_shape(value, inst):
+            if value is None:
+                return None
+            if value.type is result_type:
+                return None if loses_non_uniform(inst, value) and promises_no_wrap(inst) else value
+            if not _same_shape(value, inst) or promises_no_wrap(inst):
                 return None
             inst.rewrite(op.Bitcast, [value])  # Integer operands may differ from the result in signedness.
             return inst
         operands = self._values(node.children)
-        if operands is None or _may_not_wrap(inst):
+        if operands is None or promises_no_wrap(inst):
             return None
         if node.number != op.Select and not all(_same_shape(operand, inst) for operand in operands):
             return None
@@ -112,6 +115,6 @@ def _same_shape(first: Inst, second: Inst) -> bool:
     return lane_count(first.type) == lane_count(second.type) and arithmetic_width(first.result_type()) != 0
 
 
-def _may_not_wrap(inst: Inst) -> bool:
-    """A promise about the old operands says nothing of the new ones."""
+def promises_no_wrap(inst: Inst) -> bool:
+    """A promise about the old operands says nothing of new ones, and may not stand on a cast or a copy."""
     return inst.has_decoration(Decoration.NoSignedWrap) or inst.has_decoration(Decoration.NoUnsignedWrap)
