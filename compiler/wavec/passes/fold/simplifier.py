@@ -120,8 +120,8 @@ class _Simplifier:
             return None
         if opcode == op.BranchConditional:
             return self._simplify_branch(inst)
-        if opcode == op.CopyObject:
-            return inst.args[0]
+        if opcode == op.CopyObject:  # A copy may leave its block, but an OpSampledImage may not.
+            return None if inst.args[0].op == op.SampledImage else inst.args[0]
         if opcode == op.Undef:
             return context.pool().undef(inst.result_type())
         if opcode == op.VectorExtractDynamic or opcode == op.VectorInsertDynamic:
