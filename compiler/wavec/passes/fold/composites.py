@@ -6,7 +6,7 @@ from typing import Final
 
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Inst
-from wavec.ir.types import is_scalar, lane_count, member_count
+from wavec.ir.types import is_op, is_scalar, lane_count, member_count
 from wavec.passes.context import PassContext
 from wavec.spirv import op
 
@@ -17,6 +17,14 @@ _MAX_INDEXES: Final = 255
 
 def _has_members(value: Inst) -> bool:
     return member_count(value.result_type()) > 0
+
+
+def has_countable_lanes(inst: Inst) -> bool:
+    """False for a shuffle or construct that takes a vector whose size is an id, and so may be unknown."""
+    for arg in inst.args:
+        if is_op(arg.type, op.TypeVectorIdEXT):
+            return False
+    return True
 
 
 def simplify_extract(context: PassContext, inst: Inst) -> Inst | None:
@@ -37,12 +45,14 @@ def simplify_extract(context: PassContext, inst: Inst) -> Inst | None:
                 break
         elif opcode == op.CompositeExtract and len(source.literals) + len(path) <= _MAX_INDEXES:
             source, path = source.args[0], source.literals + path
-        elif opcode == op.VectorShuffle:
+        elif opcode == op.VectorShuffle and has_countable_lanes(source):
             lane, first = source.literals[path[0]], lane_count(source.args[0].type)
             if lane == UNDEFINED_LANE:
                 return context.pool().undef(inst.result_type())
             source, path = (source.args[0], [lane]) if lane < first else (source.args[1], [lane - first])
         elif opcode == op.CompositeConstruct and source.result_type().op == op.TypeVector:
+            if not has_countable_lanes(source):
+                break
             lane = path[0]
             for part in source.args:
                 if lane < lane_count(part.type):

@@ -12,7 +12,7 @@ from wavec.ir.core import Inst
 from wavec.ir.structure import has_structure
 from wavec.ir.types import lane_count
 from wavec.passes.context import PassContext
-from wavec.passes.fold.composites import UNDEFINED_LANE
+from wavec.passes.fold.composites import UNDEFINED_LANE, has_countable_lanes
 from wavec.spirv import op
 
 # A lane is a scalar (with `_WHOLE`), a lane of some vector, or undefined.
@@ -25,6 +25,8 @@ Lane = tuple[Inst, int]
 
 def simplify_vector(context: PassContext, inst: Inst) -> Inst | None:
     """For a vector made by `OpCompositeConstruct`, `OpCompositeInsert` or `OpVectorShuffle`."""
+    if not has_countable_lanes(inst):
+        return None
     result_type = inst.result_type()
     lanes = [_trace(context, inst, lane) for lane in range(result_type.literals[0])]
     vectors: list[Inst] = []
@@ -60,12 +62,12 @@ def _trace(context: PassContext, value: Inst, lane: int) -> Lane:
             value, lane = value.args[0], value.literals[0]
         elif opcode == op.CompositeInsert:
             value, lane = (value.args[0], _WHOLE) if value.literals[0] == lane else (value.args[1], lane)
-        elif opcode == op.VectorShuffle:
+        elif opcode == op.VectorShuffle and has_countable_lanes(value):
             lane, first = value.literals[lane], lane_count(value.args[0].type)
             if lane == UNDEFINED_LANE:
                 return value, _UNDEFINED
             value, lane = (value.args[0], lane) if lane < first else (value.args[1], lane - first)
-        elif opcode == op.CompositeConstruct:
+        elif opcode == op.CompositeConstruct and has_countable_lanes(value):
             for part in value.args:
                 if lane < lane_count(part.type):
                     value, lane = part, lane if part.result_type().op == op.TypeVector else _WHOLE
