@@ -14,6 +14,7 @@ from wavec.ir.structure import has_structure, mix, structural_hash
 from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
 from wavec.spirv import op
+from wavec.spirv.enums import Decoration
 
 
 def number_values(context: PassContext, function: Function) -> bool:
@@ -109,6 +110,7 @@ class _Numbering:
             if earlier_epoch == epoch and self.dominators.dominates(earlier.parent(), block):
                 value = earlier.args[1] if earlier.op == op.Store else earlier
                 fits = value.type is access.type and is_data(access.result_type())
+                fits = fits and not value.has_decoration(Decoration.FPRoundingMode)  # Only stores may use such a value.
                 if fits and (
                     not loses_non_uniform(access, value) if value is not earlier else _same_decorations(value, access)
                 ):
