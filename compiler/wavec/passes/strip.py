@@ -36,7 +36,8 @@ def strip_debug(context: PassContext) -> bool:
 def strip_unused(context: PassContext) -> bool:
     """Remove the inputs, outputs and bindings that no code uses. This can break stage matching and reflection."""
     module = context.module
-    unused = [inst for inst in module.globals if _is_unused_variable(module, inst)]
+    named = {arg for annotation in module.annotations if annotation.op == op.DecorateId for arg in annotation.args[1:]}
+    unused = [inst for inst in module.globals if inst not in named and _is_unused_variable(module, inst)]
     for variable in unused:
         forget(context, variable)
         variable.remove()
@@ -47,4 +48,6 @@ def strip_unused(context: PassContext) -> bool:
 def _is_unused_variable(module: Module, inst: Inst) -> bool:
     if inst.op != op.Variable or has_linkage(inst) or (inst.args and inst.literals[0] == StorageClass.Output):
         return False
+    if inst.literals[0] in (StorageClass.RayPayloadKHR, StorageClass.CallableDataKHR):
+        return False  # The NV instructions name these by location.
     return all(user.op == op.EntryPoint or is_debug(module, user) for user in inst.users())
