@@ -29,7 +29,7 @@ _MAX_NESTING: Final = 1023  # SPIR-V's limit on nested control flow.
 def inline_calls(context: PassContext) -> bool:
     if len(context.module.functions) < 2:
         return False
-    order, callees = choose_callees(context.module)
+    order, callees = choose_callees(context)
     inliner = _Inliner(context, callees)
     for function in order:
         if function.blocks and (function not in callees or inliner.is_still_needed(function)):
@@ -82,6 +82,7 @@ class _Inliner:
         self.module = context.module
         self.callees = callees
         self.bodies: dict[Function, _Body] = {}
+        self.never_return = {function for function in callees if not returning_blocks(function)}
         self.changed = False
 
     def is_still_needed(self, function: Function) -> bool:
@@ -116,7 +117,7 @@ class _Inliner:
 
     def _body_for(self, call: Inst, site: _Site) -> _Body | None:
         callee = self.module.function_of[call.args[0]]
-        if callee not in self.callees:
+        if callee not in self.callees or (site.in_continue and callee in self.never_return):
             return None
         body = self.bodies.get(callee)
         if body is None:

@@ -35,8 +35,8 @@ def has_single_exit(function: Function) -> bool:
     return constructs_of(function).around(exits[0]) is None
 
 
-def can_unify_returns(function: Function) -> bool:
-    """False when a pointer or handle would have to pass through a phi."""
+def can_unify_returns(context: PassContext, function: Function) -> bool:
+    """False when a pointer, a handle or a storage-only number would have to pass through a phi."""
     return_type = function.definition.result_type()
     if return_type.op != op.TypeVoid and not is_data(return_type):
         return False
@@ -45,9 +45,15 @@ def can_unify_returns(function: Function) -> bool:
             value_type = inst.type
             if value_type is None or value_type.op == op.TypeVoid or inst.op == op.Variable:
                 continue
-            if not can_recompute(inst) and not is_data(value_type) and any(u.block is not block for u in inst.users()):
+            if not _can_carry(context, inst, value_type) and any(user.block is not block for user in inst.users()):
                 return False
     return True
+
+
+def _can_carry(context: PassContext, inst: Inst, value_type: Inst) -> bool:
+    if not is_data(value_type):
+        return can_recompute(inst)
+    return context.pool().can_hold(value_type.args[0] if value_type.op == op.TypeMatrix else value_type)
 
 
 def unify_returns(context: PassContext, function: Function) -> None:
