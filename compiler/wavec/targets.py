@@ -32,6 +32,10 @@ class Target:
     native_subgroup_operations: frozenset[str] = SUBGROUP_OPERATIONS
     unroll_limit: int = 32
 
+    @property
+    def sgprs_per_mask(self) -> int:
+        return -(-self.wave_size // 32)
+
 
 _GFX9 = Target(
     name="gfx9",

@@ -1,0 +1,132 @@
+"""How many machine instructions each operation stands for, on hardware like AMD's. Anything not listed is one."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavec.backend import abi
+from wavec.backend import program as wave
+from wavec.backend.program import Instruction
+from wavec.ir.arithmetic import GLSL
+from wavec.spirv import op
+from wavec.spirv.enums import Glsl, GroupOperation
+from wavec.targets import Target
+
+# Operation: instructions at 32 bits or fewer, and at 64.
+_EXPANSIONS: Final[dict[int, tuple[int, int]]] = {
+    # Source modifiers, and views of the same bits.
+    op.FNegate: (0, 0),
+    GLSL + Glsl.FAbs: (0, 0),
+    op.Bitcast: (0, 0),
+    # 64-bit integers are handled in halves.
+    op.IAdd: (1, 2),
+    op.ISub: (1, 2),
+    op.SNegate: (1, 2),
+    op.IMul: (1, 6),
+    op.Not: (1, 2),
+    op.BitwiseAnd: (1, 2),
+    op.BitwiseOr: (1, 2),
+    op.BitwiseXor: (1, 2),
+    op.Select: (1, 2),
+    op.BitCount: (1, 2),
+    op.BitFieldInsert: (3, 8),
+    op.ConvertUToF: (1, 4),
+    op.ConvertSToF: (1, 4),
+    op.ConvertFToU: (1, 4),
+    op.ConvertFToS: (1, 4),
+    op.QuantizeToF16: (4, 4),
+    wave.UNSIGNED_MULTIPLY_HIGH: (1, 14),
+    wave.SIGNED_MULTIPLY_HIGH: (1, 20),
+    GLSL + Glsl.SAbs: (2, 5),
+    GLSL + Glsl.SSign: (1, 4),
+    GLSL + Glsl.UMin: (1, 3),
+    GLSL + Glsl.UMax: (1, 3),
+    GLSL + Glsl.SMin: (1, 3),
+    GLSL + Glsl.SMax: (1, 3),
+    GLSL + Glsl.UClamp: (1, 6),
+    GLSL + Glsl.SClamp: (1, 6),
+    GLSL + Glsl.FindUMsb: (3, 6),
+    GLSL + Glsl.FindSMsb: (3, 8),
+    # There is no divider: a reciprocal, then multiplications and corrections.
+    op.UDiv: (18, 120),
+    op.UMod: (17, 120),
+    op.SDiv: (25, 135),
+    op.SRem: (24, 135),
+    op.SMod: (27, 140),
+    op.FDiv: (2, 10),
+    op.FRem: (4, 12),
+    op.FMod: (4, 12),
+    # The hardware has exp2, log2, rsqrt, sqrt, and sine and cosine of whole turns. The rest is built from them.
+    GLSL + Glsl.Sqrt: (1, 12),
+    GLSL + Glsl.InverseSqrt: (1, 8),
+    GLSL + Glsl.Pow: (3, 3),
+    GLSL + Glsl.Exp: (2, 2),
+    GLSL + Glsl.Log: (2, 2),
+    GLSL + Glsl.Sin: (2, 2),
+    GLSL + Glsl.Cos: (2, 2),
+    GLSL + Glsl.Tan: (5, 5),
+    GLSL + Glsl.Asin: (12, 12),
+    GLSL + Glsl.Acos: (10, 10),
+    GLSL + Glsl.Atan: (16, 16),
+    GLSL + Glsl.Atan2: (28, 28),
+    GLSL + Glsl.Sinh: (5, 5),
+    GLSL + Glsl.Cosh: (5, 5),
+    GLSL + Glsl.Tanh: (8, 8),
+    GLSL + Glsl.Asinh: (8, 8),
+    GLSL + Glsl.Acosh: (5, 5),
+    GLSL + Glsl.Atanh: (6, 6),
+    GLSL + Glsl.FSign: (3, 4),
+    GLSL + Glsl.FClamp: (1, 2),
+    GLSL + Glsl.FMix: (2, 2),
+    GLSL + Glsl.Step: (2, 3),
+    GLSL + Glsl.SmoothStep: (7, 16),
+}
+# By a constant, an integer division is a multiplication and shifts, and a float division is one multiplication.
+_BY_CONSTANT: Final[dict[int, int]] = {op.UDiv: 2, op.UMod: 4, op.SDiv: 4, op.SRem: 6, op.SMod: 8, op.FDiv: 1}
+_TRANSCENDENTAL: Final = frozenset([op.FDiv, op.FRem, op.FMod, *range(GLSL + Glsl.Sin, GLSL + Glsl.InverseSqrt + 1)])
+_BY_DELIVERY: Final = {abi.PRELOADED: 0, abi.INTERPOLATED: 2, abi.FLAT: 1}
+"""Vector instructions for each component of an input."""
+_DERIVATIVE: Final = 2  # A move within the quad, and a subtraction.
+_REGISTERS_PER_ACCESS: Final = 4
+_REGISTERS_PER_SCALAR_LOAD: Final = 16
+
+TRANSCENDENTAL_PASSES: Final = 4
+LATENCY: Final = {wave.SMEM: 30, wave.VMEM: 320, wave.LDS: 40}
+"""Cycles from a load's issue to its result."""
+
+
+def arithmetic_cost(instruction: Instruction) -> int:
+    operation = instruction.number
+    is_wide = 64 in instruction.widths
+    if operation in _BY_CONSTANT and not is_wide and instruction.sources[-1].file == wave.CONSTANT:
+        divisor = instruction.sources[-1].number
+        is_shift = operation in (op.UDiv, op.UMod) and divisor & (divisor - 1) == 0
+        return 1 if is_shift else _BY_CONSTANT[operation]
+    narrow, wide = _EXPANSIONS.get(operation, (1, 1))
+    return wide if is_wide else narrow
+
+
+def is_transcendental(instruction: Instruction) -> bool:
+    return instruction.op == wave.ALU and instruction.number in _TRANSCENDENTAL
+
+
+def expansion(instruction: Instruction, target: Target, inputs: abi.Inputs) -> tuple[int, int]:
+    """The unit that does the work, and how many instructions it takes."""
+    kind, unit = instruction.op, instruction.unit
+    if kind == wave.ALU:
+        return unit, arithmetic_cost(instruction)
+    if kind == wave.DERIVATIVE:
+        return unit, _DERIVATIVE
+    if kind == wave.KEEP_LANES:
+        return unit, 3
+    if kind == wave.SUBGROUP and op.GroupNonUniformIAdd <= instruction.number <= op.GroupNonUniformLogicalXor:
+        group = instruction.group
+        clustered = group is not None and group.operation == GroupOperation.ClusteredReduce
+        lanes = group.cluster_size if group is not None and clustered else target.wave_size
+        return unit, lanes.bit_length() + 1  # A step for each doubling, after inactive lanes get the identity.
+    if (offset := abi.input_offset(instruction)) >= 0 and (delivery := inputs.delivery(offset)) != abi.FETCHED:
+        return wave.VALU, _BY_DELIVERY[delivery] * len(instruction.dests)
+    if (kind == wave.LOAD or kind == wave.STORE) and (access := instruction.access) is not None:
+        registers = len(instruction.dests or instruction.sources[wave.ADDRESS_SOURCES[access.space] :])
+        return unit, -(-registers // (_REGISTERS_PER_SCALAR_LOAD if unit == wave.SMEM else _REGISTERS_PER_ACCESS))
+    return unit, 1
