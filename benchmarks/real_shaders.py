@@ -11,6 +11,7 @@ from benchmarks.report import Check, show_table
 from support import corpus, tools
 from support.counting import count_instructions
 
+# The peer spends seconds on an optimisation that wavec lacks, so this module would skew both totals.
 _NEEDS_ARRAY_COPY_PROPAGATION = "array_from_ubo_with_O0.spv"
 
 Job = Callable[[bytes, str], object]
@@ -28,8 +29,10 @@ def run(rounds: int) -> list[Check]:
     checks = [Check("-O gives a valid module for every real shader", f"{len(failures)} fail", not failures)]
     for failure in failures:
         print(failure)
+    shaders = [shader for shader in shaders if not shader.row.path.endswith(_NEEDS_ARRAY_COPY_PROPAGATION)]
     if not shaders:
         return checks
+    print(f"Sizes and times leave out {_NEEDS_ARRAY_COPY_PROPAGATION}, which needs array copy propagation.")
 
     growth = _compare_sizes(shaders)
     optimizing = _compare_speeds(
@@ -80,18 +83,17 @@ def _by_source(shaders: Sequence[_Shader]) -> dict[str, list[int]]:
 
 def _compare_sizes(shaders: Sequence[_Shader]) -> float:
     """Show the instruction totals, and return by what fraction ours exceeds the peer's."""
-    counted = [shader for shader in shaders if not shader.row.path.endswith(_NEEDS_ARRAY_COPY_PROPAGATION)]
     rows, growth = [], {}
-    for source, indices in _by_source(counted).items():
-        before = sum(counted[index].row.instructions for index in indices)
-        ours = sum(counted[index].optimized_instructions for index in indices)
-        theirs = sum(counted[index].row.opt_instructions or 0 for index in indices)
+    for source, indices in _by_source(shaders).items():
+        before = sum(shaders[index].row.instructions for index in indices)
+        ours = sum(shaders[index].optimized_instructions for index in indices)
+        theirs = sum(shaders[index].row.opt_instructions or 0 for index in indices)
         growth[source] = ours / theirs - 1
         rows.append(
             (source, *(f"{count:,}" for count in (len(indices), before, ours, theirs)), f"{growth[source]:+.2%}")
         )
     headings = ("source", "modules", "before", "wavec", "spirv-opt", "difference")
-    show_table(f"Instructions after -O, without {_NEEDS_ARRAY_COPY_PROPAGATION}", headings, rows)
+    show_table("Instructions after -O", headings, rows)
     return growth["all"]
 
 
