@@ -47,7 +47,7 @@ def wheel():
 
 
 def test_from_a_git_url(tmp_path, repository):
-    # The wheel below has the real optimisation level. This build takes a third of the time without it.
+    # The wheel below has the real optimisation level. This build is much quicker without it.
     Installation(tmp_path, f"git+{repository.as_uri()}", MYPYC_OPT_LEVEL="0").assert_does_the_job("compiled")
 
 
