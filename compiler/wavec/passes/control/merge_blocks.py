@@ -20,7 +20,8 @@ def merge_blocks(context: PassContext, function: Function) -> bool:
         if construct.continue_target is not None:
             ends[construct.continue_target] = construct
     changed = False
-    for block in constructs.order:
+    loop_headers = [construct.header for construct in constructs.all if construct.is_loop()]
+    for block in constructs.order + loop_headers:  # Again, once their continue constructs may be single blocks.
         while block.last is not None and block.terminator().op == op.Branch:
             successor = block.terminator().args[0].parent()
             if len(successor.predecessors) != 1 or successor is block:
@@ -31,6 +32,8 @@ def merge_blocks(context: PassContext, function: Function) -> bool:
             if ended is not None:
                 if block in ends or constructs.controlling(block) is not ended or not _can_take_role(ended, successor):
                     break
+                if block is ended.header and block not in successor.targets():
+                    break  # A header can be its own continue target only in a loop of one block.
                 ends[block] = ended
             absorb(block, successor)
             changed = True
