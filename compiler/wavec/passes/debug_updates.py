@@ -6,9 +6,20 @@ from typing import final
 
 from wavec.ir.core import Inst, Location
 from wavec.ir.debug_info import debug_opcode, is_debug
+from wavec.ir.module import Module
 from wavec.passes.context import PassContext
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
+
+
+def is_used(module: Module, value: Inst) -> bool:
+    """Whether any code uses `value`. A pass that counted debug instructions would give other code for a debug build."""
+    if not value.use_count or not module.has_debug_info:
+        return value.use_count > 0
+    for user in value.users():
+        if not is_debug(module, user):
+            return True
+    return False
 
 
 def forget(context: PassContext, gone: Inst) -> None:

@@ -13,6 +13,7 @@ from wavec.ir.pointers import is_private_storage, root_of
 from wavec.ir.structure import has_structure, mix, structural_hash
 from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
+from wavec.passes.debug_updates import is_used
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration
 
@@ -64,7 +65,7 @@ class _Numbering:
         effect = effects.effect_of(self.module, inst)
         if effect == effects.WRITES:
             self.private_epoch = self.shared_epoch = self._new_epoch()
-        elif inst.use_count and (effect <= effects.DERIVATIVE or inst.op == op.Phi):
+        elif (effect <= effects.DERIVATIVE or inst.op == op.Phi) and is_used(self.module, inst):
             self._number(inst, block, effect >= effects.DERIVATIVE)
 
     def _number(self, inst: Inst, block: Block, tied_to_block: bool) -> None:

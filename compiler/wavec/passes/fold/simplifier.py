@@ -19,6 +19,7 @@ from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import integer_value, is_pointer, lane_count
 from wavec.passes.context import PassContext
 from wavec.passes.control.dead_branches import known_target
+from wavec.passes.debug_updates import is_used
 from wavec.passes.fold import composites
 from wavec.passes.fold.algebra import Algebra
 from wavec.passes.fold.constant import fold_constants
@@ -86,7 +87,7 @@ class _Simplifier:
 
     def _settle(self, inst: Inst, pending: list[Inst] | None = None) -> None:
         """Simplify one instruction as far as it goes. Its users join `pending` if it changes."""
-        while inst.use_count or inst.type is None:
+        while inst.type is None or is_used(self.context.module, inst):
             value = self._simplify(inst)
             if value is None or (inst.op == op.CopyObject and loses_non_uniform(inst, value)):
                 return

@@ -76,7 +76,7 @@ class _Splitter:
 
     def split(self) -> list[Inst]:
         variable = self.variable
-        users = variable.users()
+        users = sorted(variable.users(), key=lambda user: user.index)  # Use lists differ in order in a debug build.
         for user in users:
             if user.op == op.Load:
                 self._split_load(user)

@@ -1,0 +1,53 @@
+"""Debug information survives `-O`, and changes no generated code."""
+
+import re
+
+import pytest
+
+import wavec
+from support import random_programs, tools
+from support.execution import SHADER_FOLDER
+
+SOURCES = {path.stem: path for path in sorted(SHADER_FOLDER.glob("*.comp"))[::3]}
+SOURCES |= {f"random-{seed}": random_programs.generate(seed) for seed in range(4)}
+
+
+def code_of(spirv):
+    """The functions' text, with ids numbered in order and constants spelled out."""
+    text = tools.disassemble(spirv)
+    numbers = {}
+    functions = text[re.search(r"%\w+ = OpFunction ", text).start() :]
+    renamed = re.sub(r"%(\d+|_\w+)\b", lambda match: f"%{numbers.setdefault(match[0], len(numbers))}", functions)
+    return [line.strip() for line in renamed.splitlines()]
+
+
+@pytest.mark.parametrize("flag", ["-g", "-gVS"])
+@pytest.mark.parametrize("name", SOURCES)
+def test_same_code_with_and_without_debug_information(name, flag):
+    described = tools.glslang(SOURCES[name], f"-I{SHADER_FOLDER}", flag)
+    optimized = wavec.optimize(described)
+    tools.assert_valid(optimized)
+    assert ("OpLine " if flag == "-g" else " DebugLine ") in tools.disassemble(optimized)
+    stripped_first = wavec.optimize(described, passes=["strip-debug", "O"])
+    assert code_of(wavec.optimize(optimized, passes=["strip-debug"])) == code_of(stripped_first)
+
+
+def test_a_value_that_only_the_debugger_sees_is_not_reused():
+    source = """#version 450
+        layout(binding = 0) buffer Data { uint a, b; };
+        void main() { uint x = a; uint unused = x * x; if (x > 3u) b = x * x; }"""
+    described = tools.glslang(source, "-gVS")
+    stripped_first = wavec.optimize(described, passes=["strip-debug", "O"])
+    assert code_of(wavec.optimize(described, passes=["O", "strip-debug"])) == code_of(stripped_first)
+
+
+def test_an_inlined_variable_keeps_its_value_and_its_call_site():
+    source = """#version 450
+        layout(binding = 0) buffer Data { uint word; };
+        uint square(uint x) { uint product = x * x; return product; }
+        void main() { word = square(word); }"""
+    text = tools.disassemble(wavec.optimize(tools.glslang(source, "-gVS")))
+    product = re.search(r"(%\w+) = OpIMul", text)[1]
+    assert re.search(rf"DebugValue %\w+ {product} ", text)
+    assert "DebugInlinedAt" in text
+    assert "OpFunctionCall" not in text
