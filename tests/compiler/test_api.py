@@ -1,0 +1,130 @@
+"""The public names of `wavec`, what a compile measures, and what it leaves behind."""
+
+import contextlib
+import dataclasses
+import gc
+import inspect
+import itertools
+import sys
+import tracemalloc
+
+import pytest
+
+import wavec
+from support import random_programs, tools
+from support.counting import count_instructions
+from support.execution import SHADER_FOLDER
+
+
+@pytest.fixture(scope="module")
+def spirv():
+    return tools.glslang(random_programs.generate(1), f"-I{SHADER_FOLDER}", "-gVS")
+
+
+def test_public_names():
+    functions = {"assemble", "compile", "disassemble", "optimize", "validate"}
+    errors = {"AssemblyError", "Error", "InternalError", "InvalidModuleError", "UsageError"}
+    assert set(wavec.__all__) == functions | errors | {
+        "Compilation",
+        "Diagnostic",
+        "EntryPoint",
+        "Phase",
+        "__version__",
+    }
+    assert all(issubclass(getattr(wavec, name), wavec.Error) for name in errors)
+
+
+@pytest.mark.parametrize(
+    ("name", "members"),
+    [
+        ("optimize", "spirv env passes target"),
+        ("compile", "spirv target env passes profile_memory on_phase"),
+        ("validate", "spirv env"),
+        ("assemble", "text env"),
+        ("disassemble", "spirv"),
+        ("Compilation", "spirv phases entry_points seconds"),
+        ("Phase", "name seconds instructions_in instructions_out live_blocks peak_bytes"),
+        ("EntryPoint", "name stage"),
+        ("Diagnostic", "code message vuid offset instruction source_file source_line"),
+    ],
+)
+def test_public_arguments_and_fields(name, members):
+    public = getattr(wavec, name)
+    is_record = dataclasses.is_dataclass(public)
+    found = [field.name for field in dataclasses.fields(public)] if is_record else inspect.signature(public).parameters
+    assert list(found) == members.split()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"passes": ["unroll-everything"]}, "unroll-everything"),
+        ({"passes": "fold"}, "list"),
+        ({"passes": ["fold=3"]}, "no option"),
+        ({"env": "vulkan9"}, "vulkan9"),
+        ({"target": "z80"}, "z80"),
+    ],
+)
+def test_a_wrong_request_names_its_cause(spirv, options, cause):
+    with pytest.raises(wavec.UsageError, match=cause):
+        wavec.optimize(spirv, **options)
+
+
+def test_phases_cover_the_compile(spirv):
+    announced = []
+    result = wavec.compile(spirv, on_phase=announced.append)
+    assert result.spirv == wavec.optimize(spirv)
+    assert announced == [phase.name for phase in result.phases]
+    assert announced[:2] + announced[-2:] == ["read", "validate", "write", "free"]
+    assert sum(phase.seconds for phase in result.phases) >= 0.98 * result.seconds
+    assert result.entry_points == (wavec.EntryPoint(name="main", stage="compute"),)
+
+
+def test_phases_count_instructions_and_blocks(spirv):
+    result = wavec.compile(spirv)
+    read, *_, write, free = result.phases
+    assert read.instructions_out == count_instructions(spirv)
+    assert write.instructions_out == count_instructions(result.spirv)
+    assert all(first.instructions_out == then.instructions_in for first, then in itertools.pairwise(result.phases))
+    assert read.live_blocks > read.instructions_out > free.live_blocks
+    assert all(phase.peak_bytes is None for phase in result.phases)
+
+
+def test_memory_profile_gives_peaks_and_stops_tracing(spirv):
+    result = wavec.compile(spirv, profile_memory=True)
+    assert result.spirv == wavec.optimize(spirv)
+    assert all(phase.peak_bytes > len(spirv) for phase in result.phases)
+    assert not tracemalloc.is_tracing()
+
+
+class StopError(Exception):
+    pass
+
+
+def stop_at_adce(phase):
+    if phase == "adce":
+        raise StopError
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        pytest.param(wavec.optimize, id="optimised"),
+        pytest.param(wavec.validate, id="validated"),
+        pytest.param(wavec.disassemble, id="disassembled"),
+        pytest.param(lambda spirv: wavec.optimize(spirv[:-4]), id="malformed"),
+        pytest.param(lambda spirv: wavec.optimize(spirv, env="vulkan1.0"), id="invalid"),
+        pytest.param(lambda spirv: wavec.compile(spirv, on_phase=stop_at_adce), id="interrupted"),
+    ],
+)
+def test_nothing_leaks(spirv, job):
+    def blocks_after(runs):
+        for _ in range(runs):
+            with contextlib.suppress(wavec.InvalidModuleError, StopError):
+                job(spirv)
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    warm = blocks_after(2)
+    assert blocks_after(10) - warm < 30  # Each run makes thousands.
+    assert gc.isenabled()
