@@ -1,0 +1,57 @@
+"""The questions that the divergence analysis answers."""
+
+from __future__ import annotations
+
+from typing import final
+
+from wavec.analysis.divergence import lane_dominance
+from wavec.analysis.divergence.affine import NO_STRIDE, is_integer
+from wavec.analysis.divergence.scopes import SUBGROUP
+from wavec.analysis.divergence.solver import AFFINE, UNIFORM, Cause, Solver
+from wavec.ir.core import Block, Inst
+from wavec.ir.module import Module
+from wavec.ir.types import bit_width
+
+
+@final
+class Divergence:
+    """A value is uniform if the lanes of one `scope` that compute it together all get the same result.
+
+    The module must be valid, and stay as it is. Code that can never run counts as uniform.
+    """
+
+    def __init__(self, module: Module, wave_size: int, scope: int = SUBGROUP) -> None:
+        self._solver = Solver(module, wave_size, scope)
+        self._solver.run()
+
+    def is_uniform(self, value: Inst) -> bool:
+        """At its definition. Of a branch, whether lanes go one way; of an OpLoopMerge, whether they leave together."""
+        return self._solver.states[value.index] == UNIFORM
+
+    def is_uniform_at(self, value: Inst, block: Block) -> bool:
+        """At a use in `block`. A phi uses each operand in the predecessor that it comes from."""
+        return self.is_uniform(value) and not self._is_stale_at(value, block)
+
+    def stride(self, value: Inst, component: int) -> int | None:
+        """By how much an integer grows from one lane to the next at its definition, modulo its width."""
+        state = self._solver.states[value.index]
+        if state != AFFINE:
+            return 0 if state == UNIFORM and is_integer(value) else None
+        stride = self._solver.strides[value][component]
+        width = bit_width(value.type)
+        return None if stride == NO_STRIDE else stride - (stride >> (width - 1) << width)
+
+    def lane_dominates(self, definition: Block, use: Block) -> bool:
+        function = definition.function
+        return function is use.function and lane_dominance.lane_dominates(self._solver.flows[function], definition, use)
+
+    def cause(self, inst: Inst) -> Cause | None:
+        """Why `inst` is not uniform, if it is not."""
+        return self._solver.causes.get(inst)
+
+    def _is_stale_at(self, value: Inst, block: Block) -> bool:
+        anchor = self._solver.anchors[value.index]
+        if anchor is None:
+            return False
+        function = anchor.function
+        return function is not block.function or self._solver.flows[function].leaves_divergent_loop(anchor, block)

@@ -1,0 +1,118 @@
+"""What is known about a stage's inputs. One that is not listed is divergent."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.analysis.divergence.affine import NO_STRIDE
+from wavec.analysis.divergence.scopes import LANE, QUAD, SUBGROUP, WORKGROUP
+from wavec.ir.core import Inst
+from wavec.ir.module import Module
+from wavec.ir.types import UNKNOWN, integer_value
+from wavec.spirv import op
+from wavec.spirv.enums import BuiltIn, Decoration, ExecutionMode, ExecutionModel
+from wavec.spirv.grammar import enumerant_name
+
+_ANY_STAGE: Final = -1
+# A stage, the scope across which some built-ins are uniform there, and those built-ins.
+_ROWS: Final[list[tuple[int, int, list[int]]]] = [
+    (_ANY_STAGE, WORKGROUP, [BuiltIn.NumWorkgroups, BuiltIn.WorkgroupSize, BuiltIn.WorkgroupId, BuiltIn.NumSubgroups]),
+    (_ANY_STAGE, WORKGROUP, [BuiltIn.WorkDim, BuiltIn.GlobalSize, BuiltIn.GlobalOffset, BuiltIn.SubgroupMaxSize]),
+    (_ANY_STAGE, WORKGROUP, [BuiltIn.EnqueuedWorkgroupSize, BuiltIn.NumEnqueuedSubgroups, BuiltIn.LaunchSizeKHR]),
+    (_ANY_STAGE, WORKGROUP, [BuiltIn.BaseVertex, BuiltIn.BaseInstance, BuiltIn.DrawIndex, BuiltIn.DeviceIndex]),
+    (_ANY_STAGE, WORKGROUP, [BuiltIn.PatchVertices, BuiltIn.MeshViewCountNV, BuiltIn.MeshViewIndicesNV]),
+    (_ANY_STAGE, WORKGROUP, [BuiltIn.WarpsPerSMNV, BuiltIn.SMCountNV]),
+    (_ANY_STAGE, WORKGROUP, [BuiltIn.CoreCountARM, BuiltIn.CoreMaxIDARM, BuiltIn.WarpMaxIDARM]),
+    (_ANY_STAGE, SUBGROUP, [BuiltIn.SubgroupSize, BuiltIn.SubgroupId]),
+    (_ANY_STAGE, SUBGROUP, [BuiltIn.WarpIDNV, BuiltIn.SMIDNV, BuiltIn.CoreIDARM, BuiltIn.WarpIDARM]),
+    (ExecutionModel.GLCompute, WORKGROUP, [BuiltIn.SubgroupSize]),
+    (ExecutionModel.TaskEXT, WORKGROUP, [BuiltIn.SubgroupSize, BuiltIn.ViewIndex]),
+    (ExecutionModel.MeshEXT, WORKGROUP, [BuiltIn.SubgroupSize, BuiltIn.ViewIndex]),
+    # A quad lies in one primitive, but a wave may hold several.
+    (ExecutionModel.Fragment, QUAD, [BuiltIn.PrimitiveId, BuiltIn.FrontFacing, BuiltIn.Layer, BuiltIn.ViewportIndex]),
+    (ExecutionModel.Fragment, QUAD, [BuiltIn.ViewIndex, BuiltIn.ShadingRateKHR, BuiltIn.FragSizeEXT]),
+]
+_REACH: Final = {(stage, built_in): scope for stage, scope, built_ins in _ROWS for built_in in built_ins}
+_PER_PRIMITIVE: Final = (Decoration.Flat, Decoration.PerPrimitiveEXT, Decoration.PerVertexKHR)
+_NO_BUILT_IN: Final = -1
+
+
+@final
+class Inputs:
+    """A variable that several entry points share gets what holds in all of them."""
+
+    def __init__(self, module: Module, wave_size: int, scope: int) -> None:
+        self._scope = scope
+        self._lanes = 4 if scope == QUAD else wave_size if scope == SUBGROUP else 0  # 0 for a whole workgroup.
+        self._shapes: dict[Inst, list[int]] = {}
+        self._tiled: set[Inst] = set()  # Entry functions whose quads are squares of the workgroup.
+        self._known: dict[Inst, list[int]] = {}
+        for mode in module.execution_modes:
+            kind = mode.literals[0]
+            if kind == ExecutionMode.LocalSize:
+                self._shapes[mode.args[0]] = mode.literals[1:]
+            elif kind == ExecutionMode.LocalSizeId:
+                self._shapes[mode.args[0]] = [integer_value(size) for size in mode.args[1:]]
+            elif kind == ExecutionMode.DerivativeGroupQuadsKHR:
+                self._tiled.add(mode.args[0])
+        self._shape_override: list[int] | None = None
+        for inst in module.globals:
+            if inst.op != op.Variable and _built_in(inst) == BuiltIn.WorkgroupSize:
+                sizes = [integer_value(size) for size in inst.args]
+                self._shape_override = sizes if len(sizes) == 3 else [UNKNOWN] * 3
+        for entry_point in module.entry_points:
+            for variable in entry_point.args[1:]:
+                strides = self._in_entry_point(variable, entry_point)
+                if self._known.setdefault(variable, strides) != strides:
+                    self._known[variable] = [NO_STRIDE]
+
+    def strides(self, variable: Inst) -> list[int]:
+        """One for each component, or a single one for all of them."""
+        return self._known.get(variable) or [NO_STRIDE]
+
+    def _in_entry_point(self, variable: Inst, entry_point: Inst) -> list[int]:
+        built_in, stage, function = _built_in(variable), entry_point.literals[0], entry_point.args[0]
+        if built_in == BuiltIn.LocalInvocationId or built_in == BuiltIn.GlobalInvocationId:
+            shape = self._shape_override or self._shapes.get(function) or [UNKNOWN] * 3
+            if function in self._tiled:
+                return [0 if size == 1 else NO_STRIDE for size in shape]
+            return [self._axis_stride(shape, axis) for axis in range(3)]
+        if built_in == BuiltIn.LocalInvocationIndex:
+            return [NO_STRIDE if function in self._tiled else 1]
+        if built_in == BuiltIn.SubgroupLocalInvocationId:
+            return [1 if self._scope <= SUBGROUP else NO_STRIDE]
+        reach = _REACH.get((stage, built_in)) or _REACH.get((_ANY_STAGE, built_in), LANE)
+        if built_in == _NO_BUILT_IN and stage == ExecutionModel.Fragment and _is_per_primitive(variable):
+            reach = QUAD
+        return [0 if self._scope <= reach else NO_STRIDE]
+
+    def _axis_stride(self, shape: list[int], axis: int) -> int:
+        """The id along an axis is `index // step % size`, and a wave starts at a multiple of its own size."""
+        size = shape[axis]
+        step = 1
+        for lower in shape[:axis]:
+            step *= max(lower, 1)  # An unknown size makes the real step a multiple of this.
+        if size == 1 or (self._lanes and step % self._lanes == 0):
+            return 0
+        if any(lower != 1 for lower in shape[:axis]):
+            return NO_STRIDE
+        fills_waves = self._lanes > 0 and size > 0 and size % self._lanes == 0
+        return 1 if fills_waves or all(higher == 1 for higher in shape[axis + 1 :]) else NO_STRIDE
+
+
+def _built_in(inst: Inst) -> int:
+    decoration = inst.decoration(Decoration.BuiltIn)
+    return _NO_BUILT_IN if decoration is None else decoration.literals[1]
+
+
+def _is_per_primitive(variable: Inst) -> bool:
+    return any(variable.has_decoration(kind) for kind in _PER_PRIMITIVE)
+
+
+def why_input_varies(variable: Inst) -> str:
+    built_in = _built_in(variable)
+    if built_in != _NO_BUILT_IN:
+        return f"the built-in {enumerant_name('BuiltIn', built_in)} can differ between lanes"
+    if _is_per_primitive(variable):
+        return "it reads a per-primitive input, and a wave can hold several primitives"
+    return "it reads an input, of which each lane has its own"
