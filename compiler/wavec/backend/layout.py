@@ -21,6 +21,8 @@ class Layout:
     def __init__(self, kind: int, size: int) -> None:
         self.kind = kind
         self.size = size  # A runtime array adds nothing to it.
+        self.alignment = size
+        self.words = 2 if size == 8 else 1  # The registers that a value of it takes.
         self.members: list[Layout] = []  # Of a struct; or the one element of an array; or an address's pointee.
         self.offsets: list[int] = []
         self.stride = 0

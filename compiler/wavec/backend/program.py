@@ -233,3 +233,4 @@ class Program:
         self.modes: dict[int, list[int]] = {}  # Execution modes, with their literals.
         self.source_blocks = 0  # How many blocks `COVER` can name.
         self.unsupported = ""  # Why the simulator cannot run it, if it cannot.
+        self.is_complete = True  # False when it could not even be selected, and has no code.

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug, is_non_semantic
 from wavec.ir.module import Module
 from wavec.results import EntryPoint
@@ -31,13 +32,18 @@ _STAGES: Final = {
 }
 
 
+def stage_name(model: int) -> str:
+    return _STAGES.get(model) or enumerant_name("ExecutionModel", model)
+
+
+def entry_point_name(entry_point: Inst) -> str:
+    return decode_string(entry_point.literals, 1).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
 def entry_points_of(module: Module) -> tuple[EntryPoint, ...]:
-    found: list[EntryPoint] = []
-    for inst in module.entry_points:
-        name = decode_string(inst.literals, 1).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
-        model = inst.literals[0]
-        found.append(EntryPoint(name=name, stage=_STAGES.get(model) or enumerant_name("ExecutionModel", model)))
-    return tuple(found)
+    return tuple(
+        [EntryPoint(name=entry_point_name(inst), stage=stage_name(inst.literals[0])) for inst in module.entry_points]
+    )
 
 
 def count_instructions(module: Module) -> int:

@@ -1,0 +1,97 @@
+"""Lowers each entry point of a valid module to a wave program on virtual registers."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavec.analysis.divergence.analysis import Divergence
+from wavec.backend.program import Program
+from wavec.backend.select.builder import CannotSelectError
+from wavec.backend.select.cleanup import clean_up
+from wavec.backend.select.constants import evaluate_globals
+from wavec.backend.select.context import CHECKING as CHECKING
+from wavec.backend.select.context import OPTIMISED as OPTIMISED
+from wavec.backend.select.context import REFERENCE as REFERENCE
+from wavec.backend.select.context import Selection, Shared
+from wavec.backend.select.control_flow import EntryPointWalk
+from wavec.backend.select.memory import initialise
+from wavec.backend.select.variables import initializer_of
+from wavec.ir.core import Inst
+from wavec.ir.module import Module
+from wavec.ir.reader import read_into
+from wavec.ir.summary import entry_point_name, stage_name
+from wavec.spirv import op
+from wavec.spirv.enums import BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass
+from wavec.targets import Target
+
+_SIMULATED: Final = (ExecutionModel.Vertex, ExecutionModel.Fragment, ExecutionModel.GLCompute)
+# Calls can multiply exponentially, and a copy of a large aggregate is many instructions.
+_INSTRUCTION_ALLOWANCE: Final = 500_000
+_INSTRUCTIONS_PER_INSTRUCTION: Final = 32
+
+
+def lower(
+    spirv: bytes, target: Target, mode: int = OPTIMISED, spec_values: dict[int, int] | None = None
+) -> list[Program]:
+    """`spec_values` holds the bits of specialization constants by their id. The others keep their defaults."""
+    module = Module()
+    try:
+        read_into(module, spirv)
+        shared = Shared(module, mode, None if mode == REFERENCE else Divergence(module, target.wave_size))
+        evaluate_globals(shared, target, spec_values or {})
+        return [_lower_entry_point(shared, entry_point, target) for entry_point in module.entry_points]
+    finally:
+        module.release()
+
+
+def _lower_entry_point(shared: Shared, entry_point: Inst, target: Target) -> Program:
+    name, model = entry_point_name(entry_point), entry_point.literals[0]
+    program = Program(name, model, target)
+    selection = Selection(shared, program, folds=shared.mode == OPTIMISED)
+    if model not in _SIMULATED:
+        selection.builder.cannot_simulate(f"it is a {stage_name(model)} shader")
+    if shared.uses_odd_numbers:
+        selection.builder.cannot_simulate("it uses a number format other than 8- to 64-bit integers and IEEE floats")
+    try:
+        _read_modes(selection, entry_point.args[0])
+        _select_code(selection, entry_point)
+    except CannotSelectError as reason:
+        program = Program(name, model, target)
+        program.is_complete = False
+        program.unsupported = str(reason)
+    return program
+
+
+def _read_modes(selection: Selection, function: Inst) -> None:
+    program = selection.builder.program
+    for inst in selection.module.execution_modes:
+        if inst.args[0] is function:
+            program.modes[inst.literals[0]] = inst.literals[1:] + [
+                selection.number(arg).bits() for arg in inst.args[1:] if arg.type is not None
+            ]
+    size = program.modes.get(ExecutionMode.LocalSizeId) or program.modes.get(ExecutionMode.LocalSize)
+    for inst in selection.module.annotations:
+        if inst.op == op.Decorate and inst.literals == [Decoration.BuiltIn, BuiltIn.WorkgroupSize]:
+            if inst.args[0] in selection.shared.constants and program.model not in (
+                ExecutionModel.Vertex,
+                ExecutionModel.Fragment,
+            ):
+                size = [number.bits() for number in selection.numbers(inst.args[0])]
+    if size is not None and len(size) == 3:
+        program.workgroup_size = (max(size[0], 1), max(size[1], 1), max(size[2], 1))
+
+
+def _select_code(selection: Selection, entry_point: Inst) -> None:
+    builder, module = selection.builder, selection.module
+    limit = _INSTRUCTION_ALLOWANCE + _INSTRUCTIONS_PER_INSTRUCTION * len(module.input)
+    EntryPointWalk(selection, limit).select(module.function_of[entry_point.args[0]])
+    for variable in entry_point.args[1:]:
+        if variable.literals[0] == StorageClass.Output and initializer_of(variable) is not None:
+            selection.pointer(variable)
+    # Only now is it known which variables are in use, so their initializers are selected last and placed first.
+    body, builder.code = builder.code, []
+    selection.block, selection.in_loop = None, False
+    for variable in selection.variables.initialised:
+        initialise(selection, variable)
+    builder.program.code = builder.code + body
+    clean_up(builder.program)

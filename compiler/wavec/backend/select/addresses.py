@@ -1,0 +1,137 @@
+"""Selects the instructions that compute pointers."""
+
+from __future__ import annotations
+
+from wavec.backend import program as wave
+from wavec.backend.layout import STRUCT, Layout
+from wavec.backend.select.builder import WORD_MASK, ZERO, CannotSelectError, Num, constant, word
+from wavec.backend.select.context import OPTIMISED, Selection
+from wavec.backend.select.layouts import array_stride, member_of
+from wavec.backend.select.pointers import REGISTERS, Pointer, add_words, scaled
+from wavec.backend.select.variables import image_type
+from wavec.ir.arithmetic import to_signed
+from wavec.ir.core import Inst
+from wavec.ir.types import pointee
+from wavec.spirv import op
+from wavec.spirv.enums import Dim
+
+_UNTYPED_CHAINS = (
+    op.UntypedAccessChainKHR,
+    op.UntypedInBoundsAccessChainKHR,
+    op.UntypedPtrAccessChainKHR,
+    op.UntypedInBoundsPtrAccessChainKHR,
+)
+_ELEMENT_CHAINS = (
+    op.PtrAccessChain,
+    op.InBoundsPtrAccessChain,
+    op.UntypedPtrAccessChainKHR,
+    op.UntypedInBoundsPtrAccessChainKHR,
+)
+ACCESS_CHAINS = (op.AccessChain, op.InBoundsAccessChain, op.PtrAccessChain, op.InBoundsPtrAccessChain, *_UNTYPED_CHAINS)
+
+
+def select_access_chain(selection: Selection, inst: Inst) -> None:
+    is_untyped = inst.op in _UNTYPED_CHAINS
+    base, indexes = inst.args[1 if is_untyped else 0], inst.args[2 if is_untyped else 1 :]
+    source = selection.pointer(base)
+    pointer = source.with_base(source.base)
+    layout = selection.layouts.of[inst.args[0]] if is_untyped and not source.levels else source.layout
+    if layout is None:
+        raise CannotSelectError("an untyped pointer is indexed without a type")
+    if inst.op in _ELEMENT_CHAINS:
+        _advance(selection, pointer, selection.number(indexes[0]), array_stride(base.result_type()) or layout.size, 0)
+        indexes = indexes[1:]
+    for index in indexes:
+        layout = _step(selection, pointer, layout, selection.number(index))
+    pointer.layout = layout
+    selection.define_pointer(inst, pointer)
+
+
+def _step(selection: Selection, pointer: Pointer, layout: Layout, index: Num) -> Layout:
+    builder = selection.builder
+    if pointer.levels:
+        index = checked_index(selection, index, pointer.levels[0])
+        pointer.levels = pointer.levels[1:]
+        for length in pointer.levels:
+            index = scaled(builder, index, length)
+        pointer.base = [add_words(builder, pointer.base[0], index.regs[0]), *pointer.base[1:]]
+        return layout
+    if pointer.space == REGISTERS:
+        member, first = member_of(layout, index.bits())
+        pointer.offset += first
+        return member
+    if layout.kind == STRUCT:
+        pointer.offset += layout.offsets[index.bits()]
+        return layout.members[index.bits()]
+    if not layout.members:
+        raise CannotSelectError("an opaque object is indexed")
+    _advance(selection, pointer, index, layout.stride, layout.count)
+    return layout.members[0]
+
+
+def _advance(selection: Selection, pointer: Pointer, index: Num, stride: int, count: int) -> None:
+    builder, bits = selection.builder, index.bits()
+    if bits >= 0 and to_signed(bits, index.width) >= 0 and (not count or bits < count):
+        pointer.offset += bits * stride
+    elif pointer.space == wave.PHYSICAL:
+        index = checked_index(selection, index, count) if count else index
+        distance = scaled(builder, builder.resize(index, 64, op.SConvert), stride)
+        pointer.base = builder.alu(op.IAdd, [Num(pointer.base, 64), distance]).regs
+    else:
+        # An index into a runtime array must not wrap round to a valid offset.
+        limit = count or (0 if pointer.layout is None or not pointer.layout.members else WORD_MASK // max(stride, 1))
+        distance = scaled(builder, checked_index(selection, index, limit), stride)
+        pointer.base = [*pointer.base[:-1], add_words(builder, pointer.base[-1], distance.regs[0])]
+
+
+def checked_index(selection: Selection, index: Num, count: int) -> Num:
+    """The index in 32 bits. In a reference program it is undefined unless it is below `count`, if that is given."""
+    builder = selection.builder
+    index = builder.resize(index, 32, op.SConvert)
+    if selection.mode == OPTIMISED or not count or 0 <= index.bits() < count:
+        return index
+    return word(builder.emit(wave.BOUND, wave.NO_UNIT, [builder.reg(wave.VECTOR)], index.regs, count).dests[0])
+
+
+def select_array_length(selection: Selection, inst: Inst) -> None:
+    builder, is_untyped = selection.builder, inst.op == op.UntypedArrayLengthKHR
+    pointer = selection.pointer(inst.args[-1])
+    layout = selection.layouts.of[inst.args[0]] if is_untyped else pointer.layout
+    if layout is None or pointer.space != wave.BUFFER:
+        builder.cannot_simulate("it takes the length of an array that is not in a bound buffer")
+        selection.define(inst, selection.undefined(inst))
+        return
+    member = inst.literals[0]
+    scalar = selection.is_uniform(inst)
+    size = builder.emit(
+        wave.BUFFER_SIZE, wave.SALU if scalar else wave.VALU, builder.result_regs(32, scalar), pointer.base[:1]
+    )
+    rest = builder.alu(op.ISub, [word(size.dests[0]), constant(pointer.offset + layout.offsets[member])])
+    length = builder.alu(op.UDiv, [rest, constant(max(layout.members[member].stride, 1))])
+    selection.define(inst, builder.resize(length, selection.width(inst)).regs)
+
+
+def select_texel_pointer(selection: Selection, inst: Inst) -> None:
+    builder, image, content = selection.builder, pointee(inst.args[0].type), pointee(inst.type)
+    if image is None or content is None:
+        raise CannotSelectError("a texel pointer is untyped")
+    coordinates = [builder.resize(number, 32, op.SConvert).regs[0] for number in selection.numbers(inst.args[1])]
+    described = image_type(image)
+    if described.arrayed and described.dim == Dim._1D:
+        coordinates.insert(1, ZERO)
+    sample = builder.resize(selection.number(inst.args[2]), 32).regs
+    base = [selection.pointer(inst.args[0]).base[0], *[*coordinates, ZERO, ZERO][:3], *sample]
+    selection.define_pointer(inst, Pointer(wave.TEXEL, selection.layouts.of[content], base))
+
+
+def select_pointer_comparison(selection: Selection, inst: Inst) -> None:
+    builder = selection.builder
+    left, right = selection.words(inst.args[0]), selection.words(inst.args[1])
+    if inst.op != op.PtrDiff:
+        comparison = op.IEqual if inst.op == op.PtrEqual else op.INotEqual
+        selection.define(inst, builder.alu(comparison, [Num(left, 64), Num(right, 64)], 1).regs)
+        return
+    layout = selection.pointer(inst.args[0]).layout
+    stride = array_stride(inst.args[0].result_type()) or (1 if layout is None else layout.size)
+    distance = builder.alu(op.SDiv, [builder.alu(op.ISub, [word(left[1]), word(right[1])]), constant(stride)])
+    selection.define(inst, builder.resize(distance, selection.width(inst), op.SConvert).regs)

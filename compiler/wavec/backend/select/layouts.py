@@ -1,0 +1,184 @@
+"""Gives each type of a module its `Layout`: as decorated where it is, and packed where it is not."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.backend import layout as kinds
+from wavec.backend.layout import Layout
+from wavec.backend.select.builder import CannotSelectError
+from wavec.ir.core import Inst
+from wavec.ir.module import Module
+from wavec.ir.types import storage_class
+from wavec.spirv import op
+from wavec.spirv.enums import Decoration, StorageClass
+from wavec.spirv.words import decode_string
+
+MAX_VALUE_WORDS: Final = 1 << 16
+
+Leaf = tuple[int, Layout]
+"""A scalar and its byte offset."""
+
+
+@final
+class Layouts:
+    def __init__(self, module: Module) -> None:
+        self.of: dict[Inst, Layout] = {}
+        self._leaves: dict[Layout, list[Leaf]] = {}
+        self._names: dict[Inst, Inst] = {}
+        self._member_names: dict[Inst, list[Inst]] = {}
+        for inst in module.names:
+            if inst.op == op.Name:
+                self._names[inst.args[0]] = inst
+            else:
+                self._member_names.setdefault(inst.args[0], []).append(inst)
+
+    def name_of(self, inst: Inst) -> str:
+        name = self._names.get(inst)
+        return ("" if name is None else decode_string(name.literals)) or f"%{inst.id}"
+
+    def declare(self, declaration: Inst, length: int) -> None:
+        """Add the next type of the module. `length` is its number of elements, if an id gives that."""
+        opcode = declaration.op
+        if opcode == op.TypeForwardPointer:
+            self.of[declaration.args[0]] = _pointer(declaration.args[0])
+        elif opcode == op.TypePointer or opcode == op.TypeUntypedPointerKHR:
+            layout = self.of.setdefault(declaration, _pointer(declaration))
+            if layout.kind == kinds.ADDRESS and declaration.args:
+                layout.members = [self.of[declaration.args[0]]]
+        elif opcode == op.TypeStruct:
+            self.of[declaration] = self._struct(declaration)
+        elif opcode == op.TypeVector or opcode == op.TypeMatrix:
+            layout = self.of[declaration] = _array(self.of[declaration.args[0]], declaration.literals[0], 0)
+            layout.is_matrix = opcode == op.TypeMatrix
+        elif length or opcode == op.TypeRuntimeArray:
+            self.of[declaration] = _array(self.of[declaration.args[0]], length, array_stride(declaration))
+        else:
+            self.of[declaration] = _scalar(declaration)
+
+    def leaves(self, layout: Layout) -> list[Leaf]:
+        """The scalars of a value, in the order of its registers."""
+        found = self._leaves.get(layout)
+        if found is not None:
+            return found
+        check_size(layout)
+        found = self._leaves[layout] = []
+        pending = [(0, layout)]
+        while pending:
+            offset, part = pending.pop()
+            if not part.words:
+                continue
+            if part.kind == kinds.STRUCT:
+                pending += [(offset + part.offsets[i], part.members[i]) for i in range(len(part.members) - 1, -1, -1)]
+            elif part.kind == kinds.ARRAY:
+                pending += [(offset + i * part.stride, part.members[0]) for i in range(part.count - 1, -1, -1)]
+            else:
+                found.append((offset, part))
+        return found
+
+    def word_kinds(self, value_type: Inst) -> list[int]:
+        return [leaf.kind for _, leaf in self.leaves(self.of[value_type]) for _ in range(leaf.words)]
+
+    def _struct(self, declaration: Inst) -> Layout:
+        facts: list[dict[int, int]] = [{} for _ in declaration.args]
+        for annotation in declaration.decorations or []:
+            literals = annotation.literals
+            if annotation.op == op.MemberDecorate:
+                facts[literals[0]][literals[1]] = literals[2] if len(literals) > 2 else 0
+        is_explicit = all(Decoration.Offset in member for member in facts)
+        members = [self._member(declaration.args[index], facts[index]) for index in range(len(facts))]
+        layout = _aggregate(members, [member[Decoration.Offset] for member in facts] if is_explicit else None)
+        layout.built_ins = {
+            i: facts[i][Decoration.BuiltIn] for i in range(len(facts)) if Decoration.BuiltIn in facts[i]
+        }
+        for name in self._member_names.get(declaration, []):
+            layout.names[name.literals[0]] = decode_string(name.literals, 1)
+        return layout
+
+    def _member(self, member_type: Inst, facts: dict[int, int]) -> Layout:
+        """The strides of a matrix are given by the member that holds it, through any arrays."""
+        layout = self.of[member_type]
+        stride = facts.get(Decoration.MatrixStride, 0)
+        arrays: list[Inst] = []
+        while member_type.op == op.TypeArray or member_type.op == op.TypeRuntimeArray:
+            arrays.append(member_type)
+            member_type = member_type.args[0]
+        if not stride or member_type.op != op.TypeMatrix:
+            return layout
+        column, columns = self.of[member_type.args[0]], member_type.literals[0]
+        scalar = column.members[0]
+        if Decoration.RowMajor in facts:
+            layout = _array(_array(scalar, column.count, stride), columns, scalar.size)
+            layout.size = column.count * stride
+        else:
+            layout = _array(column, columns, stride)
+        layout.is_matrix = True
+        for array in reversed(arrays):
+            layout = _array(layout, self.of[array].count, array_stride(array))
+        return layout
+
+
+def check_size(layout: Layout) -> None:
+    if layout.words > MAX_VALUE_WORDS:
+        raise CannotSelectError(f"a value takes {layout.words} registers, and the limit is {MAX_VALUE_WORDS}")
+
+
+def array_stride(declaration: Inst) -> int:
+    stride = declaration.decoration(Decoration.ArrayStride)
+    return 0 if stride is None else stride.literals[1]
+
+
+def member_of(layout: Layout, index: int) -> tuple[Layout, int]:
+    """A member of a composite, and the first of its registers."""
+    if layout.kind == kinds.ARRAY:
+        return layout.members[0], index * layout.members[0].words
+    return layout.members[index], sum([member.words for member in layout.members[:index]])
+
+
+def aligned(offset: int, alignment: int) -> int:
+    return (offset + alignment - 1) // alignment * alignment
+
+
+def _scalar(declaration: Inst) -> Layout:
+    if declaration.op == op.TypeInt:
+        return Layout(kinds.SINT if declaration.literals[1] else kinds.UINT, max(declaration.literals[0] // 8, 1))
+    if declaration.op == op.TypeFloat:
+        return Layout(kinds.FLOAT, max(declaration.literals[0] // 8, 1))
+    if declaration.op == op.TypeSampledImage:
+        return _two_words()
+    if declaration.op == op.TypeVoid:
+        return _aggregate([], None)
+    return Layout(kinds.BOOL if declaration.op == op.TypeBool else kinds.OPAQUE, 4)
+
+
+def _pointer(declaration: Inst) -> Layout:
+    is_physical = storage_class(declaration) == StorageClass.PhysicalStorageBuffer
+    return Layout(kinds.ADDRESS, 8) if is_physical else _two_words()
+
+
+def _two_words() -> Layout:
+    return _array(Layout(kinds.OPAQUE, 4), 2, 0)
+
+
+def _array(element: Layout, count: int, stride: int) -> Layout:
+    stride = stride or aligned(element.size, element.alignment)
+    layout = Layout(kinds.ARRAY, count * stride)
+    layout.members = [element]
+    layout.count = count
+    layout.stride = stride
+    layout.alignment = element.alignment
+    layout.words = count * element.words
+    return layout
+
+
+def _aggregate(members: list[Layout], offsets: list[int] | None) -> Layout:
+    layout = Layout(kinds.STRUCT, 0)
+    layout.members = members
+    layout.names = [""] * len(members)
+    layout.alignment = max([1, *[member.alignment for member in members]])
+    layout.words = sum([member.words for member in members])
+    for index in range(len(members)):
+        member = members[index]
+        layout.offsets.append(aligned(layout.size, member.alignment) if offsets is None else offsets[index])
+        layout.size = max(layout.size, layout.offsets[index] + member.size)
+    return layout
