@@ -14,7 +14,7 @@ WITH_TOOLS := PATH="$$PWD/$(BIN):$$PWD/.build/tools/bin:$$PATH"
 record = mkdir -p .build && { $(1); } > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 # Installs the list of requirements that a Python expression picks from pyproject.toml.
 install = $(BIN)/python -c 'import tomllib; file = tomllib.load(open("pyproject.toml", "rb")); print(*$(1), sep="\n")' \
-	> $@.txt && $(PIP) install --no-compile -c constraints.txt -r $@.txt
+	> $@.txt && $(PIP) install -c constraints.txt -r $@.txt
 
 .PHONY: run test lint bench examples clean always
 .NOTPARALLEL:

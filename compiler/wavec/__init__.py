@@ -4,6 +4,8 @@ from wavec.api import assemble, compile, disassemble, optimize, validate
 from wavec.build import VERSION as __version__
 from wavec.errors import AssemblyError, Diagnostic, Error, InternalError, InvalidModuleError, UsageError
 from wavec.results import Compilation, EntryPoint, Phase
+from wavec.stats import Stats
+from wavec.verification import Verification
 
 __all__ = [
     "AssemblyError",
@@ -14,7 +16,9 @@ __all__ = [
     "InternalError",
     "InvalidModuleError",
     "Phase",
+    "Stats",
     "UsageError",
+    "Verification",
     "__version__",
     "assemble",
     "compile",

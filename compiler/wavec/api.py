@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 from wavec.driver import Job, collector_paused, find_faults
 from wavec.environment import parse_environment
-from wavec.errors import Diagnostic, UsageError
-from wavec.phases import PhaseRecorder, tracing_allocations
+from wavec.errors import Diagnostic
 from wavec.results import Compilation
+from wavec.targets import find_target
 
 
 def validate(spirv: bytes, *, env: str | None = None) -> list[Diagnostic]:
@@ -19,7 +19,7 @@ def optimize(
     spirv: bytes, *, env: str | None = None, passes: Sequence[str] | None = None, target: str | None = None
 ) -> bytes:
     """Validate a binary module, then run the named passes, or the `-O` pipeline when `passes` is None."""
-    _refuse_target(target)
+    find_target(target)  # No pass depends on the target, so the output suits them all.
     with collector_paused():
         return Job(parse_environment(env), passes).run(spirv)
 
@@ -30,21 +30,19 @@ def compile(
     target: str | None = None,
     env: str | None = None,
     passes: Sequence[str] | None = None,
+    verify: bool = False,
     profile_memory: bool = False,
     on_phase: Callable[[str], None] | None = None,
 ) -> Compilation:
-    """Do what `optimize` does, and measure each phase.
+    """Do what `optimize` does, measure each phase, and give each entry point's statistics on `target`.
 
+    `verify` also runs each entry point before and after optimisation. A mismatch is a verdict, not an exception.
     `profile_memory` adds exact allocation peaks, and slows the compile so much that its times mean nothing.
     `on_phase` is told the name of each phase before it starts.
     """
-    _refuse_target(target)
-    job = Job(parse_environment(env), passes)
-    with collector_paused(), tracing_allocations(profile_memory):
-        recorder = job.recorder = PhaseRecorder(profile_memory, on_phase)
-        output = job.run(spirv)
-        seconds = recorder.seconds()
-    return Compilation(spirv=output, phases=tuple(recorder.phases), entry_points=job.entry_points, seconds=seconds)
+    from wavec.compilation import compile_module
+
+    return compile_module(spirv, find_target(target), parse_environment(env), passes, verify, profile_memory, on_phase)
 
 
 def assemble(text: str, *, env: str | None = None) -> bytes:
@@ -64,8 +62,3 @@ def disassemble(spirv: bytes) -> str:
     from wavec.text.disassembler import disassemble_module
 
     return disassemble_module(bytes(memoryview(spirv)))
-
-
-def _refuse_target(target: str | None) -> None:
-    if target is not None:
-        raise UsageError(f"unknown target {target!r}: this release writes only portable SPIR-V")

@@ -17,6 +17,9 @@ from wavec.results import EntryPoint
 from wavec.validate.diagnostics import with_text
 from wavec.validate.validator import check_module
 
+BUGS = (AssertionError, LookupError, TypeError, AttributeError, ArithmeticError)
+"""The exceptions that a fault in wavec itself would raise."""
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -60,6 +63,7 @@ class Job:
         self.steps = plan(passes)
         self.recorder: PhaseRecorder | None = None
         self.validate_each_pass = False
+        self.exact_floats = False
         self.after_pass: Callable[[str, bytes], None] | None = None
         self.entry_points: tuple[EntryPoint, ...] = ()
         self._phase = ""
@@ -70,7 +74,7 @@ class Job:
         try:
             output = self._transform(module, spirv)
             self._begin("free")
-        except (AssertionError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+        except BUGS as error:
             raise InternalError(f"internal error in {self._phase}: {error!r}") from error
         finally:
             module.release()
@@ -89,7 +93,7 @@ class Job:
         if self.recorder is not None:
             self.entry_points = entry_points_of(module)
         self._end(module, changed=False)
-        context = PassContext(module)
+        context = PassContext(module, self.exact_floats)
         for step in self.steps:
             if step.is_due(context):
                 self._run_pass(context, step)

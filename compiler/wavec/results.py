@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from wavec.stats import Stats
+from wavec.verification import Verdict, Verification
+
 
 @dataclass(frozen=True, kw_only=True)
 class Phase:
@@ -11,7 +14,7 @@ class Phase:
     seconds: float
     """CPU time."""
     instructions_in: int
-    """Instructions inside functions, not counting debug information."""
+    """Instructions inside functions, not counting debug information. From `select` on, those of the wave programs."""
     instructions_out: int
     live_blocks: int
     """Memory blocks allocated after the phase, less those allocated before the compile."""
@@ -24,12 +27,24 @@ class EntryPoint:
     name: str
     stage: str
     """Such as `vertex`, `fragment` or `compute`."""
+    stats: Stats | None = None
+    """None only when the back end cannot take the entry point."""
+    stats_error: str | None = None
+    """Why it cannot."""
+    verification: Verification | None = None
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None unless verification was asked for."""
+        return None if self.verification is None else self.verification.verdict
 
 
 @dataclass(frozen=True, kw_only=True)
 class Compilation:
     spirv: bytes
+    target: str
     phases: tuple[Phase, ...]
     entry_points: tuple[EntryPoint, ...]
     seconds: float
-    """CPU time of the whole compile."""
+    """CPU time of the whole compile, without verification."""
+    verify_seconds: float | None

@@ -23,8 +23,9 @@ _FAST: Final = NO_NAN | NO_INF | NO_SIGNED_ZERO | REASSOCIATE
 class FloatRules:
     """Vulkan grants every freedom unless the module withholds it. One entry point's modes bind the whole module."""
 
-    def __init__(self, module: Module) -> None:
-        freedoms = ORDINARY if Capability.Kernel in module.capabilities else ORDINARY | _FAST
+    def __init__(self, module: Module, exact: bool) -> None:
+        self._granted = 0 if exact else _FAST
+        freedoms = ORDINARY if Capability.Kernel in module.capabilities else ORDINARY | self._granted
         for inst in module.execution_modes:
             mode = inst.literals[0]
             if mode == ExecutionMode.DenormFlushToZero or mode == ExecutionMode.RoundingModeRTZ:
@@ -53,4 +54,4 @@ class FloatRules:
         fast_math = inst.decoration(Decoration.FPFastMathMode)
         if fast_math is None:
             return self._default
-        return self._default & ORDINARY | fast_math.literals[1] & _FAST
+        return self._default & ORDINARY | fast_math.literals[1] & self._granted

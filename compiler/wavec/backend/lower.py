@@ -46,6 +46,8 @@ def lower(
 
 def _lower_entry_point(shared: Shared, entry_point: Inst, target: Target) -> Program:
     name, model = entry_point_name(entry_point), entry_point.literals[0]
+    if entry_point.op != op.EntryPoint:
+        return Program.refused(name, model, target, "it is a conditional entry point")
     program = Program(name, model, target)
     selection = Selection(shared, program, folds=shared.mode == OPTIMISED)
     if model not in _SIMULATED:
@@ -56,9 +58,7 @@ def _lower_entry_point(shared: Shared, entry_point: Inst, target: Target) -> Pro
         _read_modes(selection, entry_point.args[0])
         _select_code(selection, entry_point)
     except CannotSelectError as reason:
-        program = Program(name, model, target)
-        program.is_complete = False
-        program.unsupported = str(reason)
+        return Program.refused(name, model, target, str(reason))
     return program
 
 

@@ -234,3 +234,10 @@ class Program:
         self.source_blocks = 0  # How many blocks `COVER` can name.
         self.unsupported = ""  # Why the simulator cannot run it, if it cannot.
         self.is_complete = True  # False when it could not even be selected, and has no code.
+
+    @staticmethod
+    def refused(name: str, model: int, target: Target, reason: str) -> Program:
+        program = Program(name, model, target)
+        program.is_complete = False
+        program.unsupported = reason
+        return program

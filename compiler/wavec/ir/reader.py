@@ -6,7 +6,7 @@ from typing import Final, final
 
 from wavec.errors import InvalidModuleError, malformed
 from wavec.ir.core import Block, Function, Inst, Location
-from wavec.ir.debug_info import debug_opcode
+from wavec.ir.debug_info import debug_opcode, is_debug, is_non_semantic
 from wavec.ir.decoder import decode
 from wavec.ir.module import Module, attach_decoration
 from wavec.spirv import op
@@ -106,10 +106,21 @@ class _Reader:
         opcode = inst.op
         if opcode == op.Label or opcode == op.FunctionEnd or opcode == op.Function:
             raise _misplaced("layout.terminator", inst, f"comes before block %{block.label.id} has its terminator")
-        block.append(inst)
+        if opcode == op.Phi and self.module.has_debug_info:
+            block.insert(inst, self._debug_run_at_end(block))
+        else:
+            block.append(inst)
         if IS_TERMINATOR[opcode]:
             self.block = None
             self.location = None
+
+    def _debug_run_at_end(self, block: Block) -> Inst | None:
+        """The older DebugInfo sets may stand among phis. The IR keeps phis first."""
+        first: Inst | None = None
+        inst = block.last
+        while inst is not None and is_debug(self.module, inst) and not is_non_semantic(self.module, inst):
+            first, inst = inst, inst.prev
+        return first
 
     def _add_to_function(self, function: Function, inst: Inst) -> None:
         if inst.op == op.Label:

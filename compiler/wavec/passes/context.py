@@ -15,8 +15,9 @@ from wavec.ir.pool import Pool
 class PassContext:
     """Facts about one function are cached on the function. A pass that changes its control flow says so there."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, exact_floats: bool = False) -> None:
         self.module = module
+        self._exact_floats = exact_floats
         self.clock = 0  # How many passes have started.
         self.last_run: dict[str, int] = {}
         self.last_change: dict[str, int] = {}
@@ -40,5 +41,5 @@ class PassContext:
     def float_rules(self) -> FloatRules:
         rules = self._float_rules
         if rules is None:
-            rules = self._float_rules = FloatRules(self.module)
+            rules = self._float_rules = FloatRules(self.module, self._exact_floats)
         return rules

@@ -22,7 +22,7 @@ def evaluate_globals(shared: Shared, target: Target, spec_values: dict[int, int]
         if IS_TYPE[inst.op]:
             shared.layouts.declare(inst, _length(selection, inst, target))
             shared.uses_odd_numbers = shared.uses_odd_numbers or _is_odd_number_type(inst)
-        elif IS_CONSTANT[inst.op] and selection.layout(inst).words <= MAX_VALUE_WORDS:
+        elif IS_CONSTANT[inst.op] and inst.type is not None and selection.layout(inst).words <= MAX_VALUE_WORDS:
             words = _evaluate(selection, inst, spec_values)
             if all(reg.file == wave.CONSTANT or reg.file == wave.UNDEFINED for reg in words):
                 shared.constants[inst] = words

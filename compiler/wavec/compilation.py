@@ -1,0 +1,98 @@
+"""A whole measured compile: the optimiser, then the back end, then verification."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from wavec.backend.allocate import allocate
+from wavec.backend.lower import lower
+from wavec.backend.program import Program
+from wavec.backend.statistics import measure
+from wavec.driver import BUGS, Job, collector_paused, find_faults
+from wavec.environment import Environment
+from wavec.errors import Error, InternalError
+from wavec.phases import PhaseRecorder, tracing_allocations
+from wavec.results import Compilation, EntryPoint
+from wavec.targets import Target
+from wavec.verification import Verification
+
+
+def compile_module(
+    spirv: bytes,
+    target: Target,
+    environment: Environment,
+    passes: Sequence[str] | None,
+    verify: bool,
+    profile_memory: bool,
+    on_phase: Callable[[str], None] | None,
+) -> Compilation:
+    job = Job(environment, passes)
+    with collector_paused(), tracing_allocations(profile_memory):
+        recorder = job.recorder = PhaseRecorder(profile_memory, on_phase)
+        output = job.run(spirv)
+        recorder.begin("select")
+        programs = _select(output, target, job.entry_points)
+        recorder.end(sum(len(program.code) for program in programs))
+        recorder.begin("allocate")
+        entry_points = [_allocate(*pair) for pair in zip(job.entry_points, programs, strict=True)]
+        size = sum(len(program.code) for program in programs)
+        if not verify:
+            programs.clear()
+        recorder.end(size)
+        seconds = recorder.seconds()
+    verify_seconds = None
+    if verify:
+        if on_phase is not None:
+            on_phase("verify")
+        verifications, verify_seconds = _verify(bytes(spirv), output, programs, environment, passes)
+        entry_points = [
+            replace(entry_point, verification=verification)
+            for entry_point, verification in zip(entry_points, verifications, strict=True)
+        ]
+    return Compilation(
+        spirv=output,
+        target=target.name,
+        phases=tuple(recorder.phases),
+        entry_points=tuple(entry_points),
+        seconds=seconds,
+        verify_seconds=verify_seconds,
+    )
+
+
+def _select(spirv: bytes, target: Target, entry_points: Sequence[EntryPoint]) -> list[Program]:
+    """The module is good whatever the back end makes of it, so a failure here is reported and not raised."""
+    try:
+        return lower(spirv, target)
+    except BUGS as error:
+        return [
+            Program.refused(entry.name, 0, target, f"internal error in select: {error!r}") for entry in entry_points
+        ]
+
+
+def _allocate(entry_point: EntryPoint, program: Program) -> EntryPoint:
+    if program.is_complete:
+        try:
+            allocate(program)
+            return replace(entry_point, stats=measure(program))
+        except Error as error:
+            program.is_complete, program.unsupported = False, str(error)
+    return replace(entry_point, stats_error=program.unsupported)
+
+
+def _verify(
+    source: bytes, output: bytes, programs: list[Program], environment: Environment, passes: Sequence[str] | None
+) -> tuple[list[Verification], float]:
+    from wavec.verify.verifier import verify  # Brings in NumPy.
+
+    def recompile(exact_floats: bool, after_pass: Callable[[str, bytes], None] | None) -> bytes:
+        job = Job(environment, passes)
+        job.exact_floats, job.after_pass = exact_floats, after_pass
+        return job.run(source)
+
+    started = time.thread_time()
+    if faults := find_faults(output, environment):
+        job = Job(environment, passes)
+        job.validate_each_pass = True
+        job.run(source)  # Raises, naming the pass.
+        raise InternalError(f"the optimised module is invalid: {faults[0]}")
+    return verify(source, programs, recompile), time.thread_time() - started
