@@ -5,8 +5,10 @@ from __future__ import annotations
 from wavec.analysis.calls import functions_named_by, references
 from wavec.ir.core import Function, Inst
 from wavec.ir.edit import erase_block
+from wavec.ir.module import Module
 from wavec.passes.context import PassContext
-from wavec.passes.debug_updates import forget
+from wavec.passes.debug_updates import forget, remove_with_users
+from wavec.spirv import op
 
 
 def remove_dead_functions(context: PassContext) -> bool:
@@ -34,7 +36,20 @@ def remove_dead_functions(context: PassContext) -> bool:
         else:
             for block in function.blocks:
                 erase_block(block)
+            for parameter in function.parameters:
+                parameter.remove()
             forget(context, function.definition)
     module.functions = kept
     module.epilogue = leading + module.epilogue
+    _remove_dangling_notes(module)
     return True
+
+
+def _remove_dangling_notes(module: Module) -> None:
+    """A non-semantic instruction between functions may name a value inside one."""
+    notes = [inst for function in module.functions for inst in function.leading] + module.epilogue
+    for note in notes:
+        if any(arg.op == op.Nop for arg in note.args):
+            remove_with_users(note)
+    if notes:
+        module.drop_removed()

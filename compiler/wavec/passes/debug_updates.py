@@ -37,6 +37,15 @@ def forget(context: PassContext, gone: Inst) -> None:
             user.set_args([none if arg is gone else arg for arg in user.args])
 
 
+def remove_with_users(inst: Inst) -> None:
+    """Remove an instruction that only non-semantic ones can use, and all of those."""
+    pending = [inst]
+    while pending:
+        gone = pending.pop()
+        pending += gone.users()
+        gone.remove()
+
+
 def _debug_none(context: PassContext, like: Inst) -> Inst:
     none = context.debug_none.get(like.args[0])
     if none is None or none.op == op.Nop:

@@ -14,9 +14,11 @@ from wavec.ir.core import Block, Function, Inst
 from wavec.ir.debug_info import debug_opcode, is_debug
 from wavec.ir.edit import append_branch, first_after_phis, loses_non_uniform, move_instructions, replace, split_before
 from wavec.ir.handles import keep_handles_local
+from wavec.ir.pointers import is_private_storage
+from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.dead_functions import remove_dead_functions
-from wavec.passes.debug_updates import InlinedScopes
+from wavec.passes.debug_updates import InlinedScopes, remove_with_users
 from wavec.passes.inline.policy import choose_callees
 from wavec.passes.inline.returns import returning_blocks, unify_returns
 from wavec.spirv import op
@@ -178,14 +180,12 @@ class _Inliner:
         if result:
             replace(call, result[0])
         else:
-            if call.use_count:  # Only a non-semantic instruction can use a void result.
-                for user in call.users():
-                    user.remove()
-            call.remove()
+            remove_with_users(call)
         return resume
 
     def _argument(self, call: Inst, parameter: Inst, value: Inst) -> Inst:
-        if not loses_non_uniform(parameter, value):
+        # A pointer to private memory needs no mark, and a call that stays could not take a copy of it.
+        if not loses_non_uniform(parameter, value) or is_private_storage(storage_class(value.type)):
             return value
         copy = self.module.new_before(call, op.CopyObject, value.type, [value])
         self.module.annotate(op.Decorate, [copy], [Decoration.NonUniform])
