@@ -1,12 +1,15 @@
-"""Reads and writes the text cases of this folder. docs/passes.md describes the format."""
+"""Reads, runs and rewrites the text cases of this folder. docs/passes.md describes the format."""
 
 import difflib
 import re
+from array import array
 from pathlib import Path
 
-from support import tools
+import wavec
+from support import lavapipe, tools
 
 FOLDER = Path(__file__).parent
+LANES = 8
 _ENTRY = "%entry = OpLabel"
 _MAIN = "%main = OpFunction %void None %Main"
 _SETTING = re.compile(r"; (passes|prelude|env|run): (.*)")
@@ -112,6 +115,19 @@ def render(spirv, prelude):
     )
     numbers = {}
     return re.sub(r"%\d+\b", lambda match: numbers.setdefault(match[0], f"%{len(numbers) + 1}"), text).splitlines()
+
+
+def optimized(spirv, env, passes):
+    output = wavec.optimize(spirv, env=env, passes=passes)
+    message = tools.validate(output, env)
+    assert message is None, f"invalid after {passes or '-O'}: {message}"
+    return output
+
+
+def buffer_after(spirv):
+    """The words at %in and then those at %out, after a run of a module built on the compute prelude."""
+    start = array("I", [*range(LANES), *[0] * LANES])
+    return array("I", lavapipe.run(spirv, {(0, 0): start.tobytes()})[0, 0]).tolist()
 
 
 class Case:

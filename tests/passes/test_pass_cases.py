@@ -1,28 +1,16 @@
 """Runs every text case. WAVEMILL_REFRESH=1 rewrites their expectations; read the diff before committing it."""
 
 import os
-from array import array
 
 import pytest
 
 import wavec
 from passes import case_files
-from support import lavapipe, tools
+from passes.case_files import LANES, buffer_after, optimized
+from support import tools
 from wavec.passes.registry import PASS_NAMES
 
-LANES = 8
 each_case = pytest.mark.parametrize("path", case_files.all_paths(), ids=lambda path: f"{path.parent.name}/{path.stem}")
-
-
-def buffer_after(spirv):
-    return array("I", lavapipe.run(spirv, {(0, 0): array("I", [*range(LANES), *[0] * LANES]).tobytes()})[0, 0]).tolist()
-
-
-def optimized(case, spirv, passes):
-    output = wavec.optimize(spirv, env=case.env, passes=passes)
-    message = tools.validate(output, case.env)
-    assert message is None, f"invalid after {passes}: {message}"
-    return output
 
 
 @each_case
@@ -31,10 +19,10 @@ def test_case(path):
     case = case_files.Case(path)
     before = case.spirv()
     tools.assert_valid(before, case.env)
-    after = optimized(case, before, case.passes)
-    fully_optimized = optimized(case, before, None)
+    after = optimized(before, case.env, case.passes)
+    fully_optimized = optimized(before, case.env, None)
     for name in PASS_NAMES:
-        optimized(case, before, [name])
+        optimized(before, case.env, [name])
 
     run = case.run
     if case.prelude == "compute" and not run.startswith("no, "):
