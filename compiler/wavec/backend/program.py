@@ -1,7 +1,7 @@
 """The program of the model wave machine. This file is the contract between selection, allocation and the simulator.
 
-Registers hold 32 bits. A 64-bit operand is two registers, low then high; a narrower one is zero-extended. An instruction
-reads all its sources before it writes, and what a write does depends on the destination's file alone:
+Registers hold 32 bits. A 64-bit operand is two registers, low then high; a narrower one is zero-extended. Each
+instruction reads all its sources before it writes, and what a write does depends on the destination's file alone:
 
 - a vector register changes in the active lanes only;
 - a scalar register takes the result of the first active lane;
