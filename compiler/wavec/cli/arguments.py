@@ -41,6 +41,7 @@ def build_parser() -> ArgumentParser:
     _declare_val(add_parser("val", help="report the faults of modules"))
     _declare_as(add_parser("as", help="turn assembly text into a binary"))
     _declare_dis(add_parser("dis", help="turn a binary into assembly text"))
+    _declare_analyze(add_parser("analyze", help="show which values diverge and why, and the register pressure"))
     return parser
 
 
@@ -93,6 +94,21 @@ def _declare_dis(parser: ArgumentParser) -> None:
     add("--no-color", action="store_true", help="accepted for spirv-dis scripts; the text is never coloured")
     add("--offsets", action="store_true", help="show where each instruction starts")
     add("--handle-unknown-opcodes", action="store_true", help="show what does not fit the grammar as OpUnknown")
+
+
+def _declare_analyze(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=commands.analyze, strip_debug=False)
+    add = parser.add_argument
+    add("input", metavar="IN", help=_MODULE_HELP)
+    add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="first run the pipeline (the default)")
+    add("--passes", metavar="A,B", action="append", help="first run these passes in order; '' runs none")
+    add("--target", metavar="T", help="the machine whose waves are meant (default: gfx10-wave32)")
+    scopes = ("quad", "subgroup", "workgroup")
+    add("--scope", type=str.lower, choices=scopes, default="subgroup", help="uniform across what (default: subgroup)")
+    add("--why", metavar="ID", action="append", default=[], help="show only the causes of a value or a block's branch")
+    add("--live", action="store_true", help="list the values that are live into and out of each block")
+    add("--json", action="store_true", help="write JSON")
+    _declare_environment(parser)
 
 
 def _declare_environment(parser: ArgumentParser) -> None:

@@ -77,6 +77,15 @@ def disassemble(arguments: Namespace) -> int:
     return FINE
 
 
+def analyze(arguments: Namespace) -> int:
+    from wavec.cli.analyze import show_analysis
+
+    environment = _environment(arguments)
+    job = Job(environment, _passes(arguments))
+    with collector_paused():
+        return show_analysis(arguments, job.run(read_module(arguments.input, environment.canonical)))
+
+
 def _environment(arguments: Namespace) -> Environment:
     return parse_environment(" ".join([arguments.env or "", *arguments.env_flags]))
 

@@ -1,9 +1,10 @@
-"""The work list. Everything starts uniform, and loses that through data and control dependence until nothing changes."""
+"""The work list. Everything starts uniform, and divergence spreads through data and control dependence."""
 
 from __future__ import annotations
 
 from typing import Final, final
 
+from wavec.analysis.calls import has_linkage
 from wavec.analysis.divergence import instructions, storage
 from wavec.analysis.divergence.affine import NO_STRIDE, is_integer, meet, transfer
 from wavec.analysis.divergence.control import Flow
@@ -89,7 +90,7 @@ class Solver:
             self._prepare(function, work)
         for function in self._module.functions:
             users = function.definition.users()
-            if not users or not function.blocks or any(_passes_function(user) for user in users):
+            if not users or has_linkage(function.definition) or any(_passes_function(user) for user in users):
                 for parameter in function.parameters:
                     self._diverge(parameter, "its callers are unknown", None)
             if not function.blocks:
