@@ -33,7 +33,7 @@ def test_a_value_from_before_nested_loops_lives_to_the_end_of_the_outer_one():
 
 @pytest.mark.parametrize(("file", "shares"), [("s", False), ("m", False), ("v", True)])
 def test_only_a_vector_result_of_a_loop_is_safe_from_later_trips(file, shares):
-    text = "L0:; {0}a = OPAQUE; OPAQUE {0}a; L1:; {0}b = OPAQUE; JUMP L1; JUMP L0; OPAQUE {0}b".format(file)
+    text = f"L0:; {file}a = OPAQUE; OPAQUE {file}a; L1:; {file}b = OPAQUE; JUMP L1; JUMP L0; OPAQUE {file}b"
     _, at = allocated(text)
     assert (at[f"{file}a"] == at[f"{file}b"]) == shares
 

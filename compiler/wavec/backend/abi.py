@@ -1,11 +1,11 @@
-"""What a wave holds in registers when it starts."""
+"""The registers that a wave needs to meet the hardware: for inputs on entry, descriptors, and outputs on exit."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
 from typing import Final, final
 
-from wavec.backend.program import CONSTANT, INPUT, LOAD, SCALAR, VECTOR, Instruction, Program, Varying
+from wavec.backend.program import BUFFER, CONSTANT, INPUT, LOAD, OUTPUT, SCALAR, VECTOR, Instruction, Program
 from wavec.spirv.enums import BuiltIn, ExecutionModel
 
 # How an input reaches the shader.
@@ -18,6 +18,10 @@ _BARYCENTRIC_VGPRS: Final = 2
 _VERTEX_INDEX_VGPRS: Final = 1
 _TABLE_SGPRS: Final = 2  # The address of the descriptor tables.
 _STAGE_SGPRS: Final = 2  # Where the stage's inputs and scratch memory are.
+# The descriptor that is in use.
+_BUFFER_SGPRS: Final = 4
+_IMAGE_SGPRS: Final = 8
+_SAMPLER_SGPRS: Final = 4
 
 
 @final
@@ -31,7 +35,7 @@ class Inputs:
         """How the input at this byte offset arrives."""
         if not self._varyings:
             return FETCHED
-        varying: Varying = self._varyings[max(bisect_right(self._offsets, offset) - 1, 0)]
+        varying = self._varyings[max(bisect_right(self._offsets, offset) - 1, 0)]
         if varying.built_in >= 0 and varying.built_in != BuiltIn.PointCoord:
             return PRELOADED
         if self._model != ExecutionModel.Fragment:
@@ -48,25 +52,35 @@ def input_offset(instruction: Instruction) -> int:
     return (access.offset + (address.number if address.file == CONSTANT else 0)) & 0xFFFFFFFF
 
 
-def entry_registers(program: Program) -> list[tuple[int, int]]:
-    """The file of each register that is occupied on entry, and the index of the last instruction that needs it."""
+def reserved_registers(program: Program) -> list[tuple[int, int, int]]:
+    """Registers that the program does not name, each as its file and the first and last point at which it is in use."""
     inputs = Inputs(program)
-    preloaded: dict[int, tuple[int, int]] = {}
+    preloaded: dict[int, tuple[int, int, int]] = {}
+    exported: dict[int, tuple[int, int, int]] = {}
     last_delivery = [-1, -1, -1, -1]
-    last_access = 0
+    descriptor_points: list[int] = []
+    descriptor_sgprs = 0
     for index, instruction in enumerate(program.code):
-        offset = input_offset(instruction)
-        if offset >= 0:
+        access, image = instruction.access, instruction.image
+        if (offset := input_offset(instruction)) >= 0:
             delivery = inputs.delivery(offset)
-            last_delivery[delivery] = index
+            last_delivery[delivery] = 2 * index
             for word, dest in enumerate(instruction.dests if delivery == PRELOADED else []):
-                preloaded[offset + 4 * word] = (dest.file, index)
-        elif instruction.access is not None or instruction.image is not None:
-            last_access = index
-    occupied = [*preloaded.values(), *[(SCALAR, last_access)] * _TABLE_SGPRS]
-    occupied += [(SCALAR, max(0, max(last_delivery)))] * _STAGE_SGPRS
+                preloaded[offset + 4 * word] = (dest.file, 0, 2 * index)
+        elif image is not None or (access is not None and access.space == BUFFER):
+            descriptor_points.append(2 * index)
+            size = _BUFFER_SGPRS if image is None else _IMAGE_SGPRS + _SAMPLER_SGPRS * ("sampler" in image.operands)
+            descriptor_sgprs = max(descriptor_sgprs, size)
+        elif access is not None and access.space == OUTPUT and program.model == ExecutionModel.Fragment:
+            for word in range(len(instruction.sources) - 1):  # Colours are exported together, at the end.
+                exported.setdefault(access.offset + 4 * word, (VECTOR, 2 * index + 1, 2 * len(program.code) - 1))
+    reserved = [*preloaded.values(), *exported.values()]
+    reserved += [(SCALAR, 0, max(0, max(last_delivery)))] * _STAGE_SGPRS
+    if descriptor_points:
+        reserved += [(SCALAR, 0, descriptor_points[-1])] * _TABLE_SGPRS
+        reserved += [(SCALAR, descriptor_points[0], descriptor_points[-1])] * descriptor_sgprs
     if last_delivery[INTERPOLATED] >= 0:
-        occupied += [(VECTOR, last_delivery[INTERPOLATED])] * _BARYCENTRIC_VGPRS
+        reserved += [(VECTOR, 0, last_delivery[INTERPOLATED])] * _BARYCENTRIC_VGPRS
     if last_delivery[FETCHED] >= 0:
-        occupied += [(VECTOR, last_delivery[FETCHED])] * _VERTEX_INDEX_VGPRS
-    return occupied
+        reserved += [(VECTOR, 0, last_delivery[FETCHED])] * _VERTEX_INDEX_VGPRS
+    return reserved

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wavec.backend.abi import entry_registers
+from wavec.backend.abi import reserved_registers
 from wavec.backend.intervals import Interval, Liveness
 from wavec.backend.program import MASK, MOVE, SCALAR, VECTOR, Instruction, Program, Reg
 from wavec.backend.spill import choose_spills, insert_spill_code
@@ -15,8 +15,8 @@ def allocate(program: Program) -> None:
     liveness = Liveness(program)
     liveness.coalesce()
     files = [[each for each in intervals if each.merged_into is None] for intervals in liveness.by_file]
-    for file, last_read in entry_registers(program):
-        files[file].append(Interval(Reg(file, 0), 0, 2 * last_read))
+    for file, start, end in reserved_registers(program):
+        files[file].append(Interval(Reg(file, 0), start, end))
     peaks = [_peak(intervals, len(program.code)) for intervals in files]
     if peaks[VECTOR] > target.max_vgprs or peaks[SCALAR] + peaks[MASK] * target.sgprs_per_mask > target.max_sgprs:
         for file, limit in enumerate(_limits(program, peaks)):

@@ -86,6 +86,7 @@ _BY_CONSTANT: Final[dict[int, int]] = {op.UDiv: 2, op.UMod: 4, op.SDiv: 4, op.SR
 _TRANSCENDENTAL: Final = frozenset([op.FDiv, op.FRem, op.FMod, *range(GLSL + Glsl.Sin, GLSL + Glsl.InverseSqrt + 1)])
 _BY_DELIVERY: Final = {abi.PRELOADED: 0, abi.INTERPOLATED: 2, abi.FLAT: 1}
 """Vector instructions for each component of an input."""
+_ONE: Final = 0x3F800000
 _DERIVATIVE: Final = 2  # A move within the quad, and a subtraction.
 _REGISTERS_PER_ACCESS: Final = 4
 _REGISTERS_PER_SCALAR_LOAD: Final = 16
@@ -102,8 +103,22 @@ def arithmetic_cost(instruction: Instruction) -> int:
         divisor = instruction.sources[-1].number
         is_shift = operation in (op.UDiv, op.UMod) and divisor & (divisor - 1) == 0
         return 1 if is_shift else _BY_CONSTANT[operation]
+    if operation == op.FDiv and instruction.sources[0].file == wave.CONSTANT and instruction.sources[0].number == _ONE:
+        return 1
     narrow, wide = _EXPANSIONS.get(operation, (1, 1))
     return wide if is_wide else narrow
+
+
+def operand_moves(instruction: Instruction) -> int:
+    """Stored data and image operands must be in vector registers, so each that is not takes a move."""
+    sources, access, image = instruction.sources, instruction.access, instruction.image
+    if image is not None:
+        sources = sources[1 + ("sampler" in image.operands) :]
+    elif access is not None:
+        sources = sources[wave.ADDRESS_SOURCES[access.space] :]
+    else:
+        return 0
+    return len([reg for reg in sources if reg.file == wave.SCALAR or reg.file == wave.CONSTANT])
 
 
 def is_transcendental(instruction: Instruction) -> bool:
@@ -115,6 +130,8 @@ def expansion(instruction: Instruction, target: Target, inputs: abi.Inputs) -> t
     kind, unit = instruction.op, instruction.unit
     if kind == wave.ALU:
         return unit, arithmetic_cost(instruction)
+    if kind == wave.MOVE and instruction.sources[0].file == wave.UNDEFINED:
+        return unit, 0
     if kind == wave.DERIVATIVE:
         return unit, _DERIVATIVE
     if kind == wave.KEEP_LANES:

@@ -21,7 +21,6 @@ class Interval:
         self.reg = reg
         self.start = start
         self.end = end
-        self.is_carried = reg.is_variable  # It lives through every loop that mentions it.
         self.last_mention = end
         self.weight = 0  # How often it is mentioned, by a guess at trip counts.
         self.merged_into: Interval | None = None
@@ -92,8 +91,6 @@ class Liveness:
         if interval is None:
             interval = self.by_number[reg.file][reg.number] = Interval(reg, point, point)
             self.by_file[reg.file].append(interval)
-            if point % 2 == 0:  # Only an earlier trip can have written it.
-                interval.is_carried = True
         interval.end = interval.last_mention = point
         interval.weight += trips
 
@@ -110,7 +107,7 @@ class Liveness:
                 if reg.file >= CONSTANT:
                     continue
                 interval = self.of(reg)
-                if interval.is_carried:
+                if reg.is_variable:
                     interval.start = min(interval.start, starts[0])
                     interval.end = max(interval.end, -negated_ends[0])
                     continue
@@ -158,7 +155,7 @@ class Liveness:
             while self.code[index].op > TRAP:
                 if self.code[index].op == MOVE:
                     dest = self.of(self.code[index].dests[0])
-                    if dest.end == 2 * last + 1 and not dest.is_carried:
+                    if dest.end == 2 * last + 1 and not dest.reg.is_variable:
                         copies.add(index)
                 index -= 1
         return copies

@@ -68,7 +68,9 @@ def _count(program: Program, loops: Loops) -> tuple[list[int], int]:
         unit, count = costs.expansion(instruction, target, inputs)
         if unit == wave.NO_UNIT or index in fused:
             continue
+        moves = costs.operand_moves(instruction)
         units[unit] += count
+        units[wave.VALU] += moves
         before = clock
         for reg in instruction.sources:
             if reg.file < CONSTANT:
@@ -76,7 +78,7 @@ def _count(program: Program, loops: Loops) -> tuple[list[int], int]:
         cycles += (clock - before) * loops.trips(index)
         if costs.is_transcendental(instruction):
             count += costs.TRANSCENDENTAL_PASSES - 1
-        issue = count * (vector_cycles if unit in (wave.VALU, wave.VMEM, wave.LDS) else 1)
+        issue = moves * vector_cycles + count * (vector_cycles if unit in (wave.VALU, wave.VMEM, wave.LDS) else 1)
         clock += issue
         cycles += issue * loops.trips(index)
         for reg in instruction.dests:
