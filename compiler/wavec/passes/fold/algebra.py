@@ -39,6 +39,8 @@ class Algebra:
         for slot in range(len(children) - 1, -1, -1):  # The last operand is the likeliest to rule a match out.
             if not self._match(children[slot], inst.args[slot], freedoms):
                 return False
+            if children[slot].kind == patterns.OPERATION and _is_relaxed(inst) and not _is_relaxed(inst.args[slot]):
+                return False  # The inner operands need not fit the outer operation's range.
         return not freedoms or self.context.float_rules().freedoms(inst) & freedoms == freedoms
 
     def _match(self, node: Node, value: Inst, freedoms: int) -> bool:
@@ -113,6 +115,10 @@ class Algebra:
 def _same_shape(first: Inst, second: Inst) -> bool:
     # A select may take one condition for all lanes; the logical operations may not.
     return lane_count(first.type) == lane_count(second.type) and arithmetic_width(first.result_type()) != 0
+
+
+def _is_relaxed(inst: Inst) -> bool:
+    return inst.has_decoration(Decoration.RelaxedPrecision)
 
 
 def promises_no_wrap(inst: Inst) -> bool:
