@@ -41,6 +41,7 @@ def build_parser() -> ArgumentParser:
     _declare_val(add_parser("val", help="report the faults of modules"))
     _declare_as(add_parser("as", help="turn assembly text into a binary"))
     _declare_dis(add_parser("dis", help="turn a binary into assembly text"))
+    _declare_compile(add_parser("compile", help="show the registers, occupancy and instructions that a module needs"))
     _declare_analyze(add_parser("analyze", help="show which values diverge and why, and the register pressure"))
     return parser
 
@@ -94,6 +95,20 @@ def _declare_dis(parser: ArgumentParser) -> None:
     add("--no-color", action="store_true", help="accepted for spirv-dis scripts; the text is never coloured")
     add("--offsets", action="store_true", help="show where each instruction starts")
     add("--handle-unknown-opcodes", action="store_true", help="show what does not fit the grammar as OpUnknown")
+
+
+def _declare_compile(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=commands.compile_module, strip_debug=False)
+    add = parser.add_argument
+    add("input", metavar="IN", help=_MODULE_HELP)
+    add("-o", "--output", metavar="OUT", help="also write the optimised module: a binary, text if *.spvasm, or -")
+    add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="run the whole pipeline (the default)")
+    add("--passes", metavar="A,B", action="append", help="run these passes in order; '' runs none")
+    add("--target", metavar="T", help="the machine to compile for (default: gfx10-wave32)")
+    add("--list", action="store_true", help="show each entry point's wave program")
+    add("--verify", action="store_true", help="run each entry point before and after optimisation, and compare")
+    add("--json", action="store_true", help="write JSON")
+    _declare_environment(parser)
 
 
 def _declare_analyze(parser: ArgumentParser) -> None:

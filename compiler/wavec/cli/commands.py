@@ -77,6 +77,17 @@ def disassemble(arguments: Namespace) -> int:
     return FINE
 
 
+def compile_module(arguments: Namespace) -> int:
+    from wavec.cli.compile import show_compilation
+
+    env = _environment(arguments).canonical
+    spirv = read_module(arguments.input, env)
+    compilation = api.compile(
+        spirv, target=arguments.target, env=env, passes=_passes(arguments), verify=arguments.verify
+    )
+    return show_compilation(arguments, compilation)
+
+
 def analyze(arguments: Namespace) -> int:
     from wavec.cli.analyze import show_analysis
 

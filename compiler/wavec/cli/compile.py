@@ -1,0 +1,80 @@
+"""`wavec compile`."""
+
+import json
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+
+from wavec import api
+from wavec.backend.allocate import allocate
+from wavec.backend.listing import listing
+from wavec.backend.lower import lower
+from wavec.cli.failures import BAD_SHADER, FINE
+from wavec.cli.files import STREAM, display_name, write_file
+from wavec.driver import collector_paused
+from wavec.inputs import is_assembly
+from wavec.results import Compilation, EntryPoint
+from wavec.targets import find_target
+
+_STATS_TEXT = """\
+  registers     {vgprs} VGPRs, {sgprs} SGPRs
+  spills        {spilled_vgprs} VGPRs, {spilled_sgprs} SGPRs
+  memory        {scratch_bytes} bytes of scratch, {lds_bytes} bytes of LDS
+  occupancy     {occupancy} of {max_waves} waves per SIMD
+  instructions  {instructions}: {valu} VALU, {salu} SALU, {smem} SMEM, {vmem} VMEM, {lds} LDS, {branch} branch
+  loops         {loops}
+  branches      {uniform_branches} uniform, {divergent_branches} divergent
+  cycles        about {cycles}
+"""
+
+
+def show_compilation(arguments: Namespace, compilation: Compilation) -> int:
+    entry_points = compilation.entry_points
+    listings = _listings(compilation) if arguments.list else [None] * len(entry_points)
+    if arguments.json:
+        records = [
+            asdict(entry_point) | {"verdict": entry_point.verdict, "listing": code}
+            for entry_point, code in zip(entry_points, listings, strict=True)
+        ]
+        document = {"file": display_name(arguments.input), "target": compilation.target, "entry_points": records}
+        text = json.dumps(document, indent=2) + "\n"
+    else:
+        parts = [_text(*pair, compilation.target) for pair in zip(entry_points, listings, strict=True)]
+        text = "\n".join(parts) or "The module has no entry point.\n"
+    if arguments.output == STREAM:
+        sys.stderr.write(text)
+    else:
+        write_file(STREAM, text.encode())
+    if any(entry_point.verdict == "mismatch" for entry_point in entry_points):
+        return BAD_SHADER
+    if arguments.output is not None:
+        spirv = compilation.spirv
+        write_file(arguments.output, api.disassemble(spirv).encode() if is_assembly(arguments.output) else spirv)
+    return BAD_SHADER if any(entry_point.stats is None for entry_point in entry_points) else FINE
+
+
+def _listings(compilation: Compilation) -> list[str | None]:
+    listings: list[str | None] = [None] * len(compilation.entry_points)
+    if any(entry_point.stats for entry_point in compilation.entry_points):
+        with collector_paused():
+            for index, program in enumerate(lower(compilation.spirv, find_target(compilation.target))):
+                if compilation.entry_points[index].stats is not None:
+                    allocate(program)
+                    listings[index] = listing(program)
+    return listings
+
+
+def _text(entry_point: EntryPoint, code: str | None, target: str) -> str:
+    text = "" if code is None else code + "\n"
+    text += f"{entry_point.stage} {entry_point.name!r} on {target}\n"
+    if entry_point.stats is None:
+        text += f"  no statistics: {entry_point.stats_error}\n"
+    else:
+        text += _STATS_TEXT.format(max_waves=find_target(target).max_waves_per_simd, **asdict(entry_point.stats))
+    if (verification := entry_point.verification) is not None:
+        text += f"  verdict       {verification.verdict}, {verification.coverage:.0%} of blocks run\n"
+        if verification.reason:
+            text += f"  reason        {verification.reason}\n"
+        if verification.guilty_pass is not None:
+            text += f"  guilty pass   {verification.guilty_pass}\n"
+    return text
