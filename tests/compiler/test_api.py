@@ -24,13 +24,8 @@ def spirv():
 def test_public_names():
     functions = {"assemble", "compile", "disassemble", "optimize", "validate"}
     errors = {"AssemblyError", "Error", "InternalError", "InvalidModuleError", "UsageError"}
-    assert set(wavec.__all__) == functions | errors | {
-        "Compilation",
-        "Diagnostic",
-        "EntryPoint",
-        "Phase",
-        "__version__",
-    }
+    records = {"Compilation", "Diagnostic", "EntryPoint", "Phase", "Stats", "Verification"}
+    assert set(wavec.__all__) == functions | errors | records | {"__version__"}
     assert all(issubclass(getattr(wavec, name), wavec.Error) for name in errors)
 
 
@@ -38,13 +33,13 @@ def test_public_names():
     ("name", "members"),
     [
         ("optimize", "spirv env passes target"),
-        ("compile", "spirv target env passes profile_memory on_phase"),
+        ("compile", "spirv target env passes verify profile_memory on_phase"),
         ("validate", "spirv env"),
         ("assemble", "text env"),
         ("disassemble", "spirv"),
-        ("Compilation", "spirv phases entry_points seconds"),
+        ("Compilation", "spirv target phases entry_points seconds verify_seconds"),
         ("Phase", "name seconds instructions_in instructions_out live_blocks peak_bytes"),
-        ("EntryPoint", "name stage"),
+        ("EntryPoint", "name stage stats stats_error verification"),
         ("Diagnostic", "code message vuid offset instruction source_file source_line"),
     ],
 )
@@ -75,14 +70,16 @@ def test_phases_cover_the_compile(spirv):
     result = wavec.compile(spirv, on_phase=announced.append)
     assert result.spirv == wavec.optimize(spirv)
     assert announced == [phase.name for phase in result.phases]
-    assert announced[:2] + announced[-2:] == ["read", "validate", "write", "free"]
+    assert announced[:2] == ["read", "validate"]
+    assert announced[announced.index("write") + 1] == "free"
     assert sum(phase.seconds for phase in result.phases) >= 0.98 * result.seconds
-    assert result.entry_points == (wavec.EntryPoint(name="main", stage="compute"),)
+    assert [(entry.name, entry.stage) for entry in result.entry_points] == [("main", "compute")]
 
 
 def test_phases_count_instructions_and_blocks(spirv):
     result = wavec.compile(spirv)
-    read, *_, write, free = result.phases
+    names = [phase.name for phase in result.phases]
+    read, *_, write, free = result.phases[: names.index("free") + 1]
     assert read.instructions_out == count_instructions(spirv)
     assert write.instructions_out == count_instructions(result.spirv)
     assert all(first.instructions_out == then.instructions_in for first, then in itertools.pairwise(result.phases))
@@ -110,6 +107,7 @@ def stop_at_adce(phase):
     "job",
     [
         pytest.param(wavec.optimize, id="optimised"),
+        pytest.param(wavec.compile, id="compiled"),
         pytest.param(wavec.validate, id="validated"),
         pytest.param(wavec.disassemble, id="disassembled"),
         pytest.param(lambda spirv: wavec.optimize(spirv[:-4]), id="malformed"),
