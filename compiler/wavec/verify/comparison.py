@@ -1,0 +1,103 @@
+"""Compares what two runs left behind. Only what the reference defines counts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from wavec.backend.program import PUSH_CONSTANTS
+from wavec.simulator.state import DEFINED, WRITTEN, Array, Contents, Outcome, VaryingKey
+from wavec.spirv.grammar import enumerant_name
+
+TOLERANCE_ULPS = 4
+_RESULT = DEFINED | WRITTEN
+
+
+def has_result(reference: Outcome, launched: Array | None) -> bool:
+    """Whether the run wrote something defined, or discarded a fragment."""
+    if (reference.discarded if launched is None else reference.discarded & launched).any():
+        return True
+    return any(((contents.state & _RESULT) == _RESULT).any() for _, contents in _places(reference))
+
+
+def first_difference(reference: Outcome, candidate: Outcome, exact: bool) -> str:
+    """A description of it, or nothing if the runs agree. The reference must have run cleanly to its end."""
+    if candidate.out_of_steps:
+        return "it does not finish"
+    # An optimiser may compute a value early that turns out not to be needed, so poison alone is no fault.
+    for fault in candidate.faults:
+        if not fault.only_poisons and fault.invocations.any():
+            return f"invocation {fault.invocations.argmax()} meets undefined behaviour: {fault.cause}"
+    if (differs := reference.discarded != candidate.discarded).any():
+        fragment = differs.argmax()
+        return f"fragment {fragment} is {'no longer' if reference.discarded[fragment] else 'wrongly'} discarded"
+    found = dict(_places(candidate))
+    for place, expected in _places(reference):
+        actual = found.get(place)
+        if actual is None or actual.data.shape != expected.data.shape:
+            if ((expected.state & _RESULT) == _RESULT).any():
+                return f"{place} is not written"
+        elif difference := _difference_in(expected, actual, exact):
+            return f"{place}, {difference}"
+    return _stray_write(reference, found)
+
+
+def _stray_write(reference: Outcome, found: dict[str, Contents]) -> str:
+    """A program lists only the images that it uses."""
+    known = {place for place, _ in _places(reference)}
+    stray = [place for place in found if place.startswith("image") and place not in known]
+    return next((f"{place} is wrongly written" for place in stray if found[place].written.any()), "")
+
+
+def _places(outcome: Outcome) -> Iterator[tuple[str, Contents]]:
+    for key, contents in outcome.outputs.items():
+        yield _output_name(key), contents
+    for kind, memories in (("buffer", outcome.buffers), ("image", outcome.images)):
+        for binding, elements in memories.items():
+            if binding != PUSH_CONSTANTS:
+                name = f"{kind} {binding[0]}.{binding[1]}" if binding[0] >= 0 else f"addressed buffer {binding[1]}"
+                for element, contents in enumerate(elements):
+                    yield f"{name}[{element}]" if len(elements) > 1 else name, contents
+
+
+def _output_name(key: VaryingKey) -> str:
+    built_in, location, component, index = key
+    if built_in >= 0:
+        return f"output {enumerant_name('BuiltIn', built_in)}"
+    if location < 0:
+        return "the block of built-in outputs"
+    return f"output {location}" + f" component {component}" * bool(component) + f" index {index}" * bool(index)
+
+
+def _difference_in(expected: Contents, actual: Contents, exact: bool) -> str:
+    wrong = expected.defined & ((expected.data != actual.data) | ~actual.defined)
+    if not wrong.any():
+        return ""
+    if not exact:
+        for size in (2, 4, 8):
+            _forgive_rounding(expected, actual, wrong, size)
+        if not wrong.any():
+            return ""
+    *row, byte = (int(index) for index in np.unravel_index(wrong.argmax(), wrong.shape))
+    size = int(expected.float_size[(*row, byte)])
+    start = byte - byte % (size or 4)
+    span = (*row, slice(start, start + (size or 4)))
+    where = f"invocation {row[0]}, byte {start}" if row else f"byte {start}"
+    now = _shown(actual.data[span], size) if actual.defined[(*row, byte)] else "undefined"
+    return f"{where}, is {now} and should be {_shown(expected.data[span], size)}"
+
+
+def _forgive_rounding(expected: Contents, actual: Contents, wrong: Array, size: int) -> None:
+    """Clear `wrong` for the floats of this size that are close enough."""
+    whole = (..., slice(wrong.shape[-1] // size * size))
+    grouped = (*wrong.shape[:-1], -1, size)
+    is_float = ((expected.float_size == size) & actual.defined)[whole].reshape(grouped).all(axis=-1)
+    first, second = (np.ascontiguousarray(side.data[whole]).view(f"f{size}") for side in (expected, actual))
+    with np.errstate(all="ignore"):
+        is_close = np.abs(first - second) <= TOLERANCE_ULPS * np.spacing(np.abs(first))
+    wrong[whole] &= ~np.repeat(is_float & is_close, size, axis=-1)
+
+
+def _shown(data: Array, float_size: int) -> str:
+    if len(data) == float_size:
+        return str(np.frombuffer(data.tobytes(), f"f{float_size}")[0])
+    return f"{int.from_bytes(data.tobytes(), 'little'):#x}"
