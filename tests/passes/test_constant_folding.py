@@ -134,7 +134,7 @@ def test_same_result_as_lavapipe(name, arity, operand, result):
     rows = [row for row, bits in folded.items() if bits != arithmetic.NO_RESULT]
     assert len(rows) >= len(folded) / 8
     for row, found in zip(rows, on_lavapipe(name, operand, result, rows), strict=True):
-        if approximate or name in ("FMin", "FMax", "FClamp", "Fract"):  # For these four, the zeros count as equal.
+        if approximate or name in ("FMin", "FMax", "FClamp"):  # The last three may give either zero.
             ours, theirs = np.array([folded[row], found], f"u{result[1]}").view(result).tolist()
             assert ours == (pytest.approx(theirs, rel=1e-3, abs=1e-3) if approximate else theirs), row
         else:

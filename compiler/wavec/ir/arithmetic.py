@@ -121,7 +121,7 @@ _FLOAT: Final[dict[int, Callable[..., float]]] = {
     GLSL + Glsl.Ceil: lambda a: math.copysign(math.ceil(a), a),
     GLSL + Glsl.Trunc: lambda a: math.copysign(math.trunc(a), a),
     GLSL + Glsl.RoundEven: lambda a: math.copysign(round(a), a),
-    GLSL + Glsl.Fract: lambda a: a - math.floor(a),
+    GLSL + Glsl.Fract: lambda a: abs(a - math.floor(a)),
     GLSL + Glsl.FMin: min,
     GLSL + Glsl.FMax: max,
     GLSL + Glsl.FClamp: _clamp,

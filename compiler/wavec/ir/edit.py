@@ -12,7 +12,7 @@ def loses_non_uniform(inst: Inst, value: Inst) -> bool:
     """Whether using `value` in place of `inst` would drop a `NonUniform` that a driver needs."""
     return (
         inst.has_decoration(Decoration.NonUniform)
-        and value.block is not None
+        and (value.block is not None or value.op == op.FunctionParameter)
         and not value.has_decoration(Decoration.NonUniform)
     )
 

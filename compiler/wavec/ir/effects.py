@@ -5,7 +5,7 @@ from typing import Final
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.spirv import op
-from wavec.spirv.enums import Glsl
+from wavec.spirv.enums import Glsl, ImageOperands
 from wavec.spirv.grammar import CORE, OPCODE_LIMIT
 from wavec.spirv.opcode_traits import opcode_set, opcodes_in, opcodes_named
 
@@ -113,6 +113,8 @@ IS_COMMUTATIVE: Final = opcode_set(
 def effect_of(module: Module, inst: Inst) -> int:
     """Volatile reads are `READS` here; `MemoryFacts` knows which they are."""
     if inst.op != op.ExtInst:
+        if (inst.op == op.ImageFetch or inst.op == op.ImageSparseFetch) and len(inst.literals):
+            return WRITES if inst.literals[0] & ImageOperands.VolatileTexel else PURE
         return _EFFECTS[inst.op]
     imported = module.imports[inst.args[0]]
     if imported.is_debug_info:
