@@ -27,6 +27,8 @@ class Target:
     """A unit is the group of SIMDs that share one LDS."""
     max_workgroups_per_unit: int = 32
     lds_bytes_per_unit: int = 128 * 1024
+    max_lds_bytes: int = 64 * 1024
+    """For one workgroup."""
     lds_granule: int = 1024
     lanes_per_cycle: int = 32
     native_subgroup_operations: frozenset[str] = SUBGROUP_OPERATIONS

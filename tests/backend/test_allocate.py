@@ -70,6 +70,14 @@ def test_moves_go_only_where_that_is_safe(text, copies):
     assert sum(move.sources[0].file == wave.VECTOR for move in moves) == copies
 
 
+@pytest.mark.parametrize(
+    ("between", "sums"), [("", 1), ("mx = SPLIT mc", 2), ("va = MOVE 3", 2), ("vb = MOVE 3", 2), ("L0:", 2)]
+)
+def test_arithmetic_is_reused_only_by_the_same_lanes_on_the_same_values(between, sums):
+    program, _ = allocated(f"va mc = OPAQUE; vb = IAdd va 1; {between}; vc = IAdd va 1; OPAQUE vb vc")
+    assert count(program, wave.ALU) == sums
+
+
 def many_live(file, how_many):
     return "".join(f"{file}{n} = OPAQUE;" for n in range(how_many)) + "".join(
         f"OPAQUE {file}{n};" for n in range(how_many)
@@ -81,6 +89,13 @@ def test_nothing_spills_at_the_limit():
     program, _ = allocated(many_live("v", 9), max_vgprs=8)
     assert program.register_counts[wave.VECTOR] == 8
     assert count(program, wave.SPILL) == count(program, wave.RELOAD) == program.spill_slots[wave.VECTOR] > 0
+
+
+def test_a_large_workgroup_gets_fewer_registers_so_that_it_fits():
+    program, _ = parse(many_live("v", 65))
+    program.workgroup_size = (32, 32, 1)
+    allocate(program)
+    assert program.register_counts[wave.VECTOR] == 64
 
 
 def test_masks_and_scalars_share_one_budget():
@@ -98,7 +113,7 @@ def test_a_value_that_a_loop_reads_is_spilled_last():
 
 
 def test_operands_that_cannot_fit_are_an_error():
-    with pytest.raises(wavec.Error, match=r"'main' needs 3 vector registers .* gfx9 has 2"):
+    with pytest.raises(wavec.Error, match=r"'main' needs 3 vector registers .* gfx9 allows it 2"):
         allocated("va vb vc = OPAQUE; OPAQUE va vb vc", max_vgprs=2)
 
 

@@ -1,10 +1,12 @@
-"""Register allocation: coalesce moves, spill what exceeds the target's files, then number what is left."""
+"""Register allocation: simplify, coalesce moves, spill what exceeds the target's files, then number what is left."""
 
 from __future__ import annotations
 
 from wavec.backend.abi import reserved_registers
 from wavec.backend.intervals import Interval, Liveness
+from wavec.backend.occupancy import vgpr_limit
 from wavec.backend.program import MASK, MOVE, SCALAR, VECTOR, Instruction, Program, Reg
+from wavec.backend.simplify import simplify
 from wavec.backend.spill import choose_spills, insert_spill_code
 from wavec.errors import Error
 
@@ -12,14 +14,17 @@ from wavec.errors import Error
 def allocate(program: Program) -> None:
     """Make every register physical, and set `register_counts` and `spill_slots`."""
     target = program.target
+    width, height, depth = program.workgroup_size
+    max_vgprs = vgpr_limit(target, width * height * depth)
+    simplify(program)
     liveness = Liveness(program)
     liveness.coalesce()
     files = [[each for each in intervals if each.merged_into is None] for intervals in liveness.by_file]
     for file, start, end in reserved_registers(program):
         files[file].append(Interval(Reg(file, 0), start, end))
     peaks = [_peak(intervals, len(program.code)) for intervals in files]
-    if peaks[VECTOR] > target.max_vgprs or peaks[SCALAR] + peaks[MASK] * target.sgprs_per_mask > target.max_sgprs:
-        for file, limit in enumerate(_limits(program, peaks)):
+    if peaks[VECTOR] > max_vgprs or peaks[SCALAR] + peaks[MASK] * target.sgprs_per_mask > target.max_sgprs:
+        for file, limit in enumerate(_limits(program, peaks, max_vgprs)):
             if peaks[file] > limit:
                 choose_spills(liveness, files[file], file, limit)
         program.spill_slots = [_number([each for each in intervals if each.is_spilled]) for intervals in files]
@@ -43,7 +48,7 @@ def _peak(intervals: list[Interval], instructions: int) -> int:
     return peak
 
 
-def _limits(program: Program, peaks: list[int]) -> list[int]:
+def _limits(program: Program, peaks: list[int], max_vgprs: int) -> list[int]:
     """How many registers each file may have. Masks and scalars share one budget, half each if both want more."""
     target = program.target
     needs = [0, 0, 0]
@@ -54,17 +59,17 @@ def _limits(program: Program, peaks: list[int]) -> list[int]:
                     needs[file] = max(needs[file], len({reg.number for reg in operands if reg.file == file}))
     size = target.sgprs_per_mask
     for name, need, limit in (
-        ("vector", needs[VECTOR], target.max_vgprs),
+        ("vector", needs[VECTOR], max_vgprs),
         ("scalar", needs[SCALAR] + needs[MASK] * size, target.max_sgprs),
     ):
         if need > limit:
             raise Error(
                 f"entry point {program.name!r} needs {need} {name} registers for the operands of its instructions, "
-                f"and target {target.name} has {limit}"
+                f"and target {target.name} allows it {limit}"
             )
     share = max(target.max_sgprs - peaks[SCALAR], target.max_sgprs // 2)
     masks = max(needs[MASK], min(peaks[MASK], min(share, target.max_sgprs - needs[SCALAR]) // size))
-    return [target.max_sgprs - masks * size, target.max_vgprs, masks]
+    return [target.max_sgprs - masks * size, max_vgprs, masks]
 
 
 def _number(intervals: list[Interval]) -> int:
