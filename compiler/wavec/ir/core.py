@@ -101,12 +101,15 @@ class Inst:
             args = use.user.args
             if use.slot < len(args) and args[use.slot] is self:
                 found.append(use.user)
-                use.next = kept
                 kept = use
             else:
                 use.next = None
+                if kept is None:
+                    self.first_use = following
+                else:
+                    kept.next = following
             use = following
-        self.first_use = kept
+        found.reverse()  # Oldest first.
         return found
 
     def add_use(self, user: Inst, slot: int) -> None:
