@@ -53,6 +53,7 @@ def test_divergence_passes_outward_through_a_thousand_nested_loops():
 
 def test_live_sets_stay_narrow_in_a_long_function():
     lines = [f"OpBranch %b{n} %b{n} = OpLabel %v{n + 1} = OpIAdd %uint %v{n} %v0" for n in range(3000)]
+    lines.append("%last = OpCopyObject %uint %one")
     module = Module()
     read_into(module, wavec.assemble(MODULE.format("\n".join(lines))))
     liveness = Liveness(module, module.functions[0])
