@@ -61,6 +61,10 @@ class AssemblyError(Error):
         return f"line {self.line}, column {self.column}: {self.message}"
 
 
+class SimulationError(Error):
+    """A shader cannot be simulated, did not end, or ran into undefined behaviour."""
+
+
 class InternalError(Error):
     """A fault in wavec itself, such as a pass that left the module invalid."""
 

@@ -51,7 +51,7 @@ class Sampler:
 
 @dataclass(kw_only=True)
 class Inputs:
-    """Each binding has a sequence, with one entry for each element of a descriptor array. A run changes none of this."""
+    """A binding has one entry for each element of its descriptor array. A run changes none of this."""
 
     groups: tuple[int, int, int] = (1, 1, 1)
     invocations: int = 0
