@@ -1,8 +1,16 @@
 """A SPIR-V compiler. The names in `__all__` are its public interface; every submodule is private."""
 
-from wavec.api import assemble, compile, disassemble, optimize, validate
+from wavec.api import assemble, compile, disassemble, optimize, simulate, validate
 from wavec.build import VERSION as __version__
-from wavec.errors import AssemblyError, Diagnostic, Error, InternalError, InvalidModuleError, UsageError
+from wavec.errors import (
+    AssemblyError,
+    Diagnostic,
+    Error,
+    InternalError,
+    InvalidModuleError,
+    SimulationError,
+    UsageError,
+)
 from wavec.results import Compilation, EntryPoint, Phase
 from wavec.stats import Stats
 from wavec.verification import Verification
@@ -16,6 +24,7 @@ __all__ = [
     "InternalError",
     "InvalidModuleError",
     "Phase",
+    "SimulationError",
     "Stats",
     "UsageError",
     "Verification",
@@ -24,5 +33,6 @@ __all__ = [
     "compile",
     "disassemble",
     "optimize",
+    "simulate",
     "validate",
 ]

@@ -1,6 +1,7 @@
 """The public functions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from wavec.driver import Job, collector_paused, find_faults
 from wavec.environment import parse_environment
@@ -43,6 +44,36 @@ def compile(
     from wavec.compilation import compile_module
 
     return compile_module(spirv, find_target(target), parse_environment(env), passes, verify, profile_memory, on_phase)
+
+
+def simulate(
+    spirv: bytes,
+    *,
+    target: str | None,
+    groups: int | Sequence[int],
+    buffers: Mapping[tuple[int, int], bytes | Sequence[bytes]],
+    passes: Sequence[str] | None = None,
+    env: str | None = None,
+    push_constants: bytes = b"",
+    spec_constants: Mapping[int, float] | None = None,
+    addresses: Mapping[tuple[int, int], int] | None = None,
+    entry_point: str | None = None,
+    max_steps: int | None = None,
+) -> dict[tuple[int, int], Any]:
+    """Compile a compute shader for `target`, run `groups` workgroups of it, and return every buffer as it left them.
+
+    `buffers` has bytes, or a list of them for a descriptor array, by (set, binding). `addresses` gives some of them a
+    device address. An undefined value that the shader stores comes back as bytes of 0xCD. Undefined behaviour and a
+    spent step budget raise `SimulationError`.
+    """
+    from wavec.simulator import dispatch, machine, request
+
+    counts = request.group_counts(groups)
+    options = dispatch.user_options(max_steps, detect_races=False, count_transactions=False)
+    job = Job(parse_environment(env), passes)
+    program = request.build_program(spirv, job, find_target(target), spec_constants or {}, entry_point)
+    inputs = request.build_inputs(program, counts, buffers, push_constants, addresses or {})
+    return dispatch.final_buffers(machine.run(program, inputs, options), buffers)
 
 
 def assemble(text: str, *, env: str | None = None) -> bytes:

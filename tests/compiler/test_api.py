@@ -22,8 +22,8 @@ def spirv():
 
 
 def test_public_names():
-    functions = {"assemble", "compile", "disassemble", "optimize", "validate"}
-    errors = {"AssemblyError", "Error", "InternalError", "InvalidModuleError", "UsageError"}
+    functions = {"assemble", "compile", "disassemble", "optimize", "simulate", "validate"}
+    errors = {"AssemblyError", "Error", "InternalError", "InvalidModuleError", "SimulationError", "UsageError"}
     records = {"Compilation", "Diagnostic", "EntryPoint", "Phase", "Stats", "Verification"}
     assert set(wavec.__all__) == functions | errors | records | {"__version__"}
     assert all(issubclass(getattr(wavec, name), wavec.Error) for name in errors)
@@ -34,6 +34,10 @@ def test_public_names():
     [
         ("optimize", "spirv env passes target"),
         ("compile", "spirv target env passes verify profile_memory on_phase"),
+        (
+            "simulate",
+            "spirv target groups buffers passes env push_constants spec_constants addresses entry_point max_steps",
+        ),
         ("validate", "spirv env"),
         ("assemble", "text env"),
         ("disassemble", "spirv"),

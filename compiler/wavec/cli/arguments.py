@@ -43,6 +43,7 @@ def build_parser() -> ArgumentParser:
     _declare_dis(add_parser("dis", help="turn a binary into assembly text"))
     _declare_compile(add_parser("compile", help="show the registers, occupancy and instructions that a module needs"))
     _declare_analyze(add_parser("analyze", help="show which values diverge and why, and the register pressure"))
+    _declare_sim(add_parser("sim", help="run a shader on the wave simulator"))
     return parser
 
 
@@ -122,6 +123,28 @@ def _declare_analyze(parser: ArgumentParser) -> None:
     add("--scope", type=str.lower, choices=scopes, default="subgroup", help="uniform across what (default: subgroup)")
     add("--why", metavar="ID", action="append", default=[], help="show only the causes of a value or a block's branch")
     add("--live", action="store_true", help="list the values that are live into and out of each block")
+    add("--json", action="store_true", help="write JSON")
+    _declare_environment(parser)
+
+
+def _declare_sim(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=commands.simulate, strip_debug=False)
+    parser.epilog = "S.B is a set and a binding. With no buffers or push constants, all inputs are made up."
+    add = parser.add_argument
+    add("input", metavar="IN", help=_MODULE_HELP)
+    add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="first run the pipeline (the default)")
+    add("--passes", metavar="A,B", action="append", help="first run these passes in order; '' runs none")
+    add("--target", metavar="T", help="the machine to run on (default: gfx10-wave32)")
+    add("--entry-point", metavar="NAME", help="which to run, if the module has several")
+    add("--groups", metavar="X,Y,Z", help="how many workgroups to dispatch")
+    add("--buffer", metavar="S.B=FILE", action="append", default=[], help="bind the bytes of a file")
+    add("--zeros", metavar="S.B=SIZE", action="append", default=[], help="bind that many zero bytes")
+    add("--address", metavar="S.B=N", action="append", default=[], help="give a buffer a device address")
+    add("--save", metavar="S.B=FILE", action="append", default=[], help="write a buffer out after the run")
+    add("--push-constants", metavar="FILE", help="the bytes of the push constants")
+    add("--spec", metavar="ID=VALUE", action="append", default=[], help="set a specialization constant")
+    add("--detect-races", action="store_true", help="fail on a data race")
+    add("--max-steps", metavar="N", type=int, help="the step budget (default: 2000000)")
     add("--json", action="store_true", help="write JSON")
     _declare_environment(parser)
 

@@ -97,6 +97,14 @@ def analyze(arguments: Namespace) -> int:
         return show_analysis(arguments, job.run(read_module(arguments.input, environment.canonical)))
 
 
+def simulate(arguments: Namespace) -> int:
+    from wavec.cli.simulate import simulate
+
+    environment = _environment(arguments)
+    job = Job(environment, _passes(arguments))
+    return simulate(arguments, read_module(arguments.input, environment.canonical), job)
+
+
 def _environment(arguments: Namespace) -> Environment:
     return parse_environment(" ".join([arguments.env or "", *arguments.env_flags]))
 

@@ -1,0 +1,143 @@
+"""`wavec sim`."""
+
+import json
+import re
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+from typing import TypeVar
+
+from wavec.backend import program as isa
+from wavec.backend.program import Program
+from wavec.cli.failures import FINE
+from wavec.cli.files import STREAM, display_name, read_file, write_file
+from wavec.driver import Job
+from wavec.errors import SimulationError, UsageError
+from wavec.simulator.addresses import binding_name
+from wavec.simulator.dispatch import failure_of, final_buffers, undefined_bytes, user_options
+from wavec.simulator.machine import Executable
+from wavec.simulator.request import build_inputs, build_program, check_dispatch, group_counts
+from wavec.simulator.state import Binding, Options, Outcome
+from wavec.targets import find_target
+from wavec.verify.inputs import make_inputs
+from wavec.verify.styles import seeded_styles
+from wavec.verify.survey import Survey
+
+Value = TypeVar("Value")
+
+_ATTEMPTS = 6
+_UNITS = {"valu": isa.VALU, "salu": isa.SALU, "smem": isa.SMEM, "vmem": isa.VMEM, "lds": isa.LDS, "branch": isa.BRANCH}
+_TEXT = """\
+{entry_point!r} on {target}, with {inputs} inputs
+  invocations          {invocations}
+  instructions         {instructions}: {valu} VALU, {salu} SALU, {smem} SMEM, {vmem} VMEM, {lds} LDS, {branch} branch
+  lane utilisation     {lane_utilisation:.1%}
+  memory transactions  {memory_transactions}
+  undefined bytes      {undefined_bytes}
+"""
+
+
+def simulate(arguments: Namespace, spirv: bytes, job: Job) -> int:
+    target = find_target(arguments.target)
+    options = user_options(arguments.max_steps, arguments.detect_races, count_transactions=True)
+    groups = None if arguments.groups is None else _groups(arguments.groups)
+    buffers = _by_binding("--buffer", arguments.buffer, read_file)
+    zeros = _by_binding("--zeros", arguments.zeros, lambda size: bytes(_size(size)))
+    if both := buffers.keys() & zeros.keys():
+        raise UsageError(f"--buffer and --zeros both name {binding_name(min(both))}")
+    buffers |= zeros
+    addresses = _by_binding("--address", arguments.address, lambda address: int(address, 0))
+    saves = _by_binding("--save", arguments.save, str)
+    if unknown := saves.keys() - buffers.keys():
+        raise UsageError(f"--save names {binding_name(min(unknown))}, which no --buffer or --zeros gives")
+    push_constants = b"" if arguments.push_constants is None else read_file(arguments.push_constants)
+
+    program = build_program(spirv, job, target, dict(map(_specialization, arguments.spec)), arguments.entry_point)
+    is_given = bool(buffers or push_constants or addresses)
+    if is_given:
+        inputs = build_inputs(program, groups or (1, 1, 1), buffers, push_constants, addresses)
+        outcome = Executable(program).run(inputs, options)
+    else:
+        outcome = _run_on_made_up_inputs(program, groups, options)
+    final = final_buffers(outcome, buffers)
+    for binding, name in saves.items():
+        write_file(name, final[binding])
+    if STREAM not in saves.values():
+        record = {
+            "file": display_name(arguments.input),
+            "entry_point": program.name,
+            "target": target.name,
+            "inputs": "given" if is_given else "made-up",
+            **_figures(outcome),
+        }
+        write_file(STREAM, (json.dumps(record, indent=2) + "\n" if arguments.json else _TEXT.format(**record)).encode())
+    return FINE
+
+
+def _figures(outcome: Outcome) -> dict[str, float]:
+    return {
+        "invocations": outcome.discarded.size,
+        "instructions": outcome.executed_instructions,
+        **{name: outcome.instructions[unit] for name, unit in _UNITS.items()},
+        "lane_utilisation": outcome.lane_utilisation,
+        "memory_transactions": outcome.memory_transactions,
+        "undefined_bytes": undefined_bytes(outcome),
+    }
+
+
+def _run_on_made_up_inputs(program: Program, groups: tuple[int, int, int] | None, options: Options) -> Outcome:
+    """On the first of the verifier's inputs that the shader can take."""
+    if groups is not None:
+        check_dispatch(program, groups)
+    executable, survey = Executable(program), Survey(program)
+    failure = ""
+    for seed, style in islice(seeded_styles(), _ATTEMPTS):
+        inputs = make_inputs(program, survey, style, seed)
+        outcome = executable.run(replace(inputs, groups=groups or inputs.groups), options)
+        if not (cause := failure_of(outcome)):
+            return outcome
+        failure = failure or cause
+        if outcome.out_of_steps:
+            break
+    raise SimulationError(f"on made-up inputs, {failure}")
+
+
+def _groups(text: str) -> tuple[int, int, int]:
+    try:
+        counts = [int(count) for count in re.split("[,x]", text.lower())]
+    except ValueError:
+        raise UsageError(f"--groups takes one to three numbers, such as 8,8, not {text!r}") from None
+    return group_counts(counts)
+
+
+def _size(text: str) -> int:
+    if not 0 <= (size := int(text)) < 1 << 32:
+        raise ValueError("a size is from 0 to under 4 GiB")
+    return size
+
+
+def _by_binding(flag: str, settings: list[str], convert: Callable[[str], Value]) -> dict[Binding, Value]:
+    values = {}
+    for setting in settings:
+        match = re.fullmatch(r"\s*(?:(\d{1,10})[.:])?(\d{1,10})\s*=(.+)", setting)
+        if match is None:
+            raise UsageError(f"{flag} takes SET.BINDING=VALUE, not {setting!r}")
+        binding = (int(match[1] or 0), int(match[2]))
+        if binding in values:
+            raise UsageError(f"{flag} names {binding_name(binding)} twice")
+        try:
+            values[binding] = convert(match[3])
+        except ValueError as error:
+            raise UsageError(f"{flag} {setting}: {error}") from None
+    return values
+
+
+def _specialization(setting: str) -> tuple[int, float]:
+    spec_id, _, text = setting.lower().partition("=")
+    for convert in ({"true": 1, "false": 0}.__getitem__, lambda text: int(text, 0), float):
+        try:
+            return int(spec_id), convert(text.strip())
+        except (KeyError, ValueError):
+            continue
+    raise UsageError(f"--spec takes ID=VALUE, with a number, true or false, not {setting!r}")
