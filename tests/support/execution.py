@@ -13,22 +13,32 @@ SHADER_FOLDER = Path(__file__).parents[1] / "shaders"
 INPUTS, OUTPUTS, SCRATCH, TABLE = (0, 0), (0, 1), (0, 2), (1, 0)
 INVOCATIONS = 64
 WORDS_EACH = 16
+GROUPS = (2, 1, 1)
+PUSH_CONSTANTS = struct.pack("<II", 5, 0x9E3779B9)
+SPEC_CONSTANTS = {0: 3, 1: True, 2: -7, 3: 4.0}
 
 _EDGES = (0, 1, 2, 0x7FFFFFFF, 0x80000000, 0x80000001, 0xFFFFFFFE, 0xFFFFFFFF)
-_SPEC_CONSTANTS = {0: struct.pack("<I", 3), 1: struct.pack("<I", 1), 2: struct.pack("<i", -7), 3: struct.pack("<f", 4)}
 
 
-def run(spirv: bytes, *, subgroup_size: int = 8) -> dict[lavapipe.Binding, bytes]:
-    """The buffers after one dispatch on fixed inputs, a tenth of which are edge values."""
+def initial_buffers() -> dict[lavapipe.Binding, bytes]:
+    """Fixed inputs, a tenth of which are edge values."""
     rng = random.Random(0)
     words = [rng.choice(_EDGES) if rng.random() < 0.1 else rng.getrandbits(32) for _ in range(INVOCATIONS * WORDS_EACH)]
     inputs = array("I", words).tobytes()
+    return {INPUTS: inputs, OUTPUTS: bytes(len(inputs)), SCRATCH: bytes(len(inputs)), TABLE: rng.randbytes(128)}
+
+
+def run(spirv: bytes, *, subgroup_size: int = 8) -> dict[lavapipe.Binding, bytes]:
+    """The buffers after one dispatch on lavapipe."""
     return lavapipe.run(
         spirv,
-        {INPUTS: inputs, OUTPUTS: bytes(len(inputs)), SCRATCH: bytes(len(inputs)), TABLE: rng.randbytes(128)},
-        groups=(2, 1, 1),
-        push_constants=struct.pack("<II", 5, 0x9E3779B9),
-        spec_constants=_SPEC_CONSTANTS,
+        initial_buffers(),
+        groups=GROUPS,
+        push_constants=PUSH_CONSTANTS,
+        spec_constants={
+            spec_id: struct.pack("<f" if isinstance(value, float) else "<i", value)
+            for spec_id, value in SPEC_CONSTANTS.items()
+        },
         uniform=[TABLE],
         addresses=[INPUTS, SCRATCH],
         subgroup_size=subgroup_size,

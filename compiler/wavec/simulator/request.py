@@ -64,14 +64,13 @@ def _specialization_bits(spirv: bytes, values: Mapping[int, float]) -> dict[int,
             for inst in module.globals
             if (decoration := inst.decoration(Decoration.SpecId)) is not None
         }
-        return {spec_id: _bits(spec_id, value, types.get(spec_id)) for spec_id, value in values.items()}
+        # As in Vulkan, a value whose id the module lacks has no effect.
+        return {spec_id: _bits(spec_id, values[spec_id], types[spec_id]) for spec_id in types if spec_id in values}
     finally:
         module.release()
 
 
-def _bits(spec_id: int, value: float, number_type: Inst | None) -> int:
-    if number_type is None:
-        raise UsageError(f"the module has no specialization constant with id {spec_id!r}")
+def _bits(spec_id: int, value: float, number_type: Inst) -> int:
     width = number_type.literals[0] if number_type.literals else 1
     try:
         if number_type.op == op.TypeFloat:
