@@ -21,6 +21,7 @@ def _array(item: TypeEngine[Any]) -> TypeEngine[Any]:
 def upgrade() -> None:
     _create_content_tables()
     _create_results()
+    _create_entry_points()
     _create_runs()
     _create_jobs_and_chunks()
 
@@ -60,8 +61,9 @@ def _create_results() -> None:
         sa.Column("failure", sa.JSON),
         sa.Column("output_digest", _Digest, sa.ForeignKey("blobs.digest", name="fk_results_output_digest")),
         sa.Column("output_bytes", sa.Integer),
-        sa.Column("entry_points", sa.JSON),
+        sa.Column("stats_target", sa.Text),
         sa.Column("seconds", sa.Double),
+        sa.Column("verify_seconds", sa.Double),
         sa.Column("peak_resident_bytes", sa.BigInteger),
         sa.Column("phase_list", _Digest, sa.ForeignKey("phase_lists.digest", name="fk_results_phase_list")),
         sa.Column("phase_seconds", _array(sa.REAL())),
@@ -72,6 +74,29 @@ def _create_results() -> None:
         sa.PrimaryKeyConstraint("key", name="pk_results"),
     )
     op.create_index("ix_results_output_digest", "results", ["output_digest"])
+
+
+def _create_entry_points() -> None:
+    statistics = (
+        *("sgprs", "vgprs", "spilled_sgprs", "spilled_vgprs", "scratch_bytes", "lds_bytes", "occupancy"),
+        *("instructions", "valu", "salu", "smem", "vmem", "lds", "branch"),
+        *("loops", "uniform_branches", "divergent_branches", "cycles"),
+    )
+    result = sa.ForeignKey("results.key", name="fk_entry_points_result_key", ondelete="CASCADE")
+    op.create_table(
+        "entry_points",
+        sa.Column("result_key", _Digest, result),
+        sa.Column("position", sa.Integer, autoincrement=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("stage", sa.Text, nullable=False),
+        sa.Column("stats_error", sa.Text),
+        sa.Column("verdict", sa.Text),
+        sa.Column("reason", sa.Text),
+        sa.Column("coverage", sa.Double),
+        sa.Column("guilty_pass", sa.Text),
+        *(sa.Column(name, sa.BigInteger) for name in statistics),
+        sa.PrimaryKeyConstraint("result_key", "position", name="pk_entry_points"),
+    )
 
 
 def _create_runs() -> None:
@@ -88,7 +113,9 @@ def _create_runs() -> None:
         sa.Column("project_id", _Id, sa.ForeignKey("projects.id", name="fk_runs_project_id"), nullable=False),
         sa.Column("commit", sa.Text, nullable=False),
         sa.Column("env", sa.Text),
+        sa.Column("targets", sa.JSON, nullable=False),
         sa.Column("passes", sa.JSON),
+        sa.Column("verify", sa.Boolean, nullable=False),
         sa.Column("profile_memory", sa.Boolean, nullable=False),
         sa.Column("state", sa.Text, nullable=False),
         sa.Column("total", sa.Integer, nullable=False),
@@ -116,6 +143,7 @@ def _create_jobs_and_chunks() -> None:
         sa.Column("input_bytes", sa.Integer),
         sa.Column("input_format", sa.Text),
         sa.Column("env", sa.Text),
+        sa.Column("target", sa.Text),
         sa.Column("chunk_number", sa.Integer),
         sa.Column("status", sa.Text, nullable=False),
         sa.Column("cached", sa.Boolean, nullable=False),

@@ -1,11 +1,13 @@
 """Check compile options before any work is queued, and give each one spelling so that equal jobs share a result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 
 from wavec import UsageError
 from wavec.environment import parse_environment
 from wavec.passes.registry import check_passes
+from wavec.targets import find_target
 from wavemill.errors import RequestError, TooLargeError
 from wavemill.limits import MAX_PASSES
 from wavemill.text import check_label
@@ -21,10 +23,17 @@ def canonical_env(env: str | None) -> str | None:
 
 @lru_cache(maxsize=256)
 def _parse_env(env: str) -> str:
-    try:
+    with _as_request_error():
         return parse_environment(env).canonical
-    except UsageError as error:
-        raise RequestError(str(error)) from error
+
+
+def canonical_targets(targets: Sequence[str]) -> list[str]:
+    if len(targets) > 1:
+        raise RequestError(f"a run takes one target, not {len(targets)}; make a run for each")
+    for name in targets:
+        check_label("target", name)
+    with _as_request_error():
+        return [find_target(name).name for name in targets]
 
 
 def check_pass_list(passes: Sequence[str] | None) -> None:
@@ -34,7 +43,13 @@ def check_pass_list(passes: Sequence[str] | None) -> None:
         raise TooLargeError(f"{len(passes)} passes are more than the limit of {MAX_PASSES}")
     for name in passes:
         check_label("pass name", name)
-    try:
+    with _as_request_error():
         check_passes(passes)
+
+
+@contextmanager
+def _as_request_error() -> Iterator[None]:
+    try:
+        yield
     except UsageError as error:
         raise RequestError(str(error)) from error

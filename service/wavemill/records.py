@@ -13,6 +13,7 @@ DEFAULT_COMMIT = "local"
 
 RunState = Literal["running", "finished", "cancelled"]
 JobStatus = Literal["pending", "ok", "failed", "cancelled"]
+Verdict = Literal["verified", "mismatch", "inconclusive", "unsupported"]
 
 Item = TypeVar("Item")
 
@@ -42,14 +43,16 @@ class RejectedFile(Strict):
 
 @dataclass(frozen=True, kw_only=True)
 class RunRequest(Strict):
-    """A batch to compile. `passes` is null for `-O`, and empty for no pass."""
+    """A batch to compile. `passes` is null for `-O`, and empty for no pass. With no target, output is portable."""
 
     modules: list[ModuleRef]
     rejected: list[RejectedFile] = field(default_factory=list)
     project: str = DEFAULT_PROJECT
     commit: str = DEFAULT_COMMIT
     env: str | None = None
+    targets: list[str] = field(default_factory=list)
     passes: list[str] | None = None
+    verify: bool = True
     profile_memory: bool = False
 
 
@@ -70,7 +73,9 @@ class Run:
     project: str
     commit: str
     env: str | None
+    targets: list[str]
     passes: list[str] | None
+    verify: bool
     profile_memory: bool
     state: RunState
     counts: Counts
@@ -102,6 +107,8 @@ class Failure:
     message: str
     phase: str | None
     diagnostics: list[Diagnostic]
+    reproduce: str | None = None
+    """For a mismatch, a shell command that shows it again."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,9 +124,41 @@ class Phase:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Stats:
+    """The figures of `wavec.Stats`. Each is a column of the store, so a new one needs a migration."""
+
+    sgprs: int
+    vgprs: int
+    spilled_sgprs: int
+    spilled_vgprs: int
+    scratch_bytes: int
+    lds_bytes: int
+    occupancy: int
+    instructions: int
+    valu: int
+    salu: int
+    smem: int
+    vmem: int
+    lds: int
+    branch: int
+    loops: int
+    uniform_branches: int
+    divergent_branches: int
+    cycles: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class EntryPoint:
+    """`stats_error` says why there are no `stats`. From `verdict` on, all is null without verification."""
+
     name: str
     stage: str
+    stats: Stats | None
+    stats_error: str | None
+    verdict: Verdict | None
+    reason: str | None
+    coverage: float | None
+    guilty_pass: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,6 +170,7 @@ class Job:
     status: JobStatus
     cached: bool
     env: str | None
+    target: str | None
     input_digest: str | None
     input_bytes: int | None
     output_name: str
@@ -138,8 +178,10 @@ class Job:
     output_bytes: int | None
     failure: Failure | None
     seconds: float | None
+    verify_seconds: float | None
     peak_resident_bytes: int | None
     phases: list[Phase]
+    stats_target: str | None
     entry_points: list[EntryPoint]
     compiler_build: str | None
     worker: str | None
@@ -163,14 +205,49 @@ class SlowShader:
 
 
 @dataclass(frozen=True, kw_only=True)
+class VerdictCounts:
+    """Entry points of a run."""
+
+    verified: int = 0
+    mismatch: int = 0
+    inconclusive: int = 0
+    unsupported: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommonReason:
+    """Entry points whose reasons differ at most in their numbers. `reason` is that of the job named `example`."""
+
+    verdict: Verdict
+    reason: str
+    count: int
+    example: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CostlyEntryPoint:
+    job_id: int
+    name: str
+    entry_point: str
+    stage: str
+    stats_target: str
+    stats: Stats
+
+
+@dataclass(frozen=True, kw_only=True)
 class Summary:
-    """Totals over the jobs of a run that succeeded, cached ones included. Lists start with the slowest."""
+    """A run's totals, cached jobs included. Of failed jobs only the verdicts count. Lists start with the worst."""
 
     seconds: float
+    verify_seconds: float
     input_bytes: int
     output_bytes: int
     phases: list[PhaseTotal]
     slowest_shaders: list[SlowShader]
+    verdicts: VerdictCounts
+    reasons: list[CommonReason]
+    lowest_occupancy: list[CostlyEntryPoint]
+    most_spills: list[CostlyEntryPoint]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
@@ -25,40 +26,32 @@ OpReturn
 OpFunctionEnd
 """
 
-# Put on a child's path, this makes the real compiler misbehave on inputs that ask for it.
-_FAULTS = """\
-import sys
-
-if "wavemill_workers.child" in sys.orig_argv:
-    import os, signal, time, tracemalloc, wavec
-
-    real_compile = wavec.compile
-
-    def faulty_compile(spirv, **options):
-        order, _, argument = spirv.partition(b" ")
-        if order.isalpha():
-            options["on_phase"]("faulty")
-        if order == b"crash":
-            os.kill(os.getpid(), signal.SIGSEGV)
-        if order == b"hang":
-            open(argument, "w").close()
-            time.sleep(600)
-        if order == b"stall":
-            marker, _, spirv = argument.partition(b"\\n")
-            if not os.path.exists(marker):
-                with open(marker, "w") as file:
-                    file.write(str(os.getpid()))
-                time.sleep(600)
-        if order == b"allocate":
-            size, _, spirv = argument.partition(b"\\n")
-            b"x" * (int(size) << 20)
-        if order == b"environment":
-            raise RuntimeError(" ".join(os.environ))
-        if order == b"raise":
-            raise RuntimeError(argument.decode(errors="surrogateescape"))
-        return real_compile(spirv, **options)
-
-    wavec.compile = faulty_compile
+ADDITION = b"""\
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %buffer
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %block Block
+OpMemberDecorate %block 0 Offset 0
+OpDecorate %buffer DescriptorSet 0
+OpDecorate %buffer Binding 0
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%block = OpTypeStruct %uint
+%block_pointer = OpTypePointer StorageBuffer %block
+%uint_pointer = OpTypePointer StorageBuffer %uint
+%buffer = OpVariable %block_pointer StorageBuffer
+%zero = OpConstant %uint 0
+%seven = OpConstant %uint 7
+%main = OpFunction %void None %function
+%entry = OpLabel
+%field = OpAccessChain %uint_pointer %buffer %zero
+%old = OpLoad %uint %field
+%new = OpIAdd %uint %old %seven
+OpStore %field %new
+OpReturn
+OpFunctionEnd
 """
 
 
@@ -69,7 +62,7 @@ def assembly(size=1):
 
 def install_faults(folder, monkeypatch):
     folder.mkdir()
-    (folder / "sitecustomize.py").write_text(_FAULTS)
+    shutil.copy(Path(__file__).with_name("faults.py"), folder / "sitecustomize.py")
     monkeypatch.syspath_prepend(folder)
     monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep if "PYTHONPATH" in os.environ else None)
 

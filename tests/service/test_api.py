@@ -2,6 +2,7 @@
 
 from base64 import b64decode, b64encode
 from contextlib import closing
+from dataclasses import asdict
 from hashlib import sha256
 from json import dumps
 
@@ -10,7 +11,7 @@ from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
 import wavec
-from tests.service.helpers import EXAMPLES, assembly
+from tests.service.helpers import ADDITION, EXAMPLES, assembly
 from wavemill.api.app import create_app
 from wavemill.dispatch.local import LocalDispatcher
 from wavemill.limits import MAX_MODULE_BYTES, MAX_REQUEST_BYTES, JobLimits
@@ -76,7 +77,9 @@ def test_a_module_from_upload_to_output(api, work):
     assert api.put(f"modules/{digest}", content=data).status_code == 204
     assert api.post("modules/missing", json={"digests": [digest]}).json() == {"digests": []}
 
-    run = start_run(api, [{"name": 'é/"a";\r\n.spv', "digest": digest}], project="o'brien/<b>", commit="c1")
+    run = start_run(
+        api, [{"name": 'é/"a";\r\n.spv', "digest": digest}], project="o'brien/<b>", commit="c1", verify=False
+    )
     assert api.get(run).json()["state"] == "running"
     assert_refused(api.get(f"{run}/jobs/1/output"), 404, "pending")
     work()
@@ -90,7 +93,10 @@ def test_a_module_from_upload_to_output(api, work):
     assert [(phase["name"], phase["instructions_out"]) for phase in job["phases"]] == [
         (phase.name, phase.instructions_out) for phase in expected.phases
     ]
-    assert job["entry_points"] == [{"name": entry.name, "stage": entry.stage} for entry in expected.entry_points]
+    assert [(entry["name"], entry["stage"], entry["stats"], entry["verdict"]) for entry in job["entry_points"]] == [
+        (entry.name, entry.stage, asdict(entry.stats), None) for entry in expected.entry_points
+    ]
+    assert (job["target"], job["stats_target"], job["verify_seconds"]) == (None, "gfx10-wave32", None)
     assert 0.5 * job["seconds"] < sum(phase["seconds"] for phase in job["phases"]) < 1.001 * job["seconds"]
     assert job["peak_resident_bytes"] > 1 << 20
     assert api.get(f"{run}/summary").json()["slowest_shaders"][0]["name"] == job["name"]
@@ -102,6 +108,21 @@ def test_a_module_from_upload_to_output(api, work):
     assert samples["wavemill_pending_jobs",] == 0
 
 
+def test_a_run_is_verified_by_default_on_its_target(api, work):
+    run = start_run(api, upload(api, {"add.spvasm": ADDITION, "idle.spvasm": assembly()}), targets=[" SIMD8"])
+    work()
+    assert (api.get(run).json()["targets"], api.get(run).json()["verify"]) == (["simd8"], True)
+    (job,) = api.get(f"{run}/jobs?verdict=verified").json()["items"]
+    (entry,) = job["entry_points"]
+    expected = wavec.compile(wavec.assemble(ADDITION.decode()), target="simd8").entry_points[0]
+    assert (entry["stats"], entry["coverage"], entry["reason"]) == (asdict(expected.stats), 1, None)
+    assert (job["target"], job["stats_target"], job["verify_seconds"] > 0) == ("simd8", "simd8", True)
+    assert "verify" not in [phase["name"] for phase in job["phases"]]
+    summary = api.get(f"{run}/summary").json()
+    assert summary["verdicts"] == {"verified": 1, "mismatch": 0, "inconclusive": 1, "unsupported": 0}
+    assert [reason["example"] for reason in summary["reasons"]] == ["idle.spvasm"]
+
+
 def test_env_per_run_and_per_module_with_assembly_and_no_passes(api, work):
     modules = upload(api, {"a.spvasm": assembly(), "b.SPVASM": assembly(), "c.spvasm": b"\n%x = OpNonsense"})
     modules[1]["env"] = "spv1.3"
@@ -111,7 +132,7 @@ def test_env_per_run_and_per_module_with_assembly_and_no_passes(api, work):
     assert {name: data[5] for name, data in outputs.items()} == {"a.spv": 0, "b.spv": 3}  # The minor version.
     first, second, third = api.get(f"{run}/jobs").json()["items"]
     assert (first["env"], second["env"]) == ("vulkan1.0", "spv1.3")
-    assert [phase["name"] for phase in first["phases"]] == ["read", "validate", "write", "free"]
+    assert [phase["name"] for phase in first["phases"]] == ["read", "validate", "write", "free", "select", "allocate"]
     assert all(phase["peak_bytes"] > 0 for phase in first["phases"])
     assert (third["failure"]["kind"], third["failure"]["phase"]) == ("invalid", "assemble")
     assert third["failure"]["diagnostics"][0]["source_line"] == 2
@@ -149,6 +170,8 @@ def test_bad_requests_name_their_fault_and_store_nothing(api):
         ({"commit": "\0"}, "NUL"),
         ({"env": "vulkan1.2 --nonsense"}, "--nonsense"),
         ({"passes": ["nonsense"]}, "nonsense"),
+        ({"targets": ["gfx1"]}, "unknown target 'gfx1'"),
+        ({"targets": ["gfx9", "simd8"]}, "one target"),
         ({"pases": []}, "pases"),
     ]:
         assert_refused(api.post("runs", content=dumps({"modules": [module], **change}), headers=JSON), 422, words)

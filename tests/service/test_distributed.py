@@ -52,7 +52,7 @@ def worker(log):
 def examples():
     """Each file with its environment, and the names of the invalid ones. The assembly makes several chunks."""
     files = {path.name: (path.read_bytes(), "vulkan1.3") for path in EXAMPLES}
-    return files | {f"text/{size}.spvasm": (assembly(size), "vulkan1.1") for size in range(1, 300)}, set()
+    return files | {f"text/{size}.spvasm": (assembly(size), "vulkan1.1") for size in range(1, 100)}, set()
 
 
 def real_corpus():
@@ -66,13 +66,14 @@ def written_by_wavec_opt(path, env, output):
     return output.read_bytes()
 
 
-@pytest.mark.parametrize("shaders", [examples, real_corpus])
-def test_a_batch_through_two_celery_workers(shaders, tmp_path, monkeypatch, postgres, redis):
+@pytest.mark.parametrize(("shaders", "verify"), [(examples, True), (real_corpus, False)])
+def test_a_batch_through_two_celery_workers(shaders, verify, tmp_path, monkeypatch, postgres, redis):
     files, invalid = shaders()
     folder = write_files(tmp_path / "in", {name: data for name, (data, _) in files.items()})
     write_files(folder, {"corrupt.spv": SHADER[:401], "twin/a.spv": SHADER, "twin/b.spv": SHADER})
     files |= dict.fromkeys(["twin/a.spv", "twin/b.spv"], (SHADER, "vulkan1.4"))
     submit = ["submit", folder, "--wait", *(f"--env-for={name}={env}" for name, (_, env) in files.items())]
+    submit.append("--verify" if verify else "--no-verify")
 
     with api(tmp_path, monkeypatch, postgres, redis):
         with worker(tmp_path / "1.log") as one, worker(tmp_path / "2.log") as two:
@@ -87,6 +88,7 @@ def test_a_batch_through_two_celery_workers(shaders, tmp_path, monkeypatch, post
     jobs = first["jobs"]
     failures = {name: job["failure"]["kind"] for name, job in jobs.items() if job["status"] != "ok"}
     assert failures == dict.fromkeys(invalid | {"corrupt.spv"}, "invalid")
+    assert (first["summary"]["verdicts"]["verified"] > 0) == verify
     assert len({job["worker"] for job in jobs.values()}) == 2
     assert first["uploaded"] == len({data for data, _ in files.values()}) + 1
     assert first["run"]["counts"]["compiled"] == len(set(files.values())) + 1

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shlex
 import signal
 import subprocess
 from contextlib import suppress
@@ -13,6 +14,7 @@ import wavec
 from support import tools
 from support.servers import wait_until
 from tests.service.helpers import (
+    ADDITION,
     EXAMPLES,
     assembly,
     descendants,
@@ -37,7 +39,8 @@ def test_examples_compile_once_and_can_be_fetched(tmp_path):
     stdout, stderr = wavemill("run", EXAMPLES[0].parent, "-o", "out", cwd=tmp_path)
     assert read_files(tmp_path / "out") == expected
     assert f"{count} modules: {count} ok, 0 failed ({count} compiled, 0 cached)" in stdout
-    assert "Slowest passes" in stdout and "Slowest shaders" in stdout
+    for words in ("Slowest passes", "Slowest shaders", "Lowest occupancy on gfx10-wave32", " verified", "to verify"):
+        assert words in stdout
     assert stderr == ""
 
     again = report("submit", *EXAMPLES, "--project", "engine", "--commit", "c1")
@@ -46,6 +49,26 @@ def test_examples_compile_once_and_can_be_fetched(tmp_path):
     assert read_files(tmp_path / "fetched") == expected
     assert report("fetch", "-o", "default", cwd=tmp_path)["run"]["id"] == 1
     assert "no run of commit c2" in wavemill("fetch", "--commit", "c2", "-o", tmp_path / "none", status=2)[1]
+
+
+def test_a_mismatch_fails_its_job_names_the_pass_and_can_be_reproduced(tmp_path, faults):
+    name = "it's $(wrong).spvasm"
+    write_files(tmp_path / "-in", {name: ADDITION, "idle.spvasm": assembly()})
+    options = ["--target", "gfx9", "--env", "vulkan1.3 --scalar-block-layout", "--passes", "fold,strip-unused,adce"]
+    run = ["run", "./-in", "-o", "out", *options]
+    stdout, _ = wavemill(*run, status=1, cwd=tmp_path)
+    assert list(read_files(tmp_path / "out")) == ["idle.spv"]
+    assert f"{name}: mismatch in compute entry point 'main': after the strip-unused pass" in stdout
+    assert "Entry points: 1 mismatch, 1 inconclusive" in stdout
+    command = shlex.split(stdout.partition("To reproduce: ")[2].splitlines()[0])
+    assert command == ["wavec", "compile", f"./-in/{name}", "--verify", *options]
+    assert "strip-unused" in "".join(wavemill(*command[1:], module="wavec", status=1, cwd=tmp_path))
+
+    job = report("fetch", "--run", 1, "-o", tmp_path / "fetched", status=1)["jobs"][name]
+    assert (job["status"], job["output_digest"], job["failure"]["kind"]) == ("failed", None, "mismatch")
+    assert job["failure"]["phase"] == job["entry_points"][0]["guilty_pass"] == "strip-unused"
+    assert shlex.split(job["failure"]["reproduce"])[2] == name
+    assert report(*run, "--no-verify", cwd=tmp_path)["jobs"][name]["entry_points"][0]["verdict"] is None
 
 
 def test_bad_files_fail_alone_and_odd_names_survive(tmp_path):
@@ -64,7 +87,7 @@ def test_bad_files_fail_alone_and_odd_names_survive(tmp_path):
     (folder / "dangling.spv").symlink_to("nowhere")
     (folder / "knot.spv").symlink_to("knot.spv")
 
-    stdout, _ = wavemill("run", folder, "-o", tmp_path / "out", status=1)
+    stdout, _ = wavemill("run", folder, "--no-verify", "-o", tmp_path / "out", status=1)
     assert read_files(tmp_path / "out") == {
         **dict.fromkeys(good, wavec.optimize(SHADER)),
         "text.spv": wavec.optimize(wavec.assemble(assembly().decode())),
@@ -89,7 +112,14 @@ def test_options_reach_the_compiler(tmp_path):
     first, second = report("run", tmp_path / "in", *options, "--profile-memory")["jobs"].values()
     assert (first["env"], second["env"]) == ("vulkan1.0 --scalar-block-layout", "vulkan1.2 --scalar-block-layout")
     assert first["output_digest"] != second["output_digest"]
-    assert [phase["name"] for phase in first["phases"] if phase["peak_bytes"]] == ["read", "validate", "write", "free"]
+    assert [phase["name"] for phase in first["phases"] if phase["peak_bytes"]] == [
+        "read",
+        "validate",
+        "write",
+        "free",
+        "select",
+        "allocate",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -99,6 +129,8 @@ def test_options_reach_the_compiler(tmp_path):
         (["--env", "vulkan9"], "unknown environment 'vulkan9'"),
         (["--env-for", "vulkan1.2"], "PATTERN=ENV"),
         (["--passes", "nonsense"], "nonsense"),
+        (["--target", "gfx1"], "unknown target 'gfx1'; choose one of gfx9"),
+        (["--target", "gfx9", "--target", "simd8"], "one target"),
         (["--timeout", "nan"], "above 0"),
     ],
 )
@@ -112,7 +144,7 @@ def test_usage_errors_end_with_status_2_before_any_work(arguments, words, home):
 def test_a_reader_that_leaves_early_does_not_change_the_status():
     reader, writer = os.pipe()
     os.close(reader)
-    assert wavemill("run", EXAMPLES[0], stdout=writer)[1] == ""
+    assert wavemill("run", EXAMPLES[0], "--no-verify", stdout=writer)[1] == ""
     os.close(writer)
 
 
@@ -123,7 +155,7 @@ def test_a_home_that_cannot_be_made(home):
 
 def test_runs_at_once_on_a_new_store(tmp_path):
     folder = write_files(tmp_path / "in", {f"{size}.spvasm": assembly(size) for size in range(1, 200)})
-    processes = [start("run", folder, "--json", "-o", tmp_path / "out") for _ in range(3)]
+    processes = [start("run", folder, "--no-verify", "--json", "-o", tmp_path / "out") for _ in range(3)]
     runs = [json.loads(finish(process)[0])["run"] for process in processes]
     assert sorted((run["id"], run["counts"]["ok"]) for run in runs) == [(1, 199), (2, 199), (3, 199)]
     assert len(read_files(tmp_path / "out")) == 199
@@ -132,7 +164,7 @@ def test_runs_at_once_on_a_new_store(tmp_path):
 def test_a_terminal_gets_a_progress_bar(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     screen, terminal = pty.openpty()
-    process = start("run", *EXAMPLES[:2], "--json", stderr=terminal)
+    process = start("run", *EXAMPLES[:2], "--no-verify", "--json", stderr=terminal)
     os.close(terminal)
     shown = b""
     with open(screen, "rb", buffering=0) as stream, suppress(OSError):  # A closed terminal reads as an error.
@@ -145,9 +177,9 @@ def test_a_terminal_gets_a_progress_bar(monkeypatch):
 def test_crashes_and_hangs_fail_alone_and_are_tried_again_next_time(tmp_path, faults):
     stall = b"stall %s\n" % bytes(tmp_path / "stalled") + SHADER
     folder = write_files(tmp_path / "in", {"crash.spv": b"crash", "good.spvasm": assembly(), "stall.spv": stall})
-    jobs = report("run", folder, "--timeout", 3, status=1)["jobs"]
+    jobs = report("run", folder, "--no-verify", "--timeout", 3, status=1)["jobs"]
     assert [job["failure"] and job["failure"]["kind"] for job in jobs.values()] == ["crashed", None, "timeout"]
-    jobs = report("run", folder, status=1)["jobs"]
+    jobs = report("run", folder, "--no-verify", status=1)["jobs"]
     assert [(job["status"], job["cached"]) for job in jobs.values()] == [("failed", False), ("ok", True), ("ok", False)]
 
 
@@ -155,7 +187,9 @@ def start_hanging_run(tmp_path):
     marker = tmp_path / "hanging"
     write_files(tmp_path, {"hang.spv": b"hang " + bytes(marker)})
     # A shell ignores SIGINT in a background job, and the test run may be one.
-    process = start("run", tmp_path / "hang.spv", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    process = start(
+        "run", tmp_path / "hang.spv", "--no-verify", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
     wait_until(marker.exists, "the compile to start")
     return process, descendants(process.pid)
 
@@ -188,4 +222,4 @@ def test_the_commit_comes_from_git(tmp_path):
 
     git("init", "--quiet")
     git("commit", "--allow-empty", "-m", "first")
-    assert report("run", EXAMPLES[0], cwd=tmp_path)["run"]["commit"] == git("rev-parse", "HEAD")
+    assert report("run", EXAMPLES[0], "--no-verify", cwd=tmp_path)["run"]["commit"] == git("rev-parse", "HEAD")

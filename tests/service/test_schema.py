@@ -1,4 +1,8 @@
+import json
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -6,12 +10,16 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from fastapi.testclient import TestClient
 
 from tests.service.helpers import wavemill
+from wavemill.api.app import create_app
 from wavemill.errors import RequestError, UnavailableError
 from wavemill.store.database import Database
 from wavemill.store.schema import open_database
 from wavemill.store.tables import REVISION, metadata
+
+STORES = Path(__file__).with_name("stores")
 
 
 def set_revision(database, revision):
@@ -28,6 +36,26 @@ def test_the_code_names_the_newest_migration():
     config = Config()
     config.set_main_option("script_location", "wavemill_migrations:")
     assert ScriptDirectory.from_config(config).get_heads() == [REVISION]
+
+
+def known_part(answer, known):
+    """The answer without the fields that were added since `known` was written."""
+    if isinstance(answer, dict) and isinstance(known, dict):
+        return {name: known_part(value, known[name]) for name, value in answer.items() if name in known}
+    if isinstance(answer, list) and isinstance(known, list) and len(answer) == len(known):
+        return list(map(known_part, answer, known))
+    return answer
+
+
+@pytest.mark.parametrize("revision", sorted({REVISION, *(path.stem for path in STORES.glob("*.sql"))}))
+def test_a_store_of_every_schema_opens_whole(revision, tmp_path):
+    """`N.sql` is a dump of a store with schema N, and `N.json` what the API said of it. Neither may be edited."""
+    with closing(sqlite3.connect(tmp_path / "store.db")) as connection:
+        connection.executescript((STORES / f"{revision}.sql").read_text(encoding="utf-8"))
+    with closing(open_database(str(tmp_path / "store.db"))) as database:
+        api = TestClient(create_app(database, dispatcher=None))
+        for route, known in json.loads((STORES / f"{revision}.json").read_bytes()).items():
+            assert known_part(api.get(route).json(), known) == known, route
 
 
 def test_two_migrate_commands_at_once(location, monkeypatch):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from wavemill.records import Counts, ModuleRef, Phase, RejectedFile, RunRequest
+from wavemill.records import CommonReason, Counts, ModuleRef, Phase, RejectedFile, RunRequest, Stats, VerdictCounts
 from wavemill.store import queries
 from wavemill.store.blobs import add_modules
 from wavemill.store.chunking import assign_chunks
@@ -16,6 +16,7 @@ from wavemill.store.results import Outcome
 from wavemill.store.submission import cancel_run, create_run
 from wavemill.store.summary import summarize
 from wavemill.store.sweeping import chunks_to_publish, mark_published
+from wavemill.store.tables import STATS_COLUMNS
 from wavemill.store.toolchains import Toolchain, announce, announced_build
 from wavemill.store.totals import read_totals
 from wavemill_workers.chunks import MAX_ATTEMPTS, run_chunk
@@ -24,7 +25,9 @@ TOOLCHAIN = Toolchain("build-1", "1.0", False)
 SUCCESS = Outcome(
     toolchain=TOOLCHAIN,
     output=b"output",
+    stats_target="gfx9",
     entry_points=[{"name": "main", "stage": "compute"}],
+    verify_seconds=2.0,
     seconds=0.75,
     peak_resident_bytes=5 << 30,
     phases={
@@ -69,7 +72,37 @@ def test_results_come_back_as_they_were_stored(database):
     assert (third.status, third.failure.kind, third.failure.message) == ("failed", "rejected", "why")
     summary = summarize(database, run.id)
     assert {phase.name: phase.seconds for phase in summary.phases} == {"fold": 0.75, "adce": 0.75}
-    assert (summary.seconds, summary.input_bytes, summary.output_bytes) == (1.5, 8, 12)
+    assert (summary.seconds, summary.verify_seconds, summary.input_bytes, summary.output_bytes) == (1.5, 4, 8, 12)
+
+
+def entry_point(name, verdict, reason="", **stats):
+    stats = dict.fromkeys(STATS_COLUMNS, 0) | stats if stats else None
+    return {"name": name, "stage": "compute", "verdict": verdict, "reason": reason, "coverage": 0.5, "stats": stats}
+
+
+def test_entry_points_are_kept_in_order_ranked_and_counted(database):
+    entries = [
+        entry_point("roomy", "verified", occupancy=16, cycles=8**100),
+        entry_point("tight", "inconclusive", "only 12% ran", occupancy=4, vgprs=200),
+        entry_point("spills", "inconclusive", "only 40% ran", occupancy=4, vgprs=256, spilled_vgprs=3),
+        *(entry_point(f"rays{number}", "unsupported", "it traces rays") for number in range(9)),
+    ]
+    submit(database, {"a.spv": b"a"})
+    drain(database, replace(SUCCESS, entry_points=entries))
+    run = submit(database, {"b.spv": b"a", "c.spv": b"a", "d.spv": b"d"})
+    drain(database, replace(SUCCESS, entry_points=entries[:1]))
+
+    stored = queries.get_job(database, run.id, 1).entry_points
+    assert [entry.name for entry in stored] == [entry["name"] for entry in entries]
+    assert (stored[0].stats.cycles, stored[0].reason, stored[0].coverage) == (2**63 - 1, None, 0.5)
+    assert (stored[2].stats, stored[3].stats) == (Stats(**entries[2]["stats"]), None)
+    assert [job.name for job in queries.list_jobs(database, run.id, verdict="unsupported").items] == ["b.spv", "c.spv"]
+    summary = summarize(database, run.id)
+    assert summary.verdicts == VerdictCounts(verified=3, inconclusive=4, unsupported=18)
+    assert summary.reasons[0] == CommonReason(verdict="unsupported", reason="it traces rays", count=18, example="b.spv")
+    assert [reason.count for reason in summary.reasons] == [18, 4]
+    assert [entry.entry_point for entry in summary.lowest_occupancy] == ["spills"] * 2 + ["tight"] * 2 + ["roomy"] * 3
+    assert [(entry.name, entry.stats.spilled_vgprs) for entry in summary.most_spills] == [("b.spv", 3), ("c.spv", 3)]
 
 
 def test_the_cache_key_is_module_build_env_and_options(database):
@@ -84,20 +117,23 @@ def test_the_cache_key_is_module_build_env_and_options(database):
     assert is_cached({"a.spv": b"one"}, env=" --scalar-block-layout  VULKAN1.2")
     assert not is_cached({"a.spv": b"two"})
     assert not is_cached({"a.spvasm": b"one"})
-    for change in ({"build": "build-2"}, {"env": "vulkan1.2"}, {"env": None}, {"passes": []}, {"profile_memory": True}):
+    for change in (
+        *({"build": "build-2"}, {"env": "vulkan1.2"}, {"env": None}, {"passes": []}),
+        *({"profile_memory": True}, {"verify": False}, {"targets": ["gfx9"]}, {"targets": ["gfx10-wave32"]}),
+    ):
         assert not is_cached({"a.spv": b"one"}, **change), change
 
 
 def test_only_failures_that_the_module_decides_are_cached(database):
     cached = set()
-    for kind in ("invalid", "timeout", "crashed", "out_of_memory", "internal", "rejected", "lost"):
+    for kind in ("invalid", "mismatch", "timeout", "crashed", "out_of_memory", "internal", "rejected", "lost"):
         submit(database, {"a.spv": kind.encode()})
         drain(database, Outcome.failed(kind, "message", toolchain=TOOLCHAIN))
         again = submit(database, {"a.spv": kind.encode()})
         if again.counts.cached:
             cached.add((kind, again.counts.failed))
         cancel_run(database, again.id)
-    assert cached == {("invalid", 1)}
+    assert cached == {("invalid", 1), ("mismatch", 1)}
 
 
 def test_text_from_a_module_may_hold_anything(database):
@@ -200,7 +236,7 @@ def test_chunks_start_with_large_modules_and_shrink(seed):
     generator = random.Random(seed)
     sizes = {number: int(generator.lognormvariate(8, 1.2)) for number in range(5000)}
     chunks = {}
-    for key, number in assign_chunks(sizes, slots=2).items():
+    for key, number in assign_chunks(sizes, slots=2, verify=False).items():
         chunks.setdefault(number, []).append(sizes[key])
     assert list(chunks) == list(range(1, len(chunks) + 1))
     assert [size for chunk in chunks.values() for size in chunk] == sorted(sizes.values(), reverse=True)

@@ -9,7 +9,7 @@ import pytest
 
 import wavec
 from support.servers import wait_until
-from tests.service.helpers import EXAMPLES, install_faults, wait_for_exit
+from tests.service.helpers import ADDITION, EXAMPLES, install_faults, wait_for_exit
 from wavec.build import build_id
 from wavemill.errors import UnavailableError
 from wavemill.limits import MIB, JobLimits
@@ -19,19 +19,20 @@ from wavemill_workers.child import _ORPHAN_GRACE_SECONDS
 from wavemill_workers.jobs import run_job
 from wavemill_workers.sandbox import Sandbox, SandboxClosedError
 
-SHADER = EXAMPLES[0].read_bytes()
+SHADER = wavec.assemble(ADDITION.decode())
+REQUEST = {"format": "spv", "env": None, "target": None, "passes": None}
 
 
 @pytest.fixture
 def sandbox(tmp_path, monkeypatch):
     install_faults(tmp_path / "faults", monkeypatch)
     monkeypatch.setenv("WAVEMILL_DATABASE_URL", "a secret")
-    with closing(Sandbox(JobLimits(memory_mib=512))) as sandbox:
+    with closing(Sandbox(JobLimits(memory_mib=512), verify=False)) as sandbox:
         yield sandbox
 
 
-def run(sandbox, data, profile_memory=False):
-    return run_job(sandbox, Work("", "spv", None, None, profile_memory), data)
+def run(sandbox, data, **options):
+    return run_job(sandbox, Work("", "spv", **options), data)
 
 
 def when_stalled(marker, action):
@@ -44,12 +45,12 @@ def when_stalled(marker, action):
 
 def test_one_warm_child_serves_valid_and_invalid_modules(sandbox):
     assert run(sandbox, SHADER).output == wavec.optimize(SHADER)
-    child = sandbox._children[False]
+    child = sandbox._children["compile"]
     refused = run(sandbox, SHADER[:-4])
     assert (refused.failure["kind"], refused.failure["phase"], refused.repeatable) == ("invalid", "read", True)
     assert refused.failure["diagnostics"][0]["offset"] > 0
     assert run(sandbox, SHADER).toolchain.build == build_id()
-    assert sandbox._children[False] is child
+    assert sandbox._children["compile"] is child
 
 
 @pytest.mark.parametrize(
@@ -82,16 +83,10 @@ def test_abort_ends_the_job_in_progress(sandbox, tmp_path):
 
 def test_a_hung_child_ends_by_itself_if_its_worker_does_not_end_it(sandbox):
     sandbox.hello()
-    header = {
-        "format": "spv",
-        "env": None,
-        "passes": None,
-        "profile_memory": False,
-        "seconds": 1 - _ORPHAN_GRACE_SECONDS,
-    }
+    header = {**REQUEST, "seconds": 1 - _ORPHAN_GRACE_SECONDS}
     with pytest.raises(EOFError):
-        sandbox._children[False].exchange(header, b"hang /dev/null", 60)
-    assert f"signal {signal.SIGALRM:d}" in sandbox._children[False].cause_of_death()
+        sandbox._children["compile"].exchange(header, b"hang /dev/null", 60)
+    assert f"signal {signal.SIGALRM:d}" in sandbox._children["compile"].cause_of_death()
 
 
 def test_the_child_sees_none_of_the_workers_settings(sandbox):
@@ -108,18 +103,64 @@ def test_peak_resident_size_belongs_to_one_job(sandbox):
     assert after < before + 10 * MIB
 
 
+def test_a_child_that_kept_memory_serves_only_modules_of_like_size(sandbox):
+    large = EXAMPLES[0].read_bytes()
+    before = run(sandbox, SHADER).peak_resident_bytes
+    run(sandbox, b"keep 30\n" + large)
+    assert run(sandbox, large).peak_resident_bytes > before + 25 * MIB
+    assert run(sandbox, SHADER).peak_resident_bytes < before + 5 * MIB
+
+
+def test_the_verifiers_memory_is_not_charged_to_compiles(sandbox):
+    alone = run(sandbox, SHADER).peak_resident_bytes
+    for order in (b"verifying allocate 100\n", b"verifying keep 30\n", b""):
+        assert abs(run(sandbox, order + SHADER, verify=True).peak_resident_bytes - alone) < 4 * MIB
+    assert run(sandbox, b"allocate 100\n" + SHADER, verify=True).peak_resident_bytes > alone + 90 * MIB
+
+
+def test_numpy_is_loaded_before_the_first_verified_job_and_outside_its_memory_limit(sandbox):
+    sandbox.limits = JobLimits(memory_mib=96)
+    assert run(sandbox, b"modules", verify=True).failure["message"].count("numpy: True")
+    assert run(sandbox, b"modules").failure["message"].count("numpy: False")
+    assert run(sandbox, SHADER, verify=True).entry_points[0]["verdict"] == "verified"
+
+
+@pytest.mark.parametrize(
+    ("order", "words"),
+    [
+        (b"hang /dev/null", "time limit of 1.5 s"),
+        (b"allocate 900", "memory limit of 512 MiB"),
+        (b"crash", "killed by signal 11"),
+        (b"raise oops", "RuntimeError: oops"),
+    ],
+)
+def test_a_fault_in_verification_alone_is_inconclusive(sandbox, order, words):
+    sandbox.limits = JobLimits(seconds=1.5 if b"hang" in order else 60, memory_mib=512)
+    outcome = run(sandbox, b"verifying %s\n" % order + SHADER, verify=True)
+    assert (outcome.output, outcome.failure, outcome.repeatable) == (wavec.optimize(SHADER), None, False)
+    (entry,) = outcome.entry_points
+    assert (entry["verdict"], entry["stats"]["vmem"] > 0) == ("inconclusive", True)
+    assert words in entry["reason"]
+
+
+def test_output_that_the_verifier_finds_invalid_fails_the_job(sandbox):
+    outcome = run(sandbox, SHADER, passes=("strip-debug",), verify=True)
+    assert (outcome.output, outcome.failure["kind"]) == (None, "internal")
+    assert "strip-debug" in outcome.failure["message"]
+
+
 def test_times_and_allocation_peaks_come_from_separate_compiles(sandbox, monkeypatch):
     replies = []
     request = sandbox.request
 
-    def record(header, *arguments):
-        reply, output = request(header, *arguments)
-        replies.append((header["profile_memory"], set(reply["phases"]) & {"seconds", "peak_bytes"}))
+    def record(role, *arguments):
+        reply, output = request(role, *arguments)
+        replies.append((role, set(reply["phases"]) & {"seconds", "peak_bytes"}))
         return reply, output
 
     monkeypatch.setattr(sandbox, "request", record)
     peaks = run(sandbox, SHADER, profile_memory=True).phases["peak_bytes"]
-    assert replies == [(False, {"seconds"}), (True, {"peak_bytes"})]
+    assert replies == [("compile", {"seconds"}), ("profile", {"peak_bytes"})]
     assert min(peaks) > 0
     assert "peak_bytes" not in run(sandbox, SHADER).phases
     assert run(sandbox, EXAMPLES[1].read_bytes(), profile_memory=True).phases["peak_bytes"] != peaks
@@ -127,10 +168,9 @@ def test_times_and_allocation_peaks_come_from_separate_compiles(sandbox, monkeyp
 
 
 def test_a_fork_that_crashes_or_hangs_while_profiling_is_reported_and_ended(sandbox, tmp_path):
-    header = {"format": "spv", "env": None, "passes": None, "profile_memory": True}
-    assert "killed by signal 11" in sandbox.request(header, b"crash", 60)[0]["failure"]["message"]
+    assert "killed by signal 11" in sandbox.request("profile", REQUEST, b"crash", 60)[0]["failure"]["message"]
     with pytest.raises(SandboxClosedError):
-        sandbox.request(header, when_stalled(tmp_path / "stalled", lambda _: sandbox.abort()), 60)
+        sandbox.request("profile", REQUEST, when_stalled(tmp_path / "stalled", lambda _: sandbox.abort()), 60)
     wait_for_exit([int((tmp_path / "stalled").read_text())])
 
 

@@ -1,6 +1,6 @@
 """The compile child: a warm process that compiles one module at a time. It imports nothing of the service.
 
-Arguments: the descriptor of its socket, the descriptor of its phase file, and its address-space limit in bytes.
+Arguments: the descriptor of its socket, that of its phase file, its address-space limit in bytes, and its role.
 """
 
 import gc
@@ -11,20 +11,16 @@ import signal
 import socket
 import struct
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import wavec
 from wavec.build import build_id, is_compiled
-from wavec.inputs import load_module
 from wavemill_workers import protocol
-from wavemill_workers.resident import ResidentSize
+from wavemill_workers.answers import answer
+from wavemill_workers.resident import MemoryMeter
 
-_DIAGNOSTIC_FIELDS = ("code", "message", "vuid", "offset", "instruction", "source_file", "source_line")
-_MAX_DIAGNOSTICS = 20
 _ORPHAN_GRACE_SECONDS = 5
-_MAX_GROWTH_BYTES = 16 << 20
 
 # An empty compute shader, one instruction to a line.
 _WARM_UP_WORDS = (
@@ -43,27 +39,29 @@ _WARM_UP_WORDS = (
 
 
 def main() -> None:
-    socket_fd, phase_fd, memory_limit = map(int, sys.argv[1:])
+    socket_fd, phase_fd, memory_limit = map(int, sys.argv[1:4])
+    role = cast(protocol.Role, sys.argv[4])
     channel = socket.socket(fileno=socket_fd)
     phase_file = mmap.mmap(phase_fd, protocol.PHASE_BYTES)
+    _warm_up(verify=False)
+    memory = MemoryMeter()
+    if role == "verify":
+        _warm_up(verify=True)
+        memory_limit += memory.verifier_loaded()  # A compile has the same room with and without NumPy.
+    _limit_resources(memory_limit)
+    hello = {"protocol": protocol.VERSION, "build": build_id(), "version": wavec.__version__, "compiled": is_compiled()}
 
     def enter_phase(name: str) -> None:
         phase_file[:] = name.encode().ljust(protocol.PHASE_BYTES)[: protocol.PHASE_BYTES]
-
-    _warm_up()
-    _limit_resources(memory_limit)
-    resident = ResidentSize()
-    _, warm_size = resident.read()
-    hello = {"protocol": protocol.VERSION, "build": build_id(), "version": wavec.__version__, "compiled": is_compiled()}
+        if name == protocol.VERIFY_PHASE:
+            memory.start_verifying()
 
     def serve(request: dict[str, Any], data: bytes) -> None:
         # The worker enforces the deadline. The alarm ends a hung child whose worker has been killed.
         signal.alarm(int(request["seconds"]) + _ORPHAN_GRACE_SECONDS)
-        resident.reset_peak()
-        reply, output = _answer(request, data, enter_phase)
-        reply["peak_resident_bytes"], size = resident.read()
-        # Memory that the allocator keeps after a large job would count towards every later job's peak.
-        reply["spent"] = size > warm_size + _MAX_GROWTH_BYTES
+        memory.start_job()
+        reply, output = answer(role, request, data, enter_phase)
+        reply |= memory.end_job()
         signal.alarm(0)
         channel.sendall(protocol.encode_frame(reply, output))
 
@@ -71,7 +69,7 @@ def main() -> None:
         channel.sendall(protocol.encode_frame(hello))
         while True:
             request, data = protocol.read_frame(requests)
-            if not request["profile_memory"]:
+            if role != "profile":
                 serve(request, data)
             elif fork := os.fork():
                 _share_fate_of(fork)
@@ -91,10 +89,10 @@ def _share_fate_of(fork: int) -> None:
         os._exit(abs(status))
 
 
-def _warm_up() -> None:
-    """Load the passes and fill the compiler's tables, so that the first job is not charged for it."""
+def _warm_up(*, verify: bool) -> None:
+    """Load the code and fill its tables, so that the first job is not charged for it."""
     with suppress(wavec.Error):
-        wavec.compile(struct.pack(f"<{len(_WARM_UP_WORDS)}I", *_WARM_UP_WORDS))
+        wavec.compile(struct.pack(f"<{len(_WARM_UP_WORDS)}I", *_WARM_UP_WORDS), verify=verify)
     gc.freeze()
 
 
@@ -102,57 +100,6 @@ def _limit_resources(memory_limit: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # The inherited limit is lower already, or the system has no such limit.
         resource.setrlimit(resource.RLIMIT_AS, (memory_limit, memory_limit))
-
-
-def _answer(request: dict[str, Any], data: bytes, enter_phase: Callable[[str], None]) -> tuple[dict[str, Any], bytes]:
-    try:
-        return _compile(request, data, enter_phase)
-    except wavec.InvalidModuleError as error:
-        diagnostics = error.diagnostics[:_MAX_DIAGNOSTICS]
-        return _failure("invalid", "\n".join(map(str, diagnostics)), diagnostics), b""
-    except wavec.AssemblyError as error:
-        diagnostic = wavec.Diagnostic(code="assembly", message=error.message, source_line=error.line)
-        return _failure("invalid", str(error), [diagnostic]), b""
-    except MemoryError:
-        pass  # Answered below, once the traceback has let go of the compile's memory.
-    except wavec.UsageError as error:
-        return _failure("rejected", str(error), []), b""
-    except Exception as error:
-        if not isinstance(error.__cause__, MemoryError):
-            return _failure("internal", f"a fault in the compiler: {type(error).__name__}: {error}", []), b""
-    gc.collect()
-    return _failure("out_of_memory", "the compiler ran out of memory", []), b""
-
-
-def _compile(request: dict[str, Any], data: bytes, enter_phase: Callable[[str], None]) -> tuple[dict[str, Any], bytes]:
-    env, profile_memory = request["env"], request["profile_memory"]
-    if request["format"] == "spvasm":
-        enter_phase("assemble")
-        data = load_module("module.spvasm", data, env)
-    if profile_memory:
-        # Tables that the compiler fills on first use are not this module's cost.
-        wavec.compile(data, env=env, passes=request["passes"], on_phase=enter_phase)
-    result = wavec.compile(data, env=env, passes=request["passes"], profile_memory=profile_memory, on_phase=enter_phase)
-    phases = result.phases
-    if profile_memory:
-        return {"phases": {"peak_bytes": [phase.peak_bytes for phase in phases]}}, result.spirv
-    reply = {
-        "seconds": round(result.seconds, 9),
-        "entry_points": [{"name": entry.name, "stage": entry.stage} for entry in result.entry_points],
-        "phases": {
-            "name": [phase.name for phase in phases],
-            "seconds": [round(phase.seconds, 9) for phase in phases],
-            "instructions_in": [phase.instructions_in for phase in phases],
-            "instructions_out": [phase.instructions_out for phase in phases],
-            "live_blocks": [phase.live_blocks for phase in phases],
-        },
-    }
-    return reply, result.spirv
-
-
-def _failure(kind: str, message: str, diagnostics: list[wavec.Diagnostic]) -> dict[str, Any]:
-    details = [{name: getattr(diagnostic, name) for name in _DIAGNOSTIC_FIELDS} for diagnostic in diagnostics]
-    return {"failure": {"kind": kind, "message": message, "diagnostics": details}}
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
-"""Compile and measure one module in a sandbox."""
+"""Compile, measure and verify one module in a sandbox."""
 
 from typing import Any
 
+from wavemill.limits import JobLimits
 from wavemill.store.cache import Work
 from wavemill.store.results import Outcome
 from wavemill.store.toolchains import Toolchain
+from wavemill_workers.protocol import VERIFY_PHASE, Role
 from wavemill_workers.sandbox import Sandbox
 
 _PROFILE_SLOWDOWN = 10
@@ -15,33 +17,59 @@ def toolchain_of(hello: dict[str, Any]) -> Toolchain:
 
 
 def run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
-    """Tracing allocations slows a compile several times over, so peaks come from a second compile with no timings."""
-    reply, output = _compile(sandbox, work, data, profile_memory=False)
-    failure = reply.get("failure")
+    reply, output = _compile(sandbox, "verify" if work.verify else "compile", work, data)
+    if cut_short := _why_verification_ended(reply, sandbox.limits):
+        # The module compiled, but the output went with the child.
+        reply, output = _compile(sandbox, "compile", work, data)
+        for entry in reply.get("entry_points", ()):
+            entry.update(verdict="inconclusive", reason=cut_short, coverage=0.0)
+    failure = reply.get("failure") or _mismatch(reply["entry_points"])
     if work.profile_memory and not failure:
-        profile, _ = _compile(sandbox, work, data, profile_memory=True)
+        # Tracing allocations slows a compile several times over, so peaks come from one with no timings.
+        profile, _ = _compile(sandbox, "profile", work, data)
         if failure := profile.get("failure"):
             failure["message"] = f"while profiling memory, {failure['message']}"
         else:
             reply["phases"]["peak_bytes"] = profile["phases"]["peak_bytes"]
-    toolchain = toolchain_of(reply["compiler"])
-    if failure:
-        return Outcome(toolchain=toolchain, failure=failure, peak_resident_bytes=reply.get("peak_resident_bytes"))
     return Outcome(
-        toolchain=toolchain,
-        output=output,
-        entry_points=reply["entry_points"],
-        seconds=reply["seconds"],
-        peak_resident_bytes=reply["peak_resident_bytes"],
-        phases=reply["phases"],
+        toolchain=toolchain_of(reply["compiler"]),
+        output=None if failure else output,
+        failure=failure,
+        stats_target=reply.get("target"),
+        entry_points=reply.get("entry_points", []),
+        seconds=reply.get("seconds"),
+        verify_seconds=reply.get("verify_seconds"),
+        verification_cut_short=bool(cut_short),
+        peak_resident_bytes=reply.get("peak_resident_bytes"),
+        phases=reply.get("phases", {}),
     )
 
 
-def _compile(sandbox: Sandbox, work: Work, data: bytes, *, profile_memory: bool) -> tuple[dict[str, Any], bytes]:
-    header = {"format": work.format, "env": work.env, "passes": work.passes, "profile_memory": profile_memory}
-    seconds = sandbox.limits.seconds * (_PROFILE_SLOWDOWN if profile_memory else 1)
-    reply, output = sandbox.request(header, data, seconds)
+def _compile(sandbox: Sandbox, role: Role, work: Work, data: bytes) -> tuple[dict[str, Any], bytes]:
+    header = {"format": work.format, "env": work.env, "target": work.target, "passes": work.passes}
+    seconds = sandbox.limits.seconds * (_PROFILE_SLOWDOWN if role == "profile" else 1)
+    reply, output = sandbox.request(role, header, data, seconds)
     if "failure" in reply and reply["failure"]["kind"] == "crashed":
         # The child may have been killed from outside. Only a module that ends a fresh one too takes the blame.
-        return sandbox.request(header, data, seconds)
+        return sandbox.request(role, header, data, seconds)
     return reply, output
+
+
+def _why_verification_ended(reply: dict[str, Any], limits: JobLimits) -> str | None:
+    """None unless the failure is the verifier's own, which says nothing against the module or its output."""
+    failure = reply.get("failure")
+    # The verifier raises on purpose when it finds the output invalid.
+    if failure is None or failure["phase"] != VERIFY_PHASE or reply.get("deliberate"):
+        return None
+    return {
+        "timeout": f"verification passed the job's time limit of {limits.seconds:g} s",
+        "out_of_memory": f"verification passed the job's memory limit of {limits.memory_mib} MiB",
+    }.get(failure["kind"], f"verification broke off: {failure['message']}")
+
+
+def _mismatch(entry_points: list[dict[str, Any]]) -> dict[str, Any] | None:
+    wrong = [entry for entry in entry_points if entry.get("verdict") == "mismatch"]
+    if not wrong:
+        return None
+    lines = (f"mismatch in {entry['stage']} entry point {entry['name']!r}: {entry['reason']}" for entry in wrong)
+    return Outcome.failed("mismatch", "\n".join(lines), wrong[0]["guilty_pass"]).failure

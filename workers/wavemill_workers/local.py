@@ -1,6 +1,6 @@
 """The local worker process, which `wavemill.dispatch.local` starts and describes.
 
-Arguments: the number of compile children, and each job's limits in seconds and MiB.
+Arguments: the number of slots, each job's limits in seconds and MiB, and 1 or 0 for whether to expect verification.
 """
 
 import gc
@@ -21,7 +21,7 @@ _RELEASE_SECONDS = 3
 def main() -> None:
     logging.basicConfig(format="wavemill: worker: %(message)s")
     limits = JobLimits(seconds=float(sys.argv[2]), memory_mib=int(sys.argv[3]))
-    sandboxes = [Sandbox(limits) for _ in range(int(sys.argv[1]))]
+    sandboxes = [Sandbox(limits, verify=sys.argv[4] == "1") for _ in range(int(sys.argv[1]))]
 
     def end(status: int) -> None:
         for sandbox in sandboxes:

@@ -7,11 +7,16 @@ that they do not know; `VERSION` changes only when that is not enough.
 import json
 import struct
 from io import BufferedIOBase
-from typing import Any
+from typing import Any, Literal
 
 VERSION = 1
 PHASE_BYTES = 128
 """The size of the shared file in which the child keeps the name of its current phase."""
+
+VERIFY_PHASE = "verify"
+
+Role = Literal["compile", "verify", "profile"]
+"""What a child is started for. Only one that verifies loads NumPy; one that profiles compiles only in forks."""
 
 _LENGTHS = struct.Struct("<II")
 

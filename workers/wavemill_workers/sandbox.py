@@ -27,24 +27,25 @@ class SandboxClosedError(Exception):
 class Sandbox:
     """For one thread, except that any thread may call `abort`."""
 
-    def __init__(self, limits: JobLimits) -> None:
-        """Starts a child, which warms up in the background."""
+    def __init__(self, limits: JobLimits, *, verify: bool = True) -> None:
+        """Starts a child for jobs with or without `verify`, which warms up in the background. Others start on need."""
         self.limits = limits
         self._aborted = False
         self._lock = threading.Lock()
-        # By whether they profile memory. The one that does compiles only in forks, and so never changes.
-        self._children = {False: _Child(limits)}
+        self._usual_role: protocol.Role = "verify" if verify else "compile"
+        self._children: dict[protocol.Role, _Child] = {self._usual_role: _Child(limits, self._usual_role)}
 
-    def hello(self, profiling: bool = False) -> dict[str, Any]:
+    def hello(self, role: protocol.Role | None = None) -> dict[str, Any]:
         """Wait for a live child, and return what it said about its compiler."""
+        role = role or self._usual_role
         with self._lock:
             if self._aborted:
                 raise SandboxClosedError
-            child = self._children.get(profiling)
+            child = self._children.get(role)
             if child is None or (child.greeted and child.has_ended()):
                 if child:
                     child.close()
-                child = self._children[profiling] = _Child(self.limits)
+                child = self._children[role] = _Child(self.limits, role)
         try:
             return child.hello()
         except UnavailableError:
@@ -52,10 +53,15 @@ class Sandbox:
                 raise SandboxClosedError from None
             raise
 
-    def request(self, header: dict[str, Any], payload: bytes, seconds: float) -> tuple[dict[str, Any], bytes]:
+    def request(
+        self, role: protocol.Role, header: dict[str, Any], payload: bytes, seconds: float
+    ) -> tuple[dict[str, Any], bytes]:
         """The child's reply, or a failure of the same form if it gave none. `compiler` in it is the child's hello."""
-        compiler = self.hello(header["profile_memory"])
-        child = self._children[header["profile_memory"]]
+        # A module of like size needs the memory that a child has kept, and a new child costs as much as a large job.
+        if (child := self._children.get(role)) and len(payload) * 2 < child.bloated_by:
+            child.kill()
+        compiler = self.hello(role)
+        child = self._children[role]
         try:
             reply, output = child.exchange({**header, "seconds": seconds}, payload, seconds)
         except TimeoutError:
@@ -68,6 +74,8 @@ class Sandbox:
         damaged = failure is not None and failure["kind"] not in ("invalid", "rejected")
         if damaged or reply.get("spent"):
             child.kill()
+        elif reply.get("bloated"):
+            child.bloated_by = max(child.bloated_by, len(payload))
         if failure:
             failure["phase"] = child.phase()
             if failure["kind"] == "out_of_memory":
@@ -94,8 +102,10 @@ def _failure(kind: str, message: str) -> dict[str, Any]:
 
 
 class _Child:
-    def __init__(self, limits: JobLimits) -> None:
+    def __init__(self, limits: JobLimits, role: protocol.Role) -> None:
         self.greeted = False
+        self.bloated_by = 0
+        """The size of the largest module after which it kept much memory."""
         self._hello: dict[str, Any] = {}
         self._channel, theirs = socket.socketpair()
         self._replies = self._channel.makefile("rb")
@@ -103,7 +113,7 @@ class _Child:
         self._phase_file = tempfile.TemporaryFile()
         self._phase_file.truncate(protocol.PHASE_BYTES)
         descriptors = (theirs.fileno(), self._phase_file.fileno())
-        arguments = map(str, (*descriptors, limits.memory_mib * MIB))
+        arguments = map(str, (*descriptors, limits.memory_mib * MIB, role))
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "wavemill_workers.child", *arguments],

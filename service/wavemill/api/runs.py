@@ -9,7 +9,7 @@ from wavemill.api.context import Store, Workers
 from wavemill.api.messages import OutputFile
 from wavemill.api.modules import BINARY
 from wavemill.limits import MAX_PAGE_ITEMS
-from wavemill.records import Job, JobStatus, Page, Project, Run, RunRequest, Summary
+from wavemill.records import Job, JobStatus, Page, Project, Run, RunRequest, Summary, Verdict
 from wavemill.store import queries, submission, summary
 
 Id = Annotated[int, Path(ge=1, lt=10**18)]
@@ -55,7 +55,7 @@ def get_run(run_id: Id, database: Store) -> Run:
 
 @router.get("/runs/{run_id}/summary")
 def get_summary(run_id: Id, database: Store) -> Summary:
-    """Time by phase, and the slowest shaders."""
+    """Time by phase, verdicts with their commonest reasons, and the slowest and costliest shaders."""
     return summary.summarize(database, run_id)
 
 
@@ -64,17 +64,18 @@ def list_jobs(
     run_id: Id,
     database: Store,
     status: JobStatus | None = None,
+    verdict: Annotated[Verdict | None, Query(description="Jobs with an entry point that has this verdict.")] = None,
     name: str | None = None,
     cursor: Cursor = None,
     limit: Limit = _DEFAULT_LIMIT,
 ) -> Page[Job]:
-    """A run's jobs with their results, timings and memory figures, in order of name."""
-    return queries.list_jobs(database, run_id, status=status, name=name, cursor=cursor, limit=limit)
+    """A run's jobs with their results, timings, memory figures, statistics and verdicts, in order of name."""
+    return queries.list_jobs(database, run_id, status=status, verdict=verdict, name=name, cursor=cursor, limit=limit)
 
 
 @router.get("/runs/{run_id}/jobs/{job_id}")
 def get_job(run_id: Id, job_id: Id, database: Store) -> Job:
-    """One job with its result, timings and memory figures."""
+    """One job, as in the list."""
     return queries.get_job(database, run_id, job_id)
 
 

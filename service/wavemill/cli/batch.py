@@ -18,8 +18,9 @@ from wavemill.client.environments import Environments
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.revisions import current_commit
 from wavemill.client.upload import upload_files
+from wavemill.dispatch.local import WorkerProcess
 from wavemill.limits import JobLimits, usable_cores
-from wavemill.options import check_pass_list
+from wavemill.options import canonical_targets, check_pass_list
 from wavemill.records import DEFAULT_PROJECT, Run, RunRequest
 from wavemill.text import check_label
 
@@ -30,7 +31,9 @@ class Batch:
     project: str
     commit: str
     environments: Environments
+    targets: list[str]
     passes: list[str] | None
+    verify: bool
     profile_memory: bool
 
     @classmethod
@@ -43,7 +46,9 @@ class Batch:
             project=DEFAULT_PROJECT if options["project"] is None else options["project"],
             commit=current_commit() if options["commit"] is None else options["commit"],
             environments=Environments(options["env"], options["env_for"] or (), flags),
+            targets=canonical_targets(options["targets"] or ()),
             passes=None if passes is None else [name.strip() for name in passes.split(",") if name.strip()],
+            verify=options["verify"],
             profile_memory=options["profile_memory"],
         )
         check_label("project", batch.project)
@@ -73,9 +78,11 @@ def compile_batch(
         note(message)
     folder = None if output is None else OutputFolder(output, inputs.files)
 
-    with connect(server, slots=min(slots or usable_cores(), len(inputs.files)), limits=limits) as backend:
+    slots = min(slots or usable_cores(), len(inputs.files))
+    with connect(server, partial(WorkerProcess, slots, limits, verify=batch.verify)) as backend:
         run, uploaded = _submit(backend, batch, inputs)
-        report = Report(backend, wait_for(backend, run) if wait else run, uploaded=uploaded, with_results=wait)
+        run = wait_for(backend, run) if wait else run
+        report = Report(backend, run, inputs=inputs.files, uploaded=uploaded, with_results=wait)
         if folder:
             report.add_outputs(folder.path, folder.write(all_items(partial(backend.list_outputs, run.id))))
         if as_json:
@@ -96,7 +103,9 @@ def _submit(backend: Backend, batch: Batch, inputs: Inputs) -> tuple[Run, int]:
         project=batch.project,
         commit=batch.commit,
         env=batch.environments.run_env,
+        targets=batch.targets,
         passes=batch.passes,
+        verify=batch.verify,
         profile_memory=batch.profile_memory,
     )
     return backend.create_run(request), uploaded.sent

@@ -31,7 +31,7 @@ def wavemill(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and build.")
     ] = False,
 ) -> None:
-    """Validate and optimise batches of SPIR-V shaders, and record where the time and memory went."""
+    """Validate, optimise and verify batches of SPIR-V shaders, and record where the time and memory went."""
 
 
 @app.command()
@@ -46,7 +46,9 @@ def run(
     as_json: p.Json = False,
     env: p.Env = None,
     env_for: p.EnvFor = None,
+    targets: p.Targets = None,
     passes: p.Passes = None,
+    verify: p.Verify = True,
     profile_memory: p.ProfileMemory = False,
     relax_block_layout: p.RelaxBlockLayout = False,
     uniform_buffer_standard_layout: p.UniformBufferStandardLayout = False,
@@ -77,7 +79,9 @@ def submit(
     as_json: p.Json = False,
     env: p.Env = None,
     env_for: p.EnvFor = None,
+    targets: p.Targets = None,
     passes: p.Passes = None,
+    verify: p.Verify = True,
     profile_memory: p.ProfileMemory = False,
     relax_block_layout: p.RelaxBlockLayout = False,
     uniform_buffer_standard_layout: p.UniformBufferStandardLayout = False,

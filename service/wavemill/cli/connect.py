@@ -1,16 +1,15 @@
 """Open the backend that a command works on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from wavemill.client.backend import Backend
 from wavemill.dispatch.local import WorkerProcess
-from wavemill.limits import JobLimits
 
 
 @contextmanager
-def connect(server: str | None, *, slots: int = 0, limits: JobLimits | None = None) -> Iterator[Backend]:
-    """Without a server it is the embedded store, which gets local workers if `limits` is given."""
+def connect(server: str | None, start_worker: Callable[[], WorkerProcess] | None = None) -> Iterator[Backend]:
+    """Without a server it is the embedded store, which needs a worker if it is to compile."""
     with ExitStack() as stack:
         if server:
             from wavemill.client.remote import RemoteBackend
@@ -18,9 +17,9 @@ def connect(server: str | None, *, slots: int = 0, limits: JobLimits | None = No
             yield stack.enter_context(closing(RemoteBackend(server)))
             return
         worker = None
-        if limits:
+        if start_worker:
             # Started before the slow import below, so that the two overlap.
-            worker = WorkerProcess(slots, limits)
+            worker = start_worker()
             stack.callback(worker.stop)
         from wavemill.client.embedded import EmbeddedBackend
 

@@ -35,5 +35,5 @@ def fetch_run(
         if as_json:
             report.print_json()
         else:
-            report.print_text(with_timings=False)
+            report.print_text(with_summary=False)
         return report.exit_status()

@@ -49,6 +49,18 @@ EnvFor = Annotated[
         help="Another environment for the modules whose name matches, such as 'rays/*=vulkan1.2'. Can be repeated.",
     ),
 ]
+Targets = Annotated[
+    list[str] | None,
+    Option(
+        "--target",
+        metavar="NAME",
+        help="The machine to compile, measure and verify for, such as gfx9 or simd16.",
+        show_default="portable output, measured on gfx10-wave32",
+    ),
+]
+Verify = Annotated[
+    bool, Option("--verify/--no-verify", help="Run each shader before and after on the simulator, and compare.")
+]
 Passes = Annotated[
     str | None,
     Option("--passes", metavar="A,B", help="Run these passes instead of -O; '' runs none."),

@@ -10,6 +10,9 @@ from wavemill.errors import UnavailableError
 from wavemill.records import Run
 from wavemill.text import printable
 
+_SLOWEST_POLL_SECONDS = 0.5
+_STALL_SECONDS = 60
+
 
 def note(message: str) -> None:
     print(f"wavemill: {printable(message)}", file=sys.stderr)
@@ -32,10 +35,16 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
 
 def wait_for(backend: Backend, run: Run) -> Run:
     if run.state == "running":
+        started, counts, hint = time.monotonic(), run.counts, backend.stall_hint
         with progress_bar("Compiling", run.counts.total) as show:
             while run.state == "running":
                 show(run.counts.ok + run.counts.failed)
-                time.sleep(backend.poll_seconds)
+                waited = time.monotonic() - started
+                if hint and waited > _STALL_SECONDS and run.counts == counts:
+                    note(f"run {run.id} has had no result for {_STALL_SECONDS} s; {hint}")
+                    hint = None
+                # Polls thin out, so that they take little CPU from a long run and add little to a short one.
+                time.sleep(min(max(backend.poll_seconds, waited / 50), _SLOWEST_POLL_SECONDS))
                 try:
                     run = backend.get_run(run.id)
                 except UnavailableError as error:

@@ -5,26 +5,37 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 
 from wavemill.cli import EXIT_CANNOT_RUN, EXIT_SHADER_FAILED
 from wavemill.cli.progress import note
+from wavemill.cli.summary import summary_lines, total_lines
 from wavemill.client.backend import Backend, all_items
+from wavemill.client.discovery import InputFile
 from wavemill.client.outputs import Written
-from wavemill.limits import MIB
-from wavemill.records import Job, JobStatus, Run, Summary
+from wavemill.records import Job, JobStatus, Run
+from wavemill.reproduce import reproduce_command
 from wavemill.text import printable
 
-_PHASES_SHOWN = 8
-_SHADERS_SHOWN = 5
-_CAUSE_LINES_SHOWN = 6
+_CAUSE_LINES_SHOWN = 5
 
 
 class Report:
-    def __init__(self, backend: Backend, run: Run, *, uploaded: int = 0, with_results: bool = True) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        run: Run,
+        *,
+        inputs: Sequence[InputFile] = (),
+        uploaded: int = 0,
+        with_results: bool = True,
+    ) -> None:
         self._backend = backend
         self._run = run
+        self._paths = {file.name: file.path for file in inputs}
         self._uploaded = uploaded
         self._with_results = with_results
         self._folder: str | None = None
@@ -44,8 +55,8 @@ class Report:
     def print_json(self) -> None:
         _print(self._json_pieces())
 
-    def print_text(self, *, elapsed: float | None = None, remote: bool = False, with_timings: bool = True) -> None:
-        _print(printable(line) + "\n" for line in self._lines(elapsed, remote, with_timings))
+    def print_text(self, *, elapsed: float | None = None, remote: bool = False, with_summary: bool = True) -> None:
+        _print(printable(line) + "\n" for line in self._lines(elapsed, remote, with_summary))
 
     def _json_pieces(self) -> Iterator[str]:
         """Jobs are encoded as they are read, so that a large run is never in memory at once."""
@@ -58,9 +69,19 @@ class Report:
         yield "\n]}\n"
 
     def _jobs(self, status: JobStatus | None) -> Iterator[Job]:
-        return all_items(partial(self._backend.list_jobs, self._run.id, status))
+        return map(self._with_local_path, all_items(partial(self._backend.list_jobs, self._run.id, status)))
 
-    def _lines(self, elapsed: float | None, remote: bool, with_timings: bool) -> Iterator[str]:
+    def _with_local_path(self, job: Job) -> Job:
+        """The store knows only a module's name. With its path, the command works from here."""
+        if not (job.failure and job.failure.reproduce and job.name in self._paths):
+            return job
+        path = Path(self._paths[job.name])
+        if path.is_relative_to(Path.cwd()):
+            path = path.relative_to(Path.cwd())
+        command = reproduce_command(str(path), env=job.env, target=job.target, passes=self._run.passes)
+        return replace(job, failure=replace(job.failure, reproduce=command))
+
+    def _lines(self, elapsed: float | None, remote: bool, with_summary: bool) -> Iterator[str]:
         run, counts = self._run, self._run.counts
         title = f"Run {run.id} (project {run.project}, commit {run.commit})"
         uploaded = f"{self._uploaded:,} uploaded, " if remote else ""
@@ -68,8 +89,9 @@ class Report:
             yield f"{title} is submitted: {_modules(counts.total)}, {uploaded}{counts.cached:,} cached."
             yield f"Get its output with: wavemill fetch --run {run.id} --wait -o DIR"
             return
-        if with_timings and counts.ok:
-            yield from _timings(self._backend.summarize(run.id))
+        summary = self._backend.summarize(run.id) if with_summary else None
+        if summary:
+            yield from summary_lines(summary)
         if counts.failed:
             yield "Failures"
             for job in self._jobs("failed"):
@@ -81,6 +103,8 @@ class Report:
             f"({uploaded}{counts.compiled:,} compiled, {counts.cached:,} cached)"
             + ("" if elapsed is None else f" in {elapsed:.1f} s")
         )
+        if summary:
+            yield from total_lines(summary)
         if self._folder is not None:
             yield f"Wrote {_modules(self._written.count)} to {self._folder}"
 
@@ -101,40 +125,6 @@ def _as_json(value: object) -> object:
     return value.isoformat().replace("+00:00", "Z") if isinstance(value, datetime) else vars(value)
 
 
-def _timings(summary: Summary) -> Iterator[str]:
-    yield "Slowest passes (CPU time)"
-    yield from _table(
-        [
-            (
-                _duration(phase.seconds),
-                f"{phase.seconds / (summary.seconds or 1):.0%}",
-                "" if phase.peak_bytes is None else f"{_size(phase.peak_bytes)} peak",
-                phase.name,
-            )
-            for phase in summary.phases[:_PHASES_SHOWN]
-        ]
-    )
-    yield "Slowest shaders (CPU time, peak resident size of the compiler)"
-    yield from _table(
-        [
-            (_duration(shader.seconds), _size(shader.peak_resident_bytes), shader.name)
-            for shader in summary.slowest_shaders[:_SHADERS_SHOWN]
-        ]
-    )
-    sizes = f"{_size(summary.input_bytes)} in, {_size(summary.output_bytes)} out"
-    yield f"{sizes}, {_duration(summary.seconds)} of CPU time"
-    yield ""
-
-
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Figures to the right, then a name, which is never cut or wrapped so that it can be copied."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for *figures, name in rows:
-        cells = (figure.rjust(width) for figure, width in zip(figures, widths, strict=False) if width)
-        yield "  ".join(["", *cells, name])
-    yield ""
-
-
 def _failure(job: Job) -> Iterator[str]:
     assert job.failure
     first, *rest = job.failure.message.split("\n")
@@ -143,17 +133,9 @@ def _failure(job: Job) -> Iterator[str]:
         yield f"    {line}"
     if len(rest) > _CAUSE_LINES_SHOWN:
         yield "    (--json shows more)"
+    if job.failure.reproduce:
+        yield f"    To reproduce: {job.failure.reproduce}"
 
 
 def _modules(count: int) -> str:
     return "1 module" if count == 1 else f"{count:,} modules"
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
-
-
-def _size(size: int | None) -> str:
-    if size is None:
-        return ""
-    return f"{size / MIB:.1f} MiB" if size >= MIB else f"{size / 1024:.1f} KiB"

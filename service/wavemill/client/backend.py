@@ -8,6 +8,8 @@ from wavemill.records import Item, Job, JobStatus, Output, Page, Run, RunRequest
 
 class Backend(Protocol):
     poll_seconds: float
+    stall_hint: str | None
+    """What to tell a user whose run does not move, unless the backend would notice by itself."""
 
     def missing_modules(self, digests: Sequence[str]) -> list[str]: ...
 

@@ -18,6 +18,7 @@ class EmbeddedBackend:
         """`worker` compiles the one run that this backend creates. Reading needs none."""
         self._database = open_database(embedded_database())
         self._worker = worker
+        self.stall_hint = None if worker else "if the command that started it was killed, run that again"
         self._unfinished_run: int | None = None
 
     def missing_modules(self, digests: Sequence[str]) -> list[str]:

@@ -26,7 +26,8 @@ _SUMMARY = TypeAdapter(Summary)
 
 
 class RemoteBackend:
-    poll_seconds = 0.25
+    poll_seconds = 0.1
+    stall_hint: str | None = "the server's workers are busy, or no wavemill-worker is running"
 
     def __init__(self, server: str) -> None:
         try:

@@ -22,10 +22,10 @@ log = logging.getLogger(__name__)
 
 
 class WorkerProcess:
-    def __init__(self, slots: int, limits: JobLimits) -> None:
-        """Start the process, which warms up while it waits for `begin`."""
+    def __init__(self, slots: int, limits: JobLimits, *, verify: bool = True) -> None:
+        """Start the process, which warms up for jobs with or without `verify` while it waits for `begin`."""
         self.slots = slots
-        arguments = map(str, (slots, limits.seconds, limits.memory_mib))
+        arguments = map(str, (slots, limits.seconds, limits.memory_mib, int(verify)))
         # Its own session keeps a terminal's Ctrl-C away from it, so that the parent decides how it ends.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "wavemill_workers.local", *arguments],

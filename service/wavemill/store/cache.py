@@ -19,9 +19,11 @@ class Work(NamedTuple):
     digest: str
     format: str
     """`spv` or `spvasm`."""
-    env: str | None
-    passes: tuple[str, ...] | None
-    profile_memory: bool
+    env: str | None = None
+    target: str | None = None
+    passes: tuple[str, ...] | None = None
+    verify: bool = False
+    profile_memory: bool = False
 
     def cache_key(self, build: str) -> str:
         # Options at their default are left out, so that adding an option keeps the existing keys.

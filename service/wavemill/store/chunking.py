@@ -7,6 +7,8 @@ from wavemill.limits import MIB
 
 # Cost is in bytes of input, which compile time roughly follows. The largest chunk is worth about a second.
 _JOB_COST = 1024
+_VERIFIED_JOB_COST = 16 * 1024
+_VERIFIED_BYTE_COST = 4
 _MIN_CHUNK_COST = 32 * 1024
 _MAX_CHUNK_COST = 2 * MIB
 _CHUNKS_PER_SLOT = 3
@@ -14,13 +16,14 @@ _CHUNKS_PER_SLOT = 3
 Key = TypeVar("Key")
 
 
-def assign_chunks(sizes: Mapping[Key, int], slots: int) -> dict[Key, int]:
+def assign_chunks(sizes: Mapping[Key, int], slots: int, *, verify: bool) -> dict[Key, int]:
     """Number each item's chunk, from 1. Large modules go first and chunks shrink, so that workers end together."""
-    remaining = sum(sizes.values()) + _JOB_COST * len(sizes)
+    job_cost, byte_cost = (_VERIFIED_JOB_COST, _VERIFIED_BYTE_COST) if verify else (_JOB_COST, 1)
+    remaining = byte_cost * sum(sizes.values()) + job_cost * len(sizes)
     numbers = {}
     number = room = 0
     for key in sorted(sizes, key=sizes.__getitem__, reverse=True):
-        cost = sizes[key] + _JOB_COST
+        cost = byte_cost * sizes[key] + job_cost
         if cost > room:
             number += 1
             room = max(_MIN_CHUNK_COST, min(_MAX_CHUNK_COST, remaining // (slots * _CHUNKS_PER_SLOT)))

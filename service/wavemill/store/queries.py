@@ -1,5 +1,6 @@
 """Read runs, jobs and outputs, a page at a time. A cursor is the id of the last item read."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -7,16 +8,19 @@ import sqlalchemy as sa
 
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.limits import MAX_NAME_BYTES, MAX_PAGE_ITEMS, TRANSFER_BYTES
-from wavemill.records import Counts, Diagnostic, EntryPoint, Failure, Job, JobStatus, Output, Page, Phase, Project, Run
+from wavemill.records import Job, JobStatus, Output, Page, Project, Run, Verdict
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
-from wavemill.store.tables import jobs, phase_lists, projects, results, runs
+from wavemill.store.rows import as_entry_point, as_job, as_run
+from wavemill.store.tables import entry_points, jobs, phase_lists, projects, results, runs
 from wavemill.text import check_label
 
 Item = TypeVar("Item")
 
 _RUNS = sa.select(runs, projects.c.name.label("project")).join_from(runs, projects)
-_JOBS = sa.select(jobs, results, phase_lists.c.names).select_from(jobs.outerjoin(results).outerjoin(phase_lists))
+_JOBS = sa.select(jobs, results, phase_lists.c.names, runs.c.passes).select_from(
+    jobs.join(runs).outerjoin(results).outerjoin(phase_lists)
+)
 
 
 def list_projects(database: Database, *, cursor: str | None = None, limit: int = MAX_PAGE_ITEMS) -> Page[Project]:
@@ -29,7 +33,7 @@ def get_run(database: Database, run_id: int) -> Run:
         row = connection.execute(_RUNS.where(runs.c.id == run_id)).one_or_none()
     if row is None:
         raise NotFoundError(f"there is no run {run_id}")
-    return _run(row)
+    return as_run(row)
 
 
 def list_runs(
@@ -50,15 +54,14 @@ def list_runs(
         query = query.where(runs.c.commit == commit)
     if cursor is not None:
         query = query.where(runs.c.id < _position(cursor))
-    return _page(database, query, limit, _run)
+    return _page(database, query, limit, as_run)
 
 
 def get_job(database: Database, run_id: int, job_id: int) -> Job:
-    with database.read() as connection:
-        row = connection.execute(_JOBS.where(jobs.c.run_id == run_id, _job_id() == job_id)).one_or_none()
-    if row is None:
+    found = _job_page(database, _JOBS.where(jobs.c.run_id == run_id, _job_id() == job_id), 1).items
+    if not found:
         raise NotFoundError(f"there is no job {job_id} in run {run_id}")
-    return _job(row)
+    return found[0]
 
 
 def list_jobs(
@@ -66,6 +69,7 @@ def list_jobs(
     run_id: int,
     *,
     status: JobStatus | None = None,
+    verdict: Verdict | None = None,
     name: str | None = None,
     cursor: str | None = None,
     limit: int = MAX_PAGE_ITEMS,
@@ -74,10 +78,13 @@ def list_jobs(
     query = _JOBS.where(jobs.c.run_id == run_id, _job_id() > _position(cursor)).order_by(jobs.c.id)
     if status is not None:
         query = query.where(jobs.c.status == status)
+    if verdict is not None:
+        has_it = sa.exists().where(entry_points.c.result_key == jobs.c.result_key, entry_points.c.verdict == verdict)
+        query = query.where(has_it)
     if name is not None:
         check_label("module name", name, MAX_NAME_BYTES)
         query = query.where(jobs.c.name == name)
-    return _page(database, query, limit, _job)
+    return _job_page(database, query, limit)
 
 
 def get_output(database: Database, run_id: int, job_id: int) -> Output:
@@ -127,70 +134,16 @@ def _page(database: Database, query: sa.Select[Any], limit: int, convert: Callab
         return _first(connection.execute(query.limit(limit + 1)).all(), limit, convert)
 
 
+def _job_page(database: Database, query: sa.Select[Any], limit: int) -> Page[Job]:
+    entries = defaultdict(list)
+    with database.read() as connection:
+        rows = connection.execute(query.limit(limit + 1)).all()
+        of_these = entry_points.c.result_key.in_({row.result_key for row in rows if row.result_key})
+        for entry in connection.execute(sa.select(entry_points).where(of_these).order_by(entry_points.c.position)):
+            entries[entry.result_key].append(as_entry_point(entry))
+    return _first(rows, limit, lambda row: as_job(row, entries[row.result_key]))
+
+
 def _first(rows: Sequence[Any], count: int, convert: Callable[[Any], Item]) -> Page[Item]:
     next_cursor = str(rows[count - 1].id) if len(rows) > count else None
     return Page(items=[convert(row) for row in rows[:count]], next_cursor=next_cursor)
-
-
-def _run(row: Any) -> Run:
-    return Run(
-        id=row.id,
-        project=row.project,
-        commit=row.commit,
-        env=row.env,
-        passes=row.passes,
-        profile_memory=row.profile_memory,
-        state=row.state,
-        counts=Counts(total=row.total, ok=row.ok, failed=row.failed, compiled=row.compiled, cached=row.cached),
-        created_at=row.created_at,
-        finished_at=row.finished_at,
-    )
-
-
-def _job(row: Any) -> Job:
-    return Job(
-        id=row.id,
-        name=row.name,
-        status=row.status,
-        cached=row.cached,
-        env=row.env,
-        input_digest=row.input_digest,
-        input_bytes=row.input_bytes,
-        output_name=row.output_name,
-        output_digest=row.output_digest,
-        output_bytes=row.output_bytes,
-        failure=row.failure and _failure(**row.failure),
-        seconds=row.seconds,
-        peak_resident_bytes=row.peak_resident_bytes,
-        phases=_phases(row) if row.names else [],
-        entry_points=[EntryPoint(**entry) for entry in row.entry_points or ()],
-        compiler_build=row.build,
-        worker=row.worker,
-    )
-
-
-def _failure(diagnostics: list[dict[str, Any]], **fields: Any) -> Failure:
-    return Failure(diagnostics=[Diagnostic(**diagnostic) for diagnostic in diagnostics], **fields)
-
-
-def _phases(row: Any) -> list[Phase]:
-    columns = zip(
-        row.names,
-        row.phase_seconds,
-        row.phase_instructions_in,
-        row.phase_instructions_out,
-        row.phase_live_blocks,
-        row.phase_peak_bytes or [None] * len(row.names),
-        strict=True,
-    )
-    return [
-        Phase(
-            name=name,
-            seconds=seconds,
-            instructions_in=before,
-            instructions_out=after,
-            live_blocks=live,
-            peak_bytes=peak,
-        )
-        for name, seconds, before, after, live, peak in columns
-    ]

@@ -11,11 +11,13 @@ from wavemill.digests import digest_of
 from wavemill.store.blobs import put_blobs
 from wavemill.store.cache import StoredResult, Work, unshared_key
 from wavemill.store.database import insert_new
-from wavemill.store.tables import phase_lists, results
+from wavemill.store.tables import STATS_COLUMNS, entry_points, phase_lists, results
 from wavemill.store.toolchains import Toolchain, put_toolchains
 from wavemill.text import storable
 
 _MAX_TEXT_LENGTH = 8000
+_MAX_BIGINT = 2**63 - 1
+_ENTRY_FIELDS = ("name", "stage", "stats_error", "verdict", "reason", "coverage", "guilty_pass")
 _PHASE_FIGURES = ("seconds", "instructions_in", "instructions_out", "live_blocks", "peak_bytes")
 
 
@@ -26,8 +28,11 @@ class Outcome:
     toolchain: Toolchain | None = None
     output: bytes | None = None
     failure: dict[str, Any] | None = None
-    entry_points: list[dict[str, str]] | None = None
+    stats_target: str | None = None
+    entry_points: list[dict[str, Any]] = field(default_factory=list)
     seconds: float | None = None
+    verify_seconds: float | None = None
+    verification_cut_short: bool = False
     peak_resident_bytes: int | None = None
     phases: dict[str, list[Any]] = field(default_factory=dict)
     """One list for each field of `Phase`."""
@@ -39,7 +44,7 @@ class Outcome:
     @property
     def repeatable(self) -> bool:
         """Whether the module decided it. Crashes, timeouts and the like may go otherwise next time."""
-        return self.failure is None or self.failure["kind"] == "invalid"
+        return self.failure["kind"] in ("invalid", "mismatch") if self.failure else not self.verification_cut_short
 
 
 def put_outcomes(
@@ -50,6 +55,7 @@ def put_outcomes(
     digests = iter(put_blobs(connection, [outcome.output for _, outcome in outcomes if outcome.output is not None]))
     name_lists = {}
     rows = {}
+    entry_rows = {}
     stored = []
     for work, outcome in outcomes:
         build = outcome.toolchain.build if outcome.toolchain else None
@@ -66,16 +72,29 @@ def put_outcomes(
             "failure": _clean(outcome.failure),
             "output_digest": None if outcome.output is None else next(digests),
             "output_bytes": None if outcome.output is None else len(outcome.output),
-            "entry_points": _clean(outcome.entry_points),
+            "stats_target": outcome.stats_target,
             "seconds": outcome.seconds,
+            "verify_seconds": outcome.verify_seconds,
             "peak_resident_bytes": outcome.peak_resident_bytes,
             "phase_list": phase_list,
             **{f"phase_{figure}": outcome.phases.get(figure) for figure in _PHASE_FIGURES},
         }
+        for position, entry in enumerate(outcome.entry_points):
+            entry_rows[f"{key}/{position}"] = {"result_key": key, "position": position, **_entry_columns(entry)}
         stored.append(StoredResult(key, "failed" if outcome.output is None else "ok"))
     insert_new(connection, phase_lists, name_lists)
     insert_new(connection, results, rows)
+    insert_new(connection, entry_points, entry_rows)
     return stored
+
+
+def _entry_columns(entry: dict[str, Any]) -> dict[str, Any]:
+    stats = entry.get("stats")
+    return {
+        **{name: _clean(entry.get(name)) for name in _ENTRY_FIELDS},
+        # The estimates grow exponentially with the nesting of loops and arrays.
+        **{name: stats and min(stats[name], _MAX_BIGINT) for name in STATS_COLUMNS},
+    }
 
 
 def _clean(value: Any) -> Any:

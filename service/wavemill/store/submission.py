@@ -10,7 +10,7 @@ from wavec.inputs import is_assembly
 from wavemill.errors import RequestError, TooLargeError
 from wavemill.limits import MAX_MODULES_PER_RUN
 from wavemill.naming import output_names
-from wavemill.options import canonical_env, check_pass_list
+from wavemill.options import canonical_env, canonical_targets, check_pass_list
 from wavemill.records import Run, RunRequest
 from wavemill.store.blobs import blob_sizes
 from wavemill.store.cache import StoredResult, Work, find_results
@@ -31,7 +31,8 @@ def create_run(database: Database, request: RunRequest, *, build: str | None, sl
         known = find_results(connection, works.values(), build) if build else {}
     if absent := [name for name, work in works.items() if work.digest not in sizes]:
         raise RequestError(f"{len(absent)} of the modules have not been uploaded; the first is {absent[0]!r}")
-    chunk_of = assign_chunks({work: sizes[work.digest] for work in works.values() if work not in known}, slots)
+    to_compile = {work: sizes[work.digest] for work in works.values() if work not in known}
+    chunk_of = assign_chunks(to_compile, slots, verify=request.verify)
     hits = Counter(known[work].status for work in works.values() if work in known)
     names = sorted([*works, *(file.name for file in request.rejected)])
     outputs = output_names(names)
@@ -53,6 +54,7 @@ def create_run(database: Database, request: RunRequest, *, build: str | None, sl
                 "input_bytes": work and sizes[work.digest],
                 "input_format": work and work.format,
                 "env": work and work.env,
+                "target": work and work.target,
                 "chunk_number": work and chunk_of.get(work),
                 "status": result.status if result else "pending",
                 "cached": work in known,
@@ -98,6 +100,7 @@ def _check(request: RunRequest) -> None:
 
 def _works_by_name(request: RunRequest) -> dict[str, Work]:
     run_env = canonical_env(request.env)
+    target = next(iter(canonical_targets(request.targets)), None)
     passes = None if request.passes is None else tuple(request.passes)
     works = {}
     for module in request.modules:
@@ -106,7 +109,9 @@ def _works_by_name(request: RunRequest) -> dict[str, Work]:
         except RequestError as error:
             raise RequestError(f"{module.name}: {error}") from error
         input_format = "spvasm" if is_assembly(module.name) else "spv"
-        works[module.name] = Work(module.digest, input_format, env, passes, request.profile_memory)
+        works[module.name] = Work(
+            module.digest, input_format, env, target, passes, request.verify, request.profile_memory
+        )
     return works
 
 
@@ -118,7 +123,9 @@ def _insert_run(connection: sa.Connection, request: RunRequest, *, ok: int, fail
         project_id=sa.select(projects.c.id).where(projects.c.name == request.project).scalar_subquery(),
         commit=request.commit,
         env=canonical_env(request.env),
+        targets=canonical_targets(request.targets),
         passes=request.passes,
+        verify=request.verify,
         profile_memory=request.profile_memory,
         state="finished" if finished else "running",
         total=len(request.modules) + len(request.rejected),

@@ -1,16 +1,20 @@
-"""Totals over a run: where the time went, by phase and by shader."""
+"""Totals over a run: where the time went, what verification found, and which entry points cost the most."""
 
 import heapq
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from typing import Any
 
 import sqlalchemy as sa
 
-from wavemill.records import PhaseTotal, SlowShader, Summary
+from wavemill.records import CommonReason, CostlyEntryPoint, PhaseTotal, SlowShader, Summary, VerdictCounts
 from wavemill.store.database import Database
 from wavemill.store.queries import get_run
-from wavemill.store.tables import jobs, phase_lists, results
+from wavemill.store.rows import as_stats
+from wavemill.store.tables import entry_points, jobs, phase_lists, results
 
-_SLOWEST_SHADERS = 10
+_LIST_LENGTH = 10
+_ENTRY_POINTS_OF_JOBS = jobs.join(entry_points, entry_points.c.result_key == jobs.c.result_key)
 
 
 def summarize(database: Database, run_id: int) -> Summary:
@@ -22,6 +26,7 @@ def summarize(database: Database, run_id: int) -> Summary:
             jobs.c.input_bytes,
             results.c.output_bytes,
             results.c.seconds,
+            results.c.verify_seconds,
             results.c.peak_resident_bytes,
             results.c.phase_seconds,
             results.c.phase_peak_bytes,
@@ -31,7 +36,7 @@ def summarize(database: Database, run_id: int) -> Summary:
         .where(jobs.c.run_id == run_id, jobs.c.status == "ok")
         .execution_options(yield_per=2000)
     )
-    seconds = 0.0
+    seconds = verify_seconds = 0.0
     input_bytes = output_bytes = 0
     phase_seconds: dict[str, float] = defaultdict(float)
     phase_peaks: dict[str, int] = {}
@@ -39,16 +44,23 @@ def summarize(database: Database, run_id: int) -> Summary:
     with database.read() as connection:
         for row in connection.execute(query):
             seconds += row.seconds
+            verify_seconds += row.verify_seconds or 0
             input_bytes += row.input_bytes
             output_bytes += row.output_bytes
             for name, spent in zip(row.names, row.phase_seconds, strict=True):
                 phase_seconds[name] += spent
             for name, peak in zip(row.names, row.phase_peak_bytes or (), strict=False):
                 phase_peaks[name] = max(peak, phase_peaks.get(name, 0))
-            keep = heapq.heappush if len(slowest) < _SLOWEST_SHADERS else heapq.heappushpop
+            keep = heapq.heappush if len(slowest) < _LIST_LENGTH else heapq.heappushpop
             keep(slowest, (row.seconds, row.id, row.name, row.peak_resident_bytes))
+        verdicts, reasons = _verdicts(connection, run_id)
+        entry = entry_points.c
+        spills = entry.spilled_vgprs + entry.spilled_sgprs
+        lowest_occupancy = _costliest(connection, run_id, entry.occupancy.is_not(None), entry.occupancy, -entry.vgprs)
+        most_spills = _costliest(connection, run_id, spills > 0, -entry.spilled_vgprs, -entry.spilled_sgprs)
     return Summary(
         seconds=seconds,
+        verify_seconds=verify_seconds,
         input_bytes=input_bytes,
         output_bytes=output_bytes,
         phases=[
@@ -59,4 +71,53 @@ def summarize(database: Database, run_id: int) -> Summary:
             SlowShader(job_id=job_id, name=name, seconds=spent, peak_resident_bytes=resident)
             for spent, job_id, name, resident in sorted(slowest, reverse=True)
         ],
+        verdicts=verdicts,
+        reasons=reasons,
+        lowest_occupancy=lowest_occupancy,
+        most_spills=most_spills,
     )
+
+
+def _verdicts(connection: sa.Connection, run_id: int) -> tuple[VerdictCounts, list[CommonReason]]:
+    entry = entry_points.c
+    query = (
+        sa.select(entry.verdict, entry.reason, sa.func.count(), sa.func.min(jobs.c.name))
+        .select_from(_ENTRY_POINTS_OF_JOBS)
+        .where(jobs.c.run_id == run_id, entry.verdict.is_not(None))
+        .group_by(entry.verdict, entry.reason)
+        .order_by(sa.func.count().desc(), sa.func.min(jobs.c.id))
+    )
+    verdicts: Counter[str] = Counter()
+    kinds: Counter[tuple[str, str]] = Counter()
+    examples: dict[tuple[str, str], dict[str, Any]] = {}
+    for verdict, reason, count, name in connection.execute(query).all():
+        verdicts[verdict] += count
+        if reason and verdict != "verified":
+            kind = verdict, re.sub(r"\b\d[\d.,]*", "", reason)
+            kinds[kind] += count
+            examples.setdefault(kind, {"verdict": verdict, "reason": reason, "example": name})
+    reasons = [CommonReason(count=count, **examples[kind]) for kind, count in kinds.most_common(_LIST_LENGTH)]
+    return VerdictCounts(**verdicts), reasons
+
+
+def _costliest(
+    connection: sa.Connection, run_id: int, wanted: sa.ColumnElement[bool], *order: sa.ColumnElement[Any]
+) -> list[CostlyEntryPoint]:
+    query = (
+        sa.select(jobs.c.id, jobs.c.name.label("job_name"), results.c.stats_target, entry_points)
+        .select_from(_ENTRY_POINTS_OF_JOBS.join(results, results.c.key == jobs.c.result_key))
+        .where(jobs.c.run_id == run_id, jobs.c.status == "ok", wanted)
+        .order_by(*order, jobs.c.id, entry_points.c.position)
+        .limit(_LIST_LENGTH)
+    )
+    return [
+        CostlyEntryPoint(
+            job_id=row.id,
+            name=row.job_name,
+            entry_point=row.name,
+            stage=row.stage,
+            stats_target=row.stats_target,
+            stats=as_stats(row),
+        )
+        for row in connection.execute(query)
+    ]

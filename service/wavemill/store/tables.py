@@ -1,12 +1,16 @@
 """The schema. Every change here needs a migration, and a new `REVISION`."""
 
+from dataclasses import fields
 from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.types import TypeEngine
 
+from wavemill.records import Stats
+
 REVISION = "0001"
+STATS_COLUMNS = tuple(field.name for field in fields(Stats))
 
 metadata = sa.MetaData(
     naming_convention={
@@ -74,7 +78,9 @@ runs = sa.Table(
     sa.Column("project_id", sa.ForeignKey("projects.id"), nullable=False),
     sa.Column("commit", sa.Text, nullable=False, index=True),
     sa.Column("env", sa.Text),
+    sa.Column("targets", _Json, nullable=False),
     sa.Column("passes", _Json),
+    sa.Column("verify", sa.Boolean, nullable=False),
     sa.Column("profile_memory", sa.Boolean, nullable=False),
     sa.Column("state", sa.Text, nullable=False),
     sa.Column("total", sa.Integer, nullable=False),
@@ -107,8 +113,9 @@ results = sa.Table(
     sa.Column("failure", _Json),
     sa.Column("output_digest", sa.ForeignKey("blobs.digest"), index=True),
     sa.Column("output_bytes", sa.Integer),
-    sa.Column("entry_points", _Json),
+    sa.Column("stats_target", sa.Text),
     sa.Column("seconds", sa.Double),
+    sa.Column("verify_seconds", sa.Double),
     sa.Column("peak_resident_bytes", sa.BigInteger),
     sa.Column("phase_list", sa.ForeignKey("phase_lists.digest")),
     sa.Column("phase_seconds", _array(sa.REAL())),
@@ -116,6 +123,22 @@ results = sa.Table(
     sa.Column("phase_instructions_out", _array(sa.Integer())),
     sa.Column("phase_live_blocks", _array(sa.Integer())),
     sa.Column("phase_peak_bytes", _array(sa.BigInteger())),
+)
+
+# Rows with a column for each figure, so that the database can rank and compare them.
+entry_points = sa.Table(
+    "entry_points",
+    metadata,
+    sa.Column("result_key", sa.ForeignKey("results.key", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("stage", sa.Text, nullable=False),
+    sa.Column("stats_error", sa.Text),
+    sa.Column("verdict", sa.Text),
+    sa.Column("reason", sa.Text),
+    sa.Column("coverage", sa.Double),
+    sa.Column("guilty_pass", sa.Text),
+    *(sa.Column(name, sa.BigInteger) for name in STATS_COLUMNS),
 )
 
 # Jobs are numbered from 1 within their run, in order of name.
@@ -130,6 +153,7 @@ jobs = sa.Table(
     sa.Column("input_bytes", sa.Integer),
     sa.Column("input_format", sa.Text),
     sa.Column("env", sa.Text),
+    sa.Column("target", sa.Text),
     sa.Column("chunk_number", sa.Integer),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("cached", sa.Boolean, nullable=False),

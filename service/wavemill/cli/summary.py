@@ -1,0 +1,90 @@
+"""A run's summary as lines of text."""
+
+from collections.abc import Iterator, Sequence
+
+from wavemill.limits import MIB
+from wavemill.records import CostlyEntryPoint, Summary
+
+_PHASES_SHOWN = 8
+_ROWS_SHOWN = 5
+
+
+def summary_lines(summary: Summary) -> Iterator[str]:
+    yield from _table(
+        "Slowest passes (CPU time)",
+        [
+            (
+                _duration(phase.seconds),
+                f"{phase.seconds / (summary.seconds or 1):.0%}",
+                "" if phase.peak_bytes is None else f"{_size(phase.peak_bytes)} peak",
+                phase.name,
+            )
+            for phase in summary.phases[:_PHASES_SHOWN]
+        ],
+    )
+    yield from _table(
+        "Slowest shaders (CPU time, peak resident size of the compiler)",
+        [
+            (_duration(shader.seconds), _size(shader.peak_resident_bytes), shader.name)
+            for shader in summary.slowest_shaders[:_ROWS_SHOWN]
+        ],
+    )
+    if lowest := summary.lowest_occupancy[:_ROWS_SHOWN]:
+        yield from _table(f"Lowest occupancy on {lowest[0].stats_target}", [_occupancy(entry) for entry in lowest])
+    yield from _table(
+        "Most spills",
+        [
+            (f"{entry.stats.spilled_vgprs:,} VGPRs", f"{entry.stats.spilled_sgprs:,} SGPRs", _name(entry))
+            for entry in summary.most_spills[:_ROWS_SHOWN]
+        ],
+    )
+    yield from _table(
+        "Not verified (entry points, commonest reasons)",
+        [
+            (f"{reason.count:,}", f"{reason.verdict}: {reason.reason} ({reason.example}{', ...' * (reason.count > 1)})")
+            for reason in summary.reasons[:_ROWS_SHOWN]
+        ],
+    )
+
+
+def total_lines(summary: Summary) -> Iterator[str]:
+    if verdicts := [f"{count:,} {verdict}" for verdict, count in vars(summary.verdicts).items() if count]:
+        yield f"Entry points: {', '.join(verdicts)}"
+    if summary.phases:
+        verifying = f", {_duration(summary.verify_seconds)} to verify" if summary.verify_seconds else ""
+        yield (
+            f"{_size(summary.input_bytes)} in, {_size(summary.output_bytes)} out; "
+            f"CPU time {_duration(summary.seconds)} to compile{verifying}"
+        )
+
+
+def _table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Figures to the right, then a name, which is never cut or wrapped so that it can be copied."""
+    if not rows:
+        return
+    yield title
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for *figures, name in rows:
+        cells = (figure.rjust(width) for figure, width in zip(figures, widths, strict=False) if width)
+        yield "  ".join(["", *cells, name])
+    yield ""
+
+
+def _occupancy(entry: CostlyEntryPoint) -> tuple[str, ...]:
+    stats = entry.stats
+    lds = f"{_size(stats.lds_bytes)} LDS" if stats.lds_bytes else ""
+    return f"{stats.occupancy} waves", f"{stats.vgprs} VGPRs", f"{stats.sgprs} SGPRs", lds, _name(entry)
+
+
+def _name(entry: CostlyEntryPoint) -> str:
+    return entry.name if entry.entry_point == "main" else f"{entry.name} ({entry.entry_point})"
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+
+
+def _size(size: int | None) -> str:
+    if size is None:
+        return ""
+    return f"{size / MIB:.1f} MiB" if size >= MIB else f"{size / 1024:.1f} KiB"

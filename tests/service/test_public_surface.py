@@ -1,0 +1,114 @@
+"""What scripts may rely on. Names can be added here, but never removed or changed."""
+
+from dataclasses import fields
+
+import pytest
+from typer.main import get_command
+
+import wavec
+from wavemill import records
+from wavemill.api.app import create_app
+from wavemill.cli.commands import app as wavemill
+from wavemill_workers.cli import app as worker
+
+LIMITS = "--concurrency -j --timeout --memory-limit"
+BATCH = f"""
+    paths --project --commit --json --env --target-env --env-for --target --passes --verify --no-verify --profile-memory
+    --relax-block-layout --uniform-buffer-standard-layout --scalar-block-layout --workgroup-scalar-block-layout
+    --skip-block-layout --allow-localsizeid {LIMITS}
+"""
+FLAGS = {
+    "run": f"{BATCH} -o --output",
+    "submit": f"{BATCH} --server --wait",
+    "fetch": "-o --output --server --project --commit --run --wait --json",
+    "serve": f"--host --port {LIMITS}",
+    "migrate": "",
+}
+ROUTES = {
+    "POST /api/v1/modules/missing": "",
+    "POST /api/v1/modules": "",
+    "PUT /api/v1/modules/{digest}": "",
+    "GET /api/v1/projects": "cursor limit",
+    "POST /api/v1/runs": "",
+    "GET /api/v1/runs": "project commit cursor limit",
+    "GET /api/v1/runs/{run_id}": "",
+    "GET /api/v1/runs/{run_id}/summary": "",
+    "GET /api/v1/runs/{run_id}/jobs": "status verdict name cursor limit",
+    "GET /api/v1/runs/{run_id}/jobs/{job_id}": "",
+    "GET /api/v1/runs/{run_id}/jobs/{job_id}/output": "",
+    "GET /api/v1/runs/{run_id}/outputs": "cursor limit",
+    "GET /healthz": "",
+    "GET /readyz": "",
+    "GET /metrics": "",
+}
+FIELDS = {
+    "RunRequest": "modules rejected project commit env targets passes verify profile_memory",
+    "ModuleRef": "name digest env",
+    "RejectedFile": "name reason",
+    "Run": "id project commit env targets passes verify profile_memory state counts created_at finished_at",
+    "Counts": "total ok failed compiled cached",
+    "Job": """
+        id name status cached env target input_digest input_bytes output_name output_digest output_bytes failure seconds
+        verify_seconds peak_resident_bytes phases stats_target entry_points compiler_build worker
+    """,
+    "Failure": "kind message phase diagnostics reproduce",
+    "Diagnostic": "code message vuid offset instruction source_file source_line",
+    "Phase": "name seconds instructions_in instructions_out live_blocks peak_bytes",
+    "EntryPoint": "name stage stats stats_error verdict reason coverage guilty_pass",
+    "Stats": """
+        sgprs vgprs spilled_sgprs spilled_vgprs scratch_bytes lds_bytes occupancy instructions valu salu smem vmem lds
+        branch loops uniform_branches divergent_branches cycles
+    """,
+    "Summary": """
+        seconds verify_seconds input_bytes output_bytes phases slowest_shaders verdicts reasons lowest_occupancy
+        most_spills
+    """,
+    "PhaseTotal": "name seconds peak_bytes",
+    "SlowShader": "job_id name seconds peak_resident_bytes",
+    "VerdictCounts": "verified mismatch inconclusive unsupported",
+    "CommonReason": "verdict reason count example",
+    "CostlyEntryPoint": "job_id name entry_point stage stats_target stats",
+    "Digests": "digests",
+    "Upload": "modules",
+    "OutputFile": "name data",
+    "Project": "name",
+    "Page_Job_": "items next_cursor",
+    "Problem": "detail",
+}
+
+
+@pytest.fixture(scope="module")
+def openapi():
+    return create_app(database=None, dispatcher=None).openapi()
+
+
+def as_sets(table):
+    return {name: set(words.split()) for name, words in table.items()}
+
+
+def flags_of(command):
+    return {flag for parameter in command.params for flag in parameter.opts + parameter.secondary_opts}
+
+
+def test_commands_and_flags():
+    assert {name: flags_of(command) for name, command in get_command(wavemill).commands.items()} == as_sets(FLAGS)
+    assert flags_of(get_command(worker)) == set(LIMITS.split())
+
+
+def test_routes_and_their_query_parameters(openapi):
+    routes = {
+        f"{method.upper()} {path}": {item["name"] for item in route.get("parameters", ()) if item["in"] == "query"}
+        for path, methods in openapi["paths"].items()
+        for method, route in methods.items()
+    }
+    assert routes == as_sets(ROUTES)
+
+
+def test_fields_of_requests_and_answers(openapi):
+    schemas = openapi["components"]["schemas"]
+    assert {name: set(schemas[name]["properties"]) for name in FIELDS} == as_sets(FIELDS)
+    assert schemas["RunRequest"]["required"] == ["modules"]
+
+
+def test_every_statistic_of_the_compiler_is_stored():
+    assert {field.name for field in fields(records.Stats)} == {field.name for field in fields(wavec.Stats)}
