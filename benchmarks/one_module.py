@@ -28,10 +28,11 @@ def _megabytes(field: str) -> float:
 
 
 def _seconds(job: Callable[[], object]) -> float:
-    start = time.process_time()
+    # With a CPU limit set, Linux advances the process's clock only on scheduler ticks. The thread's stays exact.
+    start = time.thread_time()
     job()
     gc.collect()
-    return time.process_time() - start
+    return time.thread_time() - start
 
 
 def main(side: str, seconds_cap: int) -> None:
