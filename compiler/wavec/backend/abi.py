@@ -75,7 +75,8 @@ def reserved_registers(program: Program) -> list[tuple[int, int, int]]:
             for word in range(len(instruction.sources) - 1):  # Colours are exported together, at the end.
                 exported.setdefault(access.offset + 4 * word, (VECTOR, 2 * index + 1, 2 * len(program.code) - 1))
     reserved = [*preloaded.values(), *exported.values()]
-    reserved += [(SCALAR, 0, max(0, max(last_delivery)))] * _STAGE_SGPRS
+    if program.code:
+        reserved += [(SCALAR, 0, max(0, max(last_delivery)))] * _STAGE_SGPRS
     if descriptor_points:
         reserved += [(SCALAR, 0, descriptor_points[-1])] * _TABLE_SGPRS
         reserved += [(SCALAR, descriptor_points[0], descriptor_points[-1])] * descriptor_sgprs

@@ -1,0 +1,100 @@
+"""Allocated programs, spilled as far as they can be, write what the same programs write on virtual registers."""
+
+import os
+import struct
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import wavec
+from support import corpus, execution, lane_programs, tools
+from wavec.backend.allocate import allocate
+from wavec.backend.lower import lower
+from wavec.backend.program import MASK, PUSH_CONSTANTS, SCALAR, VECTOR
+from wavec.simulator.machine import run
+from wavec.simulator.state import Inputs, Options
+from wavec.targets import TARGETS
+from wavec.verify.inputs import make_inputs
+from wavec.verify.runs import size_obstacle
+from wavec.verify.styles import seeded_styles
+from wavec.verify.survey import Survey
+
+SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "40"))
+CORPUS_STEP = 1 if os.environ.get("WAVEMILL_FULL") else 25
+SHADERS = sorted(execution.SHADER_FOLDER.glob("*.comp"))
+SOME_TARGETS = [TARGETS[name] for name in ("wave4", "gfx9", "gfx10-wave32", "simd8", "wave4")]
+LANE_INPUTS = Inputs(groups=lane_programs.GROUPS, buffers={(0, 0): [bytes(lane_programs.OUTPUT_BYTES)]})
+
+
+def tightest(program):
+    """The program's target, with only the registers that its widest instructions need."""
+    operands = [regs for instruction in program.code for regs in (instruction.sources, instruction.dests)]
+    scalars, vectors, masks = (
+        max((len({reg for reg in regs if reg.file == file}) for regs in operands), default=0)
+        for file in (SCALAR, VECTOR, MASK)
+    )
+    return replace(program.target, max_vgprs=vectors, max_sgprs=scalars + masks * program.target.sgprs_per_mask)
+
+
+def places(outcome):
+    memory = [*outcome.buffers.values(), *outcome.images.values()]
+    return [contents for elements in memory for contents in elements] + list(outcome.outputs.values())
+
+
+def check(spirv, target, inputs=None):
+    """Gives the spill slots by file, or None if the program does not run cleanly on the inputs."""
+    virtual = lower(spirv, target)[0]
+    if virtual.unsupported or size_obstacle(virtual):
+        return None
+    if inputs is None:
+        seed, style = next(seeded_styles())
+        inputs = make_inputs(virtual, Survey(virtual), style, seed)
+    expected = run(virtual, inputs, Options(step_budget=20_000, count_transactions=False))
+    if expected.out_of_steps or not all(fault.only_poisons for fault in expected.faults):
+        return None
+    for limits in target, tightest(virtual):
+        program = lower(spirv, limits)[0]
+        allocate(program)
+        scalars, vectors, masks = program.register_counts
+        assert vectors <= limits.max_vgprs and scalars + masks * limits.sgprs_per_mask <= limits.max_sgprs
+        found = run(program, inputs, Options(step_budget=200_000, count_transactions=False))
+        assert np.array_equal(found.discarded, expected.discarded)
+        for before, after in zip(places(expected), places(found), strict=True):
+            assert np.array_equal(after.written, before.written)
+            assert after.defined[before.defined].all()
+            assert np.array_equal(after.data[before.defined], before.data[before.defined])
+    return program.spill_slots
+
+
+def check_random_program(seed):
+    passes = (["ssa"], None, ["ssa"], [])[seed % 4]
+    spirv = wavec.optimize(wavec.assemble(lane_programs.generate(seed)), passes=passes)
+    return check(spirv, SOME_TARGETS[seed % len(SOME_TARGETS)], LANE_INPUTS)
+
+
+def test_random_programs():
+    slots = [check_random_program(seed) for seed in range(SEEDS)]
+    for file in SCALAR, VECTOR, MASK:
+        assert sum(each is not None and each[file] > 0 for each in slots) > SEEDS / 2
+
+
+@pytest.mark.parametrize("path", SHADERS, ids=lambda path: path.stem)
+def test_shader(path):
+    addresses = {execution.INPUTS: 1 << 20, execution.SCRATCH: 1 << 21}
+    buffers = {binding: [data] for binding, data in execution.initial_buffers().items()}
+    buffers[PUSH_CONSTANTS] = [execution.PUSH_CONSTANTS + struct.pack("<2Q", *addresses.values())]
+    inputs = Inputs(groups=execution.GROUPS, buffers=buffers, addresses=addresses)
+    target = SOME_TARGETS[SHADERS.index(path) % len(SOME_TARGETS)]
+    assert check(wavec.optimize(tools.glslang(path)), target, inputs)[VECTOR] > 0
+
+
+def test_corpus():
+    modules = corpus.modules(valid=True)[::CORPUS_STEP]
+    compared = 0
+    for index, module in enumerate(modules):
+        print(module.path)
+        if any(module.stages):
+            spirv = wavec.optimize(module.spirv(), env=module.env)
+            compared += check(spirv, SOME_TARGETS[index % len(SOME_TARGETS)]) is not None
+    assert compared > 0.6 * len(modules)
