@@ -257,7 +257,7 @@ _KERNELS: Final[dict[int, Kernel]] = {
     GLSL + Glsl.NMax: Kernel("fff", _larger_number),
     GLSL + Glsl.NClamp: _clamp("ffff", _smaller_number, _larger_number),
     GLSL + Glsl.FMix: Kernel("ffff", lambda a, b, t: a * (1 - t) + b * t),
-    GLSL + Glsl.Step: Kernel("fff", lambda edge, a: ~(a < edge)),
+    GLSL + Glsl.Step: Kernel("fff", lambda edge, a: (~(a < edge)).astype(a.dtype)),
     GLSL + Glsl.SmoothStep: Kernel("ffff", _smooth_step, lambda low, high, a: low >= high),
     GLSL + Glsl.Fma: Kernel("ffff", lambda a, b, c: a * b + c),
     GLSL + Glsl.Ldexp: Kernel("fsf", _scale, _scale_overflows),
