@@ -65,7 +65,8 @@ def extensions() -> list[Extension]:
     level = os.environ.get("MYPYC_OPT_LEVEL", "2")
     c_folder = f"{BUILD_FOLDER}/c-O{level}"
     compiled = mypycify(
-        [f"--cache-dir={BUILD_FOLDER}/mypy", *hot_modules()],
+        # Silent, because the modules that stay interpreted import NumPy, which an isolated build lacks.
+        [f"--cache-dir={BUILD_FOLDER}/mypy", "--follow-imports=silent", *hot_modules()],
         opt_level=level,
         debug_level="0",
         multi_file=True,
