@@ -122,24 +122,31 @@ class _Decoder:
         if inst.op == op.Switch and position < scanner.end:
             scanner.literal_words = _literal_words(self._lookup(words[position]).type)
         scanner.scan_operands(position)
-        kinds, starts = scanner.kinds, scanner.starts
-        args: list[Inst] = []
-        literals: list[int] = []
-        leading = LEADING_IDS[inst.op]
-        regular = True
-        for i in range(scanner.count):
+        kinds, starts, count = scanner.kinds, scanner.starts, scanner.count
+        leading = min(LEADING_IDS[inst.op], count)
+        trailing = count  # The first of the ids that follow the last literal.
+        while trailing > leading and kinds[trailing - 1].form == grammar.ID:
+            trailing -= 1
+        for i in range(leading, trailing):
             if kinds[i].form == grammar.ID:
-                args.append(self._lookup(words[starts[i]]))
-            else:
-                regular = regular and len(args) == leading
-                for word in range(starts[i], starts[i + 1]):
-                    literals.append(words[word])
-        inst.args = args
-        inst.literals = literals
-        if not regular and inst.op != op.Switch:
-            inst.layout = [
-                kinds[i].form == grammar.ID for i in range(scanner.count) for _ in range(starts[i], starts[i + 1])
-            ]
+                self._take_interleaved(inst)
+                return
+        if leading < trailing:
+            inst.literals = words[starts[leading] : starts[trailing]]
+        if leading or trailing < count:
+            args = [inst] * (leading + count - trailing)
+            for slot in range(len(args)):
+                args[slot] = self._lookup(words[starts[slot if slot < leading else slot - leading + trailing]])
+            inst.args = args
+
+    def _take_interleaved(self, inst: Inst) -> None:
+        kinds, starts, count = self.scanner.kinds, self.scanner.starts, self.scanner.count
+        layout = [kinds[i].form == grammar.ID for i in range(count) for _ in range(starts[i], starts[i + 1])]
+        words = self.words[starts[0] : starts[count]]
+        inst.args = [self._lookup(words[i]) for i in range(len(words)) if layout[i]]
+        inst.literals = [words[i] for i in range(len(words)) if not layout[i]]
+        if inst.op != op.Switch:  # Its layout follows from its cases, which passes change.
+            inst.layout = layout
 
     def _find(self, number: int) -> Inst | None:
         return self.by_id[number] if number < len(self.by_id) else self.by_large_id.get(number)
