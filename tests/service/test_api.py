@@ -176,6 +176,7 @@ def test_bad_requests_name_their_fault_and_store_nothing(api):
     ]:
         assert_refused(api.post("runs", content=dumps({"modules": [module], **change}), headers=JSON), 422, words)
     assert_refused(api.post("runs", content="{", headers=JSON), 422, "JSON")
+    assert_refused(api.post("runs", data={"modules": "a"}), 422, "Content-Type: application/json")
     assert_refused(api.post("modules", json={"modules": ["not base64!"]}), 422, "modules.0")
     assert_refused(api.put(f"modules/{'0' * 64}", content=b"data"), 422, module["digest"])
     assert api.get("runs").json()["items"] == []

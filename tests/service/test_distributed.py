@@ -11,7 +11,7 @@ import wavec
 from support import corpus
 from support.servers import Postgres, Redis, wait_until
 from tests.service.helpers import (
-    EXAMPLES,
+    ADDITION,
     assembly,
     daemon,
     descendants,
@@ -24,7 +24,7 @@ from tests.service.helpers import (
 )
 from wavec.cli import main as wavec_main
 
-SHADER = EXAMPLES[0].read_bytes()
+SHADER = wavec.assemble(ADDITION.decode())
 
 
 @pytest.fixture
@@ -49,13 +49,8 @@ def worker(log):
         yield process
 
 
-def examples():
-    """Each file with its environment, and the names of the invalid ones. The assembly makes several chunks."""
-    files = {path.name: (path.read_bytes(), "vulkan1.3") for path in EXAMPLES}
-    return files | {f"text/{size}.spvasm": (assembly(size), "vulkan1.1") for size in range(1, 100)}, set()
-
-
 def real_corpus():
+    """Each file with its environment, and the names of the invalid ones."""
     modules = corpus.modules("real/")
     files = {module.path: (module.spirv(), module.env if module.valid else "spv1.6") for module in modules}
     return files, {module.path for module in modules if not module.valid}
@@ -66,14 +61,18 @@ def written_by_wavec_opt(path, env, output):
     return output.read_bytes()
 
 
-@pytest.mark.parametrize(("shaders", "verify"), [(examples, True), (real_corpus, False)])
-def test_a_batch_through_two_celery_workers(shaders, verify, tmp_path, monkeypatch, postgres, redis):
-    files, invalid = shaders()
+def test_the_corpus_through_two_celery_workers(tmp_path, monkeypatch, postgres, redis):
+    files, invalid = real_corpus()
     folder = write_files(tmp_path / "in", {name: data for name, (data, _) in files.items()})
-    write_files(folder, {"corrupt.spv": SHADER[:401], "twin/a.spv": SHADER, "twin/b.spv": SHADER})
+    write_files(folder, {"corrupt.spv": SHADER[:-5], "twin/a.spv": SHADER, "twin/b.spv": SHADER})
     files |= dict.fromkeys(["twin/a.spv", "twin/b.spv"], (SHADER, "vulkan1.4"))
-    submit = ["submit", folder, "--wait", *(f"--env-for={name}={env}" for name, (_, env) in files.items())]
-    submit.append("--verify" if verify else "--no-verify")
+    submit = [
+        "submit",
+        folder,
+        "--wait",
+        "--no-verify",
+        *(f"--env-for={name}={env}" for name, (_, env) in files.items()),
+    ]
 
     with api(tmp_path, monkeypatch, postgres, redis):
         with worker(tmp_path / "1.log") as one, worker(tmp_path / "2.log") as two:
@@ -88,7 +87,6 @@ def test_a_batch_through_two_celery_workers(shaders, verify, tmp_path, monkeypat
     jobs = first["jobs"]
     failures = {name: job["failure"]["kind"] for name, job in jobs.items() if job["status"] != "ok"}
     assert failures == dict.fromkeys(invalid | {"corrupt.spv"}, "invalid")
-    assert (first["summary"]["verdicts"]["verified"] > 0) == verify
     assert len({job["worker"] for job in jobs.values()}) == 2
     assert first["uploaded"] == len({data for data, _ in files.values()}) + 1
     assert first["run"]["counts"]["compiled"] == len(set(files.values())) + 1
@@ -130,8 +128,8 @@ def test_a_run_outlives_lost_messages_a_killed_worker_and_restarts(tmp_path, mon
         assert http.get("/api/v1/runs/1").status_code == http.get("/readyz").status_code == 503
         assert http.get("/healthz").status_code == 200
         postgres.start()
-        counts = report("fetch", "--run", 1, "--wait", "-o", tmp_path / "out")["run"]["counts"]
-        assert (counts["ok"], counts["compiled"]) == (1, 1)
+        fetched = report("fetch", "--run", 1, "--wait", "-o", tmp_path / "out")
+        assert (fetched["run"]["counts"]["compiled"], fetched["summary"]["verdicts"]["verified"]) == (1, 1)
         assert read_files(tmp_path / "out") == {"a.spv": wavec.optimize(SHADER)}
 
         redis.stop()

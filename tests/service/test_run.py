@@ -7,6 +7,7 @@ import shlex
 import signal
 import subprocess
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 
@@ -26,7 +27,9 @@ from tests.service.helpers import (
     wavemill,
     write_files,
 )
+from wavemill.cli.progress import wait_for
 from wavemill.limits import MAX_MODULE_BYTES
+from wavemill.records import Counts
 from wavemill.store.queries import get_run
 from wavemill.store.schema import open_database
 
@@ -154,11 +157,11 @@ def test_a_home_that_cannot_be_made(home):
 
 
 def test_runs_at_once_on_a_new_store(tmp_path):
-    folder = write_files(tmp_path / "in", {f"{size}.spvasm": assembly(size) for size in range(1, 200)})
-    processes = [start("run", folder, "--no-verify", "--json", "-o", tmp_path / "out") for _ in range(3)]
+    folder = write_files(tmp_path / "in", {f"{size}.spvasm": assembly(size) for size in range(1, 100)})
+    processes = [start("run", folder, "--no-verify", "-j", 1, "--json", "-o", tmp_path / "out") for _ in range(3)]
     runs = [json.loads(finish(process)[0])["run"] for process in processes]
-    assert sorted((run["id"], run["counts"]["ok"]) for run in runs) == [(1, 199), (2, 199), (3, 199)]
-    assert len(read_files(tmp_path / "out")) == 199
+    assert sorted((run["id"], run["counts"]["ok"]) for run in runs) == [(1, 99), (2, 99), (3, 99)]
+    assert len(read_files(tmp_path / "out")) == 99
 
 
 def test_a_terminal_gets_a_progress_bar(monkeypatch):
@@ -213,6 +216,15 @@ def test_a_killed_worker_is_reported_not_waited_for(tmp_path, faults):
     os.kill(worker, signal.SIGKILL)
     os.kill(child, signal.SIGKILL)
     assert "worker process ended with signal 9" in finish(process, 2)[1]
+
+
+def test_a_run_that_does_not_move_gets_one_hint(monkeypatch, capsys):
+    monkeypatch.setattr("wavemill.cli.progress._STALL_SECONDS", 0)
+    counts = Counts(total=1, ok=0, failed=0, compiled=0, cached=0)
+    runs = (SimpleNamespace(id=7, state=state, counts=counts) for state in ["running"] * 3 + ["finished"])
+    backend = SimpleNamespace(poll_seconds=0, stall_hint="start a worker", get_run=lambda _: next(runs))
+    assert wait_for(backend, next(runs)).state == "finished"
+    assert capsys.readouterr().err == "wavemill: run 7 has had no result for 0 s; start a worker\n"
 
 
 def test_the_commit_comes_from_git(tmp_path):

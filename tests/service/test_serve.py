@@ -10,6 +10,7 @@ import httpx
 import wavec
 from support.servers import wait_until
 from tests.service.helpers import (
+    ADDITION,
     EXAMPLES,
     descendants,
     read_files,
@@ -20,21 +21,23 @@ from tests.service.helpers import (
     write_files,
 )
 
-SHADER = EXAMPLES[0].read_bytes()
+SHADER = wavec.assemble(ADDITION.decode())
 
 
 def test_submit_and_fetch_through_local_workers(tmp_path, monkeypatch):
     folder = write_files(
         tmp_path / "in", {"a é.spv": SHADER, "deep/b.spv": SHADER, "bad.spv": b"junk", "none.spv": b""}
     )
-    with server(tmp_path / "log") as (process, url):
+    with server(tmp_path / "log", "-j", 1) as (process, url):
         assert url.startswith("http://127.0.0.1:")
         assert httpx.get(f"{url}/healthz").status_code == httpx.get(f"{url}/readyz").status_code == 200
         stdout, _ = wavemill("submit", folder, "--server", url, "--project", "p", "--commit", "c", "--wait", status=1)
         assert "4 modules: 2 ok, 2 failed (2 uploaded, 2 compiled, 1 cached)" in stdout
 
         monkeypatch.setenv("WAVEMILL_SERVER", f"{url}/")
-        assert "0 uploaded, 3 cached" in wavemill("submit", folder, "--project", "q", "--commit", "c")[0]
+        stdout, _ = wavemill("submit", folder, "--project", "q", "--commit", "c")
+        assert "0 uploaded, 3 cached" in stdout
+        assert f"wavemill fetch --server {url}/ --run 2 --wait" in stdout
         fetch = ["fetch", "--commit", "c", "-o", tmp_path / "out"]
         assert "runs in p, q; choose one with --project" in wavemill(*fetch, status=2)[1]
         assert "none.spv: the file is empty" in wavemill(*fetch, "--project", "q", status=1)[0]

@@ -240,6 +240,6 @@ def test_chunks_start_with_large_modules_and_shrink(seed):
         chunks.setdefault(number, []).append(sizes[key])
     assert list(chunks) == list(range(1, len(chunks) + 1))
     assert [size for chunk in chunks.values() for size in chunk] == sorted(sizes.values(), reverse=True)
-    assert max(map(sum, chunks.values())) <= 2 << 20
-    assert sum(chunks[len(chunks)]) < 32 << 10
+    assert max(map(sum, chunks.values())) <= 1 << 20
+    assert sum(chunks[len(chunks)]) < 64 << 10
     assert len(chunks) < 60

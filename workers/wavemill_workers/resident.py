@@ -10,9 +10,8 @@ import sys
 from contextlib import suppress
 from typing import NamedTuple
 
-_BLOATED_BYTES = 16 << 20
-_SPENT_COMPILER_BYTES = 256 << 20
-_SPENT_VERIFIER_BYTES = 64 << 20
+_BLOATED_BYTES = 6 << 20
+_SPENT_BYTES = 160 << 20
 
 
 class Sizes(NamedTuple):
@@ -58,7 +57,7 @@ class MemoryMeter:
         return {
             "peak_resident_bytes": max(compiled.peak - verifier, self._warm.resident),
             "bloated": compiler_kept > _BLOATED_BYTES,
-            "spent": compiler_kept > _SPENT_COMPILER_BYTES or self._verifier_kept > _SPENT_VERIFIER_BYTES,
+            "spent": compiler_kept + self._verifier_kept > _SPENT_BYTES,
         }
 
     def _read(self) -> Sizes:

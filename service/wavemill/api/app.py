@@ -64,5 +64,7 @@ async def _refuse(request: Request, error: WavemillError) -> JSONResponse:
 
 async def _refuse_malformed(request: Request, error: RequestValidationError) -> JSONResponse:
     """FastAPI's own answer echoes the input, which may be huge or not encodable."""
+    if isinstance(error.body, bytes):
+        return JSONResponse({"detail": "the body must be JSON, sent with Content-Type: application/json"}, 422)
     faults = (f"{'.'.join(map(str, fault['loc']))[:200]}: {fault['msg']}" for fault in error.errors()[:_FAULTS_SHOWN])
     return JSONResponse({"detail": storable("; ".join(faults))}, 422)

@@ -88,7 +88,7 @@ def compile_batch(
         if as_json:
             report.print_json()
         else:
-            report.print_text(elapsed=time.monotonic() - started, remote=bool(server))
+            report.print_text(elapsed=time.monotonic() - started)
         return report.exit_status()
 
 

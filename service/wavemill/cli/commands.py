@@ -60,7 +60,7 @@ def run(
     timeout: p.Timeout = p.DEFAULT_LIMITS.seconds,
     memory_limit: p.MemoryLimit = p.DEFAULT_LIMITS.memory_mib,
 ) -> None:
-    """Compile files and folders on this machine, with no server."""
+    """Compile and verify files and folders on this machine, with no server."""
     from wavemill.cli.batch import Batch, compile_batch
 
     batch = Batch.from_options(context.params)

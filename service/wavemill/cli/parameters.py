@@ -17,7 +17,7 @@ def _check_timeout(seconds: float) -> float:
     return seconds
 
 
-Paths = Annotated[list[str], Argument(metavar="PATH...", help="Modules, or folders to search for .spv and .spvasm.")]
+Paths = Annotated[list[str], Argument(metavar="PATH", help="Modules, or folders to search for .spv and .spvasm.")]
 Server = Annotated[
     str | None,
     Option("--server", envvar="WAVEMILL_SERVER", metavar="URL", help="The server. Without one, the embedded store."),
@@ -102,7 +102,7 @@ Timeout = Annotated[
         envvar="WAVEMILL_TIMEOUT",
         callback=_check_timeout,
         metavar="SECONDS",
-        help="The time that one module may take.",
+        help="The time that one module may take to compile and verify.",
     ),
 ]
 MemoryLimit = Annotated[

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -55,8 +56,8 @@ class Report:
     def print_json(self) -> None:
         _print(self._json_pieces())
 
-    def print_text(self, *, elapsed: float | None = None, remote: bool = False, with_summary: bool = True) -> None:
-        _print(printable(line) + "\n" for line in self._lines(elapsed, remote, with_summary))
+    def print_text(self, *, elapsed: float | None = None, with_summary: bool = True) -> None:
+        _print(printable(line) + "\n" for line in self._lines(elapsed, with_summary))
 
     def _json_pieces(self) -> Iterator[str]:
         """Jobs are encoded as they are read, so that a large run is never in memory at once."""
@@ -81,13 +82,14 @@ class Report:
         command = reproduce_command(str(path), env=job.env, target=job.target, passes=self._run.passes)
         return replace(job, failure=replace(job.failure, reproduce=command))
 
-    def _lines(self, elapsed: float | None, remote: bool, with_summary: bool) -> Iterator[str]:
-        run, counts = self._run, self._run.counts
+    def _lines(self, elapsed: float | None, with_summary: bool) -> Iterator[str]:
+        run, counts, server = self._run, self._run.counts, self._backend.server
         title = f"Run {run.id} (project {run.project}, commit {run.commit})"
-        uploaded = f"{self._uploaded:,} uploaded, " if remote else ""
+        uploaded = f"{self._uploaded:,} uploaded, " if server else ""
         if not self._with_results:
             yield f"{title} is submitted: {_modules(counts.total)}, {uploaded}{counts.cached:,} cached."
-            yield f"Get its output with: wavemill fetch --run {run.id} --wait -o DIR"
+            fetch = f"wavemill fetch --server {shlex.quote(str(server))} --run {run.id} --wait -o DIR"
+            yield f"Get its output with: {fetch}"
             return
         summary = self._backend.summarize(run.id) if with_summary else None
         if summary:
@@ -104,7 +106,7 @@ class Report:
             + ("" if elapsed is None else f" in {elapsed:.1f} s")
         )
         if summary:
-            yield from total_lines(summary)
+            yield from total_lines(summary, some_cached=counts.cached > 0)
         if self._folder is not None:
             yield f"Wrote {_modules(self._written.count)} to {self._folder}"
 

@@ -42,19 +42,19 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         "Not verified (entry points, commonest reasons)",
         [
             (f"{reason.count:,}", f"{reason.verdict}: {reason.reason} ({reason.example}{', ...' * (reason.count > 1)})")
-            for reason in summary.reasons[:_ROWS_SHOWN]
+            for reason in summary.reasons
         ],
     )
 
 
-def total_lines(summary: Summary) -> Iterator[str]:
+def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
     if verdicts := [f"{count:,} {verdict}" for verdict, count in vars(summary.verdicts).items() if count]:
         yield f"Entry points: {', '.join(verdicts)}"
     if summary.phases:
         verifying = f", {_duration(summary.verify_seconds)} to verify" if summary.verify_seconds else ""
         yield (
             f"{_size(summary.input_bytes)} in, {_size(summary.output_bytes)} out; "
-            f"CPU time {_duration(summary.seconds)} to compile{verifying}"
+            f"CPU time {_duration(summary.seconds)} to compile{verifying}{' (cached jobs included)' * some_cached}"
         )
 
 

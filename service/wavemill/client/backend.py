@@ -7,6 +7,8 @@ from wavemill.records import Item, Job, JobStatus, Output, Page, Run, RunRequest
 
 
 class Backend(Protocol):
+    server: str | None
+    """Its URL without any password; None for the embedded store."""
     poll_seconds: float
     stall_hint: str | None
     """What to tell a user whose run does not move, unless the backend would notice by itself."""

@@ -12,6 +12,7 @@ from wavemill.store.schema import open_database
 
 
 class EmbeddedBackend:
+    server: str | None = None
     poll_seconds = 0.025
 
     def __init__(self, worker: WorkerProcess | None = None) -> None:

@@ -36,7 +36,7 @@ class RemoteBackend:
             url = httpx.URL()
         if url.scheme not in ("http", "https") or not url.host:
             raise RequestError(f"the server must be a URL such as http://127.0.0.1:8000, not {server!r}")
-        self._server = url.copy_with(userinfo=b"")
+        self.server: str | None = str(url.copy_with(userinfo=b""))
         self._http = httpx.Client(base_url=f"{server.rstrip('/')}/api/v1", timeout=_TIMEOUT)
 
     def missing_modules(self, digests: Sequence[str]) -> list[str]:
@@ -81,14 +81,14 @@ class RemoteBackend:
         try:
             response = self._http.request(method, path, **options)
         except httpx.HTTPError as error:
-            raise UnavailableError(f"cannot reach the server {self._server}: {error}") from error
+            raise UnavailableError(f"cannot reach the server {self.server}: {error}") from error
         try:
             if response.is_success:
                 return answer.validate_json(response.content)
             detail = Problem.model_validate_json(response.content).detail
         except ValidationError as error:
             raise UnavailableError(
-                f"{self._server} did not answer as a Wavemill server does (HTTP {response.status_code})"
+                f"{self.server} did not answer as a Wavemill server does (HTTP {response.status_code})"
             ) from error
         kind = _ERRORS.get(response.status_code, UnavailableError)
-        raise kind(f"the server {self._server} answered {response.status_code}: {detail}")
+        raise kind(f"the server {self.server} answered {response.status_code}: {detail}")

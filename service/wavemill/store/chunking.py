@@ -8,9 +8,9 @@ from wavemill.limits import MIB
 # Cost is in bytes of input, which compile time roughly follows. The largest chunk is worth about a second.
 _JOB_COST = 1024
 _VERIFIED_JOB_COST = 16 * 1024
-_VERIFIED_BYTE_COST = 4
-_MIN_CHUNK_COST = 32 * 1024
-_MAX_CHUNK_COST = 2 * MIB
+_VERIFIED_BYTE_COST = 10
+_MIN_CHUNK_COST = 64 * 1024
+_MAX_CHUNK_COST = MIB
 _CHUNKS_PER_SLOT = 3
 
 Key = TypeVar("Key")
