@@ -20,6 +20,12 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def store(home):
+    """Make the embedded store here, which spares a command the import of Alembic."""
+    open_database(str(home / "wavemill.db")).close()
+
+
+@pytest.fixture
 def faults(tmp_path, monkeypatch):
     install_faults(tmp_path / "faults", monkeypatch)
 

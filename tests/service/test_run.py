@@ -54,7 +54,7 @@ def test_examples_compile_once_and_can_be_fetched(tmp_path):
     assert "no run of commit c2" in wavemill("fetch", "--commit", "c2", "-o", tmp_path / "none", status=2)[1]
 
 
-def test_a_mismatch_fails_its_job_names_the_pass_and_can_be_reproduced(tmp_path, faults):
+def test_a_mismatch_fails_its_job_names_the_pass_and_can_be_reproduced(tmp_path, faults, store):
     name = "it's $(wrong).spvasm"
     write_files(tmp_path / "-in", {name: ADDITION, "idle.spvasm": assembly()})
     options = ["--target", "gfx9", "--env", "vulkan1.3 --scalar-block-layout", "--passes", "fold,strip-unused,adce"]
@@ -74,7 +74,7 @@ def test_a_mismatch_fails_its_job_names_the_pass_and_can_be_reproduced(tmp_path,
     assert report(*run, "--no-verify", cwd=tmp_path)["jobs"][name]["entry_points"][0]["verdict"] is None
 
 
-def test_bad_files_fail_alone_and_odd_names_survive(tmp_path):
+def test_bad_files_fail_alone_and_odd_names_survive(tmp_path, store):
     good = ["UPPER.SPV", "with space/é [bold]<b>.spv", os.fsdecode(b"latin\xe9.spv"), "escape\x1b[2J\n.spv"]
     files = {
         **dict.fromkeys(good, SHADER),
@@ -109,7 +109,7 @@ def test_bad_files_fail_alone_and_odd_names_survive(tmp_path):
     assert "\x1b" not in stdout
 
 
-def test_options_reach_the_compiler(tmp_path):
+def test_options_reach_the_compiler(tmp_path, store):
     write_files(tmp_path, {"in/a.spvasm": assembly(), "in/new/b.spvasm": assembly()})
     options = ["--target-env", "vulkan1.0", "--env-for", "new/*=vulkan1.2", "--scalar-block-layout", "--passes", ""]
     first, second = report("run", tmp_path / "in", *options, "--profile-memory")["jobs"].values()
@@ -144,7 +144,7 @@ def test_usage_errors_end_with_status_2_before_any_work(arguments, words, home):
     assert not home.exists()
 
 
-def test_a_reader_that_leaves_early_does_not_change_the_status():
+def test_a_reader_that_leaves_early_does_not_change_the_status(store):
     reader, writer = os.pipe()
     os.close(reader)
     assert wavemill("run", EXAMPLES[0], "--no-verify", stdout=writer)[1] == ""
@@ -164,7 +164,7 @@ def test_runs_at_once_on_a_new_store(tmp_path):
     assert len(read_files(tmp_path / "out")) == 99
 
 
-def test_a_terminal_gets_a_progress_bar(monkeypatch):
+def test_a_terminal_gets_a_progress_bar(monkeypatch, store):
     monkeypatch.setenv("TERM", "xterm")
     screen, terminal = pty.openpty()
     process = start("run", *EXAMPLES[:2], "--no-verify", "--json", stderr=terminal)
@@ -177,7 +177,7 @@ def test_a_terminal_gets_a_progress_bar(monkeypatch):
     assert b"Compiling" in shown
 
 
-def test_crashes_and_hangs_fail_alone_and_are_tried_again_next_time(tmp_path, faults):
+def test_crashes_and_hangs_fail_alone_and_are_tried_again_next_time(tmp_path, faults, store):
     stall = b"stall %s\n" % bytes(tmp_path / "stalled") + SHADER
     folder = write_files(tmp_path / "in", {"crash.spv": b"crash", "good.spvasm": assembly(), "stall.spv": stall})
     jobs = report("run", folder, "--no-verify", "--timeout", 3, status=1)["jobs"]
@@ -201,7 +201,7 @@ def start_hanging_run(tmp_path):
     ("stop", "status", "state"),
     [(signal.SIGINT, 130, "cancelled"), (signal.SIGTERM, 143, "cancelled"), (signal.SIGKILL, -9, "running")],
 )
-def test_an_interrupted_run_leaves_no_process(stop, status, state, tmp_path, home, faults):
+def test_an_interrupted_run_leaves_no_process(stop, status, state, tmp_path, home, faults, store):
     process, workers = start_hanging_run(tmp_path)
     process.send_signal(stop)
     finish(process, status)
@@ -211,7 +211,7 @@ def test_an_interrupted_run_leaves_no_process(stop, status, state, tmp_path, hom
     database.close()
 
 
-def test_a_killed_worker_is_reported_not_waited_for(tmp_path, faults):
+def test_a_killed_worker_is_reported_not_waited_for(tmp_path, faults, store):
     process, (worker, child) = start_hanging_run(tmp_path)
     os.kill(worker, signal.SIGKILL)
     os.kill(child, signal.SIGKILL)
@@ -227,7 +227,7 @@ def test_a_run_that_does_not_move_gets_one_hint(monkeypatch, capsys):
     assert capsys.readouterr().err == "wavemill: run 7 has had no result for 0 s; start a worker\n"
 
 
-def test_the_commit_comes_from_git(tmp_path):
+def test_the_commit_comes_from_git(tmp_path, store):
     def git(*arguments):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
         return subprocess.check_output([tools.find("git"), *identity, *arguments], cwd=tmp_path, text=True).strip()

@@ -24,7 +24,7 @@ from tests.service.helpers import (
 SHADER = wavec.assemble(ADDITION.decode())
 
 
-def test_submit_and_fetch_through_local_workers(tmp_path, monkeypatch):
+def test_submit_and_fetch_through_local_workers(tmp_path, monkeypatch, store):
     folder = write_files(
         tmp_path / "in", {"a é.spv": SHADER, "deep/b.spv": SHADER, "bad.spv": b"junk", "none.spv": b""}
     )
@@ -48,7 +48,7 @@ def test_submit_and_fetch_through_local_workers(tmp_path, monkeypatch):
     wait_for_exit(workers)
 
 
-def test_a_killed_local_worker_is_replaced_and_its_chunk_taken_over(tmp_path, monkeypatch, faults):
+def test_a_killed_local_worker_is_replaced_and_its_chunk_taken_over(tmp_path, monkeypatch, faults, store):
     monkeypatch.setenv("WAVEMILL_LEASE_SECONDS", "1")
     marker = tmp_path / "stalled"
     write_files(tmp_path, {"a.spv": b"stall %s\n" % bytes(marker) + SHADER})
