@@ -97,6 +97,8 @@ class Batch:
         self.report(cause, where & self.registers.active, only_poisons)
 
     def report(self, cause: str, where: Array, only_poisons: bool = False) -> None:
+        if self.has_helpers and not only_poisons and np.count_nonzero(where > self.live):
+            self.outcome.doubt = f"a helper invocation has undefined behaviour: {cause}"
         invocations = self.lanes.invocation[where & self.live]
         if invocations.size:
             fault = next((fault for fault in self.outcome.faults if fault.cause == cause), None)
@@ -110,6 +112,10 @@ class Batch:
         size = self.lanes.grid.group_lanes if whole_group else self.lanes.grid.columns
         times = self._barrier_times.setdefault(size, np.zeros(self.lanes.index.size // size, np.int64))
         times[self.lanes.index[self.registers.active] // size] = self._time
+        if self.options.detect_races and self.registers.lanes is not None:
+            absent = self.lanes.index[self.lanes.present > self.registers.active]
+            if np.count_nonzero(times[absent // size] == self._time):
+                self.outcome.doubt = "only some of the invocations reach a barrier"
 
     def accessors(self, where: Array) -> Accessors:
         index = self.lanes.index[where]

@@ -131,6 +131,8 @@ class Outcome:
     race: str = ""
     """The first data race, if they were looked for."""
     depends_on_atomic_order: bool = False
+    doubt: str = ""
+    """Something that is no fault, but after which another correct program may give other results."""
     covered_blocks: set[int] = field(default_factory=set)
     failed_claims: list[str] = field(default_factory=list)
     """The notes of the `ASSERT_AFFINE` instructions that did not hold."""

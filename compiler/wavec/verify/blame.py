@@ -33,8 +33,8 @@ class Inquiry:
     def miscompile(self) -> Miscompile | None:
         """None if the inexact float rules explain the difference."""
         subjects = self._subjects
-        if self._trial.reference.depends_on_atomic_order:
-            raise UnusableRunError("the results depend on the order of atomic operations")
+        if doubt := _doubt(self._trial):
+            raise UnusableRunError(doubt)
         if _binds_one_buffer_twice(subjects.reference(self._choice)[self._entry]):
             raise UnusableRunError("one binding is both a uniform buffer and a storage buffer")
         if difference := self._bit_difference(self._trial, subjects.exact(self._choice)[self._entry]):
@@ -63,7 +63,7 @@ class Inquiry:
             trial = self._runner.trial(reference, self._trial.inputs, self._choice, detect_races=True)
         except UnusableRunError:
             return None
-        if trial.reference.depends_on_atomic_order:
+        if _doubt(trial):
             return None
         difference = self._bit_difference(trial, subjects.optimised(self._choice)[self._entry])
         return Miscompile(difference, BACK_END) if difference else None
@@ -72,6 +72,13 @@ class Inquiry:
         if program.unsupported:
             raise UnusableRunError(program.unsupported)
         return first_difference(trial.reference, self._runner.repeat(trial, program), exact=True)
+
+
+def _doubt(trial: Trial) -> str:
+    """Why a correct program might differ from the reference, if it might."""
+    if trial.reference.depends_on_atomic_order:
+        return "the results depend on the order of atomic operations"
+    return trial.reference.doubt
 
 
 def _binds_one_buffer_twice(program: Program) -> bool:

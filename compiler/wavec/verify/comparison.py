@@ -77,13 +77,14 @@ def _difference_in(expected: Contents, actual: Contents, exact: bool) -> str:
             _forgive_rounding(expected, actual, wrong, size)
         if not wrong.any():
             return ""
-    *row, byte = (int(index) for index in np.unravel_index(wrong.argmax(), wrong.shape))
-    size = int(expected.float_size[(*row, byte)])
+    first = int(wrong.argmax())
+    row, byte = divmod(first, wrong.shape[-1])
+    size = int(expected.float_size.flat[first])
     start = byte - byte % (size or 4)
-    span = (*row, slice(start, start + (size or 4)))
-    where = f"invocation {row[0]}, byte {start}" if row else f"byte {start}"
-    now = _shown(actual.data[span], size) if actual.defined[(*row, byte)] else "undefined"
-    return f"{where}, is {now} and should be {_shown(expected.data[span], size)}"
+    before, after = (np.atleast_2d(side.data)[row, start : start + (size or 4)] for side in (expected, actual))
+    where = f"invocation {row}, byte {start}" if wrong.ndim == 2 else f"byte {start}"
+    now = _shown(after, size) if actual.defined.flat[first] else "undefined"
+    return f"{where}, is {now} and should be {_shown(before, size)}"
 
 
 def _forgive_rounding(expected: Contents, actual: Contents, wrong: Array, size: int) -> None:

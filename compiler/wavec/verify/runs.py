@@ -12,9 +12,10 @@ from wavec.simulator.state import Array, Inputs, Options, Outcome
 from wavec.spirv.enums import ExecutionModel
 from wavec.verify.inputs import lanes_of
 
-MODULE_BUDGET = 1_500_000
+MODULE_BUDGET = 3_000_000
 """In units of about one arithmetic step on a few waves."""
-_LOOP_STEPS = 20_000
+_LOOP_STEPS = 12_000
+_OVERRUNS_BEFORE_LONG_RUN = 5
 _MAX_STATE_BYTES = 1 << 28
 _MAX_WORKGROUP = 4096
 _MAX_RETRIES = 2
@@ -55,14 +56,21 @@ def _state_bytes(program: Program, inputs: Inputs) -> int:
 class Runner:
     def __init__(self, budget: int) -> None:
         self.budget = budget
+        self._whole_budget = budget
+        self._overruns = 0
+        self._work_per_step = 1.0  # In the latest run.
         self._executables: dict[Program, Executable] = {}
+
+    @property
+    def has_spent_much(self) -> bool:
+        return self._whole_budget - self.budget > MODULE_BUDGET // 16
 
     def trial(self, program: Program, inputs: Inputs, specialization: int, detect_races: bool) -> Trial:
         """Vertices and quads that meet undefined behaviour are taken out of the draw, which then runs again."""
         if _state_bytes(program, inputs) > _MAX_STATE_BYTES:
             inputs = replace(inputs, groups=(1, 1, 1))
         options = Options(
-            step_budget=2 * len(program.code) + _LOOP_STEPS,
+            step_budget=len(program.code) + self._loop_steps(),
             detect_races=detect_races,
             poison_nans=True,
             count_transactions=False,
@@ -70,12 +78,13 @@ class Runner:
         for retries in range(_MAX_RETRIES + 1):
             outcome = self._run(program, inputs, options)
             if outcome.out_of_steps:
+                self._overruns += 1
                 raise UnusableRunError("the input did not finish within the step budget")
             faults = [fault for fault in outcome.faults if fault.invocations.any()]
             if not faults:
                 break
             covered = _without_faulted(program, inputs, outcome)
-            if retries == _MAX_RETRIES or not covered.any():
+            if retries == _MAX_RETRIES or self.budget <= 0 or not covered.any():
                 raise UnusableRunError(f"the input has undefined behaviour: {faults[0].cause}")
             inputs = replace(inputs, covered=covered)
         if outcome.race:
@@ -83,24 +92,40 @@ class Runner:
         return Trial(inputs, outcome, specialization)
 
     def repeat(self, trial: Trial, program: Program) -> Outcome:
-        """No sound compile needs as many steps as this allows."""
-        steps = 8 * (trial.reference.steps + len(program.code)) + _LOOP_STEPS
-        return self._run(program, trial.inputs, Options(step_budget=steps, count_transactions=False))
+        """The outcome is out of steps only if it took more than any sound compile could need."""
+        usual = trial.reference.steps + len(program.code)
+        ample = 16 * usual + _LOOP_STEPS
+        steps = min(ample, max(2 * usual, int(MODULE_BUDGET / 2 / self._work_per_step)))
+        outcome = self._run(program, trial.inputs, Options(step_budget=steps, count_transactions=False))
+        if outcome.out_of_steps and steps < ample:
+            raise UnusableRunError("the optimised program did not finish within the step budget")
+        return outcome
+
+    def _loop_steps(self) -> int:
+        """Other inputs usually end a long loop sooner. When several have not, the loop may just be long."""
+        if self._overruns != _OVERRUNS_BEFORE_LONG_RUN:
+            return _LOOP_STEPS
+        return max(int(self.budget / 2 / self._work_per_step), _LOOP_STEPS)
 
     def _run(self, program: Program, inputs: Inputs, options: Options) -> Outcome:
         if program not in self._executables:
             self._executables[program] = Executable(program)
             self.budget -= len(program.code)
         outcome = self._executables[program].run(inputs, options)
-        self.budget -= _work(outcome, lanes_of(program, inputs), inputs)
+        self._work_per_step = _work_per_step(outcome, lanes_of(program, inputs))
+        self.budget -= _set_up_work(outcome) + int(outcome.steps * self._work_per_step)
         return outcome
 
 
-def _work(outcome: Outcome, lanes: int, inputs: Inputs) -> int:
+def _set_up_work(outcome: Outcome) -> int:
+    memories = [*outcome.buffers.values(), *outcome.images.values(), outcome.outputs.values()]
+    return 200 + sum(contents.data.size for elements in memories for contents in elements) // 512
+
+
+def _work_per_step(outcome: Outcome, lanes: int) -> float:
     executed = outcome.instructions
     memory_share = (executed[wave.VMEM] + executed[wave.LDS]) / max(sum(executed), 1)
-    set_up = 100 + sum(len(buffer) for buffers in inputs.buffers.values() for buffer in buffers) // 256
-    return set_up + int(outcome.steps * (1 + 16 * memory_share) * (1 + lanes / 512))
+    return (1 + 32 * memory_share) * (1 + lanes / 1024)
 
 
 def _without_faulted(program: Program, inputs: Inputs, outcome: Outcome) -> Array:

@@ -36,11 +36,11 @@ def _ascending(random: Generator, count: int, survey: Survey) -> Array:
 
 
 def _near_tested_integers(random: Generator, count: int, survey: Survey) -> Array:
-    return random.choice(survey.tested_integers, count) + random.choice((0, 0, 0, 0, 1, -1), count)
+    return np.asarray(random.choice(survey.tested_integers, count) + random.choice((0, 0, 0, 0, 1, -1), count))
 
 
 def _near_tested_floats(random: Generator, count: int, survey: Survey) -> Array:
-    return random.choice(survey.tested_floats, count) + random.choice((0, 0, 0.25, -0.25), count)
+    return np.asarray(random.choice(survey.tested_floats, count) + random.choice((0, 0, 0.25, -0.25), count))
 
 
 def _float_bits(random: Generator, count: int, survey: Survey) -> Array:

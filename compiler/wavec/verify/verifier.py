@@ -37,8 +37,9 @@ def _verify_entry_point(subjects: Subjects, runner: Runner, entry: int) -> Verif
     survey, evidence = Survey(reference), Evidence(reference.source_blocks)
     specializes = bool(subjects.spec_values(1))
     for seed, style in seeded_styles():
-        # The second style is the first with other specialization values.
-        if runner.budget <= 0 or (evidence.is_enough and seed > specializes):
+        is_done = evidence.is_enough or (evidence.verifies and runner.has_spent_much)
+        # The second style is the first to have other specialization values.
+        if runner.budget <= 0 or (is_done and seed > specializes):
             break
         choice = style.specialization if specializes else 0
         try:
