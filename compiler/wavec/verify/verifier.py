@@ -1,6 +1,7 @@
 """Gives each entry point its verdict."""
 
 from wavec.backend.program import Program
+from wavec.simulator.state import varying_key
 from wavec.verification import Verification
 from wavec.verify.blame import Inquiry
 from wavec.verify.comparison import first_difference
@@ -72,4 +73,11 @@ def _try(
 
 
 def _obstacle(program: Program) -> str:
-    return program.unsupported or size_obstacle(program)
+    if program.unsupported:
+        return program.unsupported
+    for kind, varyings in (("inputs", program.inputs), ("outputs", program.outputs)):
+        # Two variables may name one built-in input. Any others could not be told apart.
+        keys = [varying_key(varying) for varying in varyings if kind == "outputs" or varying.built_in < 0]
+        if len(set(keys)) < len(keys):
+            return f"two of its {kind} have the same location, or none"
+    return size_obstacle(program)
