@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import wavec
+from benchmarks import verdicts
 from support import corpus, random_programs, tools
 from wavec.verify import verifier
 
@@ -65,3 +66,9 @@ def test_random_programs():
     programs = [tools.glslang(random_programs.generate(seed), f"-I{SHADERS}") for seed in seeds]
     verified = [is_verified(f"seed {seed}", spirv, seed) for seed, spirv in zip(seeds, programs, strict=True)]
     assert sum(verified) >= 0.5 * len(seeds)
+
+
+def test_the_benchmark_misses_its_target_when_nothing_is_verified(monkeypatch):
+    few = corpus.modules("real/coopmat-perf", valid=True)[:2]
+    monkeypatch.setattr(corpus, "modules", lambda prefix, valid: few)
+    assert [check.met for check in verdicts.run() if "%" in check.claim] == [False, False]

@@ -103,3 +103,11 @@ def test_a_fault_in_the_wave_program_is_put_down_to_the_back_end(passes):
     next(each for each in program.code if each.op == wave.ALU and each.number == op.FSub).number = op.FAdd
     (result,) = verify(source, [program], lambda exact, after_pass: source if exact else optimised)
     assert (result.verdict, result.guilty_pass) == ("mismatch", "back-end")
+
+
+def test_a_difference_that_the_order_of_atomics_could_explain_is_neither_mismatch_nor_verified(monkeypatch):
+    planted_faults.plant(monkeypatch, "arithmetic_shift_becomes_logical")
+    spirv = tools.glslang(COMPUTE.replace("int centred", "total += atomicAdd(counts[0], 1u); int centred"))
+    result = wavec.compile(spirv, verify=True).entry_points[0].verification
+    assert result.verdict == "inconclusive"
+    assert "order of atomic" in result.reason

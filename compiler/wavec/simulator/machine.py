@@ -76,13 +76,17 @@ class _Block:
 
 
 class Executable:
-    """A program with what has been decoded of it so far. The program must not change."""
+    """A program with what has been decoded of it so far. The program must not change.
 
-    def __init__(self, program: Program) -> None:
+    `weigh` says how many steps an instruction counts as, if not one.
+    """
+
+    def __init__(self, program: Program, weigh: Callable[[Instruction], int] | None = None) -> None:
         if program.unsupported or program.model not in _STAGES:
             reason = program.unsupported or "it is not a compute, vertex or fragment shader"
             raise SimulationError(f"cannot simulate {program.name!r}: {reason}")
         self._program = program
+        self._weigh = weigh
         self._labels = {each.number: at for at, each in enumerate(program.code) if each.op == isa.LABEL}
         self._blocks: dict[int, _Block] = {}
 
@@ -165,7 +169,8 @@ class Executable:
                 break
         units = Counter([instruction.unit for instruction in code[start:at]])
         vector_count = units.get(isa.VALU, 0) + units.get(isa.VMEM, 0) + units.get(isa.LDS, 0)
-        block = self._blocks[start] = _Block(steps, units, at - start, vector_count, at, jump, target)
+        length = at - start if self._weigh is None else sum(map(self._weigh, code[start:at]))
+        block = self._blocks[start] = _Block(steps, units, length, vector_count, at, jump, target)
         return block
 
     @cached_property

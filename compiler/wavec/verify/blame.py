@@ -33,10 +33,8 @@ class Inquiry:
     def miscompile(self) -> Miscompile | None:
         """None if the inexact float rules explain the difference."""
         subjects = self._subjects
-        if doubt := _doubt(self._trial):
-            raise UnusableRunError(doubt)
-        if _binds_one_buffer_twice(subjects.reference(self._choice)[self._entry]):
-            raise UnusableRunError("one binding is both a uniform buffer and a storage buffer")
+        if doubt := _doubt(subjects.reference(self._choice)[self._entry], self._trial):
+            raise UnusableRunError(f"the results differ, but {doubt}")
         if difference := self._bit_difference(self._trial, subjects.exact(self._choice)[self._entry]):
             subjects.recompile(True, self._examine)
             return Miscompile(difference, self._guilty or BACK_END)
@@ -49,7 +47,7 @@ class Inquiry:
         try:
             programs = lower(spirv, self._subjects.target, REFERENCE, self._subjects.spec_values(self._choice))
             is_guilty = bool(self._bit_difference(self._trial, programs[self._entry]))
-        except (Error, UnusableRunError, LookupError):  # The pass has left something that is no longer a program.
+        except (Error, UnusableRunError, LookupError):  # What the pass left cannot even be run to its end.
             is_guilty = True
         if is_guilty:
             self._guilty = name
@@ -63,7 +61,7 @@ class Inquiry:
             trial = self._runner.trial(reference, self._trial.inputs, self._choice, detect_races=True)
         except UnusableRunError:
             return None
-        if _doubt(trial):
+        if _doubt(reference, trial):
             return None
         difference = self._bit_difference(trial, subjects.optimised(self._choice)[self._entry])
         return Miscompile(difference, BACK_END) if difference else None
@@ -74,10 +72,12 @@ class Inquiry:
         return first_difference(trial.reference, self._runner.repeat(trial, program), exact=True)
 
 
-def _doubt(trial: Trial) -> str:
+def _doubt(program: Program, trial: Trial) -> str:
     """Why a correct program might differ from the reference, if it might."""
     if trial.reference.depends_on_atomic_order:
-        return "the results depend on the order of atomic operations"
+        return "they depend on the order of atomic operations"
+    if _binds_one_buffer_twice(program):
+        return "one binding is both a uniform buffer and a storage buffer"
     return trial.reference.doubt
 
 

@@ -12,7 +12,9 @@ from wavec.verify.styles import Style
 from wavec.verify.survey import Survey
 
 _LONG_ARRAY = 16
-_MAX_PARTS = 20_000  # Structs that hold one another several times have exponentially many.
+# Structs that hold one another several times have exponentially many parts. What is past this limit stays zero.
+_MAX_OFFSETS = 1 << 23
+_OFFSETS_PER_PART = 256
 
 Field = tuple[int, int, bool]
 """A scalar's kind, its size, and whether it is bulk data."""
@@ -25,6 +27,7 @@ class Filler:
         self._style = style
         self._survey = survey
         self._allocate = allocate
+        self._offsets_left = _MAX_OFFSETS
         self._guesses_addresses = style.guesses_addresses and survey.uses_addresses
 
     def fill(self, random: Generator, layouts: list[Layout], size: int, rows: int = 1) -> Array:
@@ -55,10 +58,9 @@ class Filler:
         fields: dict[Field, list[Array]] = {}
         pointers: list[tuple[Layout | None, Array]] = []
         pending = [(layout, np.zeros(1, np.int64), is_data)]
-        for _ in range(_MAX_PARTS):
-            if not pending:
-                break
+        while pending and self._offsets_left > 0:
             part, starts, is_data = pending.pop()
+            self._offsets_left -= _OFFSETS_PER_PART + len(starts)
             if part.kind == kinds.ADDRESS or (self._guesses_addresses and _could_be_address(part)):
                 pointers.append((part.members[0] if part.kind == kinds.ADDRESS else None, starts))
             elif part.kind == kinds.STRUCT:

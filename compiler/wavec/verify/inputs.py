@@ -19,7 +19,7 @@ from wavec.verify.survey import Survey
 
 _MAX_BUFFER_BYTES = 1 << 20
 _MAX_BYTES_OF_ALL_BUFFERS = 1 << 23
-_MAX_IMAGES = 64  # Each storage image is copied for each run.
+_MAX_LARGE_IMAGES = 32  # Storage images are copied for each run, and any image may have to be made.
 _MAX_LANES = 1024
 _DESCRIPTORS = 3  # An array of descriptors repeats this many.
 _HEAP_SET = -2
@@ -30,14 +30,6 @@ _SCREEN = (16, 32, 1)
 def make_inputs(program: Program, survey: Survey, style: Style, seed: int) -> Inputs:
     with np.errstate(all="ignore"):
         return _Maker(program, survey, style, seed).inputs()
-
-
-def lanes_of(program: Program, inputs: Inputs) -> int:
-    """The lanes of all waves, with those that hold no invocation."""
-    size = program.target.wave_size
-    if program.model != ExecutionModel.GLCompute:
-        return inputs.invocations + size
-    return math.prod(inputs.groups) * -(-math.prod(program.workgroup_size) // size) * size
 
 
 class _Maker:
@@ -128,7 +120,7 @@ class _Maker:
         scale = math.isqrt(self._style.room)
         x, y, z = (max(length * groups, 16) * scale for length, groups in zip(extent, self._groups, strict=True))
         resources = [resource for resource in self._program.resources if resource.image_type is not None]
-        reach = (x, y, z) if len(resources) <= _MAX_IMAGES else (1, 1, 1)
+        reach = (x, y, z) if sum(map(_descriptors, resources)) <= _MAX_LARGE_IMAGES else (1, 1, 1)
         images: dict[Binding, list[Image]] = {}
         for resource in resources:
             assert resource.image_type is not None

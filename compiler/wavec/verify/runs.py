@@ -1,20 +1,19 @@
-"""Runs programs within a budget. It counts work, not time, so that a verdict is the same on every machine."""
+"""Runs programs within a budget of work."""
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from wavec.backend import program as wave
 from wavec.backend.program import Program
 from wavec.simulator.machine import Executable
 from wavec.simulator.state import Array, Inputs, Options, Outcome
 from wavec.spirv.enums import ExecutionModel
-from wavec.verify.inputs import lanes_of
+from wavec.verify.costs import set_up_work, state_bytes, width_factor, work_of
 
 MODULE_BUDGET = 3_000_000
-"""In units of about one arithmetic step on a few waves."""
-_LOOP_STEPS = 12_000
+_LOOP_ALLOWANCE = 60_000  # What one run may spend beyond a single pass over its code.
 _OVERRUNS_BEFORE_LONG_RUN = 5
 _MAX_STATE_BYTES = 1 << 28
 _MAX_WORKGROUP = 4096
@@ -31,26 +30,17 @@ class Trial:
 
 
 class UnusableRunError(Exception):
-    """The reference did something that leaves nothing to compare with. The message says what."""
+    """A run proves nothing. The message says why."""
 
 
 def size_obstacle(program: Program) -> str:
-    """Why a run of this program would take too much memory, if it would."""
+    """Why even the smallest run of this program would take too much memory, if it would."""
     workgroup = math.prod(program.workgroup_size)
     if workgroup > _MAX_WORKGROUP:
         return f"its workgroup has {workgroup} invocations, and at most {_MAX_WORKGROUP} are simulated"
-    smallest = Inputs(invocations=132)
-    if _state_bytes(program, smallest) > _MAX_STATE_BYTES:
+    if state_bytes(program, Inputs(invocations=132)) > _MAX_STATE_BYTES:
         return f"simulating it would take over {_MAX_STATE_BYTES >> 20} MiB"
     return ""
-
-
-def _state_bytes(program: Program, inputs: Inputs) -> int:
-    registers = sum(program.register_counts) + sum(program.spill_slots)
-    memory = program.scratch_bytes + program.input_bytes + program.output_bytes
-    race_records = 16
-    shared = program.shared_bytes * race_records * math.prod(inputs.groups)
-    return (5 * registers + 2 * memory) * lanes_of(program, inputs) + shared
 
 
 class Runner:
@@ -58,8 +48,7 @@ class Runner:
         self.budget = budget
         self._whole_budget = budget
         self._overruns = 0
-        self._work_per_step = 1.0  # In the latest run.
-        self._executables: dict[Program, Executable] = {}
+        self._prepared: dict[Program, tuple[Executable, int]] = {}
 
     @property
     def has_spent_much(self) -> bool:
@@ -67,10 +56,10 @@ class Runner:
 
     def trial(self, program: Program, inputs: Inputs, specialization: int, detect_races: bool) -> Trial:
         """Vertices and quads that meet undefined behaviour are taken out of the draw, which then runs again."""
-        if _state_bytes(program, inputs) > _MAX_STATE_BYTES:
+        if state_bytes(program, inputs) > _MAX_STATE_BYTES:
             inputs = replace(inputs, groups=(1, 1, 1))
         options = Options(
-            step_budget=len(program.code) + self._loop_steps(),
+            step_budget=self._allowance(program, inputs),
             detect_races=detect_races,
             poison_nans=True,
             count_transactions=False,
@@ -93,39 +82,32 @@ class Runner:
 
     def repeat(self, trial: Trial, program: Program) -> Outcome:
         """The outcome is out of steps only if it took more than any sound compile could need."""
-        usual = trial.reference.steps + len(program.code)
-        ample = 16 * usual + _LOOP_STEPS
-        steps = min(ample, max(2 * usual, int(MODULE_BUDGET / 2 / self._work_per_step)))
+        ample = 16 * (trial.reference.steps + self._prepare(program)[1]) + _LOOP_ALLOWANCE
+        affordable = int(MODULE_BUDGET / 2 / width_factor(program, trial.inputs))
+        steps = min(ample, max(2 * trial.reference.steps, affordable))
         outcome = self._run(program, trial.inputs, Options(step_budget=steps, count_transactions=False))
         if outcome.out_of_steps and steps < ample:
             raise UnusableRunError("the optimised program did not finish within the step budget")
         return outcome
 
-    def _loop_steps(self) -> int:
+    def _allowance(self, program: Program, inputs: Inputs) -> int:
         """Other inputs usually end a long loop sooner. When several have not, the loop may just be long."""
-        if self._overruns != _OVERRUNS_BEFORE_LONG_RUN:
-            return _LOOP_STEPS
-        return max(int(self.budget / 2 / self._work_per_step), _LOOP_STEPS)
+        factor = width_factor(program, inputs)
+        usual = min(self._prepare(program)[1] + _LOOP_ALLOWANCE, int(MODULE_BUDGET / factor))
+        return max(usual, int(self.budget / 2 / factor)) if self._overruns == _OVERRUNS_BEFORE_LONG_RUN else usual
+
+    def _prepare(self, program: Program) -> tuple[Executable, int]:
+        """With the work of one pass over its code."""
+        if program not in self._prepared:
+            weigh = partial(work_of, program)
+            self._prepared[program] = Executable(program, weigh), sum(map(weigh, program.code))
+            self.budget -= 4 * len(program.code)
+        return self._prepared[program]
 
     def _run(self, program: Program, inputs: Inputs, options: Options) -> Outcome:
-        if program not in self._executables:
-            self._executables[program] = Executable(program)
-            self.budget -= len(program.code)
-        outcome = self._executables[program].run(inputs, options)
-        self._work_per_step = _work_per_step(outcome, lanes_of(program, inputs))
-        self.budget -= _set_up_work(outcome) + int(outcome.steps * self._work_per_step)
+        outcome = self._prepare(program)[0].run(inputs, options)
+        self.budget -= set_up_work(program, inputs, outcome) + int(outcome.steps * width_factor(program, inputs))
         return outcome
-
-
-def _set_up_work(outcome: Outcome) -> int:
-    memories = [*outcome.buffers.values(), *outcome.images.values(), outcome.outputs.values()]
-    return 200 + sum(contents.data.size for elements in memories for contents in elements) // 512
-
-
-def _work_per_step(outcome: Outcome, lanes: int) -> float:
-    executed = outcome.instructions
-    memory_share = (executed[wave.VMEM] + executed[wave.LDS]) / max(sum(executed), 1)
-    return (1 + 32 * memory_share) * (1 + lanes / 1024)
 
 
 def _without_faulted(program: Program, inputs: Inputs, outcome: Outcome) -> Array:

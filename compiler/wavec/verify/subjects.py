@@ -7,7 +7,9 @@ from wavec.backend.allocate import allocate
 from wavec.backend.lower import OPTIMISED, REFERENCE, lower
 from wavec.backend.program import Program
 from wavec.targets import Target
-from wavec.verify.specialization import specializations
+from wavec.verify.specialization import SETS, specializations
+
+_MAX_SPECIALIZED_INSTRUCTIONS = 200_000
 
 Recompile = Callable[[bool, Callable[[str, bytes], None] | None], bytes]
 """Runs the passes again, without the inexact float rules if asked, and shows the module after each."""
@@ -25,7 +27,9 @@ class Subjects:
 
     @cached_property
     def specializations(self) -> list[dict[int, int]]:
-        return specializations(self.source)
+        """Each set means selecting the module twice more, so a very large one keeps to its defaults."""
+        size = sum(len(program.code) for program in self.reference(0))
+        return specializations(self.source) if size <= _MAX_SPECIALIZED_INSTRUCTIONS else [{}] * SETS
 
     @cached_property
     def optimised_bytes(self) -> bytes:

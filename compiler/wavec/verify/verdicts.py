@@ -17,7 +17,8 @@ class Evidence:
         self._block_count = max(block_count, 1)
         self._blocks: set[int] = set()
         self._has_result = False
-        self._agreed = 0
+        self._specializations: set[int] = set()  # Those with which the programs have agreed.
+        self._unexplained = ""
         self._fruitless = 0
         self._obstacles: Counter[str] = Counter()
 
@@ -27,7 +28,11 @@ class Evidence:
 
     @property
     def verifies(self) -> bool:
-        return self._has_result and self.coverage >= _REQUIRED_COVERAGE
+        return self._has_result and self.coverage >= _REQUIRED_COVERAGE and 0 in self._specializations
+
+    @property
+    def has_specialized(self) -> bool:
+        return any(self._specializations)
 
     @property
     def is_enough(self) -> bool:
@@ -36,7 +41,7 @@ class Evidence:
     def add_agreement(self, trial: Trial) -> None:
         blocks = trial.reference.covered_blocks
         self._fruitless += self.verifies and blocks <= self._blocks
-        self._agreed += 1
+        self._specializations.add(trial.specialization)
         self._blocks |= blocks
         self._has_result = self._has_result or has_result(trial.reference, trial.inputs.covered)
 
@@ -44,7 +49,14 @@ class Evidence:
         self._fruitless += self.verifies
         self._obstacles[reason] += 1
 
+    def add_unexplained(self, reason: str) -> None:
+        """The programs differed on a run that proves nothing."""
+        self._fruitless += 1
+        self._unexplained = self._unexplained or reason
+
     def verdict(self) -> Verification:
+        if self._unexplained:
+            return Verification(verdict="inconclusive", reason=self._unexplained, coverage=self.coverage)
         if self.verifies:
             return Verification(verdict="verified", coverage=self.coverage)
         return Verification(verdict="inconclusive", reason=self._shortfall(), coverage=self.coverage)
@@ -62,7 +74,7 @@ class Evidence:
 
     def _shortfall(self) -> str:
         obstacle = self._obstacles.most_common(1)[0][0] if self._obstacles else ""
-        if not self._agreed:
+        if 0 not in self._specializations:
             return obstacle or "the step budget was spent on other entry points"
         if self._has_result:
             shortfall = f"only {len(self._blocks)} of its {self._block_count} blocks ran"

@@ -6,11 +6,13 @@ from wavec.verification import Verification
 from wavec.verify.blame import Inquiry
 from wavec.verify.comparison import first_difference
 from wavec.verify.inputs import make_inputs
-from wavec.verify.runs import MODULE_BUDGET, Runner, UnusableRunError, size_obstacle
+from wavec.verify.runs import MODULE_BUDGET, Runner, Trial, UnusableRunError, size_obstacle
 from wavec.verify.styles import Style, seeded_styles
 from wavec.verify.subjects import Recompile, Subjects
 from wavec.verify.survey import Survey
 from wavec.verify.verdicts import Evidence, unsupported
+
+_TRIES_TO_SPECIALIZE = 3
 
 
 def verify(source: bytes, programs: list[Program], recompile: Recompile) -> list[Verification]:
@@ -24,52 +26,65 @@ def verify(source: bytes, programs: list[Program], recompile: Recompile) -> list
         share = budget // (len(programs) - entry)
         runner = Runner(share)
         try:
-            verifications.append(_verify_entry_point(subjects, runner, entry))
+            obstacle = _obstacle(programs[entry]) or _obstacle(subjects.reference(0)[entry])
+            verifications.append(unsupported(obstacle) if obstacle else _Search(subjects, runner, entry).verdict())
         except Exception as error:  # Our failure to check a shader must not cost the user its compile.
             verifications.append(unsupported(f"internal error in verification: {error!r}"))
         budget -= share - runner.budget
     return verifications
 
 
-def _verify_entry_point(subjects: Subjects, runner: Runner, entry: int) -> Verification:
-    if obstacle := _obstacle(subjects.optimised(0)[entry]) or _obstacle(subjects.reference(0)[entry]):
-        return unsupported(obstacle)
-    reference = subjects.reference(0)[entry]
-    survey, evidence = Survey(reference), Evidence(reference.source_blocks)
-    specializes = bool(subjects.spec_values(1))
-    for seed, style in seeded_styles():
-        is_done = evidence.is_enough or (evidence.verifies and runner.has_spent_much)
-        # The second style is the first to have other specialization values.
-        if runner.budget <= 0 or (is_done and seed > specializes):
-            break
-        choice = style.specialization if specializes else 0
-        try:
-            if mismatch := _try(subjects, runner, entry, survey, evidence, style, seed, choice):
+class _Search:
+    """Tries one style of inputs after another on an entry point."""
+
+    def __init__(self, subjects: Subjects, runner: Runner, entry: int) -> None:
+        self._subjects = subjects
+        self._runner = runner
+        self._entry = entry
+        reference = subjects.reference(0)[entry]
+        self._survey = Survey(reference)
+        self._evidence = Evidence(reference.source_blocks)
+
+    def verdict(self) -> Verification:
+        evidence, runner = self._evidence, self._runner
+        can_specialize, tries = bool(self._subjects.spec_values(1)), 0
+        for seed, style in seeded_styles():
+            choice = style.specialization if can_specialize else 0
+            is_done = evidence.is_enough or (evidence.verifies and runner.has_spent_much)
+            owes_a_try = can_specialize and not evidence.has_specialized and tries < _TRIES_TO_SPECIALIZE
+            if runner.budget <= 0 or (is_done and not owes_a_try):
+                break
+            if is_done:
+                choice = choice or 1
+            tries += choice != 0
+            try:
+                trial = self._trial(style, seed, choice)
+            except UnusableRunError as reason:
+                evidence.add_obstacle(str(reason))
+                continue
+            if mismatch := self._judge(trial):
                 return mismatch
+        return evidence.verdict()
+
+    def _trial(self, style: Style, seed: int, choice: int) -> Trial:
+        reference = self._subjects.reference(choice)[self._entry]
+        if obstacle := _obstacle(reference) or _obstacle(self._subjects.optimised(choice)[self._entry]):
+            raise UnusableRunError(obstacle)
+        inputs = make_inputs(reference, self._survey, style, seed)
+        return self._runner.trial(reference, inputs, choice, self._survey.writes_shared_state)
+
+    def _judge(self, trial: Trial) -> Verification | None:
+        subjects, choice = self._subjects, trial.specialization
+        try:
+            outcome = self._runner.repeat(trial, subjects.optimised(choice)[self._entry])
+            if first_difference(trial.reference, outcome, exact=False):
+                if miscompile := Inquiry(subjects, self._runner, self._entry, trial).miscompile():
+                    return self._evidence.mismatch(miscompile, trial, subjects.spec_values(choice))
         except UnusableRunError as reason:
-            evidence.add_obstacle(str(reason))
-    return evidence.verdict()
-
-
-def _try(
-    subjects: Subjects,
-    runner: Runner,
-    entry: int,
-    survey: Survey,
-    evidence: Evidence,
-    style: Style,
-    seed: int,
-    choice: int,
-) -> Verification | None:
-    reference, optimised = subjects.reference(choice)[entry], subjects.optimised(choice)[entry]
-    if obstacle := _obstacle(reference) or _obstacle(optimised):
-        raise UnusableRunError(obstacle)
-    trial = runner.trial(reference, make_inputs(reference, survey, style, seed), choice, survey.writes_shared_state)
-    if first_difference(trial.reference, runner.repeat(trial, optimised), exact=False):
-        if miscompile := Inquiry(subjects, runner, entry, trial).miscompile():
-            return evidence.mismatch(miscompile, trial, subjects.spec_values(choice))
-    evidence.add_agreement(trial)
-    return None
+            self._evidence.add_unexplained(str(reason))
+        else:
+            self._evidence.add_agreement(trial)
+        return None
 
 
 def _obstacle(program: Program) -> str:
