@@ -86,6 +86,7 @@ class _Generator:
         for value in [*parameters, self.uniform(), self.uniform(), self.lane_value()]:
             self.declare("uint", value)
         self.declare("bool", self.condition())
+        self.note("%c1")
         while self.statements_left > 0:
             self.statement([], 0)
         self.note_variables()

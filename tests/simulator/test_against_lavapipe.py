@@ -1,0 +1,77 @@
+"""The simulator gives the buffers that a real Vulkan driver gives, on every shader of tests/shaders."""
+
+import functools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import wavec
+from support import execution, lavapipe, tools
+from support.simulation import shader
+from wavec.targets import TARGETS
+
+NAMES = sorted(path.stem for path in execution.SHADER_FOLDER.glob("*.comp"))
+ADDRESSES = {execution.INPUTS: 0x1_FFFF_F800, execution.SCRATCH: 0x7000}  # The first crosses a 4 GiB boundary.
+
+
+@functools.cache
+def compiled(name):
+    return tools.glslang(execution.SHADER_FOLDER / f"{name}.comp", env="vulkan1.3")
+
+
+@functools.cache
+def on_lavapipe(name, subgroup_size):
+    return execution.run(compiled(name), subgroup_size=subgroup_size)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_same_buffers_as_lavapipe(name, monkeypatch):
+    monkeypatch.setitem(TARGETS, "wave8", replace(TARGETS["wave4"], name="wave8", wave_size=8))
+    for target in ("wave4", "simd8", "wave8"):
+        expected = on_lavapipe(name, TARGETS[target].wave_size)
+        for passes in ([], None):
+            found = wavec.simulate(
+                compiled(name),
+                target=target,
+                groups=execution.GROUPS,
+                buffers=execution.initial_buffers(),
+                passes=passes,
+                push_constants=execution.PUSH_CONSTANTS + np.array(list(ADDRESSES.values()), "<u8").tobytes(),
+                spec_constants=execution.SPEC_CONSTANTS,
+                addresses=ADDRESSES,
+            )
+            for binding, data in expected.items():
+                np.testing.assert_array_equal(
+                    np.frombuffer(found[binding], "<u4"),
+                    np.frombuffer(data, "<u4"),
+                    err_msg=f"buffer {binding} on {target} with passes={passes}",
+                )
+
+
+FLOAT_CALLS = """
+    sin(x) cos(x) tan(x*0.5) asin(x*0.9) acos(x*0.9) atan(x) atan(x,y) sinh(x) cosh(x) tanh(x) asinh(x) acosh(y+1.0)
+    atanh(x*0.9) exp(x) exp2(x) log(y) log2(y) pow(y,x) sqrt(y) inversesqrt(y) radians(x) degrees(x) round(x*9.0)
+    sign(x) mix(x,y,0.3) smoothstep(-y,y,x) fma(x,y,x) ldexp(x,ivec4(3)) mod(x,y) normalize(x) reflect(x,normalize(y))
+    refract(normalize(x),normalize(y),0.8) faceforward(x,y,x) vec4(length(x),distance(x,y),dot(x,y),0)
+    vec4(cross(x.xyz,y.xyz),determinant(mat2(x))) inverse(mat4(x,y,x.wzyx,y.yxwz)+mat4(9))*x
+    unpackSnorm4x8(packSnorm4x8(x)) unpackHalf2x16(packHalf2x16(x.xy)).xyxy vec4(dvec4(x)/dvec4(y)) vec4(f16vec4(x))
+    subgroupAdd(x) subgroupInclusiveMul(y) subgroupMin(x) subgroupQuadSwapHorizontal(x) subgroupShuffleXor(x,3u)
+""".split()
+
+
+@pytest.mark.parametrize("target", ["wave4", "simd8"])
+def test_float_functions_agree_within_vulkans_precision(target):
+    stores = "".join(f"results[{row}][id] = {call};\n" for row, call in enumerate(FLOAT_CALLS))
+    declarations = "layout(binding = 1) buffer Floats { vec4 xs[32]; vec4 ys[32]; vec4 results[][32]; };"
+    spirv = shader(f"vec4 x = xs[id], y = ys[id];\n{stores}", declarations, size=32)
+    floats = np.zeros((2 + len(FLOAT_CALLS), 128), np.float32)
+    floats[:2] = np.random.default_rng(0).uniform([[-1], [0.5]], [[1], [2]], (2, 128))
+    buffers = {(0, 0): bytes(4), (0, 1): floats.tobytes()}
+    expected = lavapipe.run(spirv, buffers, subgroup_size=TARGETS[target].wave_size)
+    found = wavec.simulate(spirv, target=target, groups=1, buffers=buffers)
+    rows = (np.frombuffer(each[0, 1], np.float32).reshape(floats.shape)[2:] for each in (found, expected))
+    for call, ours, theirs in zip(FLOAT_CALLS, *rows, strict=True):
+        # Vulkan allows sine and cosine an error of 2**-11, and a conversion to 16 bits may round either way.
+        is_loose = any(name in call for name in ("sin", "cos", "tan", "Half", "f16"))
+        np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=2**-11 if is_loose else 1e-5, err_msg=call)

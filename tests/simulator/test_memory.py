@@ -1,0 +1,147 @@
+"""Undefined values and behaviour, races and atomics."""
+
+import numpy as np
+import pytest
+
+from support.simulation import DATA, program, run, shader, values, words
+from wavec.backend.lower import REFERENCE
+from wavec.simulator import machine
+from wavec.simulator.state import Inputs, Options
+
+U = None
+POINTER = "layout(buffer_reference, buffer_reference_align = 4) buffer Word { uint value; };"
+SHARED = "shared uint cells[8];\n#define me gl_LocalInvocationIndex"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("uint local[4]; local[id & 1u] = 5u; data[id] = local[id & 3u];", [5, 5, U, U] * 2),
+        ("if (id < 2u) cells[id] = 5u; barrier(); data[id] = cells[7u - id];", [U] * 6 + [5, 5]),
+        ("uint x; if (id > 5u) x = id; data[id] = x; data[id] += 1u;", [U] * 6 + [7, 8]),
+        ("data[id] = 1u << (id + 28u);", [1 << 28, 1 << 29, 1 << 30, 1 << 31, U, U, U, U]),
+    ],
+)
+def test_undefined_values_are_poison(body, expected):
+    outcome = run(shader(body, SHARED))
+    assert (words(outcome), outcome.faults) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("body", "cause", "touched", "expected"),
+    [
+        ("data[id] = 12u / (id & 3u);", "division by zero", [0, 4], [U, 12, 6, 4] * 2),
+        ("data[id] = data[id + 2u];", "a load from set 0, binding 0 that is out", [6, 7], [0] * 6 + [U, U]),
+        ("data[id + 7u] = 1u;", "a store to set 0, binding 0 that is out", [1, 2, 3, 4, 5, 6, 7], [0] * 7 + [1]),
+        ("data[id == 3u ? cells[0] : id] = 1u;", "undefined address", [3], [1, 1, 1, 0, 1, 1, 1, 1]),
+        ("data[id] = cells[id + 6u] & 0u;", "shared memory that is out", [2, 3, 4, 5, 6, 7], [0] * 8),
+        ("Word(uint64_t(4096u + 8u * id)).value = 1u;", "a device address", [4, 5, 6, 7], [1, 0] * 4),
+        (
+            "cells[id & 3u] = id & 1u; while (cells[id] == 1u) cells[id] = 2u; data[id] = 1u;",
+            "a branch on an undefined value",
+            [4, 5, 6, 7],
+            [1] * 4 + [0] * 4,
+        ),
+        ("uint n; for (uint i = 0u; i != n; i++) data[id]++;", "a branch on an undefined value", range(8), [0] * 8),
+    ],
+)
+def test_undefined_behaviour_names_its_cause_and_invocations(body, cause, touched, expected):
+    outcome = run(shader(body, f"{POINTER}\n{SHARED}"), addresses={DATA: 4096})
+    (fault,) = outcome.faults
+    assert cause in fault.cause
+    assert np.flatnonzero(fault.invocations).tolist() == list(touched)
+    assert (words(outcome), outcome.out_of_steps) == (expected, False)
+
+
+@pytest.mark.parametrize(("poison_nans", "defined"), [(False, [True, True]), (True, [False, True])])
+def test_nans_can_be_poison(poison_nans, defined):
+    spirv = shader("data[id] = floatBitsToUint(float(id) / float(id));", size=2)
+    assert [word is not None for word in words(run(spirv, [0, 0], options=Options(poison_nans=poison_nans)))] == defined
+
+
+def test_memory_remembers_what_was_stored_as_a_float():
+    block = "layout(binding = 1) buffer B { double d; float f; float16_t h; uint8_t kept; uint8_t b; float over; };"
+    spirv = shader("d = 1.0; f = 1.0; h = 1.0hf; b = uint8_t(1); over = 1.0;", block, size=1)
+    (contents,) = run(spirv, buffers={(0, 1): [bytes(20)]}).buffers[0, 1]
+    assert contents.float_size.tolist() == [8] * 8 + [4] * 4 + [2, 2, 0, 0] + [4] * 4
+    assert np.flatnonzero(~contents.written).tolist() == [14]
+
+
+def test_each_lane_picks_its_own_descriptor():
+    blocks = "layout(binding = 1) buffer B { uint items[]; } blocks[];"
+    spirv = shader(
+        "data[id] = blocks[nonuniformEXT(id)].items[0] + blocks[nonuniformEXT(id)].items.length();", blocks, size=3
+    )
+    buffers = {(0, 1): [np.array(items, "<u4").tobytes() for items in ([10], [20, 0, 0])]}
+    outcome = run(spirv, [0] * 3, buffers=buffers)
+    assert (words(outcome), outcome.faulted.tolist()) == ([11, 23, U], [False, False, True])
+    assert words(run(spirv, [0] * 3, buffers=buffers, cycle_descriptors=True)) == [11, 23, 11]
+
+
+@pytest.mark.parametrize(
+    ("body", "races"),
+    [
+        ("cells[me] = id; data[id] = cells[7u - me];", True),
+        ("cells[me] = id; barrier(); data[id] = cells[7u - me];", False),
+        ("cells[me] = id; memoryBarrierShared(); data[id] = cells[7u - me];", True),
+        ("cells[me] = id; barrier(); data[id] = cells[7u - me]; cells[me] = 99u;", True),
+        ("cells[me] = id; barrier(); data[id] = cells[0]; barrier(); cells[me] += 1u;", False),
+        ("cells[me] = id; subgroupBarrier(); data[id] = cells[me ^ 1u];", False),
+        ("cells[me] = id; subgroupBarrier(); data[id] = cells[me ^ 4u];", True),
+        ("data[id] = 1u; barrier(); cells[me] = data[id ^ 8u];", True),
+        ("data[0] = id;", True),
+        ("data[0] = 5u; if (id == 3u) data[0] = 5u;", False),
+        ("atomicAdd(data[0], id); atomicMax(data[0], 3u);", False),
+        ("if (me == 0u) cells[0] = 0u; atomicAdd(cells[0], 1u);", True),
+        ("bytes[id] = uint8_t(id); bytes[id] += uint8_t(1);", False),
+        ("bytes[id] = uint8_t(id + 1u); cells[me] = data[id / 4u];", True),
+    ],
+)
+def test_races(body, races):
+    spirv = shader(body, f"layout(binding = 0) buffer Bytes {{ uint8_t bytes[]; }};\n{SHARED}")
+    outcome = run(spirv, [0] * 16, groups=(2, 1, 1), options=Options(detect_races=True))
+    assert bool(outcome.race) == races
+
+
+ATOMICS = {
+    "atomicAdd(cell, v)": lambda old, v: (old + v) % (1 << 32),
+    "atomicMin(cell, v)": min,
+    "atomicXor(cell, v)": lambda old, v: old ^ v,
+    "atomicExchange(cell, v)": lambda old, v: v,
+    "atomicCompSwap(cell, v & 1u, v >> 31)": lambda old, v: v >> 31 if old == v & 1 else old,
+}
+
+
+@pytest.mark.parametrize("call", ATOMICS)
+def test_atomics_take_turns_in_lane_order(call):
+    body = f"uint v = data[3u + id]; if (v % 7u != 0u) data[3u + id] = {call};"
+    data = [0, 1, 1 << 31, *np.random.default_rng(1).integers(1 << 32, size=60).tolist()]
+    found = words(run(shader(body, "#define cell data[v % 3u]", size=30), data, wave_size=8, groups=(2, 1, 1)))
+    for at, v in enumerate(data[3:], 3):
+        if v % 7:
+            data[at], data[v % 3] = data[v % 3], ATOMICS[call](data[v % 3], v)
+    assert found == data
+
+
+def test_wide_and_float_atomics():
+    block = "layout(binding = 1) buffer B { int64_t low; float sum; };"
+    spirv = shader("atomicMin(low, -(int64_t(id) << 32)); atomicAdd(sum, id == 0u ? 16777216.0 : 1.0);", block)
+    (contents,) = run(spirv, buffers={(0, 1): [bytes(16)]}).buffers[0, 1]
+    assert values(contents, "<i8")[0] == -7 << 32
+    assert values(contents, "<f4")[2] == 2**24  # Each 1 is rounded away in its turn.
+
+
+@pytest.mark.parametrize(
+    ("body", "depends"),
+    [
+        ("atomicAdd(data[0], id); atomicAdd(data[0], 1u); atomicMax(data[1], id);", False),
+        ("data[1u + id] = atomicAdd(data[0], 1u);", True),
+        ("data[8u + id] = atomicAdd(data[id], 1u);", False),
+        ("atomicExchange(data[0], id);", True),
+        ("atomicAdd(data[0], id); atomicMax(data[0], 3u);", True),
+        ("atomicAdd(data[0], id); barrier(); atomicMax(data[0], 3u);", False),
+    ],
+)
+def test_dependence_on_the_order_of_atomics(body, depends):
+    outcome = machine.run(program(shader(body), mode=REFERENCE), Inputs(buffers={DATA: [bytes(64)]}))
+    assert outcome.depends_on_atomic_order == depends
