@@ -11,6 +11,7 @@ from wavec.errors import (
     SimulationError,
     UsageError,
 )
+from wavec.remarks import Remark
 from wavec.results import Compilation, EntryPoint, Phase
 from wavec.stats import Stats
 from wavec.verification import Verification
@@ -24,6 +25,7 @@ __all__ = [
     "InternalError",
     "InvalidModuleError",
     "Phase",
+    "Remark",
     "SimulationError",
     "Stats",
     "UsageError",

@@ -7,7 +7,7 @@ from wavec.driver import Job, collector_paused, find_faults
 from wavec.environment import parse_environment
 from wavec.errors import Diagnostic
 from wavec.results import Compilation
-from wavec.targets import find_target
+from wavec.targets import find_target, named_target
 
 
 def validate(spirv: bytes, *, env: str | None = None) -> list[Diagnostic]:
@@ -19,10 +19,12 @@ def validate(spirv: bytes, *, env: str | None = None) -> list[Diagnostic]:
 def optimize(
     spirv: bytes, *, env: str | None = None, passes: Sequence[str] | None = None, target: str | None = None
 ) -> bytes:
-    """Validate a binary module, then run the named passes, or the `-O` pipeline when `passes` is None."""
-    find_target(target)  # No pass depends on the target, so the output suits them all.
+    """Validate a binary module, then run the named passes, or the `-O` pipeline when `passes` is None.
+
+    The output is portable unless a `target` is named.
+    """
     with collector_paused():
-        return Job(parse_environment(env), passes).run(spirv)
+        return Job(parse_environment(env), passes, named_target(target)).run(spirv)
 
 
 def compile(
@@ -32,18 +34,22 @@ def compile(
     env: str | None = None,
     passes: Sequence[str] | None = None,
     verify: bool = False,
+    remarks: bool = False,
     profile_memory: bool = False,
     on_phase: Callable[[str], None] | None = None,
 ) -> Compilation:
     """Do what `optimize` does, measure each phase, and give each entry point's statistics on `target`.
 
     `verify` also runs each entry point before and after optimisation. A mismatch is a verdict, not an exception.
+    `remarks` records what each pass did, or why it declined.
     `profile_memory` adds exact allocation peaks, and slows the compile so much that its times mean nothing.
     `on_phase` is told the name of each phase before it starts.
     """
     from wavec.compilation import compile_module
 
-    return compile_module(spirv, find_target(target), parse_environment(env), passes, verify, profile_memory, on_phase)
+    job = Job(parse_environment(env), passes, named_target(target))
+    job.wants_remarks = remarks
+    return compile_module(spirv, job, verify, profile_memory, on_phase)
 
 
 def simulate(
@@ -70,7 +76,7 @@ def simulate(
 
     counts = request.group_counts(groups)
     options = dispatch.user_options(max_steps, detect_races=False, count_transactions=False)
-    job = Job(parse_environment(env), passes)
+    job = Job(parse_environment(env), passes, named_target(target))
     program = request.build_program(spirv, job, find_target(target), spec_constants or {}, entry_point)
     inputs = request.build_inputs(program, counts, buffers, push_constants, addresses or {})
     return dispatch.final_buffers(machine.run(program, inputs, options), buffers)

@@ -9,24 +9,21 @@ from wavec.backend.lower import lower
 from wavec.backend.program import Program
 from wavec.backend.statistics import measure
 from wavec.driver import BUGS, Job, collector_paused, find_faults
-from wavec.environment import Environment
 from wavec.errors import Error, InternalError
 from wavec.phases import PhaseRecorder, tracing_allocations
 from wavec.results import Compilation, EntryPoint
-from wavec.targets import Target
+from wavec.targets import DEFAULT_TARGET, Target
 from wavec.verification import Verification
 
 
 def compile_module(
     spirv: bytes,
-    target: Target,
-    environment: Environment,
-    passes: Sequence[str] | None,
+    job: Job,
     verify: bool,
     profile_memory: bool,
     on_phase: Callable[[str], None] | None,
 ) -> Compilation:
-    job = Job(environment, passes)
+    target = job.target or DEFAULT_TARGET
     with collector_paused(), tracing_allocations(profile_memory):
         recorder = job.recorder = PhaseRecorder(profile_memory, on_phase)
         output = job.run(spirv)
@@ -44,7 +41,7 @@ def compile_module(
     if verify:
         if on_phase is not None:
             on_phase("verify")
-        verifications, verify_seconds = _verify(bytes(spirv), output, programs, environment, passes)
+        verifications, verify_seconds = _verify(bytes(spirv), output, programs, job)
         entry_points = [
             replace(entry_point, verification=verification)
             for entry_point, verification in zip(entry_points, verifications, strict=True)
@@ -56,6 +53,7 @@ def compile_module(
         entry_points=tuple(entry_points),
         seconds=seconds,
         verify_seconds=verify_seconds,
+        remarks=job.remarks,
     )
 
 
@@ -79,19 +77,17 @@ def _allocate(entry_point: EntryPoint, program: Program) -> EntryPoint:
     return replace(entry_point, stats_error=program.unsupported)
 
 
-def _verify(
-    source: bytes, output: bytes, programs: list[Program], environment: Environment, passes: Sequence[str] | None
-) -> tuple[list[Verification], float]:
+def _verify(source: bytes, output: bytes, programs: list[Program], first: Job) -> tuple[list[Verification], float]:
     from wavec.verify.verifier import verify  # Brings in NumPy.
 
     def recompile(exact_floats: bool, after_pass: Callable[[str, bytes], None] | None) -> bytes:
-        job = Job(environment, passes)
+        job = first.again()
         job.exact_floats, job.after_pass = exact_floats, after_pass
         return job.run(source)
 
     started = time.thread_time()
-    if faults := find_faults(output, environment):
-        job = Job(environment, passes)
+    if faults := find_faults(output, first.environment):
+        job = first.again()
         job.validate_each_pass = True
         job.run(source)  # Raises, naming the pass.
         raise InternalError(f"the optimised module is invalid: {faults[0]}")

@@ -11,9 +11,13 @@ from wavec.ir.reader import read_into
 from wavec.ir.summary import count_instructions, entry_points_of
 from wavec.ir.writer import write
 from wavec.passes.context import PassContext
-from wavec.passes.registry import Step, plan
+from wavec.passes.pipeline import plan
+from wavec.passes.registry import Step
+from wavec.passes.remark_log import RemarkLog
 from wavec.phases import PhaseRecorder
+from wavec.remarks import Remark
 from wavec.results import EntryPoint
+from wavec.targets import Target
 from wavec.validate.diagnostics import with_text
 from wavec.validate.validator import check_module
 
@@ -58,15 +62,25 @@ def _as_bytes(spirv: bytes) -> bytes:
 class Job:
     """Runs passes over one module. Set the optional attributes before `run`."""
 
-    def __init__(self, environment: Environment, passes: Sequence[str] | None) -> None:
+    def __init__(self, environment: Environment, passes: Sequence[str] | None, target: Target | None = None) -> None:
+        """With no `target`, the output is portable."""
         self.environment = environment
-        self.steps = plan(passes)
+        self.target = target
+        self.steps = plan(passes, target is not None)
+        self.wants_remarks = False
         self.recorder: PhaseRecorder | None = None
         self.validate_each_pass = False
         self.exact_floats = False
         self.after_pass: Callable[[str, bytes], None] | None = None
         self.entry_points: tuple[EntryPoint, ...] = ()
+        self.remarks: tuple[Remark, ...] = ()
         self._phase = ""
+
+    def again(self) -> "Job":
+        """A job with the same passes, and none of the optional attributes."""
+        job = Job(self.environment, [], self.target)
+        job.steps = self.steps
+        return job
 
     def run(self, spirv: bytes) -> bytes:
         spirv = _as_bytes(spirv)
@@ -93,10 +107,14 @@ class Job:
         if self.recorder is not None:
             self.entry_points = entry_points_of(module)
         self._end(module, changed=False)
-        context = PassContext(module, self.exact_floats)
+        context = PassContext(module, self.target, self.exact_floats)
+        if self.wants_remarks:
+            context.remarks = RemarkLog(module)
         for step in self.steps:
             if step.is_due(context):
                 self._run_pass(context, step)
+        if context.remarks is not None:
+            self.remarks = context.remarks.remarks()
         self._begin("write")
         output = write(module)
         self._end(module, changed=False)

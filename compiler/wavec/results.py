@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from wavec.remarks import Remark
 from wavec.stats import Stats
 from wavec.verification import Verdict, Verification
 
@@ -48,3 +49,5 @@ class Compilation:
     seconds: float
     """CPU time of the whole compile, without verification."""
     verify_seconds: float | None
+    remarks: tuple[Remark, ...] = ()
+    """Empty unless they were asked for."""

@@ -89,6 +89,11 @@ TARGETS = {
 DEFAULT_TARGET = _GFX10
 
 
+def named_target(name: str | None) -> Target | None:
+    """The target that passes go by: None, for portable output, unless one is named."""
+    return None if name is None else find_target(name)
+
+
 def find_target(name: str | None) -> Target:
     if name is None:
         return DEFAULT_TARGET

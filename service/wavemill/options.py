@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from wavec import UsageError
 from wavec.environment import parse_environment
-from wavec.passes.registry import check_passes
+from wavec.passes.pipeline import plan
 from wavec.targets import find_target
 from wavemill.errors import RequestError, TooLargeError
 from wavemill.limits import MAX_PASSES
@@ -44,7 +44,7 @@ def check_pass_list(passes: Sequence[str] | None) -> None:
     for name in passes:
         check_label("pass name", name)
     with _as_request_error():
-        check_passes(passes)
+        plan(passes)
 
 
 @contextmanager

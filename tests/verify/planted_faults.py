@@ -2,7 +2,7 @@
 
 from wavec.ir.pointers import root_of
 from wavec.ir.types import integer_value, member_count, pointee, storage_class
-from wavec.passes import registry
+from wavec.passes import pipeline, registry
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
 
@@ -25,7 +25,7 @@ def plant(monkeypatch, name):
         return True
 
     # Its first run only, or a swap would be undone by the second.
-    monkeypatch.setattr(next(step for step in registry.plan(None) if step.name == pass_name), "_pass", faulty)
+    monkeypatch.setattr(next(step for step in pipeline.plan(None) if step.name == pass_name), "_pass", faulty)
     return pass_name
 
 

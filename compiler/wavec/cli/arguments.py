@@ -8,7 +8,8 @@ from wavec.build import VERSION, is_compiled
 from wavec.cli import commands
 from wavec.cli.files import STREAM
 from wavec.environment import LAYOUT_FLAGS, NEWEST
-from wavec.passes.registry import PASS_NAMES, PIPELINE_NAME
+from wavec.passes.pipeline import PIPELINE_NAME
+from wavec.passes.registry import PASS_NAMES
 
 _MODULE_HELP = "a binary, assembly text named *.spvasm, or - for standard input"
 
@@ -44,6 +45,7 @@ def build_parser() -> ArgumentParser:
     _declare_compile(add_parser("compile", help="show the registers, occupancy and instructions that a module needs"))
     _declare_analyze(add_parser("analyze", help="show which values diverge and why, and the register pressure"))
     _declare_sim(add_parser("sim", help="run a shader on the wave simulator"))
+    _declare_targets(add_parser("targets", help="list the targets, or show one as TOML"))
     return parser
 
 
@@ -55,6 +57,8 @@ def _declare_opt(parser: ArgumentParser) -> None:
     add("-o", "--output", metavar="OUT", required=True, help="a binary, text if named *.spvasm, or -")
     add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="run the whole pipeline (the default)")
     add("--passes", metavar="A,B", action="append", help="run these passes in order; '' runs none")
+    add("--target", metavar="T", help="tune and lower for this machine (default: portable output)")
+    add("--remarks", action="store_true", help="show what each pass did, or why it declined")
     add("--strip-debug", action="store_true", help="first remove names and debug information")
     add("--time-report", action="store_true", help="show the time and instruction counts of each phase")
     add("--profile-memory", action="store_true", help="show the allocation peak of each phase instead of its time")
@@ -147,6 +151,12 @@ def _declare_sim(parser: ArgumentParser) -> None:
     add("--max-steps", metavar="N", type=int, help="the step budget (default: 2000000)")
     add("--json", action="store_true", help="write JSON")
     _declare_environment(parser)
+
+
+def _declare_targets(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=commands.list_targets)
+    parser.add_argument("target", metavar="T", nargs="?", help="show this target, a name or a TOML file, in full")
+    parser.add_argument("--json", action="store_true", help="write JSON")
 
 
 def _declare_environment(parser: ArgumentParser) -> None:

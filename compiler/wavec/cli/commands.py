@@ -11,14 +11,16 @@ from wavec.driver import Job, collector_paused
 from wavec.environment import Environment, parse_environment
 from wavec.errors import InvalidModuleError
 from wavec.inputs import decode_assembly, is_assembly
-from wavec.passes.registry import PIPELINE_NAME
+from wavec.passes.pipeline import PIPELINE_NAME
 from wavec.phases import PhaseRecorder, tracing_allocations
+from wavec.targets import named_target
 
 
 def optimize(arguments: Namespace) -> int:
     environment = _environment(arguments)
-    job = Job(environment, _passes(arguments))
+    job = Job(environment, _passes(arguments), named_target(arguments.target))
     job.validate_each_pass = arguments.validate_after_all
+    job.wants_remarks = arguments.remarks
     if arguments.print_all:
         job.after_pass = _print_module
     spirv = read_module(arguments.input, environment.canonical)
@@ -26,6 +28,8 @@ def optimize(arguments: Namespace) -> int:
         if arguments.time_report or arguments.profile_memory:
             job.recorder = PhaseRecorder(arguments.profile_memory, None)
         output = job.run(spirv)
+        for remark in job.remarks:
+            print(remark, file=sys.stderr)
         if job.recorder is not None:
             print(phase_table(job.recorder.phases, job.recorder.seconds()), file=sys.stderr)
     write_file(arguments.output, api.disassemble(output).encode() if is_assembly(arguments.output) else output)
@@ -92,7 +96,7 @@ def analyze(arguments: Namespace) -> int:
     from wavec.cli.analyze import show_analysis
 
     environment = _environment(arguments)
-    job = Job(environment, _passes(arguments))
+    job = Job(environment, _passes(arguments), named_target(arguments.target))
     with collector_paused():
         return show_analysis(arguments, job.run(read_module(arguments.input, environment.canonical)))
 
@@ -101,8 +105,14 @@ def simulate(arguments: Namespace) -> int:
     from wavec.cli.simulate import simulate
 
     environment = _environment(arguments)
-    job = Job(environment, _passes(arguments))
+    job = Job(environment, _passes(arguments), named_target(arguments.target))
     return simulate(arguments, read_module(arguments.input, environment.canonical), job)
+
+
+def list_targets(arguments: Namespace) -> int:
+    from wavec.cli.targets import show_targets
+
+    return show_targets(arguments)
 
 
 def _environment(arguments: Namespace) -> Environment:

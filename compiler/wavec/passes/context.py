@@ -9,14 +9,21 @@ from wavec.analysis.memory import MemoryFacts
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.pool import Pool
+from wavec.passes.remark_log import RemarkLog
+from wavec.targets import Target
 
 
 @final
 class PassContext:
     """Facts about one function are cached on the function. A pass that changes its control flow says so there."""
 
-    def __init__(self, module: Module, exact_floats: bool = False) -> None:
+    def __init__(self, module: Module, target: Target | None = None, exact_floats: bool = False) -> None:
         self.module = module
+        self.target = target  # None when the output must be portable.
+        self.pass_name = ""
+        self.option: int | None = None  # The N of `name=N`.
+        self.by_name = False  # Whether the user asked for the running pass, rather than for the pipeline.
+        self.remarks: RemarkLog | None = None
         self._exact_floats = exact_floats
         self.clock = 0  # How many passes have started.
         self.last_run: dict[str, int] = {}
@@ -25,6 +32,15 @@ class PassContext:
         self._pool: Pool | None = None
         self._memory: MemoryFacts | None = None
         self._float_rules: FloatRules | None = None
+
+    def did(self, subject: Inst | None, message: str) -> None:
+        """Remark on a change. Call it while `subject` still stands."""
+        if self.remarks is not None:
+            self.remarks.add(self.pass_name, subject, True, message)
+
+    def declined(self, subject: Inst | None, reason: str) -> None:
+        if self.remarks is not None:
+            self.remarks.add(self.pass_name, subject, False, reason)
 
     def pool(self) -> Pool:
         pool = self._pool

@@ -1,27 +1,35 @@
-"""The passes by name, and the `-O` pipeline."""
+"""The passes by name, and the running of one."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Final, final
 
-from wavec.errors import UsageError
 from wavec.ir.core import Function
+from wavec.ir.summary import count_instructions
 from wavec.passes.adce import eliminate_dead_code
 from wavec.passes.context import PassContext
 from wavec.passes.control.dead_branches import remove_dead_branches
 from wavec.passes.control.if_convert import convert_ifs
 from wavec.passes.control.merge_blocks import merge_blocks
 from wavec.passes.dead_functions import remove_dead_functions
+from wavec.passes.divergent.branch_fusion import fuse_branches
+from wavec.passes.divergent.code_motion import move_code
+from wavec.passes.divergent.flatten import flatten_branches
 from wavec.passes.fold.simplifier import fold
 from wavec.passes.inline.inliner import inline_calls
+from wavec.passes.memory.copy_prop_arrays import propagate_array_copies
 from wavec.passes.memory.private_to_local import privates_to_locals
 from wavec.passes.memory.single_block import forward_within_blocks
 from wavec.passes.memory.single_store import forward_single_stores
 from wavec.passes.memory.sroa import split_variables
 from wavec.passes.memory.ssa import rewrite_as_ssa
+from wavec.passes.remark_log import RemarkLog
 from wavec.passes.strip import strip_debug, strip_unused
+from wavec.passes.subgroups.fold_uniform import fold_subgroups
+from wavec.passes.subgroups.lower import lower_subgroups
 from wavec.passes.value_numbering import number_values
+from wavec.passes.vector_dce import eliminate_dead_components
 
 Pass = Callable[[PassContext], bool]
 """A pass gives True if it changed anything."""
@@ -44,6 +52,7 @@ _PASSES: Final[dict[str, Pass]] = {
     "private-to-local": privates_to_locals,
     "local-single-block": _per_function(forward_within_blocks),
     "local-single-store": _per_function(forward_single_stores),
+    "copy-prop-arrays": propagate_array_copies,
     "sroa": _per_function(split_variables),
     "ssa": _per_function(rewrite_as_ssa),
     "fold": fold,
@@ -51,20 +60,30 @@ _PASSES: Final[dict[str, Pass]] = {
     "dead-branches": _per_function(remove_dead_branches),
     "merge-blocks": _per_function(merge_blocks),
     "if-convert": _per_function(convert_ifs),
+    "vector-dce": _per_function(eliminate_dead_components),
     "adce": eliminate_dead_code,
+    "fold-subgroups": fold_subgroups,
+    "lower-subgroups": lower_subgroups,
+    "branch-fusion": fuse_branches,
+    "flatten": flatten_branches,
+    "code-motion": move_code,
     "strip-debug": strip_debug,
     "strip-unused": strip_unused,
 }
 PASS_NAMES: Final = tuple(_PASSES)
-PIPELINE_NAME: Final = "O"
+TAKES_OPTION: Final = ("loop-fusion", "loop-fission", "loop-peel", "loop-unroll")
 
 
 @final
 class Step:
     """One run of a pass. With `after`, it is due only if one of those has changed the module since it last ran."""
 
-    def __init__(self, name: str, after: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, name: str, after: tuple[str, ...] = (), option: int | None = None, by_name: bool = False
+    ) -> None:
         self.name = name
+        self._option = option
+        self._by_name = by_name
         self._after = after
         self._pass = _PASSES[name]
 
@@ -77,60 +96,19 @@ class Step:
     def run(self, context: PassContext) -> bool:
         context.clock += 1
         context.last_run[self.name] = context.clock
-        changed = self._pass(context)
+        context.pass_name, context.option, context.by_name = self.name, self._option, self._by_name
+        changed = self._pass(context) if context.remarks is None else self._run_with_remarks(context, context.remarks)
         if changed:
             context.last_change[self.name] = context.clock
             context.module.changed = True
         return changed
 
-
-_PIPELINE: Final = [
-    Step("dead-functions"),
-    Step("inline"),
-    Step("private-to-local"),  # After inlining, which leaves most private variables to one function.
-    Step("local-single-block"),  # These two spare `sroa` from splitting copies that are only passed along.
-    Step("local-single-store"),
-    Step("sroa"),
-    Step("ssa"),
-    Step("fold"),
-    Step("dead-branches"),
-    # Indexes that are constant now let more variables go.
-    Step("sroa", after=("ssa", "fold", "dead-branches")),
-    Step("ssa", after=("sroa", "fold", "dead-branches")),
-    Step("fold", after=("ssa", "dead-branches")),
-    Step("dead-branches", after=("fold",)),
-    Step("value-numbering"),
-    Step("adce"),
-    Step("merge-blocks"),  # Before `if-convert`, which takes arms of one block.
-    Step("if-convert"),
-    Step("fold", after=("value-numbering", "merge-blocks", "if-convert")),
-    Step("dead-branches", after=("fold",)),
-    Step("value-numbering", after=("fold", "merge-blocks", "if-convert")),
-    Step("dead-functions", after=("dead-branches",)),
-    Step("adce", after=("fold", "dead-branches", "value-numbering", "if-convert", "dead-functions")),
-    Step("merge-blocks", after=("dead-branches", "adce", "if-convert")),
-]
-
-
-def plan(passes: Sequence[str] | None) -> list[Step]:
-    """The steps for a list of pass names. None stands for the `-O` pipeline, and so does `O` in the list."""
-    if passes is None:
-        return _PIPELINE
-    if isinstance(passes, str):
-        raise UsageError(f"passes must be a list of names, not the string {passes!r}")
-    steps: list[Step] = []
-    for spelling in passes:
-        name = spelling.strip().lower()
-        if name == PIPELINE_NAME.lower():
-            steps += _PIPELINE
-        elif name in _PASSES:
-            steps.append(Step(name))
-        elif name.partition("=")[0] in _PASSES:
-            raise UsageError(f"the pass {name.partition('=')[0]} takes no option")
-        else:
-            raise UsageError(f"unknown pass {spelling!r}; choose from {', '.join(PASS_NAMES)}")
-    return steps
-
-
-def check_passes(passes: Sequence[str] | None) -> None:
-    plan(passes)
+    def _run_with_remarks(self, context: PassContext, log: RemarkLog) -> bool:
+        """Speaks for a pass that says nothing itself."""
+        offered, before = log.offered, count_instructions(context.module)
+        changed = self._pass(context)
+        if log.offered == offered and changed:
+            context.did(None, f"took the module from {before} to {count_instructions(context.module)} instructions")
+        elif log.offered == offered and self._by_name:
+            context.declined(None, "found nothing to do")
+        return changed

@@ -7,11 +7,9 @@ from dataclasses import replace
 from typing import Final
 
 from wavec.errors import Diagnostic
-from wavec.ir.core import Inst
 from wavec.ir.module import Module
-from wavec.ir.types import UNKNOWN, integer_value
-from wavec.spirv import op
-from wavec.spirv.words import HEADER_WORDS, decode_string
+from wavec.ir.source import source_of
+from wavec.spirv.words import HEADER_WORDS
 from wavec.text.disassembler import instruction_texts
 from wavec.validate.context import Fault
 
@@ -53,27 +51,7 @@ def _located(fault: Fault) -> Diagnostic:
     inst = fault.inst
     if inst is None:
         return Diagnostic(code=fault.code, message=fault.message, vuid=fault.vuid)
-    file, line = _source_of(inst)
+    file, line = source_of(inst)
     return Diagnostic(
         code=fault.code, message=fault.message, vuid=fault.vuid, offset=inst.offset, source_file=file, source_line=line
     )
-
-
-def _source_of(inst: Inst) -> tuple[str | None, int | None]:
-    """The instructions that give the place may be faulty themselves."""
-    location = inst.location
-    if location is None:
-        return None, None
-    marker = location.debug_line
-    if marker is not None and len(marker.args) > 2 and marker.args[2].op == op.Constant:
-        source, line = marker.args[1], integer_value(marker.args[2])
-        if line != UNKNOWN:
-            return _string(source.args[1]) if len(source.args) > 1 else None, line
-    marker = location.line
-    return (None, None) if marker is None else (_string(marker.args[0]), marker.literals[0])
-
-
-def _string(inst: Inst) -> str | None:
-    if inst.op != op.String:
-        return None
-    return decode_string(inst.literals).encode("utf-8", "surrogateescape").decode("utf-8", "replace")

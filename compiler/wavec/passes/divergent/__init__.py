@@ -1,0 +1,1 @@
+"""Passes that go by divergence and by a target's costs."""

@@ -1,0 +1,53 @@
+"""Collects what the passes say."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.ir.core import Inst
+from wavec.ir.module import Module
+from wavec.ir.source import printable, source_of
+from wavec.remarks import Remark
+from wavec.spirv import op
+
+MAX_REMARKS: Final = 1000
+
+
+@final
+class RemarkLog:
+    """A pass that runs twice may decline twice for one reason, which is recorded once."""
+
+    def __init__(self, module: Module) -> None:
+        self.offered = 0
+        self._remarks: dict[Remark, None] = {}
+        self._dropped = 0
+        self._names = {inst.args[0]: inst.literals for inst in module.names if inst.op == op.Name}
+
+    def add(self, pass_name: str, subject: Inst | None, applied: bool, message: str) -> None:
+        self.offered += 1
+        if len(self._remarks) >= MAX_REMARKS:
+            self._dropped += 1
+            return
+        file, line = (None, None) if subject is None else source_of(_located(subject))
+        name = None if subject is None else self._name(subject)
+        remark = Remark(
+            pass_name=pass_name, applied=applied, message=message, subject=name, source_file=file, source_line=line
+        )
+        self._remarks[remark] = None
+
+    def remarks(self) -> tuple[Remark, ...]:
+        remarks = list(self._remarks)
+        if self._dropped:
+            remarks.append(Remark(pass_name="O", applied=False, message=f"{self._dropped} more remarks are not shown"))
+        return tuple(remarks)
+
+    def _name(self, inst: Inst) -> str | None:
+        words = self._names.get(inst)
+        name = "" if words is None else printable(words)[:100]
+        return f"%{name or inst.id}" if name or inst.id else None
+
+
+def _located(subject: Inst) -> Inst:
+    """A block stands where its branch does."""
+    block = subject.block
+    return block.body_end() if subject.op == op.Label and block is not None and block.last is not None else subject

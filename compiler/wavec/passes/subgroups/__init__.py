@@ -1,0 +1,1 @@
+"""Folding and lowering of subgroup operations."""
