@@ -23,6 +23,7 @@ def test_buffers_come_from_files_and_go_to_files(run):
     assert array("I", Path("out.bin").read_bytes()).tolist() == [16 * index + 1 for index in range(16)]
     record = json.loads(done.out)
     assert (record["invocations"], record["lane_utilisation"], record["undefined_bytes"]) == (16, 0.25, 0)
+    assert record["cycles"] > record["instructions"]
 
 
 def test_inputs_are_made_up_when_none_are_given(run):

@@ -32,6 +32,7 @@ _TEXT = """\
 {entry_point!r} on {target}, with {inputs} inputs
   invocations          {invocations}
   instructions         {instructions}: {valu} VALU, {salu} SALU, {smem} SMEM, {vmem} VMEM, {lds} LDS, {branch} branch
+  cycles               {cycles}
   lane utilisation     {lane_utilisation:.1%}
   memory transactions  {memory_transactions}
   undefined bytes      {undefined_bytes}
@@ -41,6 +42,7 @@ _TEXT = """\
 def simulate(arguments: Namespace, spirv: bytes, job: Job) -> int:
     target = find_target(arguments.target)
     options = user_options(arguments.max_steps, arguments.detect_races, count_transactions=True)
+    options = replace(options, count_cycles=True)
     groups = None if arguments.groups is None else _groups(arguments.groups)
     buffers = _by_binding("--buffer", arguments.buffer, read_file)
     zeros = _by_binding("--zeros", arguments.zeros, lambda size: bytes(_size(size)))
@@ -80,6 +82,7 @@ def _figures(outcome: Outcome) -> dict[str, float]:
         "invocations": outcome.discarded.size,
         "instructions": outcome.executed_instructions,
         **{name: outcome.instructions[unit] for name, unit in _UNITS.items()},
+        "cycles": outcome.cycles,
         "lane_utilisation": outcome.lane_utilisation,
         "memory_transactions": outcome.memory_transactions,
         "undefined_bytes": undefined_bytes(outcome),

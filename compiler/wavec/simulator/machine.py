@@ -14,6 +14,7 @@ from wavec.errors import SimulationError
 from wavec.simulator import alu, checks, control, images, quads, subgroups, transfers
 from wavec.simulator.atomics import Atomic
 from wavec.simulator.batch import Batch, Step
+from wavec.simulator.clock import Clock, Timetable
 from wavec.simulator.grid import Grid, Lanes
 from wavec.simulator.memory import Device
 from wavec.simulator.registers import Registers, any_lane, key_of
@@ -130,6 +131,7 @@ class Executable:
         waiting = _WaitingWaves(registers)
         limit = outcome.steps + batch.options.step_budget
         wave_runs: dict[int, int] = {}
+        clock = Clock(self._timetable, registers.shape[0]) if batch.options.count_cycles else None
         at, end = 0, len(self._program.code)
         while at < end:
             block = self._blocks.get(at) or self._decode(at)
@@ -139,11 +141,15 @@ class Executable:
             outcome.steps += block.length
             wave_runs[at] = wave_runs.get(at, 0) + registers.wave_count
             outcome.lane_operations += block.vector_count * registers.active_count
+            if clock is not None:
+                clock.advance(at, block.next, registers.running())
             for step in block.steps:
                 step(batch)
             at = block.next if block.jump is None else _follow(block, block.jump(batch), batch, waiting)
             if waiting:
                 at = waiting.furthest_behind(at)
+        if clock is not None:
+            outcome.cycles += clock.total()
         for start, waves in wave_runs.items():
             block = self._blocks[start]
             outcome.lane_slots += block.vector_count * waves * self._program.target.wave_size
@@ -172,6 +178,10 @@ class Executable:
         length = at - start if self._weigh is None else sum(map(self._weigh, code[start:at]))
         block = self._blocks[start] = _Block(steps, units, length, vector_count, at, jump, target)
         return block
+
+    @cached_property
+    def _timetable(self) -> Timetable:
+        return Timetable(self._program)
 
     @cached_property
     def _keys_read(self) -> set[int]:

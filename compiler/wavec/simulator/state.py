@@ -81,6 +81,7 @@ class Options:
     poison_nans: bool = False
     """Whether a NaN that a float operation gives is undefined."""
     count_transactions: bool = True
+    count_cycles: bool = False
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,8 @@ class Outcome:
     steps: int = 0
     instructions: list[int] = field(default_factory=lambda: [0] * 7)
     """Executed, by unit, counting each wave. Labels and checks are under `NO_UNIT`."""
+    cycles: int = 0
+    """Summed over the waves, if they were counted."""
     lane_operations: int = 0
     """The active lanes, summed over executed VALU, VMEM and LDS instructions."""
     lane_slots: int = 0
