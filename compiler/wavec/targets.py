@@ -1,10 +1,40 @@
-"""Targets: the facts about a machine that the back end and the simulator go by."""
+"""Targets: the facts about a machine that the passes, the back end and the simulator go by."""
 
+import os
 from dataclasses import dataclass, replace
 
 from wavec.errors import UsageError
 
-SUBGROUP_OPERATIONS = frozenset({"vote", "ballot", "shuffle", "relative-shuffle", "rotate", "reduce", "scan", "quad"})
+SUBGROUP_LOWERINGS = (
+    "to_scalar",
+    "shuffle_to_32bit",
+    "subgroup_masks",
+    "single_lane",
+    "vote_trivial",
+    "vote",
+    "vote_feq",
+    "vote_ieq",
+    "vote_bool_eq",
+    "elect",
+    "inverse_ballot",
+    "ballot_bit_extract",
+    "ballot_bit_count",
+    "ballot_find",
+    "read_first_invocation",
+    "shuffle",
+    "boolean_shuffle",
+    "relative_shuffle",
+    "rotate",
+    "clustered_rotate",
+    "quad",
+    "quad_broadcast_dynamic",
+    "quad_vote",
+    "reduce",
+    "clustered_reduce",
+    "boolean_reduce",
+)
+"""Each names forms of subgroup operation that a machine may lack. docs/subgroups.md says what they become."""
+ONE_LANE_LOWERINGS = frozenset({"single_lane", "vote_trivial"})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +61,11 @@ class Target:
     """For one workgroup."""
     lds_granule: int = 1024
     lanes_per_cycle: int = 32
-    native_subgroup_operations: frozenset[str] = SUBGROUP_OPERATIONS
     unroll_limit: int = 32
+    ballot_bits: int = 128
+    """`lower-subgroups` makes the rest of a ballot constant zeros."""
+    subgroup_lowering: frozenset[str] = frozenset()
+    """What `lower-subgroups` rewrites and the back end refuses. Every other subgroup operation is native."""
 
     @property
     def sgprs_per_mask(self) -> int:
@@ -51,8 +84,9 @@ _GFX9 = Target(
     lds_bytes_per_unit=64 * 1024,
     lds_granule=512,
     lanes_per_cycle=16,
+    ballot_bits=64,
 )
-_GFX10 = Target(name="gfx10-wave32", wave_size=32, vgprs_per_simd=1024, vgpr_granule=16)
+_GFX10 = Target(name="gfx10-wave32", wave_size=32, vgprs_per_simd=1024, vgpr_granule=16, ballot_bits=32)
 _SIMD8 = Target(
     name="simd8",
     wave_size=8,
@@ -65,6 +99,11 @@ _SIMD8 = Target(
     max_workgroups_per_unit=16,
     lds_bytes_per_unit=64 * 1024,
     lanes_per_cycle=8,
+    ballot_bits=32,
+    # It has any, all, ballot, broadcasts, an indexed shuffle, and reductions and scans of numbers in a whole wave.
+    subgroup_lowering=frozenset(SUBGROUP_LOWERINGS)
+    - ONE_LANE_LOWERINGS
+    - {"vote", "read_first_invocation", "shuffle", "reduce"},
 )
 
 TARGETS = {
@@ -72,15 +111,22 @@ TARGETS = {
     for target in (
         _GFX9,
         _GFX10,
-        replace(_GFX10, name="gfx10-wave64", wave_size=64, vgprs_per_simd=512, vgpr_granule=8),
+        replace(_GFX10, name="gfx10-wave64", wave_size=64, vgprs_per_simd=512, vgpr_granule=8, ballot_bits=64),
         replace(_GFX10, name="gfx11-wave32", vgprs_per_simd=1536, vgpr_granule=24),
-        replace(_GFX10, name="gfx11-wave64", wave_size=64, vgprs_per_simd=768, vgpr_granule=12),
+        replace(_GFX10, name="gfx11-wave64", wave_size=64, vgprs_per_simd=768, vgpr_granule=12, ballot_bits=64),
         _SIMD8,
         # One register file holds half as many values of twice the width.
         replace(_SIMD8, name="simd16", wave_size=16, max_vgprs=64, vgprs_per_simd=448, vgpr_granule=64),
         replace(_SIMD8, name="simd32", wave_size=32, max_vgprs=32, vgprs_per_simd=224, vgpr_granule=32),
         replace(
-            _SIMD8, name="vec4", wave_size=1, max_vgprs=512, vgprs_per_simd=3584, vgpr_granule=512, lanes_per_cycle=1
+            _SIMD8,
+            name="vec4",
+            wave_size=1,
+            max_vgprs=512,
+            vgprs_per_simd=3584,
+            vgpr_granule=512,
+            lanes_per_cycle=1,
+            subgroup_lowering=_SIMD8.subgroup_lowering | ONE_LANE_LOWERINGS,
         ),
         # Small enough to follow by hand, and the width of a CPU driver's subgroups.
         replace(_GFX10, name="wave4", wave_size=4, lanes_per_cycle=4),
@@ -88,16 +134,30 @@ TARGETS = {
 }
 DEFAULT_TARGET = _GFX10
 
+TargetSpec = str | os.PathLike[str] | Target
+"""A built-in name, the path of a TOML file, or the target itself."""
 
-def named_target(name: str | None) -> Target | None:
+
+def named_target(spec: TargetSpec | None) -> Target | None:
     """The target that passes go by: None, for portable output, unless one is named."""
-    return None if name is None else find_target(name)
+    return None if spec is None else find_target(spec)
 
 
-def find_target(name: str | None) -> Target:
-    if name is None:
+def find_target(spec: TargetSpec | None) -> Target:
+    """May read a file, so a name from across the network goes to `built_in_target` instead."""
+    if spec is None:
         return DEFAULT_TARGET
-    target = TARGETS.get(name.strip().lower())
+    if isinstance(spec, Target):
+        return spec
+    if isinstance(spec, os.PathLike) or (isinstance(spec, str) and spec.lower().endswith(".toml")):
+        from wavec.target_file import read_target
+
+        return read_target(os.fspath(spec))
+    return built_in_target(spec)
+
+
+def built_in_target(name: str) -> Target:
+    target = TARGETS.get(name.strip().lower()) if isinstance(name, str) else None
     if target is None:
-        raise UsageError(f"unknown target {name!r}; choose one of {', '.join(TARGETS)}")
+        raise UsageError(f"unknown target {name!r}; choose one of {', '.join(TARGETS)}, or define one in a .toml file")
     return target

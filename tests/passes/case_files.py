@@ -2,17 +2,19 @@
 
 import difflib
 import re
+import tomllib
 from array import array
 from pathlib import Path
 
 import wavec
 from support import lavapipe, tools
+from wavec.target_file import target_from_table
 
 FOLDER = Path(__file__).parent
 LANES = 8
 _ENTRY = "%entry = OpLabel"
 _MAIN = "%main = OpFunction %void None %Main"
-_SETTING = re.compile(r"; (passes|prelude|env|run): (.*)")
+_SETTING = re.compile(r"; (passes|prelude|env|target|run): (.*)")
 _SECTIONS = (
     r"OpCapability",
     r"OpExtension",
@@ -117,8 +119,8 @@ def render(spirv, prelude):
     return re.sub(r"%\d+\b", lambda match: numbers.setdefault(match[0], f"%{len(numbers) + 1}"), text).splitlines()
 
 
-def optimized(spirv, env, passes):
-    output = wavec.optimize(spirv, env=env, passes=passes)
+def optimized(spirv, env, passes, target=None):
+    output = wavec.optimize(spirv, env=env, passes=passes, target=target)
     message = tools.validate(output, env)
     assert message is None, f"invalid after {passes or '-O'}: {message}"
     return output
@@ -130,6 +132,13 @@ def buffer_after(spirv):
     return array("I", lavapipe.run(spirv, {(0, 0): start.tobytes()})[0, 0]).tolist()
 
 
+def _target(setting):
+    """A built-in name, or the inside of a TOML table, such as `base = "simd8", subgroup_lowering = ["vote"]`."""
+    if setting is None or "=" not in setting:
+        return setting
+    return target_from_table({"name": "case", **tomllib.loads(f"target = {{{setting}}}")["target"]})
+
+
 class Case:
     def __init__(self, path):
         self.path = path
@@ -139,6 +148,7 @@ class Case:
         self.passes = settings.get("passes", path.parent.name).split(",")
         self.prelude = settings.get("prelude", "compute")
         self.env = settings.get("env", "vulkan1.1")
+        self.target = _target(settings.get("target"))
         self.run = settings.get("run", "")
         self.before = [line[1:].strip() for line in lines if line.startswith((" ", "-"))]
         self.after = [line[1:].strip() for line in lines if line.startswith((" ", "+"))]

@@ -19,10 +19,10 @@ def test_case(path):
     case = case_files.Case(path)
     before = case.spirv()
     tools.assert_valid(before, case.env)
-    after = optimized(before, case.env, case.passes)
-    fully_optimized = optimized(before, case.env, None)
+    after = optimized(before, case.env, case.passes, case.target)
+    fully_optimized = optimized(before, case.env, None, case.target)
     for name in PASS_NAMES:
-        optimized(before, case.env, [name])
+        optimized(before, case.env, [name], case.target)
 
     run = case.run
     if case.prelude == "compute" and not run.startswith("no, "):
@@ -37,7 +37,8 @@ def test_case(path):
     assert text == case.after
     assert run == case.run
     assert (text == case.before) == path.stem.startswith("leaves_"), "name a case leaves_* if nothing may change"
-    assert wavec.optimize(after, env=case.env, passes=case.passes) == after, "a second run changed the module"
+    again = wavec.optimize(after, env=case.env, passes=case.passes, target=case.target)
+    assert again == after, "a second run changed the module"
 
 
 @pytest.mark.parametrize("name", PASS_NAMES)
