@@ -41,6 +41,7 @@ OPERATIONS = {
     **dict.fromkeys(["INotEqual", "LogicalNotEqual"], np.not_equal),
     **{f"U{name}": test for name, test in _ORDERINGS.items()},
     **{f"S{name}": signed(test) for name, test in _ORDERINGS.items()},
+    "Dot": lambda a, b: a * b + np.roll(a, 1) * b,
     "BitwiseXor": np.bitwise_xor,
     "UDiv": np.floor_divide,
     "UMod": np.mod,
@@ -170,7 +171,7 @@ def module_for(pattern, scalars, lanes, decorations=()):
                 emit(
                     operand,
                     kind,
-                    1 if (node[0], slot) == ("VectorTimesScalar", 1) else lanes,
+                    3 if node[0] == "Dot" else 1 if (node[0], slot) == ("VectorTimesScalar", 1) else lanes,
                     scalar if node[0] == "Select" else scalars[0] if is_variable(operand) else next(next_scalar),
                 )
                 for slot, (operand, kind) in enumerate(zip(node[1:], operand_kinds(node, boolean), strict=True))
@@ -193,7 +194,7 @@ def module_for(pattern, scalars, lanes, decorations=()):
         head.append(f"{name} = {definition}")
         return name
 
-    emit(pattern, is_boolean(pattern), lanes, scalars[-1])
+    emit(pattern, is_boolean(pattern), 1 if pattern[0] == "Dot" else lanes, scalars[-1])
     head.append(f"%sink = OpVariable %_ptr_Private_{code[-1].split()[3][1:]} Private")
     body = ["%entry = OpLabel", *code, "OpStore %sink %root", "OpReturn"]
     return case_files.build(head + body)

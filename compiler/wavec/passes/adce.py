@@ -18,7 +18,9 @@ from wavec.ir.edit import branch_straight_to, drop_empty_blocks, erase_block
 from wavec.ir.pointers import is_private_storage, root_of
 from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
+from wavec.passes.dead_functions import remove_dead_functions
 from wavec.passes.debug_updates import forget
+from wavec.passes.memory.copies.accesses import is_plain_copy
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 from wavec.spirv.opcode_traits import IS_BRANCH, IS_CONSTANT, IS_TYPE
@@ -27,8 +29,8 @@ _VISIBLE_DECORATIONS: Final = (Decoration.SpecId, Decoration.BuiltIn, Decoration
 
 
 def eliminate_dead_code(context: PassContext) -> bool:
+    changed = context.by_name and remove_dead_functions(context)  # The pipeline has a step for it.
     functions = context.module.defined_functions()
-    changed = False
     for function in functions:
         changed |= prune_unreachable(context, function)
     return _Eliminator(context, functions).run() or changed
@@ -110,7 +112,7 @@ class _Eliminator:
             inst = block.first
             while inst is not None and inst is not end:
                 effect = effects.effect_of(module, inst)
-                if inst.op == op.Store:
+                if inst.op == op.Store or inst.op == op.CopyMemory:
                     self._seed_store(inst)
                 elif effect == effects.WRITES or (effect == effects.READS and memory.must_read(inst)):
                     self._mark(inst)
@@ -121,8 +123,9 @@ class _Eliminator:
             self._seed_branches(function)
 
     def _seed_store(self, store: Inst) -> None:
-        root = root_of(store.args[0])
-        if root.op == op.Variable and is_private_storage(root.literals[0]) and self.context.memory().is_plain(store):
+        root, memory = root_of(store.args[0]), self.context.memory()
+        is_plain = memory.is_plain(store) if store.op == op.Store else is_plain_copy(memory, store)
+        if root.op == op.Variable and is_private_storage(root.literals[0]) and is_plain:
             self._follow(root, store)
         else:
             self._mark(store)
@@ -135,7 +138,11 @@ class _Eliminator:
             if construct.continue_target is not None and construct.continue_target is not construct.header:
                 left_through[construct.continue_target] = construct
             if not reachable[construct.merge.index]:  # Skipping the construct would run into OpUnreachable.
-                self._mark(construct.header.terminator())
+                outer = None if construct.is_loop() else constructs.around(construct.header)
+                if outer is None:
+                    self._mark(construct.header.terminator())
+                else:
+                    self._follow(outer.header.terminator(), construct.header.terminator())
         for block in function.blocks:
             terminator = block.terminator()
             own = constructs.headed_by(block) or constructs.around(block)

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
+from wavec.ir import effects
 from wavec.ir.core import Inst, Location
 from wavec.ir.debug_info import debug_opcode, is_debug
 from wavec.ir.module import Module
+from wavec.ir.types import integer_value
 from wavec.passes.context import PassContext
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
+
+_DEREF: Final = 0  # A DebugOperation.
 
 
 def is_used(module: Module, value: Inst) -> bool:
@@ -37,6 +41,22 @@ def forget(context: PassContext, gone: Inst) -> None:
             user.set_args([none if arg is gone else arg for arg in user.args])
 
 
+def remove_unused(context: PassContext, values: list[Inst]) -> None:
+    """Remove those of `values` that no code uses and that have no effect, and then likewise their operands."""
+    module, memory = context.module, context.memory()
+    while values:
+        operands: dict[Inst, None] = {}  # In waves, so that a value with many users is asked about once for them all.
+        for value in values:
+            if value.block is None or value.type is None or value.op == op.Variable or is_used(module, value):
+                continue
+            if effects.effect_of(module, value) <= effects.READS and not memory.must_read(value):
+                for arg in value.args:
+                    operands[arg] = None
+                forget(context, value)
+                value.remove()
+        values = list(operands)
+
+
 def remove_with_users(inst: Inst) -> None:
     """Remove an instruction that only non-semantic ones can use, and all of those."""
     pending = [inst]
@@ -57,18 +77,40 @@ def _debug_none(context: PassContext, like: Inst) -> Inst:
 
 
 def declarations_of(context: PassContext, variable: Inst) -> list[Inst]:
-    """The DebugDeclare instructions that tie source variables to `variable`."""
+    """The instructions that tie source variables to `variable`: a DebugDeclare, or a DebugValue that dereferences."""
     module = context.module
     if not module.has_debug_info:
         return []
-    return list(dict.fromkeys([u for u in variable.users() if debug_opcode(module, u) == DebugInfo.DebugDeclare]))
+    return list(dict.fromkeys([user for user in variable.users() if _declares(module, user)]))
+
+
+def _declares(module: Module, inst: Inst) -> bool:
+    number = debug_opcode(module, inst)
+    if number != DebugInfo.DebugValue:
+        return number == DebugInfo.DebugDeclare
+    operations = inst.args[3].args[1:]
+    if len(operations) != 1 or debug_opcode(module, operations[0]) != DebugInfo.DebugOperation:
+        return False
+    operation = operations[0]
+    return (operation.literals[1:] or [integer_value(arg) for arg in operation.args[1:]]) == [_DEREF]
 
 
 def note_value(context: PassContext, declaration: Inst, value: Inst, position: Inst) -> None:
     """Say, ahead of `position`, that the declared source variable now holds `value`."""
-    args = list(declaration.args)
+    module, args = context.module, list(declaration.args)
     args[2] = value
-    context.module.new_before(position, op.ExtInst, declaration.type, args, [DebugInfo.DebugValue])
+    if declaration.literals[0] == DebugInfo.DebugValue:
+        args[3] = _empty_expression(context, args[3])
+    module.new_before(position, op.ExtInst, declaration.type, args, [DebugInfo.DebugValue])
+
+
+def _empty_expression(context: PassContext, like: Inst) -> Inst:
+    empty = context.debug_none.get(like)
+    if empty is None or empty.op == op.Nop:
+        empty = context.module.new(op.ExtInst, like.type, [like.args[0]], [DebugInfo.DebugExpression])
+        context.module.globals.append(empty)
+        context.debug_none[like] = empty
+    return empty
 
 
 def declare_member(context: PassContext, declaration: Inst, piece: Inst, index: int) -> None:

@@ -110,6 +110,7 @@ FLOAT_RULES: Final = """
 (FMul (FNegate a) #b) -> (FMul a (FNegate b)) : ordinary
 (FMul (FMul a #b) #c) -> (FMul a (FMul b c)) : reassoc
 (FDiv a 1.0) -> a : ordinary
+(Dot a 0.0) -> 0.0 : nnan ninf nsz
 (VectorTimesScalar a 1.0) -> a : ordinary
 (VectorTimesScalar a -1.0) -> (FNegate a) : ordinary
 (VectorTimesScalar a 0.0) -> 0.0 : nnan ninf nsz

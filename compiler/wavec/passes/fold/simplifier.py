@@ -24,7 +24,7 @@ from wavec.passes.fold import composites
 from wavec.passes.fold.algebra import Algebra
 from wavec.passes.fold.constant import fold_constants
 from wavec.passes.fold.patterns import RULES_BY_OPCODE
-from wavec.passes.fold.vectors import simplify_vector
+from wavec.passes.fold.vectors import simplify_dot, simplify_vector
 from wavec.spirv import op
 
 _MAX_INDEXES: Final = 255
@@ -135,6 +135,8 @@ class _Simplifier:
                 return value
         if opcode == op.Bitcast:
             return _simplify_bitcast(inst)
+        if opcode == op.Dot and simplify_dot(context, inst):
+            return inst
         rules = RULES_BY_OPCODE[opcode]
         return None if rules is None else self.algebra.apply(inst, rules)
 

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavec.ir.constants import IS_KNOWN
+from wavec.analysis.float_rules import NO_INF, NO_NAN, NO_SIGNED_ZERO, ORDINARY
+from wavec.ir.arithmetic import from_float
+from wavec.ir.constants import IS_KNOWN, arithmetic_width, lane_bits
 from wavec.ir.core import Inst
 from wavec.ir.structure import has_structure
 from wavec.ir.types import lane_count
@@ -19,6 +21,7 @@ from wavec.spirv import op
 _WHOLE: Final = -1
 _UNDEFINED: Final = -2
 _MAX_STEPS: Final = 16
+_FINITE: Final = ORDINARY | NO_NAN | NO_INF | NO_SIGNED_ZERO
 
 Lane = tuple[Inst, int]
 
@@ -49,6 +52,24 @@ def simplify_vector(context: PassContext, inst: Inst) -> Inst | None:
     if scalars == constants and len(vectors) + (constants > 0) <= 2:
         return _become_shuffle(context, inst, lanes, vectors, constants > 0)
     return None
+
+
+def simplify_dot(context: PassContext, dot: Inst) -> bool:
+    """A dot product with a unit basis vector becomes an extract, if the other lanes may be taken to be finite."""
+    for slot in range(2):
+        basis, vector = dot.args[slot], dot.args[1 - slot]
+        if basis.op != op.ConstantComposite or basis.result_type().op != op.TypeVector:
+            continue
+        width, lanes = arithmetic_width(basis.result_type()), lane_bits(basis)
+        if not width or lanes is None or vector.result_type().args[0] is not dot.type:
+            continue
+        nonzero = [lane for lane in range(len(lanes)) if lanes[lane] & ~(1 << (width - 1))]
+        if len(nonzero) != 1 or lanes[nonzero[0]] != from_float(1.0, width):
+            continue
+        if context.float_rules().freedoms(dot) & _FINITE == _FINITE:
+            dot.rewrite(op.CompositeExtract, [vector], nonzero)
+            return True
+    return False
 
 
 def _trace(context: PassContext, value: Inst, lane: int) -> Lane:

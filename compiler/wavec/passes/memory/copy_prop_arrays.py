@@ -1,7 +1,192 @@
-"""TODO: not written yet."""
+"""Read an array, struct, matrix or image from where it lives, and not from a local copy of it.
 
+store %copy (load %source); load (access %copy, %i)    becomes    load (access %source, %i)
+
+Every write to the copy must take the same part of one source, and that source must not change before the last read.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.analysis.divergence.analysis import Divergence
+from wavec.analysis.divergence.scopes import WORKGROUP
+from wavec.ir.core import Function, Inst
+from wavec.ir.handles import IS_HANDLE_TYPE
+from wavec.ir.pointers import without_arrays
+from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
+from wavec.passes.debug_updates import forget, remove_unused
+from wavec.passes.memory.copies.accesses import Accesses, is_plain_copy
+from wavec.passes.memory.copies.interference import Interference
+from wavec.passes.memory.copies.origins import IS_TRACEABLE, Origins
+from wavec.passes.memory.copies.places import Assembly, Place
+from wavec.passes.memory.copies.redirect import Redirection
+from wavec.spirv import op
+from wavec.spirv.enums import StorageClass
+
+_WORK_PER_INSTRUCTION: Final = 32
+_WIDEST_SUBGROUP: Final = 128
 
 
 def propagate_array_copies(context: PassContext) -> bool:
-    return False
+    propagator: _Propagator | None = None
+    for function in context.module.functions:
+        if function.blocks:
+            variables = [variable for variable in function.variables() if _candidate(context, variable) is not None]
+            if variables:
+                propagator = propagator or _Propagator(context)
+                propagator.run(function, variables)
+    return propagator is not None and propagator.changed
+
+
+def _candidate(context: PassContext, variable: Inst) -> Accesses | None:
+    """The accesses of a variable that may be a copy."""
+    if variable.op != op.Variable or variable.result_type().op != op.TypePointer:
+        return None
+    content = variable.result_type().args[0]
+    is_handle = IS_HANDLE_TYPE[without_arrays(content).op] != 0
+    if not (is_handle or content.op == op.TypeArray or content.op == op.TypeStruct or content.op == op.TypeMatrix):
+        return None
+    accesses = Accesses(context.module, variable)
+    # In the pipeline, `sroa` and `ssa` keep a copy with constant indexes in registers, which is cheaper still.
+    if not (context.by_name or is_handle or accesses.is_indexed_dynamically):
+        return None
+    for write in accesses.writes:
+        if write.op == op.CopyMemory or IS_TRACEABLE[write.args[1].op]:
+            return accesses
+    return None
+
+
+@final
+class _Propagator:
+    def __init__(self, context: PassContext) -> None:
+        self.context = context
+        self.module = context.module
+        self.budget = _WORK_PER_INSTRUCTION * len(self.module.arena)
+        self.written: dict[Inst, bool] = {}
+        self.divergence: Divergence | None = None
+        self.changed = False
+
+    def run(self, function: Function, variables: list[Inst]) -> None:
+        interference = Interference(self.context, function, self.written)
+        positions = interference.positions
+        # In the order of the copies, so that the reads in a chain of them move only once.
+        ranked = [
+            (min([positions.get(write, 0) for write in Accesses(self.module, variables[number]).writes]), number)
+            for number in range(len(variables))
+        ]
+        variables = [variables[number] for _, number in sorted(ranked)]
+        while variables:
+            sources: dict[Inst, None] = {}  # A read that stood in the way of one of these may have gone.
+            for variable in variables:
+                accesses = _candidate(self.context, variable)
+                if accesses is None:
+                    continue
+                if self.budget < interference.work:
+                    self.context.declined(variable, "the pass has reached its limit of work")
+                    return
+                origins = Origins(self.module, self.context.memory())
+                source = self._propagate(variable, accesses, origins, interference)
+                self.budget -= origins.work + len(accesses.reads) + len(accesses.writes)
+                if source is not None and source.block is not None:
+                    sources[source] = None
+            variables = list(sources)
+        self.budget -= interference.work
+
+    def _propagate(self, variable: Inst, accesses: Accesses, origins: Origins, order: Interference) -> Inst | None:
+        """Gives the root of the source if the variable is gone."""
+        context, assembly = self.context, Assembly()
+        fits = True
+        for write in accesses.writes:
+            part, origin = origins.place_of(write.args[0]), origins.of_write(write)
+            fits = part is not None and origin is not None and assembly.add(part, origin) and fits
+            if not fits and context.remarks is None:
+                return None
+        source = assembly.source
+        if source is None or source.root is variable:
+            return None
+        if not fits:
+            context.declined(variable, "not every write to it copies the same part of one source")
+            return None
+        redirection = Redirection(context, origins, source, order.positions)
+        reason = (
+            self._misuse(accesses)
+            or self._staleness(variable, accesses, assembly, source, origins, order)
+            or redirection.plan(accesses.reads)
+            or self._bad_index(source, redirection)
+        )
+        if reason:
+            context.declined(variable, reason)
+            return None
+        context.did(variable, "removed this copy: its reads now go to the source")
+        redirection.apply()
+        self._remove(accesses)
+        self.changed = True
+        return source.root
+
+    def _misuse(self, accesses: Accesses) -> str:
+        if accesses.calls:
+            return "the copy is passed to a function; run inline first"
+        if accesses.escapes:
+            return "the copy has a use that is neither a load nor a store"
+        memory = self.context.memory()
+        for access in accesses.reads + accesses.writes:
+            if access.op == op.ImageTexelPointer:
+                continue
+            if not (is_plain_copy(memory, access) if access.op == op.CopyMemory else memory.is_plain(access)):
+                return "an access to the copy is volatile, or has memory operands"
+        return ""
+
+    def _staleness(
+        self, variable: Inst, accesses: Accesses, copy: Assembly, source: Place, origins: Origins, order: Interference
+    ) -> str:
+        """Why a read of the copy may not find what the source holds."""
+        if not copy.is_complete:
+            return "only a part of it is copied"
+        if copy.is_indexed_dynamically:  # An element that the loop has not reached is undefined, so any value will do.
+            if variable.args or source.dynamic_indexes() or not order.is_constant(source.root):
+                return "it is filled element by element, and may hold other values than its source"
+            return ""
+        last = accesses.writes[0]
+        for write in accesses.writes:
+            if order.precedes(last, write):
+                last = write
+        if not all(order.precedes(write, last) for write in accesses.writes) or not all(
+            order.precedes(last, read) for read in accesses.reads
+        ):
+            return "it can be read before the copy is made"
+        if order.is_constant(source.root):
+            return ""
+        first = last
+        for load, root in origins.loads:
+            if root is source.root and order.precedes(load, first):
+                first = load
+        return "its source may change before it is read" if order.may_change(source.root, first, accesses.reads) else ""
+
+    def _bad_index(self, source: Place, redirection: Redirection) -> str:
+        """A local array may take an index that its source may not."""
+        storage = storage_class(source.root.type)
+        if storage == StorageClass.Uniform or storage == StorageClass.StorageBuffer:
+            if source.parent is None and source.root.result_type().args[0].op != op.TypeStruct:
+                return "its source is an array of bindings"
+        elif storage == StorageClass.PushConstant:
+            for read, part in redirection.parts:
+                for index in part.dynamic_indexes():
+                    if not self._divergence().is_uniform_at(index, read.parent()):
+                        return "its source is a push constant, which takes only dynamically uniform indexes"
+        return ""
+
+    def _divergence(self) -> Divergence:
+        """Made once: the values that are indexes keep their identity and their meaning throughout the pass."""
+        if self.divergence is None:
+            self.divergence = Divergence(self.module, _WIDEST_SUBGROUP, WORKGROUP)
+        return self.divergence
+
+    def _remove(self, accesses: Accesses) -> None:
+        operands: list[Inst] = []
+        for inst in accesses.writes + accesses.pointers:
+            operands += inst.args
+            forget(self.context, inst)
+            inst.remove()
+        remove_unused(self.context, operands)

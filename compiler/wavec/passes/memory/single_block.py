@@ -1,4 +1,4 @@
-"""Forward stores and loads of Function variables within a block, and drop stores that are overwritten unread.
+"""Forward stores and loads of Function variables within a block, and drop stores that are overwritten or redundant.
 
 store %v %a; %x = load %v; store %v %b    becomes    store %v %b    with %a in place of %x
 """
@@ -36,7 +36,11 @@ def forward_within_blocks(context: PassContext, function: Function) -> bool:
 
 def _visit_access(access: Inst, memory: MemoryFacts, held: dict[Inst, Inst], unread: dict[Inst, Inst]) -> bool:
     pointer = access.args[0]
+    while pointer.op == op.CopyObject:
+        pointer = pointer.args[0]
     variable = root_of(pointer)
+    if variable.op == op.FunctionParameter and memory.is_plain(access):  # It cannot point into this call's variables.
+        return False
     if variable.op != op.Variable or not memory.is_plain(access):
         held.clear()
         unread.clear()
@@ -45,6 +49,9 @@ def _visit_access(access: Inst, memory: MemoryFacts, held: dict[Inst, Inst], unr
         if pointer is not variable:
             held.pop(variable, None)
             return False
+        if held.get(variable) is access.args[1]:
+            access.remove()
+            return True
         overwritten = unread.get(variable)
         held[variable] = access.args[1]
         unread[variable] = access

@@ -9,10 +9,31 @@ from wavec.ir.edit import replace
 from wavec.ir.handles import is_data, keep_handles_local
 from wavec.ir.pointers import is_access_chain
 from wavec.passes.context import PassContext
+from wavec.passes.debug_updates import declarations_of, note_value
 from wavec.spirv import op
 
 
 def forward_single_stores(context: PassContext, function: Function) -> bool:
+    changed = _forward(context, function)
+    if context.by_name and context.module.has_debug_info:  # In the pipeline, `ssa` sees to this.
+        for variable in function.variables():
+            changed |= _describe_by_value(context, variable)
+    return changed
+
+
+def _describe_by_value(context: PassContext, variable: Inst) -> bool:
+    """A variable that is stored once and no longer read will go. Tell the debugger its value, which may stay."""
+    declarations = declarations_of(context, variable)
+    uses = [user for user in variable.users() if not is_debug(context.module, user)]
+    if not declarations or variable.args or len(uses) != 1 or uses[0].op != op.Store or uses[0].args[0] is not variable:
+        return False
+    for declaration in declarations:
+        note_value(context, declaration, uses[0].args[1], uses[0])
+        declaration.remove()
+    return True
+
+
+def _forward(context: PassContext, function: Function) -> bool:
     candidates = {variable for variable in function.variables() if _is_written_once(context, variable)}
     if not candidates:
         return False

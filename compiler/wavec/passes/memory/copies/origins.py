@@ -1,0 +1,170 @@
+"""Traces a value back to the place that it was loaded from, through whatever took it apart and rebuilt it."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.analysis.memory import MemoryFacts
+from wavec.ir import effects
+from wavec.ir.core import Inst
+from wavec.ir.debug_info import is_debug
+from wavec.ir.module import Module
+from wavec.ir.pointers import is_access_chain, root_of
+from wavec.ir.types import UNKNOWN, integer_value, member_count, member_type, pointee, storage_class
+from wavec.passes.memory.copies.places import Assembly, Place, Places, is_wrapper
+from wavec.spirv import op
+from wavec.spirv.enums import Decoration, StorageClass
+from wavec.spirv.opcode_traits import opcode_set
+
+IS_TRACEABLE: Final = opcode_set(
+    [op.Load, op.CompositeExtract, op.CompositeConstruct, op.CompositeInsert, op.CopyObject, op.CopyLogical]
+)
+MAX_DEPTH: Final = 255  # The indexes that an access chain may have.
+_MAX_LOOK_BACK: Final = 16
+
+
+@final
+class Origins:
+    """Serves one variable, since propagating that changes the answers."""
+
+    def __init__(self, module: Module, memory: MemoryFacts) -> None:
+        self._module = module
+        self._memory = memory
+        self.places = Places()
+        self.loads: list[tuple[Inst, Inst]] = []  # Each load or memory copy that was traced, with the root it reads.
+        self.is_non_uniform = False
+        self._values: dict[Inst, Place | None] = {}
+        self._pointers: dict[Inst, Place | None] = {}
+        self._indexes: dict[Inst, Inst] = {}
+        self.work = 0
+
+    def of_write(self, write: Inst) -> Place | None:
+        return self._of_read(write, write.args[1]) if write.op == op.CopyMemory else self._of_value(write.args[1])
+
+    def place_of(self, pointer: Inst) -> Place | None:
+        steps: list[Inst] = []
+        while pointer not in self._pointers and (is_access_chain(pointer) or pointer.op == op.CopyObject):
+            steps.append(pointer)
+            pointer = pointer.args[0]
+        if pointer not in self._pointers:
+            self._pointers[pointer] = _root_place(pointer)
+        place = self._pointers[pointer]
+        while steps:
+            pointer = steps.pop()
+            place = self._pointers[pointer] = None if place is None else self._follow_chain(place, pointer)
+        return place
+
+    def _follow_chain(self, place: Place, chain: Inst) -> Place | None:
+        self.work += len(chain.args)
+        self.is_non_uniform = self.is_non_uniform or chain.has_decoration(Decoration.NonUniform)
+        content = chain.args[0].result_type().args[0]
+        for slot in range(1, len(chain.args)):
+            index = chain.args[slot]
+            number = integer_value(index)
+            if not is_wrapper(content):
+                place = self.places.member(place, number, self._first_load(index) if number == UNKNOWN else index)
+            content = member_type(content, number)
+        return place if place.depth <= MAX_DEPTH else None
+
+    def _first_load(self, index: Inst) -> Inst:
+        """Front ends load an index from its variable for each use. This gives one value for a run of such loads."""
+        if index.op != op.Load or index.decorations is not None or not self._memory.is_plain(index):
+            return index
+        variable = index.args[0]
+        if variable.op != op.Variable or variable.literals[0] != StorageClass.Function:
+            return index
+        first, steps, before = index, 0, index.prev
+        while before is not None and steps < _MAX_LOOK_BACK and first not in self._indexes:
+            steps += 0 if is_debug(self._module, before) else 1
+            if before.op == op.Load and before.args[0] is variable and before.decorations is None:
+                self.work += steps
+                first, steps = before, 0
+            elif before.op == op.Store:
+                root = root_of(before.args[0])
+                if root is variable or root.op != op.Variable:
+                    break
+            elif effects.effect_of(self._module, before) == effects.WRITES:
+                break
+            before = before.prev
+        first = self._indexes[index] = self._indexes.get(first, first)
+        return first
+
+    def _of_read(self, read: Inst, pointer: Inst) -> Place | None:
+        place = self.place_of(pointer)
+        if place is None or not self._memory.is_plain(read) or self._memory.is_volatile(place.root):
+            return None
+        self.loads.append((read, place.root))
+        return place
+
+    def _of_value(self, wanted: Inst) -> Place | None:
+        known, pending = self._values, [wanted]
+        while pending:
+            value = pending[-1]
+            if value in known:
+                pending.pop()
+                continue
+            operands = _traced_operands(value)
+            self.work += len(operands) + 1
+            missing = [operand for operand in operands if operand not in known]
+            if missing:
+                pending += missing
+            else:
+                known[value] = self._combine(value, operands)
+        return known[wanted]
+
+    def _combine(self, value: Inst, operands: list[Inst]) -> Place | None:
+        if not IS_TRACEABLE[value.op]:
+            return None
+        self.is_non_uniform = self.is_non_uniform or value.has_decoration(Decoration.NonUniform)
+        if value.op == op.Load:
+            return self._of_read(value, value.args[0])
+        if value.op == op.CompositeConstruct or value.op == op.CompositeInsert:
+            return self._assemble(value, operands)
+        place = self._values[operands[0]]
+        if place is None or value.op != op.CompositeExtract:
+            return place
+        place = self.places.follow(place, operands[0].result_type(), value.literals)
+        return place if place.depth <= MAX_DEPTH else None
+
+    def _assemble(self, value: Inst, operands: list[Inst]) -> Place | None:
+        value_type = value.result_type()
+        whole, assembly = Place(value, value_type, None, UNKNOWN, None), Assembly()
+        if value.op == op.CompositeInsert:
+            paths = [insert.literals for insert in _inserts(value)]
+        elif member_count(value_type) == len(operands):
+            paths = [[number] for number in range(len(operands))]
+        else:
+            return None
+        for position in range(len(paths)):
+            origin = self._values[operands[position]]
+            if origin is None or not assembly.add(self.places.follow(whole, value_type, paths[position]), origin):
+                return None
+        if assembly.is_complete or (value.op == op.CompositeInsert and self._values[operands[-1]] is assembly.source):
+            return assembly.source
+        return None
+
+
+def _root_place(root: Inst) -> Place | None:
+    content = pointee(root.type)
+    if content is None or (root.op != op.Variable and root.op != op.FunctionParameter):
+        return None
+    if storage_class(root.type) == StorageClass.PhysicalStorageBuffer:  # Each access would need its own alignment.
+        return None
+    place = Place(root, content, None, UNKNOWN, None)
+    return place if place.depth <= MAX_DEPTH else None
+
+
+def _inserts(last: Inst) -> list[Inst]:
+    found: list[Inst] = []
+    while last.op == op.CompositeInsert:
+        found.append(last)
+        last = last.args[1]
+    return found
+
+
+def _traced_operands(value: Inst) -> list[Inst]:
+    """For a chain of inserts: each value that is inserted, and then what the chain starts from."""
+    if value.op == op.CompositeInsert:
+        inserts = _inserts(value)
+        return [insert.args[0] for insert in inserts] + [inserts[-1].args[1]]
+    return value.args if IS_TRACEABLE[value.op] and value.op != op.Load else []
