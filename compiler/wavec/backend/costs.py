@@ -109,6 +109,14 @@ def arithmetic_cost(instruction: Instruction) -> int:
     return wide if is_wide else narrow
 
 
+def machine_instructions(operation: int, is_wide: bool, by_constant: bool) -> int:
+    """For passes, which know only whether the last operand is a constant. Extra passes of the unit count too."""
+    narrow, wide = _EXPANSIONS.get(operation, (1, 1))
+    if by_constant and not is_wide and operation in _BY_CONSTANT:
+        return _BY_CONSTANT[operation]
+    return (wide if is_wide else narrow) + (TRANSCENDENTAL_PASSES - 1 if operation in _TRANSCENDENTAL else 0)
+
+
 def operand_moves(instruction: Instruction) -> int:
     """Stored data and image operands must be in vector registers, so each that is not takes a move."""
     sources, access, image = instruction.sources, instruction.access, instruction.image

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import final
+from contextvars import ContextVar
+from typing import Final, final
 
 from wavec.analysis.divergence import lane_dominance
 from wavec.analysis.divergence.affine import NO_STRIDE, is_integer
@@ -12,21 +13,26 @@ from wavec.ir.core import Block, Inst
 from wavec.ir.module import Module
 from wavec.ir.types import bit_width
 
+KNOWS_NOTHING: Final = ContextVar("knows_nothing", default=False)
+"""Set to make all that a function computes divergent, in order to measure what the analysis is worth."""
+
 
 @final
 class Divergence:
     """A value is uniform if the lanes of one `scope` that compute it together all get the same result.
 
-    The module must be valid, and stay as it is. Code that can never run counts as uniform.
+    The module must be valid. Code that can never run counts as uniform. Only `is_uniform` may be asked once the module
+    has changed: it tells what held before, and a new instruction counts as divergent unless it is a constant.
     """
 
     def __init__(self, module: Module, wave_size: int, scope: int = SUBGROUP) -> None:
-        self._solver = Solver(module, wave_size, scope)
+        self._solver = Solver(module, wave_size, scope, KNOWS_NOTHING.get())
         self._solver.run()
 
     def is_uniform(self, value: Inst) -> bool:
         """At its definition. Of a branch, whether lanes go one way; of an OpLoopMerge, whether they leave together."""
-        return self._solver.states[value.index] == UNIFORM
+        states = self._solver.states
+        return states[value.index] == UNIFORM if value.index < len(states) else value.block is None
 
     def is_uniform_at(self, value: Inst, block: Block) -> bool:
         """At a use in `block`. A phi uses each operand in the predecessor that it comes from."""

@@ -62,7 +62,8 @@ class _Watched:
 class Solver:
     """Branches, loops (their OpLoopMerge), stores, variables' contents and functions' results get causes too."""
 
-    def __init__(self, module: Module, wave_size: int, scope: int) -> None:
+    def __init__(self, module: Module, wave_size: int, scope: int, knows_nothing: bool) -> None:
+        self._knows_nothing = knows_nothing
         self._module = module
         self._wave_size = wave_size
         self._scope = scope
@@ -134,6 +135,8 @@ class Solver:
             return instructions.SPECIAL if is_local else _IGNORED
         if inst.type is None or (inst.op != op.FunctionCall and is_op(inst.type, op.TypeVoid)):
             return instructions.SPECIAL if inst.op in _SINKS else _IGNORED
+        if self._knows_nothing and not is_op(inst.type, op.TypeVoid):
+            return instructions.VARIES
         if inst.op == op.Load and self._storage.kind(inst) == storage.CONSTANT:
             return instructions.FOLLOWS
         return instructions.rule_of(self._module, inst, self._scope, self._wave_size)

@@ -1,0 +1,115 @@
+"""Which two instructions, one from each arm of a branch, can become one."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavec.ir import effects
+from wavec.ir.core import Inst
+from wavec.ir.handles import IS_HANDLE_TYPE, can_recompute
+from wavec.ir.pointers import is_access_chain
+from wavec.ir.types import is_op, is_pointer, pointee, storage_class
+from wavec.passes.context import PassContext
+from wavec.passes.control.diamonds import can_select
+from wavec.passes.divergent.machine import BUFFER_CLASSES, IS_IMAGE, is_constant
+from wavec.spirv import op
+from wavec.spirv.enums import StorageClass
+
+Choice = tuple[Inst, Inst]
+"""An operand that is the first value where the condition holds, and the second elsewhere."""
+
+_BOUND_CLASSES: Final = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
+_DIVISIONS: Final = frozenset([op.UDiv, op.SDiv, op.UMod, op.SRem, op.SMod, op.FDiv])
+_MAX_ADDRESS_STEPS: Final = 16
+
+
+def is_address(inst: Inst) -> bool:
+    """A pointer or handle that cannot pass through a phi, and is computed again for each instruction that uses it."""
+    return _is_reference(inst) and can_recompute(inst)
+
+
+def can_carry(context: PassContext, value: Inst) -> bool:
+    """Whether a phi or a select may give such a value."""
+    return can_select(value.type) and context.pool().can_hold(value.result_type())
+
+
+def can_merge(context: PassContext, inst: Inst) -> bool:
+    """Derivatives and subgroup operations would see other lanes."""
+    if inst.op == op.Load or inst.op == op.Store:
+        is_plain = context.memory().is_plain(inst)
+    elif inst.op == op.ImageRead or inst.op == op.ImageWrite:
+        is_plain = not inst.literals
+    else:
+        is_plain = effects.effect_of(context.module, inst) <= effects.PURE
+    return is_plain and all(_has_fixed_descriptor(arg) for arg in inst.args if _is_reference(arg))
+
+
+def find_choices(context: PassContext, first: Inst, second: Inst, choices: list[Choice]) -> bool:
+    """Add the operands in which the two differ, those of their addresses included. False if they cannot be one."""
+    pending = [(first, second)]
+    while pending:
+        first, second = pending.pop()
+        if not _are_alike(first, second):
+            return False
+        for slot in range(len(first.args)):
+            one, other = first.args[slot], second.args[slot]
+            if one is other:
+                continue
+            if is_address(one) and is_address(other):
+                pending.append((one, other))
+            elif one.type is other.type and can_carry(context, one) and _may_vary(first, slot, one, other):
+                choices.append((one, other))
+            else:
+                return False
+    return True
+
+
+def _is_reference(value: Inst) -> bool:
+    return is_pointer(value.type) or (value.type is not None and IS_HANDLE_TYPE[value.type.op] != 0)
+
+
+def _are_alike(first: Inst, second: Inst) -> bool:
+    if first.op != second.op or first.type is not second.type or len(first.args) != len(second.args):
+        return False
+    return first.literals == second.literals and _marks(first) == _marks(second)
+
+
+def _marks(inst: Inst) -> list[list[int]]:
+    return [mark.literals + [arg.index for arg in mark.args[1:]] for mark in inst.decorations or []]
+
+
+def _may_vary(inst: Inst, slot: int, one: Inst, other: Inst) -> bool:
+    if is_access_chain(inst):
+        # Two constants may name members. Any other storage would leave its registers for a dynamic index.
+        storage = storage_class(inst.type)
+        is_memory = storage in BUFFER_CLASSES or storage == StorageClass.Workgroup
+        return is_memory and not (is_constant(one) and is_constant(other))
+    if IS_IMAGE[inst.op]:  # Offsets and components have to be constants.
+        is_data = slot == 1 or (slot == 2 and inst.op == op.ImageWrite)
+        return is_data or not (is_constant(one) or is_constant(other))
+    return not (inst.op in _DIVISIONS and slot == 1 and (is_constant(one) or is_constant(other)))
+
+
+def _has_fixed_descriptor(reference: Inst) -> bool:
+    """An index into an array of descriptors may be uniform in each arm, but not across both."""
+    pending = [reference]
+    for _ in range(_MAX_ADDRESS_STEPS):
+        if not pending:
+            return True
+        step = pending.pop()
+        if is_pointer(step.type) and storage_class(step.type) not in _BOUND_CLASSES:
+            continue
+        if is_access_chain(step) and _is_descriptor_array(step.args[0]):
+            element = step.args[0].result_type().args[0].args[0]
+            if len(step.args) < 2 or not is_constant(step.args[1]) or is_op(element, op.TypeArray):
+                return False
+        elif is_address(step):
+            pending += [arg for arg in step.args if _is_reference(arg)]
+        elif step.op != op.Variable or _is_descriptor_array(step):
+            return False
+    return False
+
+
+def _is_descriptor_array(pointer: Inst) -> bool:
+    content = pointee(pointer.type)
+    return pointer.op == op.Variable and (is_op(content, op.TypeArray) or is_op(content, op.TypeRuntimeArray))
