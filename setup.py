@@ -19,7 +19,7 @@ PACKAGE_FOLDERS = {
     "wavemill_workers": "workers/wavemill_workers",
     "wavemill_migrations": "migrations",
 }
-HOT_PACKAGES = ("spirv", "ir", "analysis", "passes", "validate", "text", "backend")
+HOT_PACKAGES = ("spirv", "ir", "analysis", "passes", "validate", "text", "backend", "lint")
 BUILD_FOLDER = ".build/setuptools"
 
 

@@ -1,6 +1,6 @@
 """A SPIR-V compiler. The names in `__all__` are its public interface; every submodule is private."""
 
-from wavec.api import assemble, compile, disassemble, optimize, simulate, validate
+from wavec.api import assemble, compile, disassemble, lint, optimize, simulate, validate
 from wavec.build import VERSION as __version__
 from wavec.errors import (
     AssemblyError,
@@ -11,6 +11,7 @@ from wavec.errors import (
     SimulationError,
     UsageError,
 )
+from wavec.findings import Cause, Finding
 from wavec.remarks import Remark
 from wavec.results import Compilation, EntryPoint, Phase
 from wavec.stats import Stats
@@ -18,10 +19,12 @@ from wavec.verification import Verification
 
 __all__ = [
     "AssemblyError",
+    "Cause",
     "Compilation",
     "Diagnostic",
     "EntryPoint",
     "Error",
+    "Finding",
     "InternalError",
     "InvalidModuleError",
     "Phase",
@@ -34,6 +37,7 @@ __all__ = [
     "assemble",
     "compile",
     "disassemble",
+    "lint",
     "optimize",
     "simulate",
     "validate",

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import wavec.lint  # noqa: F401 (Loaded any later, the package would take the place of the function `wavec.lint`.)
 from wavec.driver import Job, collector_paused, find_faults
 from wavec.environment import parse_environment
-from wavec.errors import Diagnostic
+from wavec.errors import Diagnostic, InvalidModuleError
+from wavec.findings import Finding
 from wavec.results import Compilation
-from wavec.targets import find_target, named_target
+from wavec.targets import TargetSpec, find_target, named_target
 
 
 def validate(spirv: bytes, *, env: str | None = None) -> list[Diagnostic]:
@@ -17,7 +19,7 @@ def validate(spirv: bytes, *, env: str | None = None) -> list[Diagnostic]:
 
 
 def optimize(
-    spirv: bytes, *, env: str | None = None, passes: Sequence[str] | None = None, target: str | None = None
+    spirv: bytes, *, env: str | None = None, passes: Sequence[str] | None = None, target: TargetSpec | None = None
 ) -> bytes:
     """Validate a binary module, then run the named passes, or the `-O` pipeline when `passes` is None.
 
@@ -30,7 +32,7 @@ def optimize(
 def compile(
     spirv: bytes,
     *,
-    target: str | None = None,
+    target: TargetSpec | None = None,
     env: str | None = None,
     passes: Sequence[str] | None = None,
     verify: bool = False,
@@ -52,10 +54,20 @@ def compile(
     return compile_module(spirv, job, verify, profile_memory, on_phase)
 
 
+def lint(spirv: bytes, *, env: str | None = None, target: TargetSpec | None = None) -> list[Finding]:
+    """What is probably wrong or slow in a binary module, in its order. An invalid one raises `InvalidModuleError`."""
+    from wavec.linting import lint_module
+
+    machine = find_target(target)
+    if faults := validate(spirv, env=env):
+        raise InvalidModuleError(faults)
+    return lint_module(bytes(spirv), machine, simulate=True).findings
+
+
 def simulate(
     spirv: bytes,
     *,
-    target: str | None,
+    target: TargetSpec | None,
     groups: int | Sequence[int],
     buffers: Mapping[tuple[int, int], bytes | Sequence[bytes]],
     passes: Sequence[str] | None = None,

@@ -1,11 +1,13 @@
 """What scripts may rely on. Names can be added here, but never removed or changed."""
 
+from argparse import _SubParsersAction
 from dataclasses import fields
 
 import pytest
 from typer.main import get_command
 
 import wavec
+from wavec.cli.arguments import build_parser
 from wavemill import records
 from wavemill.api.app import create_app
 from wavemill.cli.commands import app as wavemill
@@ -23,6 +25,27 @@ FLAGS = {
     "fetch": "-o --output --server --project --commit --run --wait --json",
     "serve": f"--host --port {LIMITS}",
     "migrate": "",
+}
+ENVIRONMENT = """
+    --env --target-env --relax-block-layout --uniform-buffer-standard-layout --scalar-block-layout
+    --workgroup-scalar-block-layout --skip-block-layout --allow-localsizeid
+"""
+PIPELINE = f"-O --passes --target {ENVIRONMENT}"
+WAVEC_FLAGS = {
+    "opt": f"""
+        {PIPELINE} -o --output --remarks --strip-debug --time-report --profile-memory --validate-after-all --print-all
+    """,
+    "val": f"{ENVIRONMENT} --json",
+    "as": "-o --output --env --target-env --preserve-numeric-ids",
+    "dis": "-o --output --raw-id --no-header --no-indent --no-color --offsets --handle-unknown-opcodes",
+    "compile": f"{PIPELINE} -o --output --list --verify --json",
+    "analyze": f"{PIPELINE} --scope --why --live --json",
+    "lint": f"{ENVIRONMENT} -o --output --format --json --sarif --fail-on --disable --target",
+    "sim": f"""
+        {PIPELINE} --entry-point --groups --buffer --zeros --address --save --push-constants --spec --detect-races
+        --max-steps --json
+    """,
+    "targets": "--json",
 }
 ROUTES = {
     "POST /api/v1/modules/missing": "",
@@ -93,6 +116,12 @@ def flags_of(command):
 def test_commands_and_flags():
     assert {name: flags_of(command) for name, command in get_command(wavemill).commands.items()} == as_sets(FLAGS)
     assert flags_of(get_command(worker)) == set(LIMITS.split())
+
+
+def test_commands_and_flags_of_wavec():
+    (commands,) = [action.choices for action in build_parser()._actions if isinstance(action, _SubParsersAction)]
+    flags = {name: set(parser._option_string_actions) - {"-h", "--help"} for name, parser in commands.items()}
+    assert flags == as_sets(WAVEC_FLAGS)
 
 
 def test_routes_and_their_query_parameters(openapi):

@@ -8,6 +8,7 @@ from wavec.build import VERSION, is_compiled
 from wavec.cli import commands
 from wavec.cli.files import STREAM
 from wavec.environment import LAYOUT_FLAGS, NEWEST
+from wavec.findings import RULES
 from wavec.passes.pipeline import PIPELINE_NAME
 from wavec.passes.registry import PASS_NAMES
 
@@ -44,6 +45,7 @@ def build_parser() -> ArgumentParser:
     _declare_dis(add_parser("dis", help="turn a binary into assembly text"))
     _declare_compile(add_parser("compile", help="show the registers, occupancy and instructions that a module needs"))
     _declare_analyze(add_parser("analyze", help="show which values diverge and why, and the register pressure"))
+    _declare_lint(add_parser("lint", help="find code that is valid, but probably wrong or slow on a wave machine"))
     _declare_sim(add_parser("sim", help="run a shader on the wave simulator"))
     _declare_targets(add_parser("targets", help="list the targets, or show one as TOML"))
     return parser
@@ -128,6 +130,23 @@ def _declare_analyze(parser: ArgumentParser) -> None:
     add("--why", metavar="ID", action="append", default=[], help="show only the causes of a value or a block's branch")
     add("--live", action="store_true", help="list the values that are live into and out of each block")
     add("--json", action="store_true", help="write JSON")
+    _declare_environment(parser)
+
+
+def _declare_lint(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=commands.lint, format="text")
+    parser.epilog = f"Rules: {', '.join(RULES)}. Findings alone leave the exit status 0, unless --fail-on is given."
+    add = parser.add_argument
+    add("inputs", metavar="FILE", nargs="*", default=[STREAM], help=_MODULE_HELP)
+    add("-o", "--output", metavar="OUT", default=STREAM, help="the report (default: standard output)")
+    add("--format", type=str.lower, choices=("text", "json", "sarif"), help="the report's form (default: text)")
+    add("--json", dest="format", action="store_const", const="json", help="short for --format json")
+    add("--sarif", dest="format", action="store_const", const="sarif", help="short for --format sarif")
+    add(
+        "--fail-on", type=str.lower, choices=("warning", "note"), help="exit with 1 on a finding of this level or above"
+    )
+    add("--disable", metavar="A,B", action="append", default=[], help="leave these rules out")
+    add("--target", metavar="T", help="the machine whose waves are meant (default: gfx10-wave32)")
     _declare_environment(parser)
 
 

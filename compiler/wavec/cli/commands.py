@@ -101,6 +101,12 @@ def analyze(arguments: Namespace) -> int:
         return show_analysis(arguments, job.run(read_module(arguments.input, environment.canonical)))
 
 
+def lint(arguments: Namespace) -> int:
+    from wavec.cli.lint import lint_files
+
+    return lint_files(arguments, _environment(arguments))
+
+
 def simulate(arguments: Namespace) -> int:
     from wavec.cli.simulate import simulate
 

@@ -33,7 +33,7 @@ class Inquiry:
     def miscompile(self) -> Miscompile | None:
         """None if the inexact float rules explain the difference."""
         subjects = self._subjects
-        if doubt := _doubt(subjects.reference(self._choice)[self._entry], self._trial):
+        if doubt := doubt_about(subjects.reference(self._choice)[self._entry], self._trial):
             raise UnusableRunError(f"the results differ, but {doubt}")
         if difference := self._bit_difference(self._trial, subjects.exact(self._choice)[self._entry]):
             subjects.recompile(True, self._examine)
@@ -61,7 +61,7 @@ class Inquiry:
             trial = self._runner.trial(reference, self._trial.inputs, self._choice, detect_races=True)
         except UnusableRunError:
             return None
-        if _doubt(reference, trial):
+        if doubt_about(reference, trial):
             return None
         difference = self._bit_difference(trial, subjects.optimised(self._choice)[self._entry])
         return Miscompile(difference, BACK_END) if difference else None
@@ -72,7 +72,7 @@ class Inquiry:
         return first_difference(trial.reference, self._runner.repeat(trial, program), exact=True)
 
 
-def _doubt(program: Program, trial: Trial) -> str:
+def doubt_about(program: Program, trial: Trial) -> str:
     """Why a correct program might differ from the reference, if it might."""
     if trial.reference.depends_on_atomic_order:
         return "they depend on the order of atomic operations"

@@ -41,6 +41,25 @@ def first_difference(reference: Outcome, candidate: Outcome, exact: bool) -> str
     return _stray_write(reference, found)
 
 
+def plain_difference(first: Outcome, second: Outcome) -> tuple[str, str, str] | None:
+    """A place that two clean runs both define, and what each left there, if no order of summing explains that."""
+    if (differs := first.discarded != second.discarded).any():
+        fragment = differs.argmax()
+        fates = ["discarded" if run.discarded[fragment] else "kept" for run in (first, second)]
+        return f"fragment {fragment}", fates[0], fates[1]
+    others = dict(_places(second))
+    for place, one in _places(first):
+        other = others[place]
+        wrong = one.defined & other.defined & (one.data != other.data)
+        if wrong.any():
+            for size in (2, 4, 8):
+                _forgive_rounding(one, other, wrong, size, reordered=True)
+        if wrong.any():
+            where, before, after = _first_wrong(one, other, wrong)
+            return f"{place}, {where},", before, after
+    return None
+
+
 def _stray_write(reference: Outcome, found: dict[str, Contents]) -> str:
     """A program lists only the images that it uses."""
     known = {place for place, _ in _places(reference)}
@@ -77,24 +96,35 @@ def _difference_in(expected: Contents, actual: Contents, exact: bool) -> str:
             _forgive_rounding(expected, actual, wrong, size)
         if not wrong.any():
             return ""
+    where, before, after = _first_wrong(expected, actual, wrong)
+    return f"{where}, is {after} and should be {before}"
+
+
+def _first_wrong(expected: Contents, actual: Contents, wrong: Array) -> tuple[str, str, str]:
     first = int(wrong.argmax())
     row, byte = divmod(first, wrong.shape[-1])
     size = int(expected.float_size.flat[first])
     start = byte - byte % (size or 4)
     before, after = (np.atleast_2d(side.data)[row, start : start + (size or 4)] for side in (expected, actual))
     where = f"invocation {row}, byte {start}" if wrong.ndim == 2 else f"byte {start}"
-    now = _shown(after, size) if actual.defined.flat[first] else "undefined"
-    return f"{where}, is {now} and should be {_shown(before, size)}"
+    return where, _shown(before, size), _shown(after, size) if actual.defined.flat[first] else "undefined"
 
 
-def _forgive_rounding(expected: Contents, actual: Contents, wrong: Array, size: int) -> None:
-    """Clear `wrong` for the floats of this size that are close enough."""
+def _forgive_rounding(expected: Contents, actual: Contents, wrong: Array, size: int, reordered: bool = False) -> None:
+    """Clear `wrong` for the floats of this size that are close enough.
+
+    A `reordered` sum may cancel to nearly nothing, so it need only agree in half the digits of the largest result.
+    """
     whole = (..., slice(wrong.shape[-1] // size * size))
     grouped = (*wrong.shape[:-1], -1, size)
     is_float = ((expected.float_size == size) & actual.defined)[whole].reshape(grouped).all(axis=-1)
     first, second = (np.ascontiguousarray(side.data[whole]).view(f"f{size}") for side in (expected, actual))
     with np.errstate(all="ignore"):
-        is_close = np.abs(first - second) <= TOLERANCE_ULPS * np.spacing(np.abs(first))
+        tolerance = TOLERANCE_ULPS * np.spacing(np.abs(first))
+        if reordered:
+            largest = np.abs(first[is_float & np.isfinite(first)]).max(initial=0)
+            tolerance = np.maximum(tolerance, largest * np.sqrt(np.finfo(first.dtype).eps))
+        is_close = np.abs(first - second) <= tolerance
     wrong[whole] &= ~np.repeat(is_float & is_close, size, axis=-1)
 
 

@@ -26,7 +26,7 @@ def verify(source: bytes, programs: list[Program], recompile: Recompile) -> list
         share = budget // (len(programs) - entry)
         runner = Runner(share)
         try:
-            obstacle = _obstacle(programs[entry]) or _obstacle(subjects.reference(0)[entry])
+            obstacle = obstacle_to(programs[entry]) or obstacle_to(subjects.reference(0)[entry])
             verifications.append(unsupported(obstacle) if obstacle else _Search(subjects, runner, entry).verdict())
         except Exception as error:  # Our failure to check a shader must not cost the user its compile.
             verifications.append(unsupported(f"internal error in verification: {error!r}"))
@@ -68,7 +68,7 @@ class _Search:
 
     def _trial(self, style: Style, seed: int, choice: int) -> Trial:
         reference = self._subjects.reference(choice)[self._entry]
-        if obstacle := _obstacle(reference) or _obstacle(self._subjects.optimised(choice)[self._entry]):
+        if obstacle := obstacle_to(reference) or obstacle_to(self._subjects.optimised(choice)[self._entry]):
             raise UnusableRunError(obstacle)
         inputs = make_inputs(reference, self._survey, style, seed)
         return self._runner.trial(reference, inputs, choice, self._survey.writes_shared_state)
@@ -87,7 +87,7 @@ class _Search:
         return None
 
 
-def _obstacle(program: Program) -> str:
+def obstacle_to(program: Program) -> str:
     if program.unsupported:
         return program.unsupported
     for kind, varyings in (("inputs", program.inputs), ("outputs", program.outputs)):

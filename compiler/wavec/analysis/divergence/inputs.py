@@ -70,6 +70,11 @@ class Inputs:
         """One for each component, or a single one for all of them."""
         return self._known.get(variable) or [NO_STRIDE]
 
+    def has_lone_invocations(self) -> bool:
+        """Whether the module has workgroups, and all of them hold one invocation."""
+        shapes = list(self._shapes.values()) if self._shape_override is None else [self._shape_override]
+        return len(shapes) > 0 and all(shape == [1, 1, 1] for shape in shapes)
+
     def _in_entry_point(self, variable: Inst, entry_point: Inst) -> list[int]:
         built_in, stage, function = _built_in(variable), entry_point.literals[0], entry_point.args[0]
         if built_in == BuiltIn.LocalInvocationId or built_in == BuiltIn.GlobalInvocationId:

@@ -1,0 +1,90 @@
+"""What the lint reports, and its rules."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Level = Literal["warning", "note"]
+
+DIVERGENT_DERIVATIVE = "divergent-derivative"
+DIVERGENT_BARRIER = "divergent-barrier"
+DIVERGENT_DESCRIPTOR_INDEX = "divergent-descriptor-index"
+UNCOALESCED_ACCESS = "uncoalesced-access"
+WAVE_SIZE_DEPENDENCE = "wave-size-dependence"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cause:
+    """One link in the chain that leads to a finding."""
+
+    reason: str
+    offset: int
+    """The word of the input at which the instruction starts."""
+    instruction: str
+    source_file: str | None = None
+    source_line: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """Something that is valid SPIR-V, but probably wrong or slow."""
+
+    code: str
+    """The rule's stable name, such as `divergent-barrier`."""
+    level: Level
+    """A warning if results may be wrong; a note if it only costs time, or matters on few devices."""
+    message: str
+    offset: int
+    """The word of the input at which the instruction starts."""
+    instruction: str
+    source_file: str | None = None
+    source_line: int | None = None
+    causes: tuple[Cause, ...] = ()
+    """From the nearest to the root."""
+
+    def __str__(self) -> str:
+        lines = [f"{_place(self)}: {self.level}: {self.message} [{self.code}]", f"    {self.instruction}"]
+        for cause in self.causes:
+            lines += [f"  {_place(cause)}: because {cause.reason}", f"    {cause.instruction}"]
+        return "\n".join(lines)
+
+
+def _place(item: Finding | Cause) -> str:
+    if item.source_line is None:
+        return f"word {item.offset}"
+    return f"{item.source_file or '<source>'}:{item.source_line}"
+
+
+@dataclass(frozen=True)
+class Rule:
+    level: Level
+    summary: str
+    advice: str
+
+
+RULES = {
+    DIVERGENT_DERIVATIVE: Rule(
+        "warning",
+        "A derivative or implicit-LOD sample runs in only some lanes of a quad.",
+        "Take the sample or its derivatives before the branch, give an explicit level, or demote in place of a kill.",
+    ),
+    DIVERGENT_BARRIER: Rule(
+        "warning",
+        "A barrier is reached by only some invocations of a workgroup.",
+        "Move the barrier out of the branch, and let invocations with no work skip the work rather than return.",
+    ),
+    DIVERGENT_DESCRIPTOR_INDEX: Rule(
+        "warning",
+        "A descriptor is chosen by an index that may diverge, without NonUniform.",
+        "Wrap it in nonuniformEXT (GLSL) or NonUniformResourceIndex (HLSL).",
+    ),
+    UNCOALESCED_ACCESS: Rule(
+        "note",
+        "Neighbouring lanes access a buffer far apart, inside a loop.",
+        "Lay the data out, or split the work, so that neighbouring lanes take neighbouring elements.",
+    ),
+    WAVE_SIZE_DEPENDENCE: Rule(
+        "warning",
+        "The same inputs give different results in waves of 32 and of 64 lanes.",
+        "Go by the subgroup size and count that the device gives, or require one size in the pipeline.",
+    ),
+}

@@ -1,0 +1,1 @@
+"""The static rules of the lint. `wavec.linting` runs them."""

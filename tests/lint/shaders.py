@@ -1,0 +1,79 @@
+"""GLSL for the lint's tests, as glslang writes it. A line that must get a finding ends in `// warning` or `// note`."""
+
+import re
+
+import pytest
+
+import wavec
+from support import tools
+
+_EXTENSIONS = "".join(
+    f"#extension GL_{name} : require\n"
+    for name in (
+        *("EXT_nonuniform_qualifier", "EXT_demote_to_helper_invocation", "EXT_buffer_reference"),
+        *(f"KHR_shader_subgroup_{kind}" for kind in ("basic", "arithmetic", "ballot", "vote", "shuffle", "quad")),
+    )
+)
+_PRELUDES = {
+    "frag": """
+        layout(location = 0) in vec2 uv;
+        layout(location = 1) flat in int material;
+        layout(location = 2) in Extra { flat int kind; float weight; } extra;
+        layout(location = 0) out vec4 color;
+        layout(binding = 0) uniform sampler2D image;
+        layout(binding = 1) uniform sampler2D images[8];
+        layout(binding = 2) uniform texture2D textures[];
+        layout(binding = 3) uniform sampler nearest;
+        layout(push_constant) uniform Settings { int count; float cutoff; };
+    """,
+    "comp": """
+        layout(local_size_x = SIZE_X, local_size_y = SIZE_Y) in;
+        layout(binding = 0) buffer Source { uint source[]; };
+        layout(binding = 1) buffer Result { uint result[]; };
+        layout(binding = 2) buffer Pairs { vec2 pairs[]; };
+        layout(binding = 3) buffer Many { uint words[]; } many[4];
+        layout(binding = 4, r32ui) uniform uimage2D counters[4];
+        layout(buffer_reference) buffer Words { uint at[]; };
+        layout(push_constant) uniform Settings { uint count; Words far; };
+        shared uint flag, partial[128];
+        #define ID gl_GlobalInvocationID.x
+        #define LOCAL gl_LocalInvocationIndex
+    """,
+}
+
+
+def source(stage, body, size=(128, 1)):
+    """`body` is that of `main`, unless it defines one."""
+    body = body if "void main" in body else f"void main() {{\n{body}\n}}"
+    return (
+        f"#version 460\n{_EXTENSIONS}#define SIZE_X {size[0]}\n#define SIZE_Y {size[1]}\n{_PRELUDES[stage]}\n{body}\n"
+    )
+
+
+def build(stage, body, flags=("-g",), **options):
+    return tools.glslang(source(stage, body, **options), *flags, stage=stage)
+
+
+def check(code, stage, body, edit=None, flags=("-g",), **options):
+    """The rule must find the marked lines and no others. Returns its findings."""
+    lines = enumerate(source(stage, body, **options).splitlines(), 1)
+    expected = [(number, mark[1]) for number, line in lines if (mark := re.search(r"// (warning|note)$", line))]
+    spirv = build(stage, body, flags, **options)
+    if edit:
+        spirv = wavec.assemble(edit(wavec.disassemble(spirv)))
+    findings = [finding for finding in wavec.lint(spirv) if finding.code == code]
+    assert sorted((finding.source_line, finding.level) for finding in findings) == expected
+    return findings
+
+
+def without_inlining(text):
+    """Marks every function but `main` as one to keep."""
+    return re.sub(r"(?m)^(\s*%(?!main )\w+ = OpFunction \S+) None", r"\1 DontInline", text)
+
+
+def cases(text):
+    """Paragraphs, each named by its first line."""
+    return [
+        pytest.param(paragraph.strip().partition("\n")[2], id=paragraph.strip().partition("\n")[0])
+        for paragraph in text.strip().split("\n\n")
+    ]
