@@ -6,6 +6,7 @@ from typing import Final
 
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Inst
+from wavec.ir.handles import is_data
 from wavec.ir.types import is_op, is_scalar, lane_count, member_count
 from wavec.passes.context import PassContext
 from wavec.spirv import op
@@ -13,6 +14,7 @@ from wavec.spirv import op
 UNDEFINED_LANE: Final = 0xFFFFFFFF
 _MAX_STEPS: Final = 64  # How far one extract looks back, which keeps long chains of inserts linear.
 _MAX_INDEXES: Final = 255
+_MAX_REBUILT_MEMBERS: Final = 16
 
 
 def _has_members(value: Inst) -> bool:
@@ -107,11 +109,23 @@ def simplify_construct(context: PassContext, inst: Inst) -> Inst | None:
     return inst
 
 
-def simplify_insert(inst: Inst) -> Inst | None:
+def simplify_insert(context: PassContext, inst: Inst) -> Inst | None:
     value, target, path = inst.args[0], inst.args[1], inst.literals
     if value.op == op.CompositeExtract and value.args[0] is target and value.literals == path:
         return target
     if target.op == op.CompositeInsert and target.literals[: len(path)] == path:
         inst.set_arg(1, target.args[1])
         return inst
-    return None
+    result_type = inst.result_type()
+    count = member_count(result_type)
+    if len(path) > 1 or result_type.op == op.TypeVector or not 0 < count <= _MAX_REBUILT_MEMBERS:
+        return None
+    if target.op == op.CompositeConstruct:
+        parts = list(target.args)
+    elif (IS_KNOWN[target.op] or target.op == op.Undef) and is_data(result_type):
+        parts = [context.pool().member(target, index) for index in range(count)]
+    else:
+        return None
+    parts[path[0]] = value
+    inst.rewrite(op.CompositeConstruct, parts)
+    return inst

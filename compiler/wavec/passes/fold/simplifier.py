@@ -108,7 +108,7 @@ class _Simplifier:
             if value is not None or opcode == op.VectorShuffle:
                 return value
             if opcode == op.CompositeInsert:
-                return composites.simplify_insert(inst)
+                return composites.simplify_insert(context, inst)
             return composites.simplify_construct(context, inst)
         if opcode == op.Phi:
             return self._simplify_phi(inst)

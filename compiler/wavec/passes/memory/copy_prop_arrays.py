@@ -87,43 +87,35 @@ class _Propagator:
                     self.context.declined(variable, "the pass has reached its limit of work")
                     return
                 origins = Origins(self.module, self.context.memory())
-                source = self._propagate(variable, accesses, origins, interference)
+                for root in self._propagate(variable, accesses, origins, interference):
+                    if root.block is not None:
+                        sources[root] = None
                 self.budget -= origins.work + len(accesses.reads) + len(accesses.writes)
-                if source is not None and source.block is not None:
-                    sources[source] = None
             variables = list(sources)
         self.budget -= interference.work
 
-    def _propagate(self, variable: Inst, accesses: Accesses, origins: Origins, order: Interference) -> Inst | None:
-        """Gives the root of the source if the variable is gone."""
-        context, assembly = self.context, Assembly()
-        fits = True
-        for write in accesses.writes:
-            part, origin = origins.place_of(write.args[0]), origins.of_write(write)
-            fits = part is not None and origin is not None and assembly.add(part, origin) and fits
-            if not fits and context.remarks is None:
-                return None
-        source = assembly.source
-        if source is None or source.root is variable:
-            return None
-        if not fits:
-            context.declined(variable, "not every write to it copies the same part of one source")
-            return None
-        redirection = Redirection(context, origins, source, order.positions)
-        reason = (
-            self._misuse(accesses)
-            or self._staleness(variable, accesses, assembly, source, origins, order)
-            or redirection.plan(accesses.reads)
-            or self._bad_index(source, redirection)
-        )
+    def _propagate(self, variable: Inst, accesses: Accesses, origins: Origins, order: Interference) -> list[Inst]:
+        """Gives the roots of the sources if the variable is gone."""
+        context = self.context
+        whole = origins.of_variable(accesses.writes)
+        columns = {} if whole.fits else origins.of_columns(accesses.writes)
+        if whole.source is None and not any(column.source is not None for column in columns.values()):
+            return []  # Nothing here looks like a copy.
+        redirection = Redirection(context, origins, order.positions)
+        reason = self._misuse(accesses) or redirection.plan(accesses.reads, whole, columns)
+        roots: list[Inst] = []
+        for copy, source in redirection.sources.items():
+            roots.append(source.root)
+            reason = reason or self._staleness(variable, accesses, copy, source, origins, order)
+        reason = reason or self._bad_index(redirection)
         if reason:
             context.declined(variable, reason)
-            return None
+            return []
         context.did(variable, "removed this copy: its reads now go to the source")
         redirection.apply()
         self._remove(accesses)
         self.changed = True
-        return source.root
+        return roots
 
     def _misuse(self, accesses: Accesses) -> str:
         if accesses.calls:
@@ -142,8 +134,8 @@ class _Propagator:
         self, variable: Inst, accesses: Accesses, copy: Assembly, source: Place, origins: Origins, order: Interference
     ) -> str:
         """Why a read of the copy may not find what the source holds."""
-        if not copy.is_complete:
-            return "only a part of it is copied"
+        if source.root is variable:
+            return "it is copied from itself"
         if copy.is_indexed_dynamically:  # An element that the loop has not reached is undefined, so any value will do.
             if variable.args or source.dynamic_indexes() or not order.is_constant(source.root):
                 return "it is filled element by element, and may hold other values than its source"
@@ -164,16 +156,17 @@ class _Propagator:
                 first = load
         return "its source may change before it is read" if order.may_change(source.root, first, accesses.reads) else ""
 
-    def _bad_index(self, source: Place, redirection: Redirection) -> str:
+    def _bad_index(self, redirection: Redirection) -> str:
         """A local array may take an index that its source may not."""
-        storage = storage_class(source.root.type)
-        if storage == StorageClass.Uniform or storage == StorageClass.StorageBuffer:
-            if source.parent is None and source.root.result_type().args[0].op != op.TypeStruct:
+        for source in redirection.sources.values():
+            storage = storage_class(source.root.type)
+            is_buffer = storage == StorageClass.Uniform or storage == StorageClass.StorageBuffer
+            if is_buffer and source.parent is None and source.wrapped.op != op.TypeStruct:
                 return "its source is an array of bindings"
-        elif storage == StorageClass.PushConstant:
-            for read, part in redirection.parts:
-                for index in part.dynamic_indexes():
-                    if not self._divergence().is_uniform_at(index, read.parent()):
+        for move in redirection.moves:
+            if storage_class(move.place.root.type) == StorageClass.PushConstant:
+                for index in move.part.dynamic_indexes():
+                    if not self._divergence().is_uniform_at(index, move.read.parent()):
                         return "its source is a push constant, which takes only dynamically uniform indexes"
         return ""
 

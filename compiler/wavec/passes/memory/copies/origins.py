@@ -38,7 +38,36 @@ class Origins:
         self._indexes: dict[Inst, Inst] = {}
         self.work = 0
 
-    def of_write(self, write: Inst) -> Place | None:
+    def of_variable(self, writes: list[Inst]) -> Assembly:
+        assembly = Assembly()
+        for write in writes:
+            assembly.add(self.place_of(write.args[0]), self._of_write(write))
+        return assembly
+
+    def of_columns(self, writes: list[Inst]) -> dict[int, Assembly]:
+        """For an array of structs, the source of each member. HLSL gathers a patch from an input array for each."""
+        columns: dict[int, Assembly] = {}
+        for write in writes:
+            written = self.place_of(write.args[0])
+            if written is None or write.op != op.Store or not _is_table(written.path()[0]):
+                return {}
+            pending = [(written, write.args[1])]
+            while pending:
+                part, value = pending.pop()
+                self.work += 1
+                if part.level >= 2:
+                    number = part.path()[2].number
+                    if number not in columns:
+                        columns[number] = Assembly(is_column=True)
+                    columns[number].add(part, self._of_value(value))
+                elif value.op == op.CompositeConstruct:
+                    for number in range(len(value.args)):
+                        pending.append((self.places.follow(part, value.result_type(), [number]), value.args[number]))
+                else:
+                    return {}
+        return columns
+
+    def _of_write(self, write: Inst) -> Place | None:
         return self._of_read(write, write.args[1]) if write.op == op.CopyMemory else self._of_value(write.args[1])
 
     def place_of(self, pointer: Inst) -> Place | None:
@@ -136,8 +165,8 @@ class Origins:
         else:
             return None
         for position in range(len(paths)):
-            origin = self._values[operands[position]]
-            if origin is None or not assembly.add(self.places.follow(whole, value_type, paths[position]), origin):
+            assembly.add(self.places.follow(whole, value_type, paths[position]), self._values[operands[position]])
+            if not assembly.fits:
                 return None
         if assembly.is_complete or (value.op == op.CompositeInsert and self._values[operands[-1]] is assembly.source):
             return assembly.source
@@ -152,6 +181,12 @@ def _root_place(root: Inst) -> Place | None:
         return None
     place = Place(root, content, None, UNKNOWN, None)
     return place if place.depth <= MAX_DEPTH else None
+
+
+def _is_table(place: Place) -> bool:
+    if place.content.op != op.TypeArray:
+        return False
+    return Place(place.root, place.content.args[0], None, UNKNOWN, None).content.op == op.TypeStruct
 
 
 def _inserts(last: Inst) -> list[Inst]:

@@ -31,7 +31,8 @@ class Place:
             content = content.args[0]
             self.wrappers += 1
         self.content = content
-        self.depth: int = self.wrappers + (0 if parent is None else parent.depth + 1)
+        self.level: int = 0 if parent is None else parent.level + 1
+        self.depth: int = self.wrappers + (0 if parent is None else parent.depth + 1)  # Counts wrappers too.
 
     def path(self) -> list[Place]:
         """The places from the root's down to this one."""
@@ -75,15 +76,24 @@ class Places:
 class Assembly:
     """Finds the one place that all the parts of a variable or value were copied from, each to its own position."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_column: bool = False) -> None:
+        """A column is one member of each struct in an array, taken as an array of its own."""
+        self.is_column = is_column
+        self.fits = True
         self.source: Place | None = None
         self.is_complete = False
         self.is_indexed_dynamically = False  # `a[i] = b[i]` leaves each element a copy, or as it was.
         self._filled: set[Place] = set()
         self._filled_members: dict[Place, int] = {}
 
-    def add(self, part: Place, origin: Place) -> bool:
-        """False if this part does not fit those before it."""
+    def add(self, part: Place | None, origin: Place | None) -> None:
+        source = None if part is None or origin is None else self._whole_origin(part, origin)
+        if source is None or (self.source is not None and self.source is not source):
+            self.fits = False
+        else:
+            self.source = source
+
+    def _whole_origin(self, part: Place, origin: Place) -> Place | None:
         is_filled = True
         while True:
             is_filled = is_filled and part not in self._filled
@@ -91,20 +101,19 @@ class Assembly:
                 self._filled.add(part)
             whole, source = part.parent, origin.parent
             if whole is None:
-                break
+                self.is_complete = self.is_complete or is_filled
+                return origin
+            if self.is_column and part.level == 2:
+                part = whole
+                continue
             if source is None or not _corresponds(part, origin) or not _has_same_members(whole.content, source.content):
-                return False
+                return None
             if part.number == UNKNOWN:
                 self.is_indexed_dynamically = True
             elif is_filled:
                 count = self._filled_members[whole] = self._filled_members.get(whole, 0) + 1
                 is_filled = count == member_count(whole.content)
             part, origin = whole, source
-        if self.source is not None and self.source is not origin:
-            return False
-        self.source = origin
-        self.is_complete = self.is_complete or is_filled
-        return True
 
 
 def _corresponds(part: Place, origin: Place) -> bool:

@@ -9,64 +9,112 @@ from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.memory.copies.accesses import read_slot
 from wavec.passes.memory.copies.origins import MAX_DEPTH, Origins
-from wavec.passes.memory.copies.places import Place, is_wrapper
+from wavec.passes.memory.copies.places import Assembly, Place, is_wrapper
 from wavec.passes.memory.copies.relayout import MAX_CONVERSION, become_converted, conversion_cost
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 
 _BINDINGS: Final = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
+_NOT_A_COPY: Final = "not every write to it copies the same part of one source"
+_TOO_DEEP: Final = "it is nested too deeply for an access chain"
+
+
+@final
+class Move:
+    """A read of `part` of the copy, which is to find a value of the type `wanted` at `place` instead."""
+
+    def __init__(self, read: Inst, part: Place, place: Place, wanted: Inst, is_member: bool) -> None:
+        self.read = read
+        self.part = part
+        self.place = place
+        self.wanted = wanted
+        self.is_member = is_member  # Whether this is one of the members of a struct that `read` loads whole.
 
 
 @final
 class Redirection:
-    def __init__(self, context: PassContext, origins: Origins, source: Place, positions: dict[Inst, int]) -> None:
+    def __init__(self, context: PassContext, origins: Origins, positions: dict[Inst, int]) -> None:
         self._context = context
         self._module = context.module
         self._origins = origins
-        self._source = source
         self._positions = positions
-        self.parts: list[tuple[Inst, Place]] = []  # Each read, with the part of the copy that it reads.
+        self._cost = 0
+        self.moves: list[Move] = []
+        self.sources: dict[Assembly, Place] = {}  # Those that the moves rely on.
 
-    def plan(self, reads: list[Inst]) -> str:
+    def plan(self, reads: list[Inst], whole: Assembly, columns: dict[int, Assembly]) -> str:
         """Changes nothing. Gives the reason if the reads cannot be redirected."""
-        cost = 0
+        if not whole.fits and not columns:
+            return _NOT_A_COPY
         for read in sorted(reads, key=lambda read: read.index):  # Use lists differ in order in a debug build.
-            part = self._origins.place_of(read.args[read_slot(read)])
-            if part is None or self._in_source(part).depth > MAX_DEPTH:
-                return "its source lies too deep for an access chain"
-            wanted = _type_read(read)
-            cost += conversion_cost(self._module, _nearest_type(self._in_source(part), wanted)[0], wanted)
-            if cost > MAX_CONVERSION:
-                return "it is read whole, and its source has another layout that is costly to convert"
-            self.parts.append((read, part))
+            pointer = read.args[read_slot(read)]
+            part, wanted = self._origins.place_of(pointer), pointer.result_type().args[0]
+            if part is None:
+                return _TOO_DEEP
+            reason = ""
+            if whole.fits:
+                reason = self._plan_move(read, part, wanted, whole, False)
+            elif part.level >= 2:
+                reason = self._plan_move(read, part, wanted, columns.get(part.path()[2].number), False)
+            elif part.level == 1 and wanted is part.content and read.op == op.Load and wanted.args:
+                for number in range(len(wanted.args)):
+                    member = self._origins.places.member(part, number, None)
+                    reason = reason or self._plan_move(read, member, wanted.args[number], columns.get(number), True)
+            else:
+                reason = "it is read whole, but has several sources"
+            if reason:
+                return reason
+        return ""
+
+    def _plan_move(self, read: Inst, part: Place, wanted: Inst, copy: Assembly | None, is_member: bool) -> str:
+        place = None if copy is None else copy.source
+        if copy is None or place is None or not copy.fits:
+            return _NOT_A_COPY
+        if not copy.is_complete:
+            return "only a part of it is copied"
+        self.sources[copy] = place
+        for step in part.path()[1:]:
+            if not (copy.is_column and step.level == 2):
+                place = self._origins.places.member(place, step.number, step.index)
+        if place.depth > MAX_DEPTH:
+            return _TOO_DEEP
+        self._cost += conversion_cost(self._module, _nearest_type(place, wanted)[0], wanted)
+        if self._cost > MAX_CONVERSION:
+            return "it is read whole, and its source has another layout that is costly to convert"
+        self.moves.append(Move(read, part, place, wanted, is_member))
         return ""
 
     def apply(self) -> None:
-        module = self._module
-        for read, part in self.parts:
-            wanted, place = _type_read(read), self._in_source(part)
-            found, unwrapped = _nearest_type(place, wanted)
-            pointer = self._pointer(read, place, found, unwrapped)
-            if found is wanted:
-                read.set_arg(read_slot(read), pointer)
-                self._mark(read, place)
-                continue
-            value = module.new_before(read, op.Load, found, [pointer])
-            self._mark(value, place)
-            if read in self._positions:
-                self._positions[value] = self._positions[read]
-            if read.op == op.CopyMemory:
-                converted = module.new_before(read, op.Undef, wanted, [])
-                become_converted(module, converted, value)
-                read.rewrite(op.Store, [read.args[0], converted])
-            else:
-                become_converted(module, read, value)
+        for move in self.moves:
+            read = move.read
+            if move.is_member:
+                if read.op == op.Load:
+                    read.rewrite(op.CompositeConstruct, [])
+                read.append_arg(self._new_load(read, move.wanted, move.place.root))
+                read = read.args[-1]
+            self._redirect(read, move.place, move.wanted)
 
-    def _in_source(self, part: Place) -> Place:
-        place = self._source
-        for step in part.path()[1:]:
-            place = self._origins.places.member(place, step.number, step.index)
-        return place
+    def _redirect(self, read: Inst, place: Place, wanted: Inst) -> None:
+        found, unwrapped = _nearest_type(place, wanted)
+        pointer = self._pointer(read, place, found, unwrapped)
+        if found is wanted:
+            read.set_arg(read_slot(read), pointer)
+            self._mark(read, place)
+            return
+        value = self._new_load(read, found, pointer)
+        self._mark(value, place)
+        if read.op == op.CopyMemory:
+            converted = self._module.new_before(read, op.Undef, wanted, [])
+            become_converted(self._module, converted, value)
+            read.rewrite(op.Store, [read.args[0], converted])
+        else:
+            become_converted(self._module, read, value)
+
+    def _new_load(self, position: Inst, content: Inst, pointer: Inst) -> Inst:
+        load = self._module.new_before(position, op.Load, content, [pointer])
+        if position in self._positions:
+            self._positions[load] = self._positions[position]
+        return load
 
     def _pointer(self, read: Inst, place: Place, content: Inst, unwrapped: int) -> Inst:
         pool, args = self._context.pool(), [place.root]
@@ -92,10 +140,6 @@ class Redirection:
             or any(index.has_decoration(Decoration.NonUniform) for index in place.dynamic_indexes())
         ):
             self._module.annotate(op.Decorate, [inst], [Decoration.NonUniform])
-
-
-def _type_read(read: Inst) -> Inst:
-    return read.args[read_slot(read)].result_type().args[0]
 
 
 def _nearest_type(place: Place, wanted: Inst) -> tuple[Inst, int]:
