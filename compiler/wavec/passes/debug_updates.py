@@ -86,7 +86,7 @@ def declarations_of(context: PassContext, variable: Inst) -> list[Inst]:
 
 def _declares(module: Module, inst: Inst) -> bool:
     number = debug_opcode(module, inst)
-    if number != DebugInfo.DebugValue:
+    if number != DebugInfo.DebugValue or len(inst.args) < 4:
         return number == DebugInfo.DebugDeclare
     operations = inst.args[3].args[1:]
     if len(operations) != 1 or debug_opcode(module, operations[0]) != DebugInfo.DebugOperation:
@@ -105,7 +105,7 @@ def note_value(context: PassContext, declaration: Inst, value: Inst, position: I
 
 
 def _empty_expression(context: PassContext, like: Inst) -> Inst:
-    empty = context.debug_none.get(like)
+    empty = context.debug_none.get(like)  # That table's other keys are imports, so the two uses cannot clash.
     if empty is None or empty.op == op.Nop:
         empty = context.module.new(op.ExtInst, like.type, [like.args[0]], [DebugInfo.DebugExpression])
         context.module.globals.append(empty)

@@ -22,6 +22,7 @@ from wavec.passes.memory.copies.interference import Interference
 from wavec.passes.memory.copies.origins import IS_TRACEABLE, Origins
 from wavec.passes.memory.copies.places import Assembly, Place
 from wavec.passes.memory.copies.redirect import Redirection
+from wavec.passes.memory.copies.tables import copies_a_constant, initialise_tables
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
 
@@ -30,14 +31,22 @@ _WIDEST_SUBGROUP: Final = 128
 
 
 def propagate_array_copies(context: PassContext) -> bool:
-    propagator: _Propagator | None = None
-    for function in context.module.functions:
-        if function.blocks:
-            variables = [variable for variable in function.variables() if _candidate(context, variable) is not None]
-            if variables:
-                propagator = propagator or _Propagator(context)
-                propagator.run(function, variables)
-    return propagator is not None and propagator.changed
+    propagator = _Propagator(context)
+    changed = False
+    for function in context.module.defined_functions():
+        copies: list[Accesses] = []
+        constant_stores: list[Inst] = []
+        for variable in function.variables():
+            accesses = _candidate(context, variable)
+            if accesses is not None and copies_a_constant(accesses):
+                constant_stores += accesses.writes
+            elif accesses is not None:
+                copies.append(accesses)
+        if constant_stores:
+            changed |= initialise_tables(context, function, constant_stores)
+        if copies:
+            propagator.run(function, copies)
+    return changed or propagator.changed
 
 
 def _candidate(context: PassContext, variable: Inst) -> Accesses | None:
@@ -55,7 +64,7 @@ def _candidate(context: PassContext, variable: Inst) -> Accesses | None:
     for write in accesses.writes:
         if write.op == op.CopyMemory or IS_TRACEABLE[write.args[1].op]:
             return accesses
-    return None
+    return accesses if accesses.is_indexed_dynamically and copies_a_constant(accesses) else None
 
 
 @final
@@ -68,15 +77,14 @@ class _Propagator:
         self.divergence: Divergence | None = None
         self.changed = False
 
-    def run(self, function: Function, variables: list[Inst]) -> None:
+    def run(self, function: Function, copies: list[Accesses]) -> None:
         interference = Interference(self.context, function, self.written)
         positions = interference.positions
         # In the order of the copies, so that the reads in a chain of them move only once.
         ranked = [
-            (min([positions.get(write, 0) for write in Accesses(self.module, variables[number]).writes]), number)
-            for number in range(len(variables))
+            (min([positions.get(write, 0) for write in copies[number].writes]), number) for number in range(len(copies))
         ]
-        variables = [variables[number] for _, number in sorted(ranked)]
+        variables = [copies[number].pointers[0] for _, number in sorted(ranked)]
         while variables:
             sources: dict[Inst, None] = {}  # A read that stood in the way of one of these may have gone.
             for variable in variables:

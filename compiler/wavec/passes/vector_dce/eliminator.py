@@ -14,12 +14,13 @@ from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget
 from wavec.passes.fold.composites import UNDEFINED_LANE
 from wavec.passes.vector_dce.components import ASSEMBLES
-from wavec.passes.vector_dce.liveness import LiveComponents, may_have_dead_components
+from wavec.passes.vector_dce.liveness import LiveComponents
+from wavec.passes.vector_dce.screening import may_have_dead_components
 from wavec.spirv import op
 
 
 def eliminate_dead_components(context: PassContext, function: Function) -> bool:
-    if not context.by_name and not may_have_dead_components(context, function):
+    if not context.by_name and not may_have_dead_components(context.module, function):
         return False
     return _Eliminator(context, function).run()
 

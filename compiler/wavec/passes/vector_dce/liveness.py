@@ -9,7 +9,7 @@ from wavec.ir.core import Function, Inst
 from wavec.ir.types import lane_count
 from wavec.passes.context import PassContext
 from wavec.passes.fold.composites import UNDEFINED_LANE, has_countable_lanes
-from wavec.passes.vector_dce.components import ALL, ASSEMBLES, IS_COMPOSITE, Components, is_component_wise
+from wavec.passes.vector_dce.components import ALL, ASSEMBLES, Components, is_component_wise
 from wavec.spirv import op
 
 
@@ -88,25 +88,3 @@ class LiveComponents:
                 mask = ALL
             for arg in args:
                 self._need(arg, mask)
-
-
-def may_have_dead_components(context: PassContext, function: Function) -> bool:
-    """Whether any instruction picks components from a value that another put together. Most functions have none."""
-    module = context.module
-    seen: set[Inst] = set()
-    pending: list[Inst] = []
-    for block in function.blocks:
-        inst = block.first
-        while inst is not None:
-            if inst.op == op.CompositeExtract or inst.op == op.VectorShuffle or inst.op == op.CompositeInsert:
-                pending += inst.args
-            inst = inst.next
-    while pending:
-        value = pending.pop()
-        if ASSEMBLES[value.op]:
-            return True
-        if value.block is not None and value.op != op.Load and value.op != op.Label and value not in seen:
-            seen.add(value)
-            if IS_COMPOSITE[value.result_type().op] and is_component_wise(module, value):
-                pending += value.args
-    return False
