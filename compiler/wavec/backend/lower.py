@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.analysis.divergence.analysis import Divergence
+from wavec.analysis.subgroup_forms import MASK_BUILT_INS
 from wavec.backend.program import Program
 from wavec.backend.select.builder import CannotSelectError
 from wavec.backend.select.cleanup import clean_up
@@ -15,6 +16,7 @@ from wavec.backend.select.context import REFERENCE as REFERENCE
 from wavec.backend.select.context import Selection, Shared
 from wavec.backend.select.control_flow import EntryPointWalk
 from wavec.backend.select.memory import initialise
+from wavec.backend.select.subgroups import lacking
 from wavec.backend.select.variables import initializer_of
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
@@ -22,6 +24,7 @@ from wavec.ir.reader import read_into
 from wavec.ir.summary import entry_point_name, stage_name
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass
+from wavec.spirv.grammar import enumerant_name
 from wavec.targets import Target
 
 _SIMULATED: Final = (ExecutionModel.Vertex, ExecutionModel.Fragment, ExecutionModel.GLCompute)
@@ -57,9 +60,19 @@ def _lower_entry_point(shared: Shared, entry_point: Inst, target: Target) -> Pro
     try:
         _read_modes(selection, entry_point.args[0])
         _select_code(selection, entry_point)
+        if shared.mode == OPTIMISED:
+            _refuse_missing_masks(program)
     except CannotSelectError as reason:
         return Program.refused(name, model, target, str(reason))
     return program
+
+
+def _refuse_missing_masks(program: Program) -> None:
+    if "subgroup_masks" in program.target.subgroup_lowering:
+        for varying in program.inputs:
+            if varying.built_in in MASK_BUILT_INS:
+                name = enumerant_name("BuiltIn", varying.built_in)
+                raise lacking(program.target, f"the built-in {name}", "subgroup_masks")
 
 
 def _read_modes(selection: Selection, function: Inst) -> None:

@@ -10,7 +10,6 @@ from wavec.errors import InternalError
 from wavec.simulator.batch import Batch, Step
 from wavec.simulator.kernels import highest_bit, lowest_bit
 from wavec.simulator.operands import DTYPES, WORD, reader, readers, writer
-from wavec.simulator.quads import any_in_quad
 from wavec.simulator.registers import Registers, Value, any_lane, either, key_of
 from wavec.simulator.state import Array
 from wavec.spirv import op
@@ -56,6 +55,14 @@ _BALLOT_READERS: Final = (
     op.GroupNonUniformBallotFindLSB,
     op.GroupNonUniformBallotFindMSB,
 )
+# One undefined lane spoils a whole word of a ballot, so verification's reference may expect no more of these.
+_MAY_BECOME_BALLOTS: Final = (
+    op.GroupNonUniformLogicalAnd,
+    op.GroupNonUniformLogicalOr,
+    op.GroupNonUniformLogicalXor,
+    op.GroupNonUniformQuadAllKHR,
+    op.GroupNonUniformQuadAnyKHR,
+)
 
 
 def decode_subgroup(instruction: Instruction, program: Program) -> Step:
@@ -74,9 +81,12 @@ def decode_subgroup(instruction: Instruction, program: Program) -> Step:
     else:
         evaluate = _compare_or_copy(instruction, group)
     write = writer(instruction, instruction.widths[-1])
+    read_flag = reader(instruction.sources, "u", 1) if opcode in _MAY_BECOME_BALLOTS else None
 
     def step(batch: Batch) -> None:
         data, poison = evaluate(batch.registers)
+        if read_flag is not None and batch.poison_nans:
+            poison = either(poison, _in_any_lane(batch.registers, read_flag(batch.registers)[1]))
         if data.dtype.kind == "f" and batch.poison_nans:
             poison = either(poison, np.isnan(data))
         write(batch.registers, data, batch.registers.if_active(poison))
@@ -90,6 +100,12 @@ def _lane_indices(registers: Registers) -> Array:
 
 def _in_any_lane(registers: Registers, flags: Array | None) -> Any:
     return None if flags is None else any_lane(flags & registers.active)
+
+
+def _in_quad(registers: Registers, flags: Array) -> Any:
+    """A quad operation stays within its subgroup, even if that has fewer than four lanes."""
+    size = min(4, registers.shape[1])
+    return (flags & registers.active).reshape(-1, size).any(axis=1).repeat(size).reshape(registers.shape)
 
 
 def _elect(registers: Registers) -> Value:
@@ -120,6 +136,14 @@ def _identity(function: np.ufunc, dtype: np.dtype[Any]) -> Array:
     return np.array(high if function in (np.minimum, np.fmin) else low, dtype)
 
 
+def _accumulate(function: np.ufunc, rows: Array) -> Array:
+    scan: Array = function.accumulate(rows, axis=1, dtype=rows.dtype)
+    if function in (np.fmin, np.fmax):  # NumPy may pick either of two zeros. NMin and NMax keep the first.
+        first_zero = np.take_along_axis(rows, (rows == 0).argmax(axis=1, keepdims=True), axis=1)
+        return np.where(scan == 0, first_zero, scan)
+    return scan
+
+
 def _arithmetic(instruction: Instruction, group: Group, wave_size: int) -> Evaluate:
     kind, function = _ARITHMETIC[instruction.number]
     read = reader(instruction.sources, kind, instruction.widths[0])
@@ -133,7 +157,7 @@ def _arithmetic(instruction: Instruction, group: Group, wave_size: int) -> Evalu
 
     def combine(values: Array, function: np.ufunc, identity: Any) -> Any:
         size = min(group.cluster_size or values.shape[1], values.shape[1])
-        scan = function.accumulate(values.reshape(-1, size), axis=1, dtype=values.dtype)
+        scan = _accumulate(function, values.reshape(-1, size))
         if group.operation == GroupOperation.InclusiveScan:
             return scan
         if group.operation == GroupOperation.ExclusiveScan:
@@ -165,7 +189,7 @@ def _shuffle(instruction: Instruction, cluster_size: int) -> Evaluate:
         operand, unknown = read_operand(registers)
         if must_agree:
             unknown = _in_any_lane(registers, either(unknown, operand != registers.first(operand)))
-        size = 4 if in_quad else registers.shape[1]
+        size = min(4, registers.shape[1]) if in_quad else registers.shape[1]
         own = np.arange(registers.active.size).reshape(registers.shape)
         lane = own % size
         source = _SOURCE_LANES[opcode](lane, operand.astype(np.int64), cluster_size)
@@ -180,28 +204,42 @@ def _shuffle(instruction: Instruction, cluster_size: int) -> Evaluate:
 def _read_ballot(instruction: Instruction, group: Group, wave_size: int) -> Evaluate:
     opcode, sources = instruction.number, instruction.sources
     # The words past the wave's size are ignored, even if undefined.
-    read = reader(sources, "u", 64 if wave_size > 32 else 32)
+    reads = {first: reader(sources[first // 32 :], "u", 32) for first in range(0, wave_size, 32)}
     has_index = opcode == op.GroupNonUniformBallotBitExtract
     read_index = reader(sources[4:], "u", instruction.widths[1]) if has_index else None
     dtype = DTYPES["u", instruction.widths[-1]]
 
     def evaluate(registers: Registers) -> Value:
-        ballot, poison = read(registers)
-        ballot = ballot.astype(np.uint64) & (1 << wave_size) - 1
-        lane = _lane_indices(registers).astype(np.uint64)
+        lane, poison = _lane_indices(registers), None
         if read_index is not None:
-            lane, unknown = read_index(registers)
-            poison = either(either(poison, unknown), lane >= wave_size)
-        if opcode == op.GroupNonUniformBallotBitCount:
-            if group.operation != GroupOperation.Reduce:
-                ballot = ballot & (np.uint64(1) << lane + (group.operation == GroupOperation.InclusiveScan)) - 1
-            return np.bitwise_count(ballot).astype(dtype), poison
-        if opcode in (op.GroupNonUniformBallotFindLSB, op.GroupNonUniformBallotFindMSB):
-            find = lowest_bit if opcode == op.GroupNonUniformBallotFindLSB else highest_bit
-            return find(ballot).astype(dtype), either(poison, ballot == 0)
-        return ballot >> lane & 1 != 0, poison
+            index, unknown = read_index(registers)
+            lane, poison = index.astype(np.int64), either(unknown, index >= wave_size)
+        start: Any = 0
+        stop: Any = wave_size
+        if has_index or opcode == op.GroupNonUniformInverseBallot:
+            start, stop = lane, lane + 1
+        elif group.operation != GroupOperation.Reduce:
+            stop = lane + (group.operation == GroupOperation.InclusiveScan)
+        words = {}
+        for first, read in reads.items():
+            word, undefined = read(registers)
+            words[first] = word & _bits_below(stop - first) & ~_bits_below(start - first)
+            poison = either(poison, undefined)
+        count: Any = sum(np.bitwise_count(word) for word in words.values())
+        if opcode not in (op.GroupNonUniformBallotFindLSB, op.GroupNonUniformBallotFindMSB):
+            return count.astype(dtype), poison
+        finds_lowest = opcode == op.GroupNonUniformBallotFindLSB
+        find = lowest_bit if finds_lowest else highest_bit
+        found: Any = 0
+        for first in sorted(words, reverse=finds_lowest):
+            found = np.where(words[first] != 0, first + find(words[first]), found)
+        return found.astype(dtype), either(poison, count == 0)
 
     return evaluate
+
+
+def _bits_below(limit: Any) -> Any:
+    return ((np.int64(1) << np.minimum(np.maximum(limit, 0), 32)) - 1).astype(WORD)
 
 
 def _compare_or_copy(instruction: Instruction, group: Group) -> Evaluate:
@@ -220,8 +258,8 @@ def _compare_or_copy(instruction: Instruction, group: Group) -> Evaluate:
     def quad_vote(registers: Registers) -> Value:
         votes, poison = read(registers)
         wants_all = opcode == op.GroupNonUniformQuadAllKHR
-        result = any_in_quad(registers, (votes ^ wants_all) & registers.active) ^ wants_all
-        return result, None if poison is None else any_in_quad(registers, poison & registers.active)
+        result = _in_quad(registers, votes ^ wants_all) ^ wants_all
+        return result, None if poison is None else _in_quad(registers, poison)
 
     evaluators: dict[int, Evaluate] = {
         op.GroupNonUniformBroadcastFirst: broadcast_first,

@@ -4,29 +4,31 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavec.analysis.subgroup_forms import OLDER_FORMS as OLDER_FORMS
+from wavec.analysis.subgroup_forms import lowering_for
 from wavec.backend import program as wave
 from wavec.backend.program import Group
-from wavec.backend.select.builder import Num, join_words
-from wavec.backend.select.context import Selection
+from wavec.backend.select.builder import CannotSelectError, Num, join_words
+from wavec.backend.select.context import OPTIMISED, Selection
 from wavec.backend.select.opaque import select_opaque
 from wavec.ir.core import Inst
 from wavec.ir.types import is_op, scalar_of
 from wavec.spirv import op
 from wavec.spirv.enums import GroupOperation, Scope
+from wavec.spirv.grammar import opcode_name
+from wavec.targets import Target
 
-# The older instructions, which have no scope operand.
-OLDER_FORMS: Final = {
-    op.SubgroupBallotKHR: op.GroupNonUniformBallot,
-    op.SubgroupFirstInvocationKHR: op.GroupNonUniformBroadcastFirst,
-    op.SubgroupReadInvocationKHR: op.GroupNonUniformBroadcast,
-    op.SubgroupAllKHR: op.GroupNonUniformAll,
-    op.SubgroupAnyKHR: op.GroupNonUniformAny,
-    op.SubgroupAllEqualKHR: op.GroupNonUniformAllEqual,
-}
 _BALLOT_BITS: Final = 128
 
 
+def lacking(target: Target, what: str, lowering: str) -> CannotSelectError:
+    return CannotSelectError(f"{target.name} lacks {what} (it asks for {lowering}); run lower-subgroups for it first")
+
+
 def select_subgroup(selection: Selection, inst: Inst) -> None:
+    target = selection.builder.program.target
+    if selection.mode == OPTIMISED and (lowering := lowering_for(inst, target.subgroup_lowering)):
+        raise lacking(target, f"this form of {opcode_name(inst.op)}", lowering)
     builder, opcode, args = selection.builder, OLDER_FORMS.get(inst.op, inst.op), inst.args
     operation = inst.literals[0] if inst.literals else GroupOperation.Reduce
     if opcode == inst.op and opcode != op.GroupNonUniformQuadAllKHR and opcode != op.GroupNonUniformQuadAnyKHR:

@@ -1,0 +1,62 @@
+"""Replaces the reads of subgroup built-ins with values."""
+
+from __future__ import annotations
+
+from wavec.ir.core import Inst
+from wavec.ir.debug_info import is_debug
+from wavec.ir.module import Module
+from wavec.ir.types import integer_value, pointee
+from wavec.passes.context import PassContext
+from wavec.passes.debug_updates import forget
+from wavec.passes.subgroups.emitter import Emitter
+from wavec.spirv import op
+
+
+def reads_of(module: Module, variable: Inst) -> list[Inst] | None:
+    """The loads and copies from a scalar or vector input, or None if it has other uses too."""
+    reads: list[Inst] = []
+    for pointer in _pointers_into(variable):
+        for user in dict.fromkeys(pointer.users()):
+            if user.op == op.Load or user.op == op.CopyMemory:
+                reads.append(user)
+            elif not _derives_pointer(user) and user.op != op.EntryPoint and not is_debug(module, user):
+                return None
+    return reads
+
+
+def _derives_pointer(inst: Inst) -> bool:
+    return inst.op == op.AccessChain or inst.op == op.InBoundsAccessChain or inst.op == op.CopyObject
+
+
+def _pointers_into(variable: Inst) -> list[Inst]:
+    pointers, index = [variable], 0
+    while index < len(pointers):
+        pointers += [user for user in dict.fromkeys(pointers[index].users()) if _derives_pointer(user)]
+        index += 1
+    return pointers
+
+
+def replace_read(code: Emitter, read: Inst, content: Inst) -> None:
+    """Make `read` give `content`, or the component that it names."""
+    pointer = read.args[0 if read.op == op.Load else 1]
+    if pointee(pointer.type) is not content.type:
+        while len(pointer.args) < 2:
+            pointer = pointer.args[0]
+        index = pointer.args[1]
+        if 0 <= integer_value(index) < 4:
+            content = code.part(content, integer_value(index))
+        else:
+            content = code.emit(op.VectorExtractDynamic, content.result_type().args[0], [content, index])
+    if read.op == op.Load:
+        read.replace_uses(content)
+    else:
+        code.module.new_before(read, op.Store, None, [read.args[0], content])
+    read.remove()
+
+
+def remove_variable(context: PassContext, variable: Inst) -> None:
+    """Its reads must be gone."""
+    for pointer in reversed(_pointers_into(variable)):
+        forget(context, pointer)
+        pointer.remove()
+    context.module.drop_removed()
