@@ -30,7 +30,7 @@ def test_same_buffers_as_lavapipe(name, monkeypatch):
     monkeypatch.setitem(TARGETS, "wave8", replace(TARGETS["wave4"], name="wave8", wave_size=8))
     for target in ("wave4", "simd8", "wave8"):
         expected = on_lavapipe(name, TARGETS[target].wave_size)
-        for passes in ([], None):
+        for passes in (["lower-subgroups"] if target == "simd8" else [], None):
             found = wavec.simulate(
                 compiled(name),
                 target=target,
