@@ -120,10 +120,11 @@ _OLDER_ROWS = {
 
 
 @functools.cache
-def typed(scalar, components, env="vulkan1.2", part=""):
+def typed(scalar, components, env="vulkan1.2", part="", uniform=False):
     """The operations that take this type. `part` is `moves`, `reductions`, or nothing for both."""
     moves, reductions = _moves(env), _reductions(np.dtype(TYPES[scalar][1]).kind)
-    return Suite(scalar, components, {"moves": moves, "reductions": reductions}.get(part, moves | reductions), env)
+    rows = {"moves": moves, "reductions": reductions}.get(part, moves | reductions)
+    return Suite(scalar, components, rows, env, uniform)
 
 
 @functools.cache
@@ -138,15 +139,20 @@ def older(env):
 
 
 class Suite:
-    """`rows` maps a GLSL expression to its model. Lanes skip trips of a loop, and leave it at different times."""
+    """`rows` maps a GLSL expression to its model. Lanes skip trips of a loop, and leave it at different times.
 
-    def __init__(self, scalar, components, rows, env):
+    With `uniform`, all lanes of a workgroup take the operands of its first, in a way that the compiler can see.
+    """
+
+    def __init__(self, scalar, components, rows, env, uniform=False):
         self.rows, self.env, self.components = rows, env, components
         self.dtype = np.dtype(TYPES[scalar][1])
         self.stored = np.dtype("u4") if scalar == "bool" else self.dtype
-        self.spirv = tools.glslang(self._source(scalar), env=env)
+        self.spirv = tools.glslang(self._source(scalar, uniform), env=env)
         rng = np.random.default_rng(components)
         self.operands = _operands(rng, self.dtype, (COUNT, components))
+        if uniform:
+            self.operands = [operand[::WORKGROUP].repeat(WORKGROUP, axis=0) for operand in self.operands]
         density = np.repeat(DENSITIES, WORKGROUP)
         self.trips = np.where(rng.random(COUNT) < density, TRIPS, rng.integers(0, TRIPS + 1, COUNT))
         self.skips = (rng.random((TRIPS, COUNT)) > density).astype(int)
@@ -166,17 +172,18 @@ class Suite:
         other.operands = [np.nan_to_num(operand, nan=5) for operand in self.operands]
         return other
 
-    def _source(self, scalar):
+    def _source(self, scalar, uniform):
         size, stored = self.components, "uint" if scalar == "bool" else scalar
         vector = scalar if size == 1 else f"{TYPES[scalar][0]}vec{size}"
         loads = ", ".join(f"inputs[at + {part}]" for part in range(size))
         stores = "".join(f"outputs[at + {part}] = {stored}(v{f'[{part}]' * (size > 1)});" for part in range(size))
-        operands = "".join(f"{vector} {name} = get({at * COUNT}u + id);\n" for at, name in enumerate(_OPERANDS))
+        own = f"gl_WorkGroupID.x * {WORKGROUP}" if uniform else "id"
+        operands = "".join(f"{vector} {name} = get({at * COUNT}u + {own});\n" for at, name in enumerate(_OPERANDS))
         calls = "".join(f"put(base + {at * COUNT}u, {vector}({call}));\n" for at, call in enumerate(self.rows))
         return f"""{HEADER}
             layout(local_size_x = {WORKGROUP}) in;
             layout(binding = 0) buffer Control {{ uint control[]; }};
-            layout(binding = 1) buffer Inputs {{ {stored} inputs[]; }};
+            layout(binding = 1) readonly buffer Inputs {{ {stored} inputs[]; }};
             layout(binding = 2) buffer Outputs {{ {stored} outputs[]; }};
             {vector} get(uint at) {{ at *= {size}; return {vector}({loads}); }}
             void put(uint at, {vector} v) {{ at *= {size}; {stores} }}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
+from wavec.ir.edit import replace
 from wavec.ir.module import Module
 from wavec.ir.types import integer_value, pointee
 from wavec.passes.context import PassContext
@@ -48,15 +49,14 @@ def replace_read(code: Emitter, read: Inst, content: Inst) -> None:
         else:
             content = code.emit(op.VectorExtractDynamic, content.result_type().args[0], [content, index])
     if read.op == op.Load:
-        read.replace_uses(content)
+        replace(read, content)
     else:
         code.module.new_before(read, op.Store, None, [read.args[0], content])
-    read.remove()
+        read.remove()
 
 
 def remove_variable(context: PassContext, variable: Inst) -> None:
-    """Its reads must be gone."""
+    """Its reads must be gone. `Module.drop_removed` then takes it out of the interfaces."""
     for pointer in reversed(_pointers_into(variable)):
         forget(context, pointer)
         pointer.remove()
-    context.module.drop_removed()

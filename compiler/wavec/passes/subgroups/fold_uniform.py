@@ -13,6 +13,7 @@ from wavec.analysis.float_rules import NO_INF, NO_NAN, NO_SIGNED_ZERO, ORDINARY,
 from wavec.ir.constants import splat_bits
 from wavec.ir.core import Inst
 from wavec.ir.edit import replace
+from wavec.ir.module import Module
 from wavec.ir.types import integer_value, lane_count, pointee, scalar_of
 from wavec.passes.context import PassContext
 from wavec.passes.subgroups import built_ins, reductions, votes
@@ -66,10 +67,10 @@ class _Folder:
         context, module = self._context, self._module
         changed = self._fold_size()
         operations = [inst for inst in subgroup_operations(module) if forms.is_understood(inst)]
-        # Tracing a ray may regroup the lanes, after which they no longer share what they did before it.
-        regroups = Capability.RayTracingKHR in module.capabilities or Capability.RayTracingNV in module.capabilities
-        if not regroups and any(self._can_use_uniformity(inst) for inst in operations):
-            self._divergence = Divergence(module, _ANY_SIZE if context.target is None else context.target.wave_size)
+        if any(
+            self._can_use_uniformity(inst) and not IS_CONSTANT[forms.operands_of(inst)[0].op] for inst in operations
+        ):
+            self._divergence = self._analyse()
             self._analysed = len(module.arena)
         made: list[Inst] = []
         for inst in operations:
@@ -86,6 +87,19 @@ class _Folder:
                     self._lowering.lower(inst)
             settle_features(module, prune=False)
         return changed
+
+    def _analyse(self) -> Divergence | None:
+        context, module = self._context, self._module
+        if Capability.RayTracingKHR in module.capabilities or Capability.RayTracingNV in module.capabilities:
+            context.declined(None, "tracing a ray may regroup the lanes, so only constants count as uniform")
+            return None
+        if context.target is not None:
+            return Divergence(module, context.target.wave_size)
+        divergence = Divergence(module, _ANY_SIZE)
+        if _relies_on_lane_order(module, divergence):
+            context.declined(None, "uniformity depends on the order of lanes, which portable output may not assume")
+            return None
+        return divergence
 
     def _fold_size(self) -> bool:
         target, changed = self._context.target, False
@@ -138,6 +152,18 @@ class _Folder:
             return operands[0]
         is_first = code.group(op.GroupNonUniformElect, code.pool.bool_type(), [])
         return code.select(is_first, reductions.identity(code, inst), operands[0])
+
+
+def _relies_on_lane_order(module: Module, divergence: Divergence) -> bool:
+    """The analysis finds `LocalInvocationIndex - SubgroupLocalInvocationId` uniform, which Vulkan does not promise."""
+    if not any(built_in_of(inst) == BuiltIn.SubgroupLocalInvocationId for inst in module.globals):
+        return False
+    for inst in module.arena:
+        if inst.op == op.IAdd or inst.op == op.ISub:
+            for component in range(lane_count(inst.type)):
+                if divergence.stride(inst, component) == 0 and divergence.stride(inst.args[0], component) != 0:
+                    return True
+    return False
 
 
 def _times_count(code: Emitter, inst: Inst) -> Inst:

@@ -139,6 +139,7 @@ class Lowering:
                 built_ins.replace_read(code, read, masks.as_vector(code, masks.built_in_mask(code, built_in), content))
             built_ins.remove_variable(self._context, variable)
             self.changed = True
+        self._module.drop_removed()
 
     def narrow_ballots(self) -> None:
         words = max(self._target.ballot_bits, self._target.wave_size + 31) // 32
