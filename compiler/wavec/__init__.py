@@ -11,7 +11,7 @@ from wavec.errors import (
     SimulationError,
     UsageError,
 )
-from wavec.findings import Cause, Finding
+from wavec.findings import Cause, Finding, Lint
 from wavec.remarks import Remark
 from wavec.results import Compilation, EntryPoint, Phase
 from wavec.stats import Stats
@@ -27,6 +27,7 @@ __all__ = [
     "Finding",
     "InternalError",
     "InvalidModuleError",
+    "Lint",
     "Phase",
     "Remark",
     "SimulationError",

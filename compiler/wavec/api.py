@@ -36,6 +36,7 @@ def compile(
     env: str | None = None,
     passes: Sequence[str] | None = None,
     verify: bool = False,
+    lint: bool = False,
     remarks: bool = False,
     profile_memory: bool = False,
     on_phase: Callable[[str], None] | None = None,
@@ -43,6 +44,7 @@ def compile(
     """Do what `optimize` does, measure each phase, and give each entry point's statistics on `target`.
 
     `verify` also runs each entry point before and after optimisation. A mismatch is a verdict, not an exception.
+    `lint` also lints the input, by simulation too if `verify` is set. A fault in the lint is reported, not raised.
     `remarks` records what each pass did, or why it declined.
     `profile_memory` adds exact allocation peaks, and slows the compile so much that its times mean nothing.
     `on_phase` is told the name of each phase before it starts.
@@ -51,7 +53,7 @@ def compile(
 
     job = Job(parse_environment(env), passes, named_target(target))
     job.wants_remarks = remarks
-    return compile_module(spirv, job, verify, profile_memory, on_phase)
+    return compile_module(spirv, job, verify, lint, profile_memory, on_phase)
 
 
 def lint(spirv: bytes, *, env: str | None = None, target: TargetSpec | None = None) -> list[Finding]:
@@ -61,7 +63,7 @@ def lint(spirv: bytes, *, env: str | None = None, target: TargetSpec | None = No
     machine = find_target(target)
     if faults := validate(spirv, env=env):
         raise InvalidModuleError(faults)
-    return lint_module(bytes(spirv), machine, simulate=True).findings
+    return list(lint_module(bytes(spirv), machine, simulate=True).findings)
 
 
 def simulate(

@@ -1,4 +1,4 @@
-"""A whole measured compile: the optimiser, then the back end, then verification."""
+"""A whole measured compile: the optimiser, then the back end, then verification and the lint."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -10,6 +10,8 @@ from wavec.backend.program import Program
 from wavec.backend.statistics import measure
 from wavec.driver import BUGS, Job, collector_paused, find_faults
 from wavec.errors import Error, InternalError
+from wavec.findings import Lint
+from wavec.linting import lint_module
 from wavec.phases import PhaseRecorder, tracing_allocations
 from wavec.results import Compilation, EntryPoint
 from wavec.targets import DEFAULT_TARGET, Target
@@ -20,6 +22,7 @@ def compile_module(
     spirv: bytes,
     job: Job,
     verify: bool,
+    lint: bool,
     profile_memory: bool,
     on_phase: Callable[[str], None] | None,
 ) -> Compilation:
@@ -46,6 +49,8 @@ def compile_module(
             replace(entry_point, verification=verification)
             for entry_point, verification in zip(entry_points, verifications, strict=True)
         ]
+    if lint and on_phase is not None:
+        on_phase("lint")
     return Compilation(
         spirv=output,
         target=target.name,
@@ -54,7 +59,17 @@ def compile_module(
         seconds=seconds,
         verify_seconds=verify_seconds,
         remarks=job.remarks,
+        lint=_lint(bytes(spirv), target, verify) if lint else None,
     )
+
+
+def _lint(spirv: bytes, target: Target, simulate: bool) -> Lint:
+    started = time.thread_time()
+    try:
+        return lint_module(spirv, target, simulate=simulate)
+    except Exception as error:  # Our failure to lint a shader must not cost the user its compile.
+        message = str(error) if isinstance(error, Error) else f"internal error in lint: {error!r}"
+    return Lint(error=message, seconds=time.thread_time() - started)
 
 
 def _select(spirv: bytes, target: Target, entry_points: Sequence[EntryPoint]) -> list[Program]:

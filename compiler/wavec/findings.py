@@ -48,6 +48,19 @@ class Finding:
         return "\n".join(lines)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Lint:
+    """What the lint made of one module."""
+
+    findings: tuple[Finding, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    """What a rule could not judge, and why."""
+    error: str | None = None
+    """A fault in the lint itself. The lack of findings then says nothing."""
+    seconds: float = 0.0
+    """CPU time."""
+
+
 def _place(item: Finding | Cause) -> str:
     if item.source_line is None:
         return f"word {item.offset}"

@@ -1,10 +1,10 @@
 """Runs the lint's rules on a valid module."""
 
-from dataclasses import dataclass, field
+import time
 
 from wavec.driver import BUGS, collector_paused
 from wavec.errors import InternalError
-from wavec.findings import WAVE_SIZE_DEPENDENCE, Finding
+from wavec.findings import WAVE_SIZE_DEPENDENCE, Finding, Lint
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
 from wavec.ir.summary import entry_point_name
@@ -15,32 +15,29 @@ from wavec.lint.wave_uses import wave_uses
 from wavec.targets import Target
 
 
-@dataclass
-class LintReport:
-    findings: list[Finding] = field(default_factory=list)
-    unchecked: list[str] = field(default_factory=list)
-    """What a rule could not judge, and why."""
-
-
-def lint_module(spirv: bytes, target: Target, *, simulate: bool) -> LintReport:
+def lint_module(spirv: bytes, target: Target, *, simulate: bool) -> Lint:
     """Only the wave-size rule needs `simulate`, which loads NumPy if the module uses subgroups."""
-    report = LintReport()
+    started = time.thread_time()
+    findings: list[Finding] = []
+    unchecked: list[str] = []
     try:
         candidates = Candidates(spirv)
         if candidates.is_kernel:
-            report.unchecked.append("no rule was checked: a kernel's control flow need not be structured")
-            return report
-        with collector_paused():
-            report.findings += static_findings(spirv, candidates, target.wave_size)
-        if simulate and candidates.waves:
-            _check_wave_sizes(spirv, report)
+            unchecked.append("no rule was checked: a kernel's control flow need not be structured")
+        else:
+            with collector_paused():
+                findings += static_findings(spirv, candidates, target.wave_size)
+            if candidates.waves and simulate:
+                findings += _wave_size_findings(spirv, unchecked)
+            elif candidates.waves:
+                unchecked.append(f"{WAVE_SIZE_DEPENDENCE} was not checked: it needs verification")
     except (*BUGS, ValueError) as error:
         raise InternalError(f"internal error in lint: {error!r}") from error
-    report.findings.sort(key=lambda finding: finding.offset)
-    return report
+    findings.sort(key=lambda finding: finding.offset)
+    return Lint(findings=tuple(findings), unchecked=tuple(unchecked), seconds=time.thread_time() - started)
 
 
-def _check_wave_sizes(spirv: bytes, report: LintReport) -> None:
+def _wave_size_findings(spirv: bytes, unchecked: list[str]) -> list[Finding]:
     from wavec.verify.wave_sizes import compare_wave_sizes
 
     module = Module()
@@ -53,10 +50,10 @@ def _check_wave_sizes(spirv: bytes, report: LintReport) -> None:
         for entry, comparison in zip(entries, compare_wave_sizes(spirv, entries), strict=True):
             name, first = entry_point_name(module.entry_points[entry]), uses[entry][0][0]
             if comparison.obstacle:
-                report.unchecked.append(f"{WAVE_SIZE_DEPENDENCE} was not checked in {name!r}: {comparison.obstacle}")
+                unchecked.append(f"{WAVE_SIZE_DEPENDENCE} was not checked in {name!r}: {comparison.obstacle}")
             elif comparison.difference and hits.wants(WAVE_SIZE_DEPENDENCE, first):
                 message = f"the result of {name!r} depends on the wave size: {comparison.difference}"
                 hits.add(WAVE_SIZE_DEPENDENCE, "warning", message, first, uses[entry])
-        report.findings += hits.findings()
+        return hits.findings()
     finally:
         module.release()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from wavec.findings import Lint
 from wavec.remarks import Remark
 from wavec.stats import Stats
 from wavec.verification import Verdict, Verification
@@ -51,3 +52,5 @@ class Compilation:
     verify_seconds: float | None
     remarks: tuple[Remark, ...] = ()
     """Empty unless they were asked for."""
+    lint: Lint | None = None
+    """None unless it was asked for. Its time is no part of `seconds`."""

@@ -22,6 +22,7 @@ def upgrade() -> None:
     _create_content_tables()
     _create_results()
     _create_entry_points()
+    _create_findings_and_remarks()
     _create_runs()
     _create_jobs_and_chunks()
 
@@ -71,6 +72,11 @@ def _create_results() -> None:
         sa.Column("phase_instructions_out", _array(sa.Integer())),
         sa.Column("phase_live_blocks", _array(sa.Integer())),
         sa.Column("phase_peak_bytes", _array(sa.BigInteger())),
+        sa.Column("lint_warnings", sa.Integer),
+        sa.Column("lint_notes", sa.Integer),
+        sa.Column("lint_unchecked", sa.JSON),
+        sa.Column("lint_error", sa.Text),
+        sa.Column("lint_seconds", sa.Double),
         sa.PrimaryKeyConstraint("key", name="pk_results"),
     )
     op.create_index("ix_results_output_digest", "results", ["output_digest"])
@@ -99,6 +105,39 @@ def _create_entry_points() -> None:
     )
 
 
+def _create_findings_and_remarks() -> None:
+    op.create_table(
+        "findings",
+        sa.Column(
+            "result_key", _Digest, sa.ForeignKey("results.key", name="fk_findings_result_key", ondelete="CASCADE")
+        ),
+        sa.Column("position", sa.Integer, autoincrement=False),
+        sa.Column("code", sa.Text, nullable=False),
+        sa.Column("level", sa.Text, nullable=False),
+        sa.Column("message", sa.Text, nullable=False),
+        sa.Column("offset", sa.Integer, nullable=False),
+        sa.Column("instruction", sa.Text, nullable=False),
+        sa.Column("source_file", sa.Text),
+        sa.Column("source_line", sa.BigInteger),
+        sa.Column("causes", sa.JSON, nullable=False),
+        sa.PrimaryKeyConstraint("result_key", "position", name="pk_findings"),
+    )
+    op.create_table(
+        "remarks",
+        sa.Column(
+            "result_key", _Digest, sa.ForeignKey("results.key", name="fk_remarks_result_key", ondelete="CASCADE")
+        ),
+        sa.Column("position", sa.Integer, autoincrement=False),
+        sa.Column("pass_name", sa.Text, nullable=False),
+        sa.Column("applied", sa.Boolean, nullable=False),
+        sa.Column("message", sa.Text, nullable=False),
+        sa.Column("subject", sa.Text),
+        sa.Column("source_file", sa.Text),
+        sa.Column("source_line", sa.BigInteger),
+        sa.PrimaryKeyConstraint("result_key", "position", name="pk_remarks"),
+    )
+
+
 def _create_runs() -> None:
     op.create_table(
         "projects",
@@ -114,9 +153,11 @@ def _create_runs() -> None:
         sa.Column("commit", sa.Text, nullable=False),
         sa.Column("env", sa.Text),
         sa.Column("targets", sa.JSON, nullable=False),
+        sa.Column("target_definitions", sa.JSON, nullable=False),
         sa.Column("passes", sa.JSON),
         sa.Column("verify", sa.Boolean, nullable=False),
         sa.Column("profile_memory", sa.Boolean, nullable=False),
+        sa.Column("remarks", sa.Boolean, nullable=False),
         sa.Column("state", sa.Text, nullable=False),
         sa.Column("total", sa.Integer, nullable=False),
         sa.Column("ok", sa.Integer, nullable=False),
@@ -149,7 +190,7 @@ def _create_jobs_and_chunks() -> None:
         sa.Column("cached", sa.Boolean, nullable=False),
         sa.Column("result_key", _Digest, sa.ForeignKey("results.key", name="fk_jobs_result_key")),
         sa.PrimaryKeyConstraint("run_id", "id", name="pk_jobs"),
-        sa.UniqueConstraint("run_id", "name", name="uq_jobs_run_id_name"),
+        sa.UniqueConstraint("run_id", "name", "target", name="uq_jobs_run_id_name_target"),
     )
     op.create_index("ix_jobs_input_digest", "jobs", ["input_digest"])
     op.create_index("ix_jobs_result_key", "jobs", ["result_key"])

@@ -7,9 +7,11 @@ from functools import lru_cache
 from wavec import UsageError
 from wavec.environment import parse_environment
 from wavec.passes.pipeline import plan
-from wavec.targets import find_target
-from wavemill.errors import RequestError, TooLargeError
-from wavemill.limits import MAX_PASSES
+from wavec.target_file import target_from_table, target_table
+from wavec.targets import TARGETS, built_in_target
+from wavemill.errors import NotFoundError, RequestError, TooLargeError
+from wavemill.limits import MAX_PASSES, MAX_TARGETS
+from wavemill.records import Run, TargetDefinition
 from wavemill.text import check_label
 
 
@@ -27,13 +29,29 @@ def _parse_env(env: str) -> str:
         return parse_environment(env).canonical
 
 
-def canonical_targets(targets: Sequence[str]) -> list[str]:
-    if len(targets) > 1:
-        raise RequestError(f"a run takes one target, not {len(targets)}; make a run for each")
-    for name in targets:
-        check_label("target", name)
-    with _as_request_error():
-        return [find_target(name).name for name in targets]
+def canonical_targets(targets: Sequence[str | TargetDefinition]) -> dict[str, TargetDefinition | None]:
+    """By name, each with its whole definition unless it is built in. No name is ever opened as a file."""
+    if len(targets) > MAX_TARGETS:
+        raise TooLargeError(f"{len(targets)} targets are more than the limit of {MAX_TARGETS}")
+    found: dict[str, TargetDefinition | None] = {}
+    for given in targets:
+        if isinstance(given, str):
+            check_label("target", given)
+            if given.lower().endswith(".toml"):
+                raise RequestError(f"the target {given!r} is a file; send its keys and values as an object instead")
+        with _as_request_error():
+            target = built_in_target(given) if isinstance(given, str) else target_from_table(given)
+        definition = None if target.name in TARGETS else target_table(target)
+        if found.setdefault(target.name, definition) != definition:
+            raise RequestError(f"two different targets are named {target.name!r}")
+    return found
+
+
+def target_of_run(run: Run, spelling: str) -> str:
+    if (name := spelling.strip().lower()) not in run.targets:
+        targets = f"its targets are {', '.join(run.targets)}" if run.targets else "its output is portable"
+        raise NotFoundError(f"run {run.id} has no target {spelling[:80]!r}; {targets}")
+    return name
 
 
 def check_pass_list(passes: Sequence[str] | None) -> None:

@@ -6,7 +6,7 @@ them at the edge, and their fields are the JSON of both the API and `--json`.
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 DEFAULT_PROJECT = "default"
 DEFAULT_COMMIT = "local"
@@ -14,6 +14,10 @@ DEFAULT_COMMIT = "local"
 RunState = Literal["running", "finished", "cancelled"]
 JobStatus = Literal["pending", "ok", "failed", "cancelled"]
 Verdict = Literal["verified", "mismatch", "inconclusive", "unsupported"]
+
+Level = Literal["warning", "note"]
+TargetDefinition = dict[str, Any]
+"""The keys and values of a target's TOML file."""
 
 Item = TypeVar("Item")
 
@@ -43,17 +47,21 @@ class RejectedFile(Strict):
 
 @dataclass(frozen=True, kw_only=True)
 class RunRequest(Strict):
-    """A batch to compile. `passes` is null for `-O`, and empty for no pass. With no target, output is portable."""
+    """A batch to compile. `passes` is null for `-O`, and empty for no pass. With no target, output is portable.
+
+    A target is a built-in name or a definition, never a path. Each module is compiled for each target.
+    """
 
     modules: list[ModuleRef]
     rejected: list[RejectedFile] = field(default_factory=list)
     project: str = DEFAULT_PROJECT
     commit: str = DEFAULT_COMMIT
     env: str | None = None
-    targets: list[str] = field(default_factory=list)
+    targets: list[str | TargetDefinition] = field(default_factory=list)
     passes: list[str] | None = None
     verify: bool = True
     profile_memory: bool = False
+    remarks: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,14 +77,18 @@ class Counts:
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
+    """`targets` has every name, and `target_definitions` has in full those that are not built in."""
+
     id: int
     project: str
     commit: str
     env: str | None
     targets: list[str]
+    target_definitions: dict[str, TargetDefinition]
     passes: list[str] | None
     verify: bool
     profile_memory: bool
+    remarks: bool
     state: RunState
     counts: Counts
     created_at: datetime
@@ -162,8 +174,60 @@ class EntryPoint:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Cause:
+    reason: str
+    offset: int
+    instruction: str
+    source_file: str | None
+    source_line: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """A finding of the lint in the job `job_id`, whose module is `name`. `code` is one of a list that may grow."""
+
+    job_id: int
+    name: str
+    target: str | None
+    code: str
+    level: Level
+    message: str
+    offset: int
+    instruction: str
+    source_file: str | None
+    source_line: int | None
+    causes: list[Cause]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remark:
+    """What a pass did in the job `job_id`, whose module is `name`, or why it declined."""
+
+    job_id: int
+    name: str
+    target: str | None
+    pass_name: str
+    applied: bool
+    message: str
+    subject: str | None
+    source_file: str | None
+    source_line: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lint:
+    """A job's counts of findings. After an `error` they are null: the lint failed, and found nothing out."""
+
+    warnings: int | None
+    notes: int | None
+    unchecked: list[str]
+    error: str | None
+    seconds: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Job:
-    """One module of a run. A cached job has the figures of the compile that it shares."""
+    """One module of a run, for one target. A cached job has the figures of the compile that it shares."""
 
     id: int
     name: str
@@ -183,6 +247,7 @@ class Job:
     phases: list[Phase]
     stats_target: str | None
     entry_points: list[EntryPoint]
+    lint: Lint | None
     compiler_build: str | None
     worker: str | None
 
@@ -200,6 +265,7 @@ class PhaseTotal:
 class SlowShader:
     job_id: int
     name: str
+    target: str | None
     seconds: float
     peak_resident_bytes: int | None
 
@@ -235,8 +301,44 @@ class CostlyEntryPoint:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RuleCount:
+    """The findings of one rule and level. One that several targets share counts once. `example` is a module's name."""
+
+    code: str
+    level: Level
+    count: int
+    modules: int
+    example: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class LintTotals:
+    """`errors` counts the jobs in which the lint failed, and `incomplete` those in which a rule could not judge."""
+
+    warnings: int
+    notes: int
+    errors: int
+    incomplete: int
+    seconds: float
+    rules: list[RuleCount]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TargetTotals:
+    """The jobs of one target. From `mean_vgprs` on, it is about the entry points of those that are ok."""
+
+    target: str | None
+    ok: int
+    failed: int
+    mean_vgprs: float | None
+    mean_occupancy: float | None
+    mean_cycles: float | None
+    spilling: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Summary:
-    """A run's totals, cached jobs included. Of failed jobs only the verdicts count. Lists start with the worst."""
+    """A run's totals, cached jobs included. Lists start with the worst. Failed jobs add no times or statistics."""
 
     seconds: float
     verify_seconds: float
@@ -248,6 +350,8 @@ class Summary:
     reasons: list[CommonReason]
     lowest_occupancy: list[CostlyEntryPoint]
     most_spills: list[CostlyEntryPoint]
+    lint: LintTotals
+    targets: list[TargetTotals]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -256,6 +360,7 @@ class Output:
 
     name: str
     data: bytes
+    target: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

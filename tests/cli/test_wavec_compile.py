@@ -93,3 +93,9 @@ def test_failures(run, arguments, status, message):
     result = run("compile", *arguments)
     assert (result.status, result.out) == (status, b"")
     assert message in result.err
+
+
+def test_a_target_from_a_file_is_listed_under_its_name(run):
+    Path("chip.toml").write_text('base = "gfx9"\nmax_waves_per_simd = 3')
+    result = run("compile", "a.spv", "--target", "chip.toml", "--list")
+    assert (result.status, b"on chip" in result.out, b"of 3 waves" in result.out) == (0, True, True)

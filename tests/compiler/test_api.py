@@ -25,7 +25,7 @@ def test_public_names():
     functions = {"assemble", "compile", "disassemble", "lint", "optimize", "simulate", "validate"}
     errors = {"AssemblyError", "Error", "InternalError", "InvalidModuleError", "SimulationError", "UsageError"}
     records = {"Compilation", "Diagnostic", "EntryPoint", "Phase", "Remark", "Stats", "Verification"}
-    records |= {"Cause", "Finding"}
+    records |= {"Cause", "Finding", "Lint"}
     assert set(wavec.__all__) == functions | errors | records | {"__version__"}
     assert all(issubclass(getattr(wavec, name), wavec.Error) for name in errors)
 
@@ -34,7 +34,7 @@ def test_public_names():
     ("name", "members"),
     [
         ("optimize", "spirv env passes target"),
-        ("compile", "spirv target env passes verify remarks profile_memory on_phase"),
+        ("compile", "spirv target env passes verify lint remarks profile_memory on_phase"),
         (
             "simulate",
             "spirv target groups buffers passes env push_constants spec_constants addresses entry_point max_steps",
@@ -42,11 +42,12 @@ def test_public_names():
         ("validate", "spirv env"),
         ("lint", "spirv env target"),
         ("Finding", "code level message offset instruction source_file source_line causes"),
+        ("Lint", "findings unchecked error seconds"),
         ("Cause", "reason offset instruction source_file source_line"),
         ("Remark", "pass_name applied message subject source_file source_line"),
         ("assemble", "text env"),
         ("disassemble", "spirv"),
-        ("Compilation", "spirv target phases entry_points seconds verify_seconds remarks"),
+        ("Compilation", "spirv target phases entry_points seconds verify_seconds remarks lint"),
         ("Phase", "name seconds instructions_in instructions_out live_blocks peak_bytes"),
         ("EntryPoint", "name stage stats stats_error verification"),
         ("Diagnostic", "code message vuid offset instruction source_file source_line"),

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+import wavec
 from tests.lint.shaders import build, cases, check
 from wavec.linting import lint_module
 from wavec.targets import DEFAULT_TARGET
@@ -91,3 +92,19 @@ def test_a_difference_with_another_explanation_is_no_finding_and_no_pass_either(
 def test_a_module_without_subgroups_is_not_simulated():
     script = "import sys, wavec; assert wavec.lint(sys.stdin.buffer.read()); assert 'numpy' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], input=build("comp", "if (ID > 3) barrier();"), check=True)
+
+
+def test_a_compile_simulates_only_when_it_verifies_and_times_the_lint_apart():
+    spirv = build("comp", "result[ID] = gl_SubgroupSize;")
+    plain, verified = (wavec.compile(spirv, lint=True, verify=verify) for verify in (False, True))
+    assert (plain.lint.findings, "needs verification" in plain.lint.unchecked[0]) == ((), True)
+    assert [finding.code for finding in verified.lint.findings] == [CODE]
+    assert verified.seconds == pytest.approx(sum(phase.seconds for phase in verified.phases), rel=0.1)
+    assert verified.lint.seconds > 0
+
+
+def test_a_compile_outlives_a_fault_in_its_lint(monkeypatch):
+    monkeypatch.setattr("wavec.linting.static_findings", lambda *_: [][0])
+    result = wavec.compile(build("comp", ""), lint=True)
+    assert result.spirv
+    assert "IndexError" in result.lint.error

@@ -1,6 +1,6 @@
 """Installed as `sitecustomize`, this makes the real compiler misbehave, in compile children and in `wavec`.
 
-A module's first line may be an order. After the word `verifying`, it waits until verification starts.
+A module's first line may be an order. After the word `verifying` or `linting`, it waits until that starts.
 The passes `strip-unused` and `strip-debug`, which `-O` does not run, make wrong and invalid code.
 """
 
@@ -39,11 +39,12 @@ def obeying(real_compile):
         if not spirv[:4].isalpha():
             return real_compile(spirv, on_phase=on_phase, **options)
         line, _, spirv = spirv.partition(b"\n")
-        order, _, argument = line.removeprefix(b"verifying ").partition(b" ")
+        phase = {b"verifying": "verify", b"linting": "lint"}.get(line.partition(b" ")[0])
+        order, _, argument = (line.partition(b" ")[2] if phase else line).partition(b" ")
 
         def enter_phase(name):
             on_phase(name)
-            if name == ("verify" if line.startswith(b"verifying ") else "faulty"):
+            if name == (phase or "faulty"):
                 obey(order, argument)
 
         enter_phase("faulty")

@@ -54,6 +54,38 @@ OpReturn
 OpFunctionEnd
 """
 
+DIVERGENT_BARRIERS = b"""\
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %index
+OpExecutionMode %main LocalSize 64 1 1
+%file = OpString "wait.comp"
+OpDecorate %index BuiltIn LocalInvocationIndex
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%bool = OpTypeBool
+%uint = OpTypeInt 32 0
+%pointer = OpTypePointer Input %uint
+%index = OpVariable %pointer Input
+%two = OpConstant %uint 2
+%none = OpConstant %uint 0
+%main = OpFunction %void None %function
+%entry = OpLabel
+%id = OpLoad %uint %index
+%few = OpULessThan %bool %id %two
+OpSelectionMerge %end None
+OpBranchConditional %few %wait %end
+%wait = OpLabel
+OpLine %file 7 0
+OpControlBarrier %two %two %none
+OpLine %file 8 0
+OpControlBarrier %two %two %none
+OpBranch %end
+%end = OpLabel
+OpReturn
+OpFunctionEnd
+"""
+
 
 def assembly(size=1):
     """A different valid module for each size."""

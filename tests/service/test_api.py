@@ -11,7 +11,7 @@ from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
 import wavec
-from tests.service.helpers import ADDITION, EXAMPLES, assembly
+from tests.service.helpers import ADDITION, DIVERGENT_BARRIERS, EXAMPLES, assembly
 from wavemill.api.app import create_app
 from wavemill.dispatch.local import LocalDispatcher
 from wavemill.limits import MAX_MODULE_BYTES, MAX_REQUEST_BYTES, JobLimits
@@ -20,6 +20,7 @@ from wavemill_workers.chunks import run_chunk
 from wavemill_workers.sandbox import Sandbox
 
 JSON = {"Content-Type": "application/json"}
+CHIP = {"name": "chip", "base": "gfx9", "max_vgprs": 64}
 
 
 class IdleDispatcher(LocalDispatcher):
@@ -108,6 +109,64 @@ def test_a_module_from_upload_to_output(api, work):
     assert samples["wavemill_pending_jobs",] == 0
 
 
+def test_each_module_is_a_job_for_each_target(api, work):
+    modules = upload(api, {"add.spvasm": ADDITION})
+    options = {"verify": False, "rejected": [{"name": "lost.spv", "reason": "gone"}]}
+    run = start_run(api, modules, targets=["simd8", CHIP], **options)
+    work()
+    answer = api.get(run).json()
+    assert (answer["targets"], answer["target_definitions"]["chip"]["wave_size"]) == (["simd8", "chip"], 64)
+    assert (answer["state"], answer["counts"]["total"], answer["counts"]["failed"]) == ("finished", 4, 2)
+    jobs = api.get(f"{run}/jobs").json()["items"]
+    assert [(job["target"], job["stats_target"]) for job in jobs[:3]] == [
+        ("simd8",) * 2,
+        ("chip",) * 2,
+        ("simd8", None),
+    ]
+    assert [job["id"] for job in api.get(f"{run}/jobs?target=CHIP").json()["items"]] == [2, 4]
+    assert [(item["name"], item["target"]) for item in api.get(f"{run}/outputs?target=chip").json()["items"]] == [
+        ("add.spv", "chip")
+    ]
+    totals = api.get(f"{run}/summary").json()["targets"]
+    assert [(row["target"], row["ok"], row["failed"], row["mean_occupancy"]) for row in totals] == [
+        (job["target"], 1, 1, job["entry_points"][0]["stats"]["occupancy"]) for job in jobs[:2]
+    ]
+
+    def cached(**change):
+        return api.get(start_run(api, modules, verify=False, **change)).json()["counts"]["cached"]
+
+    assert cached(targets=[answer["target_definitions"]["chip"], {"name": "simd8", "base": "simd8"}]) == 2
+    assert cached(targets=[{**CHIP, "max_vgprs": 32}]) == cached(targets=["simd8"], remarks=True) == 0
+    assert_refused(api.post("runs", json={"modules": modules, "targets": ["gfx9"] * 33}), 413, "limit of 32")
+
+
+def test_findings_and_remarks_are_stored_and_paged(api, work):
+    modules = upload(api, {"a.spvasm": DIVERGENT_BARRIERS, "b.spvasm": ADDITION, "c.spvasm": DIVERGENT_BARRIERS})
+    run = start_run(api, modules, targets=["gfx9", "simd8"], passes=["ssa", "adce"], verify=False, remarks=True)
+    work()
+    pages = read_pages(api, f"{run}/findings", limit=3)
+    assert [[item["job_id"] for item in page] for page in pages] == [[1, 1, 2], [2, 5, 5], [6, 6]]
+    expected = asdict(wavec.lint(wavec.assemble(DIVERGENT_BARRIERS.decode()))[0])
+    assert pages[0][0] == {
+        **expected,
+        "causes": list(expected["causes"]),
+        "job_id": 1,
+        "name": "a.spvasm",
+        "target": "gfx9",
+    }
+    for query, count in {"job_id=5": 2, "target=simd8": 4, "level=note": 0, "code=divergent-barrier": 8}.items():
+        assert len(api.get(f"{run}/findings?{query}").json()["items"]) == count
+    assert [job["lint"]["warnings"] for job in api.get(f"{run}/jobs?target=gfx9").json()["items"]] == [2, 0, 2]
+    lint = api.get(f"{run}/summary").json()["lint"]
+    assert (lint["warnings"], lint["errors"], lint["rules"][0]["modules"], lint["seconds"] > 0) == (4, 0, 2, True)
+
+    expected = wavec.compile(wavec.assemble(ADDITION.decode()), passes=["ssa", "adce"], remarks=True).remarks
+    assert read_pages(api, f"{run}/remarks", job_id=3, limit=1) == [
+        [{**asdict(remark), "job_id": 3, "name": "b.spvasm", "target": "gfx9"}] for remark in expected
+    ]
+    assert len(api.get(f"{run}/remarks?pass_name=ssa&applied=false").json()["items"]) == 6
+
+
 def test_a_run_is_verified_by_default_on_its_target(api, work):
     run = start_run(api, upload(api, {"add.spvasm": ADDITION, "idle.spvasm": assembly()}), targets=[" SIMD8"])
     work()
@@ -171,7 +230,10 @@ def test_bad_requests_name_their_fault_and_store_nothing(api):
         ({"env": "vulkan1.2 --nonsense"}, "--nonsense"),
         ({"passes": ["nonsense"]}, "nonsense"),
         ({"targets": ["gfx1"]}, "unknown target 'gfx1'"),
-        ({"targets": ["gfx9", "simd8"]}, "one target"),
+        ({"targets": ["chip.toml"]}, "send its keys and values"),
+        ({"targets": [{**CHIP, "wave_size": 5}]}, "wave_size must be"),
+        ({"targets": [{**CHIP, "name": "../up"}]}, "name must be"),
+        ({"targets": [CHIP, {**CHIP, "max_vgprs": 32}]}, "two different targets"),
         ({"pases": []}, "pases"),
     ]:
         assert_refused(api.post("runs", content=dumps({"modules": [module], **change}), headers=JSON), 422, words)
@@ -190,6 +252,9 @@ def test_bad_requests_name_their_fault_and_store_nothing(api):
         (f"{run}/jobs?cursor=x", 422, "not a cursor"),
         (f"{run}/jobs?name=%00", 422, "NUL"),
         (f"{run}/jobs?limit=1001", 422, "1000"),
+        (f"{run}/findings?job_id={10**17}", 404, "no job"),
+        (f"{run}/findings?code=%00", 422, "NUL"),
+        (f"{run}/outputs?target=gfx9", 404, "its output is portable"),
         ("runs?project=%00", 422, "NUL"),
     ]:
         assert_refused(api.get(path), status, words)

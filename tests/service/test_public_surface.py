@@ -17,12 +17,12 @@ LIMITS = "--concurrency -j --timeout --memory-limit"
 BATCH = f"""
     paths --project --commit --json --env --target-env --env-for --target --passes --verify --no-verify --profile-memory
     --relax-block-layout --uniform-buffer-standard-layout --scalar-block-layout --workgroup-scalar-block-layout
-    --skip-block-layout --allow-localsizeid {LIMITS}
+    --skip-block-layout --allow-localsizeid --remarks {LIMITS}
 """
 FLAGS = {
     "run": f"{BATCH} -o --output",
     "submit": f"{BATCH} --server --wait",
-    "fetch": "-o --output --server --project --commit --run --wait --json",
+    "fetch": "-o --output --server --project --commit --run --target --wait --json",
     "serve": f"--host --port {LIMITS}",
     "migrate": "",
 }
@@ -56,23 +56,28 @@ ROUTES = {
     "GET /api/v1/runs": "project commit cursor limit",
     "GET /api/v1/runs/{run_id}": "",
     "GET /api/v1/runs/{run_id}/summary": "",
-    "GET /api/v1/runs/{run_id}/jobs": "status verdict name cursor limit",
+    "GET /api/v1/runs/{run_id}/jobs": "status verdict name target cursor limit",
     "GET /api/v1/runs/{run_id}/jobs/{job_id}": "",
     "GET /api/v1/runs/{run_id}/jobs/{job_id}/output": "",
-    "GET /api/v1/runs/{run_id}/outputs": "cursor limit",
+    "GET /api/v1/runs/{run_id}/outputs": "target cursor limit",
+    "GET /api/v1/runs/{run_id}/findings": "job_id target code level cursor limit",
+    "GET /api/v1/runs/{run_id}/remarks": "job_id target pass_name applied cursor limit",
     "GET /healthz": "",
     "GET /readyz": "",
     "GET /metrics": "",
 }
 FIELDS = {
-    "RunRequest": "modules rejected project commit env targets passes verify profile_memory",
+    "RunRequest": "modules rejected project commit env targets passes verify profile_memory remarks",
     "ModuleRef": "name digest env",
     "RejectedFile": "name reason",
-    "Run": "id project commit env targets passes verify profile_memory state counts created_at finished_at",
+    "Run": """
+        id project commit env targets target_definitions passes verify profile_memory remarks state counts created_at
+        finished_at
+    """,
     "Counts": "total ok failed compiled cached",
     "Job": """
         id name status cached env target input_digest input_bytes output_name output_digest output_bytes failure seconds
-        verify_seconds peak_resident_bytes phases stats_target entry_points compiler_build worker
+        verify_seconds peak_resident_bytes phases stats_target entry_points lint compiler_build worker
     """,
     "Failure": "kind message phase diagnostics reproduce",
     "Diagnostic": "code message vuid offset instruction source_file source_line",
@@ -84,16 +89,23 @@ FIELDS = {
     """,
     "Summary": """
         seconds verify_seconds input_bytes output_bytes phases slowest_shaders verdicts reasons lowest_occupancy
-        most_spills
+        most_spills lint targets
     """,
+    "Lint": "warnings notes unchecked error seconds",
+    "Finding": "job_id name target code level message offset instruction source_file source_line causes",
+    "Cause": "reason offset instruction source_file source_line",
+    "Remark": "job_id name target pass_name applied message subject source_file source_line",
+    "LintTotals": "warnings notes errors incomplete seconds rules",
+    "RuleCount": "code level count modules example",
+    "TargetTotals": "target ok failed mean_vgprs mean_occupancy mean_cycles spilling",
     "PhaseTotal": "name seconds peak_bytes",
-    "SlowShader": "job_id name seconds peak_resident_bytes",
+    "SlowShader": "job_id name target seconds peak_resident_bytes",
     "VerdictCounts": "verified mismatch inconclusive unsupported",
     "CommonReason": "verdict reason count example",
     "CostlyEntryPoint": "job_id name entry_point stage stats_target stats",
     "Digests": "digests",
     "Upload": "modules",
-    "OutputFile": "name data",
+    "OutputFile": "name target data",
     "Project": "name",
     "Page_Job_": "items next_cursor",
     "Problem": "detail",

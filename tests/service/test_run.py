@@ -6,6 +6,7 @@ import pty
 import shlex
 import signal
 import subprocess
+import sys
 from contextlib import suppress
 from types import SimpleNamespace
 
@@ -16,6 +17,7 @@ from support import tools
 from support.servers import wait_until
 from tests.service.helpers import (
     ADDITION,
+    DIVERGENT_BARRIERS,
     EXAMPLES,
     assembly,
     descendants,
@@ -72,6 +74,47 @@ def test_a_mismatch_fails_its_job_names_the_pass_and_can_be_reproduced(tmp_path,
     assert job["failure"]["phase"] == job["entry_points"][0]["guilty_pass"] == "strip-unused"
     assert shlex.split(job["failure"]["reproduce"])[2] == name
     assert report(*run, "--no-verify", cwd=tmp_path)["jobs"][name]["entry_points"][0]["verdict"] is None
+
+
+def test_several_targets_with_findings_and_remarks(tmp_path, store):
+    files = {"in/add.spvasm": ADDITION, "in/wait.spvasm": DIVERGENT_BARRIERS, "My Chip.toml": b'base = "simd8"'}
+    write_files(tmp_path, files)
+    options = ["--target", "GFX9, My Chip.toml", "--target", "gfx9", "--no-verify", "--remarks", "--passes", "adce"]
+    stdout, _ = wavemill("run", "in", *options, "-o", "out", cwd=tmp_path)
+    written = read_files(tmp_path / "out")
+    assert sorted(written) == ["gfx9/add.spv", "gfx9/wait.spv", "my-chip/add.spv", "my-chip/wait.spv"]
+    for words in (
+        "2 modules for 2 targets, 4 jobs: 4 ok, 0 failed",
+        "Lowest occupancy on my-chip",
+        "2  warning: divergent-barrier (wait.spvasm)",
+        "Lint: 2 warnings, 0 notes\n",
+        "add.spvasm [my-chip]: adce: ",
+    ):
+        assert words in stdout
+
+    add, wait = report("fetch", "--target", "my-chip", "-o", "one", cwd=tmp_path)["jobs"].values()
+    assert sorted(read_files(tmp_path / "one")) == ["add.spv", "wait.spv"]
+    assert [(finding["target"], finding["source_line"]) for finding in wait["findings"]] == [
+        ("my-chip", 7),
+        ("my-chip", 8),
+    ]
+    assert (add["findings"], [remark["job_id"] for remark in add["remarks"]]) == ([], [add["id"]])
+    assert (
+        "targets are gfx9, my-chip"
+        in wavemill("fetch", "--run", 1, "--target", "vec4", "-o", "x", status=2, cwd=tmp_path)[1]
+    )
+
+
+def test_a_mismatch_on_a_defined_target_can_be_reproduced_with_or_without_its_file(tmp_path, faults, store):
+    write_files(tmp_path, {"add.spvasm": ADDITION, "chip.toml": b'base = "simd8"'})
+    run = report("run", "add.spvasm", "--target", "chip.toml", "--passes", "strip-unused", status=1, cwd=tmp_path)
+    assert "--target chip.toml" in run["jobs"]["add.spvasm"]["failure"]["reproduce"]
+    (tmp_path / "chip.toml").unlink()
+    command = report("fetch", "-o", "out", status=1, cwd=tmp_path)["jobs"]["add.spvasm"]["failure"]["reproduce"]
+    script = f'wavec() {{ {shlex.quote(sys.executable)} -m wavec "$@"; }}; {command}'
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    shown = subprocess.run(["sh", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert (shown.returncode, "'main' on chip" in shown.stdout, "strip-unused" in shown.stdout) == (1, True, True)
 
 
 def test_bad_files_fail_alone_and_odd_names_survive(tmp_path, store):
@@ -133,7 +176,7 @@ def test_options_reach_the_compiler(tmp_path, store):
         (["--env-for", "vulkan1.2"], "PATTERN=ENV"),
         (["--passes", "nonsense"], "nonsense"),
         (["--target", "gfx1"], "unknown target 'gfx1'; choose one of gfx9"),
-        (["--target", "gfx9", "--target", "simd8"], "one target"),
+        (["--target", "gfx9,missing.toml"], "missing.toml: cannot read the target"),
         (["--timeout", "nan"], "above 0"),
     ],
 )

@@ -185,3 +185,15 @@ def test_a_compiler_that_cannot_start_is_no_fault_of_a_module(tmp_path, monkeypa
     monkeypatch.syspath_prepend(tmp_path)
     with closing(Sandbox(JobLimits())) as sandbox, pytest.raises(UnavailableError, match="half installed"):
         run(sandbox, SHADER)
+
+
+@pytest.mark.parametrize("order", [b"crash", b"raise oops", b"allocate 1000"])
+def test_a_fault_in_the_lint_fails_no_job_and_is_not_kept(sandbox, order):
+    outcome = run(sandbox, b"linting %s\n" % order + SHADER)
+    assert (outcome.failure, outcome.output, outcome.repeatable) == (None, wavec.optimize(SHADER), False)
+    assert outcome.lint["error"].startswith("the lint broke off")
+
+
+def test_a_child_takes_no_target_for_a_path(sandbox, tmp_path):
+    (tmp_path / "chip.toml").write_text('base = "gfx9"')
+    assert "unknown target" in run(sandbox, SHADER, target=str(tmp_path / "chip.toml")).failure["message"]

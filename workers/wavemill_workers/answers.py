@@ -8,6 +8,8 @@ from typing import Any
 
 import wavec
 from wavec.inputs import assemble_module
+from wavec.target_file import target_from_table
+from wavec.targets import Target, built_in_target
 from wavemill_workers.protocol import Role
 
 _DIAGNOSTIC_FIELDS = ("code", "message", "vuid", "offset", "instruction", "source_file", "source_line")
@@ -43,18 +45,20 @@ def _compile(
     if request["format"] == "spvasm":
         enter_phase("assemble")
         data = assemble_module(data, request["env"])
-    options = {name: request[name] for name in ("env", "target", "passes")}
+    options = {"env": request["env"], "passes": request["passes"], "target": _target(request)}
     compile_it = partial(wavec.compile, data, on_phase=enter_phase, **options)
     if role == "profile":
         compile_it()  # Tables that the compiler fills on first use are not this module's cost.
         return {"phases": {"peak_bytes": [phase.peak_bytes for phase in compile_it(profile_memory=True).phases]}}, b""
-    result = compile_it(verify=role == "verify")
+    result = compile_it(verify=role == "verify", lint=request.get("lint", False), remarks=request.get("remarks", False))
     phases = result.phases
     reply = {
         "seconds": round(result.seconds, 9),
         "verify_seconds": result.verify_seconds and round(result.verify_seconds, 9),
         "target": result.target,
         "entry_points": [_entry_point(entry) for entry in result.entry_points],
+        "lint": result.lint and asdict(result.lint),
+        "remarks": [asdict(remark) for remark in result.remarks],
         "phases": {
             "name": [phase.name for phase in phases],
             "seconds": [round(phase.seconds, 9) for phase in phases],
@@ -64,6 +68,13 @@ def _compile(
         },
     }
     return reply, result.spirv
+
+
+def _target(request: dict[str, Any]) -> Target | None:
+    """A name is never taken for a path: it has come from across the network."""
+    if definition := request.get("target_definition"):
+        return target_from_table(definition)
+    return None if request["target"] is None else built_in_target(request["target"])
 
 
 def _entry_point(entry: wavec.EntryPoint) -> dict[str, Any]:

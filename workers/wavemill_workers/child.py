@@ -53,8 +53,8 @@ def main() -> None:
 
     def enter_phase(name: str) -> None:
         phase_file[:] = name.encode().ljust(protocol.PHASE_BYTES)[: protocol.PHASE_BYTES]
-        if name == protocol.VERIFY_PHASE:
-            memory.start_verifying()
+        if name in (protocol.VERIFY_PHASE, protocol.LINT_PHASE):
+            memory.end_compile()
 
     def serve(request: dict[str, Any], data: bytes) -> None:
         # The worker enforces the deadline. The alarm ends a hung child whose worker has been killed.
@@ -92,7 +92,7 @@ def _share_fate_of(fork: int) -> None:
 def _warm_up(*, verify: bool) -> None:
     """Load the code and fill its tables, so that the first job is not charged for it."""
     with suppress(wavec.Error):
-        wavec.compile(struct.pack(f"<{len(_WARM_UP_WORDS)}I", *_WARM_UP_WORDS), verify=verify)
+        wavec.compile(struct.pack(f"<{len(_WARM_UP_WORDS)}I", *_WARM_UP_WORDS), verify=verify, lint=True)
     gc.freeze()
 
 

@@ -1,12 +1,13 @@
-"""Compile, measure and verify one module in a sandbox."""
+"""Compile, measure, verify and lint one module in a sandbox."""
 
+import json
 from typing import Any
 
 from wavemill.limits import JobLimits
 from wavemill.store.cache import Work
 from wavemill.store.results import Outcome
 from wavemill.store.toolchains import Toolchain
-from wavemill_workers.protocol import VERIFY_PHASE, Role
+from wavemill_workers.protocol import LINT_PHASE, VERIFY_PHASE, Role
 from wavemill_workers.sandbox import Sandbox
 
 _PROFILE_SLOWDOWN = 10
@@ -17,16 +18,16 @@ def toolchain_of(hello: dict[str, Any]) -> Toolchain:
 
 
 def run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
-    reply, output = _compile(sandbox, "verify" if work.verify else "compile", work, data)
+    reply, output = _compile_and_lint(sandbox, "verify" if work.verify else "compile", work, data)
     if cut_short := _why_verification_ended(reply, sandbox.limits):
         # The module compiled, but the output went with the child.
-        reply, output = _compile(sandbox, "compile", work, data)
+        reply, output = _compile_and_lint(sandbox, "compile", work, data)
         for entry in reply.get("entry_points", ()):
             entry.update(verdict="inconclusive", reason=cut_short, coverage=0.0)
     failure = reply.get("failure") or _mismatch(reply["entry_points"])
     if work.profile_memory and not failure:
         # Tracing allocations slows a compile several times over, so peaks come from one with no timings.
-        profile, _ = _compile(sandbox, "profile", work, data)
+        profile, _ = _compile(sandbox, "profile", work, data, lint=False)
         if failure := profile.get("failure"):
             failure["message"] = f"while profiling memory, {failure['message']}"
         else:
@@ -42,11 +43,30 @@ def run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
         verification_cut_short=bool(cut_short),
         peak_resident_bytes=reply.get("peak_resident_bytes"),
         phases=reply.get("phases", {}),
+        lint=reply.get("lint"),
+        remarks=reply.get("remarks", []),
     )
 
 
-def _compile(sandbox: Sandbox, role: Role, work: Work, data: bytes) -> tuple[dict[str, Any], bytes]:
-    header = {"format": work.format, "env": work.env, "target": work.target, "passes": work.passes}
+def _compile_and_lint(sandbox: Sandbox, role: Role, work: Work, data: bytes) -> tuple[dict[str, Any], bytes]:
+    reply, output = _compile(sandbox, role, work, data, lint=True)
+    failure = reply.get("failure")
+    if failure is None or failure["phase"] != LINT_PHASE:
+        return reply, output
+    reply, output = _compile(sandbox, role, work, data, lint=False)
+    return {**reply, "lint": {"error": f"the lint broke off: {failure['message']}"}}, output
+
+
+def _compile(sandbox: Sandbox, role: Role, work: Work, data: bytes, *, lint: bool) -> tuple[dict[str, Any], bytes]:
+    header = {
+        "format": work.format,
+        "env": work.env,
+        "target": work.target,
+        "target_definition": work.target_definition and json.loads(work.target_definition),
+        "passes": work.passes,
+        "lint": lint,
+        "remarks": work.remarks,
+    }
     seconds = sandbox.limits.seconds * (_PROFILE_SLOWDOWN if role == "profile" else 1)
     reply, output = sandbox.request(role, header, data, seconds)
     if "failure" in reply and reply["failure"]["kind"] == "crashed":

@@ -14,6 +14,7 @@ PHASE_BYTES = 128
 """The size of the shared file in which the child keeps the name of its current phase."""
 
 VERIFY_PHASE = "verify"
+LINT_PHASE = "lint"
 
 Role = Literal["compile", "verify", "profile"]
 """What a child is started for. Only one that verifies loads NumPy; one that profiles compiles only in forks."""

@@ -44,8 +44,9 @@ class MemoryMeter:
             with suppress(OSError):
                 os.write(self._reset, b"5")
 
-    def start_verifying(self) -> None:
-        self._compiled = self._read()
+    def end_compile(self) -> None:
+        """What follows, verification or the lint, counts as the verifier's."""
+        self._compiled = self._compiled or self._read()
 
     def end_job(self) -> dict[str, int]:
         """Fields of the reply. Memory that the allocator keeps would count towards the peaks of later jobs."""

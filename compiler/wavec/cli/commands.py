@@ -13,7 +13,7 @@ from wavec.errors import InvalidModuleError
 from wavec.inputs import decode_assembly, is_assembly
 from wavec.passes.pipeline import PIPELINE_NAME
 from wavec.phases import PhaseRecorder, tracing_allocations
-from wavec.targets import named_target
+from wavec.targets import DEFAULT_TARGET, named_target
 
 
 def optimize(arguments: Namespace) -> int:
@@ -86,10 +86,9 @@ def compile_module(arguments: Namespace) -> int:
 
     env = _environment(arguments).canonical
     spirv = read_module(arguments.input, env)
-    compilation = api.compile(
-        spirv, target=arguments.target, env=env, passes=_passes(arguments), verify=arguments.verify
-    )
-    return show_compilation(arguments, compilation)
+    target = named_target(arguments.target)
+    compilation = api.compile(spirv, target=target, env=env, passes=_passes(arguments), verify=arguments.verify)
+    return show_compilation(arguments, compilation, target or DEFAULT_TARGET)
 
 
 def analyze(arguments: Namespace) -> int:

@@ -14,7 +14,7 @@ from wavec.cli.files import STREAM, display_name, write_file
 from wavec.driver import collector_paused
 from wavec.inputs import is_assembly
 from wavec.results import Compilation, EntryPoint
-from wavec.targets import find_target
+from wavec.targets import Target
 
 _STATS_TEXT = """\
   registers     {vgprs} VGPRs, {sgprs} SGPRs
@@ -28,9 +28,9 @@ _STATS_TEXT = """\
 """
 
 
-def show_compilation(arguments: Namespace, compilation: Compilation) -> int:
+def show_compilation(arguments: Namespace, compilation: Compilation, target: Target) -> int:
     entry_points = compilation.entry_points
-    listings = _listings(compilation) if arguments.list else [None] * len(entry_points)
+    listings = _listings(compilation, target) if arguments.list else [None] * len(entry_points)
     if arguments.json:
         records = [
             asdict(entry_point) | {"verdict": entry_point.verdict, "listing": code}
@@ -39,7 +39,7 @@ def show_compilation(arguments: Namespace, compilation: Compilation) -> int:
         document = {"file": display_name(arguments.input), "target": compilation.target, "entry_points": records}
         text = json.dumps(document, indent=2) + "\n"
     else:
-        parts = [_text(*pair, compilation.target) for pair in zip(entry_points, listings, strict=True)]
+        parts = [_text(*pair, target) for pair in zip(entry_points, listings, strict=True)]
         text = "\n".join(parts) or "The module has no entry point.\n"
     if arguments.output == STREAM:
         sys.stderr.write(text)
@@ -53,24 +53,24 @@ def show_compilation(arguments: Namespace, compilation: Compilation) -> int:
     return BAD_SHADER if any(entry_point.stats is None for entry_point in entry_points) else FINE
 
 
-def _listings(compilation: Compilation) -> list[str | None]:
+def _listings(compilation: Compilation, target: Target) -> list[str | None]:
     listings: list[str | None] = [None] * len(compilation.entry_points)
     if any(entry_point.stats for entry_point in compilation.entry_points):
         with collector_paused():
-            for index, program in enumerate(lower(compilation.spirv, find_target(compilation.target))):
+            for index, program in enumerate(lower(compilation.spirv, target)):
                 if compilation.entry_points[index].stats is not None:
                     allocate(program)
                     listings[index] = listing(program)
     return listings
 
 
-def _text(entry_point: EntryPoint, code: str | None, target: str) -> str:
+def _text(entry_point: EntryPoint, code: str | None, target: Target) -> str:
     text = "" if code is None else code + "\n"
-    text += f"{entry_point.stage} {entry_point.name!r} on {target}\n"
+    text += f"{entry_point.stage} {entry_point.name!r} on {target.name}\n"
     if entry_point.stats is None:
         text += f"  no statistics: {entry_point.stats_error}\n"
     else:
-        text += _STATS_TEXT.format(max_waves=find_target(target).max_waves_per_simd, **asdict(entry_point.stats))
+        text += _STATS_TEXT.format(max_waves=target.max_waves_per_simd, **asdict(entry_point.stats))
     if (verification := entry_point.verification) is not None:
         text += f"  verdict       {verification.verdict}, {verification.coverage:.0%} of blocks run\n"
         if verification.reason:

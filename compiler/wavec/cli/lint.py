@@ -11,8 +11,8 @@ from wavec.cli.sarif import LintedFile, sarif_log
 from wavec.driver import collector_paused, find_faults
 from wavec.environment import Environment
 from wavec.errors import InvalidModuleError, UsageError
-from wavec.findings import RULES, WAVE_SIZE_DEPENDENCE
-from wavec.linting import LintReport, lint_module
+from wavec.findings import RULES, WAVE_SIZE_DEPENDENCE, Lint
+from wavec.linting import lint_module
 from wavec.targets import Target, find_target
 
 _FAILING_LEVELS = {None: (), "warning": ("warning",), "note": ("warning", "note")}
@@ -54,14 +54,16 @@ def _lint_file(name: str, environment: Environment, target: Target, disabled: se
                 raise InvalidModuleError(faults)
         report = lint_module(spirv, target, simulate=WAVE_SIZE_DEPENDENCE not in disabled)
     except Exception as error:
-        return LintedFile(display_name(name), LintReport(), error)
-    report.findings = [finding for finding in report.findings if finding.code not in disabled]
-    return LintedFile(display_name(name), report, None)
+        return LintedFile(display_name(name), Lint(), error)
+    findings = tuple(finding for finding in report.findings if finding.code not in disabled)
+    unchecked = tuple(gap for gap in report.unchecked if gap.partition(" ")[0] not in disabled)
+    return LintedFile(display_name(name), Lint(findings=findings, unchecked=unchecked), None)
 
 
 def _record(file: LintedFile) -> dict[str, object]:
     diagnostics = [] if file.failure is None else failure_records(file.failure)
-    return {"file": file.name, **asdict(file.report), "diagnostics": diagnostics}
+    findings = [asdict(finding) for finding in file.report.findings]
+    return {"file": file.name, "findings": findings, "unchecked": file.report.unchecked, "diagnostics": diagnostics}
 
 
 def _report_gaps(file: LintedFile) -> None:

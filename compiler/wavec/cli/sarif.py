@@ -7,9 +7,8 @@ from urllib.parse import quote
 
 from wavec.build import VERSION
 from wavec.cli.failures import failure_records
-from wavec.findings import RULES, Cause, Finding
+from wavec.findings import RULES, Cause, Finding, Lint
 from wavec.inputs import is_assembly
-from wavec.linting import LintReport
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
@@ -18,7 +17,7 @@ Json = dict[str, Any]
 
 class LintedFile(NamedTuple):
     name: str
-    report: LintReport
+    report: Lint
     failure: Exception | None
 
 

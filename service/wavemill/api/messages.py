@@ -41,6 +41,7 @@ class OutputFile(BaseModel):
     """An optimised module under its job's `output_name`."""
 
     name: str
+    target: str | None
     data: Base64
 
 

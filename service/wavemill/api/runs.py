@@ -9,12 +9,14 @@ from wavemill.api.context import Store, Workers
 from wavemill.api.messages import OutputFile
 from wavemill.api.modules import BINARY
 from wavemill.limits import MAX_PAGE_ITEMS
-from wavemill.records import Job, JobStatus, Page, Project, Run, RunRequest, Summary, Verdict
+from wavemill.records import Finding, Job, JobStatus, Level, Page, Project, Remark, Run, RunRequest, Summary, Verdict
 from wavemill.store import queries, submission, summary
 
 Id = Annotated[int, Path(ge=1, lt=10**18)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS, description="The most items on a page.")]
 Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page before.")]
+OfJob = Annotated[int | None, Query(ge=1, lt=10**18, description="Only those of this job.")]
+OfTarget = Annotated[str | None, Query(description="Only those for this one of the run's targets.")]
 
 _DEFAULT_LIMIT = 100
 
@@ -55,7 +57,7 @@ def get_run(run_id: Id, database: Store) -> Run:
 
 @router.get("/runs/{run_id}/summary")
 def get_summary(run_id: Id, database: Store) -> Summary:
-    """Time by phase, verdicts with their commonest reasons, and the slowest and costliest shaders."""
+    """Time by phase, verdicts, counts of findings, totals by target, and the slowest and costliest shaders."""
     return summary.summarize(database, run_id)
 
 
@@ -66,11 +68,14 @@ def list_jobs(
     status: JobStatus | None = None,
     verdict: Annotated[Verdict | None, Query(description="Jobs with an entry point that has this verdict.")] = None,
     name: str | None = None,
+    target: OfTarget = None,
     cursor: Cursor = None,
     limit: Limit = _DEFAULT_LIMIT,
 ) -> Page[Job]:
     """A run's jobs with their results, timings, memory figures, statistics and verdicts, in order of name."""
-    return queries.list_jobs(database, run_id, status=status, verdict=verdict, name=name, cursor=cursor, limit=limit)
+    return queries.list_jobs(
+        database, run_id, status=status, verdict=verdict, name=name, target=target, cursor=cursor, limit=limit
+    )
 
 
 @router.get("/runs/{run_id}/jobs/{job_id}")
@@ -87,8 +92,44 @@ def get_output(run_id: Id, job_id: Id, database: Store) -> Response:
     return Response(output.data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
 
 
+@router.get("/runs/{run_id}/findings")
+def list_findings(
+    run_id: Id,
+    database: Store,
+    job_id: OfJob = None,
+    target: OfTarget = None,
+    code: str | None = None,
+    level: Level | None = None,
+    cursor: Cursor = None,
+    limit: Limit = _DEFAULT_LIMIT,
+) -> Page[Finding]:
+    """What the lint found, with source lines and chains of causes, in order of job."""
+    return queries.list_findings(
+        database, run_id, job_id=job_id, target=target, code=code, level=level, cursor=cursor, limit=limit
+    )
+
+
+@router.get("/runs/{run_id}/remarks")
+def list_remarks(
+    run_id: Id,
+    database: Store,
+    job_id: OfJob = None,
+    target: OfTarget = None,
+    pass_name: str | None = None,
+    applied: bool | None = None,
+    cursor: Cursor = None,
+    limit: Limit = _DEFAULT_LIMIT,
+) -> Page[Remark]:
+    """What each pass did or why it declined, in order of job. There are none unless the run asked for them."""
+    return queries.list_remarks(
+        database, run_id, job_id=job_id, target=target, pass_name=pass_name, applied=applied, cursor=cursor, limit=limit
+    )
+
+
 @router.get("/runs/{run_id}/outputs")
-def list_outputs(run_id: Id, database: Store, cursor: Cursor = None, limit: Limit = _DEFAULT_LIMIT) -> Page[OutputFile]:
+def list_outputs(
+    run_id: Id, database: Store, target: OfTarget = None, cursor: Cursor = None, limit: Limit = _DEFAULT_LIMIT
+) -> Page[OutputFile]:
     """The optimised modules of a run, many at a time. A page also ends once it holds 8 MiB."""
-    page = queries.list_outputs(database, run_id, cursor=cursor, limit=limit)
-    return Page(items=[OutputFile(name=item.name, data=item.data) for item in page.items], next_cursor=page.next_cursor)
+    page = queries.list_outputs(database, run_id, target=target, cursor=cursor, limit=limit)
+    return Page(items=[OutputFile(**vars(item)) for item in page.items], next_cursor=page.next_cursor)

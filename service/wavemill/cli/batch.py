@@ -17,10 +17,11 @@ from wavemill.client.discovery import Inputs, find_inputs
 from wavemill.client.environments import Environments
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.revisions import current_commit
+from wavemill.client.targets import Targets
 from wavemill.client.upload import upload_files
 from wavemill.dispatch.local import WorkerProcess
 from wavemill.limits import JobLimits, usable_cores
-from wavemill.options import canonical_targets, check_pass_list
+from wavemill.options import check_pass_list
 from wavemill.records import DEFAULT_PROJECT, Run, RunRequest
 from wavemill.text import check_label
 
@@ -31,10 +32,11 @@ class Batch:
     project: str
     commit: str
     environments: Environments
-    targets: list[str]
+    targets: Targets
     passes: list[str] | None
     verify: bool
     profile_memory: bool
+    remarks: bool
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Batch":
@@ -46,10 +48,11 @@ class Batch:
             project=DEFAULT_PROJECT if options["project"] is None else options["project"],
             commit=current_commit() if options["commit"] is None else options["commit"],
             environments=Environments(options["env"], options["env_for"] or (), flags),
-            targets=canonical_targets(options["targets"] or ()),
+            targets=Targets(options["targets"] or ()),
             passes=None if passes is None else [name.strip() for name in passes.split(",") if name.strip()],
             verify=options["verify"],
             profile_memory=options["profile_memory"],
+            remarks=options["remarks"],
         )
         check_label("project", batch.project)
         check_label("commit", batch.commit)
@@ -76,15 +79,17 @@ def compile_batch(
     inputs = find_inputs(batch.paths, output)
     for message in inputs.notes:
         note(message)
-    folder = None if output is None else OutputFolder(output, inputs.files)
+    folder = None if output is None else OutputFolder(output, inputs.files, batch.targets.names)
 
-    slots = min(slots or usable_cores(), len(inputs.files))
+    slots = min(slots or usable_cores(), len(inputs.files) * (len(batch.targets.names) or 1))
     with connect(server, partial(WorkerProcess, slots, limits, verify=batch.verify)) as backend:
         run, uploaded = _submit(backend, batch, inputs)
         run = wait_for(backend, run) if wait else run
-        report = Report(backend, run, inputs=inputs.files, uploaded=uploaded, with_results=wait)
+        report = Report(
+            backend, run, inputs=inputs.files, target_files=batch.targets.files, uploaded=uploaded, with_results=wait
+        )
         if folder:
-            report.add_outputs(folder.path, folder.write(all_items(partial(backend.list_outputs, run.id))))
+            report.add_outputs(folder.path, folder.write(all_items(partial(backend.list_outputs, run.id, None))))
         if as_json:
             report.print_json()
         else:
@@ -103,9 +108,10 @@ def _submit(backend: Backend, batch: Batch, inputs: Inputs) -> tuple[Run, int]:
         project=batch.project,
         commit=batch.commit,
         env=batch.environments.run_env,
-        targets=batch.targets,
+        targets=batch.targets.for_request,
         passes=batch.passes,
         verify=batch.verify,
         profile_memory=batch.profile_memory,
+        remarks=batch.remarks,
     )
     return backend.create_run(request), uploaded.sent

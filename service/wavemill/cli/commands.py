@@ -49,6 +49,7 @@ def run(
     targets: p.Targets = None,
     passes: p.Passes = None,
     verify: p.Verify = True,
+    remarks: p.Remarks = False,
     profile_memory: p.ProfileMemory = False,
     relax_block_layout: p.RelaxBlockLayout = False,
     uniform_buffer_standard_layout: p.UniformBufferStandardLayout = False,
@@ -82,6 +83,7 @@ def submit(
     targets: p.Targets = None,
     passes: p.Passes = None,
     verify: p.Verify = True,
+    remarks: p.Remarks = False,
     profile_memory: p.ProfileMemory = False,
     relax_block_layout: p.RelaxBlockLayout = False,
     uniform_buffer_standard_layout: p.UniformBufferStandardLayout = False,
@@ -113,6 +115,12 @@ def fetch(
         int | None,
         typer.Option("--run", min=1, max=10**18 - 1, metavar="ID", help="This run, instead of the commit's newest."),
     ] = None,
+    targets: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--target", metavar="T", help="Only this target's modules. Repeat it, or use commas, for several."
+        ),
+    ] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait if the run is unfinished.")] = False,
     as_json: p.Json = False,
 ) -> None:
@@ -122,7 +130,16 @@ def fetch(
     if run_id is not None and commit is not None:
         raise typer.BadParameter("give --run or --commit, not both")
     raise typer.Exit(
-        fetch_run(output, server=server, project=project, commit=commit, run_id=run_id, wait=wait, as_json=as_json)
+        fetch_run(
+            output,
+            server=server,
+            project=project,
+            commit=commit,
+            run_id=run_id,
+            targets=targets or [],
+            wait=wait,
+            as_json=as_json,
+        )
     )
 
 

@@ -53,8 +53,9 @@ Targets = Annotated[
     list[str] | None,
     Option(
         "--target",
-        metavar="NAME",
-        help="The machine to compile, measure and verify for, such as gfx9 or simd16.",
+        metavar="T",
+        help="The machine to compile, measure and verify for: a name such as gfx9, or a TOML file. "
+        "Repeat it, or use commas, for several.",
         show_default="portable output, measured on gfx10-wave32",
     ),
 ]
@@ -65,6 +66,7 @@ Passes = Annotated[
     str | None,
     Option("--passes", metavar="A,B", help="Run these passes instead of -O; '' runs none."),
 ]
+Remarks = Annotated[bool, Option("--remarks", help="Record what each pass did, or why it declined.")]
 ProfileMemory = Annotated[
     bool,
     Option("--profile-memory", help="Compile each module a second time, slowly, for exact allocation peaks."),

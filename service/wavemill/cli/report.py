@@ -5,10 +5,11 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from wavemill.cli import EXIT_CANNOT_RUN, EXIT_SHADER_FAILED
@@ -17,11 +18,12 @@ from wavemill.cli.summary import summary_lines, total_lines
 from wavemill.client.backend import Backend, all_items
 from wavemill.client.discovery import InputFile
 from wavemill.client.outputs import Written
-from wavemill.records import Job, JobStatus, Run
+from wavemill.records import Finding, Job, JobStatus, Remark, Run
 from wavemill.reproduce import reproduce_command
 from wavemill.text import printable
 
 _CAUSE_LINES_SHOWN = 5
+_REMARKS_SHOWN = 200
 
 
 class Report:
@@ -31,12 +33,16 @@ class Report:
         run: Run,
         *,
         inputs: Sequence[InputFile] = (),
+        target_files: Mapping[str, str] | None = None,
+        only_targets: Sequence[str] = (),
         uploaded: int = 0,
         with_results: bool = True,
     ) -> None:
         self._backend = backend
         self._run = run
         self._paths = {file.name: file.path for file in inputs}
+        self._target_files = target_files or {}
+        self._only_targets = only_targets
         self._uploaded = uploaded
         self._with_results = with_results
         self._folder: str | None = None
@@ -51,7 +57,10 @@ class Report:
     def exit_status(self) -> int:
         if self._written.problems:
             return EXIT_CANNOT_RUN
-        return EXIT_SHADER_FAILED if self._with_results and self._run.counts.failed else 0
+        return EXIT_SHADER_FAILED if self._with_results and self._has_failures() else 0
+
+    def _has_failures(self) -> bool:
+        return self._run.counts.failed > 0 and (not self._only_targets or any(self._jobs("failed")))
 
     def print_json(self) -> None:
         _print(self._json_pieces())
@@ -65,12 +74,31 @@ class Report:
         summary = self._backend.summarize(self._run.id) if self._with_results else None
         head = {"run": self._run, "uploaded": self._uploaded, "written": self._written.count, "summary": summary}
         yield encode(head).removesuffix("}") + ', "jobs": ['
+        findings = _ByJob(all_items(partial(self._backend.list_findings, self._run.id)))
+        remarks = _ByJob(all_items(partial(self._backend.list_remarks, self._run.id)))
         for position, job in enumerate(self._jobs(None) if self._with_results else ()):
-            yield (",\n" if position else "\n") + encode(job)
+            whole = {**vars(job), "findings": findings.take(job.id), "remarks": remarks.take(job.id)}
+            yield (",\n" if position else "\n") + encode(whole)
         yield "\n]}\n"
 
     def _jobs(self, status: JobStatus | None) -> Iterator[Job]:
-        return map(self._with_local_path, all_items(partial(self._backend.list_jobs, self._run.id, status)))
+        for job in all_items(partial(self._backend.list_jobs, self._run.id, status)):
+            if not self._only_targets or job.target in self._only_targets:
+                yield self._with_local_path(job)
+
+    def _name(self, item: Job | Remark) -> str:
+        return f"{item.name} [{item.target}]" if len(self._run.targets) > 1 else item.name
+
+    def _remark_lines(self) -> Iterator[str]:
+        remarks = list(islice(all_items(partial(self._backend.list_remarks, self._run.id)), _REMARKS_SHOWN + 1))
+        yield "Remarks" if remarks else "No pass made a remark."
+        for remark in remarks[:_REMARKS_SHOWN]:
+            place = "" if remark.source_line is None else f"{remark.source_file or '<source>'}:{remark.source_line}"
+            parts = self._name(remark), place, remark.pass_name, remark.subject, remark.message
+            yield "  " + ": ".join(filter(None, parts))
+        if len(remarks) > _REMARKS_SHOWN:
+            yield "  (--json shows more)"
+        yield ""
 
     def _with_local_path(self, job: Job) -> Job:
         """The store knows only a module's name. With its path, the command works from here."""
@@ -79,7 +107,8 @@ class Report:
         path = Path(self._paths[job.name])
         if path.is_relative_to(Path.cwd()):
             path = path.relative_to(Path.cwd())
-        command = reproduce_command(str(path), env=job.env, target=job.target, passes=self._run.passes)
+        target = job.target and self._target_files.get(job.target, job.target)
+        command = reproduce_command(str(path), env=job.env, target=target, passes=self._run.passes)
         return replace(job, failure=replace(job.failure, reproduce=command))
 
     def _lines(self, elapsed: float | None, with_summary: bool) -> Iterator[str]:
@@ -87,28 +116,49 @@ class Report:
         title = f"Run {run.id} (project {run.project}, commit {run.commit})"
         uploaded = f"{self._uploaded:,} uploaded, " if server else ""
         if not self._with_results:
-            yield f"{title} is submitted: {_modules(counts.total)}, {uploaded}{counts.cached:,} cached."
+            yield f"{title} is submitted: {_size_of(run)}, {uploaded}{counts.cached:,} cached."
             fetch = f"wavemill fetch --server {shlex.quote(str(server))} --run {run.id} --wait -o DIR"
             yield f"Get its output with: {fetch}"
             return
         summary = self._backend.summarize(run.id) if with_summary else None
         if summary:
             yield from summary_lines(summary)
-        if counts.failed:
+        if summary and run.remarks:
+            yield from self._remark_lines()
+        if self._has_failures():
             yield "Failures"
             for job in self._jobs("failed"):
-                yield from _failure(job)
+                yield from _failure(self._name(job), job)
             yield ""
         yield title
         yield (
-            f"{_modules(counts.total)}: {counts.ok:,} ok, {counts.failed:,} failed "
+            f"{_size_of(run)}: {counts.ok:,} ok, {counts.failed:,} failed "
             f"({uploaded}{counts.compiled:,} compiled, {counts.cached:,} cached)"
             + ("" if elapsed is None else f" in {elapsed:.1f} s")
         )
         if summary:
             yield from total_lines(summary, some_cached=counts.cached > 0)
         if self._folder is not None:
-            yield f"Wrote {_modules(self._written.count)} to {self._folder}"
+            subfolders = ", in a folder for each target" * (len(self._only_targets or run.targets) > 1)
+            yield f"Wrote {_modules(self._written.count)} to {self._folder}{subfolders}"
+
+
+class _ByJob:
+    """Deals out findings or remarks, which come in order of job, to the jobs in that order."""
+
+    def __init__(self, items: Iterator[Finding | Remark]) -> None:
+        self._items = items
+        self._next: Finding | Remark | None = None
+
+    def take(self, job_id: int) -> list[Finding | Remark]:
+        taken = []
+        while item := self._next or next(self._items, None):
+            self._next = item if item.job_id > job_id else None
+            if self._next:
+                break
+            if item.job_id == job_id:
+                taken.append(item)
+        return taken
 
 
 def _print(pieces: Iterable[str]) -> None:
@@ -127,16 +177,21 @@ def _as_json(value: object) -> object:
     return value.isoformat().replace("+00:00", "Z") if isinstance(value, datetime) else vars(value)
 
 
-def _failure(job: Job) -> Iterator[str]:
+def _failure(name: str, job: Job) -> Iterator[str]:
     assert job.failure
     first, *rest = job.failure.message.split("\n")
-    yield f"  {job.name}: {first}"
+    yield f"  {name}: {first}"
     for line in rest[:_CAUSE_LINES_SHOWN]:
         yield f"    {line}"
     if len(rest) > _CAUSE_LINES_SHOWN:
         yield "    (--json shows more)"
     if job.failure.reproduce:
         yield f"    To reproduce: {job.failure.reproduce}"
+
+
+def _size_of(run: Run) -> str:
+    total, targets = run.counts.total, len(run.targets)
+    return f"{_modules(total // targets)} for {targets} targets, {total:,} jobs" if targets > 1 else _modules(total)
 
 
 def _modules(count: int) -> str:

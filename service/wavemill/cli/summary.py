@@ -1,15 +1,22 @@
 """A run's summary as lines of text."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
 
 from wavemill.limits import MIB
-from wavemill.records import CostlyEntryPoint, Summary
+from wavemill.records import CostlyEntryPoint, LintTotals, Summary, TargetTotals
 
 _PHASES_SHOWN = 8
 _ROWS_SHOWN = 5
+_ROWS_FOR_EACH_TARGET = 3
 
 
 def summary_lines(summary: Summary) -> Iterator[str]:
+    has_several = len(summary.targets) > 1
+
+    def on(target: str | None) -> str:
+        return f" [{target}]" * has_several
+
     yield from _table(
         "Slowest passes (CPU time)",
         [
@@ -25,16 +32,21 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     yield from _table(
         "Slowest shaders (CPU time, peak resident size of the compiler)",
         [
-            (_duration(shader.seconds), _size(shader.peak_resident_bytes), shader.name)
+            (_duration(shader.seconds), _size(shader.peak_resident_bytes), shader.name + on(shader.target))
             for shader in summary.slowest_shaders[:_ROWS_SHOWN]
         ],
     )
-    if lowest := summary.lowest_occupancy[:_ROWS_SHOWN]:
-        yield from _table(f"Lowest occupancy on {lowest[0].stats_target}", [_occupancy(entry) for entry in lowest])
+    for target, entries in groupby(summary.lowest_occupancy, lambda entry: entry.stats_target):
+        lowest = islice(entries, _ROWS_FOR_EACH_TARGET if has_several else _ROWS_SHOWN)
+        yield from _table(f"Lowest occupancy on {target}", [_occupancy(entry) for entry in lowest])
     yield from _table(
         "Most spills",
         [
-            (f"{entry.stats.spilled_vgprs:,} VGPRs", f"{entry.stats.spilled_sgprs:,} SGPRs", _name(entry))
+            (
+                f"{entry.stats.spilled_vgprs:,} VGPRs",
+                f"{entry.stats.spilled_sgprs:,} SGPRs",
+                _name(entry) + on(entry.stats_target),
+            )
             for entry in summary.most_spills[:_ROWS_SHOWN]
         ],
     )
@@ -45,16 +57,28 @@ def summary_lines(summary: Summary) -> Iterator[str]:
             for reason in summary.reasons
         ],
     )
+    yield from _table(
+        "Lint findings (`wavec lint FILE` or --json shows each with its causes)",
+        [
+            (f"{rule.count:,}", f"{rule.level}: {rule.code} ({rule.example}{', ...' * (rule.modules > 1)})")
+            for rule in summary.lint.rules
+        ],
+    )
+    if has_several:
+        yield from _table("Targets (means over entry points)", [_target(totals) for totals in summary.targets])
 
 
 def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
     if verdicts := [f"{count:,} {verdict}" for verdict, count in vars(summary.verdicts).items() if count]:
         yield f"Entry points: {', '.join(verdicts)}"
+    if summary.phases or summary.lint.rules or summary.lint.errors:
+        yield _lint(summary.lint)
     if summary.phases:
         verifying = f", {_duration(summary.verify_seconds)} to verify" if summary.verify_seconds else ""
         yield (
             f"{_size(summary.input_bytes)} in, {_size(summary.output_bytes)} out; "
-            f"CPU time {_duration(summary.seconds)} to compile{verifying}{' (cached jobs included)' * some_cached}"
+            f"CPU time {_duration(summary.seconds)} to compile{verifying}, {_duration(summary.lint.seconds)} to lint"
+            f"{' (cached jobs included)' * some_cached}"
         )
 
 
@@ -68,6 +92,28 @@ def _table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
         cells = (figure.rjust(width) for figure, width in zip(figures, widths, strict=False) if width)
         yield "  ".join(["", *cells, name])
     yield ""
+
+
+def _lint(lint: LintTotals) -> str:
+    text = f"Lint: {_count(lint.warnings, 'warning')}, {_count(lint.notes, 'note')}"
+    text += f"; it broke off in {_count(lint.errors, 'job')}" * bool(lint.errors)
+    text += f"; a rule was not checked in {_count(lint.incomplete, 'job')}" * bool(lint.incomplete)
+    return text + " (--json says why)" * bool(lint.errors or lint.incomplete)
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _target(totals: TargetTotals) -> tuple[str, ...]:
+    means = (totals.mean_vgprs, "VGPRs"), (totals.mean_occupancy, "waves"), (totals.mean_cycles, "cycles")
+    return (
+        f"{totals.ok:,} ok",
+        f"{totals.failed:,} failed",
+        *("" if mean is None else f"{mean:,.1f} {unit}" for mean, unit in means),
+        f"{totals.spilling:,} with spills" if totals.spilling else "",
+        str(totals.target),
+    )
 
 
 def _occupancy(entry: CostlyEntryPoint) -> tuple[str, ...]:

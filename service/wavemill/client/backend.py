@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
-from wavemill.records import Item, Job, JobStatus, Output, Page, Run, RunRequest, Summary
+from wavemill.records import Finding, Item, Job, JobStatus, Output, Page, Remark, Run, RunRequest, Summary
 
 
 class Backend(Protocol):
@@ -25,7 +25,11 @@ class Backend(Protocol):
 
     def list_jobs(self, run_id: int, status: JobStatus | None, cursor: str | None) -> Page[Job]: ...
 
-    def list_outputs(self, run_id: int, cursor: str | None) -> Page[Output]: ...
+    def list_findings(self, run_id: int, cursor: str | None) -> Page[Finding]: ...
+
+    def list_remarks(self, run_id: int, cursor: str | None) -> Page[Remark]: ...
+
+    def list_outputs(self, run_id: int, target: str | None, cursor: str | None) -> Page[Output]: ...
 
     def summarize(self, run_id: int) -> Summary: ...
 

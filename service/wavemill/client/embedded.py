@@ -6,7 +6,7 @@ from wavec.build import build_id
 from wavemill.dispatch.local import WorkerProcess
 from wavemill.home import embedded_database
 from wavemill.limits import DEFAULT_LEASE_SECONDS
-from wavemill.records import Job, JobStatus, Output, Page, Run, RunRequest, Summary
+from wavemill.records import Finding, Job, JobStatus, Output, Page, Remark, Run, RunRequest, Summary
 from wavemill.store import blobs, queries, submission, summary
 from wavemill.store.schema import open_database
 
@@ -54,8 +54,14 @@ class EmbeddedBackend:
     def list_jobs(self, run_id: int, status: JobStatus | None, cursor: str | None) -> Page[Job]:
         return queries.list_jobs(self._database, run_id, status=status, cursor=cursor)
 
-    def list_outputs(self, run_id: int, cursor: str | None) -> Page[Output]:
-        return queries.list_outputs(self._database, run_id, cursor=cursor)
+    def list_findings(self, run_id: int, cursor: str | None) -> Page[Finding]:
+        return queries.list_findings(self._database, run_id, cursor=cursor)
+
+    def list_remarks(self, run_id: int, cursor: str | None) -> Page[Remark]:
+        return queries.list_remarks(self._database, run_id, cursor=cursor)
+
+    def list_outputs(self, run_id: int, target: str | None, cursor: str | None) -> Page[Output]:
+        return queries.list_outputs(self._database, run_id, target=target, cursor=cursor)
 
     def summarize(self, run_id: int) -> Summary:
         return summary.summarize(self._database, run_id)

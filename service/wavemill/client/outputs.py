@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import product
 
 from wavemill.client.discovery import InputFile
 from wavemill.errors import RequestError
@@ -20,9 +21,13 @@ class Written:
 
 
 class OutputFolder:
-    def __init__(self, path: str, inputs: Sequence[InputFile] = ()) -> None:
-        """Fails now, before any work is done, if the folder is unusable or an output would replace an input."""
+    def __init__(self, path: str, inputs: Sequence[InputFile] = (), targets: Sequence[str] = ()) -> None:
+        """Fails now, before any work is done, if the folder is unusable or an output would replace an input.
+
+        With several `targets`, each gets a subfolder.
+        """
         self.path = path
+        self._subfolders: dict[str | None, str] = {name: name for name in targets if len(targets) > 1}
         by_name = output_names([file.name for file in inputs])
         by_spelling = output_names([file.relative for file in inputs])
         self._spelling = {by_name[file.name]: by_spelling[file.relative] for file in inputs}
@@ -40,9 +45,12 @@ class OutputFolder:
         # A fixed short name, since the output's own may be as long as the file system allows.
         scratch_name = f".wavemill-{os.urandom(8).hex()}.tmp"
         for output in outputs:
-            target = os.path.join(self.path, self._spelling.get(output.name, output.name))
+            subfolder = self._subfolders.get(output.target, "")
+            target = os.path.join(self.path, subfolder, self._spelling.get(output.name, output.name))
             try:
                 check_module_name(output.name)
+                if subfolder:
+                    check_module_name(subfolder)
                 if (folder := os.path.dirname(target)) not in folders:
                     os.makedirs(folder, exist_ok=True)
                     folders.add(folder)
@@ -64,8 +72,8 @@ class OutputFolder:
 
         sources = {place(file.path) for file in inputs}
         sources.update([os.path.realpath(path) for path in sources if os.path.islink(path)])
-        for relative in self._spelling.values():
-            if (target := place(os.path.join(self.path, relative))) in sources:
+        for subfolder, relative in product(self._subfolders.values() or [""], self._spelling.values()):
+            if (target := place(os.path.join(self.path, subfolder, relative))) in sources:
                 raise RequestError(f"writing to {self.path} would replace the input {target}; choose another folder")
 
 

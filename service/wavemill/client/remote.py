@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from wavemill.api.messages import Digests, OutputFile, Problem, Upload
 from wavemill.errors import NotFoundError, RequestError, TooLargeError, UnavailableError
 from wavemill.limits import MAX_PAGE_ITEMS, MAX_REQUEST_BYTES, MIB
-from wavemill.records import Job, JobStatus, Output, Page, Run, RunRequest, Summary
+from wavemill.records import Finding, Job, JobStatus, Output, Page, Remark, Run, RunRequest, Summary
 
 Answer = TypeVar("Answer")
 
@@ -21,6 +21,8 @@ _DIGESTS = TypeAdapter(Digests)
 _RUN = TypeAdapter(Run)
 _RUNS = TypeAdapter(Page[Run])
 _JOBS = TypeAdapter(Page[Job])
+_FINDINGS = TypeAdapter(Page[Finding])
+_REMARKS = TypeAdapter(Page[Remark])
 _OUTPUTS = TypeAdapter(Page[OutputFile])
 _SUMMARY = TypeAdapter(Summary)
 
@@ -57,9 +59,15 @@ class RemoteBackend:
     def list_jobs(self, run_id: int, status: JobStatus | None, cursor: str | None) -> Page[Job]:
         return self._page(f"runs/{run_id}/jobs", _JOBS, status=status, cursor=cursor)
 
-    def list_outputs(self, run_id: int, cursor: str | None) -> Page[Output]:
-        page = self._page(f"runs/{run_id}/outputs", _OUTPUTS, cursor=cursor)
-        return Page(items=[Output(name=file.name, data=file.data) for file in page.items], next_cursor=page.next_cursor)
+    def list_findings(self, run_id: int, cursor: str | None) -> Page[Finding]:
+        return self._page(f"runs/{run_id}/findings", _FINDINGS, cursor=cursor)
+
+    def list_remarks(self, run_id: int, cursor: str | None) -> Page[Remark]:
+        return self._page(f"runs/{run_id}/remarks", _REMARKS, cursor=cursor)
+
+    def list_outputs(self, run_id: int, target: str | None, cursor: str | None) -> Page[Output]:
+        page = self._page(f"runs/{run_id}/outputs", _OUTPUTS, target=target, cursor=cursor)
+        return Page(items=[Output(**dict(file)) for file in page.items], next_cursor=page.next_cursor)
 
     def summarize(self, run_id: int) -> Summary:
         return self._request("GET", f"runs/{run_id}/summary", _SUMMARY)

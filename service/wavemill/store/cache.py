@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from wavemill.digests import digest_of
-from wavemill.records import JobStatus
+from wavemill.records import JobStatus, TargetDefinition
 from wavemill.store.database import in_batches
 from wavemill.store.tables import results
 
@@ -24,11 +24,18 @@ class Work(NamedTuple):
     passes: tuple[str, ...] | None = None
     verify: bool = False
     profile_memory: bool = False
+    remarks: bool = False
+    target_definition: str | None = None
+    """JSON, for a target that is not built in."""
 
     def cache_key(self, build: str) -> str:
         # Options at their default are left out, so that adding an option keeps the existing keys.
         options = {name: value for name, value in self._asdict().items() if value is not None and value is not False}
         return digest_of(json.dumps([build, options], sort_keys=True).encode())
+
+
+def definition_text(definition: TargetDefinition | None) -> str | None:
+    return None if definition is None else json.dumps(definition, sort_keys=True)
 
 
 class StoredResult(NamedTuple):

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from wavemill.store.cache import StoredResult, Work
+from wavemill.store.cache import StoredResult, Work, definition_text
 from wavemill.store.database import Database
 from wavemill.store.results import Outcome, put_outcomes
 from wavemill.store.tables import chunks, jobs, runs
@@ -33,17 +33,19 @@ class Lease:
 
     def jobs(self) -> dict[Work, list[int]]:
         """The chunk's distinct pieces of work, each with the jobs that wait for it."""
-        options = sa.select(runs.c.passes, runs.c.verify, runs.c.profile_memory).where(runs.c.id == self.run_id)
+        options = sa.select(runs).where(runs.c.id == self.run_id)
         members = sa.select(jobs.c.id, jobs.c.input_digest, jobs.c.input_format, jobs.c.env, jobs.c.target).where(
             jobs.c.run_id == self.run_id, jobs.c.chunk_number == self.number
         )
         grouped = defaultdict(list)
         with self.database.read() as connection:
-            passes, verify, profile_memory = connection.execute(options).one()
-            passes = None if passes is None else tuple(passes)
+            run = connection.execute(options).one()
+            passes = None if run.passes is None else tuple(run.passes)
+            definitions = {name: definition_text(table) for name, table in run.target_definitions.items()}
             # Sorted here: ORDER BY would tempt the planner to walk the whole run by its primary key.
             for job_id, digest, input_format, env, target in sorted(connection.execute(members).all()):
-                grouped[Work(digest, input_format, env, target, passes, verify, profile_memory)].append(job_id)
+                flags = run.verify, run.profile_memory, run.remarks
+                grouped[Work(digest, input_format, env, target, passes, *flags, definitions.get(target))].append(job_id)
         return dict(grouped)
 
     def renew(self) -> bool:

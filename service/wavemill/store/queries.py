@@ -1,4 +1,4 @@
-"""Read runs, jobs and outputs, a page at a time. A cursor is the id of the last item read."""
+"""Read runs, jobs, findings, remarks and outputs, a page at a time. A cursor is the id of the last item read."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -8,19 +8,19 @@ import sqlalchemy as sa
 
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.limits import MAX_NAME_BYTES, MAX_PAGE_ITEMS, TRANSFER_BYTES
-from wavemill.records import Job, JobStatus, Output, Page, Project, Run, Verdict
+from wavemill.options import target_of_run
+from wavemill.records import Finding, Job, JobStatus, Level, Output, Page, Project, Remark, Run, Verdict
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
-from wavemill.store.rows import as_entry_point, as_job, as_run
-from wavemill.store.tables import entry_points, jobs, phase_lists, projects, results, runs
+from wavemill.store.rows import as_entry_point, as_finding, as_job, as_remark, as_run
+from wavemill.store.tables import entry_points, findings, jobs, phase_lists, projects, remarks, results, runs
 from wavemill.text import check_label
 
 Item = TypeVar("Item")
 
 _RUNS = sa.select(runs, projects.c.name.label("project")).join_from(runs, projects)
-_JOBS = sa.select(jobs, results, phase_lists.c.names, runs.c.passes).select_from(
-    jobs.join(runs).outerjoin(results).outerjoin(phase_lists)
-)
+_JOBS = sa.select(jobs, results, phase_lists.c.names).select_from(jobs.outerjoin(results).outerjoin(phase_lists))
+_PLACES_IN_JOB = 1 << 20  # More than a job has findings or remarks, so that one number can be their cursor.
 
 
 def list_projects(database: Database, *, cursor: str | None = None, limit: int = MAX_PAGE_ITEMS) -> Page[Project]:
@@ -58,7 +58,8 @@ def list_runs(
 
 
 def get_job(database: Database, run_id: int, job_id: int) -> Job:
-    found = _job_page(database, _JOBS.where(jobs.c.run_id == run_id, _job_id() == job_id), 1).items
+    run = get_run(database, run_id)
+    found = _job_page(database, run, _JOBS.where(jobs.c.run_id == run_id, _job_id() == job_id), 1).items
     if not found:
         raise NotFoundError(f"there is no job {job_id} in run {run_id}")
     return found[0]
@@ -71,11 +72,12 @@ def list_jobs(
     status: JobStatus | None = None,
     verdict: Verdict | None = None,
     name: str | None = None,
+    target: str | None = None,
     cursor: str | None = None,
     limit: int = MAX_PAGE_ITEMS,
 ) -> Page[Job]:
-    get_run(database, run_id)
-    query = _JOBS.where(jobs.c.run_id == run_id, _job_id() > _position(cursor)).order_by(jobs.c.id)
+    run = get_run(database, run_id)
+    query = _JOBS.where(_jobs_of(run, target), _job_id() > _position(cursor)).order_by(jobs.c.id)
     if status is not None:
         query = query.where(jobs.c.status == status)
     if verdict is not None:
@@ -84,7 +86,47 @@ def list_jobs(
     if name is not None:
         check_label("module name", name, MAX_NAME_BYTES)
         query = query.where(jobs.c.name == name)
-    return _job_page(database, query, limit)
+    return _job_page(database, run, query, limit)
+
+
+def list_findings(
+    database: Database,
+    run_id: int,
+    *,
+    job_id: int | None = None,
+    target: str | None = None,
+    code: str | None = None,
+    level: Level | None = None,
+    cursor: str | None = None,
+    limit: int = MAX_PAGE_ITEMS,
+) -> Page[Finding]:
+    query = _parts_of_jobs(database, findings, run_id, job_id, target, cursor)
+    if code is not None:
+        check_label("rule", code)
+        query = query.where(findings.c.code == code)
+    if level is not None:
+        query = query.where(findings.c.level == level)
+    return _page(database, query, limit, as_finding)
+
+
+def list_remarks(
+    database: Database,
+    run_id: int,
+    *,
+    job_id: int | None = None,
+    target: str | None = None,
+    pass_name: str | None = None,
+    applied: bool | None = None,
+    cursor: str | None = None,
+    limit: int = MAX_PAGE_ITEMS,
+) -> Page[Remark]:
+    query = _parts_of_jobs(database, remarks, run_id, job_id, target, cursor)
+    if pass_name is not None:
+        check_label("pass name", pass_name)
+        query = query.where(remarks.c.pass_name == pass_name)
+    if applied is not None:
+        query = query.where(remarks.c.applied == applied)
+    return _page(database, query, limit, as_remark)
 
 
 def get_output(database: Database, run_id: int, job_id: int) -> Output:
@@ -92,18 +134,24 @@ def get_output(database: Database, run_id: int, job_id: int) -> Output:
     if job.output_digest is None:
         raise NotFoundError(f"job {job_id} of run {run_id} has no output: its status is {job.status}")
     with database.read() as connection:
-        return Output(name=job.output_name, data=get_blobs(connection, [job.output_digest])[job.output_digest])
+        data = get_blobs(connection, [job.output_digest])[job.output_digest]
+    return Output(name=job.output_name, target=job.target, data=data)
 
 
 def list_outputs(
-    database: Database, run_id: int, *, cursor: str | None = None, limit: int = MAX_PAGE_ITEMS
+    database: Database,
+    run_id: int,
+    *,
+    target: str | None = None,
+    cursor: str | None = None,
+    limit: int = MAX_PAGE_ITEMS,
 ) -> Page[Output]:
     """A page also ends once it holds `TRANSFER_BYTES`."""
-    get_run(database, run_id)
+    run = get_run(database, run_id)
     query = (
-        sa.select(jobs.c.id, jobs.c.output_name, results.c.output_digest, results.c.output_bytes)
+        sa.select(jobs.c.id, jobs.c.output_name, jobs.c.target, results.c.output_digest, results.c.output_bytes)
         .join_from(jobs, results)
-        .where(jobs.c.run_id == run_id, jobs.c.status == "ok", _job_id() > _position(cursor))
+        .where(_jobs_of(run, target), jobs.c.status == "ok", _job_id() > _position(cursor))
         .order_by(jobs.c.id)
     )
     with database.read() as connection:
@@ -113,7 +161,30 @@ def list_outputs(
             size += rows[count].output_bytes
             count += 1
         data = get_blobs(connection, (row.output_digest for row in rows[:count]))
-    return _first(rows, count, lambda row: Output(name=row.output_name, data=data[row.output_digest]))
+    return _first(
+        rows, count, lambda row: Output(name=row.output_name, target=row.target, data=data[row.output_digest])
+    )
+
+
+def _jobs_of(run: Run, target: str | None) -> sa.ColumnElement[bool]:
+    if target is None:
+        return jobs.c.run_id == run.id
+    return (jobs.c.run_id == run.id) & (jobs.c.target == target_of_run(run, target))
+
+
+def _parts_of_jobs(
+    database: Database, table: sa.Table, run_id: int, job_id: int | None, target: str | None, cursor: str | None
+) -> sa.Select[Any]:
+    """The rows that `table` has for the results of a run's jobs, in order, each with an `id` to serve as a cursor."""
+    place = sa.cast(jobs.c.id, sa.BigInteger) * _PLACES_IN_JOB + table.c.position
+    after = _position(cursor)
+    query = (
+        sa.select(place.label("id"), jobs.c.id.label("job_id"), jobs.c.name, jobs.c.target, table)
+        .join_from(jobs, table, table.c.result_key == jobs.c.result_key)
+        .where(_jobs_of(get_run(database, run_id), target), _job_id() >= after // _PLACES_IN_JOB, place > after)
+        .order_by(jobs.c.id, table.c.position)
+    )
+    return query if job_id is None else query.where(jobs.c.id == get_job(database, run_id, job_id).id)
 
 
 def _job_id() -> sa.ColumnElement[int]:
@@ -134,14 +205,14 @@ def _page(database: Database, query: sa.Select[Any], limit: int, convert: Callab
         return _first(connection.execute(query.limit(limit + 1)).all(), limit, convert)
 
 
-def _job_page(database: Database, query: sa.Select[Any], limit: int) -> Page[Job]:
+def _job_page(database: Database, run: Run, query: sa.Select[Any], limit: int) -> Page[Job]:
     entries = defaultdict(list)
     with database.read() as connection:
         rows = connection.execute(query.limit(limit + 1)).all()
         of_these = entry_points.c.result_key.in_({row.result_key for row in rows if row.result_key})
         for entry in connection.execute(sa.select(entry_points).where(of_these).order_by(entry_points.c.position)):
             entries[entry.result_key].append(as_entry_point(entry))
-    return _first(rows, limit, lambda row: as_job(row, entries[row.result_key]))
+    return _first(rows, limit, lambda row: as_job(row, run, entries[row.result_key]))
 
 
 def _first(rows: Sequence[Any], count: int, convert: Callable[[Any], Item]) -> Page[Item]:

@@ -11,7 +11,7 @@ from wavemill.digests import digest_of
 from wavemill.store.blobs import put_blobs
 from wavemill.store.cache import StoredResult, Work, unshared_key
 from wavemill.store.database import insert_new
-from wavemill.store.tables import STATS_COLUMNS, entry_points, phase_lists, results
+from wavemill.store.tables import STATS_COLUMNS, entry_points, findings, phase_lists, remarks, results
 from wavemill.store.toolchains import Toolchain, put_toolchains
 from wavemill.text import storable
 
@@ -36,6 +36,9 @@ class Outcome:
     peak_resident_bytes: int | None = None
     phases: dict[str, list[Any]] = field(default_factory=dict)
     """One list for each field of `Phase`."""
+    lint: dict[str, Any] | None = None
+    """The fields of `wavec.Lint`, or only its `error`."""
+    remarks: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
     def failed(cls, kind: str, message: str, phase: str | None = None, toolchain: Toolchain | None = None) -> "Outcome":
@@ -44,6 +47,8 @@ class Outcome:
     @property
     def repeatable(self) -> bool:
         """Whether the module decided it. Crashes, timeouts and the like may go otherwise next time."""
+        if self.lint and self.lint["error"]:
+            return False
         return self.failure["kind"] in ("invalid", "mismatch") if self.failure else not self.verification_cut_short
 
 
@@ -55,7 +60,7 @@ def put_outcomes(
     digests = iter(put_blobs(connection, [outcome.output for _, outcome in outcomes if outcome.output is not None]))
     name_lists = {}
     rows = {}
-    entry_rows = {}
+    children: dict[sa.Table, dict[str, dict[str, Any]]] = {entry_points: {}, findings: {}, remarks: {}}
     stored = []
     for work, outcome in outcomes:
         build = outcome.toolchain.build if outcome.toolchain else None
@@ -78,14 +83,39 @@ def put_outcomes(
             "peak_resident_bytes": outcome.peak_resident_bytes,
             "phase_list": phase_list,
             **{f"phase_{figure}": outcome.phases.get(figure) for figure in _PHASE_FIGURES},
+            **_lint_columns(outcome.lint or {}),
         }
-        for position, entry in enumerate(outcome.entry_points):
-            entry_rows[f"{key}/{position}"] = {"result_key": key, "position": position, **_entry_columns(entry)}
+        for table, items in (
+            (entry_points, [_entry_columns(entry) for entry in outcome.entry_points]),
+            (findings, [_columns(findings, finding) for finding in (outcome.lint or {}).get("findings", ())]),
+            (remarks, [_columns(remarks, remark) for remark in outcome.remarks]),
+        ):
+            for position, columns in enumerate(items):
+                children[table][f"{key}/{position}"] = {**columns, "result_key": key, "position": position}
         stored.append(StoredResult(key, "failed" if outcome.output is None else "ok"))
     insert_new(connection, phase_lists, name_lists)
     insert_new(connection, results, rows)
-    insert_new(connection, entry_points, entry_rows)
+    for table, child_rows in children.items():
+        insert_new(connection, table, child_rows)
     return stored
+
+
+def _lint_columns(lint: dict[str, Any]) -> dict[str, Any]:
+    levels = [finding["level"] for finding in lint.get("findings", ())]
+    has_run = bool(lint) and not lint["error"]
+    return {
+        "lint_warnings": levels.count("warning") if has_run else None,
+        "lint_notes": levels.count("note") if has_run else None,
+        "lint_unchecked": _clean(lint.get("unchecked")) or None,
+        "lint_error": _clean(lint.get("error")),
+        "lint_seconds": lint.get("seconds"),
+    }
+
+
+def _columns(table: sa.Table, item: dict[str, Any]) -> dict[str, Any]:
+    columns = {column.name: _clean(item.get(column.name)) for column in table.columns}
+    line = columns["source_line"]  # Debug information may give any 64-bit number.
+    return {**columns, "source_line": line and min(line, _MAX_BIGINT)}
 
 
 def _entry_columns(entry: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,20 @@
 
 from typing import Any
 
-from wavemill.records import Counts, Diagnostic, EntryPoint, Failure, Job, Phase, Run, Stats
+from wavemill.records import (
+    Cause,
+    Counts,
+    Diagnostic,
+    EntryPoint,
+    Failure,
+    Finding,
+    Job,
+    Lint,
+    Phase,
+    Remark,
+    Run,
+    Stats,
+)
 from wavemill.reproduce import reproduce_command
 from wavemill.store.tables import STATS_COLUMNS
 
@@ -14,9 +27,11 @@ def as_run(row: Any) -> Run:
         commit=row.commit,
         env=row.env,
         targets=row.targets,
+        target_definitions=row.target_definitions,
         passes=row.passes,
         verify=row.verify,
         profile_memory=row.profile_memory,
+        remarks=row.remarks,
         state=row.state,
         counts=Counts(total=row.total, ok=row.ok, failed=row.failed, compiled=row.compiled, cached=row.cached),
         created_at=row.created_at,
@@ -24,7 +39,7 @@ def as_run(row: Any) -> Run:
     )
 
 
-def as_job(row: Any, entry_points: list[EntryPoint]) -> Job:
+def as_job(row: Any, run: Run, entry_points: list[EntryPoint]) -> Job:
     return Job(
         id=row.id,
         name=row.name,
@@ -37,13 +52,14 @@ def as_job(row: Any, entry_points: list[EntryPoint]) -> Job:
         output_name=row.output_name,
         output_digest=row.output_digest,
         output_bytes=row.output_bytes,
-        failure=row.failure and _failure(row),
+        failure=row.failure and _failure(row, run),
         seconds=row.seconds,
         verify_seconds=row.verify_seconds,
         peak_resident_bytes=row.peak_resident_bytes,
         phases=_phases(row) if row.names else [],
         stats_target=row.stats_target,
         entry_points=entry_points,
+        lint=_lint(row),
         compiler_build=row.build,
         worker=row.worker,
     )
@@ -66,11 +82,54 @@ def as_stats(row: Any) -> Stats:
     return Stats(**{name: getattr(row, name) for name in STATS_COLUMNS})
 
 
-def _failure(row: Any) -> Failure:
+def as_finding(row: Any) -> Finding:
+    return Finding(
+        job_id=row.job_id,
+        name=row.name,
+        target=row.target,
+        code=row.code,
+        level=row.level,
+        message=row.message,
+        offset=row.offset,
+        instruction=row.instruction,
+        source_file=row.source_file,
+        source_line=row.source_line,
+        causes=[Cause(**cause) for cause in row.causes],
+    )
+
+
+def as_remark(row: Any) -> Remark:
+    return Remark(
+        job_id=row.job_id,
+        name=row.name,
+        target=row.target,
+        pass_name=row.pass_name,
+        applied=row.applied,
+        message=row.message,
+        subject=row.subject,
+        source_file=row.source_file,
+        source_line=row.source_line,
+    )
+
+
+def _lint(row: Any) -> Lint | None:
+    if row.lint_warnings is None and row.lint_error is None:
+        return None
+    return Lint(
+        warnings=row.lint_warnings,
+        notes=row.lint_notes,
+        unchecked=row.lint_unchecked or [],
+        error=row.lint_error,
+        seconds=row.lint_seconds,
+    )
+
+
+def _failure(row: Any, run: Run) -> Failure:
     fields = {**row.failure, "diagnostics": [Diagnostic(**diagnostic) for diagnostic in row.failure["diagnostics"]]}
     if fields["kind"] == "mismatch":
         # Not stored, since jobs of any name share the result.
-        fields["reproduce"] = reproduce_command(row.name, env=row.env, target=row.target, passes=row.passes)
+        target = run.target_definitions.get(row.target, row.target)
+        fields["reproduce"] = reproduce_command(row.name, env=row.env, target=target, passes=run.passes)
     return Failure(**fields)
 
 

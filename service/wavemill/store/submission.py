@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import UTC, datetime
+from itertools import product
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,9 +12,9 @@ from wavemill.errors import RequestError, TooLargeError
 from wavemill.limits import MAX_MODULES_PER_RUN
 from wavemill.naming import output_names
 from wavemill.options import canonical_env, canonical_targets, check_pass_list
-from wavemill.records import Run, RunRequest
+from wavemill.records import Run, RunRequest, TargetDefinition
 from wavemill.store.blobs import blob_sizes
-from wavemill.store.cache import StoredResult, Work, find_results
+from wavemill.store.cache import StoredResult, Work, definition_text, find_results
 from wavemill.store.chunking import assign_chunks
 from wavemill.store.database import Database, in_batches, insert_new
 from wavemill.store.queries import get_run
@@ -21,29 +22,35 @@ from wavemill.store.results import Outcome, put_outcomes
 from wavemill.store.tables import chunks, jobs, projects, runs
 from wavemill.text import check_label, check_module_name
 
+Definitions = dict[str, TargetDefinition | None]
+
 
 def create_run(database: Database, request: RunRequest, *, build: str | None, slots: int) -> Run:
     """Jobs that the compiler `build` has done before are settled at once; the rest are cut up for `slots` workers."""
-    _check(request)
-    works = _works_by_name(request)
+    definitions = canonical_targets(request.targets)
+    targets: list[str | None] = [*definitions] or [None]
+    _check(request, len(targets))
+    works = _works(request, definitions)
     with database.read() as connection:
         sizes = blob_sizes(connection, (work.digest for work in works.values()))
         known = find_results(connection, works.values(), build) if build else {}
-    if absent := [name for name, work in works.items() if work.digest not in sizes]:
+    if absent := [module.name for module in request.modules if module.digest not in sizes]:
         raise RequestError(f"{len(absent)} of the modules have not been uploaded; the first is {absent[0]!r}")
     to_compile = {work: sizes[work.digest] for work in works.values() if work not in known}
     chunk_of = assign_chunks(to_compile, slots, verify=request.verify)
     hits = Counter(known[work].status for work in works.values() if work in known)
-    names = sorted([*works, *(file.name for file in request.rejected)])
+    names = sorted([*(module.name for module in request.modules), *(file.name for file in request.rejected)])
     outputs = output_names(names)
 
     with database.write() as connection:
-        run_id = _insert_run(connection, request, ok=hits["ok"], failed=hits["failed"], finished=not chunk_of)
+        run_id = _insert_run(
+            connection, request, definitions, ok=hits["ok"], failed=hits["failed"], finished=not chunk_of
+        )
         refusals = put_outcomes(connection, [(None, Outcome.failed("rejected", f.reason)) for f in request.rejected])
         rejected = {file.name: result for file, result in zip(request.rejected, refusals, strict=True)}
 
-        def job_row(number: int, name: str) -> dict[str, Any]:
-            work = works.get(name)
+        def job_row(number: int, name: str, target: str | None) -> dict[str, Any]:
+            work = works.get((name, target))
             result: StoredResult | None = known.get(work) if work else rejected[name]
             return {
                 "run_id": run_id,
@@ -54,15 +61,15 @@ def create_run(database: Database, request: RunRequest, *, build: str | None, sl
                 "input_bytes": work and sizes[work.digest],
                 "input_format": work and work.format,
                 "env": work and work.env,
-                "target": work and work.target,
+                "target": target,
                 "chunk_number": work and chunk_of.get(work),
                 "status": result.status if result else "pending",
                 "cached": work in known,
                 "result_key": result and result.key,
             }
 
-        for batch in in_batches(list(enumerate(names, 1))):
-            connection.execute(jobs.insert(), [job_row(number, name) for number, name in batch])
+        for batch in in_batches(list(enumerate(product(names, targets), 1))):
+            connection.execute(jobs.insert(), [job_row(number, *job) for number, job in batch])
         if chunk_of:
             numbers = sorted(set(chunk_of.values()))
             connection.execute(chunks.insert(), [{"run_id": run_id, "number": n, "attempt": 0} for n in numbers])
@@ -83,54 +90,63 @@ def cancel_run(database: Database, run_id: int) -> None:
         )
 
 
-def _check(request: RunRequest) -> None:
+def _check(request: RunRequest, target_count: int) -> None:
     check_label("project", request.project)
     check_label("commit", request.commit)
     check_pass_list(request.passes)
     names = [module.name for module in request.modules] + [file.name for file in request.rejected]
     if not names:
         raise RequestError("a run needs at least one module")
-    if len(names) > MAX_MODULES_PER_RUN:
-        raise TooLargeError(f"{len(names):,} modules are more than the limit of {MAX_MODULES_PER_RUN:,} in one run")
+    if len(names) * target_count > MAX_MODULES_PER_RUN:
+        size = f"{len(names):,} modules" + f" times {target_count} targets" * (target_count > 1)
+        raise TooLargeError(f"{size} are more than the limit of {MAX_MODULES_PER_RUN:,} in one run")
     for name, uses in Counter(names).items():
         check_module_name(name)
         if uses > 1:
             raise RequestError(f"{uses} modules are named {name!r}")
 
 
-def _works_by_name(request: RunRequest) -> dict[str, Work]:
+def _works(request: RunRequest, definitions: Definitions) -> dict[tuple[str, str | None], Work]:
+    """By module name and target."""
     run_env = canonical_env(request.env)
-    target = next(iter(canonical_targets(request.targets)), None)
+    targets: list[tuple[str | None, str | None]] = [
+        (name, definition_text(table)) for name, table in definitions.items()
+    ]
+    flags = request.verify, request.profile_memory, request.remarks
     passes = None if request.passes is None else tuple(request.passes)
-    works = {}
+    works: dict[tuple[str, str | None], Work] = {}
     for module in request.modules:
         try:
             env = canonical_env(module.env) or run_env
         except RequestError as error:
             raise RequestError(f"{module.name}: {error}") from error
         input_format = "spvasm" if is_assembly(module.name) else "spv"
-        works[module.name] = Work(
-            module.digest, input_format, env, target, passes, request.verify, request.profile_memory
-        )
+        for target, definition in targets or [(None, None)]:
+            works[module.name, target] = Work(module.digest, input_format, env, target, passes, *flags, definition)
     return works
 
 
-def _insert_run(connection: sa.Connection, request: RunRequest, *, ok: int, failed: int, finished: bool) -> int:
+def _insert_run(
+    connection: sa.Connection, request: RunRequest, definitions: Definitions, *, ok: int, failed: int, finished: bool
+) -> int:
     """`ok` and `failed` count the jobs that the cache answered."""
     insert_new(connection, projects, {request.project: {"name": request.project}})
     now = datetime.now(UTC)
+    per_module = len(definitions) or 1
     statement = runs.insert().values(
         project_id=sa.select(projects.c.id).where(projects.c.name == request.project).scalar_subquery(),
         commit=request.commit,
         env=canonical_env(request.env),
-        targets=canonical_targets(request.targets),
+        targets=list(definitions),
+        target_definitions={name: table for name, table in definitions.items() if table},
         passes=request.passes,
         verify=request.verify,
         profile_memory=request.profile_memory,
+        remarks=request.remarks,
         state="finished" if finished else "running",
-        total=len(request.modules) + len(request.rejected),
+        total=(len(request.modules) + len(request.rejected)) * per_module,
         ok=ok,
-        failed=failed + len(request.rejected),
+        failed=failed + len(request.rejected) * per_module,
         compiled=0,
         cached=ok + failed,
         created_at=now,

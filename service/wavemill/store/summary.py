@@ -7,8 +7,17 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wavemill.records import CommonReason, CostlyEntryPoint, PhaseTotal, SlowShader, Summary, VerdictCounts
+from wavemill.records import (
+    CommonReason,
+    CostlyEntryPoint,
+    PhaseTotal,
+    SlowShader,
+    Summary,
+    TargetTotals,
+    VerdictCounts,
+)
 from wavemill.store.database import Database
+from wavemill.store.lint_totals import lint_totals
 from wavemill.store.queries import get_run
 from wavemill.store.rows import as_stats
 from wavemill.store.tables import entry_points, jobs, phase_lists, results
@@ -18,11 +27,13 @@ _ENTRY_POINTS_OF_JOBS = jobs.join(entry_points, entry_points.c.result_key == job
 
 
 def summarize(database: Database, run_id: int) -> Summary:
-    get_run(database, run_id)
+    run = get_run(database, run_id)
+    targets: list[str | None] = [*run.targets] or [None]
     query = (
         sa.select(
             jobs.c.id,
             jobs.c.name,
+            jobs.c.target,
             jobs.c.input_bytes,
             results.c.output_bytes,
             results.c.seconds,
@@ -40,7 +51,7 @@ def summarize(database: Database, run_id: int) -> Summary:
     input_bytes = output_bytes = 0
     phase_seconds: dict[str, float] = defaultdict(float)
     phase_peaks: dict[str, int] = {}
-    slowest: list[tuple[float, int, str, int | None]] = []
+    slowest: list[tuple[float, int, str, str | None, int | None]] = []
     with database.read() as connection:
         for row in connection.execute(query):
             seconds += row.seconds
@@ -52,12 +63,16 @@ def summarize(database: Database, run_id: int) -> Summary:
             for name, peak in zip(row.names, row.phase_peak_bytes or (), strict=False):
                 phase_peaks[name] = max(peak, phase_peaks.get(name, 0))
             keep = heapq.heappush if len(slowest) < _LIST_LENGTH else heapq.heappushpop
-            keep(slowest, (row.seconds, row.id, row.name, row.peak_resident_bytes))
+            keep(slowest, (row.seconds, row.id, row.name, row.target, row.peak_resident_bytes))
         verdicts, reasons = _verdicts(connection, run_id)
         entry = entry_points.c
         spills = entry.spilled_vgprs + entry.spilled_sgprs
-        lowest_occupancy = _costliest(connection, run_id, entry.occupancy.is_not(None), entry.occupancy, -entry.vgprs)
+        lowest_occupancy: list[CostlyEntryPoint] = []
+        for target in targets:  # Waves of different machines do not compare.
+            measured = (jobs.c.target == target) & entry.occupancy.is_not(None)
+            lowest_occupancy += _costliest(connection, run_id, measured, entry.occupancy, -entry.vgprs)
         most_spills = _costliest(connection, run_id, spills > 0, -entry.spilled_vgprs, -entry.spilled_sgprs)
+        lint, by_target = lint_totals(connection, run_id), _target_totals(connection, run_id, targets)
     return Summary(
         seconds=seconds,
         verify_seconds=verify_seconds,
@@ -68,14 +83,43 @@ def summarize(database: Database, run_id: int) -> Summary:
             for name in sorted(phase_seconds, key=phase_seconds.__getitem__, reverse=True)
         ],
         slowest_shaders=[
-            SlowShader(job_id=job_id, name=name, seconds=spent, peak_resident_bytes=resident)
-            for spent, job_id, name, resident in sorted(slowest, reverse=True)
+            SlowShader(job_id=job_id, name=name, target=target, seconds=spent, peak_resident_bytes=resident)
+            for spent, job_id, name, target, resident in sorted(slowest, reverse=True)
         ],
         verdicts=verdicts,
         reasons=reasons,
         lowest_occupancy=lowest_occupancy,
         most_spills=most_spills,
+        lint=lint,
+        targets=by_target,
     )
+
+
+def _target_totals(connection: sa.Connection, run_id: int, targets: list[str | None]) -> list[TargetTotals]:
+    entry = entry_points.c
+    by_status = sa.select(jobs.c.target, jobs.c.status, sa.func.count()).where(jobs.c.run_id == run_id)
+    counts = {row[:2]: row[2] for row in connection.execute(by_status.group_by(jobs.c.target, jobs.c.status))}
+    means = {
+        f"mean_{name}": sa.func.avg(sa.cast(entry[name], sa.Double), type_=sa.Double)
+        for name in ("vgprs", "occupancy", "cycles")
+    }
+    spilling = sa.func.count().filter((entry.spilled_vgprs > 0) | (entry.spilled_sgprs > 0))
+    query = (
+        sa.select(jobs.c.target, *means.values(), spilling)
+        .select_from(_ENTRY_POINTS_OF_JOBS)
+        .where(jobs.c.run_id == run_id, jobs.c.status == "ok")
+        .group_by(jobs.c.target)
+    )
+    figures = {target: rest for target, *rest in connection.execute(query)}
+    return [
+        TargetTotals(
+            target=target,
+            ok=counts.get((target, "ok"), 0),
+            failed=counts.get((target, "failed"), 0),
+            **dict(zip([*means, "spilling"], figures.get(target, [None, None, None, 0]), strict=True)),
+        )
+        for target in targets
+    ]
 
 
 def _verdicts(connection: sa.Connection, run_id: int) -> tuple[VerdictCounts, list[CommonReason]]:

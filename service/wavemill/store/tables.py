@@ -79,9 +79,11 @@ runs = sa.Table(
     sa.Column("commit", sa.Text, nullable=False, index=True),
     sa.Column("env", sa.Text),
     sa.Column("targets", _Json, nullable=False),
+    sa.Column("target_definitions", _Json, nullable=False),
     sa.Column("passes", _Json),
     sa.Column("verify", sa.Boolean, nullable=False),
     sa.Column("profile_memory", sa.Boolean, nullable=False),
+    sa.Column("remarks", sa.Boolean, nullable=False),
     sa.Column("state", sa.Text, nullable=False),
     sa.Column("total", sa.Integer, nullable=False),
     sa.Column("ok", sa.Integer, nullable=False),
@@ -123,6 +125,12 @@ results = sa.Table(
     sa.Column("phase_instructions_out", _array(sa.Integer())),
     sa.Column("phase_live_blocks", _array(sa.Integer())),
     sa.Column("phase_peak_bytes", _array(sa.BigInteger())),
+    # The counts are null if the lint did not run, or failed.
+    sa.Column("lint_warnings", sa.Integer),
+    sa.Column("lint_notes", sa.Integer),
+    sa.Column("lint_unchecked", _Json),
+    sa.Column("lint_error", sa.Text),
+    sa.Column("lint_seconds", sa.Double),
 )
 
 # Rows with a column for each figure, so that the database can rank and compare them.
@@ -141,7 +149,35 @@ entry_points = sa.Table(
     *(sa.Column(name, sa.BigInteger) for name in STATS_COLUMNS),
 )
 
-# Jobs are numbered from 1 within their run, in order of name.
+findings = sa.Table(
+    "findings",
+    metadata,
+    sa.Column("result_key", sa.ForeignKey("results.key", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("code", sa.Text, nullable=False),
+    sa.Column("level", sa.Text, nullable=False),
+    sa.Column("message", sa.Text, nullable=False),
+    sa.Column("offset", sa.Integer, nullable=False),
+    sa.Column("instruction", sa.Text, nullable=False),
+    sa.Column("source_file", sa.Text),
+    sa.Column("source_line", sa.BigInteger),
+    sa.Column("causes", _Json, nullable=False),
+)
+
+remarks = sa.Table(
+    "remarks",
+    metadata,
+    sa.Column("result_key", sa.ForeignKey("results.key", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("pass_name", sa.Text, nullable=False),
+    sa.Column("applied", sa.Boolean, nullable=False),
+    sa.Column("message", sa.Text, nullable=False),
+    sa.Column("subject", sa.Text),
+    sa.Column("source_file", sa.Text),
+    sa.Column("source_line", sa.BigInteger),
+)
+
+# Jobs are numbered from 1 within their run, in order of name and then of the run's targets.
 jobs = sa.Table(
     "jobs",
     metadata,
@@ -158,7 +194,7 @@ jobs = sa.Table(
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("cached", sa.Boolean, nullable=False),
     sa.Column("result_key", sa.ForeignKey("results.key"), index=True),
-    sa.UniqueConstraint("run_id", "name"),
+    sa.UniqueConstraint("run_id", "name", "target"),
     sa.Index(None, "run_id", "chunk_number"),
 )
 
