@@ -1,16 +1,22 @@
-"""The divergence, liveness and pressure of a module as plain records, for people and tools."""
+"""The divergence, liveness, pressure and loops of a module as plain records, for people and tools."""
 
 from dataclasses import dataclass
 
 from wavec.analysis.divergence.analysis import Divergence
 from wavec.analysis.divergence.scopes import SCOPES
+from wavec.analysis.float_rules import FloatRules
 from wavec.analysis.liveness import Liveness
+from wavec.analysis.loops.facts import LoopFacts
+from wavec.analysis.loops.nest import LoopNest
+from wavec.analysis.loops.trips import MOST_STEPPED_TRIPS
+from wavec.analysis.memory import MemoryFacts
 from wavec.analysis.pressure import CLASS_NAMES, Pressure, RegisterNeeds
 from wavec.errors import UsageError
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
 from wavec.ir.types import is_op, lane_count
+from wavec.loop_report import CounterFacts, DependenceFacts, ExitFacts, LoopReport, TripCount
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
 from wavec.targets import Target
@@ -43,12 +49,18 @@ class BlockFacts:
 
 
 @dataclass(frozen=True)
-class LoopFacts:
+class LoopRecord:
     function: str
     header: str
     merge: str
     divergent: bool
     pressure: dict[str, int]
+    trips: TripCount
+    counters: list[CounterFacts]
+    exits: list[ExitFacts]
+    evolutions: dict[str, str]
+    dependences: list[DependenceFacts] | None
+    """Listed with the outermost loop of a nest. None if there are too many pairs to test."""
 
 
 class Report:
@@ -57,15 +69,16 @@ class Report:
     def __init__(self, spirv: bytes, target: Target, scope: str, *, list_live: bool = False) -> None:
         self.lines: dict[int, Line] = {}
         self.blocks: list[BlockFacts] = []
-        self.loops: list[LoopFacts] = []
+        self.loops: list[LoopRecord] = []
         self._decisions: dict[str | None, list[int]] = {}  # By label, the offsets of its loop and its branch.
         self._list_live = list_live
-        module = Module()
+        module = self._module = Module()
         try:
             read_into(module, spirv)
             if Capability.Kernel in module.capabilities:
                 raise UsageError("only shaders can be analysed: a kernel's control flow need not be structured")
             divergence = Divergence(module, target.wave_size, SCOPES[scope])
+            self._memory, self._float_rules = MemoryFacts(module), FloatRules(module, exact=False)
             texts = instruction_texts(module.words, [inst.offset for inst in module.input])
             for inst in module.input:
                 self.lines[inst.offset] = _line(inst, texts[inst.offset], divergence)
@@ -86,10 +99,21 @@ class Report:
             live_out = self._names(liveness.live_out(block)) if self._list_live else None
             self.blocks.append(BlockFacts(owner, self._name(block.label), _by_class(peak), live_in, live_out))
             self._decisions[self._name(block.label)] = [inst.offset for inst in _decisions(block)]
+        nest = LoopNest(self._module, self._memory, function)
+        report = LoopReport(LoopFacts(nest, self._float_rules, MOST_STEPPED_TRIPS), self._name)
         for loop, peak in pressure.loops.items():
             header, merge = self._name(loop.header.label), self._name(loop.merge.label)
             is_divergent = not divergence.is_uniform(loop.header.body_end())
-            self.loops.append(LoopFacts(owner, header, merge, is_divergent, _by_class(peak)))
+            each = nest.loop_of(loop.header)
+            assert each is not None
+            details = (
+                report.trips(each),
+                report.counters(each),
+                report.exits(each),
+                report.evolutions(each),
+                report.dependences(each),
+            )
+            self.loops.append(LoopRecord(owner, header, merge, is_divergent, _by_class(peak), *details))
 
     def _name(self, inst: Inst) -> str:
         return self.lines[inst.offset].name or ""

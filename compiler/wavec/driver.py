@@ -11,6 +11,7 @@ from wavec.ir.reader import read_into
 from wavec.ir.summary import count_instructions, entry_points_of
 from wavec.ir.writer import write
 from wavec.passes.context import PassContext
+from wavec.passes.indexes import unsign_negative_indexes
 from wavec.passes.pipeline import plan
 from wavec.passes.registry import Step
 from wavec.passes.remark_log import RemarkLog
@@ -53,6 +54,12 @@ def _read(module: Module, spirv: bytes) -> None:
         read_into(module, spirv)
     except InvalidModuleError as error:
         raise InvalidModuleError(with_text(module, error.diagnostics)) from None
+
+
+def _write(context: PassContext) -> bytes:
+    if context.module.changed:
+        unsign_negative_indexes(context)
+    return write(context.module)
 
 
 def _as_bytes(spirv: bytes) -> bytes:
@@ -116,7 +123,7 @@ class Job:
         if context.remarks is not None:
             self.remarks = context.remarks.remarks()
         self._begin("write")
-        output = write(module)
+        output = _write(context)
         self._end(module, changed=False)
         return output
 
@@ -125,10 +132,10 @@ class Job:
         self._begin(step.name)
         changed = step.run(context)
         self._end(module, changed)
-        if changed and self.validate_each_pass and (faults := find_faults(write(module), self.environment)):
+        if changed and self.validate_each_pass and (faults := find_faults(_write(context), self.environment)):
             raise InternalError(f"the {step.name} pass left the module invalid: {faults[0]}")
         if self.after_pass is not None:
-            self.after_pass(step.name, write(module))
+            self.after_pass(step.name, _write(context))
 
     def _begin(self, phase: str) -> None:
         self._phase = phase

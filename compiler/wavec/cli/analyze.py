@@ -44,10 +44,16 @@ def _listing(report: Report) -> list[str]:
                 notes[block.label].append(f"live {side}: {' '.join(names) or 'nothing'}")
     for loop in report.loops:
         notes[loop.header].append(f"loop pressure: {_figures(loop.pressure)}")
+        notes[loop.header] += map(str, [loop.trips, *loop.counters, *loop.exits, *(loop.dependences or ())])
+        if loop.dependences is None:
+            notes[loop.header].append("too many loads and stores to list their dependences")
+    evolutions = {name: text for loop in report.loops for name, text in loop.evolutions.items()}
     rows = []
     for line in report.lines.values():
         strides = ", ".join("?" if stride is None else str(stride) for stride in line.strides or ())
         rows.append(_marked(line) + (f" ; stride {strides}" if strides else ""))
+        if line.name in evolutions:
+            rows[-1] += f" ; {evolutions[line.name]}"
         rows += [f"{'':{10 + _RESULT_COLUMN + 3}}; {note}" for note in notes.get(line.name, ())]
     return rows
 

@@ -12,6 +12,8 @@ import struct
 from collections.abc import Callable
 from typing import Final
 
+from wavec.ir.core import Inst
+from wavec.ir.module import Module
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl
 
@@ -21,6 +23,11 @@ GLSL: Final = 1 << 16
 
 _FLOAT_FORMATS: Final = {16: "<e", 32: "<f", 64: "<d"}
 _SMALLEST_NORMAL: Final = {16: 2.0**-14, 32: 2.0**-126, 64: 2.0**-1022}
+
+
+def operation_of(module: Module, inst: Inst) -> int:
+    """The instruction's operation as `evaluate` numbers them."""
+    return GLSL + inst.literals[0] if inst.op == op.ExtInst and inst.args[0] is module.glsl else inst.op
 
 
 def to_signed(bits: int, width: int) -> int:

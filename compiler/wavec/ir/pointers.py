@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wavec.ir.core import Inst
+from wavec.ir.types import UNKNOWN, integer_value, is_op, member_count, member_type, pointee
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
 
@@ -16,6 +17,27 @@ def root_of(pointer: Inst) -> Inst:
     while is_access_chain(pointer) or pointer.op == op.CopyObject:
         pointer = pointer.args[0]
     return pointer
+
+
+def indexed_arrays(chain: Inst) -> list[tuple[Inst, int]]:
+    """Each index of an access chain that is not constant, with the fixed length of what it indexes."""
+    found: list[tuple[Inst, int]] = []
+    content = pointee(chain.args[0].type) if is_access_chain(chain) else None
+    if content is not None:
+        for index in chain.args[1:]:
+            if integer_value(index) == UNKNOWN and member_count(content) != UNKNOWN:
+                found.append((index, member_count(content)))
+            content = member_type(content, integer_value(index))
+    return found
+
+
+def is_read(variable: Inst) -> bool:
+    """Whether code does more with a variable than store to it whole. Debug instructions give no result."""
+    for user in variable.users():
+        is_store = user.op == op.Store and user.args[1] is not variable
+        if not is_store and not (user.op == op.ExtInst and is_op(user.type, op.TypeVoid)):
+            return True
+    return False
 
 
 def is_private_storage(storage: int) -> bool:

@@ -43,8 +43,11 @@ class Pool:
     def bool_type(self) -> Inst:
         return self._unique_type(op.TypeBool, [], NO_LITERALS)
 
+    def unsigned_type(self, width: int) -> Inst:
+        return self._unique_type(op.TypeInt, [], [width, 0])
+
     def uint(self, value: int) -> Inst:
-        return self.scalar(self._unique_type(op.TypeInt, [], [32, 0]), value)
+        return self.scalar(self.unsigned_type(32), value)
 
     def boolean(self, value: bool) -> Inst:
         return self.scalar(self.bool_type(), int(value))

@@ -34,8 +34,27 @@ _INTO_VALUES: Final = [
     Step("adce"),
     Step("merge-blocks"),  # Before `if-convert`, which takes arms of one block.
 ]
-_FOR_TARGET: Final = [Step("lower-subgroups"), Step("branch-fusion"), Step("flatten")]
-_TARGET_PASSES: Final = ("lower-subgroups", "branch-fusion", "flatten")
+_LOOP_PASSES: Final = ("loop-unroll", "loop-fusion", "loop-peel")
+_LOOPS: Final = [
+    Step("loop-unroll"),
+    Step("loop-fusion"),
+    Step("loop-peel"),
+    Step("sroa", after=("loop-unroll", "loop-peel")),  # Counters that index arrays are constants now.
+    Step("ssa", after=("sroa", "loop-unroll", "loop-peel")),
+    Step("fold", after=("ssa",)),
+    Step("dead-branches", after=("fold",)),
+    Step("merge-blocks", after=_LOOP_PASSES),
+    Step("value-numbering", after=_LOOP_PASSES),
+    Step("adce", after=_LOOP_PASSES),
+]
+_FOR_TARGET: Final = [
+    Step("lower-subgroups"),
+    Step("licm"),
+    Step("loop-fission"),
+    Step("branch-fusion"),
+    Step("flatten"),
+]
+_TARGET_PASSES: Final = ("lower-subgroups", "licm", "loop-fission", "branch-fusion", "flatten")
 _CLEAN_UP: Final = [
     Step(
         "fold", after=("value-numbering", "vector-dce", "merge-blocks", "if-convert", "fold-subgroups", *_TARGET_PASSES)
@@ -46,8 +65,8 @@ _CLEAN_UP: Final = [
     Step("adce", after=("fold", "dead-branches", "value-numbering", "if-convert", "dead-functions", *_TARGET_PASSES)),
     Step("merge-blocks", after=("dead-branches", "adce", "if-convert", *_TARGET_PASSES)),
 ]
-_PORTABLE: Final = [*_INTO_VALUES, Step("if-convert"), *_CLEAN_UP]
-_TARGETED: Final = [*_INTO_VALUES, *_FOR_TARGET, *_CLEAN_UP, Step("code-motion")]
+_PORTABLE: Final = [*_INTO_VALUES, *_LOOPS, Step("if-convert"), *_CLEAN_UP]
+_TARGETED: Final = [*_INTO_VALUES, *_LOOPS, *_FOR_TARGET, *_CLEAN_UP, Step("code-motion")]
 
 
 def plan(passes: Sequence[str] | None, has_target: bool = False) -> list[Step]:

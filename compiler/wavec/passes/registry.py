@@ -18,6 +18,11 @@ from wavec.passes.divergent.code_motion import move_code
 from wavec.passes.divergent.flatten import flatten_branches
 from wavec.passes.fold.simplifier import fold
 from wavec.passes.inline.inliner import inline_calls
+from wavec.passes.loops.fission import split_loops
+from wavec.passes.loops.fusion import fuse_loops
+from wavec.passes.loops.licm import hoist_invariants
+from wavec.passes.loops.peel import peel_loops
+from wavec.passes.loops.unroll import unroll_loops
 from wavec.passes.memory.copy_prop_arrays import propagate_array_copies
 from wavec.passes.memory.private_to_local import privates_to_locals
 from wavec.passes.memory.single_block import forward_within_blocks
@@ -62,6 +67,11 @@ _PASSES: Final[dict[str, Pass]] = {
     "if-convert": _per_function(convert_ifs),
     "vector-dce": _per_function(eliminate_dead_components),
     "adce": eliminate_dead_code,
+    "loop-unroll": unroll_loops,
+    "loop-peel": peel_loops,
+    "loop-fusion": fuse_loops,
+    "loop-fission": split_loops,
+    "licm": hoist_invariants,
     "fold-subgroups": fold_subgroups,
     "lower-subgroups": lower_subgroups,
     "branch-fusion": fuse_branches,

@@ -45,12 +45,13 @@ def can_unify_returns(context: PassContext, function: Function) -> bool:
             value_type = inst.type
             if value_type is None or value_type.op == op.TypeVoid or inst.op == op.Variable:
                 continue
-            if not _can_carry(context, inst, value_type) and any(user.block is not block for user in inst.users()):
+            if not can_carry(context, inst, value_type) and any(user.block is not block for user in inst.users()):
                 return False
     return True
 
 
-def _can_carry(context: PassContext, inst: Inst, value_type: Inst) -> bool:
+def can_carry(context: PassContext, inst: Inst, value_type: Inst) -> bool:
+    """Whether a value can reach code that it no longer dominates: through a phi, or by being computed again."""
     if not is_data(value_type):
         return can_recompute(inst)
     return context.pool().can_hold(value_type.args[0] if value_type.op == op.TypeMatrix else value_type)

@@ -1,0 +1,1 @@
+"""Loops: their shape, counters, trip counts and dependences."""

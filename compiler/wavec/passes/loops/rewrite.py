@@ -1,0 +1,118 @@
+"""Edits to the loops of one function. They leave it unfinished, and `finish` then mends it once for all of them."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.analysis.constructs import constructs_of
+from wavec.analysis.loops.facts import LoopFacts
+from wavec.analysis.loops.nest import Loop
+from wavec.ir.core import Block, Inst
+from wavec.ir.edit import add_variable, append_branch, drop_empty_blocks, erase_block
+from wavec.passes.context import PassContext
+from wavec.passes.control.unreachable import prune_unreachable
+from wavec.passes.debug_updates import forget
+from wavec.passes.memory.ssa import promote
+from wavec.spirv import op
+from wavec.spirv.enums import Decoration, LoopControl, StorageClass
+
+UNROLL_HINTS: Final = LoopControl.Unroll | LoopControl.DontUnroll
+
+
+@final
+class Rewrite:
+    """The edited loops must not hold one another. One may follow another directly, so edges are read afresh."""
+
+    def __init__(self, context: PassContext, facts: LoopFacts) -> None:
+        self.context = context
+        self.module = context.module
+        self.nest = facts.nest
+        self.function = facts.nest.function
+        self._variables: list[Inst] = []
+
+    def block(self) -> Block:
+        block = self.module.new_block(self.function)
+        self.function.blocks.append(block)
+        return block
+
+    def branch(self, block: Block, target: Block) -> Inst:
+        return append_branch(self.module, block, target)
+
+    def variable(self, like: Inst) -> Inst:
+        """Somewhere to keep a value while blocks are copied. It becomes phis again, so its type is never declared."""
+        pointer_type = self.module.new(op.TypePointer, None, [like.result_type()], [StorageClass.Function])
+        variable = add_variable(self.module, self.function, pointer_type, None)
+        if like.has_decoration(Decoration.RelaxedPrecision):
+            self.module.annotate(op.Decorate, [variable], [Decoration.RelaxedPrecision])
+        self._variables.append(variable)
+        return variable
+
+    def store_at_end(self, block: Block, variable: Inst, value: Inst) -> None:
+        self.module.new_before(block.body_end(), op.Store, None, [variable, value])
+
+    def preheader(self, loop: Loop) -> Block:
+        """A new block through which alone the loop is entered."""
+        return self._interpose(loop, loop.header, from_inside=False)
+
+    def own_merge(self, loop: Loop) -> Block:
+        """A new merge block that holds nothing but phis."""
+        return self._interpose(loop, loop.header.body_end().args[0].parent(), from_inside=True)
+
+    def _interpose(self, loop: Loop, target: Block, from_inside: bool) -> Block:
+        block = self.block()
+        for phi in target.phis():
+            moved: list[Inst] = []
+            kept: list[Inst] = []
+            for slot in range(0, len(phi.args), 2):
+                is_moved = self.nest.defines(loop, phi.args[slot + 1]) == from_inside
+                (moved if is_moved else kept).extend(phi.args[slot : slot + 2])
+            if len(moved) > 2:
+                value = block.append(self.module.clone(phi, moved))
+            else:
+                value = moved[0] if moved else self.context.pool().undef(phi.result_type())
+            phi.set_args([value, block.label, *kept])
+        for user in target.label.users():
+            if user.op != op.Phi and self.nest.defines(loop, user) == from_inside:
+                retarget(user, target, block)
+        self.branch(block, target)
+        return block
+
+    def copy_blocks(self, blocks: list[Block], copies: dict[Inst, Inst], wanted: set[Inst] | None = None) -> None:
+        """Copy the blocks, and record each copy. What `copies` already has stands in for its original."""
+        made: list[tuple[Inst, Inst]] = []
+        for block in blocks:
+            twin = self.block()
+            copies[block.label] = twin.label
+            inst = block.first
+            while inst is not None:
+                if inst not in copies and (wanted is None or inst in wanted):
+                    copy = copies[inst] = twin.append(self.module.clone(inst, []))
+                    made.append((inst, copy))
+                inst = inst.next
+        for inst, copy in made:
+            copy.set_args([copies.get(arg, arg) for arg in inst.args])
+
+    def erase(self, blocks: list[Block]) -> None:
+        """Nothing but debug information may still use their values."""
+        values = [inst for block in blocks for inst in block.instructions() if inst.use_count]
+        for block in blocks:
+            erase_block(block)
+        for value in values:
+            forget(self.context, value)
+
+    def finish(self) -> None:
+        drop_empty_blocks(self.function)
+        prune_unreachable(self.context, self.function)
+        self.function.blocks = list(constructs_of(self.function).order)
+        self.function.control_flow_changed()
+        if self._variables:
+            promote(self.context, self.function, self._variables)
+
+
+def keep_unroll_hints(loop_merge: Inst) -> None:
+    """The other hints speak of trip counts and distances, which a copy of the loop need not share."""
+    loop_merge.literals, loop_merge.layout = [loop_merge.literals[0] & UNROLL_HINTS], None
+
+
+def retarget(inst: Inst, old: Block, new: Block) -> None:
+    inst.set_args([new.label if arg is old.label else arg for arg in inst.args])

@@ -1,0 +1,151 @@
+"""`loop-unroll`: replace a loop by its trips, or with `=N` by a loop whose body is N trips."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Final, final
+
+from wavec.analysis.liveness import Liveness
+from wavec.analysis.loops.facts import LoopFacts
+from wavec.analysis.loops.modular import NEVER
+from wavec.analysis.loops.nest import Loop, entry_value
+from wavec.analysis.loops.trips import Trips
+from wavec.analysis.pressure import VECTOR, Pressure
+from wavec.ir import effects
+from wavec.ir.constants import IS_KNOWN
+from wavec.ir.core import Inst
+from wavec.ir.pointers import indexed_arrays, is_private_storage, root_of
+from wavec.passes.context import PassContext
+from wavec.passes.loops.budget import register_budget, register_steps
+from wavec.passes.loops.copies import Copies, Known, copy_size, known_exits, settle
+from wavec.passes.loops.detach import copying_obstacle
+from wavec.passes.loops.rewrite import Rewrite
+from wavec.passes.loops.rounds import Edit, Rounds
+from wavec.spirv import op
+from wavec.spirv.enums import LoopControl
+
+# The instructions that a target's pipeline lets one loop become.
+_TO_SAVE_BRANCHES: Final = 400
+_TO_FREE_AN_ARRAY: Final = 2000
+
+
+def unroll_loops(context: PassContext) -> bool:
+    return Rounds(context).run(_Chooser().choose)
+
+
+@final
+class _Chooser:
+    def __init__(self) -> None:
+        self._pressure: Pressure | None = None
+        self._budget = 0
+
+    def choose(self, rounds: Rounds, facts: LoopFacts) -> list[Edit]:
+        context, edits = rounds.context, list[Edit]()
+        self._pressure = None
+        for loop in reversed(facts.nest.loops):
+            if not rounds.is_free(loop):
+                continue
+            label = loop.header.label
+            if loop.control() & LoopControl.DontUnroll:
+                rounds.decline(loop, "the loop is marked DontUnroll")
+                continue
+            trips = facts.trips(loop)
+            count = trips.count()
+            factor = loop.hint(LoopControl.PartialCount) if context.option is None else context.option
+            is_partial = factor is not None and (count is None or factor < count)
+            copies = factor if factor is not None and is_partial else trips.latest + 1
+            if factor is None:
+                reason = self._objection(rounds, facts, trips)
+            elif is_partial and (factor < 2 or (loop.has_inner_loops and context.option is not None)):
+                reason = "a factor below 2 changes nothing" if factor < 2 else "a factor applies to innermost loops"
+            else:
+                reason = ""
+            if reason := reason or copying_obstacle(context, facts.nest, loop):
+                rounds.decline(loop, reason)
+            elif rounds.spend(loop, copies * copy_size(loop)):
+                rounds.claim(loop)
+                extent = f"by {factor}" if is_partial else f"{'all' if trips.is_exact else 'up to'} {count} trips"
+                context.did(label, f"unrolled {extent}")
+                edits.append(partial(_unroll_by, trips, copies) if is_partial else partial(_unroll_fully, trips))
+        return edits
+
+    def _objection(self, rounds: Rounds, facts: LoopFacts, trips: Trips) -> str:
+        loop, count, limit = trips.loop, trips.count(), rounds.target.unroll_limit
+        if count is None:
+            return "its trip count is not known"
+        if count > max(limit, 1):
+            return f"it makes {'' if trips.is_exact else 'up to '}{count} trips, and the limit is {limit}"
+        if rounds.context.by_name or loop.control() & LoopControl.Unroll:
+            return ""
+        constants = _constant_in_each_trip(facts, loop)
+        branches = len([block for block in facts.nest.blocks(loop) if len(block.successors) > 1])
+        branches -= len([exit_ for exit_ in trips.exits if exit_.is_exact])
+        # A branch that stays has its labels and a merge instruction. A loop has those too, and its phis.
+        kept = loop.size - len([inst for inst in constants if inst.op != op.Phi]) - len(loop.header.phis())
+        size = count * (kept + 5 * branches)
+        if count <= 1 or (size <= loop.size + 5 * branches + 7 and not loop.has_inner_loops):
+            return ""
+        if not rounds.is_tuning:
+            return "it has no Unroll hint, and the code would grow"
+        arrays = _arrays_indexed_by(facts, loop, constants)
+        if not arrays and (loop.has_inner_loops or not trips.is_exact):
+            return "the branches that would stay leave too little to gain"
+        if size > (_TO_FREE_AN_ARRAY if arrays else _TO_SAVE_BRANCHES):
+            return f"it would become about {size} instructions"
+        if arrays and not self._has_room(rounds, facts, loop, arrays):
+            return "its arrays would not fit the register budget"
+        return ""
+
+    def _has_room(self, rounds: Rounds, facts: LoopFacts, loop: Loop, arrays: list[Inst]) -> bool:
+        """Scratch memory is so slow that getting rid of it is worth half the waves."""
+        pressure = self._pressure
+        if pressure is None:
+            pressure = self._pressure = Pressure(Liveness(facts.nest.module, facts.nest.function), rounds.needs())
+            self._budget = min(2 * register_budget(rounds.target, pressure), register_steps(rounds.target)[-1])
+        added = sum([rounds.needs()._sizes[array.result_type().args[0]] for array in arrays])
+        return pressure.loops[loop.construct][VECTOR] + added <= self._budget
+
+
+def _constant_in_each_trip(facts: LoopFacts, loop: Loop) -> dict[Inst, None]:
+    """An estimate of what would fold: counters that start at a constant, and all that is made of them alone."""
+    nest = facts.nest
+    starts = [(phi, entry_value(loop, phi)) for phi in loop.header.phis()]
+    phis = [phi for phi, first in starts if first is not None and IS_KNOWN[first.op]]
+    body = [inst for inst in nest.instructions(loop) if effects.effect_of(nest.module, inst) <= effects.PURE]
+    constants: dict[Inst, None] = {}
+    for _ in range(2):  # The second time without the phis that take something else in their next trip.
+        constants = dict.fromkeys(phis)
+        for inst in body:
+            if all(IS_KNOWN[arg.op] or arg in constants or arg.op == op.ExtInstImport for arg in inst.args):
+                constants[inst] = None
+        phis = [phi for phi in phis if all(IS_KNOWN[arg.op] or arg in constants for arg in phi.args[::2])]
+    return constants
+
+
+def _arrays_indexed_by(facts: LoopFacts, loop: Loop, constants: dict[Inst, None]) -> list[Inst]:
+    arrays: dict[Inst, None] = {}
+    for inst in facts.nest.instructions(loop):
+        if any(index in constants for index, _ in indexed_arrays(inst)):
+            root = root_of(inst)
+            if root.op == op.Variable and is_private_storage(root.literals[0]):
+                arrays[root] = None
+    return list(arrays)
+
+
+def _unroll_fully(trips: Trips, rewrite: Rewrite) -> None:
+    copies = Copies(rewrite, trips.loop)
+    for trip in range(trips.latest + 1):
+        copies.add_trip(known_exits(trips, trip))
+    copies.finish()
+
+
+def _unroll_by(trips: Trips, factor: int, rewrite: Rewrite) -> None:
+    """An exit whose trip is known stays in one copy alone, so no loop is needed for the remainder."""
+    bodies: list[Known] = [{} for _ in range(factor)]
+    for exit_ in trips.exits:
+        for position in range(factor if exit_.is_exact and exit_.latest != NEVER else 0):
+            if position != exit_.latest % factor:
+                settle(bodies[position], exit_, False)
+    copies = Copies(rewrite, trips.loop)
+    copies.add_unrolled_loop(bodies)
+    copies.finish()
