@@ -63,6 +63,7 @@ class _Generator:
     def __init__(self, seed: int) -> None:
         self.rng = random.Random(seed)
         self.names = 0
+        self.is_regular = self.rng.random() < 0.5  # Few dependences, so that fusion and fission are often legal.
         self.jumpiness = self.rng.choice((0, 0, 0.15, 0.3))
 
     def loops(self, outer: list[str], count: int) -> str:
@@ -122,6 +123,9 @@ class _Generator:
 
     def place(self, counters: list[str]) -> str:
         roll = self.rng.random()
+        if self.is_regular and self.rng.random() < 0.85:
+            row = f"grid[{counters[0]}]" if len(counters) > 1 else self.rng.choice(_ARRAYS)
+            return f"{row}[{counters[-1] if counters else 5}]"
         if roll < 0.12:
             return self.rng.choice("xyz")
         if roll < 0.17:

@@ -84,8 +84,8 @@ class Level:
         self.i, self.j = self.i + self.di * low, self.j + self.dj * low
         least, most = self.span(-1, -1)
         meets = least <= 0 <= most and (least == most or least % self.divisor(1, 1) == 0)
-        self.directions = (EARLIER if most > 0 else 0) | (SAME if meets else 0) | (LATER if least < 0 else 0)
-        return True
+        self.directions &= (EARLIER if most > 0 else 0) | (SAME if meets else 0) | (LATER if least < 0 else 0)
+        return self.directions != 0
 
 
 def _steps_within(first: int, step: int, last: int) -> tuple[int, int]:
@@ -121,7 +121,14 @@ def can_be_equal(equations: list[Equation], levels: list[Level]) -> bool:
             if not _apply(equation, levels, coupled):
                 return False
         pending = coupled
-    return all(_narrow_directions(equation, levels) for equation in pending)
+        if not all(_narrow_directions(equation, levels) for equation in pending):
+            return False
+        for level in levels if pending else []:
+            if level.directions == SAME and not level.is_settled(1, 1):
+                if not _apply(Equation([1], [1], 0, 0), [level], []):
+                    return False
+                count = -1
+    return True
 
 
 def _span(equation: Equation, levels: list[Level]) -> tuple[int, int]:
