@@ -47,6 +47,9 @@ class RegisterNeeds:
             return 2
         return 0 if opcode == op.TypeVoid else 1
 
+    def size_of(self, value_type: Inst) -> int:
+        return self._sizes[value_type]
+
     def of(self, value: Inst) -> tuple[int, int]:
         value_type = value.type
         if value_type is None or value.op == op.Variable or value.op == op.Undef:

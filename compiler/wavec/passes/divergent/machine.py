@@ -10,7 +10,7 @@ from wavec.backend.costs import LATENCY, machine_instructions
 from wavec.ir.arithmetic import GLSL
 from wavec.ir.core import Inst
 from wavec.ir.handles import IS_HANDLE_TYPE
-from wavec.ir.pointers import is_access_chain, root_of
+from wavec.ir.pointers import is_access_chain, is_private_storage, root_of
 from wavec.ir.types import bit_width, integer_value, is_op, lane_count, member_count, pointee, storage_class
 from wavec.passes.context import PassContext
 from wavec.spirv import op
@@ -54,8 +54,10 @@ class Machine:
         self.module = context.module
         self.target = target = context.target or DEFAULT_TARGET
         self.vector_cycles = -(-target.wave_size // target.lanes_per_cycle)
+        self.spare_scalars = target.max_sgprs // 2  # The rest are for descriptors and masks, and spare occupancy.
         stages = [entry_point.literals[0] for entry_point in self.module.entry_points]
         self.is_fragment = all(stage == ExecutionModel.Fragment for stage in stages)
+        self._in_scratch: dict[Inst, bool] = {}
         self._divergence: Divergence | None = None
 
     def divergence(self) -> Divergence:
@@ -102,11 +104,33 @@ class Machine:
             is_fetch = IS_IMAGE[inst.op] and inst.type is not None and not _IS_FREE[inst.op]
             return LATENCY[wave.VMEM] if is_fetch else 0
         storage = storage_class(inst.args[0].type)
+        if storage == StorageClass.UniformConstant:
+            return 0
+        if is_private_storage(storage):
+            return LATENCY[wave.VMEM] if self._is_in_scratch(root_of(inst.args[0])) else 0
         if storage in BUFFER_CLASSES:
             return LATENCY[wave.SMEM if self.is_scalar(inst) else wave.VMEM]
         if storage == StorageClass.Workgroup:
             return LATENCY[wave.LDS]
-        return LATENCY[wave.VMEM] if not self.is_fragment and reads_varying(inst) else 0
+        is_at_hand = storage == StorageClass.Input and (self.is_fragment or not reads_varying(inst))
+        return 0 if is_at_hand else LATENCY[wave.VMEM]
+
+    def _is_in_scratch(self, variable: Inst) -> bool:
+        """A local variable is in registers unless it has a dynamic index."""
+        if variable not in self._in_scratch:
+            chains = [variable]
+            for pointer in chains:
+                chains += [user for user in pointer.users() if is_access_chain(user)]
+            self._in_scratch[variable] = not all(is_constant(index) for chain in chains[1:] for index in chain.args[1:])
+        return self._in_scratch[variable]
+
+    def shared_operands(self, inst: Inst) -> list[Inst]:
+        """Those that every component of the result reads, so that they stay until the last is done."""
+        if _components(inst.type) == 1 or IS_IMAGE[inst.op] or inst.op == op.Load:
+            return []
+        if inst.op in _PRODUCTS or (inst.op == op.ExtInst and inst.literals[0] == Glsl.Cross):
+            return inst.args
+        return [arg for arg in inst.args if _components(arg.type) == 1]
 
 
 def cannot_fault(inst: Inst) -> bool:
