@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from wavec.backend.abi import reserved_registers
+from wavec.backend.combine import combine_accesses
+from wavec.backend.demand import intervals_by_file, peak
 from wavec.backend.intervals import Interval, Liveness
+from wavec.backend.lane_addresses import settle_addresses
 from wavec.backend.occupancy import vgpr_limit
-from wavec.backend.program import MASK, MOVE, SCALAR, VECTOR, Instruction, Program, Reg
+from wavec.backend.program import MASK, MOVE, SCALAR, VECTOR, Instruction, Program
 from wavec.backend.simplify import simplify
 from wavec.backend.spill import choose_spills, insert_spill_code
+from wavec.backend.switches import COMBINES_ACCESSES
 from wavec.errors import Error
 
 
@@ -17,12 +20,12 @@ def allocate(program: Program) -> None:
     width, height, depth = program.workgroup_size
     max_vgprs = vgpr_limit(target, width * height * depth)
     simplify(program)
+    if COMBINES_ACCESSES.get():
+        program.code = combine_accesses(program.code, max_vgprs, target.max_sgprs)
+    settle_addresses(program)
     liveness = Liveness(program)
-    liveness.coalesce()
-    files = [[each for each in intervals if each.merged_into is None] for intervals in liveness.by_file]
-    for file, start, end in reserved_registers(program):
-        files[file].append(Interval(Reg(file, 0), start, end))
-    peaks = [_peak(intervals, len(program.code)) for intervals in files]
+    files = intervals_by_file(program, liveness)
+    peaks = [peak(intervals, len(program.code)) for intervals in files]
     if peaks[VECTOR] > max_vgprs or peaks[SCALAR] + peaks[MASK] * target.sgprs_per_mask > target.max_sgprs:
         for file, limit in enumerate(_limits(program, peaks, max_vgprs)):
             if peaks[file] > limit:
@@ -34,18 +37,6 @@ def allocate(program: Program) -> None:
         for interval in liveness.by_file[file] + intervals:
             interval.reg.number = interval.root().number
     program.code = [instruction for instruction in program.code if not _is_idle_move(instruction)]
-
-
-def _peak(intervals: list[Interval], instructions: int) -> int:
-    changes = [0] * (2 * instructions + 2)
-    for interval in intervals:
-        changes[interval.start] += 1
-        changes[interval.end + 1] -= 1
-    live = peak = 0
-    for change in changes:
-        live += change
-        peak = max(peak, live)
-    return peak
 
 
 def _limits(program: Program, peaks: list[int], max_vgprs: int) -> list[int]:

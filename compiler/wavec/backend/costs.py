@@ -123,10 +123,14 @@ def operand_moves(instruction: Instruction) -> int:
     if image is not None:
         sources = sources[1 + ("sampler" in image.operands) :]
     elif access is not None:
-        sources = sources[wave.ADDRESS_SOURCES[access.space] :]
+        sources = sources[access.address_sources() :]
     else:
         return 0
     return len([reg for reg in sources if reg.file == wave.SCALAR or reg.file == wave.CONSTANT])
+
+
+def registers_per_access(unit: int) -> int:
+    return _REGISTERS_PER_SCALAR_LOAD if unit == wave.SMEM else _REGISTERS_PER_ACCESS
 
 
 def is_transcendental(instruction: Instruction) -> bool:
@@ -142,6 +146,8 @@ def expansion(instruction: Instruction, target: Target, inputs: abi.Inputs) -> t
         return unit, 0
     if kind == wave.DERIVATIVE:
         return unit, _DERIVATIVE
+    if kind == wave.LANE_OFFSET:  # Counts the lanes below, 32 at a time, and multiplies.
+        return unit, target.sgprs_per_mask + (0 if instruction.number == 1 else 1)
     if kind == wave.KEEP_LANES:
         return unit, 3
     if kind == wave.SUBGROUP and op.GroupNonUniformIAdd <= instruction.number <= op.GroupNonUniformLogicalXor:
@@ -152,6 +158,6 @@ def expansion(instruction: Instruction, target: Target, inputs: abi.Inputs) -> t
     if (offset := abi.input_offset(instruction)) >= 0 and (delivery := inputs.delivery(offset)) != abi.FETCHED:
         return wave.VALU, _BY_DELIVERY[delivery] * len(instruction.dests)
     if (kind == wave.LOAD or kind == wave.STORE) and (access := instruction.access) is not None:
-        registers = len(instruction.dests or instruction.sources[wave.ADDRESS_SOURCES[access.space] :])
-        return unit, -(-registers // (_REGISTERS_PER_SCALAR_LOAD if unit == wave.SMEM else _REGISTERS_PER_ACCESS))
+        registers = len(instruction.dests or instruction.sources[access.address_sources() :])
+        return unit, -(-registers // registers_per_access(unit))
     return unit, 1

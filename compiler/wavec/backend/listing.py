@@ -7,7 +7,7 @@ from typing import Final
 from wavec.backend import program as wave
 from wavec.backend.intervals import Loops
 from wavec.backend.program import Instruction, Program, Reg
-from wavec.ir.arithmetic import GLSL
+from wavec.ir.arithmetic import GLSL, to_signed
 from wavec.spirv.grammar import enumerant_name, extended_set, opcode_name
 
 _NAMES: Final = {
@@ -32,6 +32,8 @@ _NAMES: Final = {
     wave.IS_HELPER: "is_helper",
     wave.SPILL: "spill",
     wave.RELOAD: "reload",
+    wave.LANE_OFFSET: "lane_offset",
+    wave.AFFINE: "affine",
     wave.COVER: "cover",
     wave.BOUND: "bound",
     wave.ASSERT_AFFINE: "assert_affine",
@@ -71,9 +73,10 @@ def _text(instruction: Instruction) -> str:
             for operand, (first, count) in instruction.image.operands.items()
         ]
     if (access := instruction.access) is not None:
-        address = wave.ADDRESS_SOURCES[access.space]
+        address = access.address_sources()
         name += "" if access.size == 4 else f".{8 * access.size}"
-        operands[:address] = [f"{_SPACES[access.space]}[{', '.join(operands[:address])} +{access.offset}]"]
+        offset = access.offset if access.space == wave.PHYSICAL else to_signed(access.offset & 0xFFFFFFFF, 32)
+        operands[:address] = [f"{_SPACES[access.space]}[{', '.join(operands[:address])} {offset:+}]"]
     if (group := instruction.group) is not None and group.operation:
         operands.append(enumerant_name("GroupOperation", group.operation) + f" {group.cluster_size or ''}".rstrip())
     if wave.JUMP <= kind <= wave.JUMP_IF_NO_LANES:
@@ -82,7 +85,7 @@ def _text(instruction: Instruction) -> str:
         operands.append(f"slot {instruction.number}")
     elif kind == wave.BARRIER:
         operands.append("memory" if instruction.number < 0 else enumerant_name("Scope", instruction.number))
-    elif kind in (wave.COVER, wave.BOUND, wave.ASSERT_AFFINE):
+    elif kind in (wave.COVER, wave.BOUND, wave.ASSERT_AFFINE, wave.LANE_OFFSET, wave.AFFINE):
         operands.append(f"#{instruction.number}")
     dests = ", ".join([_register(reg) for reg in instruction.dests])
     return f"{dests}{' = ' if dests else ''}{name} {', '.join(operands)}".rstrip()

@@ -90,8 +90,13 @@ ASSERT_AFFINE: Final = 30
 """The active lanes of each wave must hold `something + number * lane index` in sources[0], modulo 2 ** widths[0]. A
 `number` of 0 claims a uniform value, which may be a mask. `note` names the value."""
 
+# Affine values.
+LANE_OFFSET: Final = 31  # dests[0] = number * lane index
+AFFINE: Final = 32
+"""dests[0] = sources[1] + number * lane index, which is also in sources[0]. Allocation keeps one form or the other."""
+
 # Address spaces, with the sources that make an address. `Access.offset` is added to the last of them.
-BUFFER: Final = 0  # descriptor, byte offset
+BUFFER: Final = 0  # descriptor, byte offset, and with `Access.has_base` a scalar offset
 PHYSICAL: Final = 1  # low and high half of a device address
 SHARED: Final = 2  # byte offset in the workgroup's memory
 SCRATCH: Final = 3  # byte offset in the invocation's own memory
@@ -121,6 +126,17 @@ class Access:
         self.offset = offset  # Unsigned; addresses other than physical ones wrap at 32 bits.
         self.size = size  # Of one element: 1, 2, 4 or 8 bytes.
         self.kind = kind  # What the elements are, as in `layout`.
+        self.has_base = False
+        self.is_plain = False  # Neither volatile nor coherent, and without memory-model operands.
+        self.is_combined = False  # Each element is then in or out of range by itself.
+
+    def address_sources(self) -> int:
+        return ADDRESS_SOURCES[self.space] + (1 if self.has_base else 0)
+
+    def with_base(self) -> Access:
+        access = Access(self.space, self.offset, self.size, self.kind)
+        access.has_base, access.is_plain, access.is_combined = True, self.is_plain, self.is_combined
+        return access
 
 
 ADDRESS_SOURCES: Final = (2, 2, 1, 1, 1, 1, 5, 1)
@@ -178,6 +194,12 @@ class Instruction:
         self.image: ImageAccess | None = None
         self.group: Group | None = None
         self.note = ""
+
+    def reading(self, sources: list[Reg]) -> Instruction:
+        """A copy with other sources."""
+        copy = Instruction(self.op, self.unit, self.dests, sources, self.number)
+        copy.widths, copy.access, copy.image, copy.group = self.widths, self.access, self.image, self.group
+        return copy
 
 
 @final

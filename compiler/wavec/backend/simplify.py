@@ -43,8 +43,8 @@ def _without_repeats(code: list[Instruction]) -> list[Instruction]:
             known = {}
         if replacements:
             instruction.sources = [replacements.get(reg, reg) for reg in instruction.sources]
-        if instruction.op == wave.ALU:
-            key = [instruction.number, instruction.dests[0].file, *instruction.widths]
+        if instruction.op == wave.ALU or instruction.op == wave.AFFINE:
+            key = [instruction.op, instruction.number, instruction.dests[0].file, *instruction.widths]
             key += [reg.number * 8 + reg.file for reg in instruction.sources]
             earlier = known.setdefault(tuple(key), instruction)
             if earlier is not instruction and not any(

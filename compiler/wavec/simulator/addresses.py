@@ -41,8 +41,8 @@ def binding_name(binding: Binding) -> str:
     return "the push constants" if binding == PUSH_CONSTANTS else f"set {binding[0]}, binding {binding[1]}"
 
 
-def decode_address(instruction: Instruction, length: int) -> Locator:
-    """For an access of `length` bytes."""
+def decode_address(instruction: Instruction, length: int, skipped: int = 0, reports: bool = True) -> Locator:
+    """For `length` bytes of an access, after those that are `skipped`. Bad lanes are a fault if it `reports`."""
     access, sources = instruction.access, instruction.sources
     assert access is not None
     space = access.space
@@ -56,6 +56,9 @@ def decode_address(instruction: Instruction, length: int) -> Locator:
             bad = bad | (start & misalignment != 0)
         if poison is None and not np.count_nonzero(bad):
             return Place(memory, start + base, None)
+        if not reports:
+            bad = bad if poison is None else bad | poison
+            return Place(memory, np.where(bad, 0, start + base), batch.registers.if_active(bad))
         only_poisons = instruction.op == isa.LOAD
         if poison is not None:
             batch.fault(f"{verb} {name()} at an undefined address", poison, only_poisons)
@@ -72,7 +75,7 @@ def decode_address(instruction: Instruction, length: int) -> Locator:
 
         def physical(batch: Batch) -> Place:
             address, poison = read_address(batch.registers)
-            address = address + access.offset % (1 << 64)
+            address = address + (access.offset + skipped) % (1 << 64)
             table = batch.device.address_map
             first, base, size = table[:, table[0].searchsorted(address, side="right") - 1]
             offset = np.minimum(address - first, 1 << 62), poison
@@ -82,10 +85,14 @@ def decode_address(instruction: Instruction, length: int) -> Locator:
         return physical
 
     last = sources[isa.ADDRESS_SOURCES[space] - 1]
-    offset_key, added = key_of(last), access.offset & 0xFFFFFFFF
+    offset_key, added = key_of(last), (access.offset + skipped) & 0xFFFFFFFF
+    base_key = key_of(sources[2]) if access.has_base else None
 
     def read_offset(batch: Batch) -> Value:
         offset, poison = batch.registers[offset_key]
+        if base_key is not None:
+            base, unknown = batch.registers[base_key]
+            offset, poison = offset + base, either(poison, unknown)
         return offset + added if added else offset, poison
 
     if space == isa.BUFFER:

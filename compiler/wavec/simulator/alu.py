@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from wavec.backend.program import MASK, SPILL, Instruction, Program
+from wavec.backend.program import CONSTANT, MASK, SPILL, Instruction, Program, Reg
 from wavec.simulator.batch import Batch, Step
 from wavec.simulator.kernels import find_kernel
 from wavec.simulator.operands import DTYPES, WORD, readers, writer, writes_all_lanes
@@ -110,6 +110,19 @@ def _decode_common(instruction: Instruction, function: Callable[..., Array], is_
 
 def decode_move(instruction: Instruction, program: Program) -> Step:
     return _copy(key_of(instruction.dests[0]), key_of(instruction.sources[0]))
+
+
+def decode_lane_offset(instruction: Instruction, program: Program) -> Step:
+    """Also for `AFFINE`, which is run in its scalar form, so that a wrong stride gives wrong values."""
+    dest = key_of(instruction.dests[0])
+    base = key_of(instruction.sources[1] if instruction.sources else Reg(CONSTANT, 0))
+
+    def step(batch: Batch) -> None:
+        data, poison = batch.registers[base]
+        lanes = np.arange(batch.registers.shape[1], dtype=np.uint32)
+        batch.registers.write(dest, data + lanes * instruction.number, poison)
+
+    return step
 
 
 def decode_spill_or_reload(instruction: Instruction, program: Program) -> Step:

@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 
 from wavec.backend import layout
-from wavec.backend.program import ADDRESS_SOURCES, TEXEL, Instruction
+from wavec.backend.program import TEXEL, Instruction
 from wavec.simulator import races
 from wavec.simulator.addresses import Place, decode_address
 from wavec.simulator.batch import Batch
@@ -63,7 +63,7 @@ class Atomic:
         if self.opcode != op.AtomicLoad and any(key_of(reg) in keys_read for reg in instruction.dests):
             self.family = 0
         self.dtype = DTYPES[kind, 8 * self.size]
-        data = instruction.sources[ADDRESS_SOURCES[access.space] :]
+        data = instruction.sources[access.address_sources() :]
         self.reads = [reader(data[at:], kind, 8 * self.size) for at in range(0, len(data), self.size // self.piece)]
         self.write = writer(instruction, 8 * self.size) if instruction.dests else None
         self.locate = (

@@ -36,6 +36,8 @@ _DECODERS: Final[dict[int, Callable[[Instruction, Program], Step]]] = {
     isa.MOVE: alu.decode_move,
     isa.KEEP_LANES: alu.decode_keep_lanes,
     isa.ALU: alu.decode_alu,
+    isa.LANE_OFFSET: alu.decode_lane_offset,
+    isa.AFFINE: alu.decode_lane_offset,
     isa.SPILL: alu.decode_spill_or_reload,
     isa.RELOAD: alu.decode_spill_or_reload,
     isa.DERIVATIVE: quads.decode_derivative,

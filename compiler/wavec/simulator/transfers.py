@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wavec.backend import layout
-from wavec.backend.program import ADDRESS_SOURCES, Instruction, Program
+from wavec.backend.program import Instruction, Program
 from wavec.simulator import races
 from wavec.simulator.addresses import Place, buffer_regions, decode_address
 from wavec.simulator.batch import Batch, Step
@@ -19,10 +19,17 @@ def decode_load(instruction: Instruction, program: Program) -> Step:
     assert instruction.access is not None
     piece = min(instruction.access.size, 4)
     dests = [key_of(reg) for reg in instruction.dests]
-    locate = decode_address(instruction, piece * len(dests))
+    is_combined = instruction.access.is_combined
+    locate = decode_address(instruction, piece * len(dests), reports=not is_combined)
 
     def step(batch: Batch) -> None:
-        for dest, (data, poison) in zip(dests, load(batch, locate(batch), piece, len(dests)), strict=True):
+        place = locate(batch)
+        if is_combined and place.bad is not None:
+            places = [decode_address(instruction, piece, skipped=piece * at)(batch) for at in range(len(dests))]
+            values = [load(batch, each, piece, 1)[0] for each in places]
+        else:
+            values = load(batch, place, piece, len(dests))
+        for dest, (data, poison) in zip(dests, values, strict=True):
             batch.registers.write(dest, data, poison)
 
     return step
@@ -32,7 +39,7 @@ def decode_store(instruction: Instruction, program: Program) -> Step:
     access = instruction.access
     assert access is not None
     piece = min(access.size, 4)
-    sources = [key_of(reg) for reg in instruction.sources[ADDRESS_SOURCES[access.space] :]]
+    sources = [key_of(reg) for reg in instruction.sources[access.address_sources() :]]
     locate = decode_address(instruction, piece * len(sources))
     float_size = access.size if access.kind == layout.FLOAT else 0
     return lambda batch: store(batch, locate(batch), piece, [batch.registers[key] for key in sources], float_size)

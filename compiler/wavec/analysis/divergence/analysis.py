@@ -34,6 +34,10 @@ class Divergence:
         states = self._solver.states
         return states[value.index] == UNIFORM if value.index < len(states) else value.block is None
 
+    def is_affine(self, value: Inst) -> bool:
+        """Whether it is not uniform, but some component has a stride."""
+        return self._solver.states[value.index] == AFFINE
+
     def is_uniform_at(self, value: Inst, block: Block) -> bool:
         """At a use in `block`. A phi uses each operand in the predecessor that it comes from."""
         return self.is_uniform(value) and not self._is_stale_at(value, block)

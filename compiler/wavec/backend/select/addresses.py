@@ -6,6 +6,7 @@ from wavec.backend import program as wave
 from wavec.backend.layout import STRUCT, Layout
 from wavec.backend.select.builder import WORD_MASK, ZERO, CannotSelectError, Num, constant, word
 from wavec.backend.select.context import OPTIMISED, Selection
+from wavec.backend.select.indexes import add_index, can_split
 from wavec.backend.select.layouts import array_stride, member_of
 from wavec.backend.select.pointers import REGISTERS, Pointer, add_words, scaled
 from wavec.backend.select.variables import image_type
@@ -42,7 +43,13 @@ def select_access_chain(selection: Selection, inst: Inst) -> None:
         _advance(selection, pointer, selection.number(indexes[0]), array_stride(base.result_type()) or layout.size, 0)
         indexes = indexes[1:]
     for index in indexes:
-        layout = _step(selection, pointer, layout, selection.number(index))
+        number = selection.number(index)
+        is_element = number.bits() < 0 and not pointer.levels and len(layout.members) > 0
+        if is_element and selection.shared.splits_addresses and can_split(pointer, index):
+            add_index(selection, pointer, index, layout.stride)
+            layout = layout.members[0]
+        else:
+            layout = _step(selection, pointer, layout, number)
     pointer.layout = layout
     selection.define_pointer(inst, pointer)
 

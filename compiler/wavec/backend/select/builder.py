@@ -122,6 +122,9 @@ class Builder:
             self.assign(dest, source)
         return dest
 
+    def in_scalar(self, uniform: Reg) -> Reg:
+        return self.copy(uniform, wave.SCALAR) if uniform.file == wave.VECTOR else uniform
+
     def alu(self, operation: int, operands: list[Num], width: int = 0) -> Num:
         """`width` is the result's, if not that of the first operand."""
         width = width or operands[0].width

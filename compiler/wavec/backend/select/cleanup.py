@@ -20,16 +20,19 @@ _ONLY_GIVE_RESULTS: Final = frozenset(
         wave.IS_HELPER,
         wave.BOUND,
         wave.CLEAR,
+        wave.LANE_OFFSET,
+        wave.AFFINE,
     ]
 )
 
 
-def clean_up(program: Program) -> None:
-    program.code = _without_needless_jumps(_without_dead_code(program), program.label_count)
+def clean_up(program: Program, trims: bool = True) -> None:
+    """Unless it `trims` the results of loads, no instruction changes."""
+    program.code = _without_needless_jumps(_without_dead_code(program, trims), program.label_count)
     _renumber(program)
 
 
-def _without_dead_code(program: Program) -> list[Instruction]:
+def _without_dead_code(program: Program, trims: bool) -> list[Instruction]:
     writers: dict[Reg, list[Instruction]] = {}
     pending: list[Instruction] = []
     for instruction in program.code:
@@ -48,7 +51,7 @@ def _without_dead_code(program: Program) -> list[Instruction]:
                         pending.append(writer)
     code = [instruction for instruction in program.code if instruction in needed or not _is_removable(instruction)]
     for instruction in code:
-        if instruction.op == wave.LOAD or instruction.op == wave.IMAGE:
+        if trims and (instruction.op == wave.LOAD or instruction.op == wave.IMAGE):
             _trim(instruction, writers)
     return code
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.analysis.divergence.analysis import Divergence
+from wavec.analysis.memory import MemoryFacts
 from wavec.backend import program as wave
 from wavec.backend.layout import BOOL, Layout
 from wavec.backend.program import Program, Reg
-from wavec.backend.select.builder import UNDEFINED, Builder, CannotSelectError, Num, join_words, split_words
+from wavec.backend.select.builder import UNDEFINED, ZERO, Builder, CannotSelectError, Num, join_words, split_words
 from wavec.backend.select.layouts import Layouts, check_size
-from wavec.backend.select.pointers import REGISTERS, Pointer, pointer_from_words, pointer_words
+from wavec.backend.select.pointers import REGISTERS, Pointer, pointer_from_words, pointer_words, whole_base
 from wavec.backend.select.variables import Variables
+from wavec.backend.switches import SPLITS_ADDRESSES
 from wavec.ir.core import Block, Inst
 from wavec.ir.module import Module
 from wavec.ir.types import is_op, is_pointer, lane_count, pointee, scalar_of, storage_class
@@ -23,6 +25,16 @@ CHECKING: Final = 2  # As REFERENCE, and each claim of the divergence analysis i
 
 
 @final
+class Affine:
+    """A vector register holds `base + stride * lane index`. `home` is the block that sets the scalar `base`."""
+
+    def __init__(self, base: Reg, stride: int, home: Block) -> None:
+        self.base = base
+        self.stride = stride
+        self.home = home
+
+
+@final
 class Shared:
     """What all entry points of a module have in common."""
 
@@ -31,7 +43,10 @@ class Shared:
         self.mode = mode
         self.divergence = divergence
         self.layouts = Layouts(module)
+        self.memory = MemoryFacts(module)
+        self.splits_addresses = mode == OPTIMISED and SPLITS_ADDRESSES.get()
         self.constants: dict[Inst, list[Reg]] = {}
+        self.only_indexes: dict[Inst, bool] = {}
         self.uses_odd_numbers = False  # Such as bfloat16.
 
 
@@ -54,6 +69,7 @@ class Selection:
         self.call_depth = 0
         self.values: dict[Inst, list[Reg]] = {}
         self.pointers: dict[Inst, Pointer] = {}
+        self.affine: dict[Reg, Affine] = {}
         self._kept: dict[Inst, list[Reg]] = {}
 
     def is_uniform(self, value: Inst) -> bool:
@@ -130,6 +146,9 @@ class Selection:
     def define_pointer(self, inst: Inst, pointer: Pointer) -> None:
         self.pointers[inst] = pointer
         if self.in_loop and pointer.space != REGISTERS:
+            if (pointer.uniform is not ZERO or pointer.is_affine) and self._outlives_trip(inst):
+                pointer = self.pointers[inst] = pointer.with_base(whole_base(self.builder, pointer))
+                pointer.uniform, pointer.is_affine = ZERO, False
             self._keep_if_needed(inst, pointer.base)
 
     def _lane_dominates(self, value: Inst, use: Block | None) -> bool:

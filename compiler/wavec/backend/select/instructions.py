@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Final
 
 from wavec.backend.select import addresses, arithmetic, composites, images, memory, subgroups
+from wavec.backend.select.affine import follow_affine
 from wavec.backend.select.context import Selection
 from wavec.backend.select.glsl import select_glsl
 from wavec.backend.select.opaque import select_opaque
@@ -22,6 +23,7 @@ def select_instruction(selection: Selection, inst: Inst) -> None:
     )
     _SELECTORS.get(inst.op, select_opaque)(selection, inst)
     selection.builder.result_is_uniform = False
+    follow_affine(selection, inst)
 
 
 def _select_extended(selection: Selection, inst: Inst) -> None:

@@ -8,7 +8,7 @@ from wavec.backend import layout as kinds
 from wavec.backend import program as wave
 from wavec.backend.layout import Layout
 from wavec.backend.program import Access, Reg
-from wavec.backend.select.builder import UNDEFINED, WORD_MASK, CannotSelectError, Num, constant, word
+from wavec.backend.select.builder import UNDEFINED, WORD_MASK, ZERO, CannotSelectError, Num, constant, word
 from wavec.backend.select.context import OPTIMISED, Selection
 from wavec.backend.select.layouts import MAX_VALUE_WORDS, check_size
 from wavec.backend.select.pointers import HANDLE, REGISTERS, Pointer, add_words
@@ -25,18 +25,27 @@ Run = tuple[int, Layout, int]
 
 def select_load(selection: Selection, inst: Inst) -> None:
     pointer = selection.pointer(inst.args[0])
-    selection.define(
-        inst, load(selection, pointer, _layout_at(selection, inst.args[0], pointer, inst), selection.is_uniform(inst))
-    )
+    layout = _layout_at(selection, inst.args[0], pointer, inst)
+    words = load(selection, pointer, layout, selection.is_uniform(inst), selection.shared.memory.is_plain(inst))
+    divergence = selection.shared.divergence
+    if selection.builder.uses_scalar_unit and divergence is not None and divergence.is_affine(inst):
+        for component in range(len(words) if selection.width(inst) == 32 else 0):
+            if divergence.stride(inst, component) == 0:  # Such as the row of an invocation's id.
+                words[component] = selection.builder.in_scalar(words[component])
+    selection.define(inst, words)
 
 
 def select_store(selection: Selection, inst: Inst) -> None:
-    store_value(selection, inst.args[0], inst.args[1], selection.words(inst.args[1]))
+    store_value(
+        selection, inst.args[0], inst.args[1], selection.words(inst.args[1]), selection.shared.memory.is_plain(inst)
+    )
 
 
-def store_value(selection: Selection, address: Inst, typed_like: Inst, words: list[Reg]) -> None:
+def store_value(
+    selection: Selection, address: Inst, typed_like: Inst, words: list[Reg], is_plain: bool = False
+) -> None:
     pointer = selection.pointer(address)
-    store(selection, pointer, _layout_at(selection, address, pointer, typed_like), words)
+    store(selection, pointer, _layout_at(selection, address, pointer, typed_like), words, is_plain)
 
 
 def select_copy_memory(selection: Selection, inst: Inst) -> None:
@@ -69,7 +78,7 @@ def _layout_at(selection: Selection, address: Inst, pointer: Pointer, value: Ins
     return layout if layout is not None and address.result_type().op == op.TypePointer else selection.layout(value)
 
 
-def load(selection: Selection, pointer: Pointer, layout: Layout, is_uniform: bool) -> list[Reg]:
+def load(selection: Selection, pointer: Pointer, layout: Layout, is_uniform: bool, is_plain: bool = False) -> list[Reg]:
     builder = selection.builder
     if pointer.space == REGISTERS:
         return [builder.copy(reg, reg.file) for reg in pointer.base[pointer.offset : pointer.offset + layout.words]]
@@ -78,14 +87,14 @@ def load(selection: Selection, pointer: Pointer, layout: Layout, is_uniform: boo
     if pointer.levels:
         raise CannotSelectError("a whole array of buffers is loaded")
     scalar = is_uniform and pointer.space in (wave.BUFFER, wave.PHYSICAL, wave.INPUT)
-    address = pointer.base
+    address = _address(pointer)
     if scalar:
-        address = [builder.copy(reg, wave.SCALAR) if reg.file == wave.VECTOR else reg for reg in address]
+        address = [builder.in_scalar(reg) for reg in address]
     words: list[Reg] = []
     for offset, leaf, count in _runs(selection, pointer.space, layout):
         dests = builder.result_regs(32 * leaf.words * count, scalar)
         instruction = builder.emit(wave.LOAD, _unit(selection, pointer.space, scalar), dests, list(address))
-        instruction.access = _access(pointer, offset, leaf)
+        instruction.access = _access(pointer, offset, leaf, is_plain)
         if leaf.kind == kinds.BOOL:
             dests = [builder.alu(op.INotEqual, [word(reg), constant(0)], 1).regs[0] for reg in dests]
         words += dests
@@ -103,7 +112,7 @@ def _load_handles(selection: Selection, pointer: Pointer, layout: Layout) -> lis
     return [descriptor for descriptor in descriptors for _ in range(layout.words)]
 
 
-def store(selection: Selection, pointer: Pointer, layout: Layout, words: list[Reg]) -> None:
+def store(selection: Selection, pointer: Pointer, layout: Layout, words: list[Reg], is_plain: bool = False) -> None:
     builder = selection.builder
     if pointer.space == REGISTERS:
         for position in range(len(words)):
@@ -118,9 +127,9 @@ def store(selection: Selection, pointer: Pointer, layout: Layout, words: list[Re
         if leaf.kind == kinds.BOOL:
             data = [builder.select(Num([reg], 1), constant(1), constant(0)).regs[0] for reg in data]
         instruction = builder.emit(
-            wave.STORE, wave.LDS if pointer.space == wave.SHARED else wave.VMEM, [], pointer.base + data
+            wave.STORE, wave.LDS if pointer.space == wave.SHARED else wave.VMEM, [], _address(pointer) + data
         )
-        instruction.access = _access(pointer, offset, leaf)
+        instruction.access = _access(pointer, offset, leaf, is_plain)
 
 
 def select_atomic(selection: Selection, inst: Inst) -> None:
@@ -131,21 +140,36 @@ def select_atomic(selection: Selection, inst: Inst) -> None:
         raise CannotSelectError("an atomic works on a descriptor")
     if layout.kind == kinds.ARRAY:
         builder.cannot_simulate("it uses atomics on vectors")
-    sources = pointer.base + [reg for value in data for reg in selection.words(value)]
+    sources = _address(pointer) + [reg for value in data for reg in selection.words(value)]
     dests = [] if inst.type is None else builder.result_regs(32 * layout.words, False)
     instruction = builder.emit(
         wave.ATOMIC, wave.LDS if pointer.space == wave.SHARED else wave.VMEM, dests, sources, inst.op
     )
-    instruction.access = _access(pointer, 0, layout)
+    instruction.access = _access(pointer, 0, layout, False)
     if dests:
         selection.define(inst, dests)
 
 
-def _access(pointer: Pointer, offset: int, leaf: Layout) -> Access:
+def _has_base(pointer: Pointer) -> bool:
+    offset = pointer.base[-1]
+    return pointer.uniform is not ZERO and (offset.file != wave.CONSTANT or offset.number != 0)
+
+
+def _address(pointer: Pointer) -> list[Reg]:
+    if pointer.uniform is ZERO:
+        return pointer.base
+    return [*pointer.base, pointer.uniform] if _has_base(pointer) else [pointer.base[0], pointer.uniform]
+
+
+def _access(pointer: Pointer, offset: int, leaf: Layout, is_plain: bool) -> Access:
     offset += pointer.offset
     if pointer.space != wave.PHYSICAL:
         offset = min(offset, WORD_MASK & ~0xFF)  # Out of bounds must stay so.
-    return Access(pointer.space, offset, leaf.size, leaf.kind)
+        offset = (offset + pointer.bias) & WORD_MASK
+    access = Access(pointer.space, offset, leaf.size, leaf.kind)
+    # Inputs and outputs never combine, and are no reason to keep others apart.
+    access.has_base, access.is_plain = _has_base(pointer), is_plain or pointer.space in (wave.INPUT, wave.OUTPUT)
+    return access
 
 
 def _unit(selection: Selection, space: int, scalar: bool) -> int:

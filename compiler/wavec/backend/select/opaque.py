@@ -6,6 +6,7 @@ from wavec.backend import program as wave
 from wavec.backend.layout import BOOL
 from wavec.backend.program import Reg
 from wavec.backend.select.context import Selection
+from wavec.backend.select.pointers import whole_base
 from wavec.ir.core import Inst
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
@@ -23,7 +24,9 @@ def select_opaque(selection: Selection, inst: Inst) -> None:
     sources: list[Reg] = []
     for arg in inst.args:
         if arg.type is not None and arg.op != op.Function:
-            sources += selection.pointer(arg).base if is_pointer(arg.type) else selection.words(arg)
+            sources += (
+                whole_base(selection.builder, selection.pointer(arg)) if is_pointer(arg.type) else selection.words(arg)
+            )
     word_kinds = [] if inst.type is None else selection.layouts.word_kinds(inst.result_type())
     dests = [builder.reg(wave.MASK if kind == BOOL else wave.VECTOR) for kind in word_kinds]
     builder.emit(wave.OPAQUE, wave.VALU, dests, sources, inst.op)

@@ -7,6 +7,7 @@ from typing import final
 from wavec.backend import layout as kinds
 from wavec.backend import program as wave
 from wavec.backend.program import Reg
+from wavec.backend.select.affine import follow_affine
 from wavec.backend.select.context import Selection
 from wavec.ir.core import Block, Inst
 
@@ -32,6 +33,7 @@ class Phis:
 
     def define(self, phi: Inst) -> None:
         self._selection.define(phi, self._registers_of(phi))
+        follow_affine(self._selection, phi)
 
     def copy_along(self, source: Block, target: Block) -> None:
         """All phis of a block take their values at once, so one that another reads is saved first."""

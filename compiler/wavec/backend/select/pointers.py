@@ -36,11 +36,14 @@ class Pointer:
         self.layout = layout  # None for an untyped pointer.
         self.base = base
         self.offset = offset
+        self.uniform = ZERO  # A further offset into a buffer, in a scalar register.
+        self.bias = 0  # A further constant offset. Unlike `offset`, it wraps at 32 bits.
+        self.is_affine = False  # Whether the last of `base` may yet be recomputed from a scalar register.
         self.levels = _NO_LEVELS  # The lengths of the arrays of descriptors that are still to be indexed.
 
     def with_base(self, base: list[Reg]) -> Pointer:
         moved = Pointer(self.space, self.layout, base, self.offset)
-        moved.levels = self.levels
+        moved.uniform, moved.bias, moved.is_affine, moved.levels = self.uniform, self.bias, self.is_affine, self.levels
         return moved
 
 
@@ -62,8 +65,16 @@ def pointer_words(builder: Builder, pointer: Pointer) -> list[Reg]:
         return builder.alu(op.IAdd, [address, constant(pointer.offset, 64)]).regs if pointer.offset else pointer.base
     if pointer.space == HANDLE or pointer.space == wave.TEXEL or pointer.levels:
         builder.cannot_simulate("a pointer to a descriptor or texel is used as a value")
-    offset = add_words(builder, pointer.base[-1], constant(pointer.offset).regs[0])
+    offset = add_words(builder, whole_base(builder, pointer)[-1], constant(pointer.offset + pointer.bias).regs[0])
     return [pointer.base[0] if pointer.space == wave.BUFFER else ZERO, offset]
+
+
+def whole_base(builder: Builder, pointer: Pointer) -> list[Reg]:
+    """Its registers with the scalar offset added in, and needing no others."""
+    if pointer.uniform is ZERO and not pointer.is_affine:
+        return pointer.base
+    offset = add_words(builder, pointer.base[-1], pointer.uniform)
+    return [*pointer.base[:-1], builder.copy(offset, wave.VECTOR) if offset is pointer.base[-1] else offset]
 
 
 def add_words(builder: Builder, left: Reg, right: Reg) -> Reg:
