@@ -4,7 +4,7 @@ import argparse
 import sys
 from unittest import SkipTest
 
-from benchmarks import large_shaders, real_shaders, throughput, verdicts
+from benchmarks import divergence, large_shaders, real_shaders, throughput, verdicts
 from benchmarks.report import Check, show_checks
 from benchmarks.shapes import SHAPES
 from support import tools
@@ -13,7 +13,7 @@ from wavec.build import is_compiled
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--only", choices=("real", "large", "verdicts", "simulator"), help="run one part")
+    parser.add_argument("--only", choices=("real", "large", "verdicts", "simulator", "divergence"), help="run one part")
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[4_000, 40_000, 400_000], help="in instructions")
@@ -39,6 +39,8 @@ def main() -> int:
             checks += verdicts.run()
         if arguments.only in (None, "simulator"):
             checks += throughput.run()
+        if arguments.only in (None, "divergence"):
+            checks += divergence.run()
     except SkipTest as reason:
         print(f"Cannot run the benchmark: {reason}", file=sys.stderr)
         return 2

@@ -23,7 +23,7 @@ def depth_first(nodes: list[Node]) -> list[Node]:
         node = pending[-1]
         if node not in is_placed:
             is_placed[node] = False
-            pending += sorted(node.before[::-1], key=height.__getitem__)
+            pending += sorted(node.before, key=height.__getitem__, reverse=True)[::-1]
         elif not is_placed[pending.pop()]:
             is_placed[node] = True
             order.append(node)

@@ -1,0 +1,92 @@
+"""What divergence information is worth on the corpus's real shaders, and each optimisation that goes by it."""
+
+import statistics
+from collections.abc import Sequence
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass
+
+from benchmarks.report import Check, show_table
+from support import corpus
+from wavec.analysis.divergence.analysis import KNOWS_NOTHING
+from wavec.backend.switches import COMBINES_ACCESSES, SPLITS_ADDRESSES
+from wavec.compilation import compile_module
+from wavec.driver import Job
+from wavec.environment import parse_environment
+from wavec.passes.registry import Step
+from wavec.stats import Stats
+from wavec.targets import TARGETS
+
+_TARGET = TARGETS["gfx10-wave32"]
+_PASSES = ("flatten", "branch-fusion", "code-motion")
+_SWITCHES = {"split addresses": SPLITS_ADDRESSES, "combined accesses": COMBINES_ACCESSES}
+_FIGURES = {"vgprs": "VGPRs", "cycles": "estimated cycles"}
+
+
+@dataclass(frozen=True)
+class _Without:
+    name: str
+    passes: Sequence[str] = ()
+    switches: Sequence[tuple[ContextVar[bool], bool]] = ()
+
+
+_NO_INFORMATION = _Without("divergence information", switches=[(KNOWS_NOTHING, True)])
+_NO_OPTIMISATION = _Without("all five optimisations", _PASSES, [(switch, False) for switch in _SWITCHES.values()])
+_EACH = [
+    *(_Without(name, [name]) for name in _PASSES),
+    *(_Without(name, switches=[(switch, False)]) for name, switch in _SWITCHES.items()),
+]
+
+
+def run() -> list[Check]:
+    rows = corpus.modules("real/", valid=True)
+    full = _measure(rows, _Without("nothing"))
+    partial = {without.name: _measure(rows, without) for without in (_NO_INFORMATION, _NO_OPTIMISATION, *_EACH)}
+    headings = [heading for figure in _FIGURES.values() for heading in (figure, "saved", "saved, typical")]
+    totals = ["nothing", *(cell for figure in _FIGURES for cell in (f"{_total(full, figure):,}", "", ""))]
+    show_table(
+        f"{len(full)} entry points on {_TARGET.name}. 'Typical' is the geometric mean",
+        ["without", *headings],
+        [totals, *([name, *_savings(stats, full)] for name, stats in partial.items())],
+    )
+    return [
+        Check(
+            f"total {label} fall with {without.name}",
+            f"{_total(partial[without.name], figure):,} to {_total(full, figure):,}",
+            _total(full, figure) < _total(partial[without.name], figure),
+        )
+        for without in (_NO_INFORMATION, _NO_OPTIMISATION)
+        for figure, label in _FIGURES.items()
+    ]
+
+
+def _measure(rows: Sequence[corpus.Module], without: _Without) -> list[Stats]:
+    context = copy_context()
+    for switch, value in without.switches:
+        context.run(switch.set, value)
+    return [stats for row in rows for stats in context.run(_compile, row, without.passes)]
+
+
+def _compile(row: corpus.Module, left_out: Sequence[str]) -> list[Stats]:
+    job = Job(parse_environment(row.env), None, _TARGET)
+    # What `flatten` saves is measured against the pass whose place it takes.
+    steps = [Step("if-convert") if step.name == "flatten" and step.name in left_out else step for step in job.steps]
+    job.steps = [step for step in steps if step.name not in left_out]
+    found = []
+    for entry_point in compile_module(row.spirv(), job, False, False, None).entry_points:
+        assert entry_point.stats is not None, f"{row.path}: {entry_point.stats_error}"
+        found.append(entry_point.stats)
+    return found
+
+
+def _total(stats: Sequence[Stats], figure: str) -> int:
+    return sum(getattr(each, figure) for each in stats)
+
+
+def _savings(before: Sequence[Stats], after: Sequence[Stats]) -> list[str]:
+    cells = []
+    for figure in _FIGURES:
+        pairs = zip(before, after, strict=True)
+        ratios = [max(getattr(new, figure), 1) / max(getattr(old, figure), 1) for old, new in pairs]
+        saved = 1 - _total(after, figure) / _total(before, figure)
+        cells += [f"{_total(before, figure):,}", f"{saved:.2%}", f"{1 - statistics.geometric_mean(ratios):.2%}"]
+    return cells
