@@ -1,11 +1,12 @@
 """GLSL for the lint's tests, as glslang writes it. A line that must get a finding ends in `// warning` or `// note`."""
 
 import re
-
-import pytest
+from functools import cached_property
 
 import wavec
 from support import tools
+from wavec.linting import lint_module
+from wavec.targets import DEFAULT_TARGET
 
 _EXTENSIONS = "".join(
     f"#extension GL_{name} : require\n"
@@ -24,7 +25,7 @@ _PRELUDES = {
         layout(binding = 1) uniform sampler2D images[8];
         layout(binding = 2) uniform texture2D textures[];
         layout(binding = 3) uniform sampler nearest;
-        layout(push_constant) uniform Settings { int count; float cutoff; };
+        layout(push_constant) uniform Settings { int count; float cutoff; int which; };
     """,
     "comp": """
         layout(local_size_x = SIZE_X, local_size_y = SIZE_Y) in;
@@ -34,7 +35,7 @@ _PRELUDES = {
         layout(binding = 3) buffer Many { uint words[]; } many[4];
         layout(binding = 4, r32ui) uniform uimage2D counters[4];
         layout(buffer_reference) buffer Words { uint at[]; };
-        layout(push_constant) uniform Settings { uint count; Words far; };
+        layout(push_constant) uniform Settings { uint count; Words far; int which; };
         shared uint flag, partial[128];
         #define ID gl_GlobalInvocationID.x
         #define LOCAL gl_LocalInvocationIndex
@@ -42,9 +43,13 @@ _PRELUDES = {
 }
 
 
+def _with_main(body):
+    return body if "void main" in body else f"void main() {{\n{body}\n}}"
+
+
 def source(stage, body, size=(128, 1)):
     """`body` is that of `main`, unless it defines one."""
-    body = body if "void main" in body else f"void main() {{\n{body}\n}}"
+    body = _with_main(body)
     return (
         f"#version 460\n{_EXTENSIONS}#define SIZE_X {size[0]}\n#define SIZE_Y {size[1]}\n{_PRELUDES[stage]}\n{body}\n"
     )
@@ -54,26 +59,47 @@ def build(stage, body, flags=("-g",), **options):
     return tools.glslang(source(stage, body, **options), *flags, stage=stage)
 
 
+def _marks(text):
+    lines = enumerate(text.splitlines(), 1)
+    return [(number, mark[1]) for number, line in lines if (mark := re.search(r"// (warning|note)$", line))]
+
+
 def check(code, stage, body, edit=None, flags=("-g",), **options):
     """The rule must find the marked lines and no others. Returns its findings."""
-    lines = enumerate(source(stage, body, **options).splitlines(), 1)
-    expected = [(number, mark[1]) for number, line in lines if (mark := re.search(r"// (warning|note)$", line))]
     spirv = build(stage, body, flags, **options)
     if edit:
         spirv = wavec.assemble(edit(wavec.disassemble(spirv)))
     findings = [finding for finding in wavec.lint(spirv) if finding.code == code]
-    assert sorted((finding.source_line, finding.level) for finding in findings) == expected
+    assert sorted((finding.source_line, finding.level) for finding in findings) == _marks(
+        source(stage, body, **options)
+    )
     return findings
-
-
-def without_inlining(text):
-    """Marks every function but `main` as one to keep."""
-    return re.sub(r"(?m)^(\s*%(?!main )\w+ = OpFunction \S+) None", r"\1 DontInline", text)
 
 
 def cases(text):
     """Paragraphs, each named by its first line."""
-    return [
-        pytest.param(paragraph.strip().partition("\n")[2], id=paragraph.strip().partition("\n")[0])
-        for paragraph in text.strip().split("\n\n")
-    ]
+    return dict(paragraph.strip().split("\n", 1) for paragraph in text.strip().split("\n\n"))
+
+
+class Together:
+    """Many cases as the arms of one uniform switch, since starting glslang costs more than all the rest."""
+
+    def __init__(self, code, stage, bodies):
+        self.names = list(bodies)
+        self._code, self._stage = code, stage
+        self._parts = [_with_main(body).replace("void main", f"void case{n}") for n, body in enumerate(bodies.values())]
+        arms = "".join(f"case {n}: case{n}(); break; " for n in range(len(bodies)))
+        self._body = "\n".join([*self._parts, f"void main() {{ switch (which) {{ {arms} }} }}"])
+
+    @cached_property
+    def _findings(self):
+        found = lint_module(build(self._stage, self._body), DEFAULT_TARGET, simulate=False).findings
+        return [finding for finding in found if finding.code == self._code]
+
+    def check(self, name):
+        """As `check`, for one case."""
+        part = self._parts[self.names.index(name)]
+        before = source(self._stage, self._body).partition(part)[0].count("\n")
+        findings = [item for item in self._findings if 0 < item.source_line - before <= part.count("\n") + 1]
+        assert sorted((finding.source_line - before, finding.level) for finding in findings) == _marks(part)
+        return findings

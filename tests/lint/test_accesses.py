@@ -3,34 +3,20 @@
 import pytest
 
 import wavec
-from tests.lint.shaders import build, cases, check
+from tests.lint.shaders import Together, build, cases, check
 
 CODE = "uncoalesced-access"
 LOOP = "uint sum = 0;\nfor (uint i = 0; i < count; i++) {{\n{}\n}}\nresult[ID] = sum;"
-
-
-@pytest.mark.parametrize(
-    ("statement", "words"),
-    [
-        (
-            "sum += source[ID * 16 + i];",
-            "strided load from Source in a loop: lanes are 64 bytes apart, and each uses 4",
-        ),
-        ("source[(ID << 3) + i] = i;", "strided store to Source in a loop: lanes are 32 bytes apart"),
-        ("sum += source[1000 - int(ID) * 4 - i];", "16 bytes apart"),
-        ("sum += uint(pairs[ID + i].x);", "8 bytes apart"),
-        ("sum += source[ID * count + i];", "known only at run time"),
-        ("sum += far.at[ID * 32 + i];", "128 bytes apart"),
-        ("sum += source[result[ID + i]];", "scattered load from Source"),
-        ("sum = source[sum + ID];", "scattered"),
-    ],
-)
-def test_found(statement, words):
-    (finding,) = check(CODE, "comp", LOOP.format(f"{statement} // note"))
-    assert words in finding.message
-    assert finding.causes
-
-
+FOUND = {
+    "sum += source[ID * 16 + i];": "strided load from Source in a loop: lanes are 64 bytes apart, and each uses 4",
+    "source[(ID << 3) + i] = i;": "strided store to Source in a loop: lanes are 32 bytes apart",
+    "sum += source[1000 - int(ID) * 4 - i];": "16 bytes apart",
+    "sum += uint(pairs[ID + i].x);": "8 bytes apart",
+    "sum += source[ID * count + i];": "known only at run time",
+    "sum += far.at[ID * 32 + i];": "128 bytes apart",
+    "sum += source[result[ID + i]];": "scattered load from Source",
+    "sum = source[sum + ID];": "scattered",
+}
 SILENT = """
 neighbouring elements
 sum += source[i * 128 + ID] + source[count - ID - i] + far.at[ID + i];
@@ -51,11 +37,20 @@ for (uint j = ID; j < count; j += 128 * gl_NumWorkGroups.x) source[j] = i;
 shared memory
 sum += partial[LOCAL * 16 + i];
 """
+BODIES = {statement: f"{statement} // note" for statement in FOUND} | cases(SILENT)
+ALL = Together(CODE, "comp", {name: LOOP.format(body) for name, body in BODIES.items()})
 
 
-@pytest.mark.parametrize("body", cases(SILENT))
-def test_silent(body):
-    assert not check(CODE, "comp", LOOP.format(body))
+@pytest.mark.parametrize("statement", FOUND)
+def test_found(statement):
+    (finding,) = ALL.check(statement)
+    assert FOUND[statement] in finding.message
+    assert finding.causes
+
+
+@pytest.mark.parametrize("name", cases(SILENT))
+def test_silent(name):
+    assert not ALL.check(name)
 
 
 def test_outside_a_loop_nothing_is_said():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lint.shaders import cases, check
+from tests.lint.shaders import Together, cases, check
 
 CODE = "divergent-barrier"
 
@@ -67,16 +67,17 @@ void main() { work(); barrier(); }
 an axis of size one
 if (gl_LocalInvocationID.y == 0 && gl_GlobalInvocationID.z < count) barrier();
 """
+ALL = Together(CODE, "comp", cases(FOUND) | cases(SILENT))
 
 
-@pytest.mark.parametrize("body", cases(FOUND))
-def test_found(body):
-    assert check(CODE, "comp", body)
+@pytest.mark.parametrize("name", cases(FOUND))
+def test_found(name):
+    assert ALL.check(name)
 
 
-@pytest.mark.parametrize("body", cases(SILENT))
-def test_silent(body):
-    assert not check(CODE, "comp", body)
+@pytest.mark.parametrize("name", cases(SILENT))
+def test_silent(name):
+    assert not ALL.check(name)
 
 
 def test_a_workgroup_of_one_cannot_part():

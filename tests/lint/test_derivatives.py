@@ -1,9 +1,11 @@
 """Derivatives need a whole quad."""
 
+import re
+
 import pytest
 
 import wavec
-from tests.lint.shaders import build, cases, check, without_inlining
+from tests.lint.shaders import Together, build, cases, check
 
 CODE = "divergent-derivative"
 
@@ -85,11 +87,11 @@ void main() {
 }
 
 in a call that cannot be inlined
-void clip() {
+void stop() {
     color += dFdx(uv.x); // warning
     if (count > 3) discard;
 }
-void main() { for (int i = 0; i < uv.x; i++, clip()) {} }
+void main() { for (int i = 0; i < uv.x; i++, stop()) {} }
 
 under a smooth member of a block
 if (extra.weight > 0)
@@ -151,21 +153,24 @@ code that cannot run
 bool wanted = false;
 if (wanted) { if (uv.x > 0) color = texture(image, uv); }
 """
+ALL = Together(CODE, "frag", cases(FOUND) | cases(SILENT))
 
 
-@pytest.mark.parametrize("body", cases(FOUND))
-def test_found(body):
-    assert check(CODE, "frag", body)
+@pytest.mark.parametrize("name", cases(FOUND))
+def test_found(name):
+    assert ALL.check(name)
 
 
-@pytest.mark.parametrize("body", cases(SILENT))
-def test_silent(body):
-    assert not check(CODE, "frag", body)
+@pytest.mark.parametrize("name", cases(SILENT))
+def test_silent(name):
+    assert not ALL.check(name)
 
 
 def test_a_request_not_to_inline_costs_no_precision():
-    (body,) = [case.values[0] for case in cases(SILENT) if "divergent call" in case.id]
-    assert not check(CODE, "frag", body, without_inlining)
+    def without_inlining(text):
+        return re.sub(r"(%twice\w+ = OpFunction \S+) None", r"\1 DontInline", text)
+
+    assert not check(CODE, "frag", cases(SILENT)["a function with a uniform and a divergent call"], without_inlining)
 
 
 KILL = """

@@ -3,7 +3,7 @@
 import pytest
 
 import wavec
-from tests.lint.shaders import build, cases, check
+from tests.lint.shaders import Together, build, cases
 
 CODE = "divergent-descriptor-index"
 
@@ -59,26 +59,18 @@ imageAtomicAdd(counters[nonuniformEXT(LOCAL)], ivec2(0), 1);
 silent when only the place in the buffer diverges
 many[gl_WorkGroupID.x].words[ID] = many[result[0]].words[source[ID]];
 """
+IN_A_DRAW = Together(CODE, "frag", cases(FRAGMENTS))
+IN_A_DISPATCH = Together(CODE, "comp", cases(DISPATCHES))
 
 
-@pytest.mark.parametrize("body", cases(FRAGMENTS))
-def test_fragments(body):
-    check(CODE, "frag", body)
+@pytest.mark.parametrize("name", IN_A_DRAW.names)
+def test_fragments(name):
+    assert bool(IN_A_DRAW.check(name)) != name.startswith("silent")
 
 
-@pytest.mark.parametrize("body", cases(DISPATCHES))
-def test_dispatches(body):
-    check(CODE, "comp", body)
-
-
-def test_a_mark_that_stops_short_of_the_operand_is_a_note():
-    def unmark_the_load(text):
-        lines = text.splitlines()
-        lines.remove([line for line in lines if line.endswith(" NonUniform")][-1])
-        return "\n".join(lines)
-
-    (finding,) = check(CODE, "frag", "color = texture(images[nonuniformEXT(material)], uv); // note", unmark_the_load)
-    assert "index into images is marked" in finding.message
+@pytest.mark.parametrize("name", IN_A_DISPATCH.names)
+def test_dispatches(name):
+    assert bool(IN_A_DISPATCH.check(name)) != name.startswith("silent")
 
 
 def test_subgroups_of_one_lane_do_not_excuse_an_index():

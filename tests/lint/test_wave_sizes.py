@@ -59,15 +59,15 @@ result[ID] = subgroupShuffle(source[ID], 40);
 """
 
 
-@pytest.mark.parametrize("body", cases(FOUND))
-def test_found(body):
-    (finding,) = check(CODE, "comp", body)
+@pytest.mark.parametrize("name", cases(FOUND))
+def test_found(name):
+    (finding,) = check(CODE, "comp", cases(FOUND)[name])
     assert "in waves of 32 and" in finding.message
 
 
-@pytest.mark.parametrize("body", cases(SILENT))
-def test_silent(body):
-    assert not check(CODE, "comp", body)
+@pytest.mark.parametrize("name", cases(SILENT))
+def test_silent(name):
+    assert not check(CODE, "comp", cases(SILENT)[name])
 
 
 def test_a_fragment_shader():

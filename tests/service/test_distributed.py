@@ -12,7 +12,7 @@ from support import corpus
 from support.servers import Postgres, Redis, wait_until
 from tests.service.helpers import (
     ADDITION,
-    assembly,
+    DIVERGENT_BARRIERS,
     daemon,
     descendants,
     read_files,
@@ -103,7 +103,8 @@ def test_the_corpus_through_two_celery_workers(tmp_path, monkeypatch, postgres, 
 def test_a_run_outlives_lost_messages_a_killed_worker_and_restarts(tmp_path, monkeypatch, redis, faults):
     monkeypatch.setenv("WAVEMILL_LEASE_SECONDS", "2")
     marker = tmp_path / "stalled"
-    write_files(tmp_path, {"in/a.spv": b"stall %s\n" % bytes(marker) + SHADER, "b.spvasm": assembly()})
+    write_files(tmp_path, {"in/a.spv": b"stall %s\n" % bytes(marker) + SHADER, "b.spvasm": DIVERGENT_BARRIERS})
+    write_files(tmp_path, {"chip.toml": b'base = "simd8"'})
     with ExitStack() as stack:
         postgres = stack.enter_context(Postgres())
         http = stack.enter_context(api(tmp_path, monkeypatch, postgres, redis))
@@ -134,5 +135,13 @@ def test_a_run_outlives_lost_messages_a_killed_worker_and_restarts(tmp_path, mon
 
         redis.stop()
         redis.start()
-        assert report("submit", tmp_path / "b.spvasm", "--wait")["run"]["counts"]["ok"] == 1
+        targets = f"gfx9,{tmp_path / 'chip.toml'}"
+        last = report("submit", tmp_path / "b.spvasm", "--wait", "--target", targets, "--passes", "ssa", "--remarks")
+        job = last["jobs"]["b.spvasm"]
+        assert (last["run"]["counts"]["ok"], job["stats_target"], len(job["findings"]), len(job["remarks"])) == (
+            2,
+            "chip",
+            2,
+            1,
+        )
         assert http.get("/readyz").status_code == 200
