@@ -26,6 +26,16 @@ in a loop of uneven length
 for (uint i = LOCAL; i < count; i += 128)
     barrier(); // warning
 
+bounds that split a workgroup
+for (uint i = LOCAL; i < 200; i += 128)
+    barrier(); // warning
+if (ID <= 128)
+    barrier(); // warning
+if (ID + 1 < 256)
+    barrier(); // warning
+if (ID < source[ID] * 128)
+    barrier(); // warning
+
 in a function
 void wait() {
     barrier(); // warning
@@ -45,6 +55,10 @@ for (uint step = 64; step > 0; step >>= 1) { barrier(); if (LOCAL < step) partia
 a whole workgroup returns
 if (gl_WorkGroupID.x >= count || source[gl_WorkGroupID.x] == 0) return;
 barrier();
+
+bounds that are whole workgroups
+if (ID >= 1024 || count * 128 <= int(ID) || gl_WorkGroupID.x * 128 + LOCAL >= 256) return;
+for (uint i = gl_LocalInvocationID.x; i < 512; i += gl_WorkGroupSize.x) if (LOCAL < 200) barrier();
 
 a flag in shared memory
 while (true) {

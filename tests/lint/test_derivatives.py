@@ -93,6 +93,14 @@ void stop() {
 }
 void main() { for (int i = 0; i < uv.x; i++, stop()) {} }
 
+after a kill two such calls deep
+void inner() { if (uv.x < cutoff) discard; }
+void outer() { for (int i = 0; i < count; i++, inner()) {} }
+void main() {
+    for (int i = 0; i < count; i++, outer()) {}
+    color = texture(image, uv); // warning
+}
+
 under a smooth member of a block
 if (extra.weight > 0)
     color = texture(image, uv); // warning

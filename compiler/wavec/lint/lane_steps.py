@@ -27,7 +27,7 @@ SCALED: Final = 1 << 40  # A lane id times a uniform value that is known only at
 UNCLEAR: Final = SCALED + 1
 SCATTERED: Final = SCALED + 2  # Each lane has read its own from memory.
 
-BUFFERS: Final = (StorageClass.StorageBuffer, StorageClass.Uniform, StorageClass.PhysicalStorageBuffer)
+BUFFERS: Final = frozenset([StorageClass.StorageBuffer, StorageClass.Uniform, StorageClass.PhysicalStorageBuffer])
 _KEEPS_STEP: Final = frozenset(
     [op.CopyObject, op.UConvert, op.SConvert, op.Bitcast, op.ConvertUToPtr, op.ConvertPtrToU]
 )

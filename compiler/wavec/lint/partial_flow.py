@@ -105,11 +105,10 @@ class PartialFlow:
         if kills:
             self._kills.add(function)
         for kill in kills:
-            if self._parting(kill) is not None or (
-                kill.op == op.FunctionCall and self._callee(kill) in self._partial_kills
-            ):
-                self._partial_kills[function] = kill
-                break
+            if self._parting(kill) is not None:
+                self._partial_kills.setdefault(function, kill)
+            elif kill.op == op.FunctionCall and self._callee(kill) in self._partial_kills:
+                self._partial_kills.setdefault(function, self._partial_kills[self._callee(kill)])
 
     def _find_kills(self, block: Block, end: int, kills: list[Inst], partings: list[_Parting]) -> None:
         parting: _Parting | None = None

@@ -20,6 +20,7 @@ from wavec.lint.control_rules import check_barriers, check_derivatives, find_der
 from wavec.lint.descriptors import check_descriptors, unmarked_accesses
 from wavec.lint.hits import Hits
 from wavec.lint.lane_steps import BUFFERS
+from wavec.lint.whole_workgroups import deciding_values
 from wavec.passes.context import PassContext
 from wavec.passes.registry import Step
 from wavec.spirv import op
@@ -39,7 +40,7 @@ _INTO_VALUES: Final = [
     Step("ssa", after=("sroa", "fold", "dead-branches")),
     Step("fold", after=("ssa", "dead-branches")),
 ]
-_SHARED: Final = (*BUFFERS, StorageClass.Workgroup, StorageClass.TaskPayloadWorkgroupEXT)
+_SHARED: Final = frozenset([*BUFFERS, StorageClass.Workgroup, StorageClass.TaskPayloadWorkgroupEXT])
 
 
 def static_findings(spirv: bytes, candidates: Candidates, wave_size: int) -> list[Finding]:
@@ -56,7 +57,10 @@ def static_findings(spirv: bytes, candidates: Candidates, wave_size: int) -> lis
             check_accesses(module, hits)
         accesses = unmarked_accesses(module) if candidates.descriptors else []
         derivatives = find_derivatives(module)
-        checks_barriers = candidates.barriers and not Inputs(module, wave_size, WORKGROUP).has_lone_invocations()
+        shape = Inputs(module, wave_size, WORKGROUP).workgroup_shape()
+        checks_barriers = candidates.barriers and shape != [1, 1, 1]
+        if checks_barriers and shape is not None:
+            _settle_id_comparisons(module, shape)
         if accesses or checks_barriers or derivatives:
             _assume_no_races(module)
         if accesses or checks_barriers:
@@ -101,6 +105,12 @@ def _cut_false_back_edges(function: Function) -> None:
             function.control_flow_changed()
 
 
+def _settle_id_comparisons(module: Module, shape: list[int]) -> None:
+    for inst in module.arena:
+        if inst.block is not None and (values := deciding_values(inst, shape)) is not None:
+            _make_function_of(inst, values)
+
+
 def _assume_no_races(module: Module) -> None:
     """Lanes that read or sample one place together get one value, unless the shader has a race.
 
@@ -111,13 +121,13 @@ def _assume_no_races(module: Module) -> None:
             continue
         if NEEDS_QUAD[inst.op]:
             if not op.DPdxCoarse <= inst.op <= op.FwidthCoarse:  # Those are uniform in a quad whatever they get.
-                _make_function_of_operands(inst)
+                _make_function_of(inst, inst.args)
         elif inst.op == op.Load:
             if storage_class(inst.args[0].type) in _SHARED:
-                _make_function_of_operands(inst)
+                _make_function_of(inst, inst.args)
         elif inst.op == op.ImageRead or inst.op == op.ImageSparseRead:
             if inst.args[0].result_type().literals[0] != Dim.SubpassData:
-                _make_function_of_operands(inst)
+                _make_function_of(inst, inst.args)
 
 
 def _assume_one_primitive(module: Module) -> None:
@@ -125,7 +135,7 @@ def _assume_one_primitive(module: Module) -> None:
     for inst in module.arena:
         if inst.op == op.Load and inst.block is not None and storage_class(inst.args[0].type) == StorageClass.Input:
             if _is_in_flat_member(inst.args[0]):
-                _make_function_of_operands(inst)
+                _make_function_of(inst, inst.args)
 
 
 def _is_in_flat_member(pointer: Inst) -> bool:
@@ -139,6 +149,6 @@ def _is_in_flat_member(pointer: Inst) -> bool:
     return False
 
 
-def _make_function_of_operands(inst: Inst) -> None:
+def _make_function_of(inst: Inst, operands: list[Inst]) -> None:
     """A fetch from a constant image is uniform exactly when its operands are. Findings show the input's text."""
-    inst.rewrite(op.ImageFetch, list(inst.args))
+    inst.rewrite(op.ImageFetch, list(operands))

@@ -104,7 +104,7 @@ Timeout = Annotated[
         envvar="WAVEMILL_TIMEOUT",
         callback=_check_timeout,
         metavar="SECONDS",
-        help="The time that one module may take to compile and verify.",
+        help="The time that one module may take to compile, verify and lint.",
     ),
 ]
 MemoryLimit = Annotated[

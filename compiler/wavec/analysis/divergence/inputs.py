@@ -70,10 +70,10 @@ class Inputs:
         """One for each component, or a single one for all of them."""
         return self._known.get(variable) or [NO_STRIDE]
 
-    def has_lone_invocations(self) -> bool:
-        """Whether the module has workgroups, and all of them hold one invocation."""
+    def workgroup_shape(self) -> list[int] | None:
+        """None unless it is known, and the same for all entry points that have one."""
         shapes = list(self._shapes.values()) if self._shape_override is None else [self._shape_override]
-        return len(shapes) > 0 and all(shape == [1, 1, 1] for shape in shapes)
+        return shapes[0] if shapes and min(shapes[0]) > 0 and all(shape == shapes[0] for shape in shapes) else None
 
     def _in_entry_point(self, variable: Inst, entry_point: Inst) -> list[int]:
         built_in, stage, function = _built_in(variable), entry_point.literals[0], entry_point.args[0]

@@ -1,0 +1,88 @@
+"""Comparisons of a lane id that come out the same for a whole workgroup, because its size divides the bound.
+
+With 64 invocations, `gl_GlobalInvocationID.x >= 1024` is one, and so is the test of `for (i = id; i < 256; i += 64)`.
+"""
+
+from __future__ import annotations
+
+from math import gcd
+from typing import Final, final
+
+from wavec.ir.core import Inst
+from wavec.ir.pointers import is_access_chain, root_of
+from wavec.ir.types import UNKNOWN, integer_value, is_op
+from wavec.spirv import op
+from wavec.spirv.enums import BuiltIn, Decoration
+
+_MAX_DEPTH: Final = 5
+# The slot of the operand that may hold the id, such that the comparison is `id < bound` or its opposite.
+_ID_SLOT: Final = {
+    **dict.fromkeys([op.ULessThan, op.SLessThan, op.UGreaterThanEqual, op.SGreaterThanEqual], 0),
+    **dict.fromkeys([op.UGreaterThan, op.SGreaterThan, op.ULessThanEqual, op.SLessThanEqual], 1),
+}
+
+
+@final
+class _Form:
+    """A multiple of `granule` that depends only on `terms`, plus a number below `width` that depends on the lane."""
+
+    def __init__(self, granule: int, width: int, terms: list[Inst]) -> None:
+        self.granule = granule
+        self.width = width
+        self.terms = terms
+
+
+def deciding_values(comparison: Inst, shape: list[int]) -> list[Inst] | None:
+    """If it has a lane id that cannot affect its result, the values that can."""
+    slot = _ID_SLOT.get(comparison.op)
+    if slot is None or not is_op(comparison.type, op.TypeBool):
+        return None
+    lanes, bound = _form(comparison.args[slot], shape, 0), _form(comparison.args[1 - slot], shape, 0)
+    if lanes.width == 1 or bound.width > 1:
+        return None
+    return lanes.terms + bound.terms if lanes.width <= gcd(lanes.granule, bound.granule) else None
+
+
+def _form(value: Inst, shape: list[int], depth: int) -> _Form:
+    number, args = integer_value(value), value.args
+    if number != UNKNOWN:
+        return _Form(number, 1, [])
+    if depth == _MAX_DEPTH:
+        return _Form(1, 1, [value])
+    if value.op == op.Bitcast and is_op(args[0].type, op.TypeInt):
+        return _form(args[0], shape, depth + 1)
+    if value.op == op.IAdd:
+        return _sum(_form(args[0], shape, depth + 1), _form(args[1], shape, depth + 1))
+    if value.op == op.IMul:
+        left, right = _form(args[0], shape, depth + 1), _form(args[1], shape, depth + 1)
+        if left.width == 1 and right.width == 1:
+            return _Form(left.granule * right.granule, 1, left.terms + right.terms)
+    elif value.op == op.Phi and len(args) == 4:
+        for slot in (0, 2):
+            next_value = args[slot]
+            if next_value.op == op.IAdd and value in next_value.args and value.parent().is_loop_header():
+                step = _form(next_value.args[1 if next_value.args[0] is value else 0], shape, depth + 1)
+                start = _form(args[2 - slot], shape, depth + 1)
+                if step.width == 1 and start.width > 1:
+                    return _sum(start, step)
+    return _lane_id(value, shape) or _Form(1, 1, [value])
+
+
+def _sum(first: _Form, second: _Form) -> _Form:
+    return _Form(gcd(first.granule, second.granule), first.width + second.width - 1, first.terms + second.terms)
+
+
+def _lane_id(value: Inst, shape: list[int]) -> _Form | None:
+    load, axis = (value.args[0], value.literals[0]) if value.op == op.CompositeExtract else (value, UNKNOWN)
+    if load.op != op.Load:
+        return None
+    pointer = load.args[0]
+    if is_access_chain(pointer):
+        axis = integer_value(pointer.args[-1])
+    decoration = root_of(pointer).decoration(Decoration.BuiltIn)
+    built_in = UNKNOWN if decoration is None else decoration.literals[1]
+    if built_in == BuiltIn.LocalInvocationIndex:
+        return _Form(0, shape[0] * shape[1] * shape[2], [])
+    if (built_in == BuiltIn.LocalInvocationId or built_in == BuiltIn.GlobalInvocationId) and 0 <= axis < 3:
+        return _Form(shape[axis] if built_in == BuiltIn.GlobalInvocationId else 0, shape[axis], [])
+    return None
