@@ -50,7 +50,8 @@ def test_opt_reports_its_phases_in_the_order_of_its_flags(run, sample, flag, col
     compilation = wavec.compile(sample.spirv, passes=["strip-unused", "O"])
     heading, *rows = result.err.splitlines()
     assert column in heading
-    assert [row.split()[0] for row in rows] == [*(phase.name for phase in compilation.phases), "total"]
+    names = [phase.name for phase in compilation.phases]
+    assert [row.split()[0] for row in rows] == [*names[: names.index("select")], "total"]
     assert float(rows[-1].split()[1]) > 0
     assert result.out == compilation.spirv
 
