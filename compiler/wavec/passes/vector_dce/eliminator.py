@@ -45,7 +45,7 @@ class _Eliminator:
         if not self.changed and not (context.by_name and dead):
             return False
         if dead and context.remarks is not None:
-            context.did(dead[0], f"removed {len(dead)} unused instruction{'s' * (len(dead) > 1)}")
+            context.did(dead[0], f"removed {len(dead)} unused instruction{'s' if len(dead) > 1 else ''}")
         for inst in dead:
             forget(context, inst)
             inst.remove()
