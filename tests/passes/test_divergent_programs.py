@@ -1,0 +1,67 @@
+"""The optimisations that go by divergence, in the passes and the back end, keep what random programs compute."""
+
+import functools
+import os
+from collections import Counter
+
+import pytest
+
+import wavec
+from support import tools, twin_programs
+from support.counting import count_instructions
+from wavec.backend import program as wave
+from wavec.backend.allocate import allocate
+from wavec.backend.lower import REFERENCE, lower
+from wavec.simulator.machine import run
+from wavec.simulator.state import Inputs
+from wavec.targets import TARGETS
+
+SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "12"))
+PASSES = ["branch-fusion", "flatten", "code-motion"]
+ORDERS = [None, PASSES, ["ssa", *reversed(PASSES)], ["sroa", "ssa", "fold", "value-numbering", *PASSES]]
+SOME_TARGETS = ["gfx10-wave32", "wave4", "gfx9", "gfx10-wave32", "wave4"]
+
+
+@functools.cache
+def program(seed, *flags):
+    return tools.glslang(twin_programs.generate(seed), *flags, env=("vulkan1.1", "vulkan1.3")[seed // 4 % 2])
+
+
+def words(lowered):
+    buffers = {**twin_programs.buffers(), wave.PUSH_CONSTANTS: twin_programs.PUSH_CONSTANTS}
+    outcome = run(lowered, Inputs(groups=(twin_programs.GROUPS, 1, 1), buffers={k: [v] for k, v in buffers.items()}))
+    written = [outcome.buffers[0, binding][0] for binding in (0, 1)]
+    assert not outcome.faults and all(contents.defined.all() for contents in written)
+    return [contents.data.tobytes() for contents in written]
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_results_stay(seed):
+    target = TARGETS[SOME_TARGETS[seed % len(SOME_TARGETS)]]
+    optimised = wavec.optimize(program(seed), passes=ORDERS[seed % len(ORDERS)], target=target.name)
+    tools.assert_valid(optimised)
+    expected = words(lower(program(seed), target, REFERENCE)[0])
+    (lowered,) = lower(optimised, target)
+    assert words(lowered) == expected  # Before allocation, every affine address is run in its scalar form.
+    allocate(lowered)
+    assert words(lowered) == expected
+
+
+def test_the_programs_give_each_optimisation_work():
+    seen = Counter()
+    for seed in range(6):
+        compilation = wavec.compile(program(seed), target="gfx10-wave32", remarks=True)
+        seen.update(remark.pass_name for remark in compilation.remarks if remark.applied)
+        (lowered,) = lower(compilation.spirv, TARGETS["gfx10-wave32"])
+        seen["affine"] += sum(each.op == wave.AFFINE for each in lowered.code)
+        allocate(lowered)
+        seen["combined"] += sum(each.access.is_combined for each in lowered.code if each.access)
+    assert all(seen[name] for name in [*PASSES, "affine", "combined"]), seen
+
+
+@pytest.mark.parametrize("seed", range(SEEDS // 6))
+def test_debug_information_changes_no_code(seed):
+    plain, described = (wavec.compile(program(seed, *flags), target="gfx9") for flags in ([], ["-gV"]))
+    tools.assert_valid(described.spirv)
+    assert count_instructions(described.spirv) == count_instructions(plain.spirv)
+    assert described.entry_points[0].stats == plain.entry_points[0].stats
