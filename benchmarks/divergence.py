@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from benchmarks.report import Check, show_table
 from support import corpus
 from wavec.analysis.divergence.analysis import KNOWS_NOTHING
+from wavec.backend.allocate import allocate
+from wavec.backend.lower import lower
+from wavec.backend.statistics import measure
 from wavec.backend.switches import COMBINES_ACCESSES, SPLITS_ADDRESSES
-from wavec.compilation import compile_module
-from wavec.driver import Job
+from wavec.driver import Job, collector_paused
 from wavec.environment import parse_environment
 from wavec.passes.registry import Step
 from wavec.stats import Stats
@@ -71,11 +73,12 @@ def _compile(row: corpus.Module, left_out: Sequence[str]) -> list[Stats]:
     # What `flatten` saves is measured against the pass whose place it takes.
     steps = [Step("if-convert") if step.name == "flatten" and step.name in left_out else step for step in job.steps]
     job.steps = [step for step in steps if step.name not in left_out]
-    found = []
-    for entry_point in compile_module(row.spirv(), job, False, False, None).entry_points:
-        assert entry_point.stats is not None, f"{row.path}: {entry_point.stats_error}"
-        found.append(entry_point.stats)
-    return found
+    with collector_paused():
+        programs = lower(job.run(row.spirv()), _TARGET)
+        for program in programs:
+            assert program.is_complete, f"{row.path}: {program.unsupported}"
+            allocate(program)
+        return [measure(program) for program in programs]
 
 
 def _total(stats: Sequence[Stats], figure: str) -> int:

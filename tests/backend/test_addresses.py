@@ -28,7 +28,7 @@ LOOP_BETWEEN = """uint x = data[id], y = 1u;
 
 
 def build(body):
-    return shader(body, DECLARATIONS)
+    return wavec.optimize(shader(body, DECLARATIONS), passes=["ssa", "value-numbering"])
 
 
 def switched(switch, value, function, *arguments):
@@ -38,12 +38,12 @@ def switched(switch, value, function, *arguments):
 
 
 def stats(spirv):
-    return wavec.compile(spirv, passes=["ssa", "value-numbering"]).entry_points[0].stats
+    return wavec.compile(spirv, passes=[]).entry_points[0].stats
 
 
 def cycles(spirv, target="gfx9"):
     buffers = {DATA: bytes(1024), (0, 1): bytes(1024)}
-    return simulated_cycles(spirv, target=target, passes=["ssa"], buffers=buffers, push_constants=PUSH)
+    return simulated_cycles(spirv, target=target, passes=[], buffers=buffers, push_constants=PUSH)
 
 
 def results(lowered, data):

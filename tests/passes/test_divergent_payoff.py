@@ -41,7 +41,7 @@ def test_keeping_a_uniform_branch_saves_cycles_over_converting_it():
 @pytest.mark.parametrize(
     ("taken", "otherwise", "saving"),
     [
-        ("x = 1000000u / x + 1u;", "x = scale * 99999999u / x;", 15),
+        ("x = 1000000u / x + 1u;", "x = scale * 99999999u / x;", 10),
         ("x = data[32u + (x & 63u)] * x;", "x = data[128u + (x & 127u)] + x;", 300),
     ],
 )

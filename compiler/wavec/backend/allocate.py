@@ -21,7 +21,7 @@ def allocate(program: Program) -> None:
     max_vgprs = vgpr_limit(target, width * height * depth)
     simplify(program)
     if COMBINES_ACCESSES.get():
-        program.code = combine_accesses(program.code, max_vgprs, target.max_sgprs)
+        combine_accesses(program, max_vgprs)
     settle_addresses(program)
     liveness = Liveness(program)
     files = intervals_by_file(program, liveness)

@@ -6,10 +6,11 @@ from typing import Final, final
 
 from wavec.backend import program as wave
 from wavec.backend.costs import registers_per_access
-from wavec.backend.program import Access, Instruction, Reg
+from wavec.backend.program import Access, Instruction, Program, Reg
 
 # Bindings and device addresses may all be the same memory.
 _MEMORIES: Final = {wave.BUFFER: 0, wave.PHYSICAL: 0, wave.SHARED: 1, wave.SCRATCH: 2}
+_READ_ONLY: Final = 3
 _FENCES: Final = (wave.ATOMIC, wave.BARRIER, wave.DEMOTE, wave.OPAQUE)
 # The data stays in registers for as far as an access moves.
 _VECTOR_REACH: Final = 12
@@ -64,21 +65,22 @@ class _Span:
         return True
 
 
-def combine_accesses(code: list[Instruction], max_vgprs: int, max_sgprs: int) -> list[Instruction]:
+def combine_accesses(program: Program, max_vgprs: int) -> None:
+    code, max_sgprs = program.code, program.target.max_sgprs
     gone: set[int] = set()
     written_at: dict[Reg, int] = {}
-    loads: list[dict[Key, list[_Span]]] = [{}, {}, {}]  # By memory: those that nothing has been stored since.
-    stores: list[list[_Span]] = [[], [], []]  # By memory: those that nothing has been loaded since.
+    loads: list[dict[Key, list[_Span]]] = [{}, {}, {}, {}]  # By memory: those that nothing has been stored since.
+    stores: list[list[_Span]] = [[], [], [], []]  # By memory: those that nothing has been loaded since.
     for position, instruction in enumerate(code):
         access, kind = instruction.access, instruction.op
         if kind <= wave.TRAP or kind in _FENCES or (access is not None and not access.is_plain):
-            loads, stores = [{}, {}, {}], [[], [], []]
+            loads, stores = [{}, {}, {}, {}], [[], [], [], []]
         elif kind == wave.IMAGE:  # A texel buffer may be any buffer's memory.
             stores[0] = []
             if not instruction.dests:
                 loads[0] = {}
         elif access is not None and access.space in _MEMORIES:
-            memory = _MEMORIES[access.space]
+            memory = _READ_ONLY if _is_read_only(program, instruction, access) else _MEMORIES[access.space]
             registers = max_sgprs if instruction.unit == wave.SMEM else max_vgprs
             widest = min(registers_per_access(instruction.unit), registers // _SHARE_OF_FILE)
             span = _Span(instruction, access, position, _key(instruction, access, position, written_at), widest)
@@ -90,7 +92,15 @@ def combine_accesses(code: list[Instruction], max_vgprs: int, max_sgprs: int) ->
                 _take_earlier(span, stores[memory], written_at, gone)
         for reg in instruction.dests:
             written_at[reg] = position
-    return [instruction for position, instruction in enumerate(code) if position not in gone] if gone else code
+    program.code = [instruction for position, instruction in enumerate(code) if position not in gone]
+
+
+def _is_read_only(program: Program, instruction: Instruction, access: Access) -> bool:
+    """Whether it reads a uniform buffer or the push constants."""
+    descriptor, resources = instruction.sources[0], program.resources
+    index = descriptor.number >> wave.DESCRIPTOR_SHIFT
+    is_known = access.space == wave.BUFFER and descriptor.file == wave.CONSTANT and index < len(resources)
+    return is_known and not resources[index].is_writable
 
 
 def _key(instruction: Instruction, access: Access, position: int, written_at: dict[Reg, int]) -> Key:
