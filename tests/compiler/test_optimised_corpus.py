@@ -18,7 +18,6 @@ from wavec.spirv.enums import Decoration, StorageClass
 
 PARTS = ("real/", "asm/", "opt")
 each_part = pytest.mark.parametrize("part", PARTS)
-NEEDS_ARRAY_COPY_PROPAGATION = "array_from_ubo_with_O0.spv"
 # The reader moves a DebugDeclare or DebugValue that stands outside every block into the nearest one.
 DECLARE_OUTSIDE_BLOCKS = {"local_single_block_elim.DebugDeclareTest", "local_single_block_elim.DebugValueTest"}
 _HIDDEN_STORAGE = (StorageClass.Function, StorageClass.Private, StorageClass.Workgroup)
@@ -78,16 +77,12 @@ def test_every_output_is_valid(part):
     assert not {name: fault for name, env, _ in inputs(part) if (fault := tools.validate(outputs(part)[name], env))}
 
 
-def test_at_most_three_percent_more_instructions_than_the_peer():
-    rows = [
-        row
-        for row in corpus.modules("real/", valid=True)
-        if row.opt_instructions is not None and not row.path.endswith(NEEDS_ARRAY_COPY_PROPAGATION)
-    ]
+def test_at_least_three_percent_fewer_instructions_than_the_peer():
+    rows = [row for row in corpus.modules("real/", valid=True) if row.opt_instructions is not None]
     ours = sum(count_instructions(outputs("real/")[row.path]) for row in rows)
     peers = sum(row.opt_instructions for row in rows)
     print(f"{ours} instructions against {peers} in {len(rows)} modules")
-    assert ours <= 1.03 * peers
+    assert ours <= 0.97 * peers
 
 
 @each_part

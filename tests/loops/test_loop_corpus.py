@@ -28,7 +28,10 @@ def test_valid_and_no_mismatch(name, monkeypatch):
         passes = rng.choices(LOOP_PASSES * 3 + PASS_NAMES, k=8) if name == "any order" else [name]
         result = wavec.compile(spirv, env=env, passes=passes, remarks=True)
         faults[path, *passes] = tools.validate(result.spirv, env)
-        if any(remark.applied and remark.pass_name.startswith(("loop-", "licm")) and remark.subject for remark in result.remarks):
+        if any(
+            remark.applied and remark.pass_name.startswith(("loop-", "licm")) and remark.subject
+            for remark in result.remarks
+        ):
             changed += 1
             for entry_point in wavec.compile(spirv, env=env, passes=passes, verify=True).entry_points:
                 if entry_point.verdict == "mismatch":

@@ -109,3 +109,8 @@ def test_simd8_gives_votes_and_ballots_the_same_buffers_on_lavapipe():
 
 def test_ballots_and_broadcasts_alone_give_the_same_buffers_on_lavapipe():
     check_on_lavapipe(suites.typed("int32_t", 1, part="reductions"), custom_target(8, EVERY_LOWERING), ALONE)
+
+
+@pytest.mark.parametrize("wave_size", SIZES)
+def test_nothing_lowered(wave_size):
+    suites.lanes().check_lowered(custom_target(wave_size, []), [])

@@ -15,9 +15,8 @@ _INTO_VALUES: Final = [
     Step("dead-functions"),
     Step("inline"),
     Step("private-to-local"),  # After inlining, which leaves most private variables to one function.
-    Step("local-single-block"),  # These three spare `sroa` from splitting copies that are only passed along.
+    Step("local-single-block"),  # These two spare `sroa` from splitting copies that are only passed along.
     Step("local-single-store"),
-    Step("copy-prop-arrays"),
     Step("sroa"),
     Step("ssa"),
     Step("fold"),
@@ -27,7 +26,7 @@ _INTO_VALUES: Final = [
     Step("ssa", after=("sroa", "fold", "dead-branches")),
     Step("fold", after=("ssa", "dead-branches")),
     Step("dead-branches", after=("fold",)),
-    Step("copy-prop-arrays", after=("sroa", "ssa", "fold")),
+    Step("copy-prop-arrays"),
     Step("fold-subgroups"),
     Step("value-numbering"),
     Step("vector-dce"),
@@ -41,7 +40,7 @@ _LOOPS: Final = [
     Step("loop-peel"),
     Step("sroa", after=("loop-unroll", "loop-peel")),  # Counters that index arrays are constants now.
     Step("ssa", after=("sroa", "loop-unroll", "loop-peel")),
-    Step("fold", after=("ssa",)),
+    Step("fold", after=("ssa", *_LOOP_PASSES)),
     Step("dead-branches", after=("fold",)),
     Step("merge-blocks", after=_LOOP_PASSES),
     Step("value-numbering", after=_LOOP_PASSES),

@@ -107,9 +107,9 @@ class Lanes:
             case BuiltIn.SubgroupLocalInvocationId:
                 return [lane]
             case _ if built_in in _MASK_TESTS:
-                others = np.arange(grid.program.target.wave_size, dtype=np.uint64)
-                bits = (_MASK_TESTS[built_in](others, lane[..., None]).astype(np.uint64) << others).sum(axis=-1)
-                return [bits & 0xFFFFFFFF, bits >> 32, 0, 0]
+                others = np.arange(128)
+                bits = _MASK_TESTS[built_in](others, lane[..., None]) & (others < grid.program.target.wave_size)
+                return list(np.moveaxis(np.packbits(bits, axis=-1, bitorder="little").view("<u4"), -1, 0))
             case BuiltIn.VertexIndex | BuiltIn.VertexId:
                 return [self.invocation]
             case BuiltIn.FragCoord:

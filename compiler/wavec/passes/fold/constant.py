@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 from wavec.analysis.float_rules import ORDINARY
-from wavec.ir.arithmetic import GLSL, NO_RESULT, OPERATIONS, evaluate
+from wavec.ir.arithmetic import NO_RESULT, OPERATIONS, evaluate, operation_of
 from wavec.ir.constants import arithmetic_width, lane_bits
 from wavec.ir.core import Inst
-from wavec.ir.module import Module
 from wavec.ir.types import is_op, lane_count, scalar_of
 from wavec.passes.context import PassContext
 from wavec.spirv import op
-
-
-def operation_of(module: Module, inst: Inst) -> int:
-    """The instruction's operation as `arithmetic` numbers them."""
-    return GLSL + inst.literals[0] if inst.op == op.ExtInst and inst.args[0] is module.glsl else inst.op
 
 
 def fold_constants(context: PassContext, inst: Inst) -> Inst | None:

@@ -10,6 +10,7 @@ from typing import Final, final
 
 from wavec.analysis.cfg import cfg_of
 from wavec.analysis.dominators import dominators_of
+from wavec.analysis.subgroup_forms import IS_SUBGROUP
 from wavec.ir import effects
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Block, Function, Inst
@@ -25,6 +26,7 @@ from wavec.passes.fold.algebra import Algebra
 from wavec.passes.fold.constant import fold_constants
 from wavec.passes.fold.patterns import RULES_BY_OPCODE
 from wavec.passes.fold.vectors import simplify_dot, simplify_vector
+from wavec.passes.subgroups.fold_uniform import fold_constant_vote
 from wavec.spirv import op
 
 _MAX_INDEXES: Final = 255
@@ -123,6 +125,8 @@ class _Simplifier:
             return self._simplify_branch(inst)
         if opcode == op.CopyObject:  # A copy may leave its block, but an OpSampledImage may not.
             return None if inst.args[0].op == op.SampledImage else inst.args[0]
+        if IS_SUBGROUP[opcode]:
+            return fold_constant_vote(inst)
         if opcode == op.Undef:
             return context.pool().undef(inst.result_type())
         if opcode == op.VectorExtractDynamic or opcode == op.VectorInsertDynamic:

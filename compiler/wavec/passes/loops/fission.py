@@ -31,19 +31,26 @@ def split_loops(context: PassContext) -> bool:
 
 def _choose(rounds: Rounds, facts: LoopFacts) -> list[Edit]:
     context, nest, edits = rounds.context, facts.nest, list[Edit]()
+    loops = [loop for loop in reversed(nest.loops) if loop.parent is None or not loop.has_inner_loops]
+    if rounds.is_tuning:  # Pressure takes a while to find, so first see whether any loop could be split.
+        loops = [loop for loop in loops if not reordering_obstacle(facts, loop, allows_continue=True)]
+    if not loops:
+        return edits
     forecast = Forecast(nest, rounds.needs(), rounds.is_tuning)
     steps = register_steps(rounds.target)
     peaks: list[tuple[int, int]] = []  # Of the blocks, with their positions, highest first.
     if rounds.is_tuning:
         blocks = Pressure(forecast.liveness, rounds.needs()).blocks
         peaks = sorted([(figures[VECTOR], nest.position(block)) for block, figures in blocks.items()], reverse=True)
-    for loop in reversed(nest.loops):
-        if not rounds.is_free(loop) or (loop.has_inner_loops and loop.parent is not None):
+    for loop in loops:
+        if not rounds.is_free(loop):
             continue
         limits = [steps[0] if context.option is None else context.option]
         if rounds.is_tuning:  # Only a gain in waves pays, and the rest of the function must allow it.
             elsewhere = next((peak for peak, position in peaks if not loop.start <= position < loop.stop), 0)
             limits = [step for step in steps if elsewhere <= step < peaks[0][0]]
+            if not limits:
+                rounds.decline(loop, "fewer registers in it would not raise the occupancy")
         if not limits or not nest.is_reachable(loop.header):
             continue
         split = _Split(facts, forecast, loop)

@@ -65,6 +65,11 @@ class _Chooser:
                 context.by_name or rounds.is_tuning or loop.hint(LoopControl.PeelCount)
             ):
                 continue
+            if copy_size(loop) > self._most_growth:
+                rounds.decline(
+                    loop, f"one copy of it would add more than the limit of {self._most_growth} instructions"
+                )
+                continue
             label, plan = loop.header.label, _plan(facts, loop)
             if plan is None:
                 rounds.decline(loop, "peeling would settle no branch")

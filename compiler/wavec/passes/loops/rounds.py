@@ -19,7 +19,7 @@ from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.debug_updates import forget
 from wavec.passes.fold.simplifier import fold
 from wavec.passes.loops.rewrite import Rewrite
-from wavec.passes.memory.ssa import _can_promote, promote
+from wavec.passes.memory.ssa import can_promote, promote
 from wavec.passes.value_numbering import number_values
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
@@ -28,6 +28,7 @@ from wavec.targets import DEFAULT_TARGET
 Edit = Callable[[Rewrite], None]
 
 _MOST_ROUNDS: Final = 12
+_MOST_PIPELINE_ROUNDS: Final = 4
 _DEEPEST: Final = 1000  # An edit may add levels, and SPIR-V allows 1,023.
 _GROWTH_ALLOWANCE: Final = 20_000
 _GROWTH_PER_INSTRUCTION: Final = 2
@@ -55,7 +56,7 @@ class Rounds:
                 context.declined(None, "the module has no structured loop")
             return False
         changed = context.by_name and _prepare(context, functions)
-        for number in range(_MOST_ROUNDS):
+        for number in range(_MOST_ROUNDS if context.by_name else _MOST_PIPELINE_ROUNDS):
             self.number, self._needs = number, None
             plans: list[tuple[LoopFacts, list[Edit]]] = []
             for function in functions:
@@ -75,7 +76,8 @@ class Rounds:
                     edit(rewrite)
                 rewrite.finish()
             changed, functions = True, [facts.nest.function for facts, _ in plans]
-            _tidy(context, functions)
+            is_nested = any(loop.has_inner_loops for facts, _ in plans for loop in facts.nest.loops)
+            _tidy(context, functions, is_thorough=context.by_name or is_nested)
         return changed
 
     def decline(self, loop: Loop, reason: str) -> None:
@@ -116,7 +118,7 @@ def _prepare(context: PassContext, functions: list[Function]) -> bool:
     """Front ends keep counters and limits in variables, and load them anew at each use."""
     promoted: list[Function] = []
     for function in functions:
-        variables = [each for each in function.variables() if is_read(each) and _can_promote(context, each)]
+        variables = [each for each in function.variables() if is_read(each) and can_promote(context, each)]
         if variables:
             promote(context, function, variables)
             promoted.append(function)
@@ -130,12 +132,13 @@ def _prepare(context: PassContext, functions: list[Function]) -> bool:
     return changed
 
 
-def _tidy(context: PassContext, functions: list[Function]) -> None:
+def _tidy(context: PassContext, functions: list[Function], is_thorough: bool) -> None:
+    """The pipeline folds again later, so within it only the next round can need more than one fold."""
     fold(context)
     changed = False
     for function in functions:
         changed |= remove_dead_branches(context, function)
-    if changed:
+    if changed and is_thorough:
         fold(context)
     for function in functions:
         _drop_unused_values(context, function)

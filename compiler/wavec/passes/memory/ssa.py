@@ -22,7 +22,7 @@ from wavec.spirv.enums import Decoration
 
 
 def rewrite_as_ssa(context: PassContext, function: Function) -> bool:
-    variables = [variable for variable in function.variables() if _can_promote(context, variable)]
+    variables = [variable for variable in function.variables() if can_promote(context, variable)]
     if variables:
         promote(context, function, variables)
     return len(variables) > 0
@@ -33,7 +33,7 @@ def promote(context: PassContext, function: Function, variables: list[Inst]) -> 
     _Promoter(context, function, variables).run()
 
 
-def _can_promote(context: PassContext, variable: Inst) -> bool:
+def can_promote(context: PassContext, variable: Inst) -> bool:
     pointer_type = variable.result_type()
     if pointer_type.op != op.TypePointer or not is_data(pointer_type.args[0]):
         return False

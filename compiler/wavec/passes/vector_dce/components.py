@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from wavec.ir.arithmetic import GLSL, OPERATIONS
+from wavec.ir.arithmetic import GLSL, OPERATIONS, operation_of
 from wavec.ir.core import Inst
 from wavec.ir.handles import is_data
 from wavec.ir.module import Module
 from wavec.ir.types import lane_count, member_count
-from wavec.passes.fold.constant import operation_of
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl
 from wavec.spirv.opcode_traits import opcode_set, opcodes_in
