@@ -11,8 +11,8 @@ from benchmarks.report import Check, show_table
 from support import corpus, tools
 from support.counting import count_instructions
 
-# The peer spends seconds on an optimisation that wavec lacks, so this module would skew both totals.
-_NEEDS_ARRAY_COPY_PROPAGATION = "array_from_ubo_with_O0.spv"
+# The peer spends a quarter of its time on this one module, which would flatter wavec.
+_OUTLIER = "array_from_ubo_with_O0.spv"
 
 Job = Callable[[bytes, str], object]
 
@@ -29,10 +29,10 @@ def run(rounds: int) -> list[Check]:
     checks = [Check("-O gives a valid module for every real shader", f"{len(failures)} fail", not failures)]
     for failure in failures:
         print(failure)
-    shaders = [shader for shader in shaders if not shader.row.path.endswith(_NEEDS_ARRAY_COPY_PROPAGATION)]
+    shaders = [shader for shader in shaders if not shader.row.path.endswith(_OUTLIER)]
     if not shaders:
         return checks
-    print(f"Sizes and times leave out {_NEEDS_ARRAY_COPY_PROPAGATION}, which needs array copy propagation.")
+    print(f"Sizes and times leave out {_OUTLIER}, on which the peer is unusually slow.")
 
     growth = _compare_sizes(shaders)
     optimizing = _compare_speeds(
@@ -47,10 +47,9 @@ def run(rounds: int) -> list[Check]:
     )
     return [
         *checks,
-        Check("at most 3% more instructions than spirv-opt", f"{growth:+.2%}", growth <= 0.03),
+        Check("at least 3% fewer instructions than spirv-opt", f"{growth:+.2%}", growth <= -0.03),
         Check("-O at least as fast as the peer", f"{optimizing:.2f}x", optimizing >= 1),
         Check("validation at least 1.5 times as fast as the peer", f"{validating:.2f}x", validating >= 1.5),
-        Check("no more instructions than spirv-opt", f"{growth:+.2%}", growth <= 0, is_goal=True),
         Check("-O at least twice as fast as the peer", f"{optimizing:.2f}x", optimizing >= 2, is_goal=True),
     ]
 

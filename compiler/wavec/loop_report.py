@@ -69,7 +69,7 @@ class DependenceFacts:
                 self.loops, self.directions, self.distances, self.irrelevant, strict=True
             )
         ]
-        return f"dependence of {self.sink} on {self.source}: {', '.join(entries)}"
+        return f"dependence between {self.source} and {self.sink}: {', '.join(entries)}"
 
 
 class LoopReport:

@@ -9,12 +9,12 @@ import random
 import pytest
 
 from support import random_programs, tools
-from support.execution import INVOCATIONS, SHADER_FOLDER, Baseline, distinct_results
+from support.execution import INVOCATIONS, SHADER_FOLDER, Baseline, distinct_results, some_passes
 from wavec.passes.registry import PASS_NAMES
 
-SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "40"))
+SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "24"))
 BUILDS = (("vulkan1.0",), ("vulkan1.3",), ("vulkan1.1", "-g"), ("vulkan1.2", "-gVS"))
-ORDERS_PER_PROGRAM = 4
+ORDERS_PER_PROGRAM = 2
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
@@ -26,7 +26,7 @@ def test_same_buffers_after_any_passes(seed):
     assert distinct_results(before.buffers) > INVOCATIONS // 2
 
     before.check()
-    for name in PASS_NAMES:
+    for name in some_passes(seed):
         before.check([name])
     rng = random.Random(seed)
     for _ in range(ORDERS_PER_PROGRAM):

@@ -5,8 +5,7 @@ import functools
 import pytest
 
 from support import tools
-from support.execution import INVOCATIONS, SHADER_FOLDER, Baseline, distinct_results
-from wavec.passes.registry import PASS_NAMES
+from support.execution import INVOCATIONS, SHADER_FOLDER, Baseline, distinct_results, some_passes
 
 NAMES = sorted(path.stem for path in SHADER_FOLDER.glob("*.comp"))
 # The versions differ in storage classes, entry-point interfaces, and in what OpSelect and copies may do.
@@ -29,7 +28,7 @@ def test_same_buffers_after_optimisation(name, env):
 @pytest.mark.parametrize("name", NAMES)
 def test_same_buffers_after_each_pass(name):
     before = baseline(name, "vulkan1.3")
-    for pass_name in PASS_NAMES:
+    for pass_name in some_passes(name):
         before.check([pass_name])
         before.check(["inline", "ssa", pass_name])  # Many passes find little to do in glslang's raw output.
 

@@ -1,4 +1,5 @@
 import subprocess
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -17,4 +18,14 @@ def repository(tmp_path_factory):
     subprocess.run([*git, "--work-tree", ROOT, "add", "--all"], check=True)
     subprocess.run([*git, "commit", "--quiet", "--no-gpg-sign", "--message", "Snapshot"], check=True)
     subprocess.run([*git, "checkout", "--quiet", "--", "."], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def dependencies(tmp_path_factory):
+    """A folder with the packages that are installed here, but for Wavemill. It spares a test from fetching them."""
+    folder = tmp_path_factory.mktemp("dependencies")
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if not entry.name.startswith(("wave", "pip", "setuptools", "__editable__")):
+            (folder / entry.name).symlink_to(entry)
     return folder

@@ -1,6 +1,7 @@
 """Install as a user would, into a fresh environment outside the checkout, and do the main job there."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,12 +16,14 @@ ROOT = Path(__file__).parents[2]
 
 
 class Installation:
-    def __init__(self, folder, *requirement, **settings):
+    def __init__(self, folder, *requirement, dependencies=None, **settings):
         self.folder = folder
         self.bin = folder / "venv/bin"
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(("WAVEMILL", "PYTHON"))}
         self.env |= {"WAVEMILL_HOME": str(folder / "home"), **settings}
         subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+        if dependencies is not None:
+            (next(folder.glob("venv/lib/*/site-packages")) / "dependencies.pth").write_text(str(dependencies))
         self.run("pip", "install", "--no-compile", "--constraint", ROOT / "constraints.txt", *requirement)
 
     def run(self, program, *arguments):
@@ -46,9 +49,17 @@ def wheel():
     return path
 
 
-def test_from_a_git_url(tmp_path, repository):
-    # The wheel below has the real optimisation level. This build is much quicker without it.
-    Installation(tmp_path, f"git+{repository.as_uri()}", MYPYC_OPT_LEVEL="0").assert_does_the_job("compiled")
+def test_from_a_git_url(tmp_path, repository, dependencies):
+    """The wheel below is the real build. To save minutes this one compiles one package, unless WAVEMILL_FULL=1."""
+    clone = tmp_path / "clone"
+    subprocess.run(["git", "clone", "--quiet", repository, clone], check=True)
+    if not os.environ.get("WAVEMILL_FULL"):
+        setup = clone / "setup.py"
+        setup.write_text(re.sub(r"(?m)^HOT_PACKAGES = .*", 'HOT_PACKAGES = ("ir",)', setup.read_text()))
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+        subprocess.run(["git", *identity, "commit", "--quiet", "--no-gpg-sign", "-am", "Less"], cwd=clone, check=True)
+    installation = Installation(tmp_path, f"git+{clone.as_uri()}", dependencies=dependencies, MYPYC_OPT_LEVEL="0")
+    installation.assert_does_the_job("compiled")
 
 
 def test_from_the_wheel(tmp_path, wheel):
@@ -56,11 +67,13 @@ def test_from_the_wheel(tmp_path, wheel):
     Installation(tmp_path, wheel).assert_does_the_job("compiled")
 
 
-def test_without_a_c_compiler(tmp_path, repository):
-    installation = Installation(tmp_path, repository, PATH=str(tmp_path / "venv/bin"), CC="cc")
+def test_without_a_c_compiler(tmp_path, repository, dependencies):
+    installation = Installation(
+        tmp_path, repository, dependencies=dependencies, PATH=str(tmp_path / "venv/bin"), CC="cc"
+    )
     installation.assert_does_the_job("interpreted")
 
 
-def test_an_editable_install_is_interpreted(tmp_path, repository):
-    Installation(tmp_path, "--editable", repository).assert_does_the_job("interpreted")
+def test_an_editable_install_is_interpreted(tmp_path, repository, dependencies):
+    Installation(tmp_path, "--editable", repository, dependencies=dependencies).assert_does_the_job("interpreted")
     assert not list(repository.rglob("*.so"))

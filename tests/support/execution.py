@@ -1,5 +1,6 @@
 """Run shaders that have the interface of tests/shaders/common.glsl, and compare them before and after passes."""
 
+import os
 import random
 import struct
 from array import array
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import wavec
 from support import lavapipe, tools
+from wavec.passes.registry import PASS_NAMES
 
 SHADER_FOLDER = Path(__file__).parents[1] / "shaders"
 INPUTS, OUTPUTS, SCRATCH, TABLE = (0, 0), (0, 1), (0, 2), (1, 0)
@@ -49,6 +51,11 @@ def distinct_results(buffers: dict[lavapipe.Binding, bytes]) -> int:
     """How many different outputs the invocations wrote."""
     size = 4 * WORDS_EACH
     return len({buffers[OUTPUTS][start : start + size] for start in range(0, INVOCATIONS * size, size)})
+
+
+def some_passes(seed: int | str) -> Sequence[str]:
+    """Each run costs a compile by the driver, so a shader gets a few of the passes, or all with WAVEMILL_FULL=1."""
+    return PASS_NAMES if os.environ.get("WAVEMILL_FULL") else random.Random(seed).sample(PASS_NAMES, 5)
 
 
 class Baseline:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from wavec.ir.core import Inst
+from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.pointers import without_arrays
 from wavec.ir.types import storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
@@ -32,7 +33,11 @@ def address_space(root: Inst) -> int:
 
 
 def _is_restrict(variable: Inst) -> bool:
-    return variable.has_decoration(Decoration.Restrict)
+    """Some front ends mark each member of the block instead."""
+    block = without_arrays(variable.result_type().args[0])
+    members = [each for each in block.decorations or [] if is_member_decoration(each)]
+    marked = {each.literals[0] for each in members if each.literals[1] == Decoration.Restrict}
+    return variable.has_decoration(Decoration.Restrict) or 0 < len(marked) == len(block.args)
 
 
 def _is_block(variable: Inst) -> bool:

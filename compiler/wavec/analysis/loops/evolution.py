@@ -10,7 +10,7 @@ from wavec.analysis.loops.nest import Loop, LoopNest, back_edge_value, entry_val
 from wavec.ir import effects
 from wavec.ir.core import Block, Inst
 from wavec.ir.pointers import root_of
-from wavec.ir.types import UNKNOWN, bit_width
+from wavec.ir.types import UNKNOWN, bit_width, is_op, scalar_of
 from wavec.spirv import op
 
 _DEEPEST: Final = 24
@@ -44,6 +44,8 @@ class Evolution:
         self._forms: dict[Component, Linear] = {}
         self._counters: dict[Component, Counter | None] = {}
         self._invariant: dict[tuple[Inst, Loop], bool] = {}
+        self._equals: dict[Inst, Inst | None] = {}
+        self._by_structure: dict[tuple[int, ...], Inst] = {}
 
     def form(self, component: Component, depth: int = 0) -> Linear:
         """An integer in terms of phis, loads and whatever else is not linear."""
@@ -51,7 +53,11 @@ class Evolution:
         if found is None:
             found = self._expand(component, depth) if depth < _DEEPEST else None
             if found is None or len(found.terms) > _MOST_TERMS:
-                found = Linear(bit_width(component[0].type), 0, {component: 1})
+                found = Linear(
+                    bit_width(component[0].type),
+                    0,
+                    {(self._first_equal(component[0], 0) or component[0], component[1]): 1},
+                )
             self._forms[component] = found
         return found
 
@@ -98,6 +104,25 @@ class Evolution:
             return effects.effect_of(self.nest.module, inst) <= effects.PURE
         memory, root = self.nest.memory, root_of(inst.args[0])
         return memory.is_plain(inst) and (memory.is_constant(root) or not loop.may_write(root))
+
+    def _first_equal(self, value: Inst, depth: int) -> Inst | None:
+        """One name for a value that each of two loops computes for itself. None if any loop can change it."""
+        block, nest = value.block, self.nest
+        if block is None:
+            return value
+        if value not in self._equals:
+            found = value if nest.loop_of(block) is None else None
+            is_fixed = (
+                value.op == op.Load and nest.memory.is_plain(value) and nest.memory.is_constant(root_of(value.args[0]))
+            )
+            if depth < _DEEPEST and (is_fixed or effects.effect_of(nest.module, value) <= effects.PURE):
+                args = [self._first_equal(arg, depth + 1) for arg in value.args]
+                indexes = [arg.index for arg in args if arg is not None]
+                if len(indexes) == len(args) and value.args and not is_op(scalar_of(value.type), op.TypeFloat):
+                    key = (value.op, value.result_type().index, len(args), *indexes, *value.literals)
+                    found = self._by_structure.setdefault(key, value)
+            self._equals[value] = found
+        return self._equals[value]
 
     def _is_fixed(self, form: Linear, loop: Loop) -> bool:
         for value, _ in form.terms:
