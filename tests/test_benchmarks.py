@@ -44,4 +44,4 @@ def test_an_optimiser_that_does_nothing_misses_the_size_target(monkeypatch):
     monkeypatch.setattr(corpus, "modules", lambda prefix, valid: few)
     monkeypatch.setattr(wavec, "optimize", lambda spirv, env: spirv)
     checks = real_shaders.run(rounds=1)
-    assert [check.met for check in checks if "3% more instructions" in check.claim] == [False]
+    assert [check.met for check in checks if "3% fewer instructions" in check.claim] == [False]

@@ -46,7 +46,7 @@ CASES = [
     ("O", "[[unroll]] for (uint i = 0u; i < 8u; i++) data[ROW + i] += data[ROW] * i;", 0, "all 8"),
     ("O", "[[partial_count(2)]] EACH data[ROW + i] += i;", 1, "by 2"),
     ("O", "uint sum = 0u; for (uint i = 0u; i < 20u; i++) sum += i * i; data[ROW] = sum;", 0, "all 20"),
-    ("O", "do { if (n == 2u) break; data[ROW] = n; } while (false);", 0, "all 1"),
+    ("O", "do { if (n == 2u) break; data[ROW] = n; } while (false);", 0, "up to 1 trip"),
 ]
 
 

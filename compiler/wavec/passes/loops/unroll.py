@@ -64,7 +64,11 @@ class _Chooser:
                 rounds.decline(loop, reason)
             elif rounds.spend(loop, copies * copy_size(loop)):
                 rounds.claim(loop)
-                extent = f"by {factor}" if is_partial else f"{'all' if trips.is_exact else 'up to'} {count} trips"
+                extent = (
+                    f"by {factor}"
+                    if is_partial
+                    else f"{'all' if trips.is_exact else 'up to'} {count} trip{'s' * (count != 1)}"
+                )
                 context.did(label, f"unrolled {extent}")
                 edits.append(partial(_unroll_by, trips, copies) if is_partial else partial(_unroll_fully, trips))
         return edits
