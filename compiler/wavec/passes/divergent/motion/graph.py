@@ -29,7 +29,7 @@ class Node:
         self.latency = latency
         self.before: list[Node] = []
         self.after: list[Node] = []
-        self.is_tied = False  # It has an effect, or reads the lanes around it.
+        self.is_tied = False  # A store or a fence, which never moves for the sake of a load.
         self.reads: list[int] = []
         self.writes: list[int] = []
         self.frees: list[int] = []  # Those of `reads` whose register is free once this block has read them.
@@ -92,6 +92,12 @@ class Graph:
         """A loop's next value can take the register of the present one only after the last read of that."""
         for reader in self.readers.get(phi_cell, []):
             node.follow(reader)
+
+    def release(self) -> None:
+        """The garbage collector is off during a compile."""
+        for node in self.nodes:
+            node.before.clear()
+            node.after.clear()
 
     def measure(self, nodes: list[Node]) -> Schedule:
         is_vector = self.cells.is_vector

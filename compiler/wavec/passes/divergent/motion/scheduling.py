@@ -75,6 +75,7 @@ def schedule_blocks(context: PassContext, machine: Machine, order: Order, cells:
             context.did(choices.graph.block.label, f"reordered the block: about {figures} cycles")
             _reorder(context, choices.graph, after.nodes)
             changed = True
+        choices.graph.release()
     return changed
 
 
