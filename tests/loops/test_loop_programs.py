@@ -7,6 +7,7 @@ import pytest
 
 import wavec
 from support import execution, loop_programs, tools
+from support.counting import count_instructions
 from wavec.passes.registry import PASS_NAMES
 
 LOOP_PASSES = ("loop-fusion", "loop-fission=1", "loop-peel", "loop-unroll", "loop-unroll=3", "licm")
@@ -37,6 +38,15 @@ def test_same_buffers_after_each_pass_and_any_order(seed):
     for output, passes in {wavec.optimize(spirv, passes=each, target=target): each for each in orders}.items():
         tools.assert_valid(output, "vulkan1.3")
         assert buffers_after(output, target) == expected, passes
+
+
+@pytest.mark.parametrize("seed", range(270, 270 + int(os.environ.get("WAVEMILL_SEEDS", "10")) // 2))
+def test_debug_information_changes_no_code(seed):
+    builds = build(seed), build(seed, "-gVS")
+    for name in LOOP_PASSES:
+        plain, debug = (wavec.optimize(spirv, passes=[name, "O"]) for spirv in builds)
+        tools.assert_valid(debug, "vulkan1.3")
+        assert count_instructions(debug) == count_instructions(plain), name
 
 
 @pytest.mark.parametrize("name", LOOP_PASSES)

@@ -143,19 +143,20 @@ class Detached:
         self._rewrite.store_at_end(self.entry, variable, self._rewrite.context.pool().undef(like.result_type()))
 
     def _carry_out(self, blocks: list[Block], landing: Block) -> None:
-        """Give the code from `landing` on its own copies of the values that it takes from `blocks`."""
+        """Give the code from `landing` on its own copies of the values that it takes from `blocks`.
+
+        Last first, so that a pointer is copied before what it is made of, which then lands ahead of it.
+        """
         module, inside = self._rewrite.module, set(blocks)
-        anchor = first_after_phis(landing)
         for value in reversed([inst for block in blocks for inst in block.instructions() if _is_value(inst)]):
             users = [user for user in value.users() if user.block not in inside]
-            for user in users:
-                if is_debug(module, user):
-                    user.remove()
-            users = [user for user in users if user.op != op.Nop]
-            if users:
-                anchor = self._copy_for_outside(value, anchor)
+            if all(is_debug(module, user) for user in users):
                 for user in users:
-                    user.set_args([anchor if arg is value else arg for arg in user.args])
+                    user.remove()
+                continue
+            copy = self._copy_for_outside(value, first_after_phis(landing))
+            for user in users:
+                user.set_args([copy if arg is value else arg for arg in user.args])
 
     def _copy_for_outside(self, value: Inst, position: Inst) -> Inst:
         module = self._rewrite.module
