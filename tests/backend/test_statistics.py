@@ -59,6 +59,15 @@ def test_spills_take_scratch_memory_and_instructions():
     assert tight.cycles > roomy.cycles
 
 
+def test_cycles_go_by_known_trip_counts():
+    def cycles(limit):
+        source = COMPUTE % f"void main() {{ for (uint i = 0u; i < {limit}; i++) data[ID] += data[i]; }}"
+        return wavec.compile(tools.glslang(source), passes=["ssa"]).entry_points[0].stats.cycles
+
+    assert cycles("4u") < cycles("n") < cycles("min(n, 20u)") < cycles("64u") == cycles("1000u")
+    assert cycles("32u") == pytest.approx(8 * cycles("4u"), rel=0.05)
+
+
 def test_cycles_count_a_loop_eight_times():
     assert measured("L0:; va = IAdd 1 2; JUMP L0").cycles == 8 * (4 + 1)
 

@@ -14,6 +14,9 @@ from wavec.stats import Stats
 
 _LDS_BYTES_PER_FRAGMENT_INPUT: Final = 48
 _LOCATION_BYTES: Final = 16
+_GUESSED_TRIPS: Final = 8
+_MOST_GUESSED_RUNS: Final = 512
+_MOST_RUNS: Final = 16_384
 
 
 def measure(program: Program) -> Stats:
@@ -55,9 +58,26 @@ def _fragment_inputs(program: Program) -> int:
     return sum(-(-varying.layout.size // _LOCATION_BYTES) for varying in program.inputs if varying.built_in < 0)
 
 
+def _runs_of_loops(program: Program, loops: Loops) -> dict[int, int]:
+    """How often each loop's body runs, by the index of its label. -1 stands for the code outside all loops."""
+    runs = {-1: 1}
+    around: list[int] = []
+    for start in sorted(loops.last_of):
+        del around[loops.depths[start] - 1 :]
+        outer, trips = runs[around[-1] if around else -1], program.known_trips.get(program.code[start].number)
+        runs[start] = (
+            max(outer, min(outer * _GUESSED_TRIPS, _MOST_GUESSED_RUNS))
+            if trips is None
+            else min(outer * trips, _MOST_RUNS)
+        )
+        around.append(start)
+    return runs
+
+
 def _estimate_cycles(program: Program, timing: Timing, loops: Loops) -> int:
     """For a wave that issues in order and waits for a load at its first use."""
     ready = [[0] * count for count in program.register_counts]
+    runs = _runs_of_loops(program, loops)
     clock = cycles = 0  # The clock passes through each loop once.
     for index, instruction in enumerate(program.code):
         issue = timing.issue[index]
@@ -68,7 +88,7 @@ def _estimate_cycles(program: Program, timing: Timing, loops: Loops) -> int:
             if reg.file < CONSTANT:
                 clock = max(clock, ready[reg.file][reg.number])
         clock += issue
-        cycles += (clock - before) * loops.trips(index)
+        cycles += (clock - before) * runs[loops.headers[index]]
         for reg in instruction.dests:
             if reg.file < CONSTANT:
                 ready[reg.file][reg.number] = clock + timing.latency[index]

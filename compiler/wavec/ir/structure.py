@@ -26,3 +26,13 @@ def structural_hash(opcode: int, result_type: Inst | None, args: list[Inst], lit
 
 def has_structure(inst: Inst, opcode: int, result_type: Inst | None, args: list[Inst], literals: list[int]) -> bool:
     return inst.op == opcode and inst.type is result_type and inst.args == args and inst.literals == literals
+
+
+def have_same_decorations(first: Inst, second: Inst) -> bool:
+    if first.decorations is None or second.decorations is None:
+        return first.decorations is second.decorations
+    return _described(first.decorations) == _described(second.decorations)
+
+
+def _described(decorations: list[Inst]) -> list[list[int]]:
+    return sorted([annotation.literals + [arg.index for arg in annotation.args[1:]] for annotation in decorations])

@@ -10,7 +10,7 @@ from wavec.ir.core import Block, Function, Inst
 from wavec.ir.edit import loses_non_uniform
 from wavec.ir.handles import IS_HANDLE_TYPE, is_data
 from wavec.ir.pointers import is_private_storage, root_of
-from wavec.ir.structure import has_structure, mix, structural_hash
+from wavec.ir.structure import has_structure, have_same_decorations, mix, structural_hash
 from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import is_used
@@ -85,7 +85,7 @@ class _Numbering:
                 has_structure(earlier, inst.op, result_type, args, inst.literals)
                 or (is_commutative and has_structure(earlier, inst.op, result_type, [args[1], args[0]], inst.literals))
             )
-            and _same_decorations(earlier, inst)
+            and have_same_decorations(earlier, inst)
         ):
             self._reuse(inst, earlier)
         else:
@@ -113,7 +113,9 @@ class _Numbering:
                 fits = value.type is access.type and is_data(access.result_type())
                 fits = fits and not value.has_decoration(Decoration.FPRoundingMode)  # Only stores may use such a value.
                 if fits and (
-                    not loses_non_uniform(access, value) if value is not earlier else _same_decorations(value, access)
+                    not loses_non_uniform(access, value)
+                    if value is not earlier
+                    else have_same_decorations(value, access)
                 ):
                     self._reuse(access, value)
                     return
@@ -123,13 +125,3 @@ class _Numbering:
         inst.replace_uses(earlier)
         inst.remove()
         self.changed = True
-
-
-def _same_decorations(first: Inst, second: Inst) -> bool:
-    if first.decorations is None or second.decorations is None:
-        return first.decorations is second.decorations
-    return _described(first.decorations) == _described(second.decorations)
-
-
-def _described(decorations: list[Inst]) -> list[list[int]]:
-    return sorted([annotation.literals + [arg.index for arg in annotation.args[1:]] for annotation in decorations])

@@ -12,6 +12,7 @@ from wavec.backend.program import Program, Reg
 from wavec.backend.select.builder import UNDEFINED, ZERO, Builder, CannotSelectError, Num, join_words, split_words
 from wavec.backend.select.layouts import Layouts, check_size
 from wavec.backend.select.pointers import REGISTERS, Pointer, pointer_from_words, pointer_words, whole_base
+from wavec.backend.select.trip_counts import TripCounts
 from wavec.backend.select.variables import Variables
 from wavec.backend.switches import SPLITS_ADDRESSES
 from wavec.ir.core import Block, Inst
@@ -44,6 +45,7 @@ class Shared:
         self.divergence = divergence
         self.layouts = Layouts(module)
         self.memory = MemoryFacts(module)
+        self.trip_counts = TripCounts(module, self.memory)
         self.splits_addresses = mode == OPTIMISED and SPLITS_ADDRESSES.get()
         self.constants: dict[Inst, list[Reg]] = {}
         self.only_indexes: dict[Inst, bool] = {}

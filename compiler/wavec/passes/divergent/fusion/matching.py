@@ -8,6 +8,7 @@ from wavec.ir import effects
 from wavec.ir.core import Inst
 from wavec.ir.handles import IS_HANDLE_TYPE, can_recompute
 from wavec.ir.pointers import is_access_chain
+from wavec.ir.structure import have_same_decorations
 from wavec.ir.types import is_op, is_pointer, pointee, storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import can_select
@@ -71,11 +72,7 @@ def _is_reference(value: Inst) -> bool:
 def _are_alike(first: Inst, second: Inst) -> bool:
     if first.op != second.op or first.type is not second.type or len(first.args) != len(second.args):
         return False
-    return first.literals == second.literals and _marks(first) == _marks(second)
-
-
-def _marks(inst: Inst) -> list[list[int]]:
-    return [mark.literals + [arg.index for arg in mark.args[1:]] for mark in inst.decorations or []]
+    return first.literals == second.literals and have_same_decorations(first, second)
 
 
 def _may_vary(inst: Inst, slot: int, one: Inst, other: Inst) -> bool:
