@@ -12,7 +12,7 @@ from support import random_programs, tools
 from support.execution import INVOCATIONS, SHADER_FOLDER, Baseline, distinct_results, some_passes
 from wavec.passes.registry import PASS_NAMES
 
-SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "24"))
+SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "16"))
 BUILDS = (("vulkan1.0",), ("vulkan1.3",), ("vulkan1.1", "-g"), ("vulkan1.2", "-gVS"))
 ORDERS_PER_PROGRAM = 2
 

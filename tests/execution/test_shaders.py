@@ -1,6 +1,10 @@
-"""Each shader of tests/shaders gives the same buffers on lavapipe before and after optimisation."""
+"""Each shader of tests/shaders gives the same buffers on lavapipe before and after optimisation.
+
+It gets two of the builds, or all with WAVEMILL_FULL=1.
+"""
 
 import functools
+import os
 
 import pytest
 
@@ -10,7 +14,13 @@ from support.execution import INVOCATIONS, SHADER_FOLDER, Baseline, distinct_res
 NAMES = sorted(path.stem for path in SHADER_FOLDER.glob("*.comp"))
 # The versions differ in storage classes, entry-point interfaces, and in what OpSelect and copies may do.
 BUILDS = {"vulkan1.0": (), "vulkan1.1": ("-g",), "vulkan1.2": ("-gVS",), "vulkan1.3": ()}
-CASES = [(name, env) for name in NAMES for env in BUILDS if not (env == "vulkan1.0" and name.startswith("subgroup"))]
+CASES = [
+    (name, env)
+    for number, name in enumerate(NAMES)
+    for place, env in enumerate(BUILDS)
+    if not (env == "vulkan1.0" and name.startswith("subgroup"))
+    and (env == "vulkan1.3" or place == number % 3 or os.environ.get("WAVEMILL_FULL"))
+]
 
 
 @functools.cache

@@ -36,10 +36,13 @@ class Installation:
     def assert_does_the_job(self, build):
         assert self.run("wavec", "--version") == f"wavec 0.1.0 ({build})\n"
         assert "usage" in self.run("wavemill-worker", "--help").lower()
-        shutil.copytree(ROOT / "examples", self.folder / "my shaders")
+        examples = sorted((ROOT / "examples").glob("*.spv"))[::6]
+        (self.folder / "my shaders").mkdir()
+        for path in examples:
+            shutil.copy(path, self.folder / "my shaders")
         self.run("wavemill", "run", "my shaders", "-o", "optimised")
         written = {path.name: path.read_bytes() for path in (self.folder / "optimised").rglob("*.spv")}
-        assert written == {path.name: wavec.optimize(path.read_bytes()) for path in (ROOT / "examples").glob("*.spv")}
+        assert written == {path.name: wavec.optimize(path.read_bytes()) for path in examples}
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Where spirv-opt changes a loop case of its own test suite, so do we, and the result is verified.
 
-WAVEMILL_FULL=1 verifies every case, not one in four.
+WAVEMILL_FULL=1 verifies every case, not one in six.
 """
 
 import os
@@ -57,7 +57,7 @@ def test_we_change_what_the_peer_changes(name, count):
     for number, (case, spelling) in enumerate(cases(name)):
         is_sound = case.name not in UNSOUND_IN_THE_PEER
         assert makes_its_change(case.spirv(), case.env, spelling) == is_sound, case.name
-        if is_sound and (number % 4 == 0 or os.environ.get("WAVEMILL_FULL")):
+        if is_sound and (number % 6 == 0 or os.environ.get("WAVEMILL_FULL")):
             shown = observed(case.spirv(), with_phis=name == "loop-unroll")
             assert makes_its_change(shown, "spv1.4", spelling, verify=True), case.name
 

@@ -14,6 +14,7 @@ from wavec.passes.fold.patterns import all_rules
 
 SYMBOLS = {"FAdd": "+", "FSub": "-", "FMul": "*", "VectorTimesScalar": "*"}
 INEXACT = [rule.text for rule in all_rules() if rule.freedoms & ~ORDINARY]
+INEXACT.append("(Dot a vec4(0,1,0,0))")  # Written as code, since it makes an extract.
 ORDINARY_VALUES = np.random.default_rng(1).uniform(1, 100, 256).astype(np.float32)
 # Zeros of both signs, infinities, and equal neighbours.
 EDGE_VALUES = np.concatenate([np.repeat(np.float32([0.0, -0.0, np.inf, -np.inf, -3]), 8), ORDINARY_VALUES[40:]])
@@ -29,6 +30,8 @@ def expression(rule):
 
     def infix(match):
         name, *operands = match[1].split()
+        if name == "Dot":
+            return f"vec4[dot[{', '.join(operands)}]]"
         return f"[-{operands[0]}]" if name == "FNegate" else f"[{SYMBOLS[name].join(operands)}]"
 
     while "(" in text:
