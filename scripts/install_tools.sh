@@ -6,11 +6,11 @@ prefix=${1:?usage: install_tools.sh PREFIX}
 rm -rf "$prefix"
 
 from_conda_forge() {
-    echo "==> Installing SPIRV-Tools, glslang, lavapipe, Postgres and Redis from conda-forge"
+    echo "==> Installing SPIRV-Tools, glslang, lavapipe, Postgres, Redis and actionlint from conda-forge"
     # The corpus's verdicts, the generated tables and the example binaries each stem from one of these versions.
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
         spirv-tools=2026.2 spirv-headers=1.4.350 glslang=16.6 \
-        mesa-lavapipe=26 libvulkan-loader postgresql redis-server
+        mesa-lavapipe=26 libvulkan-loader postgresql redis-server actionlint
 }
 
 from_debian() {

@@ -59,11 +59,55 @@ def compile_module(
         seconds=seconds,
         verify_seconds=verify_seconds,
         remarks=job.remarks,
-        lint=_lint(bytes(spirv), target, verify) if lint else None,
+        lint=lint_safely(bytes(spirv), target, verify) if lint else None,
     )
 
 
-def _lint(spirv: bytes, target: Target, simulate: bool) -> Lint:
+def assess_output(
+    source: bytes,
+    output: bytes,
+    job: Job,
+    tool: str,
+    exact_output: Callable[[], bytes] | None,
+    on_phase: Callable[[str], None],
+) -> Compilation:
+    """Statistics for what another optimiser made of `source`. `job` has no passes.
+
+    With `exact_output`, which gives the tool's output without inexact float rules, it is verified too.
+    """
+    target = job.target or DEFAULT_TARGET
+    on_phase("select")
+    with collector_paused():
+        job.recorder = PhaseRecorder(False, None)  # Only a job that is recorded lists the entry points.
+        job.run(output)
+        programs = _select(output, target, job.entry_points)
+        entry_points = [_allocate(*pair) for pair in zip(job.entry_points, programs, strict=True)]
+    verify_seconds = None
+    if exact_output is not None:
+        from wavec.verify.verifier import verify
+
+        def recompile(exact_floats: bool, after_pass: Callable[[str, bytes], None] | None) -> bytes:
+            spirv = exact_output() if exact_floats else output
+            if after_pass is not None:
+                after_pass(tool, spirv)
+            return spirv
+
+        on_phase("verify")
+        started = time.thread_time()
+        verifications = verify(source, programs, recompile)
+        entry_points = [replace(e, verification=v) for e, v in zip(entry_points, verifications, strict=True)]
+        verify_seconds = time.thread_time() - started
+    return Compilation(
+        spirv=output,
+        target=target.name,
+        phases=(),
+        entry_points=tuple(entry_points),
+        seconds=0.0,
+        verify_seconds=verify_seconds,
+    )
+
+
+def lint_safely(spirv: bytes, target: Target, simulate: bool) -> Lint:
     started = time.thread_time()
     try:
         return lint_module(spirv, target, simulate=simulate)

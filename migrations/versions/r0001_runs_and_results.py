@@ -1,4 +1,4 @@
-"""Create the tables for modules, runs, the queue and results."""
+"""Create the tables for modules, runs, the queue, results and comparisons."""
 
 from typing import Any
 
@@ -23,7 +23,9 @@ def upgrade() -> None:
     _create_results()
     _create_entry_points()
     _create_findings_and_remarks()
+    _create_registered_toolchains()
     _create_runs()
+    _create_comparisons()
     _create_jobs_and_chunks()
 
 
@@ -138,6 +140,23 @@ def _create_findings_and_remarks() -> None:
     )
 
 
+def _create_registered_toolchains() -> None:
+    op.create_table(
+        "registered_toolchains",
+        sa.Column("id", _Id),
+        sa.Column("key", sa.Text, nullable=False),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column(
+            "digest", _Digest, sa.ForeignKey("blobs.digest", name="fk_registered_toolchains_digest"), nullable=False
+        ),
+        sa.Column("flags", sa.JSON, nullable=False),
+        sa.Column("created_at", _Timestamp, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_registered_toolchains"),
+        sa.UniqueConstraint("key", name="uq_registered_toolchains_key"),
+    )
+
+
 def _create_runs() -> None:
     op.create_table(
         "projects",
@@ -166,11 +185,55 @@ def _create_runs() -> None:
         sa.Column("cached", sa.Integer, nullable=False),
         sa.Column("created_at", _Timestamp, nullable=False),
         sa.Column("finished_at", _Timestamp),
+        sa.Column("branch", sa.Text),
+        sa.Column("ancestors", sa.JSON),
+        sa.Column("toolchain", sa.Text, sa.ForeignKey("registered_toolchains.key", name="fk_runs_toolchain")),
         sa.PrimaryKeyConstraint("id", name="pk_runs"),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_runs_commit", "runs", ["commit"])
     op.create_index("ix_runs_project_id_id", "runs", ["project_id", "id"])
+
+
+def _create_comparisons() -> None:
+    sides = ("base_run_id", "head_run_id")
+    op.create_table(
+        "comparisons",
+        sa.Column("id", _Id, primary_key=True),
+        *(
+            sa.Column(
+                side, _Id, sa.ForeignKey("runs.id", name=f"fk_comparisons_{side}", ondelete="CASCADE"), nullable=False
+            )
+            for side in sides
+        ),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("policy", sa.JSON, nullable=False),
+        sa.Column("exact", sa.JSON, nullable=False),
+        sa.Column("measured", sa.JSON),
+        sa.Column("created_at", _Timestamp, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_comparisons"),
+        sqlite_autoincrement=True,
+    )
+    for side in sides:
+        op.create_index(f"ix_comparisons_{side}", "comparisons", [side])
+    op.create_table(
+        "acceptances",
+        sa.Column("id", _Id),
+        sa.Column("project_id", _Id, sa.ForeignKey("projects.id", name="fk_acceptances_project_id"), nullable=False),
+        sa.Column("comparison_id", _Id, nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+        sa.Column("regressions", sa.JSON, nullable=False),
+        sa.Column("created_at", _Timestamp, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_acceptances"),
+    )
+    op.create_index("ix_acceptances_project_id", "acceptances", ["project_id"])
+    op.create_table(
+        "profiles",
+        sa.Column("key", _Digest),
+        sa.Column("peaks", sa.JSON, nullable=False),
+        sa.Column("created_at", _Timestamp, nullable=False),
+        sa.PrimaryKeyConstraint("key", name="pk_profiles"),
+    )
 
 
 def _create_jobs_and_chunks() -> None:
@@ -204,6 +267,9 @@ def _create_jobs_and_chunks() -> None:
         sa.Column("worker", sa.Text),
         sa.Column("published_at", sa.Double),
         sa.Column("lease_expires_at", sa.Double),
+        sa.Column(
+            "comparison_id", _Id, sa.ForeignKey("comparisons.id", name="fk_chunks_comparison_id", ondelete="CASCADE")
+        ),
         sa.PrimaryKeyConstraint("id", name="pk_chunks"),
         sa.UniqueConstraint("run_id", "number", name="uq_chunks_run_id_number"),
         sqlite_autoincrement=True,

@@ -13,8 +13,12 @@ class TooLargeError(RequestError):
     """The request is past a stated limit."""
 
 
+class ForbiddenError(WavemillError):
+    """The operator has not allowed it, or the token is missing or wrong."""
+
+
 class NotFoundError(WavemillError):
-    """There is no such run, job or output."""
+    """There is no such run, job, output, toolchain, comparison or baseline."""
 
 
 class UnavailableError(WavemillError):

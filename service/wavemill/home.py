@@ -1,10 +1,14 @@
-"""Where the embedded store lives."""
+"""Where the embedded store and unpacked toolchains live."""
 
 import os
 from pathlib import Path
 
 
-def embedded_database() -> str:
+def home_folder() -> Path:
     data_home = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
     home = Path(os.environ.get("WAVEMILL_HOME") or f"{data_home}/wavemill")
-    return str(home.expanduser().absolute() / "wavemill.db")
+    return home.expanduser().absolute()
+
+
+def embedded_database() -> str:
+    return str(home_folder() / "wavemill.db")

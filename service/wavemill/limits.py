@@ -15,6 +15,8 @@ MAX_LABEL_BYTES = 256
 MAX_TARGETS = 32
 MAX_PASSES = 1000
 MAX_PAGE_ITEMS = 1000
+MAX_ANCESTORS = 200
+MAX_UNPACKED_TOOLCHAIN_BYTES = 1024 * MIB
 
 TRANSFER_BYTES = 8 * MIB
 """Modules travel in batches that close once they hold this much."""

@@ -57,12 +57,16 @@ def target_of_run(run: Run, spelling: str) -> str:
 def check_pass_list(passes: Sequence[str] | None) -> None:
     if passes is None:
         return
+    check_pass_names(passes)
+    with _as_request_error():
+        plan(passes)
+
+
+def check_pass_names(passes: Sequence[str]) -> None:
     if len(passes) > MAX_PASSES:
         raise TooLargeError(f"{len(passes)} passes are more than the limit of {MAX_PASSES}")
     for name in passes:
         check_label("pass name", name)
-    with _as_request_error():
-        plan(passes)
 
 
 @contextmanager

@@ -10,11 +10,14 @@ from typing import Any, Generic, Literal, TypeVar
 
 DEFAULT_PROJECT = "default"
 DEFAULT_COMMIT = "local"
+BUILT_IN_TOOLCHAIN = "builtin"
+"""On the command line, the worker's own wavec."""
 
 RunState = Literal["running", "finished", "cancelled"]
 JobStatus = Literal["pending", "ok", "failed", "cancelled"]
 Verdict = Literal["verified", "mismatch", "inconclusive", "unsupported"]
 
+ToolchainKind = Literal["wavec", "spirv-opt"]
 Level = Literal["warning", "note"]
 TargetDefinition = dict[str, Any]
 """The keys and values of a target's TOML file."""
@@ -50,12 +53,16 @@ class RunRequest(Strict):
     """A batch to compile. `passes` is null for `-O`, and empty for no pass. With no target, output is portable.
 
     A target is a built-in name or a definition, never a path. Each module is compiled for each target.
+    `ancestors` are the commits that may give its baseline, nearest first. `toolchain` is the id of a registered one.
     """
 
     modules: list[ModuleRef]
     rejected: list[RejectedFile] = field(default_factory=list)
     project: str = DEFAULT_PROJECT
     commit: str = DEFAULT_COMMIT
+    branch: str | None = None
+    ancestors: list[str] = field(default_factory=list)
+    toolchain: str | None = None
     env: str | None = None
     targets: list[str | TargetDefinition] = field(default_factory=list)
     passes: list[str] | None = None
@@ -82,6 +89,9 @@ class Run:
     id: int
     project: str
     commit: str
+    branch: str | None
+    ancestors: list[str]
+    toolchain: str | None
     env: str | None
     targets: list[str]
     target_definitions: dict[str, TargetDefinition]
@@ -98,6 +108,18 @@ class Run:
 @dataclass(frozen=True, kw_only=True)
 class Project:
     name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegisteredToolchain:
+    """A compiler that runs can name. Its `id` starts with its kind, and stands for its archive and its flags."""
+
+    id: str
+    kind: ToolchainKind
+    name: str
+    digest: str
+    flags: list[str]
+    created_at: datetime
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,13 +147,16 @@ class Failure:
 
 @dataclass(frozen=True, kw_only=True)
 class Phase:
-    """One step of a compile. `seconds` is CPU time; `peak_bytes` is null unless memory was profiled."""
+    """One step of a compile. `seconds` is CPU time; `peak_bytes` is null unless memory was profiled.
+
+    spirv-opt reports only names and times.
+    """
 
     name: str
     seconds: float
-    instructions_in: int
-    instructions_out: int
-    live_blocks: int
+    instructions_in: int | None
+    instructions_out: int | None
+    live_blocks: int | None
     peak_bytes: int | None
 
 

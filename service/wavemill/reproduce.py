@@ -1,4 +1,4 @@
-"""The command that shows a mismatch again."""
+"""The command that shows a mismatch or a regression again."""
 
 import json
 import shlex
@@ -10,9 +10,20 @@ from wavemill.records import TargetDefinition
 def reproduce_command(
     path: str, *, env: str | None, target: str | TargetDefinition | None, passes: Sequence[str] | None
 ) -> str:
+    return compile_command(path, env=env, target=target, passes=passes, verify=True)
+
+
+def compile_command(
+    *paths: str,
+    env: str | None,
+    target: str | TargetDefinition | None,
+    passes: Sequence[str] | None,
+    verify: bool,
+    program: Sequence[str] = ("wavec", "compile"),
+) -> str:
     """Options that the job left at their default are left out: naming the default target is another compile."""
     set_up = ""
-    words = ["wavec", "compile", shlex.quote(_not_a_flag(path)), "--verify"]
+    words = [*program, *(shlex.quote(_not_a_flag(path)) for path in paths), *["--verify"] * verify]
     if isinstance(target, dict):
         lines = [f"{key} = {json.dumps(value)}" for key, value in target.items()]  # TOML spells these as JSON does.
         set_up = f"""toml="$(mktemp -d)/target.toml" && printf '%s\\n' {shlex.join(lines)} > "$toml" && """

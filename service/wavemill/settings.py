@@ -1,6 +1,6 @@
 """What servers and Celery workers read from the environment."""
 
-from pydantic import Field, ValidationError
+from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from wavemill.errors import RequestError
@@ -14,6 +14,8 @@ class Settings(BaseSettings):
     database_url: str | None = None
     broker_url: str | None = Field(default=None, pattern="^rediss?://")
     lease_seconds: float = Field(default=DEFAULT_LEASE_SECONDS, ge=1, le=86_400)
+    allow_toolchains: bool = False
+    admin_token: SecretStr | None = None
 
     @property
     def database(self) -> str:

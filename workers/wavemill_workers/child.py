@@ -61,7 +61,7 @@ def main() -> None:
         signal.alarm(int(request["seconds"]) + _ORPHAN_GRACE_SECONDS)
         memory.start_job()
         reply, output = answer(role, request, data, enter_phase)
-        reply |= memory.end_job()
+        reply = memory.end_job() | reply
         signal.alarm(0)
         channel.sendall(protocol.encode_frame(reply, output))
 

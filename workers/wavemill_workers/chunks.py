@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 from wavemill.errors import UnavailableError
 from wavemill.store.blobs import get_blobs
 from wavemill.store.cache import Work, find_results
-from wavemill.store.leases import Lease
+from wavemill.store.leases import MAX_ATTEMPTS, Lease
 from wavemill.store.results import Outcome
-from wavemill_workers.jobs import run_job
+from wavemill_workers.jobs import greet, run_job
 from wavemill_workers.sandbox import Sandbox, SandboxClosedError
+from wavemill_workers.toolchains import ToolchainError, install
 
-MAX_ATTEMPTS = 5
 _RENEWALS_PER_LEASE = 3
 
 
@@ -26,7 +26,11 @@ def run_chunk(lease: Lease, sandbox: Sandbox) -> bool:
     """Whether this attempt's results were committed. If it raises, the lease runs out and another attempt follows."""
     try:
         with _renewing(lease) as lost:
-            return _settle(lease, sandbox, lost)
+            if lease.comparison_id is None:
+                return _settle(lease, sandbox, lost)
+            from wavemill_workers.measuring import measure_comparison  # Brings in SciPy.
+
+            return measure_comparison(lease, sandbox, lost)
     except SandboxClosedError:
         lease.release()
         return False
@@ -37,7 +41,13 @@ def _settle(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
     if lease.attempt > MAX_ATTEMPTS:
         given_up = Outcome.failed("lost", f"{MAX_ATTEMPTS} workers took this job and none of them finished it")
         return lease.commit(waiting, {}, dict.fromkeys(waiting, given_up))
-    build = sandbox.hello()["build"]
+    first = next(iter(waiting))
+    try:
+        toolchain = install(lease.database, first.toolchain, allowed=sandbox.allow_toolchains)
+        sandbox = sandbox.for_toolchain(toolchain, verify=first.verify)
+        build = greet(sandbox)["build"]
+    except ToolchainError as error:
+        return lease.commit(waiting, {}, dict.fromkeys(waiting, Outcome.failed("toolchain", str(error))))
     with lease.database.read() as connection:
         # Another run may have compiled some of these since they were submitted.
         known = find_results(connection, waiting, build)

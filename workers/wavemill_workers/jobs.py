@@ -3,18 +3,30 @@
 import json
 from typing import Any
 
+from wavemill.errors import UnavailableError
 from wavemill.limits import JobLimits
 from wavemill.store.cache import Work
 from wavemill.store.results import Outcome
 from wavemill.store.toolchains import Toolchain
 from wavemill_workers.protocol import LINT_PHASE, VERIFY_PHASE, Role
 from wavemill_workers.sandbox import Sandbox
+from wavemill_workers.toolchains import ToolchainError
 
 _PROFILE_SLOWDOWN = 10
 
 
 def toolchain_of(hello: dict[str, Any]) -> Toolchain:
     return Toolchain(hello["build"], hello["version"], hello["compiled"])
+
+
+def greet(sandbox: Sandbox) -> dict[str, Any]:
+    """A registered toolchain that cannot start is its run's problem. The worker's own is the worker's."""
+    try:
+        return sandbox.hello()
+    except UnavailableError as error:
+        if sandbox.toolchain is None:
+            raise
+        raise ToolchainError(f"toolchain {sandbox.toolchain.id}: {error}") from error
 
 
 def run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
@@ -27,7 +39,7 @@ def run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
     failure = reply.get("failure") or _mismatch(reply["entry_points"])
     if work.profile_memory and not failure:
         # Tracing allocations slows a compile several times over, so peaks come from one with no timings.
-        profile, _ = _compile(sandbox, "profile", work, data, lint=False)
+        profile, _ = compile_once(sandbox, "profile", work, data, lint=False)
         if failure := profile.get("failure"):
             failure["message"] = f"while profiling memory, {failure['message']}"
         else:
@@ -49,15 +61,17 @@ def run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
 
 
 def _compile_and_lint(sandbox: Sandbox, role: Role, work: Work, data: bytes) -> tuple[dict[str, Any], bytes]:
-    reply, output = _compile(sandbox, role, work, data, lint=True)
+    reply, output = compile_once(sandbox, role, work, data, lint=True)
     failure = reply.get("failure")
     if failure is None or failure["phase"] != LINT_PHASE:
         return reply, output
-    reply, output = _compile(sandbox, role, work, data, lint=False)
+    reply, output = compile_once(sandbox, role, work, data, lint=False)
     return {**reply, "lint": {"error": f"the lint broke off: {failure['message']}"}}, output
 
 
-def _compile(sandbox: Sandbox, role: Role, work: Work, data: bytes, *, lint: bool) -> tuple[dict[str, Any], bytes]:
+def compile_once(
+    sandbox: Sandbox, role: Role, work: Work, data: bytes, *, lint: bool, only_time: bool = False
+) -> tuple[dict[str, Any], bytes]:
     header = {
         "format": work.format,
         "env": work.env,
@@ -65,6 +79,7 @@ def _compile(sandbox: Sandbox, role: Role, work: Work, data: bytes, *, lint: boo
         "target_definition": work.target_definition and json.loads(work.target_definition),
         "passes": work.passes,
         "lint": lint,
+        "only_time": only_time,
         "remarks": work.remarks,
     }
     seconds = sandbox.limits.seconds * (_PROFILE_SLOWDOWN if role == "profile" else 1)

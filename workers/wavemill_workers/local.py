@@ -21,7 +21,8 @@ _RELEASE_SECONDS = 3
 def main() -> None:
     logging.basicConfig(format="wavemill: worker: %(message)s")
     limits = JobLimits(seconds=float(sys.argv[2]), memory_mib=int(sys.argv[3]))
-    sandboxes = [Sandbox(limits, verify=sys.argv[4] == "1") for _ in range(int(sys.argv[1]))]
+    # Whoever started this process has decided whether toolchains may run, before queueing the work.
+    sandboxes = [Sandbox(limits, verify=sys.argv[4] == "1", allow_toolchains=True) for _ in range(int(sys.argv[1]))]
 
     def end(status: int) -> None:
         for sandbox in sandboxes:

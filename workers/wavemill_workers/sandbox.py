@@ -7,8 +7,10 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from wavemill.errors import UnavailableError
 from wavemill.limits import MIB, JobLimits
@@ -24,16 +26,75 @@ class SandboxClosedError(Exception):
     """The worker is shutting down."""
 
 
+class Installed(NamedTuple):
+    """A registered toolchain, unpacked on this machine."""
+
+    id: str
+    kind: str
+    folder: Path
+    flags: list[str]
+
+
 class Sandbox:
     """For one thread, except that any thread may call `abort`."""
 
-    def __init__(self, limits: JobLimits, *, verify: bool = True) -> None:
-        """Starts a child for jobs with or without `verify`, which warms up in the background. Others start on need."""
+    def __init__(
+        self,
+        limits: JobLimits,
+        *,
+        verify: bool = True,
+        allow_toolchains: bool = False,
+        toolchain: Installed | None = None,
+        role: protocol.Role | None = None,
+        core: int | None = None,
+    ) -> None:
+        """Starts a child for `role`, or else for jobs with or without `verify`. Others start on need.
+
+        With a `core` it is for timing: its children stay on that core, and are not replaced for keeping memory.
+        """
         self.limits = limits
+        self.allow_toolchains = allow_toolchains
+        self.toolchain = toolchain
+        self._core = core
+        self._guests: list[Sandbox] = []
+        self._kept_guest: Sandbox | None = None
         self._aborted = False
         self._lock = threading.Lock()
-        self._usual_role: protocol.Role = "verify" if verify else "compile"
-        self._children: dict[protocol.Role, _Child] = {self._usual_role: _Child(limits, self._usual_role)}
+        self._usual_role: protocol.Role = role or ("verify" if verify else "compile")
+        self._children: dict[protocol.Role, _Child] = {
+            self._usual_role: _Child(limits, self._usual_role, toolchain, core)
+        }
+
+    def for_toolchain(self, toolchain: Installed | None, *, verify: bool) -> "Sandbox":
+        """The last registered toolchain stays warm, since the next chunk is likely of the same run."""
+        if toolchain is None:
+            return self
+        if self._kept_guest is None or self._kept_guest.toolchain != toolchain:
+            if self._kept_guest:
+                self._dismiss(self._kept_guest)
+            self._kept_guest = self._admit(Sandbox(self.limits, verify=verify, toolchain=toolchain))
+        return self._kept_guest
+
+    @contextmanager
+    def fresh(self, toolchain: Installed | None, role: protocol.Role, core: int | None = None) -> Iterator["Sandbox"]:
+        """A new sandbox, which `abort` reaches too."""
+        guest = self._admit(Sandbox(self.limits, toolchain=toolchain, role=role, core=core))
+        try:
+            yield guest
+        finally:
+            self._dismiss(guest)
+
+    def _admit(self, guest: "Sandbox") -> "Sandbox":
+        with self._lock:
+            self._guests.append(guest)
+            if self._aborted:
+                guest.abort()
+        return guest
+
+    def _dismiss(self, guest: "Sandbox") -> None:
+        with self._lock:
+            self._guests.remove(guest)
+        guest.close()
 
     def hello(self, role: protocol.Role | None = None) -> dict[str, Any]:
         """Wait for a live child, and return what it said about its compiler."""
@@ -45,7 +106,7 @@ class Sandbox:
             if child is None or (child.greeted and child.has_ended()):
                 if child:
                     child.close()
-                child = self._children[role] = _Child(self.limits, role)
+                child = self._children[role] = _Child(self.limits, role, self.toolchain, self._core)
         try:
             return child.hello()
         except UnavailableError:
@@ -62,6 +123,8 @@ class Sandbox:
             child.kill()
         compiler = self.hello(role)
         child = self._children[role]
+        if self.toolchain and self.toolchain.kind == "spirv-opt":
+            header = {**header, "spirv_opt": {"folder": str(self.toolchain.folder), "flags": self.toolchain.flags}}
         try:
             reply, output = child.exchange({**header, "seconds": seconds}, payload, seconds)
         except TimeoutError:
@@ -74,7 +137,7 @@ class Sandbox:
         damaged = failure is not None and failure["kind"] not in ("invalid", "rejected")
         if damaged or reply.get("spent"):
             child.kill()
-        elif reply.get("bloated"):
+        elif reply.get("bloated") and self._core is None:
             child.bloated_by = max(child.bloated_by, len(payload))
         if failure:
             failure["phase"] = child.phase()
@@ -90,11 +153,15 @@ class Sandbox:
             self._aborted = True
             for child in self._children.values():
                 child.kill()
+            for guest in self._guests:
+                guest.abort()
 
     def close(self) -> None:
         self.abort()
         for child in self._children.values():
             child.close()
+        for guest in self._guests:
+            guest.close()
 
 
 def _failure(kind: str, message: str) -> dict[str, Any]:
@@ -102,7 +169,7 @@ def _failure(kind: str, message: str) -> dict[str, Any]:
 
 
 class _Child:
-    def __init__(self, limits: JobLimits, role: protocol.Role) -> None:
+    def __init__(self, limits: JobLimits, role: protocol.Role, toolchain: Installed | None, core: int | None) -> None:
         self.greeted = False
         self.bloated_by = 0
         """The size of the largest module after which it kept much memory."""
@@ -121,10 +188,11 @@ class _Child:
                 stdout=self._log,
                 stderr=self._log,
                 pass_fds=descriptors,
-                env=_scrubbed_environment(),
+                env=_scrubbed_environment(toolchain),
                 cwd="/",
                 start_new_session=True,
             )
+        self._core = core
 
     def hello(self) -> dict[str, Any]:
         if not self.greeted:
@@ -137,6 +205,9 @@ class _Child:
             if (version := self._hello.get("protocol")) != protocol.VERSION:
                 self.kill()
                 raise UnavailableError(f"the compiler speaks protocol {version}, and this worker {protocol.VERSION}")
+            if self._core is not None:  # Only now, so that the two sides of a pair can start on two cores.
+                with suppress(ProcessLookupError):
+                    os.sched_setaffinity(self._process.pid, {self._core})
         return self._hello
 
     def exchange(self, header: dict[str, Any], payload: bytes, seconds: float) -> tuple[dict[str, Any], bytes]:
@@ -177,10 +248,15 @@ class _Child:
             resource.close()
 
 
-def _scrubbed_environment() -> dict[str, str]:
+def _scrubbed_environment(toolchain: Installed | None) -> dict[str, str]:
+    inherited = {name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
+    path = list(sys.path)
+    if toolchain and toolchain.kind == "wavec":
+        path.insert(0, str(toolchain.folder))
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # A wheel has no bytecode, and timing starts many children.
     return {
-        **{name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ},
-        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        **inherited,
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, path)),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "OPENBLAS_NUM_THREADS": "1",

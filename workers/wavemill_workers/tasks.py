@@ -58,7 +58,7 @@ def _create_app(settings: Settings, broker_url: str, limits: JobLimits) -> Celer
     @cache
     def resources() -> tuple[Database, Sandbox]:
         """Made on first use, which is after the fork."""
-        return Database(settings.database), Sandbox(limits)
+        return Database(settings.database), Sandbox(limits, allow_toolchains=settings.allow_toolchains)
 
     @app.task(name=COMPILE_CHUNK)
     def compile_chunk(chunk_id: int) -> None:
@@ -66,7 +66,8 @@ def _create_app(settings: Settings, broker_url: str, limits: JobLimits) -> Celer
         try:
             if lease := claim(database, worker_name(), settings.lease_seconds, chunk_id=chunk_id):
                 ending = "committed" if run_chunk(lease, sandbox) else "dropped: its lease was lost"
-                log.info("run %d, chunk %d, attempt %d: %s", lease.run_id, lease.number, lease.attempt, ending)
+                part = f"comparison {lease.comparison_id}" if lease.comparison_id else f"chunk {lease.number}"
+                log.info("run %d, %s, attempt %d: %s", lease.run_id, part, lease.attempt, ending)
         except UnavailableError as error:
             log.warning("chunk id %d is left for the sweeper: %s", chunk_id, error)
 

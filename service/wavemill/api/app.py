@@ -9,21 +9,22 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 import wavec
-from wavemill.api import modules, monitoring, runs
+from wavemill.api import comparisons, modules, monitoring, runs, toolchains
+from wavemill.api.access import Access
 from wavemill.api.body_limit import BodyLimit
 from wavemill.api.messages import Problem
 from wavemill.dispatch import Dispatcher
-from wavemill.errors import NotFoundError, RequestError, TooLargeError, WavemillError
+from wavemill.errors import ForbiddenError, NotFoundError, RequestError, TooLargeError, WavemillError
 from wavemill.store.database import Database
 from wavemill.text import storable
 
 _FAULTS_SHOWN = 5
-_STATUSES = ((NotFoundError, 404), (TooLargeError, 413), (RequestError, 422))
+_STATUSES = ((ForbiddenError, 403), (NotFoundError, 404), (TooLargeError, 413), (RequestError, 422))
 
 log = logging.getLogger(__name__)
 
 
-def create_app(database: Database, dispatcher: Dispatcher) -> FastAPI:
+def create_app(database: Database, dispatcher: Dispatcher, access: Access | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         dispatcher.start()
@@ -44,9 +45,14 @@ def create_app(database: Database, dispatcher: Dispatcher) -> FastAPI:
     )
     app.state.database = database
     app.state.dispatcher = dispatcher
-    api = APIRouter(prefix="/api/v1", responses={status: {"model": Problem} for status in (400, 404, 413, 422, 503)})
+    app.state.access = access or Access()
+    api = APIRouter(
+        prefix="/api/v1", responses={status: {"model": Problem} for status in (400, 403, 404, 413, 422, 503)}
+    )
     api.include_router(modules.router)
     api.include_router(runs.router)
+    api.include_router(toolchains.router)
+    api.include_router(comparisons.router)
     app.include_router(api)
     app.include_router(monitoring.router)
     app.add_middleware(BodyLimit)

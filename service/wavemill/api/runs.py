@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Path, Query, Response
 
+from wavemill.api.access import Allowed
 from wavemill.api.context import Store, Workers
 from wavemill.api.messages import OutputFile
 from wavemill.api.modules import BINARY
@@ -18,20 +19,22 @@ Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page 
 OfJob = Annotated[int | None, Query(ge=1, lt=10**18, description="Only those of this job.")]
 OfTarget = Annotated[str | None, Query(description="Only those for this one of the run's targets.")]
 
-_DEFAULT_LIMIT = 100
+DEFAULT_LIMIT = 100
 
 router = APIRouter(tags=["runs"])
 
 
 @router.get("/projects")
-def list_projects(database: Store, cursor: Cursor = None, limit: Limit = _DEFAULT_LIMIT) -> Page[Project]:
+def list_projects(database: Store, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Page[Project]:
     """Projects, oldest first. A project exists from its first run."""
     return queries.list_projects(database, cursor=cursor, limit=limit)
 
 
 @router.post("/runs", status_code=201)
-def create_run(body: RunRequest, database: Store, workers: Workers) -> Run:
+def create_run(body: RunRequest, database: Store, workers: Workers, access: Allowed) -> Run:
     """Start compiling modules that have been uploaded. The run is durable once this answers."""
+    if body.toolchain is not None:
+        access.require_toolchains()
     run = submission.create_run(database, body, build=workers.build(), slots=workers.slots)
     workers.wake()
     return run
@@ -43,7 +46,7 @@ def list_runs(
     project: str | None = None,
     commit: str | None = None,
     cursor: Cursor = None,
-    limit: Limit = _DEFAULT_LIMIT,
+    limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Run]:
     """Runs, newest first."""
     return queries.list_runs(database, project=project, commit=commit, cursor=cursor, limit=limit)
@@ -70,7 +73,7 @@ def list_jobs(
     name: str | None = None,
     target: OfTarget = None,
     cursor: Cursor = None,
-    limit: Limit = _DEFAULT_LIMIT,
+    limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Job]:
     """A run's jobs with their results, timings, memory figures, statistics and verdicts, in order of name."""
     return queries.list_jobs(
@@ -101,7 +104,7 @@ def list_findings(
     code: str | None = None,
     level: Level | None = None,
     cursor: Cursor = None,
-    limit: Limit = _DEFAULT_LIMIT,
+    limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Finding]:
     """What the lint found, with source lines and chains of causes, in order of job."""
     return queries.list_findings(
@@ -118,7 +121,7 @@ def list_remarks(
     pass_name: str | None = None,
     applied: bool | None = None,
     cursor: Cursor = None,
-    limit: Limit = _DEFAULT_LIMIT,
+    limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Remark]:
     """What each pass did or why it declined, in order of job. There are none unless the run asked for them."""
     return queries.list_remarks(
@@ -128,7 +131,7 @@ def list_remarks(
 
 @router.get("/runs/{run_id}/outputs")
 def list_outputs(
-    run_id: Id, database: Store, target: OfTarget = None, cursor: Cursor = None, limit: Limit = _DEFAULT_LIMIT
+    run_id: Id, database: Store, target: OfTarget = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> Page[OutputFile]:
     """The optimised modules of a run, many at a time. A page also ends once it holds 8 MiB."""
     page = queries.list_outputs(database, run_id, target=target, cursor=cursor, limit=limit)

@@ -6,6 +6,7 @@ import socket
 
 import uvicorn
 
+from wavemill.api.access import Access
 from wavemill.api.app import create_app
 from wavemill.dispatch import Dispatcher
 from wavemill.dispatch.local import LocalDispatcher
@@ -24,7 +25,8 @@ def serve(settings: Settings, host: str, port: int, slots: int, limits: JobLimit
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("wavemill").setLevel(logging.INFO)
     database = open_database(settings.database)
-    app = create_app(database, _dispatcher(settings, database, slots, limits))
+    access = Access(allow_toolchains=settings.allow_toolchains, admin_token=settings.admin_token)
+    app = create_app(database, _dispatcher(settings, database, slots, limits), access)
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         workers = "Celery workers" if settings.broker_url else "local workers"

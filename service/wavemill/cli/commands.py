@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from wavemill.cli import gate_commands, toolchain_commands
 from wavemill.cli import parameters as p
 from wavemill.limits import JobLimits, usable_cores
 
@@ -14,6 +15,8 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich cuts long option names short, and wraps messages in boxes.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(gate_commands.app)
+app.add_typer(toolchain_commands.app, name="toolchain")
 
 
 def _show_version(wanted: bool) -> None:
@@ -43,6 +46,10 @@ def run(
     ] = None,
     project: p.Project = None,
     commit: p.Commit = None,
+    branch: p.Branch = None,
+    base_branch: p.BaseBranch = None,
+    ancestors: p.Ancestors = None,
+    toolchain: p.Toolchain = None,
     as_json: p.Json = False,
     env: p.Env = None,
     env_for: p.EnvFor = None,
@@ -76,6 +83,10 @@ def submit(
     server: p.Server = None,
     project: p.Project = None,
     commit: p.Commit = None,
+    branch: p.Branch = None,
+    base_branch: p.BaseBranch = None,
+    ancestors: p.Ancestors = None,
+    toolchain: p.Toolchain = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the results. Implied without a server.")] = False,
     as_json: p.Json = False,
     env: p.Env = None,

@@ -7,8 +7,9 @@ from wavemill.cli.connect import connect
 from wavemill.cli.progress import wait_for
 from wavemill.cli.report import Report
 from wavemill.client.backend import all_items
+from wavemill.client.lineage import current_commit
 from wavemill.client.outputs import OutputFolder
-from wavemill.client.revisions import current_commit, newest_run
+from wavemill.client.revisions import newest_run
 from wavemill.client.targets import target_names
 from wavemill.errors import RequestError
 from wavemill.options import target_of_run

@@ -29,6 +29,37 @@ Project = Annotated[
 Commit = Annotated[
     str | None, Option("--commit", metavar="NAME", help="The commit.", show_default="git's HEAD, or else local")
 ]
+Branch = Annotated[
+    str | None, Option("--branch", metavar="NAME", help="The branch.", show_default="from CI variables or git")
+]
+BaseBranch = Annotated[
+    str | None,
+    Option(
+        "--base-branch",
+        envvar="WAVEMILL_BASE_BRANCH",
+        metavar="NAME",
+        help="The branch that this commit is to be merged into.",
+        show_default="from CI variables, or else git's default branch",
+    ),
+]
+Ancestors = Annotated[
+    list[str] | None,
+    Option(
+        "--ancestor",
+        metavar="COMMIT",
+        help="A commit that may give the baseline. Repeat it, nearest first.",
+        show_default="the merge base and its ancestors",
+    ),
+]
+Toolchain = Annotated[
+    str | None,
+    Option(
+        "--toolchain",
+        metavar="T",
+        help="The compiler: a wavec wheel, a command such as 'spirv-opt -O', or the id of a registered one.",
+        show_default="builtin, the worker's own wavec",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, for scripts.")]
 
 Env = Annotated[

@@ -63,10 +63,10 @@ class Report:
         return self._run.counts.failed > 0 and (not self._only_targets or any(self._jobs("failed")))
 
     def print_json(self) -> None:
-        _print(self._json_pieces())
+        print_pieces(self._json_pieces())
 
     def print_text(self, *, elapsed: float | None = None, with_summary: bool = True) -> None:
-        _print(printable(line) + "\n" for line in self._lines(elapsed, with_summary))
+        print_pieces(printable(line) + "\n" for line in self._lines(elapsed, with_summary))
 
     def _json_pieces(self) -> Iterator[str]:
         """Jobs are encoded as they are read, so that a large run is never in memory at once."""
@@ -161,7 +161,7 @@ class _ByJob:
         return taken
 
 
-def _print(pieces: Iterable[str]) -> None:
+def print_pieces(pieces: Iterable[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

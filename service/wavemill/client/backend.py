@@ -1,9 +1,27 @@
 """What the commands need from a store, whether it is embedded or behind a server."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Protocol
+from __future__ import annotations
 
-from wavemill.records import Finding, Item, Job, JobStatus, Output, Page, Remark, Run, RunRequest, Summary
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from wavemill.records import (
+    Finding,
+    Item,
+    Job,
+    JobStatus,
+    Output,
+    Page,
+    RegisteredToolchain,
+    Remark,
+    Run,
+    RunRequest,
+    Summary,
+)
+
+if TYPE_CHECKING:
+    from wavemill.gate.policy import AcceptRequest
+    from wavemill.gate.records import Comparison, ComparisonRequest, History
 
 
 class Backend(Protocol):
@@ -32,6 +50,22 @@ class Backend(Protocol):
     def list_outputs(self, run_id: int, target: str | None, cursor: str | None) -> Page[Output]: ...
 
     def summarize(self, run_id: int) -> Summary: ...
+
+    def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str]) -> RegisteredToolchain: ...
+
+    def get_toolchain(self, toolchain_id: str) -> RegisteredToolchain: ...
+
+    def get_archive(self, toolchain: RegisteredToolchain) -> bytes: ...
+
+    def list_toolchains(self, cursor: str | None) -> Page[RegisteredToolchain]: ...
+
+    def create_comparison(self, request: ComparisonRequest) -> Comparison: ...
+
+    def get_comparison(self, comparison_id: int) -> Comparison: ...
+
+    def accept(self, comparison_id: int, request: AcceptRequest) -> Comparison: ...
+
+    def get_history(self, project: str, branch: str | None, limit: int) -> History: ...
 
     def close(self) -> None: ...
 

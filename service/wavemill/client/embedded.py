@@ -1,14 +1,35 @@
-"""The store in `WAVEMILL_HOME`, used with no server."""
+"""The store in `WAVEMILL_HOME`, used with no server. Its user is its operator, and may run any toolchain.
+
+The gate is imported on need, to keep `wavemill run` quick to start.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from wavec.build import build_id
 from wavemill.dispatch.local import WorkerProcess
 from wavemill.home import embedded_database
 from wavemill.limits import DEFAULT_LEASE_SECONDS
-from wavemill.records import Finding, Job, JobStatus, Output, Page, Remark, Run, RunRequest, Summary
-from wavemill.store import blobs, queries, submission, summary
+from wavemill.records import (
+    Finding,
+    Job,
+    JobStatus,
+    Output,
+    Page,
+    RegisteredToolchain,
+    Remark,
+    Run,
+    RunRequest,
+    Summary,
+)
+from wavemill.store import blobs, queries, registry, submission, summary
 from wavemill.store.schema import open_database
+
+if TYPE_CHECKING:
+    from wavemill.gate.policy import AcceptRequest
+    from wavemill.gate.records import Comparison, ComparisonRequest, History
 
 
 class EmbeddedBackend:
@@ -16,11 +37,12 @@ class EmbeddedBackend:
     poll_seconds = 0.025
 
     def __init__(self, worker: WorkerProcess | None = None) -> None:
-        """`worker` compiles the one run that this backend creates. Reading needs none."""
+        """`worker` does the one run or comparison that this backend creates. Reading needs none."""
         self._database = open_database(embedded_database())
         self._worker = worker
         self.stall_hint = None if worker else "if the command that started it was killed, run that again"
         self._unfinished_run: int | None = None
+        self._unfinished_comparison: int | None = None
 
     def missing_modules(self, digests: Sequence[str]) -> list[str]:
         return blobs.missing_modules(self._database, digests)
@@ -66,10 +88,54 @@ class EmbeddedBackend:
     def summarize(self, run_id: int) -> Summary:
         return summary.summarize(self._database, run_id)
 
+    def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str]) -> RegisteredToolchain:
+        return registry.register_toolchain(self._database, archive, name, flags)
+
+    def get_toolchain(self, toolchain_id: str) -> RegisteredToolchain:
+        return registry.get_toolchain(self._database, toolchain_id)
+
+    def get_archive(self, toolchain: RegisteredToolchain) -> bytes:
+        return registry.get_archive(self._database, toolchain)
+
+    def list_toolchains(self, cursor: str | None) -> Page[RegisteredToolchain]:
+        return registry.list_toolchains(self._database, cursor=cursor)
+
+    def create_comparison(self, request: ComparisonRequest) -> Comparison:
+        from wavemill.store.comparisons import create_comparison
+
+        assert self._worker
+        comparison = create_comparison(self._database, request, allow_toolchains=True)
+        if comparison.state == "measuring":
+            self._unfinished_comparison = comparison.id
+            self._worker.begin(self._database.location, DEFAULT_LEASE_SECONDS, comparison.head.id)
+        return comparison
+
+    def get_comparison(self, comparison_id: int) -> Comparison:
+        from wavemill.store.comparisons import get_comparison
+
+        comparison = get_comparison(self._database, comparison_id)
+        if self._worker and comparison.state == "measuring":
+            self._worker.check()
+        return comparison
+
+    def accept(self, comparison_id: int, request: AcceptRequest) -> Comparison:
+        from wavemill.store.comparisons import accept_regressions
+
+        return accept_regressions(self._database, comparison_id, request)
+
+    def get_history(self, project: str, branch: str | None, limit: int) -> History:
+        from wavemill.store.history import read_history
+
+        return read_history(self._database, project, branch=branch, limit=limit)
+
     def close(self) -> None:
         """A run that loses its worker here would otherwise look as if it were still going."""
         if self._unfinished_run is not None:
             submission.cancel_run(self._database, self._unfinished_run)
+        if self._unfinished_comparison is not None:
+            from wavemill.store.comparisons import cancel_measurement
+
+            cancel_measurement(self._database, self._unfinished_comparison)
         if self._worker:
             self._worker.stop()  # The last connection to close folds SQLite's log into the database file.
         self._database.close()

@@ -1,5 +1,6 @@
 """A server, reached through its HTTP API."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -8,15 +9,29 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from wavemill.api.messages import Digests, OutputFile, Problem, Upload
-from wavemill.errors import NotFoundError, RequestError, TooLargeError, UnavailableError
+from wavemill.errors import ForbiddenError, NotFoundError, RequestError, TooLargeError, UnavailableError
+from wavemill.gate.policy import AcceptRequest
+from wavemill.gate.records import Comparison, ComparisonRequest, History
 from wavemill.limits import MAX_PAGE_ITEMS, MAX_REQUEST_BYTES, MIB
-from wavemill.records import Finding, Job, JobStatus, Output, Page, Remark, Run, RunRequest, Summary
+from wavemill.records import (
+    Finding,
+    Job,
+    JobStatus,
+    Output,
+    Page,
+    RegisteredToolchain,
+    Remark,
+    Run,
+    RunRequest,
+    Summary,
+)
 
 Answer = TypeVar("Answer")
 
 _TIMEOUT = httpx.Timeout(120, connect=10)
-_ERRORS = {404: NotFoundError, 413: TooLargeError, 422: RequestError}
+_ERRORS = {403: ForbiddenError, 404: NotFoundError, 413: TooLargeError, 422: RequestError}
 
+_PROBLEM = TypeAdapter(Problem)
 _DIGESTS = TypeAdapter(Digests)
 _RUN = TypeAdapter(Run)
 _RUNS = TypeAdapter(Page[Run])
@@ -25,6 +40,10 @@ _FINDINGS = TypeAdapter(Page[Finding])
 _REMARKS = TypeAdapter(Page[Remark])
 _OUTPUTS = TypeAdapter(Page[OutputFile])
 _SUMMARY = TypeAdapter(Summary)
+_TOOLCHAIN = TypeAdapter(RegisteredToolchain)
+_TOOLCHAINS = TypeAdapter(Page[RegisteredToolchain])
+_COMPARISON = TypeAdapter(Comparison)
+_HISTORY = TypeAdapter(History)
 
 
 class RemoteBackend:
@@ -39,7 +58,11 @@ class RemoteBackend:
         if url.scheme not in ("http", "https") or not url.host:
             raise RequestError(f"the server must be a URL such as http://127.0.0.1:8000, not {server!r}")
         self.server: str | None = str(url.copy_with(userinfo=b""))
-        self._http = httpx.Client(base_url=f"{server.rstrip('/')}/api/v1", timeout=_TIMEOUT)
+        token = os.environ.get("WAVEMILL_TOKEN", "").strip()
+        if not (token.isascii() and token.isprintable()):
+            raise RequestError("WAVEMILL_TOKEN must be printable ASCII")
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self._http = httpx.Client(base_url=f"{server.rstrip('/')}/api/v1", timeout=_TIMEOUT, headers=headers)
 
     def missing_modules(self, digests: Sequence[str]) -> list[str]:
         return self._post("modules/missing", Digests(digests=list(digests)), _DIGESTS).digests
@@ -72,6 +95,31 @@ class RemoteBackend:
     def summarize(self, run_id: int) -> Summary:
         return self._request("GET", f"runs/{run_id}/summary", _SUMMARY)
 
+    def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str]) -> RegisteredToolchain:
+        return self._request("POST", "toolchains", _TOOLCHAIN, content=archive, params={"name": name, "flag": [*flags]})
+
+    def get_toolchain(self, toolchain_id: str) -> RegisteredToolchain:
+        return self._request("GET", f"toolchains/{toolchain_id}", _TOOLCHAIN)
+
+    def get_archive(self, toolchain: RegisteredToolchain) -> bytes:
+        return self._send("GET", f"toolchains/{toolchain.id}/archive").content
+
+    def list_toolchains(self, cursor: str | None) -> Page[RegisteredToolchain]:
+        return self._page("toolchains", _TOOLCHAINS, cursor=cursor)
+
+    def create_comparison(self, request: ComparisonRequest) -> Comparison:
+        return self._post("comparisons", request, _COMPARISON)
+
+    def get_comparison(self, comparison_id: int) -> Comparison:
+        return self._request("GET", f"comparisons/{comparison_id}", _COMPARISON)
+
+    def accept(self, comparison_id: int, request: AcceptRequest) -> Comparison:
+        return self._post(f"comparisons/{comparison_id}/acceptances", request, _COMPARISON)
+
+    def get_history(self, project: str, branch: str | None, limit: int) -> History:
+        filters = {"project": project, "limit": limit} | ({} if branch is None else {"branch": branch})
+        return self._request("GET", "history", _HISTORY, params=filters)
+
     def close(self) -> None:
         self._http.close()
 
@@ -86,17 +134,23 @@ class RemoteBackend:
         return self._request("POST", path, answer, content=content, headers={"Content-Type": "application/json"})
 
     def _request(self, method: str, path: str, answer: TypeAdapter[Answer], **options: Any) -> Answer:
+        return self._parse(self._send(method, path, **options), answer)
+
+    def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
         try:
             response = self._http.request(method, path, **options)
         except httpx.HTTPError as error:
             raise UnavailableError(f"cannot reach the server {self.server}: {error}") from error
+        if response.is_success:
+            return response
+        detail = self._parse(response, _PROBLEM).detail
+        kind = _ERRORS.get(response.status_code, UnavailableError)
+        raise kind(f"the server {self.server} answered {response.status_code}: {detail}")
+
+    def _parse(self, response: httpx.Response, answer: TypeAdapter[Answer]) -> Answer:
         try:
-            if response.is_success:
-                return answer.validate_json(response.content)
-            detail = Problem.model_validate_json(response.content).detail
+            return answer.validate_json(response.content)
         except ValidationError as error:
             raise UnavailableError(
                 f"{self.server} did not answer as a Wavemill server does (HTTP {response.status_code})"
             ) from error
-        kind = _ERRORS.get(response.status_code, UnavailableError)
-        raise kind(f"the server {self.server} answered {response.status_code}: {detail}")

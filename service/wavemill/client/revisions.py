@@ -1,21 +1,21 @@
-"""Which commit a run belongs to, and which run a commit means."""
+"""Which run a commit means."""
 
-import subprocess
 from collections.abc import Sequence
 from functools import partial
 
 from wavemill.client.backend import Backend, all_items
+from wavemill.client.lineage import resolve_revision
 from wavemill.errors import NotFoundError, RequestError
-from wavemill.records import DEFAULT_COMMIT, DEFAULT_PROJECT, Run
+from wavemill.records import DEFAULT_PROJECT, Run
 from wavemill.text import check_label
 
 
-def current_commit() -> str:
-    try:
-        git = subprocess.run(["git", "rev-parse", "--verify", "HEAD"], capture_output=True, text=True, check=True)
-    except (OSError, subprocess.CalledProcessError):
-        return DEFAULT_COMMIT
-    return git.stdout.strip()
+def stored_commit(backend: Backend, project: str | None, spelling: str) -> str:
+    """The spelling itself if a run has it; or else what git makes of it, as for `main` or `HEAD~1`."""
+    check_label("commit", spelling)
+    if backend.list_runs(project, spelling, None).items:
+        return spelling
+    return resolve_revision(spelling) or spelling
 
 
 def newest_run(backend: Backend, project: str | None, commit: str, targets: Sequence[str] = ()) -> Run:

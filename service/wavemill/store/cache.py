@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import sys
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,10 +12,11 @@ from wavemill.digests import digest_of
 from wavemill.records import JobStatus, TargetDefinition
 from wavemill.store.database import in_batches
 from wavemill.store.tables import results
+from wavemill.toolchain_ids import is_spirv_opt
 
 
 class Work(NamedTuple):
-    """Everything but the compiler that decides a result. The module's name is no part of it."""
+    """Everything but the worker's own compiler that decides a result. The module's name is no part of it."""
 
     digest: str
     format: str
@@ -27,11 +29,19 @@ class Work(NamedTuple):
     remarks: bool = False
     target_definition: str | None = None
     """JSON, for a target that is not built in."""
+    toolchain: str | None = None
+    """The id of a registered one."""
 
     def cache_key(self, build: str) -> str:
+        if self.toolchain and not is_spirv_opt(self.toolchain):
+            build = ""  # A wheel does the whole job, so the worker's own compiler has no say.
         # Options at their default are left out, so that adding an option keeps the existing keys.
         options = {name: value for name, value in self._asdict().items() if value is not None and value is not False}
         return digest_of(json.dumps([build, options], sort_keys=True).encode())
+
+    def profile_key(self, build: str) -> str:
+        """The sizes of objects depend on the interpreter too."""
+        return digest_of(f"{self.cache_key(build)} {sys.version}".encode())
 
 
 def definition_text(definition: TargetDefinition | None) -> str | None:

@@ -16,6 +16,8 @@ from wavemill.store.database import Database
 from wavemill.store.results import Outcome, put_outcomes
 from wavemill.store.tables import chunks, jobs, runs
 
+MAX_ATTEMPTS = 5
+
 
 @dataclass(frozen=True)
 class Lease:
@@ -26,6 +28,8 @@ class Lease:
     run_id: int
     number: int
     attempt: int
+    comparison_id: int | None
+    """If set, the chunk is that comparison's measurement, and has no jobs."""
 
     @property
     def _current(self) -> sa.ColumnElement[bool]:
@@ -45,7 +49,8 @@ class Lease:
             # Sorted here: ORDER BY would tempt the planner to walk the whole run by its primary key.
             for job_id, digest, input_format, env, target in sorted(connection.execute(members).all()):
                 flags = run.verify, run.profile_memory, run.remarks
-                grouped[Work(digest, input_format, env, target, passes, *flags, definitions.get(target))].append(job_id)
+                work = Work(digest, input_format, env, target, passes, *flags, definitions.get(target), run.toolchain)
+                grouped[work].append(job_id)
         return dict(grouped)
 
     def renew(self) -> bool:
@@ -59,12 +64,16 @@ class Lease:
         with self.database.write() as connection:
             connection.execute(chunks.update().where(self._current).values(lease_expires_at=None, published_at=None))
 
+    def end(self, connection: sa.Connection) -> bool:
+        """Remove the chunk, in the transaction that records its results. False if this attempt is not the current."""
+        return connection.execute(chunks.delete().where(self._current)).rowcount == 1
+
     def commit(
         self, waiting: Mapping[Work, Sequence[int]], known: Mapping[Work, StoredResult], fresh: Mapping[Work, Outcome]
     ) -> bool:
         """Settle every job of the chunk. False, with nothing written, if this attempt is no longer the current one."""
         with self.database.write() as connection:
-            if connection.execute(chunks.delete().where(self._current)).rowcount != 1:
+            if not self.end(connection):
                 return False
             stored = put_outcomes(connection, list(fresh.items()), self.worker)
             result_of = {**known, **dict(zip(fresh, stored, strict=True))}
@@ -108,7 +117,7 @@ def claim(
         chunks.update()
         .where(free, chunks.c.id == (oldest.correlate(None).scalar_subquery() if chunk_id is None else chunk_id))
         .values(attempt=chunks.c.attempt + 1, worker=worker, lease_expires_at=database.now + seconds)
-        .returning(chunks.c.id, chunks.c.run_id, chunks.c.number, chunks.c.attempt)
+        .returning(chunks.c.id, chunks.c.run_id, chunks.c.number, chunks.c.attempt, chunks.c.comparison_id)
     )
     with database.write() as connection:
         row = connection.execute(statement).one_or_none()

@@ -24,8 +24,8 @@ _PLACES_IN_JOB = 1 << 20  # More than a job has findings or remarks, so that one
 
 
 def list_projects(database: Database, *, cursor: str | None = None, limit: int = MAX_PAGE_ITEMS) -> Page[Project]:
-    query = sa.select(projects).where(projects.c.id > _position(cursor)).order_by(projects.c.id)
-    return _page(database, query, limit, lambda row: Project(name=row.name))
+    query = sa.select(projects).where(projects.c.id > cursor_position(cursor)).order_by(projects.c.id)
+    return read_page(database, query, limit, lambda row: Project(name=row.name))
 
 
 def get_run(database: Database, run_id: int) -> Run:
@@ -34,6 +34,11 @@ def get_run(database: Database, run_id: int) -> Run:
     if row is None:
         raise NotFoundError(f"there is no run {run_id}")
     return as_run(row)
+
+
+def read_runs(database: Database, *conditions: sa.ColumnElement[bool], limit: int = MAX_PAGE_ITEMS) -> list[Run]:
+    """Newest first."""
+    return read_page(database, _RUNS.where(*conditions).order_by(runs.c.id.desc()), limit, as_run).items
 
 
 def list_runs(
@@ -53,8 +58,8 @@ def list_runs(
         check_label("commit", commit)
         query = query.where(runs.c.commit == commit)
     if cursor is not None:
-        query = query.where(runs.c.id < _position(cursor))
-    return _page(database, query, limit, as_run)
+        query = query.where(runs.c.id < cursor_position(cursor))
+    return read_page(database, query, limit, as_run)
 
 
 def get_job(database: Database, run_id: int, job_id: int) -> Job:
@@ -77,7 +82,7 @@ def list_jobs(
     limit: int = MAX_PAGE_ITEMS,
 ) -> Page[Job]:
     run = get_run(database, run_id)
-    query = _JOBS.where(_jobs_of(run, target), _job_id() > _position(cursor)).order_by(jobs.c.id)
+    query = _JOBS.where(_jobs_of(run, target), _job_id() > cursor_position(cursor)).order_by(jobs.c.id)
     if status is not None:
         query = query.where(jobs.c.status == status)
     if verdict is not None:
@@ -106,7 +111,7 @@ def list_findings(
         query = query.where(findings.c.code == code)
     if level is not None:
         query = query.where(findings.c.level == level)
-    return _page(database, query, limit, as_finding)
+    return read_page(database, query, limit, as_finding)
 
 
 def list_remarks(
@@ -126,7 +131,7 @@ def list_remarks(
         query = query.where(remarks.c.pass_name == pass_name)
     if applied is not None:
         query = query.where(remarks.c.applied == applied)
-    return _page(database, query, limit, as_remark)
+    return read_page(database, query, limit, as_remark)
 
 
 def get_output(database: Database, run_id: int, job_id: int) -> Output:
@@ -151,7 +156,7 @@ def list_outputs(
     query = (
         sa.select(jobs.c.id, jobs.c.output_name, jobs.c.target, results.c.output_digest, results.c.output_bytes)
         .join_from(jobs, results)
-        .where(_jobs_of(run, target), jobs.c.status == "ok", _job_id() > _position(cursor))
+        .where(_jobs_of(run, target), jobs.c.status == "ok", _job_id() > cursor_position(cursor))
         .order_by(jobs.c.id)
     )
     with database.read() as connection:
@@ -177,7 +182,7 @@ def _parts_of_jobs(
 ) -> sa.Select[Any]:
     """The rows that `table` has for the results of a run's jobs, in order, each with an `id` to serve as a cursor."""
     place = sa.cast(jobs.c.id, sa.BigInteger) * _PLACES_IN_JOB + table.c.position
-    after = _position(cursor)
+    after = cursor_position(cursor)
     query = (
         sa.select(place.label("id"), jobs.c.id.label("job_id"), jobs.c.name, jobs.c.target, table)
         .join_from(jobs, table, table.c.result_key == jobs.c.result_key)
@@ -192,7 +197,7 @@ def _job_id() -> sa.ColumnElement[int]:
     return sa.type_coerce(jobs.c.id, sa.BigInteger)
 
 
-def _position(cursor: str | None) -> int:
+def cursor_position(cursor: str | None) -> int:
     if cursor is None:
         return 0
     if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
@@ -200,7 +205,7 @@ def _position(cursor: str | None) -> int:
     return int(cursor)
 
 
-def _page(database: Database, query: sa.Select[Any], limit: int, convert: Callable[[Any], Item]) -> Page[Item]:
+def read_page(database: Database, query: sa.Select[Any], limit: int, convert: Callable[[Any], Item]) -> Page[Item]:
     with database.read() as connection:
         return _first(connection.execute(query.limit(limit + 1)).all(), limit, convert)
 

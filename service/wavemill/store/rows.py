@@ -18,6 +18,7 @@ from wavemill.records import (
 )
 from wavemill.reproduce import reproduce_command
 from wavemill.store.tables import STATS_COLUMNS
+from wavemill.toolchain_ids import is_spirv_opt
 
 
 def as_run(row: Any) -> Run:
@@ -25,6 +26,9 @@ def as_run(row: Any) -> Run:
         id=row.id,
         project=row.project,
         commit=row.commit,
+        branch=row.branch,
+        ancestors=row.ancestors or [],
+        toolchain=row.toolchain,
         env=row.env,
         targets=row.targets,
         target_definitions=row.target_definitions,
@@ -126,7 +130,7 @@ def _lint(row: Any) -> Lint | None:
 
 def _failure(row: Any, run: Run) -> Failure:
     fields = {**row.failure, "diagnostics": [Diagnostic(**diagnostic) for diagnostic in row.failure["diagnostics"]]}
-    if fields["kind"] == "mismatch":
+    if fields["kind"] == "mismatch" and not is_spirv_opt(run.toolchain):
         # Not stored, since jobs of any name share the result.
         target = run.target_definitions.get(row.target, row.target)
         fields["reproduce"] = reproduce_command(row.name, env=row.env, target=target, passes=run.passes)
@@ -134,13 +138,14 @@ def _failure(row: Any, run: Run) -> Failure:
 
 
 def _phases(row: Any) -> list[Phase]:
+    unknown = [None] * len(row.names)
     columns = zip(
         row.names,
         row.phase_seconds,
-        row.phase_instructions_in,
-        row.phase_instructions_out,
-        row.phase_live_blocks,
-        row.phase_peak_bytes or [None] * len(row.names),
+        row.phase_instructions_in or unknown,
+        row.phase_instructions_out or unknown,
+        row.phase_live_blocks or unknown,
+        row.phase_peak_bytes or unknown,
         strict=True,
     )
     return [

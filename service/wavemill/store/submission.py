@@ -9,15 +9,16 @@ import sqlalchemy as sa
 
 from wavec.inputs import is_assembly
 from wavemill.errors import RequestError, TooLargeError
-from wavemill.limits import MAX_MODULES_PER_RUN
+from wavemill.limits import MAX_ANCESTORS, MAX_MODULES_PER_RUN
 from wavemill.naming import output_names
-from wavemill.options import canonical_env, canonical_targets, check_pass_list
+from wavemill.options import canonical_env, canonical_targets, check_pass_list, check_pass_names
 from wavemill.records import Run, RunRequest, TargetDefinition
 from wavemill.store.blobs import blob_sizes
 from wavemill.store.cache import StoredResult, Work, definition_text, find_results
 from wavemill.store.chunking import assign_chunks
 from wavemill.store.database import Database, in_batches, insert_new
 from wavemill.store.queries import get_run
+from wavemill.store.registry import get_toolchain
 from wavemill.store.results import Outcome, put_outcomes
 from wavemill.store.tables import chunks, jobs, projects, runs
 from wavemill.text import check_label, check_module_name
@@ -30,6 +31,7 @@ def create_run(database: Database, request: RunRequest, *, build: str | None, sl
     definitions = canonical_targets(request.targets)
     targets: list[str | None] = [*definitions] or [None]
     _check(request, len(targets))
+    _check_toolchain(database, request)
     works = _works(request, definitions)
     with database.read() as connection:
         sizes = blob_sizes(connection, (work.digest for work in works.values()))
@@ -93,7 +95,16 @@ def cancel_run(database: Database, run_id: int) -> None:
 def _check(request: RunRequest, target_count: int) -> None:
     check_label("project", request.project)
     check_label("commit", request.commit)
-    check_pass_list(request.passes)
+    if request.branch is not None:
+        check_label("branch", request.branch)
+    if len(request.ancestors) > MAX_ANCESTORS:
+        raise TooLargeError(f"{len(request.ancestors):,} ancestors are more than the limit of {MAX_ANCESTORS}")
+    for ancestor in request.ancestors:
+        check_label("ancestor", ancestor)
+    if request.toolchain is None:  # Another compiler may have other passes.
+        check_pass_list(request.passes)
+    else:
+        check_pass_names(request.passes or [])
     names = [module.name for module in request.modules] + [file.name for file in request.rejected]
     if not names:
         raise RequestError("a run needs at least one module")
@@ -104,6 +115,13 @@ def _check(request: RunRequest, target_count: int) -> None:
         check_module_name(name)
         if uses > 1:
             raise RequestError(f"{uses} modules are named {name!r}")
+
+
+def _check_toolchain(database: Database, request: RunRequest) -> None:
+    if request.toolchain is None or get_toolchain(database, request.toolchain).kind != "spirv-opt":
+        return
+    if request.passes is not None or request.profile_memory or request.remarks:
+        raise RequestError("a spirv-opt toolchain has its own flags, and takes no passes, remarks or memory profile")
 
 
 def _works(request: RunRequest, definitions: Definitions) -> dict[tuple[str, str | None], Work]:
@@ -122,7 +140,9 @@ def _works(request: RunRequest, definitions: Definitions) -> dict[tuple[str, str
             raise RequestError(f"{module.name}: {error}") from error
         input_format = "spvasm" if is_assembly(module.name) else "spv"
         for target, definition in targets or [(None, None)]:
-            works[module.name, target] = Work(module.digest, input_format, env, target, passes, *flags, definition)
+            works[module.name, target] = Work(
+                module.digest, input_format, env, target, passes, *flags, definition, request.toolchain
+            )
     return works
 
 
@@ -136,6 +156,9 @@ def _insert_run(
     statement = runs.insert().values(
         project_id=sa.select(projects.c.id).where(projects.c.name == request.project).scalar_subquery(),
         commit=request.commit,
+        branch=request.branch,
+        ancestors=request.ancestors,
+        toolchain=request.toolchain,
         env=canonical_env(request.env),
         targets=list(definitions),
         target_definitions={name: table for name, table in definitions.items() if table},

@@ -70,6 +70,19 @@ toolchains = sa.Table(
     sa.Column("announced_at", sa.Double),
 )
 
+# Compilers that were uploaded. `toolchains` has what any compiler said of itself once it ran.
+registered_toolchains = sa.Table(
+    "registered_toolchains",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    sa.Column("key", sa.Text, nullable=False, unique=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("digest", sa.ForeignKey("blobs.digest"), nullable=False),
+    sa.Column("flags", _Json, nullable=False),
+    sa.Column("created_at", _Timestamp, nullable=False),
+)
+
 # The counters change with the jobs, in one transaction, so that a run's status costs one row.
 runs = sa.Table(
     "runs",
@@ -92,6 +105,9 @@ runs = sa.Table(
     sa.Column("cached", sa.Integer, nullable=False),
     sa.Column("created_at", _Timestamp, nullable=False),
     sa.Column("finished_at", _Timestamp),
+    sa.Column("branch", sa.Text),
+    sa.Column("ancestors", _Json),
+    sa.Column("toolchain", sa.ForeignKey("registered_toolchains.key")),
     sa.Index(None, "project_id", "id"),
     sqlite_autoincrement=True,
 )
@@ -198,7 +214,43 @@ jobs = sa.Table(
     sa.Index(None, "run_id", "chunk_number"),
 )
 
+# `exact` is written at once, and `measured` by the worker that measures. Acceptances are applied on reading.
+comparisons = sa.Table(
+    "comparisons",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    sa.Column("base_run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("head_run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("policy", _Json, nullable=False),
+    sa.Column("exact", _Json, nullable=False),
+    sa.Column("measured", _Json),
+    sa.Column("created_at", _Timestamp, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+acceptances = sa.Table(
+    "acceptances",
+    metadata,
+    sa.Column("id", _Id, primary_key=True),
+    sa.Column("project_id", sa.ForeignKey("projects.id"), nullable=False, index=True),
+    sa.Column("comparison_id", _Id, nullable=False),  # No foreign key: an acceptance may outlive its comparison.
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("regressions", _Json, nullable=False),
+    sa.Column("created_at", _Timestamp, nullable=False),
+)
+
+# Allocation peaks that comparisons have profiled, by cache key. They are exact, so unlike times they can be reused.
+profiles = sa.Table(
+    "profiles",
+    metadata,
+    sa.Column("key", _Digest, primary_key=True),
+    sa.Column("peaks", _Json, nullable=False),
+    sa.Column("created_at", _Timestamp, nullable=False),
+)
+
 # The queue: a chunk's row goes when its results are committed. Times are by the database's clock.
+# A chunk with a `comparison_id` has no jobs. It stands for that measurement, under the head run.
 chunks = sa.Table(
     "chunks",
     metadata,
@@ -209,6 +261,7 @@ chunks = sa.Table(
     sa.Column("worker", sa.Text),
     sa.Column("published_at", sa.Double),
     sa.Column("lease_expires_at", sa.Double),
+    sa.Column("comparison_id", sa.ForeignKey("comparisons.id", ondelete="CASCADE")),
     sa.UniqueConstraint("run_id", "number"),
     sqlite_autoincrement=True,
 )

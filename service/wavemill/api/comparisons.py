@@ -1,0 +1,87 @@
+"""Routes that compare runs, give the gate's verdict, and show a project's history."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from wavemill.api.access import Allowed
+from wavemill.api.context import Store, Workers
+from wavemill.api.runs import DEFAULT_LIMIT, Cursor, Id, Limit
+from wavemill.client.backend import all_items
+from wavemill.errors import RequestError
+from wavemill.gate.formats import MEDIA_TYPES, Format, render
+from wavemill.gate.policy import AcceptRequest
+from wavemill.gate.records import Comparison, ComparisonRef, ComparisonRequest, Gate, History
+from wavemill.records import DEFAULT_PROJECT, Job, Page
+from wavemill.store import comparisons, queries
+
+router = APIRouter(tags=["comparisons"])
+
+
+@router.post("/comparisons", status_code=201)
+def create_comparison(body: ComparisonRequest, database: Store, workers: Workers, access: Allowed) -> Comparison:
+    """Compare two finished runs. If their compilers differ, it is `measuring` until a worker has timed them."""
+    comparison = comparisons.create_comparison(database, body, allow_toolchains=access.allow_toolchains)
+    workers.wake()
+    return comparison
+
+
+@router.get("/comparisons")
+def list_comparisons(
+    database: Store,
+    project: str | None = None,
+    commit: Annotated[str | None, Query(description="The head's commit.")] = None,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Page[ComparisonRef]:
+    """Comparisons, newest first."""
+    return comparisons.list_comparisons(database, project=project, commit=commit, cursor=cursor, limit=limit)
+
+
+@router.get("/comparisons/{comparison_id}")
+def get_comparison(comparison_id: Id, database: Store) -> Comparison:
+    """The verdict, the regressions, and the totals of each metric."""
+    return comparisons.get_comparison(database, comparison_id)
+
+
+@router.get("/comparisons/{comparison_id}/gate")
+def get_gate(comparison_id: Id, database: Store) -> Gate:
+    """The verdict alone."""
+    return comparisons.get_comparison(database, comparison_id).gate
+
+
+@router.get(
+    "/comparisons/{comparison_id}/report",
+    response_class=Response,
+    responses={200: {"content": {media_type: {} for media_type in MEDIA_TYPES.values()}}},
+)
+def get_report(comparison_id: Id, database: Store, format: Format = "text") -> Response:
+    """A finished comparison, as the command prints it."""
+    comparison = comparisons.get_comparison(database, comparison_id)
+    if comparison.state != "finished":
+        raise RequestError(f"comparison {comparison_id} is still being measured")
+
+    def jobs_of(run_id: int) -> Iterator[Job]:
+        return all_items(lambda cursor: queries.list_jobs(database, run_id, cursor=cursor))
+
+    return Response("".join(render(format, comparison, jobs_of)), media_type=MEDIA_TYPES[format])
+
+
+@router.post("/comparisons/{comparison_id}/acceptances", status_code=201)
+def accept_regressions(comparison_id: Id, body: AcceptRequest, database: Store) -> Comparison:
+    """Accept regressions with a reason, so that this and later comparisons of the project do not fail on them."""
+    return comparisons.accept_regressions(database, comparison_id, body)
+
+
+@router.get("/history")
+def get_history(
+    database: Store,
+    project: str = DEFAULT_PROJECT,
+    branch: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=1000, description="How many of the newest commits.")] = DEFAULT_LIMIT,
+) -> History:
+    """Compile time by commit and pass, where it changed, and the shaders that are slow for their size."""
+    from wavemill.store.history import read_history  # Brings in SciPy.
+
+    return read_history(database, project, branch=branch, limit=limit)

@@ -1,0 +1,113 @@
+"""`wavemill gate`, `compare`, `accept` and `history`, and their options."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from wavemill.cli import parameters as p
+from wavemill.limits import JobLimits
+
+_FORMATS = "text, json, markdown, junit, csv, shader-db or shader-db-base"
+
+app = typer.Typer()
+
+
+@app.command(
+    "gate", help="Compare a run with its baseline, and exit with 1 if it is worse. Given paths, submit them first."
+)
+@app.command("compare", help="Report what `gate` does, but exit with 0 whatever it finds.")
+def compare_runs(
+    context: typer.Context,
+    paths: Annotated[
+        list[str] | None, Argument(metavar="[PATH]", help="Modules or folders to submit as the head.")
+    ] = None,
+    base: Annotated[
+        str | None,
+        Option("--base", metavar="A", help="A commit, a git revision or run:ID.", show_default="the head's baseline"),
+    ] = None,
+    head: Annotated[str | None, Option("--head", metavar="B", help="Likewise.", show_default="--commit")] = None,
+    base_toolchain: Annotated[
+        str | None, Option("--base-toolchain", metavar="T", help="Make the base by compiling the same paths with this.")
+    ] = None,
+    server: p.Server = None,
+    project: p.Project = None,
+    config: Annotated[
+        str | None, Option("--config", metavar="FILE", help="The thresholds.", show_default="the nearest wavemill.toml")
+    ] = None,
+    output_format: Annotated[str, Option("--format", metavar="F", help=f"{_FORMATS}.")] = "text",
+    as_json: p.Json = False,
+    reports: Annotated[
+        list[str] | None,
+        Option("--report", metavar="F=FILE", help="Also write this format to a file. Can be repeated."),
+    ] = None,
+    wait: Annotated[bool, Option("--wait", help="Wait if the base or head is unfinished.")] = False,
+    allow_missing_baseline: Annotated[
+        bool, Option("--allow-missing-baseline", help="With no baseline, say so and fail only if a shader does.")
+    ] = False,
+    strict: Annotated[bool, Option("--strict", help="Exit with 2 if the verdict is inconclusive.")] = False,
+    commit: p.Commit = None,
+    branch: p.Branch = None,
+    base_branch: p.BaseBranch = None,
+    ancestors: p.Ancestors = None,
+    toolchain: p.Toolchain = None,
+    env: p.Env = None,
+    env_for: p.EnvFor = None,
+    targets: p.Targets = None,
+    passes: p.Passes = None,
+    verify: p.Verify = True,
+    remarks: p.Remarks = False,
+    profile_memory: p.ProfileMemory = False,
+    relax_block_layout: p.RelaxBlockLayout = False,
+    uniform_buffer_standard_layout: p.UniformBufferStandardLayout = False,
+    scalar_block_layout: p.ScalarBlockLayout = False,
+    workgroup_scalar_block_layout: p.WorkgroupScalarBlockLayout = False,
+    skip_block_layout: p.SkipBlockLayout = False,
+    allow_localsizeid: p.AllowLocalSizeId = False,
+    concurrency: p.Concurrency = None,
+    timeout: p.Timeout = p.DEFAULT_LIMITS.seconds,
+    memory_limit: p.MemoryLimit = p.DEFAULT_LIMITS.memory_mib,
+) -> None:
+    from wavemill.cli.gating import run_gate
+
+    limits = JobLimits(seconds=timeout, memory_mib=memory_limit)
+    raise typer.Exit(run_gate(context.params, limits, is_gate=context.info_name == "gate"))
+
+
+@app.command()
+def accept(
+    comparison: Annotated[int, Argument(min=1, max=10**18 - 1, help="The id that `gate` printed.")],
+    reason: Annotated[str, Option("--reason", metavar="TEXT", help="Why the regression is intended.")],
+    metric: Annotated[
+        str | None, Option("--metric", metavar="NAME", help="Only this, such as occupancy or time.")
+    ] = None,
+    phase: Annotated[str | None, Option("--pass", metavar="NAME", help="Only in this pass or phase.")] = None,
+    shader: Annotated[str | None, Option("--shader", metavar="PATTERN", help="Only these shaders.")] = None,
+    server: p.Server = None,
+) -> None:
+    """Accept the regressions of a comparison, so that the project's gates do not raise them again."""
+    from wavemill.cli.connect import connect
+    from wavemill.gate.policy import AcceptRequest
+    from wavemill.text import printable
+
+    request = AcceptRequest(reason=reason, metric=metric, phase=phase, shader=shader)
+    request.check()
+    with connect(server) as backend:
+        gate = backend.accept(comparison, request).gate
+    print(printable(f"Accepted. Comparison {comparison} now reads {gate.outcome.upper()}: {gate.headline}"))
+
+
+@app.command()
+def history(
+    server: p.Server = None,
+    project: p.Project = None,
+    branch: Annotated[str | None, Option("--branch", metavar="NAME", help="Only this branch's commits.")] = None,
+    limit: Annotated[
+        int, Option("--limit", min=1, max=1000, metavar="N", help="How many of the newest commits.")
+    ] = 100,
+    as_json: p.Json = False,
+) -> None:
+    """Show where compile time changed, pass by pass, and which shaders are slow for their size."""
+    from wavemill.cli.history import show_history
+
+    show_history(server, project, branch, limit, as_json=as_json)

@@ -1,0 +1,53 @@
+"""`wavemill history`."""
+
+from collections.abc import Iterator
+
+from pydantic_core import to_json
+
+from wavemill.cli.connect import connect
+from wavemill.cli.report import print_pieces
+from wavemill.gate.formats.documents import text_table
+from wavemill.gate.formats.sections import Section
+from wavemill.gate.policy import TIME
+from wavemill.gate.records import History
+from wavemill.gate.wording import amount, counted, listed, percent, short_commit
+from wavemill.records import DEFAULT_PROJECT
+from wavemill.text import check_label, printable
+
+
+def show_history(server: str | None, project: str | None, branch: str | None, limit: int, *, as_json: bool) -> None:
+    project = DEFAULT_PROJECT if project is None else project
+    check_label("project", project)
+    with connect(server) as backend:
+        history = backend.get_history(project, branch, limit)
+    lines = [to_json(history, ensure_ascii=True).decode()] if as_json else map(printable, _lines(history))
+    print_pieces(f"{line}\n" for line in lines)
+
+
+def _lines(history: History) -> Iterator[str]:
+    fresh = sum(point.fresh for point in history.points)
+    yield f"Project {history.project}: {counted(len(history.points), 'commit')}, {fresh:,} with fresh timings."
+    if len(hosts := sorted({host for point in history.points for host in point.hosts})) > 1:
+        yield f"The timings are from several machines ({listed(hosts)}), which can move the total."
+    changes: list[tuple[str, ...]] = [
+        (
+            found.phase or "total",
+            found.kind,
+            percent(1, found.ratio),
+            *map(short_commit, (found.since_commit, found.commit)),
+        )
+        for found in history.change_points
+    ]
+    outliers: list[tuple[str, ...]] = [
+        (found.shader, found.phase, amount(TIME, found.seconds), amount(TIME, found.expected_seconds))
+        for found in history.outliers
+    ]
+    for section, none in (
+        (Section("Change points", ("phase", "kind", "change", "from", "to"), changes), "No change point."),
+        (
+            Section("Slow for their size", ("shader", "phase", "time", "expected"), outliers),
+            "No shader is slow for its size.",
+        ),
+    ):
+        yield ""
+        yield from text_table(section) if section.rows else [none]

@@ -1,0 +1,50 @@
+"""`wavemill toolchain`."""
+
+from typing import Annotated
+
+import typer
+
+from wavemill.cli import parameters as p
+
+app = typer.Typer(help="Register, list and download the compilers that runs can name.", no_args_is_help=True)
+
+
+@app.command()
+def add(
+    toolchain: Annotated[str, typer.Argument(help="A wavec wheel, or a command such as 'spirv-opt -O'.")],
+    server: p.Server = None,
+) -> None:
+    """Register a toolchain, and print its id. A server asks for the admin token, in WAVEMILL_TOKEN."""
+    from wavemill.cli.connect import connect
+    from wavemill.client.toolchains import toolchain_for
+
+    with connect(server) as backend:
+        print(toolchain_for(backend, toolchain) or toolchain)
+
+
+@app.command("list")
+def list_toolchains(server: p.Server = None) -> None:
+    """List the registered toolchains, oldest first."""
+    from wavemill.cli.connect import connect
+    from wavemill.cli.report import print_pieces
+    from wavemill.client.backend import all_items
+    from wavemill.text import printable
+
+    with connect(server) as backend:
+        found = all_items(backend.list_toolchains)
+        print_pieces(f"{item.id}  {item.created_at:%Y-%m-%d %H:%M}  {printable(item.name)}\n" for item in found)
+
+
+@app.command()
+def pull(ids: Annotated[list[str], typer.Argument(metavar="ID")], server: p.Server = None) -> None:
+    """Copy toolchains from a server into the embedded store, to run them on this machine."""
+    from wavemill.cli.connect import connect
+    from wavemill.errors import UnavailableError
+    from wavemill.toolchain_ids import is_toolchain_id
+
+    if wrong := [given for given in ids if not is_toolchain_id(given)]:
+        raise typer.BadParameter(f"{wrong[0]!r} is no toolchain's id")
+    with connect(server) as source, connect(None) as local:
+        for toolchain in map(source.get_toolchain, ids):
+            if local.register_toolchain(source.get_archive(toolchain), toolchain.name, toolchain.flags).id not in ids:
+                raise UnavailableError(f"the download of {toolchain.id} does not match its hash")

@@ -1,0 +1,36 @@
+"""Which regressions a reason covers."""
+
+from fnmatch import fnmatchcase
+
+from wavemill.gate.policy import HIGHER_IS_BETTER, PEAK_BYTES, TIME, AcceptRequest
+from wavemill.gate.records import Regression
+
+# A ratio of times is an estimate, and one shader's a rough one. Peaks move a little with any change to the compiler.
+_CORPUS_TIME_SLACK = 1.5
+_SHADER_TIME_SLACK = 2.0
+_PEAK_SLACK = 1.05
+
+Identity = tuple[str | None, ...]
+
+
+def identity(regression: Regression) -> Identity:
+    """What stays the same when a regression is found again. Noise decides which scope shows a slow pass first."""
+    return regression.metric, regression.phase, regression.shader, regression.target, regression.entry_point
+
+
+def picks(rule: AcceptRequest, regression: Regression) -> bool:
+    if rule.metric not in (None, regression.metric) or rule.phase not in (None, regression.phase):
+        return False
+    name = regression.shader
+    return rule.shader in (None, name) or (name is not None and fnmatchcase(name, rule.shader or ""))
+
+
+def is_no_worse(found: Regression, accepted: Regression) -> bool:
+    if found.base is None or found.head is None or accepted.base is None or accepted.head is None:
+        return True
+    if found.metric == TIME:
+        slack = _SHADER_TIME_SLACK if found.shader else _CORPUS_TIME_SLACK
+        return (found.head - found.base) * accepted.base <= (accepted.head - accepted.base) * found.base * slack
+    if found.metric == HIGHER_IS_BETTER:
+        return found.head >= accepted.head
+    return found.head <= accepted.head * (_PEAK_SLACK if found.metric == PEAK_BYTES else 1)

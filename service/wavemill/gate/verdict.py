@@ -1,0 +1,110 @@
+"""From regressions and doubts to an outcome, one sentence, and a command that shows it again."""
+
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from wavemill.gate.policy import FAULTS, PEAK_BYTES, STATISTICS, TIME
+from wavemill.gate.records import Gate, Regression, ShaderCounts
+from wavemill.gate.wording import counted, listed, short_commit
+from wavemill.records import BUILT_IN_TOOLCHAIN, Run
+from wavemill.reproduce import compile_command
+
+_GRAVEST_FIRST = (*FAULTS, "occupancy", "spilled_vgprs", "spilled_sgprs", PEAK_BYTES, TIME, *STATISTICS)
+_FAULT_WORDS = {"mismatch": "miscompiles", "failed": "breaks", "missing": "loses"}
+_SHADERS_TO_REPRODUCE = 5
+
+EnvOf = Callable[[str], str | None]
+
+
+def in_order(regressions: Iterable[Regression]) -> list[Regression]:
+    """Gravest first. Within a metric, the phase that lost most leads, and a whole scope comes before its shaders."""
+    regressions = list(regressions)
+    lost: Counter[tuple[str, str | None]] = Counter()
+    for regression in regressions:
+        lost[regression.metric, regression.phase] += round(_loss(regression) * 1e6)
+
+    def rank(regression: Regression) -> tuple[object, ...]:
+        metric, phase = regression.metric, regression.phase
+        place = regression.accepted is not None, _GRAVEST_FIRST.index(metric), -lost[metric, phase], phase or ""
+        return *place, regression.shader is not None, -_loss(regression), regression.shader or ""
+
+    return sorted(regressions, key=rank)
+
+
+def decide(
+    base: Run,
+    head: Run,
+    regressions: Sequence[Regression],
+    doubts: Sequence[str],
+    shaders: ShaderCounts,
+    *,
+    measuring: bool,
+    env_of: EnvOf,
+) -> Gate:
+    """`regressions` are in order. `env_of` gives the environment of a shader of the head run."""
+    subject, against = f"Commit {short_commit(head.commit)}", short_commit(base.commit)
+    if base.commit == head.commit:
+        subject, against = f"Run {head.id} of commit {against}", f"run {base.id}"
+    if measuring:
+        return Gate(outcome="pending", headline=f"{subject} is being measured against {against}.", reproduce=None)
+    if standing := [regression for regression in regressions if regression.accepted is None]:
+        lead = standing[0]
+        alike = [other for other in standing if (other.metric, other.phase) == (lead.metric, lead.phase)]
+        names = lead.examples or list(dict.fromkeys(other.shader for other in alike if other.shader))
+        others = f"; and {counted(len(standing) - len(alike), 'other regression')}" * (len(standing) > len(alike))
+        headline = f"{subject} {_deed(lead, names, against)}{others}."
+        return Gate(outcome="fail", headline=headline, reproduce=_reproduce(base, head, lead, names, env_of))
+    if doubts:
+        headline = f"{subject} is inconclusive against {against}: {doubts[0]}."
+        return Gate(outcome="inconclusive", headline=headline, reproduce=None)
+    accepted = f", apart from {len(regressions):,} accepted" * bool(regressions)
+    headline = f"{subject} has no regression against {against} in {counted(shaders.shared, 'shared shader')}{accepted}."
+    return Gate(outcome="pass", headline=headline, reproduce=None)
+
+
+def _loss(regression: Regression) -> float:
+    return abs((regression.head or 0) - (regression.base or 0))
+
+
+def _deed(lead: Regression, names: list[str], against: str) -> str:
+    shaders = f"{counted(len(names), 'shader')} ({listed(names)})"
+    size = f"{'at worst ' * (len(names) > 1)}{lead.change}"
+    if lead.metric in FAULTS:
+        where = f" in {lead.phase}" * bool(lead.phase)
+        return f"{_FAULT_WORDS[lead.metric]} {shaders}{where} against {against}: {lead.change.rstrip('.')}"
+    if lead.scope:
+        return f"makes {lead.phase or 'compiles'} slower than {against} by {lead.change}, most on {listed(names)}"
+    if lead.metric == TIME:
+        return f"makes {lead.phase or 'compiles'} slower than {against} on {shaders}: {size}"
+    if lead.metric == PEAK_BYTES:
+        return f"makes {lead.phase} take more memory than {against} on {shaders}: {size}"
+    return f"worsens {lead.metric} against {against} on {shaders}: {size}"
+
+
+def _reproduce(base: Run, head: Run, lead: Regression, names: list[str], env_of: EnvOf) -> str:
+    if lead.metric == "missing":
+        return f"wavemill gate --base run:{base.id} --head run:{head.id}"
+    target = head.target_definitions.get(lead.target or "", lead.target)
+    if lead.metric not in (TIME, PEAK_BYTES) and head.toolchain is None:
+        verify = lead.metric == "mismatch"
+        return compile_command(names[0], env=env_of(names[0]), target=target, passes=head.passes, verify=verify)
+    if base.passes != head.passes:  # One command line has one list of passes.
+        return f"wavemill gate --base run:{base.id} --head run:{head.id}"
+    if lead.scope and head.targets:
+        target = head.target_definitions.get(head.targets[0], head.targets[0])
+    env = env_of(names[0])
+    paths = [name for name in names[:_SHADERS_TO_REPRODUCE] if env_of(name) == env]
+    words = ["wavemill", "gate", "--server=", "--project", "reproduce"]
+    words += [
+        "--base-toolchain",
+        base.toolchain or BUILT_IN_TOOLCHAIN,
+        "--toolchain",
+        head.toolchain or BUILT_IN_TOOLCHAIN,
+    ]
+    if base.toolchain == head.toolchain:
+        words = ["wavemill", "run", "--project", "reproduce", *words[-2:]]
+    words += ["--no-verify"] * (lead.metric != "mismatch")
+    command = compile_command(*paths, env=env, target=target, passes=head.passes, verify=False, program=words)
+    registered = dict.fromkeys(filter(None, (base.toolchain, head.toolchain)))
+    return f"wavemill toolchain pull {shlex.join(registered)} && {command}"

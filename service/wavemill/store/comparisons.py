@@ -1,0 +1,179 @@
+"""Make a comparison, queue its measurement, and read it back with its verdict."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from wavemill.errors import ForbiddenError, NotFoundError, RequestError
+from wavemill.gate.acceptance import picks
+from wavemill.gate.exact import Figures, JobKey, compare_figures
+from wavemill.gate.policy import PEAK_BYTES, AcceptRequest, Policy
+from wavemill.gate.records import Comparison, ComparisonRef, ComparisonRequest, Evidence
+from wavemill.gate.verdict import decide, in_order
+from wavemill.gate.wording import counted
+from wavemill.limits import MAX_PAGE_ITEMS
+from wavemill.records import Page, Run
+from wavemill.store.acceptances import add_acceptance, with_acceptances
+from wavemill.store.baselines import choose_runs, shared_targets
+from wavemill.store.database import Database
+from wavemill.store.figures import read_builds, read_figures
+from wavemill.store.leases import Lease
+from wavemill.store.queries import cursor_position, get_run, list_jobs, read_page
+from wavemill.store.tables import chunks, comparisons, projects, runs
+from wavemill.text import check_label
+
+_NEVER_COMPILED = ("lost", "toolchain")
+
+_EVIDENCE = TypeAdapter(Evidence)
+_POLICY = TypeAdapter(Policy)
+
+
+def create_comparison(database: Database, request: ComparisonRequest, *, allow_toolchains: bool) -> Comparison:
+    """Exact figures are compared now. If the compilers differ, a worker is left to measure them."""
+    policy = request.policy
+    policy.check()
+    base, head = choose_runs(database, request)
+    exact = _compare_exactly(database, base, head, policy)
+    differ = (base.toolchain, base.passes) != (head.toolchain, head.passes)
+    if not differ and head.toolchain is None:
+        builds = read_builds(database, base), read_builds(database, head)
+        differ = all(builds) and builds[0] != builds[1]
+    measures = differ and (policy.time.enabled or policy.threshold(PEAK_BYTES) is not None)
+    if measures and (base.toolchain or head.toolchain) and not allow_toolchains:
+        raise ForbiddenError("measuring would run an uploaded toolchain, and WAVEMILL_ALLOW_TOOLCHAINS is not set")
+    if not measures:
+        cause = "the policy turns both off" if differ else "both runs have the same compiler"
+        exact.notes.append(f"Time and memory were not measured: {cause}.")
+    row = comparisons.insert().values(
+        base_run_id=base.id,
+        head_run_id=head.id,
+        state="measuring" if measures else "finished",
+        policy=_POLICY.dump_python(policy, mode="json"),
+        exact=_EVIDENCE.dump_python(exact, mode="json", exclude_defaults=True),
+        created_at=datetime.now(UTC),
+    )
+    with database.write() as connection:
+        number = connection.execute(row.returning(comparisons.c.id)).scalar_one()
+        if measures:  # The run's own chunks have the positive numbers.
+            connection.execute(chunks.insert().values(run_id=head.id, number=-number, attempt=0, comparison_id=number))
+    return get_comparison(database, number)
+
+
+def commit_measurement(lease: Lease, measured: Evidence) -> bool:
+    """False, with nothing written, if this attempt is no longer the current one."""
+    with lease.database.write() as connection:
+        if is_current := lease.end(connection):
+            _finish(connection, lease.comparison_id, measured)
+    return is_current
+
+
+def cancel_measurement(database: Database, comparison_id: int) -> None:
+    with database.write() as connection:
+        if connection.execute(chunks.delete().where(chunks.c.comparison_id == comparison_id)).rowcount:
+            _finish(connection, comparison_id, Evidence(doubts=["its measurement was cancelled"]))
+
+
+def get_comparison(database: Database, comparison_id: int) -> Comparison:
+    with database.read() as connection:
+        row = connection.execute(sa.select(comparisons).where(comparisons.c.id == comparison_id)).first()
+    if row is None:
+        raise NotFoundError(f"there is no comparison {comparison_id}")
+    base, head = get_run(database, row.base_run_id), get_run(database, row.head_run_id)
+    exact, measured = _EVIDENCE.validate_python(row.exact), _EVIDENCE.validate_python(row.measured or {})
+    policy = _POLICY.validate_python(row.policy)
+    regressions = in_order(with_acceptances(database, base, head, exact.regressions + measured.regressions, policy))
+    doubts = exact.doubts + measured.doubts
+
+    def env_of(name: str) -> str | None:
+        return list_jobs(database, head.id, name=name, limit=1).items[0].env
+
+    assert exact.shaders
+    return Comparison(
+        id=row.id,
+        state=row.state,
+        gate=decide(base, head, regressions, doubts, exact.shaders, measuring=row.state == "measuring", env_of=env_of),
+        base=base,
+        head=head,
+        shaders=exact.shaders,
+        regressions=regressions,
+        metrics=exact.metrics + measured.metrics,
+        times=measured.times,
+        measurement=measured.measurement,
+        notes=[*(f"Unsettled: {doubt}." for doubt in doubts), *exact.notes, *measured.notes],
+        policy=policy,
+        created_at=row.created_at,
+    )
+
+
+def list_comparisons(
+    database: Database,
+    *,
+    project: str | None = None,
+    commit: str | None = None,
+    cursor: str | None = None,
+    limit: int = MAX_PAGE_ITEMS,
+) -> Page[ComparisonRef]:
+    """Newest first. The filters are on the head run."""
+    columns = (comparisons.c[name] for name in ("id", "state", "base_run_id", "head_run_id", "created_at"))
+    tables = comparisons.join(runs, runs.c.id == comparisons.c.head_run_id).join(projects)
+    query = sa.select(*columns).select_from(tables).order_by(comparisons.c.id.desc())
+    for what, column, value in (("project", projects.c.name, project), ("commit", runs.c.commit, commit)):
+        if value is not None:
+            check_label(what, value)
+            query = query.where(column == value)
+    if cursor is not None:
+        query = query.where(comparisons.c.id < cursor_position(cursor))
+    return read_page(database, query, limit, lambda row: ComparisonRef(**row._mapping))
+
+
+def accept_regressions(database: Database, comparison_id: int, request: AcceptRequest) -> Comparison:
+    request.check()
+    comparison = get_comparison(database, comparison_id)
+    if comparison.state != "finished":
+        raise RequestError(f"comparison {comparison_id} is still being measured")
+    picked = [found for found in comparison.regressions if found.accepted is None and picks(request, found)]
+    if not picked:
+        raise RequestError(f"comparison {comparison_id} has no such regression left to accept")
+    add_acceptance(database, comparison, picked, request.reason.strip())
+    return get_comparison(database, comparison_id)
+
+
+def _finish(connection: sa.Connection, comparison_id: int | None, measured: Evidence) -> None:
+    values: dict[str, Any] = {"state": "finished", "measured": _EVIDENCE.dump_python(measured, mode="json")}
+    connection.execute(comparisons.update().where(comparisons.c.id == comparison_id).values(values))
+
+
+def _compare_exactly(database: Database, base: Run, head: Run, policy: Policy) -> Evidence:
+    both = f"runs {base.id} and {head.id}"
+    if not (targets := shared_targets(base, head)):
+        sides = (", ".join(run.targets) or "portable output" for run in (base, head))
+        raise RequestError(f"{both} have no target in common: {' against '.join(sides)}")
+    # All of the head's, since a shader that fails on a new target is a new failure.
+    before, after = read_figures(database, base, targets), read_figures(database, head, [None, *head.targets])
+    _require_compiled(base, before)
+    _require_compiled(head, after)
+    if before.keys().isdisjoint(after):
+        names = f"{next(iter(before))[0]!r} against {next(iter(after))[0]!r}"
+        raise RequestError(f"{both} have no shader in common; their names look like {names}")
+    return replace(compare_figures(before, after, policy), notes=list(_differences(base, head)))
+
+
+def _require_compiled(run: Run, figures: Mapping[JobKey, Figures]) -> None:
+    """A fault of the service is no regression, and must not hide one either."""
+    failures = [job.failure for job in figures.values() if job.failure and job.failure["kind"] in _NEVER_COMPILED]
+    if failures:
+        raise RequestError(f"{counted(len(failures), 'job')} of run {run.id} never compiled: {failures[0]['message']}")
+
+
+def _differences(base: Run, head: Run) -> Iterator[str]:
+    if base.id == head.id:
+        yield f"Run {head.id} is compared with itself."
+    for option in ("project", "targets", "target_definitions", "env", "passes", "verify"):
+        if getattr(base, option) != getattr(head, option):
+            yield f"The runs differ in {option.replace('_', ' ')}."
+    if base.commit in head.ancestors[1:]:
+        yield f"The base is {counted(head.ancestors.index(base.commit), 'commit')} behind the nearest ancestor."

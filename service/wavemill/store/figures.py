@@ -1,0 +1,81 @@
+"""Read whole runs for comparing, without the cost of a record for each job."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from wavemill.gate.exact import Figures, JobKey
+from wavemill.gate.memory import Peaks
+from wavemill.records import Run
+from wavemill.store.cache import Work, definition_text
+from wavemill.store.database import Database, in_batches, insert_new
+from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, profiles, results
+
+
+class Compiled(NamedTuple):
+    """A job that succeeded."""
+
+    work: Work
+    size: int
+    seconds: float
+
+
+def read_figures(database: Database, run: Run, targets: Sequence[str | None]) -> dict[JobKey, Figures]:
+    entry = entry_points.c
+    query = (
+        sa.select(jobs.c.name, jobs.c.target, jobs.c.input_digest, results.c.failure)
+        .add_columns(entry.stage, entry.name, entry.stats_error, *(entry[name] for name in STATS_COLUMNS))
+        .select_from(jobs.join(results).outerjoin(entry_points))
+        .where(jobs.c.run_id == run.id)
+        .order_by(jobs.c.id)
+    )
+    found: dict[JobKey, Figures] = {}
+    with database.read() as connection:
+        for name, target, digest, failure, stage, entry_name, error, *stats in connection.execute(query):
+            if target in targets:
+                figures = found.setdefault((name, target), Figures(digest, failure, {}))
+                if stage is not None:
+                    figures.entry_points[f"{stage} {entry_name}"] = error or "" if stats[0] is None else stats
+    return found
+
+
+def read_builds(database: Database, run: Run) -> set[str]:
+    query = sa.select(results.c.build).join_from(jobs, results).where(jobs.c.run_id == run.id).distinct()
+    with database.read() as connection:
+        return set(filter(None, connection.scalars(query)))
+
+
+def read_compiled(database: Database, run: Run) -> dict[JobKey, Compiled]:
+    """The work of each is the bare compile, whatever else the run asked for."""
+    query = (
+        sa.select(jobs, results.c.seconds)
+        .join_from(jobs, results)
+        .where(jobs.c.run_id == run.id, jobs.c.status == "ok")
+    )
+    passes = None if run.passes is None else tuple(run.passes)
+    definitions = {name: definition_text(table) for name, table in run.target_definitions.items()}
+    found = {}
+    with database.read() as connection:
+        for row in connection.execute(query):
+            work = Work(row.input_digest, row.input_format, row.env, row.target, passes)
+            work = work._replace(target_definition=definitions.get(row.target), toolchain=run.toolchain)
+            found[row.name, row.target] = Compiled(work, row.input_bytes, row.seconds)
+    return found
+
+
+def find_profiles(database: Database, keys: Iterable[str]) -> dict[str, Peaks]:
+    query = sa.select(profiles.c.key, profiles.c.peaks)
+    with database.read() as connection:
+        return {
+            key: peaks
+            for batch in in_batches(list(keys))
+            for key, peaks in connection.execute(query.where(profiles.c.key.in_(batch))).all()
+        }
+
+
+def put_profiles(database: Database, found: Mapping[str, Peaks]) -> None:
+    now = datetime.now(UTC)
+    with database.write() as connection:
+        insert_new(connection, profiles, {key: {"key": key, "peaks": found[key], "created_at": now} for key in found})

@@ -1,0 +1,93 @@
+"""Real copies of wavec, patched and packed as wheels. The product has no slow mode."""
+
+import time
+import timeit
+import zipfile
+from pathlib import Path
+
+import wavec
+
+PACKAGE = Path(wavec.__file__).parent
+
+_SLOW_ADCE = """
+
+class _Entry:
+    def __init__(self, table):
+        self.table = table
+
+    def __del__(self):
+        self.table.count(None)  # Each entry searches the table as it leaves.
+
+
+_eliminate_dead_code = eliminate_dead_code
+
+
+def eliminate_dead_code(context):
+    table = list(range({table_size}))
+    size = len(context.module.arena)
+    live = {{_Entry(table) for _ in range({entries})}} if size >= {least_size} else None
+    changed = _eliminate_dead_code(context)
+    del live
+    return changed
+"""
+
+_HUNGRY_SINGLE_STORE = """
+
+_forward_single_stores = forward_single_stores
+
+
+def forward_single_stores(context, function):
+    insts = [inst for block in function.blocks for inst in block.instructions()]
+    later = {inst: dict.fromkeys(insts[place:]) for place, inst in enumerate(insts)}
+    return _forward_single_stores(context, function) and bool(later)
+"""
+
+_DRAG = """
+
+_end = PhaseRecorder.end
+
+
+def _dragging_end(self, instructions=None):
+    if {phase!r} in (None, self._name) and not self._profile_memory:
+        now = time.thread_time()
+        self._owed = getattr(self, "_owed", 0) + (now - self._clock) * {share}
+        # A spin costs a few reads of the clock, so small debts wait, and what one overpays counts towards the next.
+        if {phase!r} or self._owed > 5e-6:
+            until = now + self._owed
+            while (now := time.thread_time()) < until:
+                pass
+            self._owed = until - now
+    _end(self, instructions)
+
+
+PhaseRecorder.end = _dragging_end
+"""
+
+
+def pack(path, *patches, compiled=False):
+    """A patch is a file of the package and the text to add to it. The path makes each wheel a build of its own."""
+    additions = dict(patches)
+    with zipfile.ZipFile(path, "w") as wheel:
+        for file in sorted([*PACKAGE.rglob("*.py"), *(PACKAGE.rglob("*.so") if compiled else ())]):
+            name = file.relative_to(PACKAGE).as_posix()
+            wheel.writestr(f"wavec/{name}", file.read_bytes() + additions.pop(name, "").encode())
+        wheel.writestr("wavec-0.dist-info/WHEEL", f"Wheel-Version: 1.0\nBuild: {Path(path).stem}\n")
+    assert not additions
+    return path
+
+
+def slow_adce(least_size, seconds):
+    """From `least_size` instructions on, each run of ADCE holds a set whose release takes about `seconds`."""
+    table = list(range(200))
+    each = min(timeit.repeat(lambda: table.count(None), timer=time.thread_time, number=200, repeat=5)) / 200
+    return "passes/adce.py", _SLOW_ADCE.format(table_size=200, entries=int(seconds / each), least_size=least_size)
+
+
+def hungry_single_store():
+    """A map for each instruction of all that follow it."""
+    return "passes/memory/single_store.py", _HUNGRY_SINGLE_STORE
+
+
+def drag(phase, percent):
+    """Makes one phase, or all with None, that much slower. It suits a compiled copy, since `phases.py` is not compiled."""
+    return "phases.py", _DRAG.format(phase=phase, share=percent / 100)
