@@ -4,7 +4,7 @@ import argparse
 import sys
 from unittest import SkipTest
 
-from benchmarks import divergence, large_shaders, real_shaders, throughput, verdicts
+from benchmarks import divergence, gate_rates, large_shaders, real_shaders, throughput, verdicts
 from benchmarks.report import Check, show_checks
 from benchmarks.shapes import SHAPES
 from support import tools
@@ -13,14 +13,23 @@ from wavec.build import is_compiled
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--only", choices=("real", "large", "verdicts", "simulator", "divergence"), help="run one part")
+    parser.add_argument(
+        "--only",
+        choices=("real", "large", "verdicts", "simulator", "divergence", "gate"),
+        help="run one part; gate runs only if named",
+    )
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[4_000, 40_000, 400_000], help="in instructions")
+    parser.add_argument("--rebuild-gates", type=int, default=50, help="gates of an identical rebuild (default 50)")
+    parser.add_argument("--slow-gates", type=int, default=10, help="gates of each slower toolchain (default 10)")
     parser.add_argument("--goals", action="store_true", help="let a missed goal fail the run too")
     arguments = parser.parse_args()
     if min(arguments.rounds, *arguments.sizes) < 1:
         parser.error("rounds and sizes must be positive")
+    gates = arguments.rebuild_gates, arguments.slow_gates
+    if min(gates) < 0 or not any(gates):
+        parser.error("the numbers of gates must not be negative, nor both zero")
     return arguments
 
 
@@ -41,6 +50,8 @@ def main() -> int:
             checks += throughput.run()
         if arguments.only in (None, "divergence"):
             checks += divergence.run()
+        if arguments.only == "gate":
+            checks += gate_rates.run(arguments.rebuild_gates, arguments.slow_gates)
     except SkipTest as reason:
         print(f"Cannot run the benchmark: {reason}", file=sys.stderr)
         return 2

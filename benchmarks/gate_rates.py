@@ -36,13 +36,14 @@ class _Case:
 
 
 def run(rebuild_gates: int, slow_gates: int) -> list[Check]:
-    rebuild = _Case("identical rebuild", [], rebuild_gates)
+    idle = [drag(None, 0)]  # The base pays for the patch's own book-keeping too, so the slowdowns are as stated.
+    rebuild = _Case("identical rebuild", idle, rebuild_gates)
     overall = _Case("5% slower overall", [drag(None, 5)], slow_gates)
     one_pass = _Case(f"25% slower {_MAJOR_PASS}", [drag(_MAJOR_PASS, 25)], slow_gates)
     cases = [case for case in (rebuild, overall, one_pass) if case.gates]
     with tempfile.TemporaryDirectory() as scratch, _other_cores_busy():
         project = _Project(Path(scratch))
-        project.submit("base", [])
+        project.submit("base", idle)
         whole_jobs = []
         for case in cases:
             started = time.monotonic()

@@ -48,18 +48,16 @@ _end = PhaseRecorder.end
 
 
 def _dragging_end(self, instructions=None):
-    if {phase!r} in (None, self._name) and not self._profile_memory:
+    now = time.thread_time()
+    share = {share} if {phase!r} in (None, self._name) and not self._profile_memory else 0
+    until = now + self._owed + (now - self._clock) * share
+    while now < until:
         now = time.thread_time()
-        self._owed = getattr(self, "_owed", 0) + (now - self._clock) * {share}
-        # A spin costs a few reads of the clock, so small debts wait, and what one overpays counts towards the next.
-        if {phase!r} or self._owed > 5e-6:
-            until = now + self._owed
-            while (now := time.thread_time()) < until:
-                pass
-            self._owed = until - now
+    self._owed = until - now  # What one spin overpays counts towards the next.
     _end(self, instructions)
 
 
+PhaseRecorder._owed = 0
 PhaseRecorder.end = _dragging_end
 """
 
@@ -89,5 +87,5 @@ def hungry_single_store():
 
 
 def drag(phase, percent):
-    """Makes one phase, or all with None, that much slower. It suits a compiled copy, since `phases.py` is not compiled."""
+    """Makes one phase, or all with None, that much slower. `phases.py` is interpreted in a compiled copy too."""
     return "phases.py", _DRAG.format(phase=phase, share=percent / 100)

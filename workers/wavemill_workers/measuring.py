@@ -8,6 +8,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -65,6 +66,7 @@ class _Bench:
         self._lost = lost
         self._policy = comparison.policy
         self._runs = comparison.base, comparison.head
+        self._own_build = sandbox.hello()["build"]
         self._toolchains = [self._install(run) for run in self._runs]
         base, head = (read_compiled(lease.database, run) for run in self._runs)
         shared = [key for key in head if key in base]
@@ -102,7 +104,7 @@ class _Bench:
 
     def _install(self, run: Run) -> Installed | None:
         database = self._lease.database
-        if run.toolchain is None and (others := read_builds(database, run) - {self._sandbox.hello()["build"]}):
+        if run.toolchain is None and (others := read_builds(database, run) - {self._own_build}):
             raise ToolchainError(
                 f"run {run.id} was compiled by {counted(len(others), 'build')} of wavec that this worker lacks; "
                 "give each commit's wheel with --toolchain"
@@ -125,19 +127,21 @@ class _Bench:
             raise _LeaseLostError
         reply, _ = compile_once(sandbox, role, self._work(side, shader), data, lint=False, only_time=True)
         if not (failure := reply.get("failure")):
+            if "name" not in reply.get("phases", ()):
+                raise ToolchainError(f"the compiler of run {self._runs[side].id} does not name its phases")
             return reply
         if side or failure["kind"] not in ("invalid", "rejected"):  # An edited shader may be too new for the base.
             self._failures[self._shaders[shader][0]] = failure["message"].partition("\n")[0]
         return None
 
     def _profile(self) -> Evidence:
-        base, head = self._peaks(0), self._peaks(1)
+        with ThreadPoolExecutor(2) as pool:  # Peaks are exact, so the sides cannot disturb each other.
+            base, head = pool.map(self._peaks, (0, 1))
         pairs = {self._shaders[shader]: (base[shader], head[shader]) for shader in head if shader in base}
         return compare_peaks(pairs, self._policy)
 
     def _peaks(self, side: int) -> dict[int, Peaks]:
-        build = self._sandbox.hello()["build"]
-        keys = [self._work(side, shader).profile_key(build) for shader in range(len(self._shaders))]
+        keys = [self._work(side, shader).profile_key(self._own_build) for shader in range(len(self._shaders))]
         known = find_profiles(self._lease.database, keys)
         if wanted := {key: shader for shader, key in enumerate(keys) if key not in known}:
             fresh = {}

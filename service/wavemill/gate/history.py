@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import ndimage, stats
 
 from wavemill.gate.records import ChangePoint, HistoryPoint, Outlier
 
@@ -90,22 +90,23 @@ def change_points(points: Sequence[HistoryPoint], latest: Sequence[Timed]) -> li
 
 def _shifts(series: Floats, level: float) -> Iterator[_Shift]:
     """Binary segmentation. A stretch that a line fits better than its best step is a creep."""
+    # From neighbours' differences, which steps hardly touch. The median filter drops single disturbed runs.
+    noise = max(_MIN_NOISE, stats.median_abs_deviation(np.diff(series), scale="normal") / math.sqrt(2))
+    smooth = ndimage.median_filter(series, size=3, mode="mirror")
     pending = [(0, len(series))]
     while pending:
         start, end = pending.pop()
-        values = series[start:end]
+        values = smooth[start:end]
         if (count := len(values)) < _MIN_POINTS:
             continue
-        # Two points on each side, so that one disturbed run is no step.
         cut = min(range(2, count - 1), key=lambda cut: _scatter(values[:cut]) + _scatter(values[cut:]))
         scatter = _scatter(values[:cut]) + _scatter(values[cut:])
-        line = stats.linregress(np.arange(count), values)
+        line = stats.linregress(np.arange(count), series[start:end])
         if _scatter(values - line.slope * np.arange(count)) < scatter:
             rise = stats.theilslopes(values).slope * (count - 1)
             if line.pvalue < level and abs(rise) >= _MIN_CHANGE:
                 yield _Shift("creep", start, end - 1, rise)
             continue
-        noise = max(_MIN_NOISE, math.sqrt(scatter / (count - 2)))
         sides = [(part.mean(), noise, len(part)) for part in (values[:cut], values[cut:])]
         if stats.ttest_ind_from_stats(*sides[0], *sides[1]).pvalue < level / count:
             near = _MIN_POINTS

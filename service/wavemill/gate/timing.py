@@ -5,9 +5,9 @@ each round has a fresh pair, and gives every test one observation: more shaders 
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,26 +71,26 @@ class Experiment:
         self._policy = policy
         self._by_phase = by_phase
         self._tick = tick
-        self._rounds: list[Mapping[int, tuple[Times, Times]]] = []
+        self.rounds = 0
         self._phases: list[str | None] = [None]
         self._times = np.empty((0, 2, 0, 0))
         """By round, side, shader and phase; NaN where it was not measured."""
         self._scopes: dict[str, list[int]] = {}
+        self._observed: dict[tuple[str, int], list[float]] = defaultdict(list)
+        """By scope and phase: the log ratio of each round."""
+        self._base_seconds: dict[str, list[float]] = {}
         self._tests: list[_Test] = []
         self._suspects: list[int] = []
         self._blow_ups: list[Regression] = []
 
-    @property
-    def rounds(self) -> int:
-        return len(self._rounds)
-
     def plan(self) -> Plan | None:
         """None once the answer is clear, or the rounds are spent."""
-        if not self._rounds:
+        if not self.rounds:
             return Plan(list(range(len(self._shaders))), [])
         scopes = {test.change.scope for test in self._tests if test.is_open}
-        if self._has_failed():  # The verdict stands, so only what looks slower is worth a little more time.
-            scopes = {test.change.scope for test in self._tests if test.is_open and test.is_over}
+        if blamed := self._blamed():  # The verdict stands, so only another culprit is worth a little more time.
+            others = [test for test in self._tests if test.change.phase not in {None, *blamed}]
+            scopes = {test.change.scope for test in others if test.is_open and test.is_over}
             if self.rounds >= _ROUNDS_TO_FAIL + _ROUNDS_AFTER_FAILING:
                 return None
         if self.rounds >= self._policy.max_rounds or not (scopes or self._suspects):
@@ -100,7 +100,7 @@ class Experiment:
 
     def add_round(self, pairs: Mapping[int, tuple[Times, Times]]) -> None:
         """`pairs` has the base's and the head's times for the planned shaders that compiled."""
-        self._rounds.append(pairs)
+        self.rounds += 1
         if self.rounds == 1 and self._by_phase:
             self._phases = list(dict.fromkeys(phase for pair in pairs.values() for side in pair for phase in side))
             self._phases.sort(key=lambda phase: phase is not None)
@@ -114,11 +114,10 @@ class Experiment:
             self._times = np.concatenate([self._times, times])
         if not self._scopes[SUM]:
             return
+        self._observe(times[0])
+        self._tests = [self._test(*case) for case in self._observed]
         # A pass that one side lacks may have been renamed. What it costs shows in the total.
-        columns = np.flatnonzero((np.nansum(self._times, axis=(0, 2)) > 0).all(axis=0)).tolist()
-        cases = [(scope, column) for scope, column in product(self._scopes, columns) if scope != SUM or not column]
-        self._tests = [test for case in cases if (test := self._test(*case, len(cases)))]
-        self._examine_shaders(columns)
+        self._examine_shaders(np.flatnonzero((np.nansum(self._times, axis=(0, 2)) > 0).all(axis=0)).tolist())
 
     def evidence(self) -> Evidence:
         doubts = []
@@ -136,28 +135,34 @@ class Experiment:
         regressions = [*self._blow_ups, *self._slow_scopes()]
         return Evidence(regressions=regressions, times=[test.change for test in self._tests], doubts=doubts)
 
-    def _has_failed(self) -> bool:
-        return bool(self._blow_ups) or any(test.change.status == "slower" for test in self._tests)
+    def _blamed(self) -> set[str | None]:
+        slower = {test.change.phase for test in self._tests if test.change.status == "slower"}
+        return slower | {found.phase for found in self._blow_ups}
 
-    def _test(self, scope: str, column: int, test_count: int) -> _Test | None:
-        members = self._scopes[scope]
-        times = self._times[:, :, members]
-        times = times[np.isfinite(times[:, 0, :, 0]).mean(axis=1) > 0.9]  # The rounds that took this scope.
-        if scope == SUM:
-            heavy = ~np.isin(members, self._scopes[CORPUS])
-            times = times[np.isfinite(times[:, 0, heavy, 0]).all(axis=1)]
-            observed = [math.log(np.nansum(head) / np.nansum(base)) for base, head in times[..., 0]]
-        else:
-            floor = _MIN_TICKS * self._tick * bool(column)
-            ratios = (_typical_log_ratio(base, head, floor) for base, head in times[..., column])
-            observed = [ratio for ratio in ratios if ratio is not None]
-        if not observed:
-            return None
+    def _observe(self, times: Floats) -> None:
+        """`times` are one round's, by side, shader and phase."""
+        was_timed = np.isfinite(times[0, :, 0])
+        for scope, members in self._scopes.items():
+            # A round for suspects says nothing of a scope, but one shader that failed does not spoil it.
+            if was_timed[members].mean() < (1 if scope == SUM else 0.9):
+                continue
+            base, head = times[:, [shader for shader in members if was_timed[shader]]]
+            self._base_seconds.setdefault(scope, base.sum(axis=0).tolist())
+            if scope == SUM:
+                self._observed[scope, 0].append(math.log(head[:, 0].sum() / base[:, 0].sum()))
+                continue
+            for column in range(len(self._phases)):
+                floor = _MIN_TICKS * self._tick * bool(column)
+                if (ratio := _typical_log_ratio(base[:, column], head[:, column], floor)) is not None:
+                    self._observed[scope, column].append(ratio)
+
+    def _test(self, scope: str, column: int) -> _Test:
+        members, observed = self._scopes[scope], self._observed[scope, column]
         is_main = scope == CORPUS and not column
-        share_of_alarms = 0.5 if is_main else 0.25 / test_count
+        share_of_alarms = 0.5 if is_main else 0.25 / len(self._observed)
         mean, margin = _interval(observed, self._level(share_of_alarms))
-        base_seconds, whole_seconds = np.median(np.nansum(times[:, 0], axis=1), axis=0)[[column, 0]].tolist()
-        share = base_seconds / whole_seconds
+        base_seconds = self._base_seconds[scope][column]
+        share = base_seconds / self._base_seconds[scope][0]
         if column:
             allowed = max(self._policy.pass_percent / 100, _MIN_ADDED_SHARE / max(share, 1e-9))
         else:
@@ -226,7 +231,7 @@ class Experiment:
         return mean > margin
 
     def _blow_up(self, shader: int, column: int, base: Floats, head: Floats) -> Regression:
-        column = column or _culprit(head - base)
+        column = column or _culprit(base, head)
         change = movement(TIME, base[column], head[column])
         if column:
             change += f", {head[column] / head[0]:.0%} of its compile"
@@ -244,7 +249,7 @@ class Experiment:
             change = test.change
             base, head = self._typical_times(test.members)
             column = self._phases.index(change.phase)
-            phase = self._phases[column or _culprit((head - base).sum(axis=0))]
+            phase = self._phases[column or _culprit(base.sum(axis=0), head.sum(axis=0))]
             if phase in reported:
                 continue
             reported.add(phase)
@@ -300,8 +305,11 @@ def _interval(observed: Sequence[float], level: float) -> tuple[float, float]:
     return mean, min(widest, float(-stdtrit(count - 1, level) * np.std(observed, ddof=1) / math.sqrt(count)))
 
 
-def _culprit(added: Floats) -> int:
-    """The phase that has most of the added time, or 0 for the whole compile if none has."""
-    if len(added) == 1 or added[1:].max() < added[0] / 2:
+def _culprit(base: Floats, head: Floats) -> int:
+    """The phase that has most of the added time and grew far more than the rest, or else 0 for the whole compile."""
+    added = head - base
+    if len(added) == 1:
         return 0
-    return 1 + int(added[1:].argmax())
+    column = 1 + int(added[1:].argmax())
+    outgrew = added[column] * (base[0] - base[column]) > 2 * (added[0] - added[column]) * base[column]
+    return column if outgrew and added[column] >= added[0] / 2 else 0

@@ -1,0 +1,19 @@
+import os
+
+import pytest
+
+from tests.service.conftest import database, home, location, postgres, reused_postgres_database, store
+
+__all__ = ["database", "home", "location", "postgres", "reused_postgres_database", "store"]
+
+
+@pytest.fixture(autouse=True)
+def workplace(tmp_path, monkeypatch):
+    """Away from this repository, its wavemill.toml, and the variables of whatever CI runs the tests."""
+    for name in list(os.environ):
+        if name.startswith(("GITHUB_", "CI_", "GIT_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    return tmp_path / "work"

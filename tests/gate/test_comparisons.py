@@ -1,0 +1,224 @@
+"""Baselines, thresholds, acceptances and formats, through the API on both databases. Results are made up."""
+
+import csv
+import io
+import json
+import re
+from xml.etree import ElementTree
+
+import pytest
+from fastapi.testclient import TestClient
+from markdown_it import MarkdownIt
+
+from wavemill.api.app import create_app
+from wavemill.dispatch.local import LocalDispatcher
+from wavemill.gate.policy import STATISTICS
+from wavemill.limits import JobLimits
+from wavemill.records import ModuleRef, RunRequest
+from wavemill.store.blobs import add_modules, get_blobs
+from wavemill.store.comparisons import cancel_measurement
+from wavemill.store.leases import MAX_ATTEMPTS, claim
+from wavemill.store.results import Outcome
+from wavemill.store.schema import open_database
+from wavemill.store.submission import create_run
+from wavemill.store.toolchains import Toolchain
+from wavemill_workers.chunks import run_chunk
+
+USUAL = dict.fromkeys(STATISTICS, 0) | {"occupancy": 16, "vgprs": 40, "instructions": 200}
+
+
+class Idle(LocalDispatcher):
+    def wake(self):
+        pass
+
+
+class Project:
+    def __init__(self, database):
+        self.database = database
+        self.api = TestClient(create_app(database, Idle("", 1, JobLimits(), 60)), base_url="http://testserver/api/v1")
+
+    def run(self, commit, shaders, *, finish=True, build="one", **options):
+        """A shader is the statistics in which it is unusual, or the kind of its failure."""
+        digests = add_modules(self.database, [json.dumps(shader).encode() for shader in shaders.values()])
+        modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(shaders, digests, strict=True)]
+        run = create_run(self.database, RunRequest(modules=modules, commit=commit, **options), build=None, slots=1)
+        while finish and (lease := claim(self.database, "host:1", 60, run_id=run.id)):
+            waiting = lease.jobs()
+            with self.database.read() as connection:
+                data = get_blobs(connection, digests)
+            lease.commit(waiting, {}, {work: outcome(json.loads(data[work.digest]), build) for work in waiting})
+        return run.id
+
+    def post(self, path, status, **body):
+        answer = self.api.post(path, json=body)
+        assert answer.status_code == status, answer.text
+        return answer.json()
+
+    def compare(self, head, base=None, status=201, **policy):
+        return self.post("comparisons", status, head=head, base=base, policy=policy)
+
+
+def outcome(shader, build):
+    toolchain = Toolchain(build, "1", False)
+    if isinstance(shader, str):
+        return Outcome.failed(shader, f"it is {shader}", "fold", toolchain)
+    entry = {"name": "main", "stage": "compute", "stats": USUAL | shader}
+    return Outcome(toolchain=toolchain, output=b"out", entry_points=[entry], seconds=0.1)
+
+
+def standing(comparison):
+    return [(found["metric"], found["shader"]) for found in comparison["regressions"] if not found["accepted"]]
+
+
+@pytest.fixture
+def project(database):
+    return Project(database)
+
+
+@pytest.fixture
+def local(tmp_path):
+    database = open_database(str(tmp_path / "store.db"))
+    yield Project(database)
+    database.close()
+
+
+def test_the_baseline_is_the_nearest_ancestor_with_a_finished_run_like_the_head(project):
+    shaders = {"a.spv": {}}
+    project.run("far", shaders)
+    wanted = project.run("near", shaders)
+    project.run("near", shaders, verify=False)
+    project.run("far", shaders)
+    project.run("nearer", shaders, targets=["gfx9"])
+    project.run("nearest", shaders, finish=False)
+    project.run("nearest", shaders, project="other")
+    project.run("head", shaders, ancestors=["unseen", "nearest", "nearer", "near", "far"])
+    comparison = project.compare("head")
+    assert (comparison["base"]["id"], comparison["gate"]["outcome"]) == (wanted, "pass")
+    assert "The base is 3 commits behind the nearest ancestor." in comparison["notes"]
+    assert [item["id"] for item in project.api.get("comparisons?commit=head").json()["items"]] == [comparison["id"]]
+
+
+def test_what_cannot_be_compared_is_refused_with_its_cause(local):
+    local.run("a", {"a.spv": {}})
+    local.run("orphan", {"a.spv": {}}, ancestors=["unseen"])
+    local.run("renamed", {"x/a.spv": {}})
+    local.run("gfx9", {"a.spv": {}}, targets=["gfx9"])
+    local.run("lost", {"a.spv": "lost"})
+    local.run("going", {"a.spv": {}}, finish=False)
+    for head, base, status, words in [
+        ("a", None, 404, "records no ancestors"),
+        ("orphan", None, 404, "has no baseline"),
+        ("a", "unseen", 404, "no run of commit unseen"),
+        (99, "a", 404, "no run 99"),
+        ("going", "a", 422, "the head, run 6 of commit going, is unfinished (0 of 1 jobs)"),
+        ("a", "going", 422, "the base, run 6"),
+        ("renamed", "a", 422, "no shader in common"),
+        ("gfx9", "a", 422, "no target in common"),
+        ("lost", "a", 422, "never compiled"),
+        ("a\0", "a", 422, "NUL"),
+    ]:
+        assert words in local.compare(head, base, status)["detail"]
+    assert "unknown metric 'vgpr'" in local.compare("a", "a", 422, thresholds={"vgpr": False})["detail"]
+    local.run("broken", {"a.spv": "invalid"})
+    assert local.compare("broken", "broken")["gate"]["outcome"] == "inconclusive"
+
+
+def test_exact_figures_gate_for_each_shader(project):
+    names = "same gone breaks wrong fixed broken crowded spills longer slightly shorter".split()
+    base = {name: {} for name in names} | {"fixed": "invalid", "broken": "invalid"}
+    head = base | {"breaks": "timeout", "wrong": "mismatch", "fixed": {}, "new": {}, "new-bad": "invalid"}
+    head |= {"crowded": {"occupancy": 12, "vgprs": 80}, "spills": {"spilled_vgprs": 1}, "longer": {"instructions": 221}}
+    head |= {"slightly": {"instructions": 220, "vgprs": 44}, "shorter": {"instructions": 100, "occupancy": 20}}
+    del head["gone"]
+    runs = project.run("b", head), project.run("a", base)
+    comparison = project.compare(*runs)
+    assert standing(comparison) == [
+        ("mismatch", "wrong"),
+        ("failed", "breaks"),
+        ("failed", "new-bad"),
+        ("missing", "gone"),
+        ("occupancy", "crowded"),
+        ("spilled_vgprs", "spills"),
+        ("vgprs", "crowded"),
+        ("instructions", "longer"),
+    ]
+    assert project.api.get(f"comparisons/{comparison['id']}/gate").json() == {
+        "outcome": "fail",
+        "headline": "Commit b miscompiles 1 shader (wrong) in fold against a: it is mismatch; and 7 other regressions.",
+        "reproduce": "wavec compile wrong --verify",
+    }
+    assert comparison["shaders"] == {
+        "shared": 10,
+        "edited": 8,
+        "added": 2,
+        "missing": 1,
+        "fixed": 1,
+        "still_failing": 1,
+    }
+    metrics = {item["metric"]: item for item in comparison["metrics"]}
+    figures = ("shared_base", "shared_head", "affected_base", "affected_head", "helped", "hurt")
+    assert [metrics["instructions"][name] for name in figures] == [1200, 1141, 600, 541, 1, 2]
+    assert [mover["shader"] for mover in metrics["instructions"]["most_hurt"]] == ["longer", "slightly"]
+    assert [mover["shader"] for mover in metrics["occupancy"]["most_helped"]] == ["shorter"]
+
+    thresholds = {"occupancy": False, "vgprs": {"percent": 100}, "instructions": {}}
+    rules = [{"reason": "retired", "shader": "*r*", "metric": "failed"}]
+    relaxed = standing(project.compare(*runs, thresholds=thresholds, allow_missing=True, accept=rules))
+    assert [shader for _, shader in relaxed] == ["wrong", "new-bad", "spills", "longer", "slightly"]
+
+
+def test_an_acceptance_lasts_until_the_baseline_has_the_regression(project):
+    def gate(commit, occupancy, *ancestors):
+        project.run(commit, {"a": {"occupancy": occupancy}}, ancestors=list(ancestors))
+        return project.compare(commit)
+
+    project.run("m1", {"a": {}})
+    path = f"comparisons/{gate('topic1', 12, 'm1')['id']}/acceptances"
+    assert "reason is empty" in project.post(path, 422, reason=" ")["detail"]
+    assert "no such regression" in project.post(path, 422, reason="why", shader="b")["detail"]
+    assert project.post(path, 201, reason="soft shadows")["gate"]["outcome"] == "pass"
+    gate("m2", 16, "m1")
+    assert gate("topic2", 12, "m2", "m1")["regressions"][0]["accepted"] == "soft shadows"
+    assert standing(gate("worse", 10, "m2", "m1")) == [("occupancy", "a")]
+    assert gate("squashed", 12, "m2", "m1")["gate"]["outcome"] == "pass"
+    gate("mended", 16, "squashed", "m2", "m1")
+    assert standing(gate("again", 12, "mended", "squashed", "m2", "m1")) == [("occupancy", "a")]
+
+
+def test_a_measurement_that_never_ends_is_inconclusive(project):
+    runs = project.run("b", {"a": {}}, build="two"), project.run("a", {"a": {}})
+    lost, cancelled = project.compare(*runs), project.compare(*runs)
+    assert (lost["state"], lost["gate"]["outcome"]) == ("measuring", "pending")
+    assert project.api.get(f"comparisons/{lost['id']}/report").status_code == 422
+    cancel_measurement(project.database, cancelled["id"])
+    stale = [claim(project.database, "doomed", -1) for _ in range(MAX_ATTEMPTS + 1)][-1]
+    current = claim(project.database, "last", 60)
+    assert (run_chunk(stale, None), run_chunk(current, None)) == (False, True)
+    for comparison, words in ((lost, "none of them finished"), (cancelled, "cancelled")):
+        gate = project.api.get(f"comparisons/{comparison['id']}/gate").json()
+        assert (gate["outcome"], words in gate["headline"]) == ("inconclusive", True)
+
+
+def test_names_stay_text_in_every_format(local):
+    name = '=a b|*c* <i>&amp;[d](e) `f` @g "\x1b\n.spv'
+    shown = name.replace("\x1b\n", "\\x1b\\n")
+    base = local.run("a", {name: {}, "z.spv": {}})
+    comparison = local.compare(local.run("<b>", {name: {"occupancy": 8}, "z.spv": {"loops": 2}}), base)
+
+    def report(format):
+        return local.api.get(f"comparisons/{comparison['id']}/report", params={"format": format}).text
+
+    assert json.loads(report("json")) == comparison
+    assert report("text").startswith(f"FAIL: Commit <b> worsens occupancy against a on 1 shader ({shown}): 16 -> 8")
+    page = ElementTree.fromstring(f"<p>{MarkdownIt().enable('table').render(report('markdown'))}</p>")
+    assert not {node.tag for node in page.iter()} & {"a", "b", "i", "em"}
+    assert page.findall(".//td")[1].text.replace("\u200b", "") == f"{shown} (compute main)"
+    suite = ElementTree.fromstring(report("junit"))[0]
+    assert (suite.get("tests"), suite.get("failures")) == ("3", "2")
+    assert [case.get("name") for case in suite.findall("*[failure]")] == ["verdict", shown]
+    rows = [(row["shader"], row["metric"], row["status"]) for row in csv.DictReader(io.StringIO(report("csv")))]
+    assert rows == [(f"'{shown}", "occupancy", "regression"), ("z.spv", "loops", "changed")]
+    for format, loops in (("shader-db", 2), ("shader-db-base", 0)):
+        first, second = report(format).splitlines()
+        assert re.fullmatch(r"\S+ - CS shader: (\d+ \w+, )+\d+ cycles", first)
+        assert second.startswith(f"z.spv - CS shader: 200 inst, {loops} loops, ")

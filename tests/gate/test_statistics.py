@@ -1,0 +1,142 @@
+"""The decisions on time, memory and history, given seeded figures whose truth is known."""
+
+import numpy as np
+import pytest
+
+from wavemill.gate.history import Timed, change_points, outliers, step_between
+from wavemill.gate.memory import compare_peaks
+from wavemill.gate.policy import Policy, TimePolicy
+from wavemill.gate.records import HistoryPoint
+from wavemill.gate.timing import Experiment
+
+PHASES = ("read", "fold", "adce", "select", "tiny")
+SHARES = np.array([0.3, 0.15, 0.05, 0.499, 0.001])
+COSTS = np.concatenate([np.geomspace(0.001, 0.008, 58), [0.1, 0.2]])
+
+
+def experiment(seed, slowdown=1.0, *, process_noise=0.01, disturb=None):
+    """`slowdown` is by shader and phase. Each process has a speed of its own, and one compile in 30 is interrupted."""
+    random = np.random.default_rng(seed)
+    trial = Experiment([(f"s{n}", None) for n in range(len(COSTS))], TimePolicy(), by_phase=True)
+    while plan := trial.plan():
+        times = np.outer(COSTS, SHARES) * random.lognormal(0, 0.08, (2, len(COSTS), len(PHASES)))
+        times *= random.lognormal(0, process_noise, (2, 1, 1)) * np.where(
+            random.random((2, len(COSTS), 1)) < 0.03, 2, 1
+        )
+        times[1] *= slowdown
+        if disturb and not trial.rounds:
+            times[1, disturb] *= 10
+        pairs = {
+            n: [{None: row.sum(), **dict(zip(PHASES, row, strict=True))} for row in times[:, n]] for n in plan.shaders
+        }
+        trial.add_round(pairs)
+    return trial.evidence(), trial.rounds
+
+
+def slower(factor, phase=None, shaders=slice(None)):
+    slowdown = np.ones((len(COSTS), len(PHASES)))
+    slowdown[shaders, slice(None) if phase is None else PHASES.index(phase)] = factor
+    return slowdown
+
+
+def named(evidence):
+    return {(found.phase, found.shader or found.scope) for found in evidence.regressions}
+
+
+def test_equal_compilers_pass_and_stop_early():
+    results = [experiment(seed) for seed in range(20)]
+    assert not any(evidence.regressions for evidence, _ in results)
+    assert sum(bool(evidence.doubts) for evidence, _ in results) <= 1
+    assert np.median([rounds for _, rounds in results]) <= 6
+
+
+@pytest.mark.parametrize(
+    ("slowdown", "expected"),
+    [
+        (slower(1.05), {(None, "corpus")}),
+        (slower(1.25, "fold"), {("fold", "corpus")}),
+        (slower(1.25, "adce", slice(52, 58)) ** 2, {("adce", "large")}),
+        (slower(14, "adce", slice(58, 60)), {("adce", "s58"), ("adce", "s59")}),
+        (slower(1.5, "tiny"), set()),
+        (slower(0.7), set()),
+    ],
+    ids=["overall", "one pass", "one class", "two shaders", "a trifle", "faster"],
+)
+def test_a_slowdown_is_caught_and_named(slowdown, expected):
+    found = [named(experiment(seed, slowdown)[0]) for seed in range(10)]
+    phases = {phase for phase, _ in expected}
+    hits = [
+        {phase for phase, _ in names} == phases and (expected <= names or ("adce", "corpus") in names)
+        for names in found
+    ]
+    assert sum(hits) >= 9, found
+
+
+def test_one_disturbed_compile_is_measured_again_and_cleared():
+    evidence, _ = experiment(0, disturb=59)
+    assert (evidence.regressions, evidence.doubts) == ([], [])
+
+
+def test_too_much_noise_is_inconclusive():
+    results = [experiment(seed, process_noise=0.3)[0] for seed in range(5)]
+    assert not any(evidence.regressions for evidence in results)
+    assert sum(any("after 20 rounds, noise" in doubt for doubt in evidence.doubts) for evidence in results) >= 4
+
+
+def test_memory_is_blamed_on_the_phase_that_takes_it():
+    def blamed(*head):
+        sides = [list(zip(("read", "ssa", "adce", "new"), peaks, strict=False)) for peaks in ((100, 900, 500), head)]
+        profile = [[(phase, kib * 1024) for phase, kib in side] for side in sides]
+        return [found.phase for found in compare_peaks({("a", None): profile}, Policy()).regressions]
+
+    assert blamed(150, 980, 560, 900) == []
+    assert blamed(100, 1900, 1500) == ["ssa"]
+    assert blamed(100, 1900, 800, 5000) == ["ssa", "adce", "new"]
+
+
+def history(seed, factor):
+    """40 commits on a machine whose speed wanders. `factor` gives ADCE's true cost at each."""
+    random = np.random.default_rng(seed)
+    points = []
+    for n in range(40):
+        speed = random.lognormal(0, 0.08)
+        levels = {phase: speed * random.lognormal(0, 0.02) * (factor(n) if phase == "adce" else 1) for phase in PHASES}
+        levels["total"] = float(np.dot(list(levels.values()), SHARES))
+        points.append(HistoryPoint(run_id=n, commit=f"c{n}", created_at=None, fresh=True, hosts=[], levels=levels))
+    latest = Timed("a", None, "", "", {"total": 1, **dict(zip(PHASES, SHARES, strict=True))}, {})
+    return [(found.phase, found.kind, found.commit) for found in change_points(points, [latest])]
+
+
+@pytest.mark.parametrize(
+    ("factor", "expected"),
+    [
+        (lambda n: 1, []),
+        (lambda n: 2 if n == 20 else 1, []),
+        (lambda n: 1.3 if n >= 25 else 1, [("adce", "step", "c25")]),
+        (lambda n: 1.3 if 10 <= n < 28 else 1, [("adce", "step", "c10"), ("adce", "step", "c28")]),
+        (lambda n: 1.007**n, [("adce", "creep", "c39")]),
+    ],
+    ids=["flat", "one spike", "step", "step and revert", "creep"],
+)
+def test_change_points(factor, expected):
+    found = [history(seed, factor) for seed in range(10)]
+    assert found.count(expected) >= 9, found
+
+
+def timed(name, size, adce, key="key", digest="digest"):
+    return Timed(name, None, key, digest, {"total": adce + size * 2e-5, "adce": adce}, {"total": size, "adce": size})
+
+
+def test_only_unchanged_shaders_that_were_compiled_anew_move_the_history():
+    before = [timed("a", 100, 1), timed("b", 100, 1)]
+    assert step_between(before, before) is None
+    after = [timed("a", 100, 2, key="new"), timed("b", 100, 9, key="new", digest="edited"), timed("c", 100, 9)]
+    assert step_between(before, after)["adce"] == pytest.approx(2)
+
+
+def test_an_outlier_is_slow_for_its_size_and_not_just_large():
+    jobs = [timed(f"s{n}", 100 * n, n * 1e-4) for n in range(1, 30)] + [
+        timed("huge", 10**6, 1),
+        timed("odd", 2000, 0.05),
+    ]
+    assert [(found.shader, found.phase) for found in outliers(jobs)] == [("odd", "adce")]

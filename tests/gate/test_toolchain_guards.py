@@ -1,0 +1,104 @@
+"""Uploaded code runs only where the operator allows it, and a toolchain that cannot run is no regression."""
+
+import io
+import zipfile
+from contextlib import closing
+
+import pytest
+from fastapi.testclient import TestClient
+
+from support import tools
+from tests.gate.helpers import chain
+from wavemill.api.access import Access
+from wavemill.api.app import create_app
+from wavemill.errors import ForbiddenError, RequestError
+from wavemill.gate.records import ComparisonRequest
+from wavemill.limits import JobLimits
+from wavemill.records import ModuleRef, RunRequest
+from wavemill.store import comparisons, queries
+from wavemill.store.blobs import add_modules
+from wavemill.store.leases import claim
+from wavemill.store.registry import register_toolchain
+from wavemill.store.schema import open_database
+from wavemill.store.submission import create_run
+from wavemill_workers.chunks import run_chunk
+from wavemill_workers.sandbox import Sandbox
+
+
+@pytest.fixture
+def database(tmp_path):
+    with closing(open_database(str(tmp_path / "store.db"))) as database:
+        yield database
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with closing(Sandbox(JobLimits(), verify=False, allow_toolchains=True)) as sandbox:
+        yield sandbox
+
+
+def archive(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as writer:
+        for name, text in files.items():
+            writer.writestr(name, text)
+    return packed.getvalue()
+
+
+def run(database, sandbox, files=None, flags=(), verify=False):
+    toolchain = files and register_toolchain(database, archive(files), "test", flags).id
+    modules = [ModuleRef(name="a.spv", digest=add_modules(database, [chain(2)])[0])]
+    made = create_run(database, RunRequest(modules=modules, toolchain=toolchain, verify=verify), build=None, slots=1)
+    assert run_chunk(claim(database, "host:1", 60), sandbox)
+    return made.id, queries.get_job(database, made.id, 1)
+
+
+def test_a_server_refuses_toolchains_by_default(database):
+    wheel = archive({"wavec/__init__.py": ""})
+    toolchain = register_toolchain(database, wheel, "test", []).id
+    api = TestClient(create_app(database, None))
+    for answer in (
+        api.post("/api/v1/toolchains", content=wheel),
+        api.post("/api/v1/runs", json={"modules": [], "toolchain": toolchain}),
+    ):
+        assert (answer.status_code, "WAVEMILL_ALLOW_TOOLCHAINS" in answer.text) == (403, True)
+    api = TestClient(create_app(database, None, Access(allow_toolchains=True)))
+    answer = api.post("/api/v1/toolchains", content=wheel, headers={"Authorization": "Bearer "})
+    assert (answer.status_code, "WAVEMILL_ADMIN_TOKEN" in answer.text) == (403, True)
+
+
+def test_a_worker_refuses_toolchains_by_default(database, tmp_path):
+    with closing(Sandbox(JobLimits(), verify=False)) as sandbox:
+        _, job = run(database, sandbox, {"wavec/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')"})
+    assert (job.failure.kind, "WAVEMILL_ALLOW_TOOLCHAINS" in job.failure.message) == ("toolchain", True)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"wavec/__init__.py": "raise SystemExit('half built')"}, "half built"),
+        ({"wavec/__init__.py": "", "wavec/ir.cpython-39-x86_64-linux-gnu.so": ""}, "another Python"),
+        ({"bin/spirv-opt": "no program"}, "cannot run spirv-opt"),
+        ({"bin/spirv-opt": "#!/bin/sh\necho Unknown flag >&2; exit 1"}, "Unknown flag"),
+    ],
+)
+def test_a_toolchain_that_cannot_run_is_an_error_and_no_verdict(database, sandbox, files, words):
+    base, head = run(database, sandbox)[0], run(database, sandbox, files)[0]
+    with pytest.raises(RequestError, match=f"never compiled: .*{words}"):
+        comparisons.create_comparison(database, ComparisonRequest(base=base, head=head), allow_toolchains=True)
+
+
+def test_a_miscompile_by_spirv_opt_is_a_mismatch(database, sandbox):
+    programs = [tools.find(name) for name in ("spirv-dis", "sed", "spirv-as")]
+    script = "#!/bin/sh\n{} - | {} s/OpIMul/OpISub/ | {} - -o -".format(*programs)
+    base, (head, job) = run(database, sandbox)[0], run(database, sandbox, {"bin/spirv-opt": script}, verify=True)
+    assert (job.failure.kind, job.failure.phase) == ("mismatch", "spirv-opt")
+    with pytest.raises(ForbiddenError):
+        comparisons.create_comparison(database, ComparisonRequest(base=base, head=head), allow_toolchains=False)
+
+
+@pytest.mark.parametrize("flag", ["-o", "input.spv"])
+def test_flags_cannot_name_the_input_or_output(database, flag):
+    with pytest.raises(RequestError, match="cannot be a flag"):
+        register_toolchain(database, archive({"bin/spirv-opt": ""}), "test", [flag])
