@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -19,7 +21,7 @@ from tests.gate.toolchains import hungry_single_store, pack, slow_adce
 from tests.service.helpers import daemon, server, wavemill, write_files
 
 SMALL = {f"small/{n}.spv": chain(1 + n % 3) for n in range(66)}
-LARGE = {"large/a.spv": chain(500), "large/b.spv": chain(540)}
+LARGE = {"large/a.spv": chain(250), "large/b.spv": chain(270)}
 TOKEN = "a token for tests"
 
 
@@ -39,7 +41,13 @@ def celery(tmp_path_factory, postgres):
         yield url
 
 
-@pytest.fixture(params=["embedded", "celery"])
+def on(usual):
+    """Each case takes one of the two services, or both with WAVEMILL_FULL=1."""
+    services = ["embedded", "celery"] if os.environ.get("WAVEMILL_FULL") else [usual]
+    return pytest.mark.parametrize("service", services, indirect=True)
+
+
+@pytest.fixture
 def service(request, monkeypatch, home):
     monkeypatch.setenv("WAVEMILL_PROJECT", request.node.name)
     monkeypatch.setenv("WAVEMILL_CONCURRENCY", "1")
@@ -62,10 +70,11 @@ print(min(run.seconds for run in runs) / sum(phase.name == "adce" for phase in r
     zipfile.ZipFile(base).extractall(folder)  # An interpreted copy, like those that will be timed.
     (folder / "a.spv").write_bytes(LARGE["large/a.spv"])
     seconds = float(subprocess.check_output([sys.executable, "-c", probe, "a.spv"], cwd=folder))
-    adce = slow_adce(least_size=400, seconds=seconds * 0.4 / 0.6)
+    adce = slow_adce(least_size=200, seconds=seconds * 0.4 / 0.6)
     return base, pack(folder / "slow.whl", adce), pack(folder / "hungry.whl", hungry_single_store())
 
 
+@on("embedded")
 def test_an_edit_that_costs_occupancy_fails_until_it_is_accepted(service, workplace):
     shaders = write_files(workplace / "shaders", {"sky/a b.spv": crowded(4), "b.spv": chain(3)})
     git("init", "--initial-branch", "main")
@@ -83,32 +92,26 @@ def test_an_edit_that_costs_occupancy_fails_until_it_is_accepted(service, workpl
     text, _ = wavemill("gate", shaders, "--no-verify", "--report", "json=out/gate.json", status=1)
     assert text.startswith(f"FAIL: Commit {edit[:10]} worsens occupancy against {first[:10]} on 1 shader (sky/a b.spv)")
     assert text.splitlines()[1] == "To reproduce: wavec compile 'sky/a b.spv'"
+    assert gate("--base", "main", command="compare")["gate"]["outcome"] == "fail"
+    assert "has no baseline" in wavemill("gate", "--head", "main", status=2)[1]
     wavemill("accept", json.loads(Path("out/gate.json").read_bytes())["id"], "--reason", "more lights")
     assert "apart from" in gate("--base", "main", "--head", "HEAD")["gate"]["headline"]
 
 
-def test_compare_reports_without_failing_and_errors_are_no_verdict(store, workplace):
-    for name, values in (("a", 4), ("b", 100)):
-        wavemill(
-            "run", write_files(workplace / name, {"x.spv": crowded(values)}), "--commit", name, "--no-verify", "-j1"
-        )
-    assert gate("--base", "run:1", "--head", "b", command="compare")["gate"]["outcome"] == "fail"
-    assert "has no baseline" in wavemill("gate", "--head", "b", status=2)[1]
-    assert "--toolchain is for submitting" in wavemill("gate", "--toolchain", "x.whl", status=2)[1]
-
-
+@on("celery")
 def test_a_slow_adce_is_named_with_its_shaders(service, workplace, wheels):
     shaders = write_files(workplace / "shaders", SMALL | LARGE)
     Path("wavemill.toml").write_text("thresholds.peak_bytes = false")
     comparison = gate(shaders, "--no-verify", "--base-toolchain", wheels[0], "--toolchain", wheels[1], status=1)
-    found = [item for item in comparison["regressions"] if item["shader"]]
+    found = comparison["regressions"]
     assert {(item["metric"], item["phase"], item["shader"]) for item in found} == {("time", "adce", n) for n in LARGE}
     assert all(part in comparison["gate"]["headline"] for part in ("makes adce slower", *LARGE))
-    assert comparison["measurement"]["rounds"] >= 5
+    assert all(25 < int(re.search(r"(\d+)% of its compile", item["change"])[1]) < 70 for item in found)
     history = json.loads(wavemill("history", "--json")[0])
     assert {(item["shader"], item["phase"]) for item in history["outliers"]} >= {(name, "adce") for name in LARGE}
 
 
+@on("celery")
 def test_a_hungry_pass_is_named_and_the_command_shows_it_again(service, workplace, wheels):
     shaders = write_files(workplace / "shaders", {"small.spv": chain(2), "large.spv": chain(150)})
     Path("wavemill.toml").write_text("time.enabled = false")
@@ -120,6 +123,7 @@ def test_a_hungry_pass_is_named_and_the_command_shows_it_again(service, workplac
     assert "makes local-single-store take more memory" in again.stdout
 
 
+@on("celery")
 def test_spirv_opt_for_speed_against_for_size(service, workplace):
     source = tools.glslang(
         """#version 460

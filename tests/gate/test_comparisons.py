@@ -63,7 +63,8 @@ def outcome(shader, build):
     if isinstance(shader, str):
         return Outcome.failed(shader, f"it is {shader}", "fold", toolchain)
     entry = {"name": "main", "stage": "compute", "stats": USUAL | shader}
-    return Outcome(toolchain=toolchain, output=b"out", entry_points=[entry], seconds=0.1)
+    phases = {"name": ["ssa"], "seconds": [0.1], "peak_bytes": [shader.get("peak", 0)]}
+    return Outcome(toolchain=toolchain, output=b"out", entry_points=[entry], seconds=0.1, phases=phases)
 
 
 def standing(comparison):
@@ -96,6 +97,18 @@ def test_the_baseline_is_the_nearest_ancestor_with_a_finished_run_like_the_head(
     assert (comparison["base"]["id"], comparison["gate"]["outcome"]) == (wanted, "pass")
     assert "The base is 3 commits behind the nearest ancestor." in comparison["notes"]
     assert [item["id"] for item in project.api.get("comparisons?commit=head").json()["items"]] == [comparison["id"]]
+
+
+def test_a_baseline_may_have_an_abbreviated_hash(local):
+    full = "0123456789" * 4
+    wanted = local.run(full[:8], {"a": {}})
+    local.run("head", {"a": {}}, ancestors=[full])
+    assert local.compare("head")["base"]["id"] == local.compare("head", full)["base"]["id"] == wanted
+
+
+def test_runs_that_profiled_memory_gate_on_their_own_peaks(local):
+    runs = [local.run(commit, {"a": {"peak": peak}}, profile_memory=True) for commit, peak in (("b", 10**6), ("a", 0))]
+    assert "makes ssa take more memory" in local.compare(*runs)["gate"]["headline"]
 
 
 def test_what_cannot_be_compared_is_refused_with_its_cause(local):

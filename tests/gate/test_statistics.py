@@ -55,21 +55,17 @@ def test_equal_compilers_pass_and_stop_early():
     [
         (slower(1.05), {(None, "corpus")}),
         (slower(1.25, "fold"), {("fold", "corpus")}),
-        (slower(1.25, "adce", slice(52, 58)) ** 2, {("adce", "large")}),
+        (slower(1.25, "fold", slice(52, 58)), {("fold", "large")}),
         (slower(14, "adce", slice(58, 60)), {("adce", "s58"), ("adce", "s59")}),
+        (slower(14, "adce", slice(56, 58)), {("adce", "s56"), ("adce", "s57")}),
         (slower(1.5, "tiny"), set()),
         (slower(0.7), set()),
     ],
-    ids=["overall", "one pass", "one class", "two shaders", "a trifle", "faster"],
+    ids=["overall", "one pass", "one class", "two heavy shaders", "two of the corpus", "a trifle", "faster"],
 )
 def test_a_slowdown_is_caught_and_named(slowdown, expected):
     found = [named(experiment(seed, slowdown)[0]) for seed in range(10)]
-    phases = {phase for phase, _ in expected}
-    hits = [
-        {phase for phase, _ in names} == phases and (expected <= names or ("adce", "corpus") in names)
-        for names in found
-    ]
-    assert sum(hits) >= 9, found
+    assert found.count(expected) >= 9, found
 
 
 def test_one_disturbed_compile_is_measured_again_and_cleared():

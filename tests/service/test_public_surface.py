@@ -17,14 +17,23 @@ LIMITS = "--concurrency -j --timeout --memory-limit"
 BATCH = f"""
     paths --project --commit --json --env --target-env --env-for --target --passes --verify --no-verify --profile-memory
     --relax-block-layout --uniform-buffer-standard-layout --scalar-block-layout --workgroup-scalar-block-layout
-    --skip-block-layout --allow-localsizeid --remarks {LIMITS}
+    --skip-block-layout --allow-localsizeid --remarks --branch --base-branch --ancestor --toolchain {LIMITS}
 """
+GATE = f"""
+    {BATCH} --server --wait --base --head --base-toolchain --config --format --report --allow-missing-baseline --strict
+"""
+TOOLCHAIN_FLAGS = {"add": "toolchain --server", "list": "--server", "pull": "ids --server"}
 FLAGS = {
     "run": f"{BATCH} -o --output",
     "submit": f"{BATCH} --server --wait",
     "fetch": "-o --output --server --project --commit --run --target --wait --json",
     "serve": f"--host --port {LIMITS}",
     "migrate": "",
+    "gate": GATE,
+    "compare": GATE,
+    "accept": "comparison --reason --metric --pass --shader --server",
+    "history": "--server --project --branch --limit --json",
+    "toolchain": "",
 }
 ENVIRONMENT = """
     --env --target-env --relax-block-layout --uniform-buffer-standard-layout --scalar-block-layout
@@ -62,17 +71,30 @@ ROUTES = {
     "GET /api/v1/runs/{run_id}/outputs": "target cursor limit",
     "GET /api/v1/runs/{run_id}/findings": "job_id target code level cursor limit",
     "GET /api/v1/runs/{run_id}/remarks": "job_id target pass_name applied cursor limit",
+    "POST /api/v1/toolchains": "name flag",
+    "GET /api/v1/toolchains": "cursor limit",
+    "GET /api/v1/toolchains/{toolchain_id}": "",
+    "GET /api/v1/toolchains/{toolchain_id}/archive": "",
+    "POST /api/v1/comparisons": "",
+    "GET /api/v1/comparisons": "project commit cursor limit",
+    "GET /api/v1/comparisons/{comparison_id}": "",
+    "GET /api/v1/comparisons/{comparison_id}/gate": "",
+    "GET /api/v1/comparisons/{comparison_id}/report": "format",
+    "POST /api/v1/comparisons/{comparison_id}/acceptances": "",
+    "GET /api/v1/history": "project branch limit",
     "GET /healthz": "",
     "GET /readyz": "",
     "GET /metrics": "",
 }
 FIELDS = {
-    "RunRequest": "modules rejected project commit env targets passes verify profile_memory remarks",
+    "RunRequest": """
+        modules rejected project commit branch ancestors toolchain env targets passes verify profile_memory remarks
+    """,
     "ModuleRef": "name digest env",
     "RejectedFile": "name reason",
     "Run": """
         id project commit env targets target_definitions passes verify profile_memory remarks state counts created_at
-        finished_at
+        finished_at branch ancestors toolchain
     """,
     "Counts": "total ok failed compiled cached",
     "Job": """
@@ -103,6 +125,27 @@ FIELDS = {
     "VerdictCounts": "verified mismatch inconclusive unsupported",
     "CommonReason": "verdict reason count example",
     "CostlyEntryPoint": "job_id name entry_point stage stats_target stats",
+    "RegisteredToolchain": "id kind name digest flags created_at",
+    "ComparisonRequest": "head base project policy",
+    "Policy": "thresholds time allow_missing max_measured_shaders accept",
+    "Threshold": "percent amount",
+    "TimePolicy": "enabled total_percent pass_percent shader_percent shader_pass_percent max_rounds",
+    "AcceptRequest": "reason metric phase shader",
+    "Comparison": "id state gate base head shaders regressions metrics times measurement notes policy created_at",
+    "ComparisonRef": "id state base_run_id head_run_id created_at",
+    "Gate": "outcome headline reproduce",
+    "ShaderCounts": "shared edited added missing fixed still_failing",
+    "Regression": "metric phase shader target entry_point scope base head change examples accepted",
+    "MetricTotals": """
+        metric phase shared_base shared_head affected_base affected_head helped hurt most_hurt most_helped
+    """,
+    "Mover": "shader target entry_point base head",
+    "TimeChange": "phase scope shaders rounds base_seconds ratio low high status",
+    "Measurement": "worker finished_at seconds shaders rounds",
+    "History": "project points change_points outliers",
+    "HistoryPoint": "run_id commit created_at fresh hosts levels",
+    "ChangePoint": "phase kind run_id commit since_commit ratio",
+    "Outlier": "shader target phase seconds expected_seconds",
     "Digests": "digests",
     "Upload": "modules",
     "OutputFile": "name target data",
@@ -127,6 +170,8 @@ def flags_of(command):
 
 def test_commands_and_flags():
     assert {name: flags_of(command) for name, command in get_command(wavemill).commands.items()} == as_sets(FLAGS)
+    toolchain = get_command(wavemill).commands["toolchain"]
+    assert {name: flags_of(command) for name, command in toolchain.commands.items()} == as_sets(TOOLCHAIN_FLAGS)
     assert flags_of(get_command(worker)) == set(LIMITS.split())
 
 

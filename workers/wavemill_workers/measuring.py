@@ -84,7 +84,7 @@ class _Bench:
         memory, times, rounds = Evidence(), Evidence(), 0
         if any(is_spirv_opt(run.toolchain) for run in self._runs):
             notes.append("spirv-opt has no allocation peaks, and its times include starting its process.")
-        elif self._policy.threshold(PEAK_BYTES):
+        elif self._policy.threshold(PEAK_BYTES) and not all(run.profile_memory for run in self._runs):
             memory = self._profile()
         if self._policy.time.enabled:
             experiment = self._time()

@@ -20,7 +20,6 @@ from wavemill.client.lineage import current_commit
 from wavemill.client.policy_file import load_policy
 from wavemill.client.revisions import newest_run, stored_commit
 from wavemill.client.targets import target_names
-from wavemill.dispatch.local import WorkerProcess
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.gate.formats import MEDIA_TYPES, Format, render
 from wavemill.gate.records import Comparison, ComparisonRequest
@@ -46,13 +45,13 @@ def run_gate(options: Mapping[str, Any], limits: JobLimits, *, is_gate: bool) ->
     policy = load_policy(options["config"])
     unwind_on_signals()
     base, head = _submit(options, limits) if options["paths"] else (None, None)
-    with connect(options["server"], partial(WorkerProcess, 1, limits, verify=False)) as backend:
+    with connect(options["server"]) as backend:
         head = head or _find_head(backend, options)
         request = ComparisonRequest(
             head=head.id, base=base.id if base else _find_base(backend, options, head), policy=policy
         )
         try:
-            comparison = _measured(backend, backend.create_comparison(request))
+            comparison = _measured(backend, backend.create_comparison(request, limits))
         except NotFoundError as error:
             if not options["allow_missing_baseline"]:
                 raise

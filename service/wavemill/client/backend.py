@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
+from wavemill.limits import JobLimits
 from wavemill.records import (
     Finding,
     Item,
@@ -59,7 +60,8 @@ class Backend(Protocol):
 
     def list_toolchains(self, cursor: str | None) -> Page[RegisteredToolchain]: ...
 
-    def create_comparison(self, request: ComparisonRequest) -> Comparison: ...
+    def create_comparison(self, request: ComparisonRequest, limits: JobLimits) -> Comparison:
+        """`limits` are for a local worker. A server has its own."""
 
     def get_comparison(self, comparison_id: int) -> Comparison: ...
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from wavec.build import build_id
 from wavemill.dispatch.local import WorkerProcess
 from wavemill.home import embedded_database
-from wavemill.limits import DEFAULT_LEASE_SECONDS
+from wavemill.limits import DEFAULT_LEASE_SECONDS, JobLimits
 from wavemill.records import (
     Finding,
     Job,
@@ -37,7 +37,7 @@ class EmbeddedBackend:
     poll_seconds = 0.025
 
     def __init__(self, worker: WorkerProcess | None = None) -> None:
-        """`worker` does the one run or comparison that this backend creates. Reading needs none."""
+        """`worker` compiles the one run that this backend creates. Reading needs none, and measuring starts its own."""
         self._database = open_database(embedded_database())
         self._worker = worker
         self.stall_hint = None if worker else "if the command that started it was killed, run that again"
@@ -100,13 +100,13 @@ class EmbeddedBackend:
     def list_toolchains(self, cursor: str | None) -> Page[RegisteredToolchain]:
         return registry.list_toolchains(self._database, cursor=cursor)
 
-    def create_comparison(self, request: ComparisonRequest) -> Comparison:
+    def create_comparison(self, request: ComparisonRequest, limits: JobLimits) -> Comparison:
         from wavemill.store.comparisons import create_comparison
 
-        assert self._worker
         comparison = create_comparison(self._database, request, allow_toolchains=True)
         if comparison.state == "measuring":
             self._unfinished_comparison = comparison.id
+            self._worker, self.stall_hint = WorkerProcess(1, limits, verify=False), None
             self._worker.begin(self._database.location, DEFAULT_LEASE_SECONDS, comparison.head.id)
         return comparison
 

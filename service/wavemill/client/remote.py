@@ -12,7 +12,7 @@ from wavemill.api.messages import Digests, OutputFile, Problem, Upload
 from wavemill.errors import ForbiddenError, NotFoundError, RequestError, TooLargeError, UnavailableError
 from wavemill.gate.policy import AcceptRequest
 from wavemill.gate.records import Comparison, ComparisonRequest, History
-from wavemill.limits import MAX_PAGE_ITEMS, MAX_REQUEST_BYTES, MIB
+from wavemill.limits import MAX_PAGE_ITEMS, MAX_REQUEST_BYTES, MIB, JobLimits
 from wavemill.records import (
     Finding,
     Job,
@@ -107,7 +107,7 @@ class RemoteBackend:
     def list_toolchains(self, cursor: str | None) -> Page[RegisteredToolchain]:
         return self._page("toolchains", _TOOLCHAINS, cursor=cursor)
 
-    def create_comparison(self, request: ComparisonRequest) -> Comparison:
+    def create_comparison(self, request: ComparisonRequest, limits: JobLimits) -> Comparison:
         return self._post("comparisons", request, _COMPARISON)
 
     def get_comparison(self, comparison_id: int) -> Comparison:

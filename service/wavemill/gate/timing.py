@@ -60,8 +60,15 @@ class Plan:
 class _Test:
     change: TimeChange
     members: list[int]
-    is_open: bool
-    is_over: bool
+    allowed: float
+
+    @property
+    def is_open(self) -> bool:
+        return self.change.status == "unclear"
+
+    @property
+    def is_over(self) -> bool:
+        return self.change.ratio > 1 + self.allowed
 
 
 class Experiment:
@@ -168,7 +175,7 @@ class Experiment:
         else:
             allowed = self._policy.total_percent / 100 * {CORPUS: 1, SUM: 3}.get(scope, 2)
         status: TimeStatus
-        if is_over := mean > math.log1p(allowed):
+        if mean > math.log1p(allowed):
             status = "slower" if len(observed) >= _ROUNDS_TO_FAIL and mean > margin else "unclear"
         elif scope == CORPUS and share >= _MAJOR_SHARE and not (column and self._tick):
             is_ruled_out = mean + _interval(observed, _MISSES)[1] < math.log1p(allowed * _CLEAR_BELOW)
@@ -186,7 +193,7 @@ class Experiment:
             high=math.exp(mean + margin),
             status=status,
         )
-        return _Test(change, members, status == "unclear", is_over)
+        return _Test(change, members, allowed)
 
     def _level(self, share_of_alarms: float) -> float:
         return _FALSE_ALARMS * share_of_alarms / (self._policy.max_rounds - _ROUNDS_TO_FAIL + 1)
@@ -242,18 +249,27 @@ class Experiment:
         )
 
     def _slow_scopes(self) -> Iterator[Regression]:
-        """One for each phase: passes come before totals, and the whole corpus before its parts."""
+        """One for each phase: passes come before totals, and the whole corpus before its parts.
+
+        A scope that is slower only by the shaders that blew up is left out, so that the verdict names just those.
+        """
         slower = [test for test in self._tests if test.change.status == "slower"]
+        blown_up = {(found.shader, found.target) for found in self._blow_ups}
         reported = set()
         for test in sorted(slower, key=lambda test: test.change.phase is None):
             change = test.change
             base, head = self._typical_times(test.members)
             column = self._phases.index(change.phase)
             phase = self._phases[column or _culprit(base.sum(axis=0), head.sum(axis=0))]
-            if phase in reported:
+            rest = [place for place, shader in enumerate(test.members) if self._shaders[shader] not in blown_up]
+            is_explained = bool(blown_up) and head[rest, column].sum() < base[rest, column].sum() * (1 + test.allowed)
+            if phase in reported or is_explained:
                 continue
             reported.add(phase)
-            worst = np.argsort(base[:, column] - head[:, column])[:_EXAMPLES]
+            added = head[:, column] - base[:, column]
+            worst = [
+                place for place in np.argsort(-added)[:_EXAMPLES] if added[place] >= min(added.max(), added.max() / 10)
+            ]
             yield Regression(
                 metric=TIME,
                 phase=phase,

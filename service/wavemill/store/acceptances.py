@@ -15,6 +15,7 @@ from wavemill.gate.acceptance import Identity, identity, is_no_worse, picks
 from wavemill.gate.policy import Policy
 from wavemill.gate.records import Comparison, Regression
 from wavemill.records import Run
+from wavemill.store.baselines import commit_spellings
 from wavemill.store.database import Database
 from wavemill.store.tables import acceptances, comparisons, projects, runs
 
@@ -79,7 +80,7 @@ def _last_seen_in_base(connection: sa.Connection, base: Run, head: Run, since: i
 
     This also sees a regression that reached the base under another commit, by a squash or a rebase.
     """
-    lineage = [commit for commit in (base.commit, *base.ancestors) if commit != head.commit]
+    lineage = [commit for commit in commit_spellings([base.commit, *base.ancestors]) if commit != head.commit]
     query = (
         sa.select(comparisons.c.id, comparisons.c.exact, comparisons.c.measured)
         .join(runs, runs.c.id == comparisons.c.head_run_id)

@@ -1,5 +1,7 @@
 """Which runs a request to compare means."""
 
+from collections.abc import Sequence
+
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.gate.records import ComparisonRequest
 from wavemill.gate.wording import counted, short_commit
@@ -9,6 +11,8 @@ from wavemill.store.queries import get_run, read_runs
 from wavemill.store.tables import projects, runs
 from wavemill.text import check_label
 from wavemill.toolchain_ids import is_spirv_opt
+
+_ABBREVIATIONS = range(7, 13)
 
 
 def choose_runs(database: Database, request: ComparisonRequest) -> tuple[Run, Run]:
@@ -37,9 +41,21 @@ def shared_targets(base: Run, head: Run) -> list[str | None]:
     return [target for target in head.targets if target in base.targets]
 
 
+def commit_spellings(commits: Sequence[str]) -> dict[str, int]:
+    """Each with its place in the list. A run may have been submitted under an abbreviated hash."""
+    places: dict[str, int] = {}
+    for place, commit in enumerate(commits):
+        lengths = _ABBREVIATIONS if short_commit(commit) != commit else ()
+        for spelling in (commit, *(commit[:length] for length in lengths)):
+            places.setdefault(spelling, place)
+    return places
+
+
 def _runs_of(database: Database, project: str, commit: str) -> list[Run]:
     check_label("commit", commit)
-    found = read_runs(database, projects.c.name == project, runs.c.commit == commit, runs.c.state != "cancelled")
+    found = read_runs(
+        database, projects.c.name == project, runs.c.commit.in_(commit_spellings([commit])), runs.c.state != "cancelled"
+    )
     if not found:
         raise NotFoundError(f"there is no run of commit {commit} in project {project}")
     return found
@@ -53,7 +69,8 @@ def _baseline(database: Database, head: Run) -> Run:
             f"{missing}: run {head.id} records no ancestors, as happens outside git, in a shallow clone and for a "
             "first commit; name a base"
         )
-    of_ancestors = projects.c.name == head.project, runs.c.commit.in_(head.ancestors), runs.c.state == "finished"
+    distances = commit_spellings(head.ancestors)
+    of_ancestors = projects.c.name == head.project, runs.c.commit.in_(distances), runs.c.state == "finished"
     candidates = [
         run
         for run in read_runs(database, *of_ancestors, runs.c.id != head.id)
@@ -64,7 +81,7 @@ def _baseline(database: Database, head: Run) -> Run:
             f"{missing}: project {head.project} has no finished run, for these targets and this kind of toolchain, of "
             f"its {counted(len(head.ancestors), 'ancestor')} from {short_commit(head.ancestors[0])} back"
         )
-    return max(candidates, key=lambda run: (-head.ancestors.index(run.commit), *_likeness(run, head)))
+    return max(candidates, key=lambda run: (-distances[run.commit], *_likeness(run, head)))
 
 
 def _likeness(run: Run, head: Run) -> tuple[int, ...]:

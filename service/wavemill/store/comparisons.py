@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from wavemill.errors import ForbiddenError, NotFoundError, RequestError
 from wavemill.gate.acceptance import picks
 from wavemill.gate.exact import Figures, JobKey, compare_figures
+from wavemill.gate.memory import compare_peaks
 from wavemill.gate.policy import PEAK_BYTES, AcceptRequest, Policy
 from wavemill.gate.records import Comparison, ComparisonRef, ComparisonRequest, Evidence
 from wavemill.gate.verdict import decide, in_order
@@ -18,9 +19,9 @@ from wavemill.gate.wording import counted
 from wavemill.limits import MAX_PAGE_ITEMS
 from wavemill.records import Page, Run
 from wavemill.store.acceptances import add_acceptance, with_acceptances
-from wavemill.store.baselines import choose_runs, shared_targets
+from wavemill.store.baselines import choose_runs, commit_spellings, shared_targets
 from wavemill.store.database import Database
-from wavemill.store.figures import read_builds, read_figures
+from wavemill.store.figures import read_builds, read_figures, read_peaks
 from wavemill.store.leases import Lease
 from wavemill.store.queries import cursor_position, get_run, list_jobs, read_page
 from wavemill.store.tables import chunks, comparisons, projects, runs
@@ -46,8 +47,8 @@ def create_comparison(database: Database, request: ComparisonRequest, *, allow_t
     if measures and (base.toolchain or head.toolchain) and not allow_toolchains:
         raise ForbiddenError("measuring would run an uploaded toolchain, and WAVEMILL_ALLOW_TOOLCHAINS is not set")
     if not measures:
-        cause = "the policy turns both off" if differ else "both runs have the same compiler"
-        exact.notes.append(f"Time and memory were not measured: {cause}.")
+        cause = "the policy turns time and memory off" if differ else "both runs have the same compiler"
+        exact.notes.append(f"Nothing was measured afresh: {cause}.")
     row = comparisons.insert().values(
         base_run_id=base.id,
         head_run_id=head.id,
@@ -159,7 +160,13 @@ def _compare_exactly(database: Database, base: Run, head: Run, policy: Policy) -
     if before.keys().isdisjoint(after):
         names = f"{next(iter(before))[0]!r} against {next(iter(after))[0]!r}"
         raise RequestError(f"{both} have no shader in common; their names look like {names}")
-    return replace(compare_figures(before, after, policy), notes=list(_differences(base, head)))
+    evidence = compare_figures(before, after, policy)
+    if base.profile_memory and head.profile_memory:
+        earlier, later = read_peaks(database, base), read_peaks(database, head)
+        memory = compare_peaks({key: (earlier[key], later[key]) for key in later if key in earlier}, policy)
+        evidence.regressions.extend(memory.regressions)
+        evidence.metrics.extend(memory.metrics)
+    return replace(evidence, notes=list(_differences(base, head)))
 
 
 def _require_compiled(run: Run, figures: Mapping[JobKey, Figures]) -> None:
@@ -175,5 +182,5 @@ def _differences(base: Run, head: Run) -> Iterator[str]:
     for option in ("project", "targets", "target_definitions", "env", "passes", "verify"):
         if getattr(base, option) != getattr(head, option):
             yield f"The runs differ in {option.replace('_', ' ')}."
-    if base.commit in head.ancestors[1:]:
-        yield f"The base is {counted(head.ancestors.index(base.commit), 'commit')} behind the nearest ancestor."
+    if distance := commit_spellings(head.ancestors).get(base.commit):
+        yield f"The base is {counted(distance, 'commit')} behind the nearest ancestor."

@@ -11,7 +11,7 @@ from wavemill.gate.memory import Peaks
 from wavemill.records import Run
 from wavemill.store.cache import Work, definition_text
 from wavemill.store.database import Database, in_batches, insert_new
-from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, profiles, results
+from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists, profiles, results
 
 
 class Compiled(NamedTuple):
@@ -63,6 +63,19 @@ def read_compiled(database: Database, run: Run) -> dict[JobKey, Compiled]:
             work = work._replace(target_definition=definitions.get(row.target), toolchain=run.toolchain)
             found[row.name, row.target] = Compiled(work, row.input_bytes, row.seconds)
     return found
+
+
+def read_peaks(database: Database, run: Run) -> dict[JobKey, Peaks]:
+    """Of a run that profiled memory."""
+    query = (
+        sa.select(jobs.c.name, jobs.c.target, phase_lists.c.names, results.c.phase_peak_bytes)
+        .select_from(jobs.join(results).join(phase_lists))
+        .where(jobs.c.run_id == run.id, jobs.c.status == "ok")
+        .order_by(jobs.c.id)
+    )
+    with database.read() as connection:
+        rows = connection.execute(query)
+        return {(name, target): list(zip(phases, peaks, strict=True)) for name, target, phases, peaks in rows}
 
 
 def find_profiles(database: Database, keys: Iterable[str]) -> dict[str, Peaks]:
