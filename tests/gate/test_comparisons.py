@@ -108,7 +108,9 @@ def test_a_baseline_may_have_an_abbreviated_hash(local):
 
 def test_runs_that_profiled_memory_gate_on_their_own_peaks(local):
     runs = [local.run(commit, {"a": {"peak": peak}}, profile_memory=True) for commit, peak in (("b", 10**6), ("a", 0))]
-    assert "makes ssa take more memory" in local.compare(*runs)["gate"]["headline"]
+    gate = local.compare(*runs)["gate"]
+    assert "makes ssa take more memory" in gate["headline"]
+    assert gate["reproduce"] == "wavemill run --profile-memory --toolchain builtin --project reproduce --no-verify a"
 
 
 def test_what_cannot_be_compared_is_refused_with_its_cause(local):

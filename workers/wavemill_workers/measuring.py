@@ -28,7 +28,7 @@ from wavemill.store.figures import Compiled, find_profiles, put_profiles, read_b
 from wavemill.store.leases import MAX_ATTEMPTS, Lease
 from wavemill.toolchain_ids import is_spirv_opt
 from wavemill_workers.jobs import compile_once, greet
-from wavemill_workers.protocol import Role
+from wavemill_workers.protocol import REST_PHASE, Role
 from wavemill_workers.sandbox import Installed, Sandbox
 from wavemill_workers.toolchains import ToolchainError, install
 
@@ -210,7 +210,8 @@ def _choose_shaders(
 def _times(reply: dict[str, Any]) -> Times:
     times: dict[str | None, float] = defaultdict(float, {None: reply["seconds"]})
     for name, seconds in zip(reply["phases"]["name"], reply["phases"]["seconds"], strict=True):
-        times[name] += seconds
+        if name != REST_PHASE:
+            times[name] += seconds
     return times
 
 

@@ -15,6 +15,8 @@ PHASE_BYTES = 128
 
 VERIFY_PHASE = "verify"
 LINT_PHASE = "lint"
+REST_PHASE = "other"
+"""The time of a spirv-opt process that its report does not list, rounding included."""
 
 Role = Literal["compile", "verify", "profile"]
 """What a child is started for. Only one that verifies loads NumPy; one that profiles compiles only in forks."""

@@ -19,11 +19,10 @@ from wavec.spirv import op
 from wavec.spirv.enums import Decoration
 from wavec.spirv.opcode_traits import IS_TYPE
 from wavec.targets import DEFAULT_TARGET, Target
-from wavemill_workers.protocol import LINT_PHASE, Role
+from wavemill_workers.protocol import LINT_PHASE, REST_PHASE, Role
 from wavemill_workers.replies import failure_reply, reply_for
 
 _TOOL = "spirv-opt"
-_REST_PHASE = "other"
 _FLAGS_IT_LACKS = {"--uniform-buffer-standard-layout", "--allow-localsizeid"}
 _REPORT_LINE = re.compile(r"^ *(\S+) +(\d+\.\d+)(?: +\S+){5} *$", re.MULTILINE)
 _EMPTY_MODULE = "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n"
@@ -51,7 +50,7 @@ def optimize_with_tool(
         return _refusal(request, done.returncode, _REPORT_LINE.sub("", log)), b""
     passes = _REPORT_LINE.findall(log)
     spent = [float(figure) for _, figure in passes]
-    phases = {"name": [*(name for name, _ in passes), _REST_PHASE], "seconds": [*spent, max(0, seconds - sum(spent))]}
+    phases = {"name": [*(name for name, _ in passes), REST_PHASE], "seconds": [*spent, max(0, seconds - sum(spent))]}
     timings = {"seconds": seconds, "phases": phases, "peak_resident_bytes": None}
     if only_time:
         return timings, b""

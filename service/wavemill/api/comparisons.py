@@ -16,6 +16,10 @@ from wavemill.gate.records import Comparison, ComparisonRef, ComparisonRequest, 
 from wavemill.records import DEFAULT_PROJECT, Job, Page
 from wavemill.store import comparisons, queries
 
+_REPORTS = {media_type: {"schema": {"type": "string"}} for media_type in MEDIA_TYPES.values()} | {
+    "application/json": {"schema": {"$ref": "#/components/schemas/Comparison"}}
+}
+
 router = APIRouter(tags=["comparisons"])
 
 
@@ -54,7 +58,7 @@ def get_gate(comparison_id: Id, database: Store) -> Gate:
 @router.get(
     "/comparisons/{comparison_id}/report",
     response_class=Response,
-    responses={200: {"content": {media_type: {} for media_type in MEDIA_TYPES.values()}}},
+    responses={200: {"content": _REPORTS}},
 )
 def get_report(comparison_id: Id, database: Store, format: Format = "text") -> Response:
     """A finished comparison, as the command prints it."""

@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from wavemill.gate.policy import FAULTS, PEAK_BYTES, STATISTICS, TIME
 from wavemill.gate.records import Gate, Regression, ShaderCounts
@@ -83,28 +84,25 @@ def _deed(lead: Regression, names: list[str], against: str) -> str:
 
 
 def _reproduce(base: Run, head: Run, lead: Regression, names: list[str], env_of: EnvOf) -> str:
-    if lead.metric == "missing":
+    is_measured = lead.metric in (TIME, PEAK_BYTES)
+    # One command line has one list of passes, and cannot show a shader that is gone.
+    if lead.metric == "missing" or (is_measured and base.passes != head.passes):
         return f"wavemill gate --base run:{base.id} --head run:{head.id}"
-    target = head.target_definitions.get(lead.target or "", lead.target)
-    if lead.metric not in (TIME, PEAK_BYTES) and head.toolchain is None:
-        verify = lead.metric == "mismatch"
-        return compile_command(names[0], env=env_of(names[0]), target=target, passes=head.passes, verify=verify)
-    if base.passes != head.passes:  # One command line has one list of passes.
-        return f"wavemill gate --base run:{base.id} --head run:{head.id}"
-    if lead.scope and head.targets:
-        target = head.target_definitions.get(head.targets[0], head.targets[0])
-    env = env_of(names[0])
-    paths = [name for name in names[:_SHADERS_TO_REPRODUCE] if env_of(name) == env]
-    words = ["wavemill", "gate", "--server=", "--project", "reproduce"]
-    words += [
-        "--base-toolchain",
-        base.toolchain or BUILT_IN_TOOLCHAIN,
-        "--toolchain",
-        head.toolchain or BUILT_IN_TOOLCHAIN,
-    ]
-    if base.toolchain == head.toolchain:
-        words = ["wavemill", "run", "--project", "reproduce", *words[-2:]]
+    if lead.scope:
+        paths, env, target_name = ["."], head.env, next(iter(head.targets), None)
+    else:
+        env, target_name = env_of(names[0]), lead.target
+        paths = [name for name in names[:_SHADERS_TO_REPRODUCE] if env_of(name) == env]
+    target = head.target_definitions.get(target_name or "", target_name)
+    command = partial(compile_command, env=env, target=target, passes=head.passes, verify=lead.metric == "mismatch")
+    if not is_measured and head.toolchain is None:
+        return command(paths[0])
+    if base.toolchain == head.toolchain or base.passes != head.passes:
+        words = ["run", *["--profile-memory"] * (lead.metric == PEAK_BYTES)]
+    else:
+        words = ["gate", "--server=", "--base-toolchain", base.toolchain or BUILT_IN_TOOLCHAIN]
+    words += ["--toolchain", head.toolchain or BUILT_IN_TOOLCHAIN, "--project", "reproduce"]
     words += ["--no-verify"] * (lead.metric != "mismatch")
-    command = compile_command(*paths, env=env, target=target, passes=head.passes, verify=False, program=words)
     registered = dict.fromkeys(filter(None, (base.toolchain, head.toolchain)))
-    return f"wavemill toolchain pull {shlex.join(registered)} && {command}"
+    pull = f"wavemill toolchain pull {shlex.join(registered)} && " * bool(registered)
+    return pull + command(*paths, program=["wavemill", *words])
