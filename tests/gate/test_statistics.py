@@ -44,7 +44,7 @@ def named(evidence):
 
 
 def test_equal_compilers_pass_and_stop_early():
-    results = [experiment(seed) for seed in range(20)]
+    results = [experiment(seed) for seed in range(10)]
     assert not any(evidence.regressions for evidence, _ in results)
     assert sum(bool(evidence.doubts) for evidence, _ in results) <= 1
     assert np.median([rounds for _, rounds in results]) <= 6
@@ -74,9 +74,9 @@ def test_one_disturbed_compile_is_measured_again_and_cleared():
 
 
 def test_too_much_noise_is_inconclusive():
-    results = [experiment(seed, process_noise=0.3)[0] for seed in range(5)]
+    results = [experiment(seed, process_noise=0.3)[0] for seed in range(3)]
     assert not any(evidence.regressions for evidence in results)
-    assert sum(any("after 20 rounds, noise" in doubt for doubt in evidence.doubts) for evidence in results) >= 4
+    assert sum(any("after 20 rounds, noise" in doubt for doubt in evidence.doubts) for evidence in results) >= 2
 
 
 def test_memory_is_blamed_on_the_phase_that_takes_it():

@@ -1,8 +1,13 @@
 """Real copies of wavec, patched and packed as wheels. The product has no slow mode."""
 
+import marshal
+import struct
 import time
 import timeit
 import zipfile
+from functools import cache
+from importlib.machinery import SourceFileLoader
+from importlib.util import MAGIC_NUMBER, cache_from_source
 from pathlib import Path
 
 import wavec
@@ -68,10 +73,19 @@ def pack(path, *patches, compiled=False):
     with zipfile.ZipFile(path, "w") as wheel:
         for file in sorted([*PACKAGE.rglob("*.py"), *(PACKAGE.rglob("*.so") if compiled else ())]):
             name = file.relative_to(PACKAGE).as_posix()
+            if not compiled and name not in additions:
+                wheel.writestr(cache_from_source(f"wavec/{name}"), _bytecode(file))
             wheel.writestr(f"wavec/{name}", file.read_bytes() + additions.pop(name, "").encode())
         wheel.writestr("wavec-0.dist-info/WHEEL", f"Wheel-Version: 1.0\nBuild: {Path(path).stem}\n")
     assert not additions
     return path
+
+
+@cache
+def _bytecode(file):
+    """Spares each copy compiling its source. The flag means that it is not checked against the source's date."""
+    code = SourceFileLoader("wavec", str(file)).get_code("wavec")
+    return MAGIC_NUMBER + struct.pack("<I8x", 1) + marshal.dumps(code)
 
 
 def slow_adce(least_size, seconds):
