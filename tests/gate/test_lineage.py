@@ -41,6 +41,11 @@ def test_a_branch_starts_from_its_merge_base_and_main_from_its_parent(commits):
         lineage(base_branch="trunk")
 
 
+def test_main_may_be_ahead_of_its_remote(commits):
+    git("update-ref", "refs/remotes/origin/main", commits["root"])
+    assert lineage().ancestors == [commits["fork"], commits["root"]]
+
+
 def test_a_pull_request_is_a_detached_merge(commits, monkeypatch):
     git("switch", "--detach")
     git("merge", "--no-edit", "topic")

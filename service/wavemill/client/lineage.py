@@ -39,7 +39,7 @@ def read_lineage(
     revision = checked_out if commit is None else resolve_revision(commit)
     is_checked_out = checked_out in (revision, commit)
     if branch is None and is_checked_out:
-        branch = _variable(_BRANCH_VARIABLES) or _git("symbolic-ref", "--short", "--quiet", "HEAD")
+        branch = _variable(_BRANCH_VARIABLES) or _current_branch()
     if not ancestors:
         ancestors = _from_git(revision, base_branch) if revision and revision != DEFAULT_COMMIT else []
     if not ancestors and is_checked_out and (known := _variable(_KNOWN_BASE_VARIABLES)) and known.strip("0"):
@@ -50,9 +50,10 @@ def read_lineage(
 def _from_git(revision: str, base_branch: str | None) -> list[str]:
     """The merge base and its ancestors. A commit on the base branch is its own merge base, and is left out."""
     named = base_branch or _variable(_TARGET_VARIABLES)
-    spellings = (
-        spelling for name in ([named] if named else _DEFAULT_BRANCHES) for spelling in (f"origin/{name}", name)
-    )
+    names = [named] if named else _DEFAULT_BRANCHES
+    spellings = [spelling for name in names for spelling in (f"origin/{name}", name)]
+    if _current_branch() in names:  # It may be ahead of its remote.
+        spellings = ["HEAD"]
     tip = next(filter(None, map(resolve_revision, spellings)), None)
     if tip is None and base_branch:
         raise RequestError(f"git does not know the base branch {base_branch!r}; fetch it first")
@@ -68,6 +69,10 @@ def _from_git(revision: str, base_branch: str | None) -> list[str]:
         nearest_first += [parent for parent in parents.get(commit, ()) if parent not in seen]
         seen.update(parents.get(commit, ()))
     return [commit for commit in nearest_first if commit != revision][:MAX_ANCESTORS]
+
+
+def _current_branch() -> str | None:
+    return _git("symbolic-ref", "--short", "--quiet", "HEAD")
 
 
 def _variable(names: Sequence[str]) -> str | None:
