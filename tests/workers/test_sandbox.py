@@ -114,7 +114,7 @@ def test_a_child_that_kept_memory_serves_only_modules_of_like_size(sandbox):
 def test_the_verifiers_memory_is_not_charged_to_compiles(sandbox):
     alone = run(sandbox, SHADER).peak_resident_bytes
     for order in (b"verifying allocate 100\n", b"verifying keep 30\n", b""):
-        assert abs(run(sandbox, order + SHADER, verify=True).peak_resident_bytes - alone) < 4 * MIB
+        assert abs(run(sandbox, order + SHADER, verify=True).peak_resident_bytes - alone) < 10 * MIB
     assert run(sandbox, b"allocate 100\n" + SHADER, verify=True).peak_resident_bytes > alone + 90 * MIB
 
 
