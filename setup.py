@@ -62,7 +62,7 @@ def extensions() -> list[Extension]:
         return []
     from mypyc.build import mypycify
 
-    level = os.environ.get("MYPYC_OPT_LEVEL", "2")
+    level = os.environ.get("MYPYC_OPT_LEVEL", "1")
     c_folder = f"{BUILD_FOLDER}/c-O{level}"
     compiled = mypycify(
         # Silent, because the modules that stay interpreted import NumPy, which an isolated build lacks.
