@@ -13,12 +13,24 @@ class TooLargeError(RequestError):
     """The request is past a stated limit."""
 
 
+class ModulesMissingError(RequestError):
+    """A run names modules that its sender has not uploaded."""
+
+
+class QueueFullError(WavemillError):
+    """The project has as much work waiting as it may."""
+
+
 class ForbiddenError(WavemillError):
-    """The operator has not allowed it, or the token is missing or wrong."""
+    """The operator has not allowed it, or the token does not."""
+
+
+class UnauthorizedError(ForbiddenError):
+    """The token is missing, unknown or revoked."""
 
 
 class NotFoundError(WavemillError):
-    """There is no such run, job, output, toolchain, comparison or baseline."""
+    """There is no such run, job, output, token, toolchain, comparison or baseline."""
 
 
 class UnavailableError(WavemillError):

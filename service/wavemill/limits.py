@@ -3,12 +3,12 @@
 import os
 from dataclasses import dataclass
 
+from wavemill.errors import TooLargeError
+
 MIB = 1 << 20
 
-MAX_MODULE_BYTES = 32 * MIB
-MAX_REQUEST_BYTES = 64 * MIB
-MAX_MODULES_PER_RUN = 200_000
-"""A module counts once for each target."""
+HIGHEST_MODULES_PER_RUN = 1_000_000
+"""What an operator may raise `Limits.modules_per_run` to."""
 MAX_MODULES_PER_UPLOAD = 10_000
 MAX_NAME_BYTES = 1024
 MAX_LABEL_BYTES = 256
@@ -22,6 +22,35 @@ TRANSFER_BYTES = 8 * MIB
 """Modules travel in batches that close once they hold this much."""
 
 DEFAULT_LEASE_SECONDS = 30.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """What a server takes. A module counts once for each target."""
+
+    module_mib: int = 32
+    request_mib: int = 64
+    modules_per_run: int = 200_000
+    queued_jobs: int = 500_000
+    """Of one project."""
+
+    @property
+    def module_bytes(self) -> int:
+        return self.module_mib * MIB
+
+    @property
+    def request_bytes(self) -> int:
+        return self.request_mib * MIB
+
+    def check_run_size(self, modules: int, targets: int) -> None:
+        if modules * targets > self.modules_per_run:
+            size = f"{modules:,} modules" + f" times {targets} targets" * (targets > 1)
+            raise TooLargeError(
+                f"{size} are more than the limit of {self.modules_per_run:,} in one run (WAVEMILL_MAX_MODULES_PER_RUN)"
+            )
+
+
+DEFAULT_LIMITS = Limits()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,11 +1,13 @@
 """What servers and Celery workers read from the environment."""
 
+from typing import Literal
+
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from wavemill.errors import RequestError
 from wavemill.home import embedded_database
-from wavemill.limits import DEFAULT_LEASE_SECONDS
+from wavemill.limits import DEFAULT_LEASE_SECONDS, DEFAULT_LIMITS, HIGHEST_MODULES_PER_RUN, Limits
 
 
 class Settings(BaseSettings):
@@ -16,6 +18,20 @@ class Settings(BaseSettings):
     lease_seconds: float = Field(default=DEFAULT_LEASE_SECONDS, ge=1, le=86_400)
     allow_toolchains: bool = False
     admin_token: SecretStr | None = None
+    log_format: Literal["text", "json"] = "text"
+    max_module_mib: int = Field(default=DEFAULT_LIMITS.module_mib, ge=1, le=256)
+    max_request_mib: int = Field(default=DEFAULT_LIMITS.request_mib, ge=1, le=1024)
+    max_modules_per_run: int = Field(default=DEFAULT_LIMITS.modules_per_run, ge=1, le=HIGHEST_MODULES_PER_RUN)
+    max_queued_jobs: int = Field(default=DEFAULT_LIMITS.queued_jobs, ge=1)
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(
+            module_mib=self.max_module_mib,
+            request_mib=self.max_request_mib,
+            modules_per_run=self.max_modules_per_run,
+            queued_jobs=self.max_queued_jobs,
+        )
 
     @property
     def database(self) -> str:

@@ -15,13 +15,15 @@ from wavemill.dispatch.local import LocalDispatcher
 from wavemill.gate.policy import STATISTICS
 from wavemill.limits import JobLimits
 from wavemill.records import ModuleRef, RunRequest
-from wavemill.store.blobs import add_modules, get_blobs
+from wavemill.store.blobs import get_blobs
 from wavemill.store.comparisons import cancel_measurement
 from wavemill.store.leases import MAX_ATTEMPTS, claim
 from wavemill.store.results import Outcome
 from wavemill.store.schema import open_database
+from wavemill.store.settling import settle, waiting_jobs
 from wavemill.store.submission import create_run
 from wavemill.store.toolchains import Toolchain
+from wavemill.store.uploads import add_modules
 from wavemill_workers.chunks import run_chunk
 
 USUAL = dict.fromkeys(STATISTICS, 0) | {"occupancy": 16, "vgprs": 40, "instructions": 200}
@@ -43,10 +45,10 @@ class Project:
         modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(shaders, digests, strict=True)]
         run = create_run(self.database, RunRequest(modules=modules, commit=commit, **options), build=None, slots=1)
         while finish and (lease := claim(self.database, "host:1", 60, run_id=run.id)):
-            waiting = lease.jobs()
+            waiting = waiting_jobs(lease)
             with self.database.read() as connection:
                 data = get_blobs(connection, digests)
-            lease.commit(waiting, {}, {work: outcome(json.loads(data[work.digest]), build) for work in waiting})
+            settle(lease, waiting, {}, {work: outcome(json.loads(data[work.digest]), build) for work in waiting})
         return run.id
 
     def post(self, path, status, **body):

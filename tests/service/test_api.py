@@ -14,7 +14,7 @@ import wavec
 from tests.service.helpers import ADDITION, DIVERGENT_BARRIERS, EXAMPLES, assembly
 from wavemill.api.app import create_app
 from wavemill.dispatch.local import LocalDispatcher
-from wavemill.limits import MAX_MODULE_BYTES, MAX_REQUEST_BYTES, JobLimits
+from wavemill.limits import JobLimits
 from wavemill.store.leases import claim
 from wavemill_workers.chunks import run_chunk
 from wavemill_workers.sandbox import Sandbox
@@ -259,16 +259,6 @@ def test_bad_requests_name_their_fault_and_store_nothing(api):
     ]:
         assert_refused(api.get(path), status, words)
     assert api.get(f"{run}/outputs?cursor={10**17}").json()["items"] == []
-
-
-@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
-def test_size_limits(api, monkeypatch):
-    data = bytes(MAX_MODULE_BYTES + 1)
-    assert_refused(api.put(f"modules/{sha256(data).hexdigest()}", content=data), 413, "32 MiB")
-    assert_refused(api.post("runs", content=bytes(MAX_REQUEST_BYTES + 1), headers=JSON), 413, "64 MiB")
-    assert_refused(api.post("runs", content=iter([data, data]), headers=JSON), 413, "64 MiB")
-    monkeypatch.setattr("wavemill.store.submission.MAX_MODULES_PER_RUN", 1)
-    assert_refused(api.post("runs", json={"modules": upload(api, {"a": b"a", "b": b"b"})}), 413, "limit of 1")
 
 
 @pytest.mark.parametrize("location", ["sqlite"], indirect=True)

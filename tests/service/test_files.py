@@ -73,7 +73,7 @@ def test_missing_paths_and_empty_folders(tmp_path):
 
 def test_too_many_modules(tmp_path, monkeypatch):
     touch(tmp_path, "a.spv", "b.spv")
-    monkeypatch.setattr("wavemill.client.discovery.MAX_MODULES_PER_RUN", 1)
+    monkeypatch.setattr("wavemill.client.discovery.HIGHEST_MODULES_PER_RUN", 1)
     with pytest.raises(TooLargeError, match="limit of 1"):
         names(".")
 

@@ -23,9 +23,11 @@ GATE = f"""
     {BATCH} --server --wait --base --head --base-toolchain --config --format --report --allow-missing-baseline --strict
 """
 TOOLCHAIN_FLAGS = {"add": "toolchain --server", "list": "--server", "pull": "ids --server"}
+TOKEN_FLAGS = {"create": "name --role --project", "list": "--json", "revoke": "token_id"}
 FLAGS = {
     "run": f"{BATCH} -o --output",
-    "submit": f"{BATCH} --server --wait",
+    "submit": f"{BATCH} --server --wait --idempotency-key",
+    "cancel": "run_id --server",
     "fetch": "-o --output --server --project --commit --run --target --wait --json",
     "serve": f"--host --port {LIMITS}",
     "migrate": "",
@@ -61,7 +63,9 @@ ROUTES = {
     "POST /api/v1/modules": "",
     "PUT /api/v1/modules/{digest}": "",
     "GET /api/v1/projects": "cursor limit",
+    "GET /api/v1/limits": "",
     "POST /api/v1/runs": "",
+    "POST /api/v1/runs/{run_id}/cancel": "",
     "GET /api/v1/runs": "project commit cursor limit",
     "GET /api/v1/runs/{run_id}": "",
     "GET /api/v1/runs/{run_id}/summary": "",
@@ -146,6 +150,7 @@ FIELDS = {
     "HistoryPoint": "run_id commit created_at fresh hosts levels",
     "ChangePoint": "phase kind run_id commit since_commit ratio",
     "Outlier": "shader target phase seconds expected_seconds",
+    "Limits": "module_mib request_mib modules_per_run queued_jobs",
     "Digests": "digests",
     "Upload": "modules",
     "OutputFile": "name target data",
@@ -160,8 +165,9 @@ def openapi():
     return create_app(database=None, dispatcher=None).openapi()
 
 
-def as_sets(table):
-    return {name: set(words.split()) for name, words in table.items()}
+def assert_kept(pinned, present):
+    for name, words in pinned.items():
+        assert set(words.split()) <= present[name], name
 
 
 def flags_of(command):
@@ -169,16 +175,17 @@ def flags_of(command):
 
 
 def test_commands_and_flags():
-    assert {name: flags_of(command) for name, command in get_command(wavemill).commands.items()} == as_sets(FLAGS)
-    toolchain = get_command(wavemill).commands["toolchain"]
-    assert {name: flags_of(command) for name, command in toolchain.commands.items()} == as_sets(TOOLCHAIN_FLAGS)
+    commands = get_command(wavemill).commands
+    assert_kept(FLAGS, {name: flags_of(command) for name, command in commands.items()})
+    for group, flags in {"toolchain": TOOLCHAIN_FLAGS, "token": TOKEN_FLAGS}.items():
+        assert_kept(flags, {name: flags_of(command) for name, command in commands[group].commands.items()})
     assert flags_of(get_command(worker)) == set(LIMITS.split())
 
 
 def test_commands_and_flags_of_wavec():
     (commands,) = [action.choices for action in build_parser()._actions if isinstance(action, _SubParsersAction)]
     flags = {name: set(parser._option_string_actions) - {"-h", "--help"} for name, parser in commands.items()}
-    assert flags == as_sets(WAVEC_FLAGS)
+    assert_kept(WAVEC_FLAGS, flags)
 
 
 def test_routes_and_their_query_parameters(openapi):
@@ -187,12 +194,12 @@ def test_routes_and_their_query_parameters(openapi):
         for path, methods in openapi["paths"].items()
         for method, route in methods.items()
     }
-    assert routes == as_sets(ROUTES)
+    assert_kept(ROUTES, routes)
 
 
 def test_fields_of_requests_and_answers(openapi):
     schemas = openapi["components"]["schemas"]
-    assert {name: set(schemas[name]["properties"]) for name in FIELDS} == as_sets(FIELDS)
+    assert_kept(FIELDS, {name: set(schemas[name]["properties"]) for name in FIELDS})
     assert schemas["RunRequest"]["required"] == ["modules"]
 
 

@@ -30,7 +30,7 @@ from tests.service.helpers import (
     write_files,
 )
 from wavemill.cli.progress import wait_for
-from wavemill.limits import MAX_MODULE_BYTES
+from wavemill.limits import DEFAULT_LIMITS
 from wavemill.records import Counts
 from wavemill.store.queries import get_run
 from wavemill.store.schema import open_database
@@ -128,7 +128,7 @@ def test_bad_files_fail_alone_and_odd_names_survive(tmp_path, store):
         "huge.spv": b"",
     }
     folder = write_files(tmp_path / "in", files)
-    os.truncate(folder / "huge.spv", MAX_MODULE_BYTES + 1)
+    os.truncate(folder / "huge.spv", DEFAULT_LIMITS.module_bytes + 1)
     os.mkfifo(folder / "pipe.spv")
     (folder / "dangling.spv").symlink_to("nowhere")
     (folder / "knot.spv").symlink_to("knot.spv")

@@ -9,17 +9,18 @@ import pytest
 
 from wavemill.records import CommonReason, Counts, ModuleRef, Phase, RejectedFile, RunRequest, Stats, VerdictCounts
 from wavemill.store import queries
-from wavemill.store.blobs import add_modules
+from wavemill.store.cancelling import cancel_run
 from wavemill.store.chunking import assign_chunks
-from wavemill.store.leases import claim
+from wavemill.store.leases import MAX_ATTEMPTS, claim, count_free
 from wavemill.store.results import Outcome
-from wavemill.store.submission import cancel_run, create_run
+from wavemill.store.settling import settle, waiting_jobs
+from wavemill.store.submission import create_run
 from wavemill.store.summary import summarize
-from wavemill.store.sweeping import chunks_to_publish, mark_published
 from wavemill.store.tables import STATS_COLUMNS
 from wavemill.store.toolchains import Toolchain, announce, announced_build
 from wavemill.store.totals import read_totals
-from wavemill_workers.chunks import MAX_ATTEMPTS, run_chunk
+from wavemill.store.uploads import add_modules
+from wavemill_workers.chunks import run_chunk
 
 TOOLCHAIN = Toolchain("build-1", "1.0", False)
 SUCCESS = Outcome(
@@ -48,8 +49,8 @@ def submit(database, files, build=TOOLCHAIN.build, **options):
 
 
 def commit(lease, outcome=SUCCESS):
-    waiting = lease.jobs()
-    return lease.commit(waiting, {}, dict.fromkeys(waiting, outcome))
+    waiting = waiting_jobs(lease)
+    return settle(lease, waiting, {}, dict.fromkeys(waiting, outcome))
 
 
 def drain(database, outcome=SUCCESS):
@@ -150,9 +151,8 @@ def test_a_held_chunk_cannot_be_claimed_until_it_is_released(database):
     submit(database, {"a.spv": b"a"})
     lease = claim(database, "first", 60)
     assert claim(database, "second", 60) is None
-    assert claim(database, "second", 60, chunk_id=lease.chunk_id) is None
     lease.release()
-    assert claim(database, "second", 60, chunk_id=lease.chunk_id).attempt == 2
+    assert claim(database, "second", 60).attempt == 2
 
 
 def test_only_the_current_attempt_commits_and_only_once(database):
@@ -203,24 +203,40 @@ def test_a_cancelled_run_takes_no_more_results(database):
     assert queries.get_run(database, run.id).state == queries.get_job(database, run.id, 1).status == "cancelled"
 
 
-def test_the_sweeper_finds_new_unclaimed_and_expired_chunks(database):
+def test_the_sweeper_counts_new_and_expired_chunks(database):
     submit(database, {"a.spv": b"a"})
-    due = chunks_to_publish(database, 60)
-    assert len(due) == 1
-    mark_published(database, due)
-    assert chunks_to_publish(database, 60) == []
-    assert chunks_to_publish(database, EXPIRED) == due
-
+    assert count_free(database, 10) == 1
     lease = claim(database, "worker", 60)
-    assert chunks_to_publish(database, EXPIRED) == []
+    assert count_free(database, 10) == 0
     assert read_totals(database).chunks == {"waiting": 0, "leased": 1, "expired": 0}
-    time.sleep(0.01)
-    replace(lease, seconds=0).renew()
-    time.sleep(0.01)
-    assert chunks_to_publish(database, 60) == due
-    assert read_totals(database).chunks["expired"] == 1
-    mark_published(database, due)
-    assert chunks_to_publish(database, 60) == []
+    replace(lease, seconds=EXPIRED).renew()
+    assert count_free(database, 10) == read_totals(database).chunks["expired"] == 1
+
+
+def test_a_small_run_does_not_wait_for_a_large_one(database):
+    large = submit(database, {f"{number}.spv": b"%06d" % number * 2000 for number in range(300)})
+    for _ in range(5):
+        assert commit(claim(database, "worker", 60))
+    small = submit(database, {f"{number}.spv": b"small %d" % number * 2000 for number in range(3)})
+    order = []
+    while lease := claim(database, "worker", 60):
+        order.append(lease.run_id)
+    assert len(order) > 30
+    assert order[:6] == [large.id, small.id] * 3
+
+
+def test_a_job_that_ends_its_workers_fails_alone(database):
+    run = submit(database, {"a.spv": b"a", "b.spv": b"deadly", "c.spv": b"c"})
+    for _ in range(2):
+        assert len(waiting_jobs(claim(database, "doomed", EXPIRED))) == 3
+    assert run_chunk(claim(database, "third", 60), sandbox=None)
+    while lease := claim(database, "worker", EXPIRED):
+        if lease.is_hopeless:
+            assert run_chunk(lease, sandbox=None)
+        elif [2] not in waiting_jobs(lease).values():
+            assert commit(lease)
+    jobs = queries.list_jobs(database, run.id).items
+    assert [job.failure and job.failure.kind for job in jobs] == [None, "lost", None]
 
 
 def test_the_api_learns_the_build_of_the_newest_worker(database):

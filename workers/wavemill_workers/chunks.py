@@ -1,25 +1,26 @@
 """Work through one claimed chunk while keeping its lease alive."""
 
-import os
-import socket
+import logging
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from wavemill.errors import UnavailableError
 from wavemill.store.blobs import get_blobs
-from wavemill.store.cache import Work, find_results
+from wavemill.store.cache import StoredResult, Work, find_results
 from wavemill.store.leases import MAX_ATTEMPTS, Lease
 from wavemill.store.results import Outcome
+from wavemill.store.settling import Waiting, settle, split, waiting_jobs
 from wavemill_workers.jobs import greet, run_job
 from wavemill_workers.sandbox import Sandbox, SandboxClosedError
 from wavemill_workers.toolchains import ToolchainError, install
 
 _RENEWALS_PER_LEASE = 3
+_EXPIRIES_BEFORE_SPLITTING = 2
+_RETRY_SECONDS = 0.5
 
-
-def worker_name() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
+log = logging.getLogger(__name__)
 
 
 def run_chunk(lease: Lease, sandbox: Sandbox) -> bool:
@@ -37,17 +38,20 @@ def run_chunk(lease: Lease, sandbox: Sandbox) -> bool:
 
 
 def _settle(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
-    waiting = lease.jobs()
-    if lease.attempt > MAX_ATTEMPTS:
+    if not (waiting := waiting_jobs(lease)):  # Its run was cancelled and pruned.
+        return False
+    if lease.expired_leases >= _EXPIRIES_BEFORE_SPLITTING and len(waiting) > 1:
+        return split(lease, waiting)
+    if lease.is_hopeless:
         given_up = Outcome.failed("lost", f"{MAX_ATTEMPTS} workers took this job and none of them finished it")
-        return lease.commit(waiting, {}, dict.fromkeys(waiting, given_up))
+        return _commit(lease, waiting, {}, dict.fromkeys(waiting, given_up))
     first = next(iter(waiting))
     try:
         toolchain = install(lease.database, first.toolchain, allowed=sandbox.allow_toolchains)
         sandbox = sandbox.for_toolchain(toolchain, verify=first.verify)
         build = greet(sandbox)["build"]
     except ToolchainError as error:
-        return lease.commit(waiting, {}, dict.fromkeys(waiting, Outcome.failed("toolchain", str(error))))
+        return _commit(lease, waiting, {}, dict.fromkeys(waiting, Outcome.failed("toolchain", str(error))))
     with lease.database.read() as connection:
         # Another run may have compiled some of these since they were submitted.
         known = find_results(connection, waiting, build)
@@ -58,7 +62,25 @@ def _settle(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
             return False
         if work not in known:
             fresh[work] = run_job(sandbox, work, modules[work.digest])
-    return lease.commit(waiting, known, fresh)
+    return _commit(lease, waiting, known, fresh)
+
+
+def _commit(lease: Lease, waiting: Waiting, known: Mapping[Work, StoredResult], fresh: Mapping[Work, Outcome]) -> bool:
+    """Outlasts a restart of the database, which would otherwise cost the work and one of the chunk's attempts."""
+    deadline = time.monotonic() + lease.seconds
+    while True:
+        try:
+            is_settled = settle(lease, waiting, known, fresh)
+            break
+        except UnavailableError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(_RETRY_SECONDS)
+    for work, outcome in fresh.items():
+        if is_settled and (failure := outcome.failure):
+            ids = {"run_id": lease.run_id, "job_id": waiting[work][0]}
+            log.info("job failed", extra={**ids, "kind": failure["kind"], "phase": failure["phase"]})
+    return is_settled
 
 
 @contextmanager

@@ -44,8 +44,10 @@ def main() -> None:
 def _work(sandboxes: list[Sandbox]) -> None:
     # Imported only now, so that the children warm up meanwhile.
     gc.disable()
+    from wavec.build import build_id
     from wavemill.store.database import Database
     from wavemill_workers.claiming import Claimer
+    from wavemill_workers.heartbeat import Heartbeat
 
     gc.freeze()
     gc.enable()
@@ -56,6 +58,10 @@ def _work(sandboxes: list[Sandbox]) -> None:
     claimers = [Claimer(database, sandbox, orders["lease_seconds"], orders["run_id"]) for sandbox in sandboxes]
     for claimer in claimers:
         claimer.start()
+    heartbeat = None
+    if orders["run_id"] is None:  # One that serves a single command is no worker of the server.
+        heartbeat = Heartbeat(database, len(sandboxes), build_id())
+        heartbeat.start()
     for _ in sys.stdin.buffer:
         for claimer in claimers:
             claimer.wake()
@@ -63,6 +69,8 @@ def _work(sandboxes: list[Sandbox]) -> None:
         claimer.stop()
     for claimer in claimers:
         claimer.join(_RELEASE_SECONDS)
+    if heartbeat:
+        heartbeat.stop()
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ class _LeaseLostError(Exception):
 def measure_comparison(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
     """Whether this attempt's measurement was committed."""
     assert lease.comparison_id is not None
-    if lease.attempt > MAX_ATTEMPTS:
+    if lease.is_hopeless:
         doubt = f"{MAX_ATTEMPTS} workers began to measure it, and none of them finished"
         return commit_measurement(lease, Evidence(doubts=[doubt]))
     try:

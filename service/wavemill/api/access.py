@@ -1,31 +1,68 @@
-"""What the operator allows."""
+"""Who may use the API."""
 
 import secrets
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import Depends, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
 from pydantic import SecretStr
 
-from wavemill.errors import ForbiddenError
+from wavemill.callers import OPERATOR, Caller
+from wavemill.errors import ForbiddenError, UnauthorizedError
+from wavemill.store import tokens
+from wavemill.store.database import Database
+
+bearer = HTTPBearer(auto_error=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Access:
     allow_toolchains: bool = False
     admin_token: SecretStr | None = None
+    is_exposed: bool = False
+    """Whether it listens beyond loopback."""
+
+    def identify(self, database: Database, secret: str | None) -> Caller:
+        if secret:
+            admin = self.admin_token.get_secret_value() if self.admin_token else ""
+            if secrets.compare_digest(secret.encode(errors="replace"), admin.encode(errors="replace")):
+                return Caller(role="admin")
+            if caller := tokens.find_caller(database, secret):
+                return caller
+        if self.is_exposed or tokens.has_tokens(database):
+            cause = "this token is not known here" if secret else "this server needs a token"
+            raise UnauthorizedError(f"{cause}; `wavemill token create` makes one, and clients send WAVEMILL_TOKEN")
+        return OPERATOR
 
     def require_toolchains(self) -> None:
         if not self.allow_toolchains:
             raise ForbiddenError("uploaded toolchains are off; the operator can set WAVEMILL_ALLOW_TOOLCHAINS=1")
 
-    def require_admin(self, credentials: HTTPAuthorizationCredentials | None) -> None:
-        if self.admin_token is None:
-            raise ForbiddenError("this needs an admin token, and the operator has not set WAVEMILL_ADMIN_TOKEN")
-        given = credentials.credentials if credentials else ""
-        if not secrets.compare_digest(given.encode(), self.admin_token.get_secret_value().encode()):
-            raise ForbiddenError("this needs the admin token, which the command reads from WAVEMILL_TOKEN")
+
+class GuardedRoute(APIRoute):
+    """Checks the token before the body is read. Reading takes the read role, and anything else at least submit."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guard(request: Request) -> Response:
+            credentials, state = await bearer(request), request.app.state
+            caller = await run_in_threadpool(
+                state.access.identify, state.database, credentials and credentials.credentials
+            )
+            if request.method != "GET":
+                caller.require("submit")
+                # A page on another site could otherwise post to a server that has no tokens.
+                if not caller.has_token and request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+                    raise ForbiddenError("a page of another site may not send this request")
+            request.state.caller = caller
+            return await handle(request)
+
+        return guard
 
 
 async def _access(request: Request) -> Access:
@@ -33,5 +70,10 @@ async def _access(request: Request) -> Access:
     return access
 
 
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
+
+
 Allowed = Annotated[Access, Depends(_access)]
-Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+Who = Annotated[Caller, Depends(_caller)]

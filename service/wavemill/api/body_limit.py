@@ -4,12 +4,13 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from wavemill.limits import MAX_REQUEST_BYTES, MIB
+from wavemill.limits import Limits
 
 
 class BodyLimit:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, limits: Limits) -> None:
         self._app = app
+        self._limits = limits
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -19,11 +20,12 @@ class BodyLimit:
 
         async def receive_within_limit() -> Message:
             nonlocal received
-            if max(declared, received) <= MAX_REQUEST_BYTES:
+            if max(declared, received) <= self._limits.request_bytes:
                 message = await receive()
                 received += len(message.get("body", b""))
-                if received <= MAX_REQUEST_BYTES:
+                if received <= self._limits.request_bytes:
                     return message
-            raise HTTPException(413, f"the request is past the limit of {MAX_REQUEST_BYTES // MIB} MiB")
+            limit = f"{self._limits.request_mib} MiB (WAVEMILL_MAX_REQUEST_MIB)"
+            raise HTTPException(413, f"the request is past the limit of {limit}")
 
         await self._app(scope, receive_within_limit, send)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from wavemill.api.access import Allowed
-from wavemill.api.context import Store, Workers
+from wavemill.api.access import Allowed, GuardedRoute, Who
+from wavemill.api.context import IdempotencyKey, Store, Workers
 from wavemill.api.runs import DEFAULT_LIMIT, Cursor, Id, Limit
 from wavemill.client.backend import all_items
 from wavemill.errors import RequestError
@@ -20,13 +20,22 @@ _REPORTS = {media_type: {"schema": {"type": "string"}} for media_type in MEDIA_T
     "application/json": {"schema": {"$ref": "#/components/schemas/Comparison"}}
 }
 
-router = APIRouter(tags=["comparisons"])
+router = APIRouter(tags=["comparisons"], route_class=GuardedRoute)
 
 
 @router.post("/comparisons", status_code=201)
-def create_comparison(body: ComparisonRequest, database: Store, workers: Workers, access: Allowed) -> Comparison:
+def create_comparison(
+    body: ComparisonRequest,
+    database: Store,
+    caller: Who,
+    workers: Workers,
+    access: Allowed,
+    idempotency_key: IdempotencyKey = None,
+) -> Comparison:
     """Compare two finished runs. If their compilers differ, it is `measuring` until a worker has timed them."""
-    comparison = comparisons.create_comparison(database, body, allow_toolchains=access.allow_toolchains)
+    comparison = comparisons.create_comparison(
+        database, body, allow_toolchains=access.allow_toolchains, caller=caller, idempotency_key=idempotency_key
+    )
     workers.wake()
     return comparison
 
@@ -34,25 +43,28 @@ def create_comparison(body: ComparisonRequest, database: Store, workers: Workers
 @router.get("/comparisons")
 def list_comparisons(
     database: Store,
+    caller: Who,
     project: str | None = None,
     commit: Annotated[str | None, Query(description="The head's commit.")] = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[ComparisonRef]:
     """Comparisons, newest first."""
-    return comparisons.list_comparisons(database, project=project, commit=commit, cursor=cursor, limit=limit)
+    return comparisons.list_comparisons(
+        database, caller=caller, project=project, commit=commit, cursor=cursor, limit=limit
+    )
 
 
 @router.get("/comparisons/{comparison_id}")
-def get_comparison(comparison_id: Id, database: Store) -> Comparison:
+def get_comparison(comparison_id: Id, database: Store, caller: Who) -> Comparison:
     """The verdict, the regressions, and the totals of each metric."""
-    return comparisons.get_comparison(database, comparison_id)
+    return comparisons.get_comparison(database, comparison_id, caller)
 
 
 @router.get("/comparisons/{comparison_id}/gate")
-def get_gate(comparison_id: Id, database: Store) -> Gate:
+def get_gate(comparison_id: Id, database: Store, caller: Who) -> Gate:
     """The verdict alone."""
-    return comparisons.get_comparison(database, comparison_id).gate
+    return comparisons.get_comparison(database, comparison_id, caller).gate
 
 
 @router.get(
@@ -60,9 +72,9 @@ def get_gate(comparison_id: Id, database: Store) -> Gate:
     response_class=Response,
     responses={200: {"content": _REPORTS}},
 )
-def get_report(comparison_id: Id, database: Store, format: Format = "text") -> Response:
+def get_report(comparison_id: Id, database: Store, caller: Who, format: Format = "text") -> Response:
     """A finished comparison, as the command prints it."""
-    comparison = comparisons.get_comparison(database, comparison_id)
+    comparison = comparisons.get_comparison(database, comparison_id, caller)
     if comparison.state != "finished":
         raise RequestError(f"comparison {comparison_id} is still being measured")
 
@@ -73,14 +85,15 @@ def get_report(comparison_id: Id, database: Store, format: Format = "text") -> R
 
 
 @router.post("/comparisons/{comparison_id}/acceptances", status_code=201)
-def accept_regressions(comparison_id: Id, body: AcceptRequest, database: Store) -> Comparison:
+def accept_regressions(comparison_id: Id, body: AcceptRequest, database: Store, caller: Who) -> Comparison:
     """Accept regressions with a reason, so that this and later comparisons of the project do not fail on them."""
-    return comparisons.accept_regressions(database, comparison_id, body)
+    return comparisons.accept_regressions(database, comparison_id, body, caller)
 
 
 @router.get("/history")
 def get_history(
     database: Store,
+    caller: Who,
     project: str = DEFAULT_PROJECT,
     branch: str | None = None,
     limit: Annotated[int, Query(ge=1, le=1000, description="How many of the newest commits.")] = DEFAULT_LIMIT,
@@ -88,4 +101,5 @@ def get_history(
     """Compile time by commit and pass, where it changed, and the shaders that are slow for their size."""
     from wavemill.store.history import read_history  # Brings in SciPy.
 
+    caller.require_project(project)
     return read_history(database, project, branch=branch, limit=limit)

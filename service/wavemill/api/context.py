@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Header, Request
 
 from wavemill.dispatch import Dispatcher
+from wavemill.limits import Limits
 from wavemill.store.database import Database
 
 
@@ -18,5 +19,14 @@ async def _dispatcher(request: Request) -> Dispatcher:
     return dispatcher
 
 
+async def _limits(request: Request) -> Limits:
+    limits: Limits = request.app.state.limits
+    return limits
+
+
+IdempotencyKey = Annotated[
+    str | None, Header(description="Any text. A request that is repeated with the same key has its effect once.")
+]
+Allowance = Annotated[Limits, Depends(_limits)]
 Store = Annotated[Database, Depends(_database)]
 Workers = Annotated[Dispatcher, Depends(_dispatcher)]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, WithJsonSchema
 
-from wavemill.limits import MAX_MODULES_PER_RUN, MAX_MODULES_PER_UPLOAD
+from wavemill.limits import HIGHEST_MODULES_PER_RUN, MAX_MODULES_PER_UPLOAD
 
 
 def _decode(value: object) -> object:
@@ -26,7 +26,7 @@ class Digests(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    digests: list[str] = Field(max_length=MAX_MODULES_PER_RUN, fail_fast=True)
+    digests: list[str] = Field(max_length=HIGHEST_MODULES_PER_RUN, fail_fast=True)
 
 
 class Upload(BaseModel):

@@ -5,38 +5,47 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request
 from fastapi.concurrency import run_in_threadpool
 
-from wavemill.api.context import Store
+from wavemill.api.access import GuardedRoute, Who
+from wavemill.api.context import Allowance, Store
 from wavemill.api.messages import Digests, Upload
 from wavemill.digests import DIGEST_PATTERN, digest_of
 from wavemill.errors import RequestError
-from wavemill.store import blobs
+from wavemill.limits import Limits
+from wavemill.store import uploads
 
 BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
-router = APIRouter(prefix="/modules", tags=["modules"])
+router = APIRouter(tags=["modules"], route_class=GuardedRoute)
 
 
-@router.post("/missing")
-def find_missing_modules(body: Digests, database: Store) -> Digests:
+@router.get("/limits")
+async def get_limits(limits: Allowance) -> Limits:
+    """What this server takes."""
+    return limits
+
+
+@router.post("/modules/missing")
+def find_missing_modules(body: Digests, database: Store, caller: Who) -> Digests:
     """Of these digests, the ones that need uploading."""
-    return Digests(digests=blobs.missing_modules(database, body.digests))
+    return Digests(digests=uploads.missing_modules(database, body.digests, caller))
 
 
-@router.post("")
-def upload_modules(body: Upload, database: Store) -> Digests:
+@router.post("/modules")
+def upload_modules(body: Upload, database: Store, caller: Who, limits: Allowance) -> Digests:
     """Store several modules, and return their digests in order. Repeating an upload changes nothing."""
-    return Digests(digests=blobs.add_modules(database, body.modules))
+    return Digests(digests=uploads.add_modules(database, body.modules, caller, limits))
 
 
-@router.put("/{digest}", status_code=204, openapi_extra={"requestBody": {"required": True, "content": BINARY}})
+@router.put("/modules/{digest}", status_code=204, openapi_extra={"requestBody": {"required": True, "content": BINARY}})
 async def upload_module(
-    digest: Annotated[str, Path(pattern=DIGEST_PATTERN)], request: Request, database: Store
+    digest: Annotated[str, Path(pattern=DIGEST_PATTERN)],
+    request: Request,
+    database: Store,
+    caller: Who,
+    limits: Allowance,
 ) -> None:
     """Store one module, sent as it is."""
-    await run_in_threadpool(_add_checked, database, digest, await request.body())
-
-
-def _add_checked(database: Store, digest: str, data: bytes) -> None:
-    if (actual := digest_of(data)) != digest:
+    data = await request.body()
+    if (actual := await run_in_threadpool(digest_of, data)) != digest:
         raise RequestError(f"the body's SHA-256 digest is {actual}, not {digest}")
-    blobs.add_modules(database, [data])
+    await run_in_threadpool(uploads.add_modules, database, [data], caller, limits)

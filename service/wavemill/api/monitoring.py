@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, FastAPI, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -16,6 +16,10 @@ from wavemill.store.tables import REVISION
 from wavemill.store.totals import Totals, read_totals
 
 router = APIRouter(tags=["monitoring"])
+
+
+def add_monitoring(app: FastAPI) -> None:
+    app.include_router(router)
 
 
 @router.get("/healthz")

@@ -1,17 +1,19 @@
 """Routes that start runs and read their results."""
 
+import logging
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Depends, Path, Query, Response
 
-from wavemill.api.access import Allowed
-from wavemill.api.context import Store, Workers
+from wavemill.api.access import Allowed, GuardedRoute, Who
+from wavemill.api.context import Allowance, IdempotencyKey, Store, Workers
 from wavemill.api.messages import OutputFile
 from wavemill.api.modules import BINARY
 from wavemill.limits import MAX_PAGE_ITEMS
 from wavemill.records import Finding, Job, JobStatus, Level, Page, Project, Remark, Run, RunRequest, Summary, Verdict
-from wavemill.store import queries, submission, summary
+from wavemill.store import cancelling, queries, submission, summary
+from wavemill.store.admission import Idempotency, Terms
 
 Id = Annotated[int, Path(ge=1, lt=10**18)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS, description="The most items on a page.")]
@@ -21,52 +23,79 @@ OfTarget = Annotated[str | None, Query(description="Only those for this one of t
 
 DEFAULT_LIMIT = 100
 
-router = APIRouter(tags=["runs"])
+log = logging.getLogger(__name__)
+router = APIRouter(tags=["runs"], route_class=GuardedRoute)
+
+
+def _visible_run(run_id: Id, database: Store, caller: Who) -> int:
+    return queries.get_run(database, run_id, caller).id
+
+
+RunId = Annotated[int, Depends(_visible_run)]
 
 
 @router.get("/projects")
-def list_projects(database: Store, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Page[Project]:
+def list_projects(database: Store, caller: Who, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Page[Project]:
     """Projects, oldest first. A project exists from its first run."""
-    return queries.list_projects(database, cursor=cursor, limit=limit)
+    return queries.list_projects(database, caller=caller, cursor=cursor, limit=limit)
 
 
 @router.post("/runs", status_code=201)
-def create_run(body: RunRequest, database: Store, workers: Workers, access: Allowed) -> Run:
+def create_run(
+    body: RunRequest,
+    database: Store,
+    workers: Workers,
+    access: Allowed,
+    caller: Who,
+    limits: Allowance,
+    idempotency_key: IdempotencyKey = None,
+) -> Run:
     """Start compiling modules that have been uploaded. The run is durable once this answers."""
     if body.toolchain is not None:
         access.require_toolchains()
-    run = submission.create_run(database, body, build=workers.build(), slots=workers.slots)
+    terms = Terms(caller=caller, limits=limits, idempotency=Idempotency.of(idempotency_key, body))
+    run = submission.create_run(database, body, build=workers.build(), slots=workers.slots, terms=terms)
     workers.wake()
+    log.info("run accepted", extra={"run_id": run.id, "project": run.project, "jobs": run.counts.total})
     return run
+
+
+@router.post("/runs/{run_id}/cancel")
+def cancel_run(run_id: RunId, database: Store) -> Run:
+    """Drop the jobs that have no result yet. A run that has ended is left as it is."""
+    cancelling.cancel_run(database, run_id)
+    log.info("run cancelled", extra={"run_id": run_id})
+    return queries.get_run(database, run_id)
 
 
 @router.get("/runs")
 def list_runs(
     database: Store,
+    caller: Who,
     project: str | None = None,
     commit: str | None = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Run]:
     """Runs, newest first."""
-    return queries.list_runs(database, project=project, commit=commit, cursor=cursor, limit=limit)
+    return queries.list_runs(database, caller=caller, project=project, commit=commit, cursor=cursor, limit=limit)
 
 
 @router.get("/runs/{run_id}")
-def get_run(run_id: Id, database: Store) -> Run:
+def get_run(run_id: Id, database: Store, caller: Who) -> Run:
     """A run's state and counts. Cheap enough to poll."""
-    return queries.get_run(database, run_id)
+    return queries.get_run(database, run_id, caller)
 
 
 @router.get("/runs/{run_id}/summary")
-def get_summary(run_id: Id, database: Store) -> Summary:
+def get_summary(run_id: RunId, database: Store) -> Summary:
     """Time by phase, verdicts, counts of findings, totals by target, and the slowest and costliest shaders."""
     return summary.summarize(database, run_id)
 
 
 @router.get("/runs/{run_id}/jobs")
 def list_jobs(
-    run_id: Id,
+    run_id: RunId,
     database: Store,
     status: JobStatus | None = None,
     verdict: Annotated[Verdict | None, Query(description="Jobs with an entry point that has this verdict.")] = None,
@@ -82,13 +111,13 @@ def list_jobs(
 
 
 @router.get("/runs/{run_id}/jobs/{job_id}")
-def get_job(run_id: Id, job_id: Id, database: Store) -> Job:
+def get_job(run_id: RunId, job_id: Id, database: Store) -> Job:
     """One job, as in the list."""
     return queries.get_job(database, run_id, job_id)
 
 
 @router.get("/runs/{run_id}/jobs/{job_id}/output", response_class=Response, responses={200: {"content": BINARY}})
-def get_output(run_id: Id, job_id: Id, database: Store) -> Response:
+def get_output(run_id: RunId, job_id: Id, database: Store) -> Response:
     """One optimised module."""
     output = queries.get_output(database, run_id, job_id)
     disposition = f"attachment; filename*=UTF-8''{quote(output.name.rpartition('/')[2])}"
@@ -97,7 +126,7 @@ def get_output(run_id: Id, job_id: Id, database: Store) -> Response:
 
 @router.get("/runs/{run_id}/findings")
 def list_findings(
-    run_id: Id,
+    run_id: RunId,
     database: Store,
     job_id: OfJob = None,
     target: OfTarget = None,
@@ -114,7 +143,7 @@ def list_findings(
 
 @router.get("/runs/{run_id}/remarks")
 def list_remarks(
-    run_id: Id,
+    run_id: RunId,
     database: Store,
     job_id: OfJob = None,
     target: OfTarget = None,
@@ -131,7 +160,7 @@ def list_remarks(
 
 @router.get("/runs/{run_id}/outputs")
 def list_outputs(
-    run_id: Id, database: Store, target: OfTarget = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+    run_id: RunId, database: Store, target: OfTarget = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> Page[OutputFile]:
     """The optimised modules of a run, many at a time. A page also ends once it holds 8 MiB."""
     page = queries.list_outputs(database, run_id, target=target, cursor=cursor, limit=limit)

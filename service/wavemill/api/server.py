@@ -10,11 +10,13 @@ from wavemill.api.access import Access
 from wavemill.api.app import create_app
 from wavemill.dispatch import Dispatcher
 from wavemill.dispatch.local import LocalDispatcher
-from wavemill.errors import UnavailableError
+from wavemill.errors import RequestError, UnavailableError
 from wavemill.limits import JobLimits
+from wavemill.logs import configure_logging
 from wavemill.settings import Settings
 from wavemill.store.database import Database
 from wavemill.store.schema import open_database
+from wavemill.store.tokens import has_tokens
 
 _DRAIN_SECONDS = 10
 
@@ -22,18 +24,23 @@ log = logging.getLogger(__name__)
 
 
 def serve(settings: Settings, host: str, port: int, slots: int, limits: JobLimits) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("wavemill").setLevel(logging.INFO)
+    configure_logging(settings.log_format)
     database = open_database(settings.database)
-    access = Access(allow_toolchains=settings.allow_toolchains, admin_token=settings.admin_token)
-    app = create_app(database, _dispatcher(settings, database, slots, limits), access)
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
+        is_exposed = not ipaddress.ip_address(address).is_loopback
+        if is_exposed and settings.admin_token is None and not has_tokens(database):
+            raise RequestError(
+                f"with no tokens the server listens on loopback only, not on {address}; "
+                "run `wavemill token create`, or set WAVEMILL_ADMIN_TOKEN"
+            )
+        access = Access(
+            allow_toolchains=settings.allow_toolchains, admin_token=settings.admin_token, is_exposed=is_exposed
+        )
+        app = create_app(database, _dispatcher(settings, database, slots, limits), access, settings.limits)
         workers = "Celery workers" if settings.broker_url else "local workers"
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
         log.info("serving on %s with %s and the database %s", url, workers, database)
-        if not ipaddress.ip_address(address).is_loopback:
-            log.warning("the API has no authentication: anyone who can reach this address can read and submit runs")
         config = uvicorn.Config(app, log_config=None, lifespan="on", timeout_graceful_shutdown=_DRAIN_SECONDS)
         uvicorn.Server(config).run([listener])
 

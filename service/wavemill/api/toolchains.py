@@ -5,14 +5,15 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from wavemill.api.access import Allowed, Credentials
+from wavemill.api.access import Allowed, GuardedRoute, Who
 from wavemill.api.context import Store
 from wavemill.api.modules import BINARY
 from wavemill.api.runs import DEFAULT_LIMIT, Cursor, Limit
+from wavemill.errors import ForbiddenError
 from wavemill.records import Page, RegisteredToolchain
 from wavemill.store import registry
 
-router = APIRouter(prefix="/toolchains", tags=["toolchains"])
+router = APIRouter(prefix="/toolchains", tags=["toolchains"], route_class=GuardedRoute)
 
 
 @router.post("", status_code=201, openapi_extra={"requestBody": {"required": True, "content": BINARY}})
@@ -20,13 +21,17 @@ async def register_toolchain(
     request: Request,
     database: Store,
     access: Allowed,
-    credentials: Credentials,
+    caller: Who,
     name: Annotated[str, Query(description="What to call it in lists and messages.")] = "toolchain",
     flag: Annotated[list[str] | None, Query(description="A flag for spirv-opt. Can be repeated.")] = None,
 ) -> RegisteredToolchain:
-    """Store a wavec wheel, or a zip archive with `bin/spirv-opt`. Workers run it, so this needs the admin token."""
+    """Store a wavec wheel, or a zip archive with `bin/spirv-opt`. Workers run it, so this needs an admin token."""
     access.require_toolchains()
-    access.require_admin(credentials)
+    if not (caller.has_token and caller.may("admin") and caller.projects is None):
+        raise ForbiddenError(
+            "a toolchain sees all shaders, so this needs an admin token for all projects in WAVEMILL_TOKEN; "
+            "the operator can set WAVEMILL_ADMIN_TOKEN, or use `wavemill token create`"
+        )
     return await run_in_threadpool(registry.register_toolchain, database, await request.body(), name, flag or [])
 
 

@@ -40,6 +40,7 @@ class Batch:
     verify: bool
     profile_memory: bool
     remarks: bool
+    idempotency_key: str | None = None
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Batch":
@@ -57,6 +58,7 @@ class Batch:
             verify=options["verify"],
             profile_memory=options["profile_memory"],
             remarks=options["remarks"],
+            idempotency_key=options.get("idempotency_key"),
         )
         check_label("project", batch.project)
         check_label("commit", batch.lineage.commit)
@@ -122,6 +124,7 @@ def _worker_for(batch: Batch, inputs: Inputs, slots: int | None, limits: JobLimi
 
 
 def _submit(backend: Backend, batch: Batch, inputs: Inputs) -> tuple[Run, int]:
+    backend.limits.check_run_size(len(inputs.files), len(batch.targets.names) or 1)
     toolchain = toolchain_for(backend, batch.toolchain)
     with progress_bar("Reading", len(inputs.files)) as show:
         uploaded = upload_files(backend, inputs.files, batch.environments.override_for, show)
@@ -142,4 +145,4 @@ def _submit(backend: Backend, batch: Batch, inputs: Inputs) -> tuple[Run, int]:
         profile_memory=batch.profile_memory,
         remarks=batch.remarks,
     )
-    return backend.create_run(request), uploaded.sent
+    return backend.create_run(request, batch.idempotency_key), uploaded.sent

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from wavemill.cli import gate_commands, toolchain_commands
+from wavemill.cli import gate_commands, operator_commands, token_commands, toolchain_commands
 from wavemill.cli import parameters as p
-from wavemill.limits import JobLimits, usable_cores
+from wavemill.limits import JobLimits
 
 app = typer.Typer(
     add_completion=False,
@@ -17,6 +17,8 @@ app = typer.Typer(
 )
 app.add_typer(gate_commands.app)
 app.add_typer(toolchain_commands.app, name="toolchain")
+app.add_typer(operator_commands.app)
+app.add_typer(token_commands.app, name="token")
 
 
 def _show_version(wanted: bool) -> None:
@@ -88,6 +90,10 @@ def submit(
     ancestors: p.Ancestors = None,
     toolchain: p.Toolchain = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the results. Implied without a server.")] = False,
+    idempotency_key: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Submitting again with the same key joins the first run, and adds none."),
+    ] = None,
     as_json: p.Json = False,
     env: p.Env = None,
     env_for: p.EnvFor = None,
@@ -155,33 +161,13 @@ def fetch(
 
 
 @app.command()
-def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 picks a free one.")] = 8000,
-    concurrency: p.Concurrency = None,
-    timeout: p.Timeout = p.DEFAULT_LIMITS.seconds,
-    memory_limit: p.MemoryLimit = p.DEFAULT_LIMITS.memory_mib,
+def cancel(
+    run_id: Annotated[int, typer.Argument(min=1, max=10**18 - 1, metavar="RUN", help="The id that `submit` printed.")],
+    server: p.Server = None,
 ) -> None:
-    """Start the HTTP API.
+    """Drop the jobs of a run that have no result yet."""
+    from wavemill.cli.connect import connect
 
-    It uses the embedded store and local workers, unless WAVEMILL_DATABASE_URL and WAVEMILL_BROKER_URL are set.
-    """
-    from wavemill.api import server
-    from wavemill.settings import load_settings
-
-    limits = JobLimits(seconds=timeout, memory_mib=memory_limit)
-    server.serve(load_settings(), host, port, concurrency or usable_cores(), limits)
-
-
-@app.command()
-def migrate() -> None:
-    """Create or upgrade the schema of WAVEMILL_DATABASE_URL, or else of the embedded store."""
-    from wavemill.settings import load_settings
-    from wavemill.store import schema
-    from wavemill.store.database import Database
-    from wavemill.text import printable
-
-    database = Database(load_settings().database)
-    schema.migrate(database)
-    print(f"{printable(str(database))} has schema {schema.current_revision(database)}")
-    database.close()
+    with connect(server) as backend:
+        run = backend.cancel_run(run_id)
+    print(f"Run {run.id} is {run.state}; {run.counts.ok + run.counts.failed:,} of {run.counts.total:,} jobs ended.")

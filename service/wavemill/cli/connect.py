@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
 
 from wavemill.client.backend import Backend
 from wavemill.dispatch.local import WorkerProcess
+
+if TYPE_CHECKING:
+    from wavemill.store.database import Database
 
 
 @contextmanager
@@ -24,3 +28,11 @@ def connect(server: str | None, start_worker: Callable[[], WorkerProcess] | None
         from wavemill.client.embedded import EmbeddedBackend
 
         yield stack.enter_context(closing(EmbeddedBackend(worker)))
+
+
+def operator_database() -> "closing[Database]":
+    """The database that a server on this machine would use."""
+    from wavemill.settings import load_settings
+    from wavemill.store.schema import open_database
+
+    return closing(open_database(load_settings().database))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from wavemill.limits import JobLimits
+from wavemill.limits import JobLimits, Limits
 from wavemill.records import (
     Finding,
     Item,
@@ -32,11 +32,16 @@ class Backend(Protocol):
     stall_hint: str | None
     """What to tell a user whose run does not move, unless the backend would notice by itself."""
 
+    @property
+    def limits(self) -> Limits: ...
+
     def missing_modules(self, digests: Sequence[str]) -> list[str]: ...
 
     def add_modules(self, modules: Sequence[bytes]) -> None: ...
 
-    def create_run(self, request: RunRequest) -> Run: ...
+    def create_run(self, request: RunRequest, idempotency_key: str | None = None) -> Run: ...
+
+    def cancel_run(self, run_id: int) -> Run: ...
 
     def get_run(self, run_id: int) -> Run: ...
 

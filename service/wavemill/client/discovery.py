@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wavemill.errors import RequestError, TooLargeError
-from wavemill.limits import MAX_MODULES_PER_RUN
+from wavemill.limits import HIGHEST_MODULES_PER_RUN
 from wavemill.text import check_module_name
 
 _SUFFIXES = (".spv", ".spvasm")
@@ -49,8 +49,8 @@ def find_inputs(paths: Sequence[str], output_folder: str | None = None) -> Input
         for file in _walk(path, skipped) if is_folder else [InputFile(path, os.path.basename(path))]:
             empty = False
             found.setdefault(file.path, file)
-            if len(found) > MAX_MODULES_PER_RUN:
-                raise TooLargeError(f"there are more modules than the limit of {MAX_MODULES_PER_RUN:,} in one run")
+            if len(found) > HIGHEST_MODULES_PER_RUN:
+                raise TooLargeError(f"there are more modules than the limit of {HIGHEST_MODULES_PER_RUN:,} in one run")
         if empty:
             inputs.notes.append(f"there is no .spv or .spvasm file in {given}")
     if not found:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from wavec.build import build_id
 from wavemill.dispatch.local import WorkerProcess
 from wavemill.home import embedded_database
-from wavemill.limits import DEFAULT_LEASE_SECONDS, JobLimits
+from wavemill.limits import DEFAULT_LEASE_SECONDS, DEFAULT_LIMITS, JobLimits
 from wavemill.records import (
     Finding,
     Job,
@@ -24,7 +24,8 @@ from wavemill.records import (
     RunRequest,
     Summary,
 )
-from wavemill.store import blobs, queries, registry, submission, summary
+from wavemill.store import cancelling, queries, registry, submission, summary, uploads
+from wavemill.store.admission import Idempotency, Terms
 from wavemill.store.schema import open_database
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 class EmbeddedBackend:
     server: str | None = None
     poll_seconds = 0.025
+    limits = DEFAULT_LIMITS
 
     def __init__(self, worker: WorkerProcess | None = None) -> None:
         """`worker` compiles the one run that this backend creates. Reading needs none, and measuring starts its own."""
@@ -45,20 +47,25 @@ class EmbeddedBackend:
         self._unfinished_comparison: int | None = None
 
     def missing_modules(self, digests: Sequence[str]) -> list[str]:
-        return blobs.missing_modules(self._database, digests)
+        return uploads.missing_modules(self._database, digests)
 
     def add_modules(self, modules: Sequence[bytes]) -> None:
-        blobs.add_modules(self._database, modules)
+        uploads.add_modules(self._database, modules)
 
-    def create_run(self, request: RunRequest) -> Run:
+    def create_run(self, request: RunRequest, idempotency_key: str | None = None) -> Run:
         assert self._worker
-        run = submission.create_run(self._database, request, build=build_id(), slots=self._worker.slots)
+        terms = Terms(idempotency=Idempotency.of(idempotency_key, request))
+        run = submission.create_run(self._database, request, build=build_id(), slots=self._worker.slots, terms=terms)
         if run.state == "running":
             self._unfinished_run = run.id
             self._worker.begin(self._database.location, DEFAULT_LEASE_SECONDS, run.id)
         else:
             self._worker.dismiss()
         return run
+
+    def cancel_run(self, run_id: int) -> Run:
+        cancelling.cancel_run(self._database, run_id)
+        return self.get_run(run_id)
 
     def get_run(self, run_id: int) -> Run:
         run = queries.get_run(self._database, run_id)
@@ -131,7 +138,7 @@ class EmbeddedBackend:
     def close(self) -> None:
         """A run that loses its worker here would otherwise look as if it were still going."""
         if self._unfinished_run is not None:
-            submission.cancel_run(self._database, self._unfinished_run)
+            cancelling.cancel_run(self._database, self._unfinished_run)
         if self._unfinished_comparison is not None:
             from wavemill.store.comparisons import cancel_measurement
 

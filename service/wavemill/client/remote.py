@@ -1,18 +1,22 @@
 """A server, reached through its HTTP API."""
 
-import os
+import secrets
+import string
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import TypeVar
+from urllib.parse import quote
 
-import httpx
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from wavemill.api.messages import Digests, OutputFile, Problem, Upload
-from wavemill.errors import ForbiddenError, NotFoundError, RequestError, TooLargeError, UnavailableError
+from wavemill.api.messages import Digests, OutputFile, Upload
+from wavemill.client.connection import Connection
+from wavemill.digests import digest_of
+from wavemill.errors import NotFoundError, TooLargeError
 from wavemill.gate.policy import AcceptRequest
 from wavemill.gate.records import Comparison, ComparisonRequest, History
-from wavemill.limits import MAX_PAGE_ITEMS, MAX_REQUEST_BYTES, MIB, JobLimits
+from wavemill.limits import DEFAULT_LIMITS, MAX_PAGE_ITEMS, MIB, JobLimits, Limits
 from wavemill.records import (
     Finding,
     Job,
@@ -28,10 +32,7 @@ from wavemill.records import (
 
 Answer = TypeVar("Answer")
 
-_TIMEOUT = httpx.Timeout(120, connect=10)
-_ERRORS = {403: ForbiddenError, 404: NotFoundError, 413: TooLargeError, 422: RequestError}
-
-_PROBLEM = TypeAdapter(Problem)
+_LIMITS = TypeAdapter(Limits)
 _DIGESTS = TypeAdapter(Digests)
 _RUN = TypeAdapter(Run)
 _RUNS = TypeAdapter(Page[Run])
@@ -50,31 +51,38 @@ class RemoteBackend:
     poll_seconds = 0.1
     stall_hint: str | None = "the server's workers are busy, or no wavemill-worker is running"
 
-    def __init__(self, server: str) -> None:
+    def __init__(self, server: str, token: str | None = None) -> None:
+        self._connection = Connection(server, token)
+        self.server: str | None = self._connection.server
+
+    @cached_property
+    def limits(self) -> Limits:
         try:
-            url = httpx.URL(server)
-        except (httpx.InvalidURL, UnicodeError):
-            url = httpx.URL()
-        if url.scheme not in ("http", "https") or not url.host:
-            raise RequestError(f"the server must be a URL such as http://127.0.0.1:8000, not {server!r}")
-        self.server: str | None = str(url.copy_with(userinfo=b""))
-        token = os.environ.get("WAVEMILL_TOKEN", "").strip()
-        if not (token.isascii() and token.isprintable()):
-            raise RequestError("WAVEMILL_TOKEN must be printable ASCII")
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self._http = httpx.Client(base_url=f"{server.rstrip('/')}/api/v1", timeout=_TIMEOUT, headers=headers)
+            return self._connection.request("GET", "limits", _LIMITS)
+        except NotFoundError:  # An older server.
+            return DEFAULT_LIMITS
 
     def missing_modules(self, digests: Sequence[str]) -> list[str]:
         return self._post("modules/missing", Digests(digests=list(digests)), _DIGESTS).digests
 
     def add_modules(self, modules: Sequence[bytes]) -> None:
-        self._post("modules", Upload(modules=list(modules)), _DIGESTS)
+        as_text = sum(map(len, modules)) * 4 // 3 + 8 * len(modules) + 64
+        if as_text <= self.limits.request_bytes:
+            self._post("modules", Upload(modules=list(modules)), _DIGESTS)
+        elif len(modules) == 1:
+            self._connection.send("PUT", f"modules/{digest_of(modules[0])}", content=modules[0])
+        else:
+            self.add_modules(modules[: len(modules) // 2])
+            self.add_modules(modules[len(modules) // 2 :])
 
-    def create_run(self, request: RunRequest) -> Run:
-        return self._post("runs", request, _RUN)
+    def create_run(self, request: RunRequest, idempotency_key: str | None = None) -> Run:
+        return self._post("runs", request, _RUN, idempotency_key)
+
+    def cancel_run(self, run_id: int) -> Run:
+        return self._connection.request("POST", f"runs/{run_id}/cancel", _RUN)
 
     def get_run(self, run_id: int) -> Run:
-        return self._request("GET", f"runs/{run_id}", _RUN)
+        return self._connection.request("GET", f"runs/{run_id}", _RUN)
 
     def list_runs(self, project: str | None, commit: str, cursor: str | None) -> Page[Run]:
         return self._page("runs", _RUNS, project=project, commit=commit, cursor=cursor)
@@ -93,16 +101,18 @@ class RemoteBackend:
         return Page(items=[Output(**dict(file)) for file in page.items], next_cursor=page.next_cursor)
 
     def summarize(self, run_id: int) -> Summary:
-        return self._request("GET", f"runs/{run_id}/summary", _SUMMARY)
+        return self._connection.request("GET", f"runs/{run_id}/summary", _SUMMARY)
 
     def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str]) -> RegisteredToolchain:
-        return self._request("POST", "toolchains", _TOOLCHAIN, content=archive, params={"name": name, "flag": [*flags]})
+        return self._connection.request(
+            "POST", "toolchains", _TOOLCHAIN, content=archive, params={"name": name, "flag": [*flags]}
+        )
 
     def get_toolchain(self, toolchain_id: str) -> RegisteredToolchain:
-        return self._request("GET", f"toolchains/{toolchain_id}", _TOOLCHAIN)
+        return self._connection.request("GET", f"toolchains/{toolchain_id}", _TOOLCHAIN)
 
     def get_archive(self, toolchain: RegisteredToolchain) -> bytes:
-        return self._send("GET", f"toolchains/{toolchain.id}/archive").content
+        return self._connection.send("GET", f"toolchains/{toolchain.id}/archive").content
 
     def list_toolchains(self, cursor: str | None) -> Page[RegisteredToolchain]:
         return self._page("toolchains", _TOOLCHAINS, cursor=cursor)
@@ -111,46 +121,26 @@ class RemoteBackend:
         return self._post("comparisons", request, _COMPARISON)
 
     def get_comparison(self, comparison_id: int) -> Comparison:
-        return self._request("GET", f"comparisons/{comparison_id}", _COMPARISON)
+        return self._connection.request("GET", f"comparisons/{comparison_id}", _COMPARISON)
 
     def accept(self, comparison_id: int, request: AcceptRequest) -> Comparison:
         return self._post(f"comparisons/{comparison_id}/acceptances", request, _COMPARISON)
 
     def get_history(self, project: str, branch: str | None, limit: int) -> History:
         filters = {"project": project, "limit": limit} | ({} if branch is None else {"branch": branch})
-        return self._request("GET", "history", _HISTORY, params=filters)
+        return self._connection.request("GET", "history", _HISTORY, params=filters)
 
     def close(self) -> None:
-        self._http.close()
+        self._connection.close()
 
     def _page(self, path: str, answer: TypeAdapter[Answer], **filters: str | None) -> Answer:
         given = {name: value for name, value in filters.items() if value is not None}
-        return self._request("GET", path, answer, params={**given, "limit": MAX_PAGE_ITEMS})
+        return self._connection.request("GET", path, answer, params={**given, "limit": MAX_PAGE_ITEMS})
 
-    def _post(self, path: str, body: object, answer: TypeAdapter[Answer]) -> Answer:
+    def _post(self, path: str, body: object, answer: TypeAdapter[Answer], idempotency_key: str | None = None) -> Answer:
         content = to_json(body)
-        if len(content) > MAX_REQUEST_BYTES:
-            raise TooLargeError(f"the request to {path} would be past the limit of {MAX_REQUEST_BYTES // MIB} MiB")
-        return self._request("POST", path, answer, content=content, headers={"Content-Type": "application/json"})
-
-    def _request(self, method: str, path: str, answer: TypeAdapter[Answer], **options: Any) -> Answer:
-        return self._parse(self._send(method, path, **options), answer)
-
-    def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        try:
-            response = self._http.request(method, path, **options)
-        except httpx.HTTPError as error:
-            raise UnavailableError(f"cannot reach the server {self.server}: {error}") from error
-        if response.is_success:
-            return response
-        detail = self._parse(response, _PROBLEM).detail
-        kind = _ERRORS.get(response.status_code, UnavailableError)
-        raise kind(f"the server {self.server} answered {response.status_code}: {detail}")
-
-    def _parse(self, response: httpx.Response, answer: TypeAdapter[Answer]) -> Answer:
-        try:
-            return answer.validate_json(response.content)
-        except ValidationError as error:
-            raise UnavailableError(
-                f"{self.server} did not answer as a Wavemill server does (HTTP {response.status_code})"
-            ) from error
+        if len(content) > MIB and len(content) > self.limits.request_bytes:
+            raise TooLargeError(f"the request to {path} would be past the limit of {self.limits.request_mib} MiB")
+        key = secrets.token_hex(16) if idempotency_key is None else quote(idempotency_key, safe=string.punctuation)
+        headers = {"Content-Type": "application/json", "Idempotency-Key": key}
+        return self._connection.request("POST", path, answer, content=content, headers=headers)

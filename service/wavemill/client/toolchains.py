@@ -12,7 +12,6 @@ from pathlib import Path
 from wavemill.client.backend import Backend
 from wavemill.digests import digest_of
 from wavemill.errors import NotFoundError, RequestError, TooLargeError
-from wavemill.limits import MAX_REQUEST_BYTES, MIB
 from wavemill.records import BUILT_IN_TOOLCHAIN, ToolchainKind
 from wavemill.text import storable
 from wavemill.toolchain_ids import is_toolchain_id, toolchain_id
@@ -30,8 +29,8 @@ def toolchain_for(backend: Backend, spelling: str | None) -> str | None:
     path, flags = _split(spelling)
     kind: ToolchainKind = "wavec" if path.suffix.lower() == ".whl" else "spirv-opt"
     archive = path.read_bytes() if path.suffix.lower() in (".whl", ".zip") else _pack_executable(path)
-    if len(archive) > MAX_REQUEST_BYTES:
-        raise TooLargeError(f"the toolchain {path} is past the limit of {MAX_REQUEST_BYTES // MIB} MiB")
+    if len(archive) > backend.limits.request_bytes:
+        raise TooLargeError(f"the toolchain {path} is past the limit of {backend.limits.request_mib} MiB")
     try:
         return backend.get_toolchain(toolchain_id(kind, digest_of(archive), flags)).id
     except NotFoundError:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from wavemill.client.backend import Backend
 from wavemill.client.discovery import InputFile
 from wavemill.digests import digest_of
-from wavemill.limits import MAX_MODULE_BYTES, MAX_MODULES_PER_UPLOAD, MIB, TRANSFER_BYTES
+from wavemill.limits import MAX_MODULES_PER_UPLOAD, TRANSFER_BYTES, Limits
 from wavemill.records import ModuleRef, RejectedFile
 
 
@@ -36,7 +36,7 @@ def upload_files(
     for count, file in enumerate(files, 1):
         env = env_for(file.name)
         try:
-            data = _read(file)
+            data = _read(file, backend.limits)
         except _UnusableFileError as error:
             uploaded.rejected.append(RejectedFile(name=file.name, reason=str(error)))
         else:
@@ -53,16 +53,16 @@ def upload_files(
     return uploaded
 
 
-def _read(file: InputFile) -> bytes:
+def _read(file: InputFile, limits: Limits) -> bytes:
     if file.problem:
         raise _UnusableFileError(file.problem)
     try:
         status = os.stat(file.path)
         if not stat.S_ISREG(status.st_mode):
             raise _UnusableFileError("it is not a regular file")
-        if status.st_size > MAX_MODULE_BYTES:
+        if status.st_size > min(limits.module_bytes, limits.request_bytes):
             raise _UnusableFileError(
-                f"its {status.st_size:,} bytes are past the limit of {MAX_MODULE_BYTES // MIB} MiB"
+                f"its {status.st_size:,} bytes are past the limit of {min(limits.module_mib, limits.request_mib)} MiB"
             )
         with open(file.path, "rb", buffering=0) as stream:
             data = stream.read()

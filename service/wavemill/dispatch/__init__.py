@@ -4,8 +4,9 @@ from typing import Protocol
 
 
 class Dispatcher(Protocol):
-    slots: int
-    """How many compiles can be expected to run at once."""
+    @property
+    def slots(self) -> int:
+        """How many compiles can be expected to run at once."""
 
     def build(self) -> str | None:
         """The workers' compiler build, if known."""

@@ -1,6 +1,6 @@
 """The Celery settings that the API and the workers share.
 
-A message holds a chunk id and nothing else, and losing it loses nothing. So messages are acknowledged early and
+A message only tells a worker to claim a chunk, and losing it loses nothing. So messages are acknowledged early and
 Celery's own redelivery is off: leases in the database do that job, and do it exactly once.
 """
 

@@ -1,7 +1,8 @@
-"""Publish chunks to Celery, and publish them again when a message or a worker is lost.
+"""Keep as many messages on the broker as there are free chunks, so that a lost message or worker is made up for.
 
-Requests never talk to the broker: they commit their chunks and wake this thread. A second message for a chunk is
-harmless, so any number of servers may sweep one database.
+A message names no chunk: the worker takes the one whose turn it is when the message arrives. Requests never talk to
+the broker: they commit their chunks and wake this thread. A spare message is harmless, so any number of servers may
+sweep one database.
 """
 
 import logging
@@ -15,20 +16,18 @@ from redis.retry import Retry
 from wavemill.dispatch.broker import COMPILE_CHUNK, QUEUE, SOCKET_SECONDS, celery_app
 from wavemill.errors import RequestError, UnavailableError
 from wavemill.store.database import Database
-from wavemill.store.sweeping import chunks_to_publish, mark_published
+from wavemill.store.leases import count_free
 from wavemill.store.toolchains import announced_build
+from wavemill.store.workers import list_workers
 
 _SWEEP_SECONDS = 1.0
-# An unclaimed chunk has lost its message if the queue is empty. Behind a long queue, it is probably just waiting.
-_UNCLAIMED_IF_EMPTY_SECONDS = 3.0
-_UNCLAIMED_IF_BUSY_SECONDS = 600.0
+_MAX_MESSAGES = 2000
+_FEWEST_SLOTS = 8
 
 log = logging.getLogger(__name__)
 
 
 class Sweeper:
-    slots = 8
-
     def __init__(self, database: Database, broker_url: str) -> None:
         self._database = database
         self._celery = celery_app(broker_url)
@@ -44,6 +43,11 @@ class Sweeper:
         self._woken = threading.Event()
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="sweeper", daemon=True)
+
+    @property
+    def slots(self) -> int:
+        """More workers may yet come."""
+        return max(_FEWEST_SLOTS, sum(worker.slots for worker in list_workers(self._database) if worker.is_alive))
 
     def build(self) -> str | None:
         return announced_build(self._database)
@@ -64,15 +68,13 @@ class Sweeper:
 
     def sweep(self) -> int:
         """Returns how many messages it sent."""
-        patience = _UNCLAIMED_IF_BUSY_SECONDS if self._queue_length() else _UNCLAIMED_IF_EMPTY_SECONDS
-        chunk_ids = chunks_to_publish(self._database, patience)
-        if chunk_ids:
+        lacking = max(0, count_free(self._database, _MAX_MESSAGES) - self._queue_length())
+        if lacking:
             with self._celery.connection_for_write() as connection:
                 connection.ensure_connection(max_retries=0)
-                for chunk_id in chunk_ids:
-                    self._celery.send_task(COMPILE_CHUNK, args=(chunk_id,), connection=connection)
-            mark_published(self._database, chunk_ids)
-        return len(chunk_ids)
+                for _ in range(lacking):
+                    self._celery.send_task(COMPILE_CHUNK, connection=connection)
+        return lacking
 
     def _queue_length(self) -> int:
         try:

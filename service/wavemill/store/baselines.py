@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from wavemill.callers import Caller
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.gate.records import ComparisonRequest
 from wavemill.gate.wording import counted, short_commit
@@ -15,18 +16,19 @@ from wavemill.toolchain_ids import is_spirv_opt
 _ABBREVIATIONS = range(7, 13)
 
 
-def choose_runs(database: Database, request: ComparisonRequest) -> tuple[Run, Run]:
+def choose_runs(database: Database, request: ComparisonRequest, caller: Caller) -> tuple[Run, Run]:
     """The base and the head, both finished."""
     check_label("project", request.project)
     if isinstance(request.head, int):
-        head = get_run(database, request.head)
+        head = get_run(database, request.head, caller)
     else:
+        caller.require_project(request.project)
         head = _runs_of(database, request.project, request.head)[0]
     _require_finished("head", head)
     if request.base is None:
         return _baseline(database, head), head
     if isinstance(request.base, int):
-        base = get_run(database, request.base)
+        base = get_run(database, request.base, caller)
     else:
         candidates = _runs_of(database, head.project, request.base)
         base = max(candidates, key=lambda run: (run.id != head.id, run.state == "finished", *_likeness(run, head)))

@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
+from wavemill.callers import OPERATOR, Caller
 from wavemill.errors import ForbiddenError, NotFoundError, RequestError
 from wavemill.gate.acceptance import picks
 from wavemill.gate.exact import Figures, JobKey, compare_figures
@@ -20,11 +21,11 @@ from wavemill.limits import MAX_PAGE_ITEMS
 from wavemill.records import Page, Run
 from wavemill.store.acceptances import add_acceptance, with_acceptances
 from wavemill.store.baselines import choose_runs, commit_spellings, shared_targets
-from wavemill.store.database import Database
+from wavemill.store.database import Database, upsert
 from wavemill.store.figures import read_builds, read_figures, read_peaks
-from wavemill.store.leases import Lease
-from wavemill.store.queries import cursor_position, get_run, list_jobs, read_page
-from wavemill.store.tables import chunks, comparisons, projects, runs
+from wavemill.store.leases import Lease, enqueue
+from wavemill.store.queries import cursor_position, get_run, read_page, visible_to
+from wavemill.store.tables import chunks, comparisons, jobs, projects, runs
 from wavemill.text import check_label
 
 _NEVER_COMPILED = ("lost", "toolchain")
@@ -33,11 +34,20 @@ _EVIDENCE = TypeAdapter(Evidence)
 _POLICY = TypeAdapter(Policy)
 
 
-def create_comparison(database: Database, request: ComparisonRequest, *, allow_toolchains: bool) -> Comparison:
+def create_comparison(
+    database: Database,
+    request: ComparisonRequest,
+    *,
+    allow_toolchains: bool,
+    caller: Caller = OPERATOR,
+    idempotency_key: str | None = None,
+) -> Comparison:
     """Exact figures are compared now. If the compilers differ, a worker is left to measure them."""
     policy = request.policy
     policy.check()
-    base, head = choose_runs(database, request)
+    base, head = choose_runs(database, request, caller)
+    if idempotency_key is not None:
+        check_label("idempotency key", idempotency_key)
     exact = _compare_exactly(database, base, head, policy)
     differ = (base.toolchain, base.passes) != (head.toolchain, head.passes)
     if not differ and head.toolchain is None:
@@ -49,19 +59,35 @@ def create_comparison(database: Database, request: ComparisonRequest, *, allow_t
     if not measures:
         cause = "the policy turns time and memory off" if differ else "both runs have the same compiler"
         exact.notes.append(f"Nothing was measured afresh: {cause}.")
-    row = comparisons.insert().values(
-        base_run_id=base.id,
-        head_run_id=head.id,
-        state="measuring" if measures else "finished",
-        policy=_POLICY.dump_python(policy, mode="json"),
-        exact=_EVIDENCE.dump_python(exact, mode="json", exclude_defaults=True),
-        created_at=datetime.now(UTC),
-    )
-    with database.write() as connection:
-        number = connection.execute(row.returning(comparisons.c.id)).scalar_one()
-        if measures:  # The run's own chunks have the positive numbers.
-            connection.execute(chunks.insert().values(run_id=head.id, number=-number, attempt=0, comparison_id=number))
+    row = {
+        "base_run_id": base.id,
+        "head_run_id": head.id,
+        "state": "measuring" if measures else "finished",
+        "policy": _POLICY.dump_python(policy, mode="json"),
+        "exact": _EVIDENCE.dump_python(exact, mode="json", exclude_defaults=True),
+        "created_at": datetime.now(UTC),
+        "idempotency_key": idempotency_key,
+    }
+    with database.write_references() as connection:
+        number = _insert(connection, row)
     return get_comparison(database, number)
+
+
+def _insert(connection: sa.Connection, row: dict[str, Any]) -> int:
+    sides = row["base_run_id"], row["head_run_id"]
+    if pruned := connection.scalar(sa.select(runs.c.id).where(runs.c.id.in_(sides), runs.c.pruned_at.is_not(None))):
+        raise NotFoundError(f"run {pruned} was pruned while it was being compared")
+    insert = upsert(connection, comparisons).values(row).on_conflict_do_nothing()
+    number: int | None = connection.scalar(insert.returning(comparisons.c.id))
+    if number is None:
+        same_key = (comparisons.c[name] == row[name] for name in ("head_run_id", "idempotency_key"))
+        earlier = connection.execute(sa.select(comparisons).where(*same_key)).one()
+        if (earlier.base_run_id, earlier.policy) != (row["base_run_id"], row["policy"]):
+            raise RequestError(f"the idempotency key was used for another request, in comparison {earlier.id}")
+        return int(earlier.id)
+    if row["state"] == "measuring":  # The run's own chunks have the positive numbers.
+        enqueue(connection, row["head_run_id"], [-number], comparison_id=number)
+    return number
 
 
 def commit_measurement(lease: Lease, measured: Evidence) -> bool:
@@ -78,19 +104,22 @@ def cancel_measurement(database: Database, comparison_id: int) -> None:
             _finish(connection, comparison_id, Evidence(doubts=["its measurement was cancelled"]))
 
 
-def get_comparison(database: Database, comparison_id: int) -> Comparison:
+def get_comparison(database: Database, comparison_id: int, caller: Caller = OPERATOR) -> Comparison:
+    query = sa.select(comparisons).where(comparisons.c.id == comparison_id, _seen_by(caller))
     with database.read() as connection:
-        row = connection.execute(sa.select(comparisons).where(comparisons.c.id == comparison_id)).first()
+        row = connection.execute(query).first()
     if row is None:
         raise NotFoundError(f"there is no comparison {comparison_id}")
-    base, head = get_run(database, row.base_run_id), get_run(database, row.head_run_id)
+    base, head = (get_run(database, side, even_if_pruned=True) for side in (row.base_run_id, row.head_run_id))
     exact, measured = _EVIDENCE.validate_python(row.exact), _EVIDENCE.validate_python(row.measured or {})
     policy = _POLICY.validate_python(row.policy)
     regressions = in_order(with_acceptances(database, base, head, exact.regressions + measured.regressions, policy))
     doubts = exact.doubts + measured.doubts
 
     def env_of(name: str) -> str | None:
-        return list_jobs(database, head.id, name=name, limit=1).items[0].env
+        query = sa.select(jobs.c.env).where(jobs.c.run_id == head.id, jobs.c.name == name).limit(1)
+        with database.read() as connection:
+            return connection.scalar(query) or head.env
 
     assert exact.shaders
     return Comparison(
@@ -113,15 +142,17 @@ def get_comparison(database: Database, comparison_id: int) -> Comparison:
 def list_comparisons(
     database: Database,
     *,
+    caller: Caller = OPERATOR,
     project: str | None = None,
     commit: str | None = None,
     cursor: str | None = None,
     limit: int = MAX_PAGE_ITEMS,
 ) -> Page[ComparisonRef]:
     """Newest first. The filters are on the head run."""
+    caller.require_project(project)
     columns = (comparisons.c[name] for name in ("id", "state", "base_run_id", "head_run_id", "created_at"))
     tables = comparisons.join(runs, runs.c.id == comparisons.c.head_run_id).join(projects)
-    query = sa.select(*columns).select_from(tables).order_by(comparisons.c.id.desc())
+    query = sa.select(*columns).select_from(tables).where(_seen_by(caller)).order_by(comparisons.c.id.desc())
     for what, column, value in (("project", projects.c.name, project), ("commit", runs.c.commit, commit)):
         if value is not None:
             check_label(what, value)
@@ -131,9 +162,12 @@ def list_comparisons(
     return read_page(database, query, limit, lambda row: ComparisonRef(**row._mapping))
 
 
-def accept_regressions(database: Database, comparison_id: int, request: AcceptRequest) -> Comparison:
+def accept_regressions(
+    database: Database, comparison_id: int, request: AcceptRequest, caller: Caller = OPERATOR
+) -> Comparison:
+    caller.require("admin")
     request.check()
-    comparison = get_comparison(database, comparison_id)
+    comparison = get_comparison(database, comparison_id, caller)
     if comparison.state != "finished":
         raise RequestError(f"comparison {comparison_id} is still being measured")
     picked = [found for found in comparison.regressions if found.accepted is None and picks(request, found)]
@@ -141,6 +175,14 @@ def accept_regressions(database: Database, comparison_id: int, request: AcceptRe
         raise RequestError(f"comparison {comparison_id} has no such regression left to accept")
     add_acceptance(database, comparison, picked, request.reason.strip())
     return get_comparison(database, comparison_id)
+
+
+def _seen_by(caller: Caller) -> sa.ColumnElement[bool]:
+    """The two runs may be of different projects, and a comparison tells of both."""
+    if caller.projects is None:
+        return sa.true()
+    visible = sa.select(runs.c.id).join(projects).where(visible_to(caller)).correlate(None)
+    return comparisons.c.base_run_id.in_(visible) & comparisons.c.head_run_id.in_(visible)
 
 
 def _finish(connection: sa.Connection, comparison_id: int | None, measured: Evidence) -> None:

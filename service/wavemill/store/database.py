@@ -2,8 +2,11 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from importlib import import_module
+from itertools import islice
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -12,7 +15,9 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from wavemill.errors import RequestError, UnavailableError
 
 _SQLITE_BUSY_SECONDS = 120
-_POSTGRES_CONNECT_SECONDS = 5
+_POSTGRES_CONNECT_SECONDS = 3
+_POSTGRES_SILENCE_SECONDS = 10
+_PRUNING_LOCK = int.from_bytes(b"wm-prune")
 _MAX_PARAMETERS = 5000
 
 Value = TypeVar("Value")
@@ -61,6 +66,24 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
 
+    @contextmanager
+    def write_references(self) -> Iterator[sa.Connection]:
+        """A transaction in which whatever has been seen of runs, results and blobs is safe from pruning."""
+        with self.write() as connection:
+            if not self.is_sqlite:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock_shared(_PRUNING_LOCK)))
+            yield connection
+
+    @contextmanager
+    def write_for_pruning(self) -> Iterator[sa.Connection]:
+        """Excludes `write_references`. It polls, since waiting in line would hold up every writer behind it."""
+        with self.write() as connection:
+            while not self.is_sqlite and not connection.scalar(
+                sa.select(sa.func.pg_try_advisory_xact_lock(_PRUNING_LOCK))
+            ):
+                time.sleep(0.01)
+            yield connection
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -69,14 +92,26 @@ def insert_new(connection: sa.Connection, table: sa.Table, rows: Mapping[str, Ma
     """Insert rows, given by their unique key, unless they exist. Key order keeps two writers from deadlocking."""
     if not rows:
         return
-    statement: sa.Insert
-    if connection.dialect.name == "sqlite":
-        statement = table.insert().prefix_with("OR IGNORE")
-    else:
-        from sqlalchemy.dialects.postgresql import insert
+    connection.execute(upsert(connection, table).on_conflict_do_nothing(), [rows[key] for key in sorted(rows)])
 
-        statement = insert(table).on_conflict_do_nothing()
-    connection.execute(statement, [rows[key] for key in sorted(rows)])
+
+def insert_many(connection: sa.Connection, table: sa.Table, rows: Iterable[Mapping[str, Any]]) -> None:
+    """For any number of rows that have the same keys, and hold only numbers, text and booleans."""
+    rest = iter(rows)
+    while batch := list(islice(rest, _MAX_PARAMETERS)):
+        if connection.dialect.name == "sqlite":
+            connection.execute(table.insert(), batch)
+            continue
+        # An array for each column is several times as fast as a statement for each row.
+        columns = table.c[tuple(batch[0])]
+        arrays = (sa.cast([row[column.name] for row in batch], sa.ARRAY(column.type)) for column in columns)
+        source = sa.func.unnest(*arrays).table_valued(*batch[0]).render_derived()
+        connection.execute(table.insert().from_select(list(columns), sa.select(source)))
+
+
+def upsert(connection: sa.Connection, table: sa.Table) -> Any:
+    """An insert that has `excluded`, `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
 
 
 def in_batches(values: Sequence[Value]) -> Iterator[Sequence[Value]]:
@@ -102,8 +137,17 @@ def _parse_location(location: str) -> sa.URL:
 
 
 def _postgres_engine(url: sa.URL) -> sa.Engine:
-    defaults = {"connect_timeout": str(_POSTGRES_CONNECT_SECONDS), "client_encoding": "utf8"}
-    return sa.create_engine(url.set(query={**defaults, **url.query}), pool_pre_ping=True)
+    defaults = {
+        "client_encoding": "utf8",
+        "connect_timeout": str(_POSTGRES_CONNECT_SECONDS),
+        # Without these, a connection to a machine that has vanished waits for hours.
+        "tcp_user_timeout": str(_POSTGRES_SILENCE_SECONDS * 1000),
+        "keepalives_idle": str(_POSTGRES_SILENCE_SECONDS // 2),
+        "keepalives_interval": "1",
+    }
+    return sa.create_engine(
+        url.set(query={**defaults, **url.query}), pool_pre_ping=True, pool_timeout=_POSTGRES_SILENCE_SECONDS
+    )
 
 
 def _sqlite_engine(url: sa.URL) -> sa.Engine:

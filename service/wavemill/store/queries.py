@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from wavemill.callers import OPERATOR, Caller
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.limits import MAX_NAME_BYTES, MAX_PAGE_ITEMS, TRANSFER_BYTES
 from wavemill.options import target_of_run
@@ -18,21 +19,34 @@ from wavemill.text import check_label
 
 Item = TypeVar("Item")
 
-_RUNS = sa.select(runs, projects.c.name.label("project")).join_from(runs, projects)
+_ALL_RUNS = sa.select(runs, projects.c.name.label("project")).join_from(runs, projects)
+_RUNS = _ALL_RUNS.where(runs.c.pruned_at.is_(None))
 _JOBS = sa.select(jobs, results, phase_lists.c.names).select_from(jobs.outerjoin(results).outerjoin(phase_lists))
 _PLACES_IN_JOB = 1 << 20  # More than a job has findings or remarks, so that one number can be their cursor.
 
 
-def list_projects(database: Database, *, cursor: str | None = None, limit: int = MAX_PAGE_ITEMS) -> Page[Project]:
-    query = sa.select(projects).where(projects.c.id > cursor_position(cursor)).order_by(projects.c.id)
+def visible_to(caller: Caller) -> sa.ColumnElement[bool]:
+    """A condition on `projects`."""
+    return sa.true() if caller.projects is None else projects.c.name.in_(caller.projects)
+
+
+def list_projects(
+    database: Database, *, caller: Caller = OPERATOR, cursor: str | None = None, limit: int = MAX_PAGE_ITEMS
+) -> Page[Project]:
+    query = (
+        sa.select(projects).where(visible_to(caller), projects.c.id > cursor_position(cursor)).order_by(projects.c.id)
+    )
     return read_page(database, query, limit, lambda row: Project(name=row.name))
 
 
-def get_run(database: Database, run_id: int) -> Run:
+def get_run(database: Database, run_id: int, caller: Caller = OPERATOR, *, even_if_pruned: bool = False) -> Run:
+    """Another project's run gets the same answer as one that does not exist."""
     with database.read() as connection:
-        row = connection.execute(_RUNS.where(runs.c.id == run_id)).one_or_none()
+        row = connection.execute(_ALL_RUNS.where(runs.c.id == run_id, visible_to(caller))).one_or_none()
     if row is None:
         raise NotFoundError(f"there is no run {run_id}")
+    if row.pruned_at and not even_if_pruned:
+        raise NotFoundError(f"run {run_id} was pruned on {row.pruned_at:%Y-%m-%d}")
     return as_run(row)
 
 
@@ -44,13 +58,15 @@ def read_runs(database: Database, *conditions: sa.ColumnElement[bool], limit: in
 def list_runs(
     database: Database,
     *,
+    caller: Caller = OPERATOR,
     project: str | None = None,
     commit: str | None = None,
     cursor: str | None = None,
     limit: int = MAX_PAGE_ITEMS,
 ) -> Page[Run]:
     """Newest first."""
-    query = _RUNS.order_by(runs.c.id.desc())
+    caller.require_project(project)
+    query = _RUNS.where(visible_to(caller)).order_by(runs.c.id.desc())
     if project is not None:
         check_label("project", project)
         query = query.where(projects.c.name == project)

@@ -27,7 +27,7 @@ def register_toolchain(database: Database, archive: bytes, name: str, flags: Seq
     check_label("toolchain's name", name)
     kind = _kind_of(archive, name)
     _check_flags(kind, flags)
-    with database.write() as connection:
+    with database.write_references() as connection:
         (digest,) = put_blobs(connection, [archive])
         key = toolchain_id(kind, digest, flags)
         row = {"key": key, "kind": kind, "name": name, "digest": digest, "flags": list(flags)}

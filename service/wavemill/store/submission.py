@@ -8,91 +8,98 @@ from typing import Any
 import sqlalchemy as sa
 
 from wavec.inputs import is_assembly
-from wavemill.errors import RequestError, TooLargeError
-from wavemill.limits import MAX_ANCESTORS, MAX_MODULES_PER_RUN
+from wavemill.errors import ModulesMissingError, RequestError, TooLargeError
+from wavemill.limits import MAX_ANCESTORS, Limits
 from wavemill.naming import output_names
 from wavemill.options import canonical_env, canonical_targets, check_pass_list, check_pass_names
-from wavemill.records import Run, RunRequest, TargetDefinition
-from wavemill.store.blobs import blob_sizes
+from wavemill.records import JobStatus, Run, RunRequest, TargetDefinition
+from wavemill.store.admission import Idempotency, Terms, check_queue, earlier_run
 from wavemill.store.cache import StoredResult, Work, definition_text, find_results
 from wavemill.store.chunking import assign_chunks
-from wavemill.store.database import Database, in_batches, insert_new
+from wavemill.store.database import Database, insert_many, insert_new, upsert
+from wavemill.store.leases import enqueue
 from wavemill.store.queries import get_run
 from wavemill.store.registry import get_toolchain
 from wavemill.store.results import Outcome, put_outcomes
-from wavemill.store.tables import chunks, jobs, projects, runs
+from wavemill.store.tables import jobs, projects, runs
+from wavemill.store.uploads import usable_sizes
 from wavemill.text import check_label, check_module_name
 
 Definitions = dict[str, TargetDefinition | None]
 
 
-def create_run(database: Database, request: RunRequest, *, build: str | None, slots: int) -> Run:
+def create_run(
+    database: Database, request: RunRequest, *, build: str | None, slots: int, terms: Terms | None = None
+) -> Run:
     """Jobs that the compiler `build` has done before are settled at once; the rest are cut up for `slots` workers."""
+    terms = terms or Terms()
+    terms.caller.require_project(request.project)
     definitions = canonical_targets(request.targets)
-    targets: list[str | None] = [*definitions] or [None]
-    _check(request, len(targets))
+    _check(request, len(definitions) or 1, terms.limits)
     _check_toolchain(database, request)
-    works = _works(request, definitions)
-    with database.read() as connection:
-        sizes = blob_sizes(connection, (work.digest for work in works.values()))
-        known = find_results(connection, works.values(), build) if build else {}
-    if absent := [module.name for module in request.modules if module.digest not in sizes]:
-        raise RequestError(f"{len(absent)} of the modules have not been uploaded; the first is {absent[0]!r}")
-    to_compile = {work: sizes[work.digest] for work in works.values() if work not in known}
-    chunk_of = assign_chunks(to_compile, slots, verify=request.verify)
-    hits = Counter(known[work].status for work in works.values() if work in known)
-    names = sorted([*(module.name for module in request.modules), *(file.name for file in request.rejected)])
-    outputs = output_names(names)
-
-    with database.write() as connection:
-        run_id = _insert_run(
-            connection, request, definitions, ok=hits["ok"], failed=hits["failed"], finished=not chunk_of
+    with database.write_references() as connection:
+        run_id = earlier_run(connection, request.project, terms.idempotency) or _add_run(
+            connection, request, definitions, build, slots, terms
         )
-        refusals = put_outcomes(connection, [(None, Outcome.failed("rejected", f.reason)) for f in request.rejected])
-        rejected = {file.name: result for file, result in zip(request.rejected, refusals, strict=True)}
-
-        def job_row(number: int, name: str, target: str | None) -> dict[str, Any]:
-            work = works.get((name, target))
-            result: StoredResult | None = known.get(work) if work else rejected[name]
-            return {
-                "run_id": run_id,
-                "id": number,
-                "name": name,
-                "output_name": outputs[name],
-                "input_digest": work and work.digest,
-                "input_bytes": work and sizes[work.digest],
-                "input_format": work and work.format,
-                "env": work and work.env,
-                "target": target,
-                "chunk_number": work and chunk_of.get(work),
-                "status": result.status if result else "pending",
-                "cached": work in known,
-                "result_key": result and result.key,
-            }
-
-        for batch in in_batches(list(enumerate(product(names, targets), 1))):
-            connection.execute(jobs.insert(), [job_row(number, *job) for number, job in batch])
-        if chunk_of:
-            numbers = sorted(set(chunk_of.values()))
-            connection.execute(chunks.insert(), [{"run_id": run_id, "number": n, "attempt": 0} for n in numbers])
     return get_run(database, run_id)
 
 
-def cancel_run(database: Database, run_id: int) -> None:
-    """Drop the work that is left. Results so far stay, and stay in the cache."""
-    with database.write() as connection:
-        connection.execute(chunks.delete().where(chunks.c.run_id == run_id))
-        connection.execute(
-            jobs.update().where(jobs.c.run_id == run_id, jobs.c.status == "pending").values(status="cancelled")
-        )
-        connection.execute(
-            runs.update()
-            .where(runs.c.id == run_id, runs.c.state == "running")
-            .values(state="cancelled", finished_at=datetime.now(UTC))
-        )
+def _add_run(
+    connection: sa.Connection,
+    request: RunRequest,
+    definitions: Definitions,
+    build: str | None,
+    slots: int,
+    terms: Terms,
+) -> int:
+    works = _works(request, definitions)
+    sizes = usable_sizes(connection, (work.digest for work in works.values()), terms.caller)
+    if absent := [module.name for module in request.modules if module.digest not in sizes]:
+        raise ModulesMissingError(f"{len(absent)} of the modules have not been uploaded; the first is {absent[0]!r}")
+    known = find_results(connection, works.values(), build) if build else {}
+    hits = Counter(known[work].status for work in works.values() if work in known)
+    pending = len(works) - hits.total()
+    check_queue(connection, request.project, pending, terms.limits)
+    to_compile = {work: sizes[work.digest] for work in works.values() if work not in known}
+    chunk_of = assign_chunks(to_compile, slots, verify=request.verify)
+    names = sorted([*(module.name for module in request.modules), *(file.name for file in request.rejected)])
+    outputs = output_names(names)
+
+    run_id = _insert_run(connection, request, definitions, terms.idempotency, hits, finished=not chunk_of)
+    if run_id is None:  # The same key came twice at once, and the other request has committed by now.
+        run_id = earlier_run(connection, request.project, terms.idempotency)
+        assert run_id
+        return run_id
+    refusals = put_outcomes(connection, [(None, Outcome.failed("rejected", f.reason)) for f in request.rejected])
+    rejected = {file.name: result for file, result in zip(request.rejected, refusals, strict=True)}
+
+    def job_row(number: int, name: str, target: str | None) -> dict[str, Any]:
+        work = works.get((name, target))
+        result: StoredResult | None = known.get(work) if work else rejected[name]
+        return {
+            "run_id": run_id,
+            "id": number,
+            "name": name,
+            "output_name": outputs[name],
+            "input_digest": work and work.digest,
+            "input_bytes": work and sizes[work.digest],
+            "input_format": work and work.format,
+            "env": work and work.env,
+            "target": target,
+            "chunk_number": work and chunk_of.get(work),
+            "status": result.status if result else "pending",
+            "cached": work in known,
+            "result_key": result and result.key,
+        }
+
+    targets: list[str | None] = [*definitions] or [None]
+    insert_many(connection, jobs, (job_row(number, *job) for number, job in enumerate(product(names, targets), 1)))
+    enqueue(connection, run_id, sorted(set(chunk_of.values())))
+    check_queue(connection, request.project, pending, terms.limits, run_id=run_id)
+    return run_id
 
 
-def _check(request: RunRequest, target_count: int) -> None:
+def _check(request: RunRequest, target_count: int, limits: Limits) -> None:
     check_label("project", request.project)
     check_label("commit", request.commit)
     if request.branch is not None:
@@ -108,9 +115,7 @@ def _check(request: RunRequest, target_count: int) -> None:
     names = [module.name for module in request.modules] + [file.name for file in request.rejected]
     if not names:
         raise RequestError("a run needs at least one module")
-    if len(names) * target_count > MAX_MODULES_PER_RUN:
-        size = f"{len(names):,} modules" + f" times {target_count} targets" * (target_count > 1)
-        raise TooLargeError(f"{size} are more than the limit of {MAX_MODULES_PER_RUN:,} in one run")
+    limits.check_run_size(len(names), target_count)
     for name, uses in Counter(names).items():
         check_module_name(name)
         if uses > 1:
@@ -147,13 +152,19 @@ def _works(request: RunRequest, definitions: Definitions) -> dict[tuple[str, str
 
 
 def _insert_run(
-    connection: sa.Connection, request: RunRequest, definitions: Definitions, *, ok: int, failed: int, finished: bool
-) -> int:
-    """`ok` and `failed` count the jobs that the cache answered."""
+    connection: sa.Connection,
+    request: RunRequest,
+    definitions: Definitions,
+    idempotency: Idempotency | None,
+    hits: Counter[JobStatus],
+    *,
+    finished: bool,
+) -> int | None:
+    """`hits` counts the jobs that the cache answered. None if the idempotency key is taken."""
     insert_new(connection, projects, {request.project: {"name": request.project}})
     now = datetime.now(UTC)
     per_module = len(definitions) or 1
-    statement = runs.insert().values(
+    statement = upsert(connection, runs).values(
         project_id=sa.select(projects.c.id).where(projects.c.name == request.project).scalar_subquery(),
         commit=request.commit,
         branch=request.branch,
@@ -168,12 +179,14 @@ def _insert_run(
         remarks=request.remarks,
         state="finished" if finished else "running",
         total=(len(request.modules) + len(request.rejected)) * per_module,
-        ok=ok,
-        failed=failed + len(request.rejected) * per_module,
+        ok=hits["ok"],
+        failed=hits["failed"] + len(request.rejected) * per_module,
         compiled=0,
-        cached=ok + failed,
+        cached=hits.total(),
         created_at=now,
         finished_at=now if finished else None,
+        idempotency_key=idempotency and idempotency.key,
+        request_digest=idempotency and idempotency.request_digest,
     )
-    run_id: int = connection.execute(statement.returning(runs.c.id)).scalar_one()
+    run_id: int | None = connection.scalar(statement.on_conflict_do_nothing().returning(runs.c.id))
     return run_id

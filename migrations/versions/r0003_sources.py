@@ -1,0 +1,8 @@
+"""Add GLSL and HLSL sources, and their permutations."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

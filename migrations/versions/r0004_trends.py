@@ -1,0 +1,8 @@
+"""Add what the charts need of each run."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass

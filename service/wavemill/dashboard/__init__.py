@@ -1,0 +1,7 @@
+"""The web dashboard."""
+
+from fastapi import FastAPI
+
+
+def add_dashboard(app: FastAPI) -> None:
+    pass

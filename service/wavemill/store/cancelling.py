@@ -1,0 +1,18 @@
+"""Cancel a run."""
+
+from datetime import UTC, datetime
+
+from wavemill.store.database import Database
+from wavemill.store.tables import chunks, jobs, runs
+
+
+def cancel_run(database: Database, run_id: int) -> None:
+    """Drop the work that is left. Results so far stay, and stay in the cache. A run that has ended is left as it is."""
+    is_running = (runs.c.id == run_id) & (runs.c.state == "running")
+    with database.write() as connection:
+        cancelled = runs.update().where(is_running).values(state="cancelled", finished_at=datetime.now(UTC))
+        if connection.execute(cancelled).rowcount:
+            connection.execute(chunks.delete().where(chunks.c.run_id == run_id))
+            connection.execute(
+                jobs.update().where(jobs.c.run_id == run_id, jobs.c.status == "pending").values(status="cancelled")
+            )

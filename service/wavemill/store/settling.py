@@ -1,0 +1,112 @@
+"""The jobs of a leased chunk: read them, and record their results or give each a chunk of its own.
+
+Transactions lock in one order, so that none deadlock: results, the run's row, its chunks and jobs, the counters.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+from wavemill.store.cache import StoredResult, Work, definition_text
+from wavemill.store.counters import count_outcomes
+from wavemill.store.leases import Lease, enqueue
+from wavemill.store.results import Outcome, put_outcomes
+from wavemill.store.tables import jobs, results, runs
+
+Waiting = Mapping[Work, Sequence[int]]
+"""Distinct pieces of work, each with the ids of the jobs that wait for it."""
+
+
+def waiting_jobs(lease: Lease) -> Waiting:
+    options = sa.select(runs).where(runs.c.id == lease.run_id)
+    members = sa.select(jobs.c.id, jobs.c.input_digest, jobs.c.input_format, jobs.c.env, jobs.c.target).where(
+        jobs.c.run_id == lease.run_id, jobs.c.chunk_number == lease.number
+    )
+    grouped = defaultdict(list)
+    with lease.database.read() as connection:
+        run = connection.execute(options).one()
+        passes = None if run.passes is None else tuple(run.passes)
+        definitions = {name: definition_text(table) for name, table in run.target_definitions.items()}
+        # Sorted here: ORDER BY would tempt the planner to walk the whole run by its primary key.
+        for job_id, digest, input_format, env, target in sorted(connection.execute(members).all()):
+            flags = run.verify, run.profile_memory, run.remarks
+            work = Work(digest, input_format, env, target, passes, *flags, definitions.get(target), run.toolchain)
+            grouped[work].append(job_id)
+    return dict(grouped)
+
+
+def settle(lease: Lease, waiting: Waiting, known: Mapping[Work, StoredResult], fresh: Mapping[Work, Outcome]) -> bool:
+    """Give every job of the chunk its result. False, with nothing written, if this attempt cannot."""
+    with lease.database.write_references() as connection:
+        if _still_exist(connection, known):
+            return _settle(connection, lease, waiting, known, fresh)
+    lease.release()  # A result was pruned meanwhile, and the next attempt compiles it again.
+    return False
+
+
+def split(lease: Lease, waiting: Waiting) -> bool:
+    """Replace the chunk with one for each piece of work, so that one that ends its workers fails alone."""
+    with lease.database.write() as connection:
+        _lock_run(connection, lease.run_id)
+        if not lease.end(connection):
+            return False
+        last = connection.scalar(sa.select(sa.func.max(jobs.c.chunk_number)).where(jobs.c.run_id == lease.run_id))
+        members = dict(enumerate(waiting.values(), (last or 0) + 1))
+        rows = [{"job_id": job_id, "chunk_number": number} for number, ids in members.items() for job_id in ids]
+        connection.execute(_one_job(lease), rows)
+        enqueue(connection, lease.run_id, members, expired_leases=lease.expired_leases)
+    return True
+
+
+def _lock_run(connection: sa.Connection, run_id: int) -> None:
+    connection.execute(sa.select(runs.c.id).where(runs.c.id == run_id).with_for_update(key_share=True))
+
+
+def _still_exist(connection: sa.Connection, known: Mapping[Work, StoredResult]) -> bool:
+    keys = {result.key for result in known.values()}
+    return not keys or connection.scalar(sa.select(sa.func.count()).where(results.c.key.in_(keys))) == len(keys)
+
+
+def _settle(
+    connection: sa.Connection,
+    lease: Lease,
+    waiting: Waiting,
+    known: Mapping[Work, StoredResult],
+    fresh: Mapping[Work, Outcome],
+) -> bool:
+    # Results come before the lock, so that a run's workers write them side by side.
+    stored = put_outcomes(connection, list(fresh.items()), lease.worker)
+    _lock_run(connection, lease.run_id)
+    if not lease.end(connection):
+        connection.rollback()
+        return False
+    result_of = {**known, **dict(zip(fresh, stored, strict=True))}
+    rows = [
+        {
+            "job_id": job_id,
+            "status": result_of[work].status,
+            "result_key": result_of[work].key,
+            "cached": work in known or position > 0,
+        }
+        for work, job_ids in waiting.items()
+        for position, job_id in enumerate(job_ids)
+    ]
+    connection.execute(_one_job(lease), rows)
+    ok = sum(row["status"] == "ok" for row in rows)
+    this_run = runs.update().where(runs.c.id == lease.run_id)
+    counted = this_run.values(
+        ok=runs.c.ok + ok,
+        failed=runs.c.failed + (len(rows) - ok),
+        compiled=runs.c.compiled + len(fresh),
+        cached=runs.c.cached + (len(rows) - len(fresh)),
+    )
+    if connection.scalar(counted.returning(runs.c.total - runs.c.ok - runs.c.failed)) == 0:
+        connection.execute(this_run.values(state="finished", finished_at=datetime.now(UTC)))
+    count_outcomes(connection, fresh.values())
+    return True
+
+
+def _one_job(lease: Lease) -> sa.Update:
+    return jobs.update().where(jobs.c.run_id == lease.run_id, jobs.c.id == sa.bindparam("job_id"))

@@ -1,0 +1,50 @@
+"""The schema. Every change here needs a migration, and a new `REVISION`.
+
+Pruning keeps a blob or a result while any foreign key without `ondelete` leads to it.
+"""
+
+from wavemill.store.tables import sources, trends
+from wavemill.store.tables.base import metadata
+from wavemill.store.tables.batches import acceptances, comparisons, jobs, projects, runs
+from wavemill.store.tables.content import (
+    STATS_COLUMNS,
+    blobs,
+    entry_points,
+    findings,
+    phase_lists,
+    profiles,
+    registered_toolchains,
+    remarks,
+    results,
+    toolchains,
+)
+from wavemill.store.tables.operations import chunks, counters, module_holds, tokens, workers
+
+REVISION = "0004"
+
+__all__ = [
+    "REVISION",
+    "STATS_COLUMNS",
+    "acceptances",
+    "blobs",
+    "chunks",
+    "comparisons",
+    "counters",
+    "entry_points",
+    "findings",
+    "jobs",
+    "metadata",
+    "module_holds",
+    "phase_lists",
+    "profiles",
+    "projects",
+    "registered_toolchains",
+    "remarks",
+    "results",
+    "runs",
+    "sources",
+    "tokens",
+    "toolchains",
+    "trends",
+    "workers",
+]

@@ -1,0 +1,133 @@
+"""Modules, compilers and results: what is addressed by content, and shared between runs."""
+
+from dataclasses import fields
+
+import sqlalchemy as sa
+
+from wavemill.records import Stats
+from wavemill.store.tables.base import Digest, Id, Json, Timestamp, array, metadata
+
+STATS_COLUMNS = tuple(field.name for field in fields(Stats))
+
+# Inputs and outputs alike, by SHA-256.
+blobs = sa.Table(
+    "blobs",
+    metadata,
+    sa.Column("digest", Digest, primary_key=True),
+    sa.Column("size", sa.Integer, nullable=False),
+    sa.Column("created_at", Timestamp, nullable=False),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+)
+
+toolchains = sa.Table(
+    "toolchains",
+    metadata,
+    sa.Column("build", sa.Text, primary_key=True),
+    sa.Column("version", sa.Text, nullable=False),
+    sa.Column("compiled", sa.Boolean, nullable=False),
+    # When a Celery worker last started with this build, by the database's clock.
+    sa.Column("announced_at", sa.Double),
+)
+
+# Compilers that were uploaded. `toolchains` has what any compiler said of itself once it ran.
+registered_toolchains = sa.Table(
+    "registered_toolchains",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("key", sa.Text, nullable=False, unique=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("digest", sa.ForeignKey("blobs.digest"), nullable=False),
+    sa.Column("flags", Json, nullable=False),
+    sa.Column("created_at", Timestamp, nullable=False),
+)
+
+# The names that go with a result's arrays. Most results share one list.
+phase_lists = sa.Table(
+    "phase_lists",
+    metadata,
+    sa.Column("digest", Digest, primary_key=True),
+    sa.Column("names", array(sa.Text()), nullable=False),
+)
+
+# `key` is the cache key. A result that must not be reused has a random one, which no lookup finds.
+results = sa.Table(
+    "results",
+    metadata,
+    sa.Column("key", Digest, primary_key=True),
+    sa.Column("build", sa.ForeignKey("toolchains.build")),
+    sa.Column("worker", sa.Text),
+    sa.Column("created_at", Timestamp, nullable=False),
+    sa.Column("failure", Json),
+    sa.Column("output_digest", sa.ForeignKey("blobs.digest"), index=True),
+    sa.Column("output_bytes", sa.Integer),
+    sa.Column("stats_target", sa.Text),
+    sa.Column("seconds", sa.Double),
+    sa.Column("verify_seconds", sa.Double),
+    sa.Column("peak_resident_bytes", sa.BigInteger),
+    sa.Column("phase_list", sa.ForeignKey("phase_lists.digest")),
+    sa.Column("phase_seconds", array(sa.REAL())),
+    sa.Column("phase_instructions_in", array(sa.Integer())),
+    sa.Column("phase_instructions_out", array(sa.Integer())),
+    sa.Column("phase_live_blocks", array(sa.Integer())),
+    sa.Column("phase_peak_bytes", array(sa.BigInteger())),
+    # The counts are null if the lint did not run, or failed.
+    sa.Column("lint_warnings", sa.Integer),
+    sa.Column("lint_notes", sa.Integer),
+    sa.Column("lint_unchecked", Json),
+    sa.Column("lint_error", sa.Text),
+    sa.Column("lint_seconds", sa.Double),
+)
+
+# Rows with a column for each figure, so that the database can rank and compare them.
+entry_points = sa.Table(
+    "entry_points",
+    metadata,
+    sa.Column("result_key", sa.ForeignKey("results.key", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("stage", sa.Text, nullable=False),
+    sa.Column("stats_error", sa.Text),
+    sa.Column("verdict", sa.Text),
+    sa.Column("reason", sa.Text),
+    sa.Column("coverage", sa.Double),
+    sa.Column("guilty_pass", sa.Text),
+    *(sa.Column(name, sa.BigInteger) for name in STATS_COLUMNS),
+)
+
+findings = sa.Table(
+    "findings",
+    metadata,
+    sa.Column("result_key", sa.ForeignKey("results.key", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("code", sa.Text, nullable=False),
+    sa.Column("level", sa.Text, nullable=False),
+    sa.Column("message", sa.Text, nullable=False),
+    sa.Column("offset", sa.Integer, nullable=False),
+    sa.Column("instruction", sa.Text, nullable=False),
+    sa.Column("source_file", sa.Text),
+    sa.Column("source_line", sa.BigInteger),
+    sa.Column("causes", Json, nullable=False),
+)
+
+remarks = sa.Table(
+    "remarks",
+    metadata,
+    sa.Column("result_key", sa.ForeignKey("results.key", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("pass_name", sa.Text, nullable=False),
+    sa.Column("applied", sa.Boolean, nullable=False),
+    sa.Column("message", sa.Text, nullable=False),
+    sa.Column("subject", sa.Text),
+    sa.Column("source_file", sa.Text),
+    sa.Column("source_line", sa.BigInteger),
+)
+
+# Allocation peaks that comparisons have profiled, by cache key. They are exact, so unlike times they can be reused.
+profiles = sa.Table(
+    "profiles",
+    metadata,
+    sa.Column("key", Digest, primary_key=True),
+    sa.Column("peaks", Json, nullable=False),
+    sa.Column("created_at", Timestamp, nullable=False),
+)

@@ -1,0 +1,66 @@
+"""The queue, workers, tokens and counters. Times that are numbers are seconds by the database's clock."""
+
+import sqlalchemy as sa
+
+from wavemill.store.tables.base import Digest, Id, Json, Timestamp, metadata
+
+# The queue: a chunk's row goes when its results are committed.
+# A chunk with a `comparison_id` has no jobs. It stands for that measurement, under the head run.
+chunks = sa.Table(
+    "chunks",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+    sa.Column("number", sa.Integer, nullable=False),
+    sa.Column("attempt", sa.Integer, nullable=False),
+    sa.Column("worker", sa.Text),
+    sa.Column("lease_expires_at", sa.Double),
+    sa.Column("comparison_id", sa.ForeignKey("comparisons.id", ondelete="CASCADE")),
+    sa.Column("turn", sa.BigInteger, nullable=False, server_default="0"),
+    sa.Column("expired_leases", sa.Integer, nullable=False, server_default="0"),
+    sa.Index(None, "turn", "id"),
+    sa.UniqueConstraint("run_id", "number"),
+    sqlite_autoincrement=True,
+)
+
+workers = sa.Table(
+    "workers",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("slots", sa.Integer, nullable=False),
+    sa.Column("build", sa.Text, nullable=False),
+    sa.Column("started_at", sa.Double, nullable=False),
+    sa.Column("seen_at", sa.Double, nullable=False),
+)
+
+# `projects` is a list of names, or null for all. A revoked token stays, so that its server does not fall open.
+tokens = sa.Table(
+    "tokens",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("digest", Digest, nullable=False, unique=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("projects", Json),
+    sa.Column("created_at", Timestamp, nullable=False),
+    sa.Column("revoked_at", Timestamp),
+    sqlite_autoincrement=True,
+)
+
+# Who has shown that they have a module, and when they last asked for it. `holder` stands for a set of projects.
+module_holds = sa.Table(
+    "module_holds",
+    metadata,
+    sa.Column("digest", sa.ForeignKey("blobs.digest", ondelete="CASCADE"), primary_key=True),
+    sa.Column("holder", Digest, primary_key=True),
+    sa.Column("held_at", Timestamp, nullable=False),
+)
+
+# Metrics that only grow, and that cannot be summed from other tables.
+counters = sa.Table(
+    "counters",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("label", sa.Text, primary_key=True),
+    sa.Column("value", sa.Double, nullable=False),
+)

@@ -1,0 +1,1 @@
+"""What the charts need of each run."""
