@@ -1,12 +1,11 @@
 """The commands and their options. Each imports what it needs when it runs, to keep start-up short."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from wavemill.cli import gate_commands, operator_commands, token_commands, toolchain_commands
 from wavemill.cli import parameters as p
-from wavemill.limits import JobLimits
 
 app = typer.Typer(
     add_completion=False,
@@ -40,85 +39,43 @@ def wavemill(
 
 
 @app.command()
+@p.with_batch_options
 def run(
     context: typer.Context,
     paths: p.Paths,
     output: Annotated[
         str | None, typer.Option("-o", "--output", metavar="DIR", help="Write the optimised modules here.")
     ] = None,
-    project: p.Project = None,
-    commit: p.Commit = None,
-    branch: p.Branch = None,
-    base_branch: p.BaseBranch = None,
-    ancestors: p.Ancestors = None,
-    toolchain: p.Toolchain = None,
-    as_json: p.Json = False,
-    env: p.Env = None,
-    env_for: p.EnvFor = None,
-    targets: p.Targets = None,
-    passes: p.Passes = None,
-    verify: p.Verify = True,
-    remarks: p.Remarks = False,
-    profile_memory: p.ProfileMemory = False,
-    relax_block_layout: p.RelaxBlockLayout = False,
-    uniform_buffer_standard_layout: p.UniformBufferStandardLayout = False,
-    scalar_block_layout: p.ScalarBlockLayout = False,
-    workgroup_scalar_block_layout: p.WorkgroupScalarBlockLayout = False,
-    skip_block_layout: p.SkipBlockLayout = False,
-    allow_localsizeid: p.AllowLocalSizeId = False,
-    concurrency: p.Concurrency = None,
-    timeout: p.Timeout = p.DEFAULT_LIMITS.seconds,
-    memory_limit: p.MemoryLimit = p.DEFAULT_LIMITS.memory_mib,
+    **options: Any,
 ) -> None:
     """Compile and verify files and folders on this machine, with no server."""
     from wavemill.cli.batch import Batch, compile_batch
 
     batch = Batch.from_options(context.params)
-    limits = JobLimits(seconds=timeout, memory_mib=memory_limit)
-    raise typer.Exit(compile_batch(batch, output=output, slots=concurrency, limits=limits, as_json=as_json))
+    slots, limits, as_json = options["concurrency"], p.job_limits(options), options["as_json"]
+    raise typer.Exit(compile_batch(batch, output=output, slots=slots, limits=limits, as_json=as_json))
 
 
 @app.command()
+@p.with_batch_options
 def submit(
     context: typer.Context,
     paths: p.Paths,
     server: p.Server = None,
-    project: p.Project = None,
-    commit: p.Commit = None,
-    branch: p.Branch = None,
-    base_branch: p.BaseBranch = None,
-    ancestors: p.Ancestors = None,
-    toolchain: p.Toolchain = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the results. Implied without a server.")] = False,
     idempotency_key: Annotated[
         str | None,
         typer.Option(metavar="TEXT", help="Submitting again with the same key joins the first run, and adds none."),
     ] = None,
-    as_json: p.Json = False,
-    env: p.Env = None,
-    env_for: p.EnvFor = None,
-    targets: p.Targets = None,
-    passes: p.Passes = None,
-    verify: p.Verify = True,
-    remarks: p.Remarks = False,
-    profile_memory: p.ProfileMemory = False,
-    relax_block_layout: p.RelaxBlockLayout = False,
-    uniform_buffer_standard_layout: p.UniformBufferStandardLayout = False,
-    scalar_block_layout: p.ScalarBlockLayout = False,
-    workgroup_scalar_block_layout: p.WorkgroupScalarBlockLayout = False,
-    skip_block_layout: p.SkipBlockLayout = False,
-    allow_localsizeid: p.AllowLocalSizeId = False,
-    concurrency: p.Concurrency = None,
-    timeout: p.Timeout = p.DEFAULT_LIMITS.seconds,
-    memory_limit: p.MemoryLimit = p.DEFAULT_LIMITS.memory_mib,
+    **options: Any,
 ) -> None:
     """Send files and folders to a server, uploading only the modules that it lacks."""
     from wavemill.cli.batch import Batch, compile_batch
 
     batch = Batch.from_options(context.params)
-    limits = JobLimits(seconds=timeout, memory_mib=memory_limit)
+    slots, limits, as_json = options["concurrency"], p.job_limits(options), options["as_json"]
     raise typer.Exit(
-        compile_batch(batch, server=server, wait=wait or not server, slots=concurrency, limits=limits, as_json=as_json)
+        compile_batch(batch, server=server, wait=wait or not server, slots=slots, limits=limits, as_json=as_json)
     )
 
 

@@ -1,12 +1,11 @@
 """`wavemill gate`, `compare`, `accept` and `history`, and their options."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from wavemill.cli import parameters as p
-from wavemill.limits import JobLimits
 
 _FORMATS = "text, json, markdown, junit, csv, shader-db or shader-db-base"
 
@@ -17,6 +16,7 @@ app = typer.Typer()
     "gate", help="Compare a run with its baseline, and exit with 1 if it is worse. Given paths, submit them first."
 )
 @app.command("compare", help="Report what `gate` does, but exit with 0 whatever it finds.")
+@p.with_batch_options
 def compare_runs(
     context: typer.Context,
     paths: Annotated[
@@ -31,47 +31,27 @@ def compare_runs(
         str | None, Option("--base-toolchain", metavar="T", help="Make the base by compiling the same paths with this.")
     ] = None,
     server: p.Server = None,
-    project: p.Project = None,
     config: Annotated[
         str | None, Option("--config", metavar="FILE", help="The thresholds.", show_default="the nearest wavemill.toml")
     ] = None,
     output_format: Annotated[str, Option("--format", metavar="F", help=f"{_FORMATS}.")] = "text",
-    as_json: p.Json = False,
     reports: Annotated[
         list[str] | None,
         Option("--report", metavar="F=FILE", help="Also write this format to a file. Can be repeated."),
+    ] = None,
+    html: Annotated[
+        str | None, Option("--html", metavar="FILE", help="Also write the report as one self-contained page.")
     ] = None,
     wait: Annotated[bool, Option("--wait", help="Wait if the base or head is unfinished.")] = False,
     allow_missing_baseline: Annotated[
         bool, Option("--allow-missing-baseline", help="With no baseline, say so and fail only if a shader does.")
     ] = False,
     strict: Annotated[bool, Option("--strict", help="Exit with 2 if the verdict is inconclusive.")] = False,
-    commit: p.Commit = None,
-    branch: p.Branch = None,
-    base_branch: p.BaseBranch = None,
-    ancestors: p.Ancestors = None,
-    toolchain: p.Toolchain = None,
-    env: p.Env = None,
-    env_for: p.EnvFor = None,
-    targets: p.Targets = None,
-    passes: p.Passes = None,
-    verify: p.Verify = True,
-    remarks: p.Remarks = False,
-    profile_memory: p.ProfileMemory = False,
-    relax_block_layout: p.RelaxBlockLayout = False,
-    uniform_buffer_standard_layout: p.UniformBufferStandardLayout = False,
-    scalar_block_layout: p.ScalarBlockLayout = False,
-    workgroup_scalar_block_layout: p.WorkgroupScalarBlockLayout = False,
-    skip_block_layout: p.SkipBlockLayout = False,
-    allow_localsizeid: p.AllowLocalSizeId = False,
-    concurrency: p.Concurrency = None,
-    timeout: p.Timeout = p.DEFAULT_LIMITS.seconds,
-    memory_limit: p.MemoryLimit = p.DEFAULT_LIMITS.memory_mib,
+    **options: Any,
 ) -> None:
     from wavemill.cli.gating import run_gate
 
-    limits = JobLimits(seconds=timeout, memory_mib=memory_limit)
-    raise typer.Exit(run_gate(context.params, limits, is_gate=context.info_name == "gate"))
+    raise typer.Exit(run_gate(context.params, p.job_limits(options), is_gate=context.info_name == "gate"))
 
 
 @app.command()

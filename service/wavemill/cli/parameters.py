@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
@@ -149,3 +151,45 @@ MemoryLimit = Annotated[
         help="The address space that one compile may take.",
     ),
 ]
+
+
+def _batch_options(
+    *,
+    project: Project = None,
+    commit: Commit = None,
+    branch: Branch = None,
+    base_branch: BaseBranch = None,
+    ancestors: Ancestors = None,
+    toolchain: Toolchain = None,
+    as_json: Json = False,
+    env: Env = None,
+    env_for: EnvFor = None,
+    targets: Targets = None,
+    passes: Passes = None,
+    verify: Verify = True,
+    remarks: Remarks = False,
+    profile_memory: ProfileMemory = False,
+    relax_block_layout: RelaxBlockLayout = False,
+    uniform_buffer_standard_layout: UniformBufferStandardLayout = False,
+    scalar_block_layout: ScalarBlockLayout = False,
+    workgroup_scalar_block_layout: WorkgroupScalarBlockLayout = False,
+    skip_block_layout: SkipBlockLayout = False,
+    allow_localsizeid: AllowLocalSizeId = False,
+    concurrency: Concurrency = None,
+    timeout: Timeout = DEFAULT_LIMITS.seconds,
+    memory_limit: MemoryLimit = DEFAULT_LIMITS.memory_mib,
+) -> None:
+    """Only its signature is used."""
+
+
+def with_batch_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of submitting a run, in place of its last parameter, which is `**options`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    shared = inspect.signature(_batch_options).parameters.values()
+    command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    command.__annotations__ |= _batch_options.__annotations__
+    return command
+
+
+def job_limits(options: dict[str, Any]) -> JobLimits:
+    return JobLimits(seconds=options["timeout"], memory_mib=options["memory_limit"])
