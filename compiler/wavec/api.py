@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import wavec.lint  # noqa: F401 (Loaded any later, the package would take the place of the function `wavec.lint`.)
+from wavec.diagnostic import Diagnostic
 from wavec.driver import Job, collector_paused, find_faults
 from wavec.environment import parse_environment
-from wavec.errors import Diagnostic, InvalidModuleError
+from wavec.errors import AssemblyError, InvalidModuleError
 from wavec.findings import Finding
 from wavec.results import Compilation
 from wavec.targets import TargetSpec, find_target, named_target
@@ -102,9 +102,12 @@ def assemble(text: str, *, env: str | None = None) -> bytes:
     It gets the newest SPIR-V version of `env`. With no `env` it gets the version that a leading `; Version: 1.3`
     comment names, and else the newest.
     """
+    from wavec import foreign
     from wavec.text.assembler import assemble_text
     from wavec.text.header import version_to_assemble
 
+    if foreign.is_lfs_pointer(text[:100].encode(errors="replace")):
+        raise AssemblyError(foreign.LFS_POINTER, 1, 1)
     return assemble_text(text, version_to_assemble(text, env))
 
 

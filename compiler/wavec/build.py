@@ -1,14 +1,13 @@
 """Which build of the compiler this is."""
 
 from functools import cache
-from pathlib import Path
-
-from wavec.ir import core
 
 VERSION = "0.1.0"
 
 
 def is_compiled() -> bool:
+    from wavec.ir import core
+
     return not str(core.__file__).endswith(".py")
 
 
@@ -16,6 +15,7 @@ def is_compiled() -> bool:
 def build_id() -> str:
     """A digest that changes whenever the compiler's results or timings could."""
     import hashlib
+    from pathlib import Path
 
     package = Path(__file__).parent
     digest = hashlib.sha256(b"compiled" if is_compiled() else b"interpreted")

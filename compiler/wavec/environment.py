@@ -1,7 +1,7 @@
 """Target environments, named as spirv-val names them: `vulkan1.2 --scalar-block-layout`."""
 
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from wavec.errors import UsageError
 
@@ -27,8 +27,7 @@ LAYOUT_FLAGS = (
 )
 
 
-@dataclass(frozen=True)
-class Environment:
+class Environment(NamedTuple):
     name: str
     vulkan_version: int
     spirv_version: int

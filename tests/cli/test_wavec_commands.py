@@ -137,7 +137,7 @@ def test_dis_shows_offsets_and_unknown_opcodes_on_request(run):
         (["dis", "missing.spv"], "missing.spv: error: cannot read: No such file"),
         (["val", "."], ".: error: cannot read: Is a directory"),
         (["opt", "a.spv", "-o", "no/b.spv"], "no/b.spv: error: cannot write: No such file"),
-        (["opt", "a.spv", "-o", "no/"], "no/: error: cannot write"),
+        (["dis", "a.spv", "-o", "no/"], "no/: error: cannot write"),
     ],
 )
 def test_usage_and_file_errors_give_status_2(run, arguments, cause):

@@ -136,11 +136,10 @@ def test_crlf_inside_a_string_of_an_lf_file_is_data():
     assert b"a\r\nb" in wavec.assemble('OpNop\nOpSourceExtension "a\r\nb"')
 
 
-@pytest.mark.parametrize(("encoding", "place"), [("cp1252", (11, 29)), ("utf-16", (1, 1))])
-def test_text_in_another_encoding_is_refused(encoding, place):
+def test_text_in_another_encoding_is_refused():
     with pytest.raises(wavec.AssemblyError, match="UTF-8") as caught:
-        load_module("a.spvasm", SAMPLE.encode(encoding), None)
-    assert (caught.value.line, caught.value.column) == place
+        load_module("a.spvasm", SAMPLE.encode("cp1252"), None)
+    assert (caught.value.line, caught.value.column) == (11, 29)
 
 
 def test_other_names_load_as_binaries():

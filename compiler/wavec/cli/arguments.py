@@ -1,14 +1,12 @@
 """The subcommands and their flags. Where SPIRV-Tools has a flag for the same thing, it is spelled the same."""
 
-from argparse import ArgumentParser, HelpFormatter
-from collections.abc import Callable
-from functools import partial
+from argparse import ArgumentParser, HelpFormatter, Namespace
+from collections.abc import Sequence
 
 from wavec.build import VERSION, is_compiled
-from wavec.cli import commands
+from wavec.cli import commands, spirv_opt_flags
 from wavec.cli.files import STREAM
 from wavec.environment import LAYOUT_FLAGS, NEWEST
-from wavec.findings import RULES
 from wavec.passes.pipeline import PIPELINE_NAME
 from wavec.passes.registry import PASS_NAMES
 
@@ -25,7 +23,22 @@ class _Formatter(HelpFormatter):
         return textwrap.fill(text, width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def build_parser() -> ArgumentParser:
+def parse_arguments(argv: Sequence[str]) -> Namespace:
+    command = argv[0] if argv and argv[0] in _COMMANDS else None
+    if command != "opt":
+        return build_parser(command).parse_args(argv)
+    parser = ArgumentParser("wavec opt", formatter_class=_Formatter, allow_abbrev=False)
+    _declare_opt(parser)
+    arguments, rest = parser.parse_known_args(spirv_opt_flags.translate(argv[1:]))
+    end = rest.index("--") if "--" in rest else len(rest)
+    if unknown := [word for word in rest[:end] if word.startswith("-") and word != STREAM]:
+        raise spirv_opt_flags.unknown_flag(unknown[0], parser._option_string_actions)
+    arguments.inputs = [*arguments.inputs, *rest[:end], *rest[end + 1 :]] or [STREAM]  # Flags may stand among them.
+    return arguments
+
+
+def build_parser(only: str | None = None) -> ArgumentParser:
+    """Declaring every command takes as long as compiling a small shader, so `only` may name the one that will run."""
     parser = ArgumentParser(
         prog="wavec",
         description="Optimise, validate, assemble and disassemble SPIR-V.",
@@ -36,32 +49,27 @@ def build_parser() -> ArgumentParser:
     build = "compiled" if is_compiled() else "interpreted"
     parser.add_argument("--version", action="version", version=f"wavec {VERSION} ({build})")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    add_parser: Callable[..., ArgumentParser] = partial(
-        subparsers.add_parser, formatter_class=_Formatter, allow_abbrev=False
-    )
-    _declare_opt(add_parser("opt", help="validate a module, then optimise it"))
-    _declare_val(add_parser("val", help="report the faults of modules"))
-    _declare_as(add_parser("as", help="turn assembly text into a binary"))
-    _declare_dis(add_parser("dis", help="turn a binary into assembly text"))
-    _declare_compile(add_parser("compile", help="show the registers, occupancy and instructions that a module needs"))
-    _declare_analyze(add_parser("analyze", help="show which values diverge and why, and the register pressure"))
-    _declare_lint(add_parser("lint", help="find code that is valid, but probably wrong or slow on a wave machine"))
-    _declare_sim(add_parser("sim", help="run a shader on the wave simulator"))
-    _declare_targets(add_parser("targets", help="list the targets, or show one as TOML"))
+    for name, (declare, summary) in _COMMANDS.items():
+        if only in (None, name):
+            declare(subparsers.add_parser(name, help=summary, formatter_class=_Formatter, allow_abbrev=False))
     return parser
 
 
 def _declare_opt(parser: ArgumentParser) -> None:
     parser.set_defaults(run=commands.optimize)
-    parser.epilog = f"Passes: {', '.join(PASS_NAMES)}. {PIPELINE_NAME} stands for the whole pipeline."
+    parser.epilog = (
+        f"Passes: {', '.join(PASS_NAMES)}. {PIPELINE_NAME} stands for the whole pipeline, and Os for it without the "
+        "passes that copy loops. These flags of spirv-opt work too, in the order given: -Oconfig=FILE, "
+        f"{', '.join([*spirv_opt_flags.PASSES, *spirv_opt_flags.ALWAYS_SO])}, --loop-peeling-threshold."
+    )
     add = parser.add_argument
-    add("input", metavar="IN", help=_MODULE_HELP)
-    add("-o", "--output", metavar="OUT", required=True, help="a binary, text if named *.spvasm, or -")
+    add("inputs", metavar="IN", nargs="*", default=[], help=f"a folder, {_MODULE_HELP} (the default)")
+    add("-o", "--output", metavar="OUT", required=True, help="a binary, text if named *.spvasm, a folder, or -")
     add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="run the whole pipeline (the default)")
     add("--passes", metavar="A,B", action="append", help="run these passes in order; '' runs none")
     add("--target", metavar="T", help="tune and lower for this machine (default: portable output)")
     add("--remarks", action="store_true", help="show what each pass did, or why it declined")
-    add("--strip-debug", action="store_true", help="first remove names and debug information")
+    add("--strip-debug", action="store_true", help="remove names and debug information")
     add("--time-report", action="store_true", help="show the time and instruction counts of each phase")
     add("--profile-memory", action="store_true", help="show the allocation peak of each phase instead of its time")
     add("--validate-after-all", action="store_true", help="validate the module after each pass")
@@ -134,6 +142,8 @@ def _declare_analyze(parser: ArgumentParser) -> None:
 
 
 def _declare_lint(parser: ArgumentParser) -> None:
+    from wavec.findings import RULES
+
     parser.set_defaults(run=commands.lint, format="text")
     parser.epilog = f"Rules: {', '.join(RULES)}. Findings alone leave the exit status 0, unless --fail-on is given."
     add = parser.add_argument
@@ -185,3 +195,16 @@ def _declare_environment(parser: ArgumentParser) -> None:
     )
     for flag in LAYOUT_FLAGS:
         group.add_argument(flag, dest="env_flags", action="append_const", const=flag, default=[])
+
+
+_COMMANDS = {
+    "opt": (_declare_opt, "validate modules, then optimise them"),
+    "val": (_declare_val, "report the faults of modules"),
+    "as": (_declare_as, "turn assembly text into a binary"),
+    "dis": (_declare_dis, "turn a binary into assembly text"),
+    "compile": (_declare_compile, "show the registers, occupancy and instructions that a module needs"),
+    "analyze": (_declare_analyze, "show which values diverge and why, and the register pressure"),
+    "lint": (_declare_lint, "find code that is valid, but probably wrong or slow on a wave machine"),
+    "sim": (_declare_sim, "run a shader on the wave simulator"),
+    "targets": (_declare_targets, "list the targets, or show one as TOML"),
+}

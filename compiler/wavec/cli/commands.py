@@ -1,39 +1,21 @@
 """What each subcommand does. Each returns its exit status."""
 
-import sys
 from argparse import Namespace
 
-from wavec import api
 from wavec.cli.failures import FINE, exit_status, failure_records, report_failure
 from wavec.cli.files import STREAM, display_name, read_file, read_module, write_file
-from wavec.cli.phase_table import phase_table
 from wavec.driver import Job, collector_paused
 from wavec.environment import Environment, parse_environment
 from wavec.errors import InvalidModuleError
-from wavec.inputs import decode_assembly, is_assembly
+from wavec.inputs import decode_assembly
 from wavec.passes.pipeline import PIPELINE_NAME
-from wavec.phases import PhaseRecorder, tracing_allocations
 from wavec.targets import DEFAULT_TARGET, named_target
 
 
 def optimize(arguments: Namespace) -> int:
-    environment = _environment(arguments)
-    job = Job(environment, _passes(arguments), named_target(arguments.target))
-    job.validate_each_pass = arguments.validate_after_all
-    job.wants_remarks = arguments.remarks
-    if arguments.print_all:
-        job.after_pass = _print_module
-    spirv = read_module(arguments.input, environment.canonical)
-    with collector_paused(), tracing_allocations(arguments.profile_memory):
-        if arguments.time_report or arguments.profile_memory:
-            job.recorder = PhaseRecorder(arguments.profile_memory, None)
-        output = job.run(spirv)
-        for remark in job.remarks:
-            print(remark, file=sys.stderr)
-        if job.recorder is not None:
-            print(phase_table(job.recorder.phases, job.recorder.seconds()), file=sys.stderr)
-    write_file(arguments.output, api.disassemble(output).encode() if is_assembly(arguments.output) else output)
-    return FINE
+    from wavec.cli.optimize import optimize_inputs
+
+    return optimize_inputs(arguments, _job(arguments))
 
 
 def validate(arguments: Namespace) -> int:
@@ -82,6 +64,7 @@ def disassemble(arguments: Namespace) -> int:
 
 
 def compile_module(arguments: Namespace) -> int:
+    from wavec import api
     from wavec.cli.compile import show_compilation
 
     env = _environment(arguments).canonical
@@ -94,10 +77,9 @@ def compile_module(arguments: Namespace) -> int:
 def analyze(arguments: Namespace) -> int:
     from wavec.cli.analyze import show_analysis
 
-    environment = _environment(arguments)
-    job = Job(environment, _passes(arguments), named_target(arguments.target))
+    job = _job(arguments)
     with collector_paused():
-        return show_analysis(arguments, job.run(read_module(arguments.input, environment.canonical)))
+        return show_analysis(arguments, job.run(read_module(arguments.input, job.environment.canonical)))
 
 
 def lint(arguments: Namespace) -> int:
@@ -109,15 +91,18 @@ def lint(arguments: Namespace) -> int:
 def simulate(arguments: Namespace) -> int:
     from wavec.cli.simulate import simulate
 
-    environment = _environment(arguments)
-    job = Job(environment, _passes(arguments), named_target(arguments.target))
-    return simulate(arguments, read_module(arguments.input, environment.canonical), job)
+    job = _job(arguments)
+    return simulate(arguments, read_module(arguments.input, job.environment.canonical), job)
 
 
 def list_targets(arguments: Namespace) -> int:
     from wavec.cli.targets import show_targets
 
     return show_targets(arguments)
+
+
+def _job(arguments: Namespace) -> Job:
+    return Job(_environment(arguments), _passes(arguments), named_target(arguments.target))
 
 
 def _environment(arguments: Namespace) -> Environment:
@@ -130,12 +115,10 @@ def _passes(arguments: Namespace) -> list[str]:
     return ["strip-debug", *names] if arguments.strip_debug else names
 
 
-def _print_module(pass_name: str, spirv: bytes) -> None:
-    print(f"; After {pass_name}\n{api.disassemble(spirv)}", file=sys.stderr)
-
-
 def _validation_failure(name: str, env: str) -> Exception | None:
     """Whatever goes wrong with one file, the others are still checked."""
+    from wavec import api
+
     try:
         diagnostics = api.validate(read_module(name, env), env=env)
     except Exception as error:

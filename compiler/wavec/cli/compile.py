@@ -5,14 +5,12 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 
-from wavec import api
 from wavec.backend.allocate import allocate
 from wavec.backend.listing import listing
 from wavec.backend.lower import lower
 from wavec.cli.failures import BAD_SHADER, FINE
-from wavec.cli.files import STREAM, display_name, write_file
+from wavec.cli.files import STREAM, display_name, write_file, write_module
 from wavec.driver import collector_paused
-from wavec.inputs import is_assembly
 from wavec.results import Compilation, EntryPoint
 from wavec.targets import Target
 
@@ -48,8 +46,7 @@ def show_compilation(arguments: Namespace, compilation: Compilation, target: Tar
     if any(entry_point.verdict == "mismatch" for entry_point in entry_points):
         return BAD_SHADER
     if arguments.output is not None:
-        spirv = compilation.spirv
-        write_file(arguments.output, api.disassemble(spirv).encode() if is_assembly(arguments.output) else spirv)
+        write_module(arguments.output, compilation.spirv)
     return BAD_SHADER if any(entry_point.stats is None for entry_point in entry_points) else FINE
 
 

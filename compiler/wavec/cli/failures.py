@@ -1,10 +1,9 @@
 """How a failure is shown, and the exit status it gives."""
 
 import sys
-from dataclasses import asdict
 
 from wavec.cli.files import display_name
-from wavec.errors import AssemblyError, Diagnostic, Error, InvalidModuleError, UsageError
+from wavec.errors import AssemblyError, Error, InvalidModuleError, UsageError
 
 FINE = 0
 BAD_SHADER = 1
@@ -26,6 +25,10 @@ def report_failure(name: str, error: Exception) -> int:
 
 def failure_records(error: Exception) -> list[dict[str, object]]:
     """The same as JSON objects, which all have the same keys."""
+    from dataclasses import asdict
+
+    from wavec.diagnostic import Diagnostic
+
     line, column = (error.line, error.column) if isinstance(error, AssemblyError) else (None, None)
     if isinstance(error, InvalidModuleError):
         diagnostics = error.diagnostics
@@ -33,6 +36,17 @@ def failure_records(error: Exception) -> list[dict[str, object]]:
         code = "assembly" if isinstance(error, AssemblyError) else "io" if isinstance(error, OSError) else "internal"
         diagnostics = [Diagnostic(code=code, message=_cause(error))]
     return [asdict(diagnostic) | {"line": line, "column": column} for diagnostic in diagnostics]
+
+
+def short_cause(error: Exception) -> str:
+    """Words that many files can share, for a summary."""
+    if isinstance(error, AssemblyError):
+        return "the assembly has a syntax error"
+    if not isinstance(error, InvalidModuleError):
+        return _cause(error).partition("\n")[0]
+    first = error.diagnostics[0]
+    says_what_it_is = first.code == "binary.empty" or first.message.startswith(("this is", "not a SPIR-V binary"))
+    return first.message.partition(":")[0] if says_what_it_is else f"the module is invalid [{first.code}]"
 
 
 def _place(name: str, error: Exception) -> str:

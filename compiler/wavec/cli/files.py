@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from wavec.inputs import assemble_module, load_module
+from wavec.inputs import assemble_module, is_assembly, load_module, looks_like_assembly
 
 STREAM = "-"
 
@@ -25,10 +25,23 @@ def read_file(name: str) -> bytes:
 
 def read_module(name: str, env: str | None) -> bytes:
     data = read_file(name)
-    # Standard input has no name to go by, but the version word of every binary holds a zero byte.
-    if name == STREAM and data and b"\0" not in data[:8]:
+    if name == STREAM and looks_like_assembly(data):
         return assemble_module(data, env)
     return load_module(name, data, env)
+
+
+def make_folder(name: str) -> None:
+    with _blaming(name, "write"):
+        os.makedirs(name, exist_ok=True)
+
+
+def write_module(name: str, spirv: bytes) -> None:
+    if is_assembly(name):
+        from wavec.text.disassembler import disassemble_module
+
+        write_file(name, disassemble_module(spirv).encode())
+    else:
+        write_file(name, spirv)
 
 
 def write_file(name: str, data: bytes) -> None:

@@ -30,7 +30,9 @@ def module_words(data: bytes) -> list[int]:
     if words and words[0] == _SWAPPED_MAGIC:
         words.byteswap()
     if not words or words[0] != MAGIC:
-        raise malformed("binary.magic", 0, f"not a SPIR-V binary: it starts with {data[:8]!r}, not the magic number")
+        from wavec.foreign import not_a_binary
+
+        raise not_a_binary(data)
     if len(data) & 3:
         raise malformed("binary.truncated", len(words), f"the size, {len(data)} bytes, is not a whole number of words")
     if len(words) < HEADER_WORDS:

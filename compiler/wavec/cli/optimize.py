@@ -1,0 +1,95 @@
+"""`wavec opt`, on one module or on a tree of them."""
+
+import os
+import sys
+from argparse import Namespace
+from collections import Counter
+
+from wavec.cli.failures import FINE, report_failure, short_cause
+from wavec.cli.files import STREAM, make_folder, read_module, write_file, write_module
+from wavec.driver import Job, collector_paused
+from wavec.errors import UsageError
+
+
+def optimize_inputs(arguments: Namespace, job: Job) -> int:
+    inputs, output = arguments.inputs, arguments.output
+    if len(inputs) > 1 or _is_folder(inputs[0]) or _is_folder(output) or output.endswith(os.sep):
+        return _optimize_tree(arguments, job)
+    try:
+        write_module(output, _optimize(inputs[0], arguments, job))
+    except Exception as error:
+        return report_failure(inputs[0], error)
+    return FINE
+
+
+def _is_folder(name: str) -> bool:
+    return name != STREAM and os.path.isdir(name)
+
+
+def _optimize_tree(arguments: Namespace, job: Job) -> int:
+    from wavec.cli.tree import find_sources, output_name
+
+    folder = arguments.output
+    # `wavec opt *.spv -o out.spv` is a slip, not the wish for a folder of that name.
+    is_file = os.path.exists(folder) or folder.lower().endswith((".spv", ".spvasm"))
+    if folder == STREAM or (is_file and not os.path.isdir(folder)):
+        raise UsageError(f"with a folder or several inputs, -o must name a folder, not {folder}")
+    sources = find_sources(arguments.inputs, folder)
+    make_folder(folder)
+    taken = {source.name for source in sources}
+    status = FINE
+    skipped: Counter[str] = Counter()
+    for source in sources:
+        if arguments.remarks or arguments.time_report or arguments.profile_memory or arguments.print_all:
+            print(f"; {source.path}", file=sys.stderr)
+        output = os.path.join(folder, output_name(source.name, taken))
+        try:
+            if source.problem is not None:
+                raise source.problem
+            spirv = _optimize(source.path, arguments, job.again())
+            make_folder(os.path.dirname(output))
+            write_file(output, spirv)
+        except Exception as error:
+            status = max(status, report_failure(source.path, error))
+            skipped[short_cause(error)] += 1
+    if skipped:
+        print(f"wavec: {len(sources) - skipped.total()} written, {skipped.total()} skipped:", file=sys.stderr)
+        for cause, count in skipped.most_common():
+            print(f"{count:7}  {cause}", file=sys.stderr)
+    return status
+
+
+def _optimize(name: str, arguments: Namespace, job: Job) -> bytes:
+    job.validate_each_pass = arguments.validate_after_all
+    job.wants_remarks = arguments.remarks
+    if arguments.print_all:
+        job.after_pass = _print_module
+    spirv = read_module(name, job.environment.canonical)
+    with collector_paused():
+        if arguments.time_report or arguments.profile_memory:
+            return _run_measured(job, spirv, arguments.profile_memory)
+        return _run(job, spirv)
+
+
+def _run(job: Job, spirv: bytes) -> bytes:
+    output = job.run(spirv)
+    for remark in job.remarks:
+        print(remark, file=sys.stderr)
+    return output
+
+
+def _run_measured(job: Job, spirv: bytes, profile_memory: bool) -> bytes:
+    from wavec.cli.phase_table import phase_table
+    from wavec.phases import PhaseRecorder, tracing_allocations
+
+    with tracing_allocations(profile_memory):
+        job.recorder = PhaseRecorder(profile_memory, None)
+        output = _run(job, spirv)
+        print(phase_table(job.recorder.phases, job.recorder.seconds()), file=sys.stderr)
+    return output
+
+
+def _print_module(pass_name: str, spirv: bytes) -> None:
+    from wavec.text.disassembler import disassemble_module
+
+    print(f"; After {pass_name}\n{disassemble_module(spirv)}", file=sys.stderr)

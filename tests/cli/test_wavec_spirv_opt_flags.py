@@ -1,0 +1,76 @@
+"""`wavec opt` takes the flags of spirv-opt."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import tools
+from wavec.cli import spirv_opt_flags
+from wavec.cli.arguments import parse_arguments
+from wavec.cli.commands import _passes
+
+TAKEN = """
+-O --ccp --cfg-cleanup --convert-local-access-chains --copy-propagate-arrays --eliminate-dead-branches
+--eliminate-dead-code-aggressive --eliminate-dead-const --eliminate-dead-functions --eliminate-dead-inserts
+--eliminate-dead-variables --eliminate-insert-extract --eliminate-local-multi-store --eliminate-local-single-block
+--eliminate-local-single-store --if-conversion --inline-entry-points-exhaustive --local-redundancy-elimination
+--loop-fission=9 --loop-fusion=9 --loop-invariant-code-motion --loop-peeling --loop-peeling-threshold=9 --loop-unroll
+--loop-unroll-partial=2 --merge-blocks --private-to-local --redundancy-elimination --scalar-replacement=0
+--simplify-instructions --ssa-rewrite --vector-dce --strip-debug --preserve-bindings --preserve-interface
+--preserve-spec-constants --relax-block-layout --scalar-block-layout --skip-block-layout --validate-after-all
+--workgroup-scalar-block-layout --print-all --time-report --target-env=vulkan1.3
+""".split()
+
+
+def test_both_tools_take_all_these_flags(run):
+    assert set(spirv_opt_flags.PASSES) - {"-Os"} <= {flag.partition("=")[0] for flag in TAKEN}
+    subprocess.run([tools.find("spirv-opt"), *TAKEN, "a.spv", "-o", "theirs.spv"], check=True, capture_output=True)
+    assert run("opt", *TAKEN, "a.spv", "-o", "ours.spv").status == 0
+    tools.assert_valid(Path("ours.spv").read_bytes())
+
+
+def test_every_other_flag_of_spirv_opt_is_named_in_the_error(run):
+    manual = subprocess.check_output([tools.find("spirv-opt"), "--help"], text=True)
+    flags = set(re.findall(r"^  (--[a-z0-9-]+)", manual, re.MULTILINE)) - {flag.partition("=")[0] for flag in TAKEN}
+    assert len(flags) > 30
+    for flag in flags:
+        result = run("opt", flag, "a.spv", "-o", "b.spv")
+        assert result.status == 2 and f"no pass or option {flag};" in result.err
+
+
+@pytest.mark.parametrize(
+    ("flags", "passes"),
+    [
+        ("--ssa-rewrite --passes inline -O --ccp --ssa-rewrite", "ssa inline O fold ssa"),
+        ("-Os --strip-debug --eliminate-dead-code-aggressive", "Os strip-debug adce"),
+        ("-O --strip-debug", "strip-debug O"),
+        ("--loop-fusion=64 --loop-fission=8 --loop-unroll-partial=4", "loop-fusion=64 loop-fission=8 loop-unroll=4"),
+        ("--loop-peeling --loop-peeling-threshold=50 --scalar-replacement=100", "loop-peel=50 sroa"),
+        ("--scalar-replacement", "sroa"),
+        ("--preserve-bindings", "O"),
+        ("--ccp -Oconfig=flags.cfg --vector-dce", "fold merge-blocks strip-debug O vector-dce"),
+    ],
+)
+def test_passes_run_in_the_order_given(sample, flags, passes):
+    Path("flags.cfg").write_bytes("\ufeff# é\r\n--merge-blocks --strip-debug\r\n\r\n-O\r\n".encode())
+    arguments = parse_arguments(["opt", *flags.split(), "a.spv", "-o", "b.spv"])
+    assert (_passes(arguments), arguments.inputs) == (passes.split(), ["a.spv"])
+
+
+@pytest.mark.parametrize(
+    ("flag", "cause"),
+    [
+        ("--loop-fusion=many", "--loop-fusion needs a whole number"),
+        ("--loop-unroll-partial", "needs a whole number"),
+        ("--ccp=3", "takes no value"),
+        ("--eliminate-dead-code-agressive", "did you mean --eliminate-dead-code-aggressive?"),
+        ("-Oconfig=missing.cfg", "missing.cfg: error: cannot read"),
+        ("-Oconfig=a.spvasm", "only flags"),
+        ("-O3", "-O"),
+    ],
+)
+def test_a_wrong_flag(run, flag, cause):
+    result = run("opt", flag, "a.spv", "-o", "b.spv")
+    assert result.status == 2 and cause in result.err
