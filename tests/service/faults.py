@@ -22,6 +22,10 @@ def obey(order, argument):
         with open(argument, "w") as file:
             file.write(str(os.getpid()))
         time.sleep(600)
+    if order == b"wait":
+        open(argument, "w").close()
+        while os.path.exists(argument):
+            time.sleep(0.02)
     if order in (b"allocate", b"keep"):
         kept.append(b"x" * (int(argument) << 20))
     if order == b"allocate":

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from support.servers import wait_until
+from wavec.build import build_id
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.spv"))
 
@@ -85,6 +86,21 @@ OpBranch %end
 OpReturn
 OpFunctionEnd
 """
+
+
+class IdleDispatcher:
+    """For an API whose test does the workers' part."""
+
+    slots = 2
+
+    def build(self):
+        return build_id()
+
+    def wake(self):
+        pass
+
+    def check(self):
+        pass
 
 
 def assembly(size=1):

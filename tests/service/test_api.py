@@ -11,9 +11,8 @@ from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
 import wavec
-from tests.service.helpers import ADDITION, DIVERGENT_BARRIERS, EXAMPLES, assembly
+from tests.service.helpers import ADDITION, DIVERGENT_BARRIERS, EXAMPLES, IdleDispatcher, assembly
 from wavemill.api.app import create_app
-from wavemill.dispatch.local import LocalDispatcher
 from wavemill.limits import JobLimits
 from wavemill.store.leases import claim
 from wavemill_workers.chunks import run_chunk
@@ -21,11 +20,6 @@ from wavemill_workers.sandbox import Sandbox
 
 JSON = {"Content-Type": "application/json"}
 CHIP = {"name": "chip", "base": "gfx9", "max_vgprs": 64}
-
-
-class IdleDispatcher(LocalDispatcher):
-    def wake(self):
-        pass
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +30,7 @@ def sandbox():
 
 @pytest.fixture
 def api(database):
-    app = create_app(database, IdleDispatcher(database.location, 2, JobLimits(), 60))
+    app = create_app(database, IdleDispatcher())
     return TestClient(app, base_url="http://testserver/api/v1")
 
 

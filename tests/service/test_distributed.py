@@ -1,15 +1,13 @@
 """The whole service: the API, Postgres, Redis and Celery workers, all real processes."""
 
-import os
-import signal
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 
 import httpx
 import pytest
 
 import wavec
 from support import corpus
-from support.servers import Postgres, Redis, wait_until
+from support.servers import Redis
 from tests.service.helpers import (
     ADDITION,
     DIVERGENT_BARRIERS,
@@ -100,48 +98,15 @@ def test_the_corpus_through_two_celery_workers(tmp_path, monkeypatch, postgres, 
         assert fetched[jobs[name]["output_name"]] == expected, name
 
 
-def test_a_run_outlives_lost_messages_a_killed_worker_and_restarts(tmp_path, monkeypatch, redis, faults):
-    monkeypatch.setenv("WAVEMILL_LEASE_SECONDS", "2")
-    marker = tmp_path / "stalled"
-    write_files(tmp_path, {"in/a.spv": b"stall %s\n" % bytes(marker) + SHADER, "b.spvasm": DIVERGENT_BARRIERS})
-    write_files(tmp_path, {"chip.toml": b'base = "simd8"'})
-    with ExitStack() as stack:
-        postgres = stack.enter_context(Postgres())
-        http = stack.enter_context(api(tmp_path, monkeypatch, postgres, redis))
-
+def test_a_run_is_taken_while_the_broker_is_down(tmp_path, monkeypatch, postgres, redis):
+    write_files(tmp_path, {"b.spvasm": DIVERGENT_BARRIERS, "chip.toml": b'base = "simd8"'})
+    with api(tmp_path, monkeypatch, postgres, redis):
         redis.stop()
-        assert "broker" in http.get("/readyz").json()["detail"]
-        wavemill("submit", tmp_path / "in")
-        redis.start()
-        with redis.client() as broker:
-            wait_until(lambda: broker.llen("wavemill"), "the sweeper to publish")
-            broker.flushall()
-
-        with worker(tmp_path / "doomed.log") as doomed:
-            wait_until(marker.exists, "the sweeper to publish again")
-            stack.enter_context(worker(tmp_path / "survivor.log"))
-            assert 'wavemill_chunks{state="leased"} 1' in http.get("/metrics").text
-            for pid in [doomed.pid, *descendants(doomed.pid)]:
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-
-        postgres.stop()
-        assert http.get("/api/v1/runs/1").status_code == http.get("/readyz").status_code == 503
-        assert http.get("/healthz").status_code == 200
-        postgres.start()
-        fetched = report("fetch", "--run", 1, "--wait", "-o", tmp_path / "out")
-        assert (fetched["run"]["counts"]["compiled"], fetched["summary"]["verdicts"]["verified"]) == (1, 1)
-        assert read_files(tmp_path / "out") == {"a.spv": wavec.optimize(SHADER)}
-
-        redis.stop()
-        redis.start()
         targets = f"gfx9,{tmp_path / 'chip.toml'}"
-        last = report("submit", tmp_path / "b.spvasm", "--wait", "--target", targets, "--passes", "ssa", "--remarks")
-        job = last["jobs"]["b.spvasm"]
-        assert (last["run"]["counts"]["ok"], job["stats_target"], len(job["findings"]), len(job["remarks"])) == (
-            2,
-            "chip",
-            2,
-            1,
-        )
-        assert http.get("/readyz").status_code == 200
+        wavemill("submit", tmp_path / "b.spvasm", "--target", targets, "--passes", "ssa", "--remarks")
+        redis.start()
+        with worker(tmp_path / "worker.log"):
+            fetched = report("fetch", "--run", 1, "--wait", "-o", tmp_path / "out")
+    job = fetched["jobs"]["b.spvasm"]
+    assert (fetched["run"]["counts"]["ok"], job["stats_target"]) == (2, "chip")
+    assert (len(job["findings"]), len(job["remarks"]), job["verify_seconds"] > 0) == (2, 1, True)

@@ -31,6 +31,7 @@ FLAGS = {
     "fetch": "-o --output --server --project --commit --run --target --wait --json",
     "serve": f"--host --port {LIMITS}",
     "migrate": "",
+    "prune": "--older-than --keep --project --upload-grace --dry-run",
     "gate": GATE,
     "compare": GATE,
     "accept": "comparison --reason --metric --pass --shader --server",

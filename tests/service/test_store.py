@@ -7,55 +7,21 @@ from dataclasses import replace
 
 import pytest
 
-from wavemill.records import CommonReason, Counts, ModuleRef, Phase, RejectedFile, RunRequest, Stats, VerdictCounts
+from tests.service.made_up import SUCCESS, TOOLCHAIN, commit, drain, submit
+from wavemill.records import CommonReason, Counts, Phase, RejectedFile, Stats, VerdictCounts
 from wavemill.store import queries
 from wavemill.store.cancelling import cancel_run
 from wavemill.store.chunking import assign_chunks
 from wavemill.store.leases import MAX_ATTEMPTS, claim, count_free
 from wavemill.store.results import Outcome
-from wavemill.store.settling import settle, waiting_jobs
-from wavemill.store.submission import create_run
+from wavemill.store.settling import waiting_jobs
 from wavemill.store.summary import summarize
 from wavemill.store.tables import STATS_COLUMNS
-from wavemill.store.toolchains import Toolchain, announce, announced_build
+from wavemill.store.toolchains import announce, announced_build
 from wavemill.store.totals import read_totals
-from wavemill.store.uploads import add_modules
 from wavemill_workers.chunks import run_chunk
 
-TOOLCHAIN = Toolchain("build-1", "1.0", False)
-SUCCESS = Outcome(
-    toolchain=TOOLCHAIN,
-    output=b"output",
-    stats_target="gfx9",
-    entry_points=[{"name": "main", "stage": "compute"}],
-    verify_seconds=2.0,
-    seconds=0.75,
-    peak_resident_bytes=5 << 30,
-    phases={
-        "name": ["fold", "adce", "fold"],
-        "seconds": [0.25, 0.375, 0.125],
-        "instructions_in": [9, 8, 7],
-        "instructions_out": [8, 7, 6],
-        "live_blocks": [3, -2, 1],
-    },
-)
 EXPIRED = -1
-
-
-def submit(database, files, build=TOOLCHAIN.build, **options):
-    digests = add_modules(database, list(files.values()))
-    modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(files, digests, strict=True)]
-    return create_run(database, RunRequest(modules=modules, **options), build=build, slots=2)
-
-
-def commit(lease, outcome=SUCCESS):
-    waiting = waiting_jobs(lease)
-    return settle(lease, waiting, {}, dict.fromkeys(waiting, outcome))
-
-
-def drain(database, outcome=SUCCESS):
-    while lease := claim(database, "worker", 60):
-        assert commit(lease, outcome)
 
 
 def test_results_come_back_as_they_were_stored(database):

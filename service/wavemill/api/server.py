@@ -26,18 +26,17 @@ log = logging.getLogger(__name__)
 def serve(settings: Settings, host: str, port: int, slots: int, limits: JobLimits) -> None:
     configure_logging(settings.log_format)
     database = open_database(settings.database)
-    with _listen(host, port) as listener:
-        address, port = listener.getsockname()[:2]
-        is_exposed = not ipaddress.ip_address(address).is_loopback
-        if is_exposed and settings.admin_token is None and not has_tokens(database):
-            raise RequestError(
-                f"with no tokens the server listens on loopback only, not on {address}; "
-                "run `wavemill token create`, or set WAVEMILL_ADMIN_TOKEN"
-            )
-        access = Access(
-            allow_toolchains=settings.allow_toolchains, admin_token=settings.admin_token, is_exposed=is_exposed
+    address = _resolve(host)
+    is_exposed = not ipaddress.ip_address(address).is_loopback
+    if is_exposed and settings.admin_token is None and not has_tokens(database):
+        raise RequestError(
+            f"with no tokens the server listens on loopback only, not on {address}; "
+            "run `wavemill token create`, or set WAVEMILL_ADMIN_TOKEN"
         )
-        app = create_app(database, _dispatcher(settings, database, slots, limits), access, settings.limits)
+    access = Access(allow_toolchains=settings.allow_toolchains, admin_token=settings.admin_token, is_exposed=is_exposed)
+    app = create_app(database, _dispatcher(settings, database, slots, limits), access, settings.limits)
+    with _listen(address, port) as listener:
+        port = listener.getsockname()[1]
         workers = "Celery workers" if settings.broker_url else "local workers"
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
         log.info("serving on %s with %s and the database %s", url, workers, database)
@@ -53,11 +52,18 @@ def _dispatcher(settings: Settings, database: Database, slots: int, limits: JobL
     return Sweeper(database, settings.broker_url)
 
 
+def _resolve(host: str) -> str:
+    try:
+        return host if ":" in host and ipaddress.ip_address(host) else socket.gethostbyname(host)
+    except (OSError, TypeError, ValueError) as error:
+        raise UnavailableError(f"cannot listen on {host}: {error}") from error
+
+
 def _listen(host: str, port: int) -> socket.socket:
     """Bound here, so that a port in use is reported before any worker starts, and port 0 can be announced."""
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, TypeError) as error:
+    except OSError as error:
         raise UnavailableError(f"cannot listen on {host} port {port}: {error}") from error
     # Connections inherit this. Without it each small answer waits 40 ms for a delayed acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

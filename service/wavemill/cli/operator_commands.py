@@ -1,11 +1,13 @@
 """The commands of whoever runs a server. They work on WAVEMILL_DATABASE_URL, or else on the embedded store."""
 
+import re
+from datetime import timedelta
 from typing import Annotated
 
 import typer
 
 from wavemill.cli import parameters as p
-from wavemill.limits import JobLimits, usable_cores
+from wavemill.limits import MIB, JobLimits, usable_cores
 
 app = typer.Typer()
 
@@ -41,3 +43,41 @@ def migrate() -> None:
     schema.migrate(database)
     print(f"{printable(str(database))} has schema {schema.current_revision(database)}")
     database.close()
+
+
+@app.command()
+def prune(
+    older_than: Annotated[
+        str, typer.Option(metavar="AGE", help="Remove runs that ended longer ago: days, or such as 12h, 30d or 8w.")
+    ] = "90d",
+    keep: Annotated[
+        int, typer.Option(min=0, max=10**9, metavar="N", help="Keep so many of each project's newest finished runs.")
+    ] = 10,
+    project: Annotated[str | None, typer.Option(metavar="NAME", help="Only this project's runs.")] = None,
+    upload_grace: Annotated[
+        str, typer.Option(metavar="AGE", help="Keep a module that is in no run for this long after it was last sent.")
+    ] = "1d",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the runs that would go, and stop.")] = False,
+) -> None:
+    """Remove old runs, and the results and modules that nothing else needs. It is safe while the service runs."""
+    from wavemill.cli.connect import operator_database
+    from wavemill.gate.wording import counted
+    from wavemill.store import pruning
+
+    retention = pruning.Retention(age=_age(older_than), keep=keep, upload_grace=_age(upload_grace), project=project)
+    with operator_database() as database:
+        if dry_run:
+            old = pruning.old_runs(database, retention)
+            print(f"Would remove {counted(len(old), 'run')} with {counted(sum(run.total for run in old), 'job')}.")
+            return
+        gone = pruning.prune(database, retention)
+    print(
+        f"Removed {counted(gone.runs, 'run')} with {counted(gone.jobs, 'job')}, {counted(gone.results, 'result')} "
+        f"and {counted(gone.modules, 'module')} ({gone.module_bytes / MIB:,.1f} MiB)."
+    )
+
+
+def _age(text: str) -> timedelta:
+    if not (match := re.fullmatch(r"(\d{1,4}) ?([hdw]?)", text.strip().lower())):
+        raise typer.BadParameter(f"{text!r} is no age such as 12h, 30d or 8w")
+    return int(match[1]) * timedelta(hours={"h": 1, "w": 7 * 24}.get(match[2], 24))

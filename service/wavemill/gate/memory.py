@@ -1,11 +1,11 @@
 """Compare allocation peaks, for each shader and phase."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from wavemill.gate.exact import JobKey, Place, past_threshold, tally
+from wavemill.gate.exact import JobKey
 from wavemill.gate.policy import PEAK_BYTES, Policy
-from wavemill.gate.records import Evidence, Mover
+from wavemill.gate.records import Evidence
+from wavemill.gate.tally import Tally
 
 _SAME_GROWTH = 0.25
 
@@ -15,29 +15,25 @@ Peaks = Sequence[tuple[str, int]]
 
 def compare_peaks(profiles: Mapping[JobKey, tuple[Peaks, Peaks]], policy: Policy) -> Evidence:
     """`profiles` has the base's and the head's peaks for each shader."""
-    columns: dict[str | None, tuple[list[Place], list[int], list[int]]] = defaultdict(lambda: ([], [], []))
+    tallies: dict[str | None, Tally] = {}
     regressions = []
     for (name, target), sides in profiles.items():
         base, head = map(_highest, sides)
-        for phase in head:
-            if phase in base:
-                places, before, after = columns[phase]
-                places.append((name, target, None))
-                before.append(base[phase])
-                after.append(head[phase])
+        place = name, target, None
         reported: list[int] = []
         for phase, peak in head.items():
+            tally = tallies.get(phase) or Tally(PEAK_BYTES, phase, policy)
+            if phase in base:
+                tallies.setdefault(phase, tally).add(place, base[phase], peak)
             earlier = base.get(phase, base[None])  # A new pass may use what the whole compile did.
             growth = peak - earlier
             # Memory that a phase keeps raises the peaks of all later ones, which are not to blame.
             if phase is None or any(abs(growth - known) <= known * _SAME_GROWTH for known in reported):
                 continue
-            mover = Mover(shader=name, target=target, entry_point=None, base=earlier, head=peak)
-            if found := past_threshold(PEAK_BYTES, phase, [mover], policy):
-                regressions += found
+            if found := tally.regression(place, earlier, peak):
+                regressions.append(found)
                 reported.append(growth)
-    metrics = [tally(PEAK_BYTES, phase, *column)[0] for phase, column in columns.items()]
-    return Evidence(regressions=regressions, metrics=metrics)
+    return Evidence(regressions=regressions, metrics=[tally.totals() for tally in tallies.values()])
 
 
 def _highest(peaks: Peaks) -> dict[str | None, int]:

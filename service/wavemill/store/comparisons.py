@@ -1,6 +1,6 @@
 """Make a comparison, queue its measurement, and read it back with its verdict."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from wavemill.callers import OPERATOR, Caller
 from wavemill.errors import ForbiddenError, NotFoundError, RequestError
 from wavemill.gate.acceptance import picks
-from wavemill.gate.exact import Figures, JobKey, compare_figures
+from wavemill.gate.exact import Figures, compare_figures
 from wavemill.gate.memory import compare_peaks
 from wavemill.gate.policy import PEAK_BYTES, AcceptRequest, Policy
 from wavemill.gate.records import Comparison, ComparisonRef, ComparisonRequest, Evidence
@@ -24,7 +24,7 @@ from wavemill.store.baselines import choose_runs, commit_spellings, shared_targe
 from wavemill.store.database import Database, upsert
 from wavemill.store.figures import read_builds, read_figures, read_peaks
 from wavemill.store.leases import Lease, enqueue
-from wavemill.store.queries import cursor_position, get_run, read_page, visible_to
+from wavemill.store.queries import cursor_position, get_job, get_run, read_page, visible_to
 from wavemill.store.tables import chunks, comparisons, jobs, projects, runs
 from wavemill.text import check_label
 
@@ -197,12 +197,10 @@ def _compare_exactly(database: Database, base: Run, head: Run, policy: Policy) -
         raise RequestError(f"{both} have no target in common: {' against '.join(sides)}")
     # All of the head's, since a shader that fails on a new target is a new failure.
     before, after = read_figures(database, base, targets), read_figures(database, head, [None, *head.targets])
-    _require_compiled(base, before)
-    _require_compiled(head, after)
-    if before.keys().isdisjoint(after):
-        names = f"{next(iter(before))[0]!r} against {next(iter(after))[0]!r}"
+    evidence = compare_figures(_only_compiled(base, before), _only_compiled(head, after), policy)
+    if not (evidence.shaders and evidence.shaders.shared):
+        names = " against ".join(repr(get_job(database, run.id, 1).name) for run in (base, head))
         raise RequestError(f"{both} have no shader in common; their names look like {names}")
-    evidence = compare_figures(before, after, policy)
     if base.profile_memory and head.profile_memory:
         earlier, later = read_peaks(database, base), read_peaks(database, head)
         memory = compare_peaks({key: (earlier[key], later[key]) for key in later if key in earlier}, policy)
@@ -211,11 +209,15 @@ def _compare_exactly(database: Database, base: Run, head: Run, policy: Policy) -
     return replace(evidence, notes=list(_differences(base, head)))
 
 
-def _require_compiled(run: Run, figures: Mapping[JobKey, Figures]) -> None:
+def _only_compiled(run: Run, figures: Iterable[Figures]) -> Iterator[Figures]:
     """A fault of the service is no regression, and must not hide one either."""
-    failures = [job.failure for job in figures.values() if job.failure and job.failure["kind"] in _NEVER_COMPILED]
-    if failures:
-        raise RequestError(f"{counted(len(failures), 'job')} of run {run.id} never compiled: {failures[0]['message']}")
+    messages = []
+    for job in figures:
+        if job.failure and job.failure["kind"] in _NEVER_COMPILED:
+            messages.append(job.failure["message"])
+        yield job
+    if messages:
+        raise RequestError(f"{counted(len(messages), 'job')} of run {run.id} never compiled: {messages[0]}")
 
 
 def _differences(base: Run, head: Run) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Read whole runs for comparing, without the cost of a record for each job."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from wavemill.store.cache import Work, definition_text
 from wavemill.store.database import Database, in_batches, insert_new
 from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists, profiles, results
 
+_JOBS_AT_ONCE = 10_000
+
 
 class Compiled(NamedTuple):
     """A job that succeeded."""
@@ -22,23 +24,28 @@ class Compiled(NamedTuple):
     seconds: float
 
 
-def read_figures(database: Database, run: Run, targets: Sequence[str | None]) -> dict[JobKey, Figures]:
+def read_figures(database: Database, run: Run, targets: Sequence[str | None]) -> Iterator[Figures]:
+    """In order of name."""
     entry = entry_points.c
+    failure = sa.select(results.c.failure).where(results.c.key == jobs.c.result_key).scalar_subquery()
     query = (
-        sa.select(jobs.c.name, jobs.c.target, jobs.c.input_digest, results.c.failure)
+        sa.select(jobs.c.id, jobs.c.name, jobs.c.target, jobs.c.input_digest)
+        .add_columns(sa.case((jobs.c.status == "failed", failure)))
         .add_columns(entry.stage, entry.name, entry.stats_error, *(entry[name] for name in STATS_COLUMNS))
-        .select_from(jobs.join(results).outerjoin(entry_points))
+        .select_from(jobs.outerjoin(entry_points, entry.result_key == jobs.c.result_key))
         .where(jobs.c.run_id == run.id)
-        .order_by(jobs.c.id)
     )
-    found: dict[JobKey, Figures] = {}
-    with database.read() as connection:
-        for name, target, digest, failure, stage, entry_name, error, *stats in connection.execute(query):
+    for first in range(1, run.counts.total + 1, _JOBS_AT_ONCE):
+        with database.read() as connection:
+            rows = connection.execute(query.where(jobs.c.id.between(first, first + _JOBS_AT_ONCE - 1))).all()
+        found: dict[int, Figures] = {}
+        for row in rows:
+            job_id, name, target, digest, fault, stage, entry_name, error = row[:8]
             if target in targets:
-                figures = found.setdefault((name, target), Figures(digest, failure, {}))
+                figures = found.setdefault(job_id, Figures(name, target, digest, fault, {}))
                 if stage is not None:
-                    figures.entry_points[f"{stage} {entry_name}"] = error or "" if stats[0] is None else stats
-    return found
+                    figures.entry_points[f"{stage} {entry_name}"] = error or "" if row[8] is None else row[8:]
+        yield from (found[job_id] for job_id in sorted(found))
 
 
 def read_builds(database: Database, run: Run) -> set[str]:
