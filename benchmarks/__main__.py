@@ -4,7 +4,16 @@ import argparse
 import sys
 from unittest import SkipTest
 
-from benchmarks import divergence, gate_rates, large_shaders, real_shaders, throughput, verdicts
+from benchmarks import (
+    divergence,
+    gate_rates,
+    large_shaders,
+    real_shaders,
+    service_overhead,
+    service_scale,
+    throughput,
+    verdicts,
+)
 from benchmarks.report import Check, show_checks
 from benchmarks.shapes import SHAPES
 from support import tools
@@ -15,14 +24,16 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
         "--only",
-        choices=("real", "large", "verdicts", "simulator", "divergence", "gate"),
-        help="run one part; gate runs only if named",
+        choices=("real", "large", "verdicts", "simulator", "divergence", "gate", "scale", "overhead"),
+        help="run one part; gate, scale and overhead run only if named",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[4_000, 40_000, 400_000], help="in instructions")
     parser.add_argument("--rebuild-gates", type=int, default=50, help="gates of an identical rebuild (default 50)")
     parser.add_argument("--slow-gates", type=int, default=10, help="gates of each slower toolchain (default 10)")
+    parser.add_argument("--modules", type=int, default=100_000, help="in the larger run of scale (default 100,000)")
+    parser.add_argument("--seconds", type=float, default=60, help="of work for overhead (default 60)")
     parser.add_argument("--goals", action="store_true", help="let a missed goal fail the run too")
     arguments = parser.parse_args()
     if min(arguments.rounds, *arguments.sizes) < 1:
@@ -52,6 +63,10 @@ def main() -> int:
             checks += divergence.run()
         if arguments.only == "gate":
             checks += gate_rates.run(arguments.rebuild_gates, arguments.slow_gates)
+        if arguments.only == "scale":
+            checks += service_scale.run(arguments.modules)
+        if arguments.only == "overhead":
+            checks += service_overhead.run(arguments.seconds)
     except SkipTest as reason:
         print(f"Cannot run the benchmark: {reason}", file=sys.stderr)
         return 2

@@ -108,6 +108,11 @@ def assembly(size=1):
     return ASSEMBLY.format(size=size).encode()
 
 
+def numbered(spirv, number):
+    """The same shader under another digest: the header's word for the generator is free."""
+    return spirv[:8] + number.to_bytes(4, "little") + spirv[12:]
+
+
 def install_faults(folder, monkeypatch):
     folder.mkdir()
     shutil.copy(Path(__file__).with_name("faults.py"), folder / "sitecustomize.py")

@@ -19,7 +19,7 @@ JOBS = 5000
 SHADER = wavec.assemble(ADDITION.decode().replace("%uint 7", "%uint 123456789"))
 
 
-def numbered(number):
+def adding(number):
     return SHADER.replace(struct.pack("<I", 123456789), struct.pack("<I", number + 1))
 
 
@@ -59,7 +59,7 @@ def essentials(jobs):
 
 
 def test_a_run_of_5000_jobs_outlives_every_part_of_the_service(tmp_path, store):
-    files = {f"{number}.spv": numbered(number)[: -5 if number % 1000 == 0 else None] for number in range(JOBS)}
+    files = {f"{number}.spv": adding(number)[: -5 if number % 1000 == 0 else None] for number in range(JOBS)}
     options = write_files(tmp_path / "in", files), "--no-verify", "--passes", "fold"
     with ExitStack() as stack:
         postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
@@ -106,7 +106,7 @@ def test_a_run_of_5000_jobs_outlives_every_part_of_the_service(tmp_path, store):
 
 def test_a_worker_drains_when_all_its_processes_get_sigterm(tmp_path, postgres, faults):
     marker = tmp_path / "waiting"
-    write_files(tmp_path, {"in/a.spv": b"wait %s\n" % bytes(marker) + SHADER, "b.spv": numbered(1)})
+    write_files(tmp_path, {"in/a.spv": b"wait %s\n" % bytes(marker) + SHADER, "b.spv": adding(1)})
     with Redis() as redis, Cluster(tmp_path, postgres, redis) as cluster, closing(Database(cluster.database_url)) as db:
         cluster.start_api()
         worker = cluster.start_worker()
