@@ -4,7 +4,9 @@ import os
 
 import pytest
 
-from support import lavapipe
+from support import lavapipe, tools
+
+tools.may_load_glslang = True
 
 
 def _fail_skip_in_ci(report):

@@ -8,6 +8,7 @@ import pytest
 
 import wavec
 from support import corpus, lane_programs
+from support.sampling import seeds
 from wavec.analysis_report import Report
 from wavec.backend.lower import CHECKING, lower
 from wavec.simulator.machine import run
@@ -18,7 +19,7 @@ from wavec.verify.runs import size_obstacle
 from wavec.verify.styles import seeded_styles
 from wavec.verify.survey import Survey
 
-SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "40"))
+SEEDS = seeds(20, 40)
 CORPUS_STEP = 1 if os.environ.get("WAVEMILL_FULL") else 25
 CORPUS_PARTS = 4
 FOUR, THIRTY_TWO = TARGETS["wave4"], TARGETS["gfx10-wave32"]

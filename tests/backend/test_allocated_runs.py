@@ -9,6 +9,7 @@ import pytest
 
 import wavec
 from support import corpus, execution, lane_programs, tools
+from support.sampling import seeds
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
 from wavec.backend.program import MASK, PUSH_CONSTANTS, SCALAR, VECTOR
@@ -20,7 +21,7 @@ from wavec.verify.runs import size_obstacle
 from wavec.verify.styles import seeded_styles
 from wavec.verify.survey import Survey
 
-SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "40"))
+SEEDS = seeds(20, 40)
 CORPUS_STEP = 1 if os.environ.get("WAVEMILL_FULL") else 25
 SHADERS = sorted(execution.SHADER_FOLDER.glob("*.comp"))
 SOME_TARGETS = [TARGETS[name] for name in ("wave4", "gfx9", "gfx10-wave32", "simd8", "wave4")]

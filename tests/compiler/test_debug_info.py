@@ -7,9 +7,16 @@ import pytest
 import wavec
 from support import random_programs, tools
 from support.execution import SHADER_FOLDER
+from support.sampling import FULL
 
 SOURCES = {path.stem: path for path in sorted(SHADER_FOLDER.glob("*.comp"))[::3]}
 SOURCES |= {f"random-{seed}": random_programs.generate(seed) for seed in range(4)}
+CASES = [
+    (name, flag)
+    for number, name in enumerate(SOURCES)
+    for place, flag in enumerate(["-g", "-gVS"])
+    if FULL or place == number % 2
+]
 
 
 def code_of(spirv):
@@ -21,8 +28,7 @@ def code_of(spirv):
     return [line.strip() for line in renamed.splitlines()]
 
 
-@pytest.mark.parametrize("flag", ["-g", "-gVS"])
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize(("name", "flag"), CASES)
 def test_same_code_with_and_without_debug_information(name, flag):
     described = tools.glslang(SOURCES[name], f"-I{SHADER_FOLDER}", flag)
     optimized = wavec.optimize(described)

@@ -3,16 +3,16 @@
 WAVEMILL_SEEDS=2000 tries more programs. A failure prints its program.
 """
 
-import os
 import random
 
 import pytest
 
 from support import random_programs, tools
 from support.execution import INVOCATIONS, SHADER_FOLDER, Baseline, distinct_results, some_passes
+from support.sampling import seeds
 from wavec.passes.registry import PASS_NAMES
 
-SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "16"))
+SEEDS = seeds(8, 16)
 BUILDS = (("vulkan1.0",), ("vulkan1.3",), ("vulkan1.1", "-g"), ("vulkan1.2", "-gVS"))
 ORDERS_PER_PROGRAM = 2
 

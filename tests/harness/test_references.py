@@ -2,6 +2,7 @@ import pytest
 
 from support import corpus, tools
 from support.counting import count_instructions
+from support.execution import SHADER_FOLDER
 
 PACKED = """#version 460
 #extension GL_EXT_scalar_block_layout : require
@@ -31,3 +32,11 @@ def test_verdicts_and_counts_agree_with_the_manifest():
         spirv = module.spirv()
         tools.assert_valid(spirv, module.env)
         assert count_instructions(spirv) == module.instructions, module.path
+
+
+@pytest.mark.parametrize("env", ["vulkan1.0", "vulkan1.3"])
+def test_glslangs_library_gives_what_its_program_gives(env):
+    source = SHADER_FOLDER / "loop_swap.comp"
+    assert tools.glslang(source, env=env) == tools.glslang_program(source, env=env)
+    with pytest.raises(tools.RefusedError, match="undeclared"):
+        tools.glslang("#version 460\nvoid main() { x; }", env=env)

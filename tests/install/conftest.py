@@ -26,6 +26,6 @@ def dependencies(tmp_path_factory):
     """A folder with the packages that are installed here, but for Wavemill. It spares a test from fetching them."""
     folder = tmp_path_factory.mktemp("dependencies")
     for entry in Path(sysconfig.get_path("purelib")).iterdir():
-        if not entry.name.startswith(("wave", "pip", "setuptools", "__editable__")):
+        if not entry.name.startswith(("wave", "pip", "__editable__")):
             (folder / entry.name).symlink_to(entry)
     return folder

@@ -13,6 +13,8 @@ import wavec
 from wavec.build import is_compiled
 
 ROOT = Path(__file__).parents[2]
+# The install from a git URL always fetches the build's requirements, which shows that they are complete.
+SHARED_BUILD_TOOLS = () if os.environ.get("WAVEMILL_FULL") else ("--no-build-isolation",)
 
 
 class Installation:
@@ -21,10 +23,11 @@ class Installation:
         self.bin = folder / "venv/bin"
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(("WAVEMILL", "PYTHON"))}
         self.env |= {"WAVEMILL_HOME": str(folder / "home"), **settings}
-        subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
         if dependencies is not None:
             (next(folder.glob("venv/lib/*/site-packages")) / "dependencies.pth").write_text(str(dependencies))
-        self.run("pip", "install", "--no-compile", "--constraint", ROOT / "constraints.txt", *requirement)
+        pip = (sys.executable, "-m", "pip", "--python", self.bin / "python")
+        self.run(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", *requirement)
 
     def run(self, program, *arguments):
         done = subprocess.run(
@@ -72,11 +75,12 @@ def test_from_the_wheel(tmp_path, wheel):
 
 def test_without_a_c_compiler(tmp_path, repository, dependencies):
     installation = Installation(
-        tmp_path, repository, dependencies=dependencies, PATH=str(tmp_path / "venv/bin"), CC="cc"
+        tmp_path, *SHARED_BUILD_TOOLS, repository, dependencies=dependencies, PATH=str(tmp_path / "venv/bin"), CC="cc"
     )
     installation.assert_does_the_job("interpreted")
 
 
 def test_an_editable_install_is_interpreted(tmp_path, repository, dependencies):
-    Installation(tmp_path, "--editable", repository, dependencies=dependencies).assert_does_the_job("interpreted")
+    installation = Installation(tmp_path, *SHARED_BUILD_TOOLS, "--editable", repository, dependencies=dependencies)
+    installation.assert_does_the_job("interpreted")
     assert not list(repository.rglob("*.so"))

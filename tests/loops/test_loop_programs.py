@@ -1,6 +1,5 @@
 """Random programs with loops over arrays keep their results. WAVEMILL_SEEDS=2000 tries more."""
 
-import os
 import random
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 import wavec
 from support import execution, loop_programs, tools
 from support.counting import count_instructions
+from support.sampling import seeds
 from wavec.passes.registry import PASS_NAMES
 
 LOOP_PASSES = ("loop-fusion", "loop-fission=1", "loop-peel", "loop-unroll", "loop-unroll=3", "licm")
@@ -29,7 +29,7 @@ def buffers_after(spirv, target="wave4"):
     )
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("WAVEMILL_SEEDS", "10"))))
+@pytest.mark.parametrize("seed", range(seeds(5, 10)))
 def test_same_buffers_after_each_pass_and_any_order(seed):
     print(loop_programs.generate(seed))
     spirv, rng = build(seed, *["-gVS"] * (seed % 5 == 4)), random.Random(seed)
@@ -40,7 +40,7 @@ def test_same_buffers_after_each_pass_and_any_order(seed):
         assert buffers_after(output, target) == expected, passes
 
 
-@pytest.mark.parametrize("seed", range(270, 270 + int(os.environ.get("WAVEMILL_SEEDS", "10")) // 2))
+@pytest.mark.parametrize("seed", range(270, 270 + seeds(5, 10) // 2))
 def test_debug_information_changes_no_code(seed):
     builds = build(seed), build(seed, "-gVS")
     for name in LOOP_PASSES:

@@ -1,6 +1,7 @@
 """Runs every text case. WAVEMILL_REFRESH=1 rewrites their expectations; read the diff before committing it."""
 
 import os
+import random
 
 import pytest
 
@@ -8,6 +9,7 @@ import wavec
 from passes import case_files
 from passes.case_files import LANES, buffer_after, optimized
 from support import tools
+from support.sampling import FULL
 from wavec.passes.registry import PASS_NAMES
 
 each_case = pytest.mark.parametrize("path", case_files.all_paths(), ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -21,7 +23,7 @@ def test_case(path):
     tools.assert_valid(before, case.env)
     after = optimized(before, case.env, case.passes, case.target)
     fully_optimized = optimized(before, case.env, None, case.target)
-    for name in PASS_NAMES:
+    for name in PASS_NAMES if FULL else random.Random(path.name).sample(PASS_NAMES, 9):
         optimized(before, case.env, [name], case.target)
 
     run = case.run

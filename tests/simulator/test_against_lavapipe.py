@@ -1,4 +1,7 @@
-"""The simulator gives the buffers that a real Vulkan driver gives, on every shader of tests/shaders."""
+"""The simulator gives the buffers that a real Vulkan driver gives, on every shader of tests/shaders.
+
+One without subgroup operations runs on one of the targets, or on all with WAVEMILL_FULL=1.
+"""
 
 import functools
 from dataclasses import replace
@@ -8,6 +11,7 @@ import pytest
 
 import wavec
 from support import execution, lavapipe, tools
+from support.sampling import FULL
 from support.simulation import shader
 from wavec.targets import TARGETS
 
@@ -28,7 +32,10 @@ def on_lavapipe(name, subgroup_size):
 @pytest.mark.parametrize("name", NAMES)
 def test_same_buffers_as_lavapipe(name, monkeypatch):
     monkeypatch.setitem(TARGETS, "wave8", replace(TARGETS["wave4"], name="wave8", wave_size=8))
-    for target in ("wave4", "simd8", "wave8"):
+    targets = ["wave4", "simd8", "wave8"]
+    if not FULL and b"GL_KHR_shader_subgroup" not in compiled(name):
+        targets = [targets[NAMES.index(name) % len(targets)]]
+    for target in targets:
         expected = on_lavapipe(name, TARGETS[target].wave_size)
         for passes in (["lower-subgroups"] if target == "simd8" else [], None):
             found = wavec.simulate(

@@ -55,7 +55,7 @@ def distinct_results(buffers: dict[lavapipe.Binding, bytes]) -> int:
 
 def some_passes(seed: int | str) -> Sequence[str]:
     """Each run costs a compile by the driver, so a shader gets a few of the passes, or all with WAVEMILL_FULL=1."""
-    return PASS_NAMES if os.environ.get("WAVEMILL_FULL") else random.Random(seed).sample(PASS_NAMES, 3)
+    return PASS_NAMES if os.environ.get("WAVEMILL_FULL") else random.Random(seed).sample(PASS_NAMES, 2)
 
 
 class Baseline:

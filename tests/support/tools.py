@@ -14,12 +14,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from unittest import SkipTest
 
+from support import libglslang
 from support.libspirv import Reference, UnknownEnvError
 from support.libspirv import RefusedError as RefusedError
 
 NEWEST_ENV = "vulkan1.4"
 _OLDEST_GLSLANG = (12, 0)
 _OLDEST_GLSLANG_FOR_DEBUG_INFO = (16, 0)  # Debian 12's writes invalid modules.
+
+may_load_glslang = False
+"""Tests set this. Benchmarks do not, since the library would count in their memory figures."""
 
 
 def find(name: str) -> Path:
@@ -100,6 +104,24 @@ def optimize(spirv: bytes, env: str = NEWEST_ENV, flags: Sequence[str] = ("-O",)
 
 def glslang(source: str | Path, *flags: str, stage: str = "comp", env: str = "vulkan1.2") -> bytes:
     """Compile GLSL text of the given stage, or a file whose suffix names its stage. Nothing is optimised."""
+    kind = stage if isinstance(source, str) else source.suffix[1:]
+    is_plain = all(flag.startswith("-I") for flag in flags) and kind in libglslang.STAGES and env in libglslang.VERSIONS
+    if may_load_glslang and is_plain and (compiler := _glslang_library()):
+        text, folders = (source.encode(), []) if isinstance(source, str) else (source.read_bytes(), [source.parent])
+        if spirv := compiler.compile(text, kind, env, [*folders, *(Path(flag[2:]) for flag in flags)]):
+            return spirv
+    return glslang_program(source, *flags, stage=stage, env=env)
+
+
+@functools.cache
+def _glslang_library() -> libglslang.Compiler | None:
+    """Debian 12 has none."""
+    library = find("glslangValidator").resolve().parents[1] / "lib/libglslang.so"
+    return libglslang.Compiler(library) if library.exists() else None
+
+
+def glslang_program(source: str | Path, *flags: str, stage: str = "comp", env: str = "vulkan1.2") -> bytes:
+    """The library is quicker, but gives neither the same debug information nor, here, its messages."""
     debug_info = any(flag.startswith("-gV") for flag in flags)
     require("glslangValidator", _OLDEST_GLSLANG_FOR_DEBUG_INFO if debug_info else _OLDEST_GLSLANG)
     with tempfile.TemporaryDirectory() as folder:
