@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import MISSING, fields
 from typing import Any
 
 from wavec.errors import UsageError
@@ -11,8 +10,7 @@ from wavec.targets import ONE_LANE_LOWERINGS, SUBGROUP_LOWERINGS, TARGETS, Targe
 
 _MAX_FILE_BYTES = 16 * 1024
 _NAME = re.compile(r"[a-z0-9][a-z0-9_.+-]{0,63}")
-_KEYS = [field.name for field in fields(Target)]
-_DEFAULTS = {field.name: field.default for field in fields(Target) if field.default is not MISSING}
+_KEYS = list(Target._fields)
 _CHOICES = {"wave_size": (1, 2, 4, 8, 16, 32, 64, 128), "ballot_bits": (32, 64, 128)}
 _RANGES = {
     "max_vgprs": (8, 4096),
@@ -71,7 +69,7 @@ def target_from_table(table: Mapping[str, Any]) -> Target:
         if key in given:
             raise UsageError(f"the key {key} is given twice")
         given[key] = _checked(key, value)
-    values = dict(_DEFAULTS)
+    values = dict(Target._field_defaults)
     if "base" in given:
         base = TARGETS[given.pop("base")]
         values = {key: getattr(base, key) for key in _KEYS if key != "name"}

@@ -1,7 +1,7 @@
 """Targets: the facts about a machine that the passes, the back end and the simulator go by."""
 
 import os
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from wavec.errors import UsageError
 
@@ -37,18 +37,17 @@ SUBGROUP_LOWERINGS = (
 ONE_LANE_LOWERINGS = frozenset({"single_lane", "vote_trivial"})
 
 
-@dataclass(frozen=True, kw_only=True)
-class Target:
+class Target(NamedTuple):
     """Register counts are in 32-bit registers. A lane mask takes as many scalar registers as its bits need."""
 
     name: str
     wave_size: int
+    vgprs_per_simd: int
+    vgpr_granule: int
     has_scalar_unit: bool = True
     """Whether uniform integer work and loads run once per wave. Lane masks exist either way."""
     max_vgprs: int = 256
     max_sgprs: int = 106
-    vgprs_per_simd: int
-    vgpr_granule: int
     sgprs_per_simd: int | None = None
     """None where scalar registers never limit occupancy."""
     sgpr_granule: int = 16
@@ -111,15 +110,14 @@ TARGETS = {
     for target in (
         _GFX9,
         _GFX10,
-        replace(_GFX10, name="gfx10-wave64", wave_size=64, vgprs_per_simd=512, vgpr_granule=8, ballot_bits=64),
-        replace(_GFX10, name="gfx11-wave32", vgprs_per_simd=1536, vgpr_granule=24),
-        replace(_GFX10, name="gfx11-wave64", wave_size=64, vgprs_per_simd=768, vgpr_granule=12, ballot_bits=64),
+        _GFX10._replace(name="gfx10-wave64", wave_size=64, vgprs_per_simd=512, vgpr_granule=8, ballot_bits=64),
+        _GFX10._replace(name="gfx11-wave32", vgprs_per_simd=1536, vgpr_granule=24),
+        _GFX10._replace(name="gfx11-wave64", wave_size=64, vgprs_per_simd=768, vgpr_granule=12, ballot_bits=64),
         _SIMD8,
         # One register file holds half as many values of twice the width.
-        replace(_SIMD8, name="simd16", wave_size=16, max_vgprs=64, vgprs_per_simd=448, vgpr_granule=64),
-        replace(_SIMD8, name="simd32", wave_size=32, max_vgprs=32, vgprs_per_simd=224, vgpr_granule=32),
-        replace(
-            _SIMD8,
+        _SIMD8._replace(name="simd16", wave_size=16, max_vgprs=64, vgprs_per_simd=448, vgpr_granule=64),
+        _SIMD8._replace(name="simd32", wave_size=32, max_vgprs=32, vgprs_per_simd=224, vgpr_granule=32),
+        _SIMD8._replace(
             name="vec4",
             wave_size=1,
             max_vgprs=512,
@@ -129,7 +127,7 @@ TARGETS = {
             subgroup_lowering=_SIMD8.subgroup_lowering | ONE_LANE_LOWERINGS,
         ),
         # Small enough to follow by hand, and the width of a CPU driver's subgroups.
-        replace(_GFX10, name="wave4", wave_size=4, lanes_per_cycle=4),
+        _GFX10._replace(name="wave4", wave_size=4, lanes_per_cycle=4),
     )
 }
 DEFAULT_TARGET = _GFX10

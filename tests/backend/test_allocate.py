@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import pytest
 
@@ -10,7 +9,7 @@ from wavec.targets import TARGETS
 
 
 def allocated(text, variables=(), **limits):
-    program, registers = parse(text, replace(TARGETS["gfx9"], **limits))
+    program, registers = parse(text, TARGETS["gfx9"]._replace(**limits))
     for name in variables:
         registers[name].is_variable = True
     allocate(program)

@@ -2,7 +2,6 @@
 
 import os
 import struct
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -35,7 +34,7 @@ def tightest(program):
         max((len({reg for reg in regs if reg.file == file}) for regs in operands), default=0)
         for file in (SCALAR, VECTOR, MASK)
     )
-    return replace(program.target, max_vgprs=vectors, max_sgprs=scalars + masks * program.target.sgprs_per_mask)
+    return program.target._replace(max_vgprs=vectors, max_sgprs=scalars + masks * program.target.sgprs_per_mask)
 
 
 def places(outcome):

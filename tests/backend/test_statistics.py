@@ -1,6 +1,6 @@
 import hashlib
 import os
-from dataclasses import astuple, replace
+from dataclasses import astuple
 
 import pytest
 from scipy.stats import spearmanr
@@ -27,7 +27,7 @@ def stats_of(source, target="gfx9", stage="comp"):
 
 
 def measured(text, **limits):
-    program, _ = parse(text, replace(TARGETS["gfx9"], **limits))
+    program, _ = parse(text, TARGETS["gfx9"]._replace(**limits))
     allocate(program)
     return measure(program)
 

@@ -4,7 +4,6 @@ One without subgroup operations runs on one of the targets, or on all with WAVEM
 """
 
 import functools
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -31,7 +30,7 @@ def on_lavapipe(name, subgroup_size):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_same_buffers_as_lavapipe(name, monkeypatch):
-    monkeypatch.setitem(TARGETS, "wave8", replace(TARGETS["wave4"], name="wave8", wave_size=8))
+    monkeypatch.setitem(TARGETS, "wave8", TARGETS["wave4"]._replace(name="wave8", wave_size=8))
     targets = ["wave4", "simd8", "wave8"]
     if not FULL and b"GL_KHR_shader_subgroup" not in compiled(name):
         targets = [targets[NAMES.index(name) % len(targets)]]

@@ -1,7 +1,6 @@
 """Verification takes lowered and folded shaders, raises no false alarm on them, and finds a wrong lowering."""
 
 import csv
-from dataclasses import replace
 
 import pytest
 
@@ -46,7 +45,7 @@ def test_helper_lanes_still_serve_lowered_quad_operations():
 
 
 def test_a_target_that_lies_about_its_lanes_is_caught():
-    liar = replace(TARGETS["simd8"], subgroup_lowering=frozenset({"vote_trivial"}))
+    liar = TARGETS["simd8"]._replace(subgroup_lowering=frozenset({"vote_trivial"}))
     found = entry_point("data[id] = uint(subgroupAny((data[id] & 1) == 0));", liar)
     assert (found.verdict, found.verification.guilty_pass) == ("mismatch", "lower-subgroups")
 

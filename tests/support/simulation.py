@@ -1,7 +1,6 @@
 """Run GLSL snippets on the wave simulator, below the public interface."""
 
 import functools
-from dataclasses import replace
 
 import numpy as np
 
@@ -37,7 +36,7 @@ def shader(body: str, declarations: str = "", stage: str = "comp", size: int = 8
 
 def program(spirv: bytes, wave_size: int = 4, mode: int = OPTIMISED) -> Program:
     """Only the `ssa` pass runs, so that the code stays as it was written."""
-    target = replace(TARGETS["wave4"], wave_size=wave_size)
+    target = TARGETS["wave4"]._replace(wave_size=wave_size)
     (lowered,) = lower(wavec.optimize(spirv, passes=["ssa"]), target, mode)
     if mode == OPTIMISED:
         allocate(lowered)
