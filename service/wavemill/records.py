@@ -22,6 +22,11 @@ Level = Literal["warning", "note"]
 TargetDefinition = dict[str, Any]
 """The keys and values of a target's TOML file."""
 
+Language = Literal["glsl", "hlsl", "spv", "spvasm"]
+Value = bool | int | float | str
+"""Of a define or a specialization constant. A define that is true is 1, and one that is false is left undefined."""
+Permutation = dict[str, Value]
+
 Item = TypeVar("Item")
 
 
@@ -38,6 +43,39 @@ class ModuleRef(Strict):
     name: str
     digest: str
     env: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceRef(Strict):
+    """An uploaded GLSL or HLSL file, or a module with `constants` to fix. Each of its permutations is a job.
+
+    `includes` gives digests by path, and is all that an `#include` can reach. Those paths, `path` (by default the
+    name) and `include_folders` are only compared with each other. No file is ever opened by them.
+    """
+
+    name: str
+    digest: str
+    env: str | None = None
+    path: str | None = None
+    language: Language | None = None
+    stage: str | None = None
+    entry_point: str | None = None
+    includes: dict[str, str] = field(default_factory=dict)
+    include_folders: list[str] = field(default_factory=list)
+    defines: dict[str, Value] = field(default_factory=dict)
+    matrix: dict[str, list[Value]] = field(default_factory=dict)
+    constants: dict[str, list[Value]] = field(default_factory=dict)
+    exclude: list[dict[str, Value | list[Value]]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkippedFiles(Strict):
+    """Files that were not compiled for one reason. `failed` ones are failed jobs too; the others are no jobs."""
+
+    reason: str
+    count: int
+    example: str
+    failed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +107,10 @@ class RunRequest(Strict):
     verify: bool = True
     profile_memory: bool = False
     remarks: bool = False
+    sources: list[SourceRef] = field(default_factory=list)
+    # These two are only for the summary. Being out of the repr, they do not make a repeated request another one.
+    skipped: list[SkippedFiles] = field(default_factory=list, repr=False)
+    notes: list[str] = field(default_factory=list, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -251,8 +293,22 @@ class Lint:
 
 
 @dataclass(frozen=True, kw_only=True)
+class JobSource:
+    """Where a job's input came from. `cached` says that the front end did not have to run for this job."""
+
+    name: str
+    digest: str
+    permutation: Permutation
+    front_end: str | None
+    cached: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class Job:
-    """One module of a run, for one target. A cached job has the figures of the compile that it shares."""
+    """One module of a run, for one target. A cached job has the figures of the compile that it shares.
+
+    With a `source`, its input is the SPIR-V that was made from that.
+    """
 
     id: int
     name: str
@@ -275,6 +331,7 @@ class Job:
     lint: Lint | None
     compiler_build: str | None
     worker: str | None
+    source: JobSource | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -362,6 +419,57 @@ class TargetTotals:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SourceTotals:
+    """`compiled` counts the times that a front end ran, and `modules` the different modules that the jobs got."""
+
+    files: int
+    jobs: int
+    compiled: int
+    modules: int
+    front_ends: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueCost:
+    """Mean changes from the axis's first value, over the `pairs` of permutations that differ in nothing else.
+
+    `seconds` is the optimiser's time. All are null if no pair compiled.
+    """
+
+    value: Value
+    pairs: int
+    seconds: float | None
+    front_end_seconds: float | None
+    vgprs: float | None
+    sgprs: float | None
+    occupancy: float | None
+    cycles: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AxisCost:
+    """A define or a specialization constant. It `changes_nothing` if no value of it changes any optimised module."""
+
+    name: str
+    kind: Literal["define", "constant"]
+    first_value: Value
+    changes_nothing: bool
+    values: list[ValueCost]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PermutationReport:
+    """The permutations of one source for one target. `outputs` counts the different optimised modules."""
+
+    name: str
+    target: str | None
+    permutations: int
+    failed: int
+    outputs: int
+    axes: list[AxisCost]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Summary:
     """A run's totals, cached jobs included. Lists start with the worst. Failed jobs add no times or statistics."""
 
@@ -377,6 +485,9 @@ class Summary:
     most_spills: list[CostlyEntryPoint]
     lint: LintTotals
     targets: list[TargetTotals]
+    sources: SourceTotals | None = None
+    skipped: list[SkippedFiles] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

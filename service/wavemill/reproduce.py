@@ -6,11 +6,23 @@ from collections.abc import Sequence
 
 from wavemill.records import TargetDefinition
 
+INPUT_FOLDER = "wavemill-inputs"
+
 
 def reproduce_command(
     path: str, *, env: str | None, target: str | TargetDefinition | None, passes: Sequence[str] | None
 ) -> str:
     return compile_command(path, env=env, target=target, passes=passes, verify=True)
+
+
+def input_path(output_name: str) -> str:
+    return f"{INPUT_FOLDER}/{output_name}"
+
+
+def after_fetching_inputs(run_id: int, names: Sequence[str], command: str) -> str:
+    """For jobs whose input is no file of the user's. With no `names` it fetches all, each to its `input_path`."""
+    only = "".join(f" {shlex.quote(f'--name={name}')}" for name in names)
+    return f"wavemill inputs {run_id}{only} -o {INPUT_FOLDER} && {command}"
 
 
 def compile_command(

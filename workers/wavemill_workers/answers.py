@@ -41,9 +41,21 @@ def answer(
 def _compile(
     role: Role, request: dict[str, Any], data: bytes, enter_phase: Callable[[str], None]
 ) -> tuple[dict[str, Any], bytes]:
+    if request.get("task") == "front_end":
+        from wavemill.sources.front_end import PHASE
+        from wavemill_workers.glslang import run_front_end
+
+        enter_phase(PHASE)
+        return run_front_end(request, data)
     if request["format"] == "spvasm":
         enter_phase("assemble")
         data = assemble_module(data, request["env"])
+    if request.get("task") == "specialize":
+        from wavemill.sources.front_end import SPECIALIZE_PHASE
+        from wavemill_workers.specialize import specialize
+
+        enter_phase(SPECIALIZE_PHASE)
+        return specialize(request, data)
     if request.get("spirv_opt"):
         from wavemill_workers.spirv_opt import optimize_with_tool
 

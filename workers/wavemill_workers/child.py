@@ -1,4 +1,6 @@
-"""The compile child: a warm process that compiles one module at a time. It imports nothing of the service.
+"""The compile child: a warm process that compiles one module at a time.
+
+It imports nothing of the service until it meets a source, and then only code that needs no library.
 
 Arguments: the descriptor of its socket, that of its phase file, its address-space limit in bytes, and its role.
 """

@@ -3,8 +3,9 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from wavemill.errors import UnavailableError
 from wavemill.store.blobs import get_blobs
@@ -19,6 +20,7 @@ from wavemill_workers.toolchains import ToolchainError, install
 _RENEWALS_PER_LEASE = 3
 _EXPIRIES_BEFORE_SPLITTING = 2
 _RETRY_SECONDS = 0.5
+_GIVEN_UP = Outcome.failed("lost", f"{MAX_ATTEMPTS} workers took this job and none of them finished it")
 
 log = logging.getLogger(__name__)
 
@@ -40,12 +42,13 @@ def run_chunk(lease: Lease, sandbox: Sandbox) -> bool:
 def _settle(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
     if not (waiting := waiting_jobs(lease)):  # Its run was cancelled and pruned.
         return False
+    first = next(iter(waiting))
+    if not first.digest:
+        return _translate(lease, sandbox, lost)
     if lease.expired_leases >= _EXPIRIES_BEFORE_SPLITTING and len(waiting) > 1:
         return split(lease, waiting)
     if lease.is_hopeless:
-        given_up = Outcome.failed("lost", f"{MAX_ATTEMPTS} workers took this job and none of them finished it")
-        return _commit(lease, waiting, {}, dict.fromkeys(waiting, given_up))
-    first = next(iter(waiting))
+        return _commit(lease, waiting, {}, dict.fromkeys(waiting, _GIVEN_UP))
     try:
         toolchain = install(lease.database, first.toolchain, allowed=sandbox.allow_toolchains)
         sandbox = sandbox.for_toolchain(toolchain, verify=first.verify)
@@ -65,22 +68,50 @@ def _settle(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
     return _commit(lease, waiting, known, fresh)
 
 
+def _translate(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
+    from wavemill.store.translating import Translated, settle_translations, waiting_sources
+    from wavemill_workers.translation import Translator
+
+    if not (waiting := waiting_sources(lease)):
+        return False
+    if lease.expired_leases >= _EXPIRIES_BEFORE_SPLITTING and len(waiting) > 1:
+        return split(lease, waiting)
+    translator = Translator(lease.database, sandbox, waiting)
+    translated = {}
+    for recipe in waiting:
+        if lost.is_set():
+            return False
+        translated[recipe] = Translated(translator.add(_GIVEN_UP)) if lease.is_hopeless else translator.translate(recipe)
+    is_settled = _patiently(lease, partial(settle_translations, lease, waiting, translated, translator.fresh))
+    if is_settled:
+        _log_failures(lease, ((waiting[recipe][0], translator.fresh.get(done.key)) for recipe, done in translated.items()))
+    return is_settled
+
+
 def _commit(lease: Lease, waiting: Waiting, known: Mapping[Work, StoredResult], fresh: Mapping[Work, Outcome]) -> bool:
+    is_settled = _patiently(lease, partial(settle, lease, waiting, known, fresh))
+    if is_settled:
+        _log_failures(lease, ((waiting[work][0], outcome) for work, outcome in fresh.items()))
+    return is_settled
+
+
+def _patiently(lease: Lease, commit: Callable[[], bool]) -> bool:
     """Outlasts a restart of the database, which would otherwise cost the work and one of the chunk's attempts."""
     deadline = time.monotonic() + lease.seconds
     while True:
         try:
-            is_settled = settle(lease, waiting, known, fresh)
-            break
+            return commit()
         except UnavailableError:
             if time.monotonic() > deadline:
                 raise
             time.sleep(_RETRY_SECONDS)
-    for work, outcome in fresh.items():
-        if is_settled and (failure := outcome.failure):
-            ids = {"run_id": lease.run_id, "job_id": waiting[work][0]}
+
+
+def _log_failures(lease: Lease, outcomes: Iterable[tuple[int, Outcome | None]]) -> None:
+    for job_id, outcome in outcomes:
+        if outcome and (failure := outcome.failure):
+            ids = {"run_id": lease.run_id, "job_id": job_id}
             log.info("job failed", extra={**ids, "kind": failure["kind"], "phase": failure["phase"]})
-    return is_settled
 
 
 @contextmanager

@@ -83,6 +83,12 @@ def compile_once(
         "remarks": work.remarks,
     }
     seconds = sandbox.limits.seconds * (_PROFILE_SLOWDOWN if role == "profile" else 1)
+    return request_twice(sandbox, role, header, data, seconds)
+
+
+def request_twice(
+    sandbox: Sandbox, role: Role, header: dict[str, Any], data: bytes, seconds: float
+) -> tuple[dict[str, Any], bytes]:
     reply, output = sandbox.request(role, header, data, seconds)
     if "failure" in reply and reply["failure"]["kind"] == "crashed":
         # The child may have been killed from outside. Only a module that ends a fresh one too takes the blame.

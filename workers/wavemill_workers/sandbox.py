@@ -60,9 +60,9 @@ class Sandbox:
         self._kept_guest: Sandbox | None = None
         self._aborted = False
         self._lock = threading.Lock()
-        self._usual_role: protocol.Role = role or ("verify" if verify else "compile")
+        self.usual_role: protocol.Role = role or ("verify" if verify else "compile")
         self._children: dict[protocol.Role, _Child] = {
-            self._usual_role: _Child(limits, self._usual_role, toolchain, core)
+            self.usual_role: _Child(limits, self.usual_role, toolchain, core)
         }
 
     def for_toolchain(self, toolchain: Installed | None, *, verify: bool) -> "Sandbox":
@@ -98,7 +98,7 @@ class Sandbox:
 
     def hello(self, role: protocol.Role | None = None) -> dict[str, Any]:
         """Wait for a live child, and return what it said about its compiler."""
-        role = role or self._usual_role
+        role = role or self.usual_role
         with self._lock:
             if self._aborted:
                 raise SandboxClosedError

@@ -1,9 +1,11 @@
 """Cut a run into chunks: large enough to hide the cost of a task, small enough to keep every worker busy."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import TypeVar
 
 from wavemill.limits import MIB
+from wavemill.sources.recipes import Recipe
 
 # Cost is in bytes of input, which compile time roughly follows. The largest chunk is worth about a second.
 _JOB_COST = 1024
@@ -12,16 +14,18 @@ _VERIFIED_BYTE_COST = 10
 _MIN_CHUNK_COST = 64 * 1024
 _MAX_CHUNK_COST = MIB
 _CHUNKS_PER_SLOT = 3
+_MAX_FRONT_END_RUNS = 6  # The front end's start takes most of its time, whatever the source.
+_MAX_SOURCE_JOBS = 250
 
 Key = TypeVar("Key")
 
 
-def assign_chunks(sizes: Mapping[Key, int], slots: int, *, verify: bool) -> dict[Key, int]:
-    """Number each item's chunk, from 1. Large modules go first and chunks shrink, so that workers end together."""
+def assign_chunks(sizes: Mapping[Key, int], slots: int, *, verify: bool, after: int = 0) -> dict[Key, int]:
+    """Number each item's chunk. Large modules go first and chunks shrink, so that workers end together."""
     job_cost, byte_cost = (_VERIFIED_JOB_COST, _VERIFIED_BYTE_COST) if verify else (_JOB_COST, 1)
     remaining = byte_cost * sum(sizes.values()) + job_cost * len(sizes)
     numbers = {}
-    number = room = 0
+    number, room = after, 0
     for key in sorted(sizes, key=sizes.__getitem__, reverse=True):
         cost = byte_cost * sizes[key] + job_cost
         if cost > room:
@@ -30,4 +34,23 @@ def assign_chunks(sizes: Mapping[Key, int], slots: int, *, verify: bool) -> dict
         numbers[key] = number
         room -= cost
         remaining -= cost
+    return numbers
+
+
+def assign_source_chunks(recipes: Mapping[str, Recipe], slots: int) -> dict[str, int]:
+    """Likewise. Permutations that differ only in constants stay together, since one compile serves them all."""
+    groups = defaultdict(list)
+    for name, recipe in recipes.items():
+        groups[recipe.unit, repr(recipe.varied_defines)].append(name)
+    most_groups = max(1, min(_MAX_FRONT_END_RUNS, len(groups) // (slots * _CHUNKS_PER_SLOT)))
+    numbers = {}
+    number = room = 0
+    for place, names in enumerate(groups.values()):
+        if place % most_groups == 0:
+            room = 0
+        for name in names:
+            if not room:
+                number, room = number + 1, _MAX_SOURCE_JOBS
+            numbers[name] = number
+            room -= 1
     return numbers

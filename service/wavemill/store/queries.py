@@ -13,8 +13,9 @@ from wavemill.options import target_of_run
 from wavemill.records import Finding, Job, JobStatus, Level, Output, Page, Project, Remark, Run, Verdict
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
-from wavemill.store.rows import as_entry_point, as_finding, as_job, as_remark, as_run
-from wavemill.store.tables import entry_points, findings, jobs, phase_lists, projects, remarks, results, runs
+from wavemill.store.rows import as_entry_point, as_finding, as_job, as_remark, as_run, with_source
+from wavemill.store.tables import blobs, entry_points, findings, jobs, phase_lists, projects, remarks, results, runs
+from wavemill.store.tables.sources import job_sources, sources
 from wavemill.text import check_label
 
 Item = TypeVar("Item")
@@ -22,6 +23,12 @@ Item = TypeVar("Item")
 _ALL_RUNS = sa.select(runs, projects.c.name.label("project")).join_from(runs, projects)
 _RUNS = _ALL_RUNS.where(runs.c.pruned_at.is_(None))
 _JOBS = sa.select(jobs, results, phase_lists.c.names).select_from(jobs.outerjoin(results).outerjoin(phase_lists))
+_SOURCES = (
+    sa.select(job_sources, sources.c.name, sources.c.digest, results.c.seconds, results.c.phase_seconds)
+    .add_columns(phase_lists.c.names)
+    .select_from(job_sources.outerjoin(results).outerjoin(phase_lists))
+    .join(sources, (sources.c.run_id == job_sources.c.run_id) & (sources.c.job_id == job_sources.c.source_id))
+)
 _PLACES_IN_JOB = 1 << 20  # More than a job has findings or remarks, so that one number can be their cursor.
 
 
@@ -159,6 +166,14 @@ def get_output(database: Database, run_id: int, job_id: int) -> Output:
     return Output(name=job.output_name, target=job.target, data=data)
 
 
+def get_spirv_input(database: Database, run_id: int, job_id: int) -> bytes | None:
+    """What the optimiser got: the front end's output for a source, and else the stored bytes, which may be assembly."""
+    query = sa.select(blobs.c.data).join_from(jobs, blobs).where(jobs.c.run_id == run_id, _job_id() == job_id)
+    with database.read() as connection:
+        data: bytes | None = connection.scalar(query)
+    return data
+
+
 def list_outputs(
     database: Database,
     run_id: int,
@@ -233,7 +248,18 @@ def _job_page(database: Database, run: Run, query: sa.Select[Any], limit: int) -
         of_these = entry_points.c.result_key.in_({row.result_key for row in rows if row.result_key})
         for entry in connection.execute(sa.select(entry_points).where(of_these).order_by(entry_points.c.position)):
             entries[entry.result_key].append(as_entry_point(entry))
-    return _first(rows, limit, lambda row: as_job(row, run, entries[row.result_key]))
+        ids = [row.id for row in rows] or [0]
+        of_page = job_sources.c.run_id == run.id, job_sources.c.job_id.between(ids[0], ids[-1])
+        origins = {}
+        if connection.scalar(sa.select(sa.exists().where(*of_page))):  # Spares plain runs a long list of parameters.
+            query = _SOURCES.where(*of_page, job_sources.c.job_id.in_(ids))
+            origins = {origin.job_id: origin for origin in connection.execute(query)}
+
+    def convert(row: Any) -> Job:
+        job = as_job(row, run, entries[row.result_key])
+        return with_source(job, origins[job.id], run) if job.id in origins else job
+
+    return _first(rows, limit, convert)
 
 
 def _first(rows: Sequence[Any], count: int, convert: Callable[[Any], Item]) -> Page[Item]:

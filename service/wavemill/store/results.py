@@ -55,6 +55,17 @@ class Outcome:
 def put_outcomes(
     connection: sa.Connection, outcomes: Sequence[tuple[Work | None, Outcome]], worker: str | None = None
 ) -> list[StoredResult]:
+    keyed = []
+    for work, outcome in outcomes:
+        build = outcome.toolchain.build if outcome.toolchain else None
+        keyed.append((work.cache_key(build) if work and build and outcome.repeatable else unshared_key(), outcome))
+    return put_results(connection, keyed, worker)
+
+
+def put_results(
+    connection: sa.Connection, outcomes: Sequence[tuple[str, Outcome]], worker: str | None
+) -> list[StoredResult]:
+    """Each under the key that comes with it."""
     now = datetime.now(UTC)
     put_toolchains(connection, {outcome.toolchain for _, outcome in outcomes if outcome.toolchain})
     digests = iter(put_blobs(connection, [outcome.output for _, outcome in outcomes if outcome.output is not None]))
@@ -62,16 +73,14 @@ def put_outcomes(
     rows = {}
     children: dict[sa.Table, dict[str, dict[str, Any]]] = {entry_points: {}, findings: {}, remarks: {}}
     stored = []
-    for work, outcome in outcomes:
-        build = outcome.toolchain.build if outcome.toolchain else None
-        key = work.cache_key(build) if work and build and outcome.repeatable else unshared_key()
+    for key, outcome in outcomes:
         phase_list = None
         if names := outcome.phases.get("name"):
             phase_list = digest_of("\n".join(names).encode())
             name_lists[phase_list] = {"digest": phase_list, "names": names}
         rows[key] = {
             "key": key,
-            "build": build,
+            "build": outcome.toolchain and outcome.toolchain.build,
             "worker": worker,
             "created_at": now,
             "failure": _clean(outcome.failure),

@@ -1,5 +1,7 @@
 """Turn rows of the tables into records."""
 
+import json
+from dataclasses import replace
 from typing import Any
 
 from wavemill.records import (
@@ -10,13 +12,14 @@ from wavemill.records import (
     Failure,
     Finding,
     Job,
+    JobSource,
     Lint,
     Phase,
     Remark,
     Run,
     Stats,
 )
-from wavemill.reproduce import reproduce_command
+from wavemill.reproduce import after_fetching_inputs, input_path, reproduce_command
 from wavemill.store.tables import STATS_COLUMNS
 from wavemill.toolchain_ids import is_spirv_opt
 
@@ -67,6 +70,27 @@ def as_job(row: Any, run: Run, entry_points: list[EntryPoint]) -> Job:
         compiler_build=row.build,
         worker=row.worker,
     )
+
+
+def with_source(job: Job, row: Any, run: Run) -> Job:
+    """Adds where its input came from, and the time that making it took."""
+    source = JobSource(
+        name=row.name,
+        digest=row.digest,
+        permutation=json.loads(row.permutation),
+        front_end=row.front_end,
+        cached=row.translation_key is not None and not row.ran_front_end,
+    )
+    job = replace(job, source=source)
+    if job.failure and job.failure.reproduce:
+        target = job.target and run.target_definitions.get(job.target, job.target)
+        command = reproduce_command(input_path(job.output_name), env=job.env, target=target, passes=run.passes)
+        job = replace(job, failure=replace(job.failure, reproduce=after_fetching_inputs(run.id, [job.name], command)))
+    if job.seconds is None or not row.names:
+        return job
+    unknown = dict.fromkeys(("instructions_in", "instructions_out", "live_blocks", "peak_bytes"))
+    phases = [Phase(name=name, seconds=spent, **unknown) for name, spent in zip(row.names, row.phase_seconds, strict=True)]
+    return replace(job, seconds=row.seconds + job.seconds, phases=[*phases, *job.phases])
 
 
 def as_entry_point(row: Any) -> EntryPoint:

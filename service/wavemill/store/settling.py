@@ -6,6 +6,7 @@ Transactions lock in one order, so that none deadlock: results, the run's row, i
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -20,6 +21,7 @@ Waiting = Mapping[Work, Sequence[int]]
 
 
 def waiting_jobs(lease: Lease) -> Waiting:
+    """In a chunk of sources, the work has no digest yet."""
     options = sa.select(runs).where(runs.c.id == lease.run_id)
     members = sa.select(jobs.c.id, jobs.c.input_digest, jobs.c.input_format, jobs.c.env, jobs.c.target).where(
         jobs.c.run_id == lease.run_id, jobs.c.chunk_number == lease.number
@@ -46,21 +48,24 @@ def settle(lease: Lease, waiting: Waiting, known: Mapping[Work, StoredResult], f
     return False
 
 
-def split(lease: Lease, waiting: Waiting) -> bool:
+def split(lease: Lease, waiting: Mapping[Any, Sequence[int]]) -> bool:
     """Replace the chunk with one for each piece of work, so that one that ends its workers fails alone."""
     with lease.database.write() as connection:
-        _lock_run(connection, lease.run_id)
+        lock_run(connection, lease.run_id)
         if not lease.end(connection):
             return False
-        last = connection.scalar(sa.select(sa.func.max(jobs.c.chunk_number)).where(jobs.c.run_id == lease.run_id))
-        members = dict(enumerate(waiting.values(), (last or 0) + 1))
+        members = dict(enumerate(waiting.values(), last_chunk_number(connection, lease.run_id) + 1))
         rows = [{"job_id": job_id, "chunk_number": number} for number, ids in members.items() for job_id in ids]
-        connection.execute(_one_job(lease), rows)
+        connection.execute(one_job(lease), rows)
         enqueue(connection, lease.run_id, members, expired_leases=lease.expired_leases)
     return True
 
 
-def _lock_run(connection: sa.Connection, run_id: int) -> None:
+def last_chunk_number(connection: sa.Connection, run_id: int) -> int:
+    return connection.scalar(sa.select(sa.func.max(jobs.c.chunk_number)).where(jobs.c.run_id == run_id)) or 0
+
+
+def lock_run(connection: sa.Connection, run_id: int) -> None:
     connection.execute(sa.select(runs.c.id).where(runs.c.id == run_id).with_for_update(key_share=True))
 
 
@@ -78,7 +83,7 @@ def _settle(
 ) -> bool:
     # Results come before the lock, so that a run's workers write them side by side.
     stored = put_outcomes(connection, list(fresh.items()), lease.worker)
-    _lock_run(connection, lease.run_id)
+    lock_run(connection, lease.run_id)
     if not lease.end(connection):
         connection.rollback()
         return False
@@ -93,20 +98,25 @@ def _settle(
         for work, job_ids in waiting.items()
         for position, job_id in enumerate(job_ids)
     ]
-    connection.execute(_one_job(lease), rows)
+    connection.execute(one_job(lease), rows)
     ok = sum(row["status"] == "ok" for row in rows)
-    this_run = runs.update().where(runs.c.id == lease.run_id)
-    counted = this_run.values(
-        ok=runs.c.ok + ok,
-        failed=runs.c.failed + (len(rows) - ok),
-        compiled=runs.c.compiled + len(fresh),
-        cached=runs.c.cached + (len(rows) - len(fresh)),
-    )
-    if connection.scalar(counted.returning(runs.c.total - runs.c.ok - runs.c.failed)) == 0:
-        connection.execute(this_run.values(state="finished", finished_at=datetime.now(UTC)))
+    add_to_counts(connection, lease.run_id, ok=ok, failed=len(rows) - ok, compiled=len(fresh))
     count_outcomes(connection, fresh.values())
     return True
 
 
-def _one_job(lease: Lease) -> sa.Update:
+def add_to_counts(connection: sa.Connection, run_id: int, *, ok: int, failed: int, compiled: int) -> None:
+    """Finishes the run if these were its last jobs."""
+    this_run = runs.update().where(runs.c.id == run_id)
+    counted = this_run.values(
+        ok=runs.c.ok + ok,
+        failed=runs.c.failed + failed,
+        compiled=runs.c.compiled + compiled,
+        cached=runs.c.cached + (ok + failed - compiled),
+    )
+    if connection.scalar(counted.returning(runs.c.total - runs.c.ok - runs.c.failed)) == 0:
+        connection.execute(this_run.values(state="finished", finished_at=datetime.now(UTC)))
+
+
+def one_job(lease: Lease) -> sa.Update:
     return jobs.update().where(jobs.c.run_id == lease.run_id, jobs.c.id == sa.bindparam("job_id"))

@@ -15,12 +15,13 @@ from wavemill.options import canonical_env, canonical_targets, check_pass_list, 
 from wavemill.records import JobStatus, Run, RunRequest, TargetDefinition
 from wavemill.store.admission import Idempotency, Terms, check_queue, earlier_run
 from wavemill.store.cache import StoredResult, Work, definition_text, find_results
-from wavemill.store.chunking import assign_chunks
+from wavemill.store.chunking import assign_chunks, assign_source_chunks
 from wavemill.store.database import Database, insert_many, insert_new, upsert
 from wavemill.store.leases import enqueue
 from wavemill.store.queries import get_run
 from wavemill.store.registry import get_toolchain
 from wavemill.store.results import Outcome, put_outcomes
+from wavemill.store.source_jobs import SourceJobs
 from wavemill.store.tables import jobs, projects, runs
 from wavemill.store.uploads import usable_sizes
 from wavemill.text import check_label, check_module_name
@@ -29,43 +30,65 @@ Definitions = dict[str, TargetDefinition | None]
 
 
 def create_run(
-    database: Database, request: RunRequest, *, build: str | None, slots: int, terms: Terms | None = None
+    database: Database,
+    request: RunRequest,
+    *,
+    build: str | None,
+    slots: int,
+    terms: Terms | None = None,
+    front_end: str | None = None,
 ) -> Run:
-    """Jobs that the compiler `build` has done before are settled at once; the rest are cut up for `slots` workers."""
+    """Jobs that `front_end` and the compiler `build` have done before are settled at once.
+
+    The rest are cut up for `slots` workers.
+    """
     terms = terms or Terms()
     terms.caller.require_project(request.project)
     definitions = canonical_targets(request.targets)
-    _check(request, len(definitions) or 1, terms.limits)
+    sources = SourceJobs(request, len(definitions) or 1, terms.limits)
+    _check(request, sources, len(definitions) or 1, terms.limits)
     _check_toolchain(database, request)
     with database.write_references() as connection:
-        run_id = earlier_run(connection, request.project, terms.idempotency) or _add_run(
-            connection, request, definitions, build, slots, terms
-        )
+        if not (run_id := earlier_run(connection, request.project, terms.idempotency)):
+            sources.look_up(connection, terms.caller, front_end, build)
+            run_id = _add_run(connection, request, sources, definitions, build, slots, terms)
     return get_run(database, run_id)
 
 
 def _add_run(
     connection: sa.Connection,
     request: RunRequest,
+    sources: SourceJobs,
     definitions: Definitions,
     build: str | None,
     slots: int,
     terms: Terms,
 ) -> int:
-    works = _works(request, definitions)
-    sizes = usable_sizes(connection, (work.digest for work in works.values()), terms.caller)
+    targets: list[str | None] = [*definitions] or [None]
+    works = _works(request, sources, definitions)
+    sizes = usable_sizes(connection, (module.digest for module in request.modules), terms.caller)
     if absent := [module.name for module in request.modules if module.digest not in sizes]:
         raise ModulesMissingError(f"{len(absent)} of the modules have not been uploaded; the first is {absent[0]!r}")
+    sizes.update((made.digest, made.size or 0) for made in sources.translations.values() if made.digest)
     known = find_results(connection, works.values(), build) if build else {}
+    broken = {name: StoredResult(made.key, "failed") for name, made in sources.translations.items() if not made.digest}
     hits = Counter(known[work].status for work in works.values() if work in known)
-    pending = len(works) - hits.total()
+    hits["failed"] += len(broken) * len(targets)
+    pending = (len(request.modules) + len(sources.recipes)) * len(targets) - hits.total()
     check_queue(connection, request.project, pending, terms.limits)
-    to_compile = {work: sizes[work.digest] for work in works.values() if work not in known}
-    chunk_of = assign_chunks(to_compile, slots, verify=request.verify)
-    names = sorted([*(module.name for module in request.modules), *(file.name for file in request.rejected)])
-    outputs = output_names(names)
+    source_chunk_of = assign_source_chunks(sources.untranslated, slots)
+    source_chunks = max(source_chunk_of.values(), default=0)
+    # While any source waits for its SPIR-V, so do the others: it may turn out the same as theirs.
+    held = sources.recipes if source_chunks else {}
+    to_compile = {
+        work: sizes[work.digest] for (name, _), work in works.items() if work not in known and name not in held
+    }
+    chunk_of = assign_chunks(to_compile, slots, verify=request.verify, after=source_chunks)
+    plain_names = [*(module.name for module in request.modules), *(file.name for file in request.rejected)]
+    outputs = output_names(plain_names, sources.recipes)
+    names = sorted(outputs)
 
-    run_id = _insert_run(connection, request, definitions, terms.idempotency, hits, finished=not chunk_of)
+    run_id = _insert_run(connection, request, definitions, terms.idempotency, hits, pending)
     if run_id is None:  # The same key came twice at once, and the other request has committed by now.
         run_id = earlier_run(connection, request.project, terms.idempotency)
         assert run_id
@@ -75,7 +98,8 @@ def _add_run(
 
     def job_row(number: int, name: str, target: str | None) -> dict[str, Any]:
         work = works.get((name, target))
-        result: StoredResult | None = known.get(work) if work else rejected[name]
+        result: StoredResult | None = known.get(work) if work else rejected.get(name) or broken.get(name)
+        recipe = sources.recipes.get(name)
         return {
             "run_id": run_id,
             "id": number,
@@ -84,22 +108,22 @@ def _add_run(
             "input_digest": work and work.digest,
             "input_bytes": work and sizes[work.digest],
             "input_format": work and work.format,
-            "env": work and work.env,
+            "env": recipe.unit.env if recipe else work and work.env,
             "target": target,
-            "chunk_number": work and chunk_of.get(work),
+            "chunk_number": chunk_of.get(work) if work else source_chunk_of.get(name),
             "status": result.status if result else "pending",
-            "cached": work in known,
+            "cached": work in known or name in broken,
             "result_key": result and result.key,
         }
 
-    targets: list[str | None] = [*definitions] or [None]
     insert_many(connection, jobs, (job_row(number, *job) for number, job in enumerate(product(names, targets), 1)))
-    enqueue(connection, run_id, sorted(set(chunk_of.values())))
+    sources.record(connection, run_id, names, len(targets), slots)
+    enqueue(connection, run_id, sorted({*source_chunk_of.values(), *chunk_of.values()}))
     check_queue(connection, request.project, pending, terms.limits, run_id=run_id)
     return run_id
 
 
-def _check(request: RunRequest, target_count: int, limits: Limits) -> None:
+def _check(request: RunRequest, sources: SourceJobs, target_count: int, limits: Limits) -> None:
     check_label("project", request.project)
     check_label("commit", request.commit)
     if request.branch is not None:
@@ -113,6 +137,7 @@ def _check(request: RunRequest, target_count: int, limits: Limits) -> None:
     else:
         check_pass_names(request.passes or [])
     names = [module.name for module in request.modules] + [file.name for file in request.rejected]
+    names += sources.recipes
     if not names:
         raise RequestError("a run needs at least one module")
     limits.check_run_size(len(names), target_count)
@@ -129,8 +154,8 @@ def _check_toolchain(database: Database, request: RunRequest) -> None:
         raise RequestError("a spirv-opt toolchain has its own flags, and takes no passes, remarks or memory profile")
 
 
-def _works(request: RunRequest, definitions: Definitions) -> dict[tuple[str, str | None], Work]:
-    """By module name and target."""
+def _works(request: RunRequest, sources: SourceJobs, definitions: Definitions) -> dict[tuple[str, str | None], Work]:
+    """By name and target, for the jobs whose input is known."""
     run_env = canonical_env(request.env)
     targets: list[tuple[str | None, str | None]] = [
         (name, definition_text(table)) for name, table in definitions.items()
@@ -138,16 +163,20 @@ def _works(request: RunRequest, definitions: Definitions) -> dict[tuple[str, str
     flags = request.verify, request.profile_memory, request.remarks
     passes = None if request.passes is None else tuple(request.passes)
     works: dict[tuple[str, str | None], Work] = {}
+
+    def add(name: str, digest: str, input_format: str, env: str | None) -> None:
+        for target, definition in targets or [(None, None)]:
+            works[name, target] = Work(digest, input_format, env, target, passes, *flags, definition, request.toolchain)
+
     for module in request.modules:
         try:
             env = canonical_env(module.env) or run_env
         except RequestError as error:
             raise RequestError(f"{module.name}: {error}") from error
-        input_format = "spvasm" if is_assembly(module.name) else "spv"
-        for target, definition in targets or [(None, None)]:
-            works[module.name, target] = Work(
-                module.digest, input_format, env, target, passes, *flags, definition, request.toolchain
-            )
+        add(module.name, module.digest, "spvasm" if is_assembly(module.name) else "spv", env)
+    for name, made in sources.translations.items():
+        if made.digest:
+            add(name, made.digest, "spv", sources.recipes[name].unit.env)
     return works
 
 
@@ -157,13 +186,12 @@ def _insert_run(
     definitions: Definitions,
     idempotency: Idempotency | None,
     hits: Counter[JobStatus],
-    *,
-    finished: bool,
+    pending: int,
 ) -> int | None:
     """`hits` counts the jobs that the cache answered. None if the idempotency key is taken."""
     insert_new(connection, projects, {request.project: {"name": request.project}})
     now = datetime.now(UTC)
-    per_module = len(definitions) or 1
+    rejected = len(request.rejected) * (len(definitions) or 1)
     statement = upsert(connection, runs).values(
         project_id=sa.select(projects.c.id).where(projects.c.name == request.project).scalar_subquery(),
         commit=request.commit,
@@ -177,14 +205,14 @@ def _insert_run(
         verify=request.verify,
         profile_memory=request.profile_memory,
         remarks=request.remarks,
-        state="finished" if finished else "running",
-        total=(len(request.modules) + len(request.rejected)) * per_module,
+        state="running" if pending else "finished",
+        total=hits.total() + pending + rejected,
         ok=hits["ok"],
-        failed=hits["failed"] + len(request.rejected) * per_module,
+        failed=hits["failed"] + rejected,
         compiled=0,
         cached=hits.total(),
         created_at=now,
-        finished_at=now if finished else None,
+        finished_at=None if pending else now,
         idempotency_key=idempotency and idempotency.key,
         request_digest=idempotency and idempotency.request_digest,
     )

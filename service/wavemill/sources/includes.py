@@ -1,0 +1,70 @@
+"""Follow `#include` through a set of paths. The client runs this over its disk, and a worker over what was uploaded.
+
+Conditions are not evaluated. An include that cannot be followed is an error only if the preprocessor reaches it.
+"""
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+MAX_INCLUDE_DEPTH = 32
+MAX_INCLUDES = 1000
+MAX_INCLUDE_FOLDERS = 100
+
+DIRECTIVE = re.compile(
+    r'^(?P<lead>(?:\*/)?)[ \t]*#[ \t]*include[ \t]*(?P<spelling>"[^"\n]{1,1000}"|<[^>\n]{1,1000}>)', re.MULTILINE
+)
+_ABSOLUTE = re.compile("/|[A-Za-z]:")
+
+
+class Unresolved(NamedTuple):
+    reason: str
+
+
+class Reached(NamedTuple):
+    depth: int
+    targets: dict[str, str | Unresolved]
+    """By the directive's spelling, with its quotes or brackets."""
+
+
+def spellings_in(text: str) -> list[str]:
+    """`text` has been through `clean`."""
+    return list(dict.fromkeys(match["spelling"] for match in DIRECTIVE.finditer(text)))
+
+
+def follow_includes(
+    root: str,
+    folders: Sequence[str],
+    first_present: Callable[[list[str]], str | None],
+    spellings_of: Callable[[str], list[str]],
+) -> dict[str, Reached]:
+    """Every file that `root` may include, and itself, nearest first."""
+    reached = {root: Reached(0, {})}
+    pending = [root]
+    for path in pending:
+        depth, targets = reached[path]
+        for spelling in spellings_of(path):
+            target = _resolve(spelling, path, folders, first_present)
+            if isinstance(target, str) and target not in reached:
+                if depth == MAX_INCLUDE_DEPTH:
+                    target = Unresolved(f"includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}")
+                elif len(reached) > MAX_INCLUDES:
+                    target = Unresolved(f"one shader may include at most {MAX_INCLUDES:,} files")
+                else:
+                    reached[target] = Reached(depth + 1, {})
+                    pending.append(target)
+            targets[spelling] = target
+    return reached
+
+
+def _resolve(
+    spelling: str, includer: str, folders: Sequence[str], first_present: Callable[[list[str]], str | None]
+) -> str | Unresolved:
+    wanted = spelling[1:-1].replace("\\", "/")
+    if _ABSOLUTE.match(wanted):
+        return Unresolved("an absolute path is outside the submission")
+    beside = [posixpath.dirname(includer)]
+    places = [*beside, *folders] if spelling.startswith('"') else [*folders, *beside]
+    found = first_present([posixpath.normpath(posixpath.join(place, wanted)) for place in places])
+    return found or Unresolved("the submission has no such file; check the name, or add its folder with -I")

@@ -1,0 +1,153 @@
+"""The first half of a source job: a leased chunk of jobs that wait for their SPIR-V.
+
+The second half is queued when the run's last such chunk is settled. By then all the SPIR-V is known, so jobs that got
+the same are optimised once, whichever workers made it. Locks are taken in the order that `settling` gives.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from wavemill.sources.recipes import Recipe, Unit
+from wavemill.store.chunking import assign_chunks
+from wavemill.store.counters import count_outcomes
+from wavemill.store.database import Database, upsert
+from wavemill.store.leases import Lease, enqueue
+from wavemill.store.results import Outcome, put_results
+from wavemill.store.settling import add_to_counts, last_chunk_number, lock_run, one_job
+from wavemill.store.source_jobs import find_translations
+from wavemill.store.tables import blobs, jobs, phase_lists, results, runs
+from wavemill.store.tables.sources import front_ends, job_sources, run_inputs, sources
+
+WaitingSources = Mapping[Recipe, Sequence[int]]
+
+
+class Translated(NamedTuple):
+    key: str
+    """Of its result."""
+    front_end: str | None = None
+    ran_front_end: bool = False
+
+
+def waiting_sources(lease: Lease) -> WaitingSources:
+    members = (
+        sa.select(jobs.c.id, job_sources.c.source_id, job_sources.c.permutation)
+        .join_from(jobs, job_sources)
+        .where(jobs.c.run_id == lease.run_id, jobs.c.chunk_number == lease.number)
+    )
+    grouped = defaultdict(list)
+    with lease.database.read() as connection:
+        rows = sorted(connection.execute(members).all())
+        wanted = sources.c.run_id == lease.run_id, sources.c.job_id.in_({row.source_id for row in rows})
+        units = {row.job_id: Unit(**row.unit) for row in connection.execute(sa.select(sources).where(*wanted))}
+    for job_id, source_id, permutation in rows:
+        if source_id in units:  # Or the run was pruned in between.
+            grouped[Recipe(units[source_id], permutation)].append(job_id)
+    return dict(grouped)
+
+
+def read_translation(database: Database, key: str) -> Outcome | None:
+    query = sa.select(results, blobs.c.data, phase_lists.c.names).select_from(
+        results.outerjoin(blobs).outerjoin(phase_lists)
+    )
+    with database.read() as connection:
+        row = connection.execute(query.where(results.c.key == key)).first()
+    if row is None or row.failure:
+        return None if row is None else Outcome(failure=row.failure)
+    return Outcome(output=row.data, seconds=row.seconds, phases={"name": row.names, "seconds": row.phase_seconds})
+
+
+def settle_translations(
+    lease: Lease, waiting: WaitingSources, translated: Mapping[Recipe, Translated], fresh: Mapping[str, Outcome]
+) -> bool:
+    """Give every job its SPIR-V or its failure. `fresh` has the results that the store lacks, by key."""
+    with lease.database.write_references() as connection:
+        put_results(connection, list(fresh.items()), lease.worker)
+        keys = {done.key for done in translated.values()}
+        found = find_translations(connection, keys)
+        if len(found) == len(keys):
+            lock_run(connection, lease.run_id)
+            if not lease.end(connection):
+                connection.rollback()
+                return False
+            rows = [
+                {"job_id": job_id, "is_first": position == 0, **done._asdict(), **found[done.key]._asdict()}
+                for recipe, done in translated.items()
+                for position, job_id in enumerate(waiting[recipe])
+            ]
+            _record(connection, lease, rows, fresh)
+            return True
+    lease.release()  # A result was pruned meanwhile, and the next attempt makes it again.
+    return False
+
+
+def _record(connection: sa.Connection, lease: Lease, rows: list[dict[str, Any]], fresh: Mapping[str, Outcome]) -> None:
+    unclaimed = {key: outcome for key, outcome in fresh.items() if outcome.failure}
+    faults = []
+    job_rows = []
+    for row in rows:
+        has_failed = row["digest"] is None
+        if fault := unclaimed.pop(row["key"], None):
+            faults.append(fault)
+        job_rows.append(
+            {
+                "job_id": row["job_id"],
+                "input_digest": row["digest"],
+                "input_bytes": row["size"],
+                "input_format": None if has_failed else "spv",
+                "chunk_number": None,
+                "status": "failed" if has_failed else "pending",
+                "result_key": row["key"] if has_failed else None,
+                "cached": has_failed and not fault,
+            }
+        )
+    connection.execute(one_job(lease), job_rows)
+    connection.execute(
+        job_sources.update().where(job_sources.c.run_id == lease.run_id, job_sources.c.job_id == sa.bindparam("job")),
+        [
+            {
+                "job": row["job_id"],
+                "translation_key": row["key"],
+                "front_end": row["front_end"],
+                "ran_front_end": row["ran_front_end"] and row["is_first"],
+            }
+            for row in rows
+        ],
+    )
+    counted = run_inputs.update().where(run_inputs.c.run_id == lease.run_id)
+    counted = counted.values(untranslated=run_inputs.c.untranslated - len(rows))
+    left, slots = connection.execute(counted.returning(run_inputs.c.untranslated, run_inputs.c.slots)).one()
+    if not left:
+        _queue_compiles(connection, lease, slots)
+    failed = sum(row["digest"] is None for row in rows)
+    add_to_counts(connection, lease.run_id, ok=0, failed=failed, compiled=len(faults))
+    count_outcomes(connection, faults)
+
+
+def _queue_compiles(connection: sa.Connection, lease: Lease, slots: int) -> None:
+    query = sa.select(jobs.c.id, jobs.c.input_bytes, jobs.c.input_digest, jobs.c.env, jobs.c.target).where(
+        jobs.c.run_id == lease.run_id, jobs.c.chunk_number.is_(None), jobs.c.status == "pending"
+    )
+    if not (held := sorted(connection.execute(query).all())):
+        return
+    verify = connection.execute(sa.select(runs.c.verify).where(runs.c.id == lease.run_id)).scalar_one()
+    chunk_of = assign_chunks({row[2:]: row.input_bytes for row in held}, slots, verify=verify)
+    last = last_chunk_number(connection, lease.run_id)
+    connection.execute(one_job(lease), [{"job_id": row.id, "chunk_number": last + chunk_of[row[2:]]} for row in held])
+    enqueue(connection, lease.run_id, sorted({last + number for number in chunk_of.values()}))
+
+
+def announce_front_end(database: Database, version: str | None) -> None:
+    """Tell the API which front end a Celery worker has, so that it can answer from the cache at once."""
+    with database.write() as connection:
+        insert = upsert(connection, front_ends).values(version=version or "", announced_at=database.now)
+        connection.execute(insert.on_conflict_do_update(index_elements=["version"], set_={"announced_at": database.now}))
+
+
+def announced_front_end(database: Database) -> str | None:
+    """That of the Celery worker that started last."""
+    query = sa.select(front_ends.c.version).order_by(front_ends.c.announced_at.desc()).limit(1)
+    with database.read() as connection:
+        return connection.scalar(query) or None

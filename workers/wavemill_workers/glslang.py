@@ -1,0 +1,147 @@
+"""In the compile child: compile GLSL or HLSL with glslang or glslc, which inherits the child's limits."""
+
+import os
+import re
+import resource
+import signal
+import subprocess
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import wavec
+from wavec.environment import parse_environment
+from wavec.foreign import known_format
+from wavemill.errors import RequestError
+from wavemill.limits import MIB
+from wavemill.sources.front_end import PHASE, FrontEnd
+from wavemill.sources.kinds import NO_STAGE, stated_stage
+from wavemill_workers.replies import failure_reply
+from wavemill_workers.staging import RENAMED_INCLUDE, Staged, without_includes
+
+_MAX_OUTPUT_MIB = 256
+_LOG_BYTES = 64 * 1024
+_MAX_DIAGNOSTICS = 20
+_ORPHAN_GRACE_SECONDS = 5
+_OUTPUT = "output.spv"
+_NO_ENTRY_POINT = "Entry point not found"  # Only a warning, after which the tools write an empty shader.
+_BAD_DIRECTIVE = "#include takes a path in quotes or angle brackets, written out on a line of its own"
+
+_GLSLANG_ERROR = re.compile(r"ERROR: (?:(?P<file>.+?):(?:(?P<line>\d+):)? )?(?P<message>.*)")
+_GLSLC_ERROR = re.compile(r"(?:(?P<file>.+?):(?:(?P<line>\d+):)? )?error: (?P<message>.*)")
+_OUT_OF_MEMORY = re.compile(r"^(?:terminate called.*bad_alloc|.*shared libraries.*(?:map segment|memory))", re.MULTILINE)
+_NOISE = re.compile(r"compilation terminated|compilation errors|No code generated|Missing entry point|^'' :\s*$")
+
+
+def run_front_end(request: dict[str, Any], payload: bytes) -> tuple[dict[str, Any], bytes]:
+    started = _cpu_seconds()
+    blobs, position = {}, 0
+    for digest, size in request["sizes"]:
+        blobs[digest] = payload[position : position + size]
+        position += size
+    folder, root = Path(request["folder"]), request["path"]
+    digests = {**request["includes"], root: request["digest"]}
+    staged = Staged(folder, root, request["include_folders"], digests, blobs)
+    try:
+        if message := known_format(blobs[request["digest"]]):
+            return failure_reply("invalid", message, [wavec.Diagnostic(code="binary.magic", message=message)]), b""
+        if "\0" in staged.root_text:
+            raise RequestError("it is not text: it holds a NUL, as UTF-16 without a byte order mark does")
+        if not (stage := request["stage"] or stated_stage(root, staged.root_text)):
+            raise RequestError(NO_STAGE)
+    except RequestError as error:
+        return failure_reply("invalid", str(error), []), b""
+
+    front_end = FrontEnd(*request["front_end"])
+    arguments = (_glslc_arguments if front_end.is_glslc else _glslang_arguments)(request, stage)
+    defines = [f"-D{without_includes(f'{name}={value}')}" for name, value in request["defines"].items()]
+    (folder / _OUTPUT).unlink(missing_ok=True)
+    with open(folder / "log", "w+b") as log_file:
+        try:
+            status = subprocess.call(
+                [front_end.program, *arguments, *defines, "-o", _OUTPUT, staged.main],
+                cwd=folder,
+                stdout=log_file,
+                stderr=log_file,
+                # The alarm ends it even if its worker and this process have been killed.
+                preexec_fn=partial(_confine, int(request["seconds"]) + _ORPHAN_GRACE_SECONDS),
+            )
+        except OSError as error:
+            return failure_reply("toolchain", f"cannot run {front_end.program}: {error.strerror}", []), b""
+        log_file.seek(0)
+        log = log_file.read(_LOG_BYTES).decode(errors="replace")
+    if status or _NO_ENTRY_POINT in log or not (folder / _OUTPUT).exists():
+        return _refusal(front_end, request, status, log, staged), b""
+    return {"phase": PHASE, "seconds": round(_cpu_seconds() - started, 6)}, (folder / _OUTPUT).read_bytes()
+
+
+def _confine(seconds: int) -> None:
+    signal.alarm(seconds)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (_MAX_OUTPUT_MIB * MIB, _MAX_OUTPUT_MIB * MIB))
+
+
+def _cpu_seconds() -> float:
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+
+def _versions(env: str | None) -> tuple[str, str]:
+    """Of Vulkan and of SPIR-V. Vulkan 1.4 compiles as 1.3 does, which older front ends know too."""
+    environment = parse_environment(env)
+    spirv = environment.spirv_version >> 8 & 0xFF
+    vulkan = environment.vulkan_version >> 8 & 0xFF if environment.vulkan_version else (0, 0, 0, 1, 1, 2, 3)[spirv]
+    return f"vulkan1.{min(vulkan, 3)}", f"1.{spirv}"
+
+
+def _glslang_arguments(request: dict[str, Any], stage: str) -> list[str]:
+    vulkan, spirv = _versions(request["env"])
+    arguments = ["-V", "--quiet", "--target-env", vulkan, "--target-env", f"spirv{spirv}", "-S", stage]
+    if request["language"] == "hlsl":
+        return [*arguments, "-D", "-e", request["entry_point"] or "main"]
+    return [*arguments, "-P#extension GL_GOOGLE_include_directive : enable"]
+
+
+def _glslc_arguments(request: dict[str, Any], stage: str) -> list[str]:
+    vulkan, spirv = _versions(request["env"])
+    arguments = ["-c", f"--target-env={vulkan}", f"--target-spv=spv{spirv}", f"-fshader-stage={stage}"]
+    if request["language"] == "hlsl":
+        return [*arguments, "-x", "hlsl", f"-fentry-point={request['entry_point'] or 'main'}"]
+    return [*arguments, "-x", "glsl"]
+
+
+def _refusal(front_end: FrontEnd, request: dict[str, Any], status: int, log: str, staged: Staged) -> dict[str, Any]:
+    name = os.path.basename(front_end.program)
+    if status and _OUT_OF_MEMORY.search(log):
+        return failure_reply("out_of_memory", f"{name} ran out of memory", [])
+    if status == -signal.SIGXFSZ:
+        return failure_reply("invalid", f"the output of {name} is past the limit of {_MAX_OUTPUT_MIB} MiB", [])
+    if status < 0:
+        return failure_reply("crashed", f"{name} was killed by signal {-status} ({signal.strsignal(-status)})", [])
+    diagnostics = _diagnostics(_GLSLC_ERROR if front_end.is_glslc else _GLSLANG_ERROR, log, staged)
+    if not diagnostics and re.search(f"{_NO_ENTRY_POINT}|Missing entry point", log):
+        entry_point = request["entry_point"] if request["language"] == "hlsl" else None
+        message = f"there is no entry point {entry_point or 'main'}"
+        message += "; name it with -fentry-point or in wavemill.toml" * (request["language"] == "hlsl")
+        diagnostics = [wavec.Diagnostic(code=PHASE, message=message, source_file=request["path"])]
+    if not diagnostics:
+        return failure_reply("toolchain", f"{name} failed with status {status}: {staged.with_real_names(log[:500])}", [])
+    return failure_reply("invalid", "\n".join(map(_line, diagnostics)), diagnostics)
+
+
+def _line(fault: wavec.Diagnostic) -> str:
+    place = f"{fault.source_file}:{fault.source_line}" if fault.source_line else fault.source_file
+    return f"{place}: {fault.message}" if place else fault.message
+
+
+def _diagnostics(pattern: re.Pattern[str], log: str, staged: Staged) -> list[wavec.Diagnostic]:
+    found = []
+    for line in log.splitlines():
+        match = pattern.match(staged.with_real_names(line[:2000]))
+        if match and not _NOISE.search(line) and _NO_ENTRY_POINT not in line:
+            message = " ".join(match["message"].removeprefix("'#error' : ").removeprefix("'' : ").split())
+            if "invalid directive" in message and RENAMED_INCLUDE in message:
+                message = _BAD_DIRECTIVE
+            number = int(match["line"]) if match["line"] else None
+            message = message.replace(RENAMED_INCLUDE, "include")
+            found.append(wavec.Diagnostic(code=PHASE, message=message, source_file=match["file"], source_line=number))
+    return found[:_MAX_DIAGNOSTICS]
