@@ -33,6 +33,8 @@ class Limits:
     modules_per_run: int = 200_000
     queued_jobs: int = 500_000
     """Of one project."""
+    unpacked_mib: int = 1024
+    """What one archive may expand to."""
 
     @property
     def module_bytes(self) -> int:

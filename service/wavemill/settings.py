@@ -23,6 +23,7 @@ class Settings(BaseSettings):
     max_request_mib: int = Field(default=DEFAULT_LIMITS.request_mib, ge=1, le=1024)
     max_modules_per_run: int = Field(default=DEFAULT_LIMITS.modules_per_run, ge=1, le=HIGHEST_MODULES_PER_RUN)
     max_queued_jobs: int = Field(default=DEFAULT_LIMITS.queued_jobs, ge=1)
+    max_unpacked_mib: int = Field(default=DEFAULT_LIMITS.unpacked_mib, ge=1)
 
     @property
     def limits(self) -> Limits:
@@ -31,6 +32,7 @@ class Settings(BaseSettings):
             request_mib=self.max_request_mib,
             modules_per_run=self.max_modules_per_run,
             queued_jobs=self.max_queued_jobs,
+            unpacked_mib=self.max_unpacked_mib,
         )
 
     @property
