@@ -1,5 +1,6 @@
 """Check compile options before any work is queued, and give each one spelling so that equal jobs share a result."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -14,6 +15,8 @@ from wavemill.limits import MAX_PASSES, MAX_TARGETS
 from wavemill.records import Run, TargetDefinition
 from wavemill.text import check_label
 
+_BARE_VULKAN = re.compile(r"(?<!\S)vulkan(?!\S)")  # As glslc reads it.
+
 
 def canonical_env(env: str | None) -> str | None:
     """None stays None: the default is for the worker's compiler to choose."""
@@ -26,7 +29,7 @@ def canonical_env(env: str | None) -> str | None:
 @lru_cache(maxsize=256)
 def _parse_env(env: str) -> str:
     with _as_request_error():
-        return parse_environment(env).canonical
+        return parse_environment(_BARE_VULKAN.sub("vulkan1.0", env)).canonical
 
 
 def canonical_targets(targets: Sequence[str | TargetDefinition]) -> dict[str, TargetDefinition | None]:

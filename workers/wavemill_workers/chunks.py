@@ -81,10 +81,14 @@ def _translate(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
     for recipe in waiting:
         if lost.is_set():
             return False
-        translated[recipe] = Translated(translator.add(_GIVEN_UP)) if lease.is_hopeless else translator.translate(recipe)
+        translated[recipe] = (
+            Translated(translator.add(_GIVEN_UP)) if lease.is_hopeless else translator.translate(recipe)
+        )
     is_settled = _patiently(lease, partial(settle_translations, lease, waiting, translated, translator.fresh))
     if is_settled:
-        _log_failures(lease, ((waiting[recipe][0], translator.fresh.get(done.key)) for recipe, done in translated.items()))
+        _log_failures(
+            lease, ((waiting[recipe][0], translator.fresh.get(done.key)) for recipe, done in translated.items())
+        )
     return is_settled
 
 

@@ -29,7 +29,9 @@ _BAD_DIRECTIVE = "#include takes a path in quotes or angle brackets, written out
 
 _GLSLANG_ERROR = re.compile(r"ERROR: (?:(?P<file>.+?):(?:(?P<line>\d+):)? )?(?P<message>.*)")
 _GLSLC_ERROR = re.compile(r"(?:(?P<file>.+?):(?:(?P<line>\d+):)? )?error: (?P<message>.*)")
-_OUT_OF_MEMORY = re.compile(r"^(?:terminate called.*bad_alloc|.*shared libraries.*(?:map segment|memory))", re.MULTILINE)
+_OUT_OF_MEMORY = re.compile(
+    r"^(?:terminate called.*bad_alloc|.*shared libraries.*(?:map segment|memory))", re.MULTILINE
+)
 _NOISE = re.compile(r"compilation terminated|compilation errors|No code generated|Missing entry point|^'' :\s*$")
 
 
@@ -124,7 +126,9 @@ def _refusal(front_end: FrontEnd, request: dict[str, Any], status: int, log: str
         message += "; name it with -fentry-point or in wavemill.toml" * (request["language"] == "hlsl")
         diagnostics = [wavec.Diagnostic(code=PHASE, message=message, source_file=request["path"])]
     if not diagnostics:
-        return failure_reply("toolchain", f"{name} failed with status {status}: {staged.with_real_names(log[:500])}", [])
+        return failure_reply(
+            "toolchain", f"{name} failed with status {status}: {staged.with_real_names(log[:500])}", []
+        )
     return failure_reply("invalid", "\n".join(map(_line, diagnostics)), diagnostics)
 
 

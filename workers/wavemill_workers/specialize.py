@@ -110,4 +110,6 @@ def _value_of(inst: Inst) -> int:
         return operands[1] if operands[0] else operands[2]
     if operation not in OPERATIONS:
         return NO_RESULT
-    return evaluate(operation, operands, arithmetic_width(inst.args[0].result_type()), arithmetic_width(inst.result_type()))
+    return evaluate(
+        operation, operands, arithmetic_width(inst.args[0].result_type()), arithmetic_width(inst.result_type())
+    )

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 
 import wavec
-from wavemill.api import comparisons, modules, runs, toolchains
+from wavemill.api import archives, comparisons, modules, runs, toolchains
 from wavemill.api.access import Access, bearer
 from wavemill.api.body_limit import BodyLimit
 from wavemill.api.messages import Problem
@@ -50,7 +50,7 @@ def create_app(
         dependencies=[Depends(bearer)],
         responses={status: {"model": Problem} for status in (400, 401, 403, 404, 413, 422, 429, 503)},
     )
-    for routes in (modules, runs, toolchains, comparisons):
+    for routes in (modules, runs, archives, toolchains, comparisons):
         api.include_router(routes.router)
     app.include_router(api)
     add_monitoring(app)

@@ -10,10 +10,28 @@ from wavemill.api.access import Allowed, GuardedRoute, Who
 from wavemill.api.context import Allowance, IdempotencyKey, Store, Workers
 from wavemill.api.messages import OutputFile
 from wavemill.api.modules import BINARY
+from wavemill.dispatch import Dispatcher
+from wavemill.dispatch.local import LocalDispatcher
 from wavemill.limits import MAX_PAGE_ITEMS
-from wavemill.records import Finding, Job, JobStatus, Level, Page, Project, Remark, Run, RunRequest, Summary, Verdict
-from wavemill.store import cancelling, queries, submission, summary
+from wavemill.records import (
+    Finding,
+    Job,
+    JobStatus,
+    Level,
+    Page,
+    PermutationReport,
+    Project,
+    Remark,
+    Run,
+    RunRequest,
+    Summary,
+    Verdict,
+)
+from wavemill.sources.front_end import front_end_version
+from wavemill.store import cancelling, queries, source_reports, submission
 from wavemill.store.admission import Idempotency, Terms
+from wavemill.store.database import Database
+from wavemill.store.translating import announced_front_end
 
 Id = Annotated[int, Path(ge=1, lt=10**18)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS, description="The most items on a page.")]
@@ -54,7 +72,16 @@ def create_run(
     if body.toolchain is not None:
         access.require_toolchains()
     terms = Terms(caller=caller, limits=limits, idempotency=Idempotency.of(idempotency_key, body))
-    run = submission.create_run(database, body, build=workers.build(), slots=workers.slots, terms=terms)
+    return start_run(body, database, workers, terms)
+
+
+def start_run(request: RunRequest, database: Database, workers: Dispatcher, terms: Terms) -> Run:
+    front_end = None
+    if request.sources:
+        front_end = front_end_version() if isinstance(workers, LocalDispatcher) else announced_front_end(database)
+    run = submission.create_run(
+        database, request, build=workers.build(), slots=workers.slots, terms=terms, front_end=front_end
+    )
     workers.wake()
     log.info("run accepted", extra={"run_id": run.id, "project": run.project, "jobs": run.counts.total})
     return run
@@ -90,7 +117,15 @@ def get_run(run_id: Id, database: Store, caller: Who) -> Run:
 @router.get("/runs/{run_id}/summary")
 def get_summary(run_id: RunId, database: Store) -> Summary:
     """Time by phase, verdicts, counts of findings, totals by target, and the slowest and costliest shaders."""
-    return summary.summarize(database, run_id)
+    return source_reports.full_summary(database, run_id)
+
+
+@router.get("/runs/{run_id}/permutations")
+def list_permutations(
+    run_id: RunId, database: Store, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+) -> Page[PermutationReport]:
+    """For each source that has permutations, what each define and constant costs. A page has at most 100 sources."""
+    return source_reports.list_permutations(database, run_id, cursor=cursor, limit=limit)
 
 
 @router.get("/runs/{run_id}/jobs")
@@ -122,6 +157,12 @@ def get_output(run_id: RunId, job_id: Id, database: Store) -> Response:
     output = queries.get_output(database, run_id, job_id)
     disposition = f"attachment; filename*=UTF-8''{quote(output.name.rpartition('/')[2])}"
     return Response(output.data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
+
+
+@router.get("/runs/{run_id}/jobs/{job_id}/input", response_class=Response, responses={200: {"content": BINARY}})
+def get_input(run_id: RunId, job_id: Id, database: Store) -> Response:
+    """What the optimiser got: the SPIR-V that was made from a source, or else the module as it was uploaded."""
+    return Response(queries.get_input(database, run_id, job_id), media_type="application/octet-stream")
 
 
 @router.get("/runs/{run_id}/findings")

@@ -3,68 +3,18 @@
 import signal
 import sys
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from contextlib import ExitStack, closing
 from functools import partial
-from typing import Any
 
-from wavec.environment import LAYOUT_FLAGS
 from wavemill.cli.connect import connect
 from wavemill.cli.progress import note, progress_bar, wait_for
 from wavemill.cli.report import Report
 from wavemill.client.backend import Backend, all_items
-from wavemill.client.discovery import Inputs, find_inputs
-from wavemill.client.environments import Environments
-from wavemill.client.lineage import Lineage, read_lineage
+from wavemill.client.batch import Batch as Batch
+from wavemill.client.discovery import Inputs
 from wavemill.client.outputs import OutputFolder
-from wavemill.client.targets import Targets
-from wavemill.client.toolchains import toolchain_for
-from wavemill.client.upload import upload_files
-from wavemill.dispatch.local import WorkerProcess
-from wavemill.limits import JobLimits, usable_cores
-from wavemill.options import check_pass_list
-from wavemill.records import DEFAULT_PROJECT, Run, RunRequest
-from wavemill.text import check_label
-
-
-@dataclass(frozen=True, kw_only=True)
-class Batch:
-    paths: list[str]
-    project: str
-    lineage: Lineage
-    toolchain: str | None
-    """As the command line spells it."""
-    environments: Environments
-    targets: Targets
-    passes: list[str] | None
-    verify: bool
-    profile_memory: bool
-    remarks: bool
-    idempotency_key: str | None = None
-
-    @classmethod
-    def from_options(cls, options: Mapping[str, Any]) -> "Batch":
-        """Checks the options that the commands share, before any file is read."""
-        flags = [flag for flag in LAYOUT_FLAGS if options.get(flag.removeprefix("--").replace("-", "_"))]
-        passes = options["passes"]
-        batch = cls(
-            paths=list(options["paths"]),
-            project=DEFAULT_PROJECT if options["project"] is None else options["project"],
-            lineage=read_lineage(options["commit"], options["branch"], options["base_branch"], options["ancestors"]),
-            toolchain=options["toolchain"],
-            environments=Environments(options["env"], options["env_for"] or (), flags),
-            targets=Targets(options["targets"] or ()),
-            passes=None if passes is None else [name.strip() for name in passes.split(",") if name.strip()],
-            verify=options["verify"],
-            profile_memory=options["profile_memory"],
-            remarks=options["remarks"],
-            idempotency_key=options.get("idempotency_key"),
-        )
-        check_label("project", batch.project)
-        check_label("commit", batch.lineage.commit)
-        if batch.toolchain is None:
-            check_pass_list(batch.passes)
-        return batch
+from wavemill.limits import JobLimits
+from wavemill.records import Run
 
 
 def compile_batch(
@@ -80,10 +30,10 @@ def compile_batch(
     """Returns the exit status."""
     started = time.monotonic()
     unwind_on_signals()
-    inputs = _find(batch, output)
-    folder = None if output is None else OutputFolder(output, inputs.files, batch.targets.names)
-
-    with connect(server, _worker_for(batch, inputs, slots, limits)) as backend:
+    with ExitStack() as stack:
+        inputs = stack.enter_context(closing(_find(batch, output)))
+        folder = None if output is None else OutputFolder(output, inputs.files, batch.targets.names)
+        backend = stack.enter_context(connect(server, batch.worker_for(inputs, slots, limits)))
         run, uploaded = _submit(backend, batch, inputs)
         run = wait_for(backend, run) if wait else run
         report = Report(
@@ -99,8 +49,7 @@ def compile_batch(
 
 
 def finished_run(batch: Batch, *, server: str | None, slots: int | None, limits: JobLimits) -> Run:
-    inputs = _find(batch, None)
-    with connect(server, _worker_for(batch, inputs, slots, limits)) as backend:
+    with closing(_find(batch, None)) as inputs, connect(server, batch.worker_for(inputs, slots, limits)) as backend:
         return wait_for(backend, _submit(backend, batch, inputs)[0])
 
 
@@ -112,37 +61,16 @@ def unwind_on_signals() -> None:
 
 
 def _find(batch: Batch, output: str | None) -> Inputs:
-    inputs = find_inputs(batch.paths, output)
-    for message in inputs.notes:
+    inputs = batch.find(output)
+    for message in (*inputs.notes, *inputs.warnings):
         note(message)
     return inputs
 
 
-def _worker_for(batch: Batch, inputs: Inputs, slots: int | None, limits: JobLimits) -> Callable[[], WorkerProcess]:
-    slots = min(slots or usable_cores(), len(inputs.files) * (len(batch.targets.names) or 1))
-    return partial(WorkerProcess, slots, limits, verify=batch.verify)
-
-
 def _submit(backend: Backend, batch: Batch, inputs: Inputs) -> tuple[Run, int]:
-    backend.limits.check_run_size(len(inputs.files), len(batch.targets.names) or 1)
-    toolchain = toolchain_for(backend, batch.toolchain)
-    with progress_bar("Reading", len(inputs.files)) as show:
-        uploaded = upload_files(backend, inputs.files, batch.environments.override_for, show)
+    with progress_bar("Reading", len(inputs.files) + len(inputs.sources)) as show:
+        submitted = batch.submit(backend, inputs, show)
     for pattern in batch.environments.unused_patterns():
-        note(f"--env-for {pattern} applies to no module; names look like {inputs.files[0].name}")
-    request = RunRequest(
-        modules=uploaded.modules,
-        rejected=uploaded.rejected,
-        project=batch.project,
-        commit=batch.lineage.commit,
-        branch=batch.lineage.branch,
-        ancestors=batch.lineage.ancestors,
-        toolchain=toolchain,
-        env=batch.environments.run_env,
-        targets=batch.targets.for_request,
-        passes=batch.passes,
-        verify=batch.verify,
-        profile_memory=batch.profile_memory,
-        remarks=batch.remarks,
-    )
-    return backend.create_run(request, batch.idempotency_key), uploaded.sent
+        example = inputs.files[0] if inputs.files else inputs.sources[0].file
+        note(f"--env-for {pattern} applies to no module; names look like {example.name}")
+    return submitted

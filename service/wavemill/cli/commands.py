@@ -35,7 +35,7 @@ def wavemill(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and build.")
     ] = False,
 ) -> None:
-    """Validate, optimise and verify batches of SPIR-V shaders, and record where the time and memory went."""
+    """Validate, optimise and verify batches of shaders, and record where the time and memory went."""
 
 
 @app.command()
@@ -118,8 +118,23 @@ def fetch(
 
 
 @app.command()
+def inputs(
+    run_id: p.RunId,
+    output: Annotated[str, typer.Option("-o", "--output", metavar="DIR", help="Write the modules here.")],
+    names: Annotated[
+        list[str] | None, typer.Option("--name", metavar="NAME", help="Only this job's. Can be repeated.")
+    ] = None,
+    server: p.Server = None,
+) -> None:
+    """Download what the optimiser got in a run, which for a source is the front end's output."""
+    from wavemill.cli.fetch import fetch_inputs
+
+    raise typer.Exit(fetch_inputs(output, server=server, run_id=run_id, names=names or []))
+
+
+@app.command()
 def cancel(
-    run_id: Annotated[int, typer.Argument(min=1, max=10**18 - 1, metavar="RUN", help="The id that `submit` printed.")],
+    run_id: p.RunId,
     server: p.Server = None,
 ) -> None:
     """Drop the jobs of a run that have no result yet."""

@@ -1,18 +1,20 @@
-"""`wavemill fetch`: from a commit to a folder of optimised modules."""
+"""`wavemill fetch` and `wavemill inputs`: from a run to a folder of modules."""
 
 from functools import partial
 from itertools import chain
 
+from wavemill.cli import EXIT_CANNOT_RUN
 from wavemill.cli.connect import connect
-from wavemill.cli.progress import wait_for
+from wavemill.cli.progress import note, wait_for
 from wavemill.cli.report import Report
-from wavemill.client.backend import all_items
+from wavemill.client.backend import Backend, all_items
 from wavemill.client.lineage import current_commit
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.revisions import newest_run
 from wavemill.client.targets import target_names
-from wavemill.errors import RequestError
+from wavemill.errors import NotFoundError, RequestError
 from wavemill.options import target_of_run
+from wavemill.records import Job, Output
 
 
 def fetch_run(
@@ -46,3 +48,25 @@ def fetch_run(
         else:
             report.print_text(with_summary=False)
         return report.exit_status()
+
+
+def fetch_inputs(output: str, *, server: str | None, run_id: int, names: list[str]) -> int:
+    """Returns the exit status."""
+    with connect(server) as backend:
+        first_target = next(iter(backend.get_run(run_id).targets), None)  # All have the same inputs.
+        everything = (job for job in all_items(partial(backend.list_jobs, run_id, None)) if job.target == first_target)
+        written = OutputFolder(output).write(
+            Output(name=job.output_name if job.source else job.name, data=backend.get_input(run_id, job.id))
+            for job in [_named_job(backend, run_id, name) for name in names] or everything
+            if names or job.input_digest
+        )
+    for problem in written.problems:
+        note(f"error: {problem}")
+    note(f"wrote {written.count:,} of the inputs of run {run_id} to {output}")
+    return EXIT_CANNOT_RUN if written.problems else 0
+
+
+def _named_job(backend: Backend, run_id: int, name: str) -> Job:
+    if not (found := backend.find_jobs(run_id, name)):
+        raise NotFoundError(f"run {run_id} has no job named {name!r}")
+    return found[0]

@@ -31,9 +31,6 @@ def compare_runs(
         str | None, Option("--base-toolchain", metavar="T", help="Make the base by compiling the same paths with this.")
     ] = None,
     server: p.Server = None,
-    config: Annotated[
-        str | None, Option("--config", metavar="FILE", help="The thresholds.", show_default="the nearest wavemill.toml")
-    ] = None,
     output_format: Annotated[str, Option("--format", metavar="F", help=f"{_FORMATS}.")] = "text",
     reports: Annotated[
         list[str] | None,

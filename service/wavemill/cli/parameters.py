@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from wavemill.limits import JobLimits
+from wavemill.limits import JobLimits, Limits
 
 _MAX_TIMEOUT_SECONDS = 86_400
 
@@ -19,7 +19,8 @@ def _check_timeout(seconds: float) -> float:
     return seconds
 
 
-Paths = Annotated[list[str], Argument(metavar="PATH", help="Modules, or folders to search for .spv and .spvasm.")]
+Paths = Annotated[list[str], Argument(metavar="PATH", help="SPIR-V, GLSL, HLSL, archives, or folders of them.")]
+RunId = Annotated[int, Argument(min=1, max=10**18 - 1, metavar="RUN", help="The id that `submit` printed.")]
 Server = Annotated[
     str | None,
     Option("--server", envvar="WAVEMILL_SERVER", metavar="URL", help="The server. Without one, the embedded store."),
@@ -105,6 +106,43 @@ ProfileMemory = Annotated[
     Option("--profile-memory", help="Compile each module a second time, slowly, for exact allocation peaks."),
 ]
 
+IncludeFolders = Annotated[
+    list[str] | None, Option("-I", metavar="DIR", help="Search this folder for includes. Can be repeated.")
+]
+Defines = Annotated[
+    list[str] | None, Option("-D", metavar="NAME[=VALUE]", help="Define a macro in every source. Can be repeated.")
+]
+Stage = Annotated[
+    str | None,
+    Option("-fshader-stage", "--shader-stage", metavar="STAGE", help="The stage of sources that do not tell theirs."),
+]
+EntryPoint = Annotated[
+    str | None,
+    Option("-fentry-point", "--entry-point", metavar="NAME", help="The entry point in HLSL.", show_default="main"),
+]
+Language = Annotated[
+    str | None, Option("-x", metavar="LANGUAGE", help="glsl or hlsl.", show_default="hlsl for .hlsl, or else glsl")
+]
+Config = Annotated[
+    str | None,
+    Option(
+        "--config",
+        metavar="FILE",
+        help="The sources' options and the gate's thresholds.",
+        show_default="the nearest wavemill.toml",
+    ),
+]
+MaxUnpacked = Annotated[
+    int,
+    Option(
+        "--max-unpacked",
+        envvar="WAVEMILL_MAX_UNPACKED_MIB",
+        min=1,
+        metavar="MIB",
+        help="What one archive may expand to.",
+    ),
+]
+
 RelaxBlockLayout = Annotated[bool, Option("--relax-block-layout", help="Allow relaxed block layout.")]
 UniformBufferStandardLayout = Annotated[
     bool, Option("--uniform-buffer-standard-layout", help="Allow std430 in uniform buffers.")
@@ -169,6 +207,13 @@ def _batch_options(
     verify: Verify = True,
     remarks: Remarks = False,
     profile_memory: ProfileMemory = False,
+    include_folders: IncludeFolders = None,
+    defines: Defines = None,
+    stage: Stage = None,
+    entry_point: EntryPoint = None,
+    language: Language = None,
+    config: Config = None,
+    max_unpacked: MaxUnpacked = Limits.unpacked_mib,
     relax_block_layout: RelaxBlockLayout = False,
     uniform_buffer_standard_layout: UniformBufferStandardLayout = False,
     scalar_block_layout: ScalarBlockLayout = False,

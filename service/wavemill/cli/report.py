@@ -5,21 +5,22 @@ import json
 import os
 import shlex
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 from wavemill.cli import EXIT_CANNOT_RUN, EXIT_SHADER_FAILED
 from wavemill.cli.progress import note
-from wavemill.cli.summary import summary_lines, total_lines
+from wavemill.cli.summary import permutation_lines, skipped_lines, summary_lines, total_lines
 from wavemill.client.backend import Backend, all_items
-from wavemill.client.discovery import InputFile
 from wavemill.client.outputs import Written
-from wavemill.records import Finding, Job, JobStatus, Remark, Run
-from wavemill.reproduce import reproduce_command
+from wavemill.client.reading import InputFile
+from wavemill.records import Finding, Job, JobStatus, PermutationReport, Remark, Run, Summary
+from wavemill.reproduce import after_fetching_inputs, input_path, reproduce_command
 from wavemill.text import printable
 
 _CAUSE_LINES_SHOWN = 5
@@ -40,7 +41,8 @@ class Report:
     ) -> None:
         self._backend = backend
         self._run = run
-        self._paths = {file.name: file.path for file in inputs}
+        self._paths = {file.name: file.path for file in inputs if not file.archive}
+        self._unpacked = {file.name for file in inputs if file.archive}
         self._target_files = target_files or {}
         self._only_targets = only_targets
         self._uploaded = uploaded
@@ -73,6 +75,7 @@ class Report:
         encode = json.JSONEncoder(default=_as_json).encode
         summary = self._backend.summarize(self._run.id) if self._with_results else None
         head = {"run": self._run, "uploaded": self._uploaded, "written": self._written.count, "summary": summary}
+        head["permutations"] = list(self._permutations(summary))
         yield encode(head).removesuffix("}") + ', "jobs": ['
         findings = _ByJob(all_items(partial(self._backend.list_findings, self._run.id)))
         remarks = _ByJob(all_items(partial(self._backend.list_remarks, self._run.id)))
@@ -80,6 +83,10 @@ class Report:
             whole = {**vars(job), "findings": findings.take(job.id), "remarks": remarks.take(job.id)}
             yield (",\n" if position else "\n") + encode(whole)
         yield "\n]}\n"
+
+    def _permutations(self, summary: Summary | None) -> Iterator[PermutationReport]:
+        if summary and summary.sources:
+            yield from all_items(partial(self._backend.list_permutations, self._run.id))
 
     def _jobs(self, status: JobStatus | None) -> Iterator[Job]:
         for job in all_items(partial(self._backend.list_jobs, self._run.id, status)):
@@ -102,13 +109,18 @@ class Report:
 
     def _with_local_path(self, job: Job) -> Job:
         """The store knows only a module's name. With its path, the command works from here."""
-        if not (job.failure and job.failure.reproduce and job.name in self._paths):
+        if not (job.failure and job.failure.reproduce):
             return job
-        path = Path(self._paths[job.name])
-        if path.is_relative_to(Path.cwd()):
-            path = path.relative_to(Path.cwd())
         target = job.target and self._target_files.get(job.target, job.target)
-        command = reproduce_command(str(path), env=job.env, target=target, passes=self._run.passes)
+        reproduce = partial(reproduce_command, env=job.env, target=target, passes=self._run.passes)
+        command = job.failure.reproduce
+        if job.name in self._paths:
+            path = Path(self._paths[job.name])
+            command = reproduce(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
+        elif job.name in self._unpacked:
+            command = after_fetching_inputs(self._run.id, [job.name], reproduce(input_path(job.name)))
+        if self._backend.server and command.startswith("wavemill "):
+            command = f"WAVEMILL_SERVER={shlex.quote(self._backend.server)} {command}"
         return replace(job, failure=replace(job.failure, reproduce=command))
 
     def _lines(self, elapsed: float | None, with_summary: bool) -> Iterator[str]:
@@ -123,12 +135,17 @@ class Report:
         summary = self._backend.summarize(run.id) if with_summary else None
         if summary:
             yield from summary_lines(summary)
+            yield from permutation_lines(self._permutations(summary), has_several=len(run.targets) > 1)
+            yield from skipped_lines(summary.skipped)
         if summary and run.remarks:
             yield from self._remark_lines()
         if self._has_failures():
             yield "Failures"
-            for job in self._jobs("failed"):
-                yield from _failure(self._name(job), job)
+            for jobs in _with_the_same_fault(self._jobs("failed")):
+                others = (
+                    f" (and {len(jobs) - 1:,} more of {jobs[0].source.name})" if jobs[1:] and jobs[0].source else ""
+                )
+                yield from _failure(self._name(jobs[0]) + others, jobs[0])
             yield ""
         yield title
         yield (
@@ -177,10 +194,19 @@ def _as_json(value: object) -> object:
     return value.isoformat().replace("+00:00", "Z") if isinstance(value, datetime) else vars(value)
 
 
+def _with_the_same_fault(jobs: Iterable[Job]) -> Iterator[list[Job]]:
+    """One mistake in a source can fail all its permutations."""
+    for _, of_source in groupby(jobs, lambda job: job.source.name if job.source else job.id):
+        faults = defaultdict(list)
+        for job in of_source:
+            faults[job.failure and job.failure.message].append(job)
+        yield from faults.values()
+
+
 def _failure(name: str, job: Job) -> Iterator[str]:
     assert job.failure
     first, *rest = job.failure.message.split("\n")
-    yield f"  {name}: {first}"
+    yield f"  {first}" if first.startswith(f"{name}:") else f"  {name}: {first}"
     for line in rest[:_CAUSE_LINES_SHOWN]:
         yield f"    {line}"
     if len(rest) > _CAUSE_LINES_SHOWN:

@@ -1,14 +1,26 @@
 """A run's summary as lines of text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
 from wavemill.limits import MIB
-from wavemill.records import CostlyEntryPoint, LintTotals, Summary, TargetTotals
+from wavemill.records import (
+    CostlyEntryPoint,
+    LintTotals,
+    PermutationReport,
+    SkippedFiles,
+    Summary,
+    TargetTotals,
+    ValueCost,
+)
+from wavemill.sources.permutations import spelling_of
 
 _PHASES_SHOWN = 8
 _ROWS_SHOWN = 5
 _ROWS_FOR_EACH_TARGET = 3
+_SOURCES_SHOWN = 10
+_VALUES_SHOWN = 8
+_IDLE_AXES_SHOWN = 50
 
 
 def summary_lines(summary: Summary) -> Iterator[str]:
@@ -68,7 +80,64 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         yield from _table("Targets (means over entry points)", [_target(totals) for totals in summary.targets])
 
 
+def permutation_lines(reports: Iterable[PermutationReport], *, has_several: bool) -> Iterator[str]:
+    idle = []
+    count = 0
+    for count, report in enumerate(reports, 1):
+        name = report.name + f" [{report.target}]" * has_several
+        idle += [(f"{axis.name} in {name}",) for axis in report.axes if axis.changes_nothing]
+        rows = [
+            (*_cost(cost), f"{axis.name}={spelling_of(cost.value)} against {spelling_of(axis.first_value)}")
+            for axis in report.axes
+            for cost in axis.values[:_VALUES_SHOWN]
+            if cost.pairs and not axis.changes_nothing
+        ]
+        if count <= _SOURCES_SHOWN:
+            sizes = (
+                f"{_count(report.permutations, 'permutation')} of {name}, {_count(report.outputs, 'different output')}"
+            )
+            yield from _table(f"{sizes} (mean change in time to optimise, and in the code)", rows)
+    if count > _SOURCES_SHOWN:
+        yield from (f"(--json has the costs of {count - _SOURCES_SHOWN:,} more sources)", "")
+    more = [("(--json shows more)",)] * (len(idle) > _IDLE_AXES_SHOWN)
+    yield from _table("Defines and constants that change nothing", idle[:_IDLE_AXES_SHOWN] + more)
+
+
+def _cost(cost: ValueCost) -> Iterator[str]:
+    yield f"{(cost.seconds or 0) * 1000:+,.1f} ms"
+    for mean, unit in (
+        (cost.vgprs, "VGPRs"),
+        (cost.sgprs, "SGPRs"),
+        (cost.occupancy, "waves"),
+        (cost.cycles, "cycles"),
+    ):
+        yield "" if mean is None else f"{mean:+,.1f} {unit}"
+
+
+def skipped_lines(skipped: Sequence[SkippedFiles]) -> Iterator[str]:
+    yield from _table(
+        "Skipped files",
+        [
+            (
+                f"{files.count:,}",
+                f"{'failed: ' * files.failed}{files.reason} ({files.example}{', ...' * (files.count > 1)})",
+            )
+            for files in skipped
+        ],
+    )
+
+
 def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
+    if summary.skipped:
+        failed = sum(files.count for files in summary.skipped if files.failed)
+        yield (
+            f"Skipped {_count(sum(files.count for files in summary.skipped), 'file')}"
+            + f", {failed:,} of them as failures" * bool(failed)
+        )
+    if sources := summary.sources:
+        ran = f"; {' and '.join(sources.front_ends)} ran {_count(sources.compiled, 'time')}" * bool(sources.front_ends)
+        modules = _count(sources.modules, "different module")
+        yield f"Sources: {sources.files:,}, as {_count(sources.jobs, 'job')} with {modules}{ran}"
     if verdicts := [f"{count:,} {verdict}" for verdict, count in vars(summary.verdicts).items() if count]:
         yield f"Entry points: {', '.join(verdicts)}"
     if summary.phases or summary.lint.rules or summary.lint.errors:

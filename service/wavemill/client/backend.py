@@ -13,6 +13,7 @@ from wavemill.records import (
     JobStatus,
     Output,
     Page,
+    PermutationReport,
     RegisteredToolchain,
     Remark,
     Run,
@@ -54,6 +55,13 @@ class Backend(Protocol):
     def list_remarks(self, run_id: int, cursor: str | None) -> Page[Remark]: ...
 
     def list_outputs(self, run_id: int, target: str | None, cursor: str | None) -> Page[Output]: ...
+
+    def list_permutations(self, run_id: int, cursor: str | None) -> Page[PermutationReport]: ...
+
+    def find_jobs(self, run_id: int, name: str) -> list[Job]:
+        """One for each target."""
+
+    def get_input(self, run_id: int, job_id: int) -> bytes: ...
 
     def summarize(self, run_id: int) -> Summary: ...
 

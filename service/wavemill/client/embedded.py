@@ -18,13 +18,15 @@ from wavemill.records import (
     JobStatus,
     Output,
     Page,
+    PermutationReport,
     RegisteredToolchain,
     Remark,
     Run,
     RunRequest,
     Summary,
 )
-from wavemill.store import cancelling, queries, registry, submission, summary, uploads
+from wavemill.sources.front_end import front_end_version
+from wavemill.store import cancelling, queries, registry, source_reports, submission, uploads
 from wavemill.store.admission import Idempotency, Terms
 from wavemill.store.schema import open_database
 
@@ -55,7 +57,10 @@ class EmbeddedBackend:
     def create_run(self, request: RunRequest, idempotency_key: str | None = None) -> Run:
         assert self._worker
         terms = Terms(idempotency=Idempotency.of(idempotency_key, request))
-        run = submission.create_run(self._database, request, build=build_id(), slots=self._worker.slots, terms=terms)
+        front_end = front_end_version() if request.sources else None
+        run = submission.create_run(
+            self._database, request, build=build_id(), slots=self._worker.slots, terms=terms, front_end=front_end
+        )
         if run.state == "running":
             self._unfinished_run = run.id
             self._worker.begin(self._database.location, DEFAULT_LEASE_SECONDS, run.id)
@@ -92,8 +97,17 @@ class EmbeddedBackend:
     def list_outputs(self, run_id: int, target: str | None, cursor: str | None) -> Page[Output]:
         return queries.list_outputs(self._database, run_id, target=target, cursor=cursor)
 
+    def list_permutations(self, run_id: int, cursor: str | None) -> Page[PermutationReport]:
+        return source_reports.list_permutations(self._database, run_id, cursor=cursor)
+
+    def find_jobs(self, run_id: int, name: str) -> list[Job]:
+        return queries.list_jobs(self._database, run_id, name=name).items
+
+    def get_input(self, run_id: int, job_id: int) -> bytes:
+        return queries.get_input(self._database, run_id, job_id)
+
     def summarize(self, run_id: int) -> Summary:
-        return summary.summarize(self._database, run_id)
+        return source_reports.full_summary(self._database, run_id)
 
     def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str]) -> RegisteredToolchain:
         return registry.register_toolchain(self._database, archive, name, flags)

@@ -12,6 +12,8 @@ class Environments:
     def __init__(self, env: str | None, rules: Sequence[str], flags: Sequence[str]) -> None:
         """A rule is `PATTERN=ENV`. The flags go with every environment."""
         self.run_env = canonical_env(" ".join([env or "", *flags]).strip() or None)
+        self.names_version = any(not word.startswith("-") for word in (env or "").split())
+        self._flags = [*flags, *(word for word in (env or "").split() if word.startswith("-"))]
         self._by_pattern: dict[str, str | None] = {}
         for rule in rules:
             pattern, _, module_env = rule.rpartition("=")
@@ -36,6 +38,11 @@ class Environments:
             return None
         self._used.add(pattern)
         return self._by_pattern[pattern]
+
+    def for_file(self, name: str, own: str | None, default: str | None = None) -> str | None:
+        """`own` and `default` are from `wavemill.toml`: the first comes before `--env`, and the second after it."""
+        configured = own or (None if self.names_version else default)
+        return self.override_for(name) or (configured and canonical_env(" ".join([configured, *self._flags])))
 
     def unused_patterns(self) -> list[str]:
         return [pattern for pattern in self._by_pattern if pattern not in self._used]

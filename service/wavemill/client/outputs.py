@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 
-from wavemill.client.discovery import InputFile
+from wavemill.client.reading import InputFile
 from wavemill.errors import RequestError
 from wavemill.naming import output_names
 from wavemill.records import Output

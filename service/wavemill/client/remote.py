@@ -23,6 +23,7 @@ from wavemill.records import (
     JobStatus,
     Output,
     Page,
+    PermutationReport,
     RegisteredToolchain,
     Remark,
     Run,
@@ -32,6 +33,8 @@ from wavemill.records import (
 
 Answer = TypeVar("Answer")
 
+_NEWER_FIELDS = ("sources", "skipped", "notes")
+
 _LIMITS = TypeAdapter(Limits)
 _DIGESTS = TypeAdapter(Digests)
 _RUN = TypeAdapter(Run)
@@ -40,6 +43,7 @@ _JOBS = TypeAdapter(Page[Job])
 _FINDINGS = TypeAdapter(Page[Finding])
 _REMARKS = TypeAdapter(Page[Remark])
 _OUTPUTS = TypeAdapter(Page[OutputFile])
+_PERMUTATIONS = TypeAdapter(Page[PermutationReport])
 _SUMMARY = TypeAdapter(Summary)
 _TOOLCHAIN = TypeAdapter(RegisteredToolchain)
 _TOOLCHAINS = TypeAdapter(Page[RegisteredToolchain])
@@ -76,7 +80,9 @@ class RemoteBackend:
             self.add_modules(modules[len(modules) // 2 :])
 
     def create_run(self, request: RunRequest, idempotency_key: str | None = None) -> Run:
-        return self._post("runs", request, _RUN, idempotency_key)
+        # An older server refuses these fields even when they are empty.
+        body = {name: value for name, value in vars(request).items() if value or name not in _NEWER_FIELDS}
+        return self._post("runs", body, _RUN, idempotency_key)
 
     def cancel_run(self, run_id: int) -> Run:
         return self._connection.request("POST", f"runs/{run_id}/cancel", _RUN)
@@ -99,6 +105,15 @@ class RemoteBackend:
     def list_outputs(self, run_id: int, target: str | None, cursor: str | None) -> Page[Output]:
         page = self._page(f"runs/{run_id}/outputs", _OUTPUTS, target=target, cursor=cursor)
         return Page(items=[Output(**dict(file)) for file in page.items], next_cursor=page.next_cursor)
+
+    def list_permutations(self, run_id: int, cursor: str | None) -> Page[PermutationReport]:
+        return self._page(f"runs/{run_id}/permutations", _PERMUTATIONS, cursor=cursor)
+
+    def find_jobs(self, run_id: int, name: str) -> list[Job]:
+        return self._page(f"runs/{run_id}/jobs", _JOBS, name=name).items
+
+    def get_input(self, run_id: int, job_id: int) -> bytes:
+        return self._connection.send("GET", f"runs/{run_id}/jobs/{job_id}/input").content
 
     def summarize(self, run_id: int) -> Summary:
         return self._connection.request("GET", f"runs/{run_id}/summary", _SUMMARY)

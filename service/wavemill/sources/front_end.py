@@ -35,6 +35,11 @@ def find_front_end() -> FrontEnd | None:
     return None
 
 
+def front_end_version() -> str | None:
+    front_end = find_front_end()
+    return front_end and front_end.version
+
+
 @lru_cache(maxsize=8)
 def _identify(program: str, _changed_at: int) -> FrontEnd:
     banner = subprocess.run([program, "--version"], capture_output=True, check=True, timeout=_VERSION_SECONDS).stdout

@@ -11,6 +11,8 @@ from typing import NamedTuple
 MAX_INCLUDE_DEPTH = 32
 MAX_INCLUDES = 1000
 MAX_INCLUDE_FOLDERS = 100
+MAX_SOURCE_MIB = 64
+"""Of a source and its includes together."""
 
 DIRECTIVE = re.compile(
     r'^(?P<lead>(?:\*/)?)[ \t]*#[ \t]*include[ \t]*(?P<spelling>"[^"\n]{1,1000}"|<[^>\n]{1,1000}>)', re.MULTILINE
@@ -37,7 +39,7 @@ def follow_includes(
     root: str,
     folders: Sequence[str],
     first_present: Callable[[list[str]], str | None],
-    spellings_of: Callable[[str], list[str]],
+    spellings_of: Callable[[str], Sequence[str]],
 ) -> dict[str, Reached]:
     """Every file that `root` may include, and itself, nearest first."""
     reached = {root: Reached(0, {})}

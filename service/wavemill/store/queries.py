@@ -174,6 +174,14 @@ def get_spirv_input(database: Database, run_id: int, job_id: int) -> bytes | Non
     return data
 
 
+def get_input(database: Database, run_id: int, job_id: int) -> bytes:
+    if (data := get_spirv_input(database, run_id, job_id)) is None:
+        raise NotFoundError(
+            f"job {job_id} of run {run_id} has no input: its status is {get_job(database, run_id, job_id).status}"
+        )
+    return data
+
+
 def list_outputs(
     database: Database,
     run_id: int,

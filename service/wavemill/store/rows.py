@@ -89,7 +89,9 @@ def with_source(job: Job, row: Any, run: Run) -> Job:
     if job.seconds is None or not row.names:
         return job
     unknown = dict.fromkeys(("instructions_in", "instructions_out", "live_blocks", "peak_bytes"))
-    phases = [Phase(name=name, seconds=spent, **unknown) for name, spent in zip(row.names, row.phase_seconds, strict=True)]
+    phases = [
+        Phase(name=name, seconds=spent, **unknown) for name, spent in zip(row.names, row.phase_seconds, strict=True)
+    ]
     return replace(job, seconds=row.seconds + job.seconds, phases=[*phases, *job.phases])
 
 

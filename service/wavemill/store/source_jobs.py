@@ -11,6 +11,7 @@ from wavemill.errors import ModulesMissingError, RequestError, TooLargeError
 from wavemill.limits import HIGHEST_MODULES_PER_RUN, MAX_NAME_BYTES, MIB, Limits
 from wavemill.options import canonical_env
 from wavemill.records import RunRequest
+from wavemill.sources.includes import MAX_SOURCE_MIB
 from wavemill.sources.permutations import axes_of, check_options, permutations
 from wavemill.sources.recipes import Recipe, Unit
 from wavemill.store.database import in_batches, insert_many
@@ -19,8 +20,6 @@ from wavemill.store.tables.sources import job_sources, run_inputs, source_blobs,
 from wavemill.store.uploads import usable_sizes
 from wavemill.text import check_label, check_module_name
 
-MAX_SOURCE_BYTES = 64 * MIB
-"""Of a source and its includes together."""
 MAX_NOTES = 100
 MAX_NOTE_BYTES = 4000
 
@@ -79,10 +78,8 @@ class SourceJobs:
         for unit, source in self._sources.items():
             if absent := [path for path, digest in unit.files.items() if digest not in sizes]:
                 raise ModulesMissingError(f"{source['name']}: {absent[0]!r} has not been uploaded")
-            if unit.includes and sum(map(sizes.__getitem__, unit.files.values())) > MAX_SOURCE_BYTES:
-                raise TooLargeError(
-                    f"{source['name']}: with its includes it is past the limit of {MAX_SOURCE_BYTES // MIB} MiB"
-                )
+            if unit.includes and sum(map(sizes.__getitem__, unit.files.values())) > MAX_SOURCE_MIB * MIB:
+                raise TooLargeError(f"{source['name']}: with its includes it is past the limit of {MAX_SOURCE_MIB} MiB")
         keys = {name: recipe.cache_key(front_end, build) for name, recipe in self.recipes.items()}
         found = find_translations(connection, filter(None, keys.values()))
         self.translations = {name: found[key] for name, key in keys.items() if key and key in found}

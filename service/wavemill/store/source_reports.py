@@ -22,9 +22,11 @@ from wavemill.records import (
     Value,
     ValueCost,
 )
+from wavemill.sources.front_end import PHASE
 from wavemill.sources.permutations import spelling_of
 from wavemill.store.database import Database
 from wavemill.store.queries import cursor_position, get_run, read_page
+from wavemill.store.summary import summarize
 from wavemill.store.tables import entry_points, jobs, phase_lists, results
 from wavemill.store.tables.sources import job_sources, run_inputs, sources
 
@@ -46,8 +48,9 @@ class _Sample(NamedTuple):
     cycles: float | None
 
 
-def with_sources(database: Database, run_id: int, summary: Summary) -> Summary:
-    """Adds the front end's time, the totals of sources, the skipped files and the notes."""
+def full_summary(database: Database, run_id: int) -> Summary:
+    """With the front end's time, the totals of sources, the skipped files and the notes."""
+    summary = summarize(database, run_id)
     with database.read() as connection:
         has_failures = any(target.failed for target in summary.targets)
         refused = _refused(connection, run_id, summary.targets[0].target) if has_failures else []
@@ -74,7 +77,7 @@ def _refused(connection: sa.Connection, run_id: int, target: str | None) -> list
         .order_by(jobs.c.id)
     )
     counts: Counter[str] = Counter()
-    examples = {}
+    examples: dict[str, tuple[str, str]] = {}
     for name, failure in connection.execute(query.execution_options(yield_per=2000)):
         foreign = [fault["message"] for fault in failure["diagnostics"] if _is_no_shader(fault)]
         if foreign or (failure["kind"] == "rejected" and failure["phase"] is None):
@@ -108,15 +111,20 @@ def _totals(connection: sa.Connection, run_id: int) -> SourceTotals | None:
 
 def _front_end_phases(connection: sa.Connection, run_id: int) -> list[PhaseTotal]:
     query = (
-        sa.select(phase_lists.c.names, results.c.phase_seconds)
+        sa.select(job_sources.c.source_id, phase_lists.c.names, results.c.phase_seconds)
         .select_from(job_sources.join(jobs).join(results, results.c.key == job_sources.c.translation_key))
         .join(phase_lists)
         .where(job_sources.c.run_id == run_id, jobs.c.status == "ok")
     )
     totals: dict[str, float] = defaultdict(float)
-    for names, seconds in connection.execute(query.execution_options(yield_per=2000)):
+    counted = set()
+    for source_id, names, seconds in connection.execute(query.execution_options(yield_per=2000)):
         for name, spent in zip(names, seconds, strict=True):
-            totals[name] += spent
+            # Jobs that share one run of the front end have its very time, which counts once.
+            if (one_run := (source_id, name, round(spent, 6))) not in counted:
+                totals[name] += spent
+            if name == PHASE:
+                counted.add(one_run)
     return [PhaseTotal(name=name, seconds=spent, peak_bytes=None) for name, spent in totals.items()]
 
 

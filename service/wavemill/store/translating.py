@@ -143,7 +143,9 @@ def announce_front_end(database: Database, version: str | None) -> None:
     """Tell the API which front end a Celery worker has, so that it can answer from the cache at once."""
     with database.write() as connection:
         insert = upsert(connection, front_ends).values(version=version or "", announced_at=database.now)
-        connection.execute(insert.on_conflict_do_update(index_elements=["version"], set_={"announced_at": database.now}))
+        connection.execute(
+            insert.on_conflict_do_update(index_elements=["version"], set_={"announced_at": database.now})
+        )
 
 
 def announced_front_end(database: Database) -> str | None:

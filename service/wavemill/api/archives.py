@@ -1,0 +1,129 @@
+"""The route that makes a run of one archive, so that `curl` is client enough."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from tempfile import NamedTemporaryFile
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict
+
+from wavemill.api.access import Allowed, GuardedRoute, Who
+from wavemill.api.context import Allowance, IdempotencyKey, Store, Workers
+from wavemill.api.modules import BINARY
+from wavemill.api.runs import start_run
+from wavemill.callers import Caller
+from wavemill.client.batch import files_of_request, parse_defines, pass_list
+from wavemill.client.discovery import find_in_archive
+from wavemill.client.environments import Environments
+from wavemill.client.selection import SourceOptions
+from wavemill.client.upload import upload_files
+from wavemill.containers import suffix_for
+from wavemill.dispatch import Dispatcher
+from wavemill.errors import RequestError
+from wavemill.limits import Limits
+from wavemill.options import canonical_targets
+from wavemill.records import DEFAULT_COMMIT, DEFAULT_PROJECT, Run, RunRequest
+from wavemill.store import queries, uploads
+from wavemill.store.admission import Idempotency, Terms, earlier_run
+from wavemill.store.database import Database
+from wavemill.text import check_label
+
+router = APIRouter(tags=["runs"], route_class=GuardedRoute)
+
+
+class ArchiveOptions(BaseModel):
+    """As on the command line. `include` has folders of the archive, and `define` has `NAME` or `NAME=VALUE`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    project: str = DEFAULT_PROJECT
+    commit: str = DEFAULT_COMMIT
+    branch: str | None = None
+    ancestor: list[str] = []
+    toolchain: str | None = None
+    env: str | None = None
+    target: list[str] = []
+    passes: str | None = None
+    verify: bool = True
+    profile_memory: bool = False
+    remarks: bool = False
+    include: list[str] = []
+    define: list[str] = []
+    stage: str | None = None
+    entry_point: str | None = None
+
+
+@dataclass(frozen=True)
+class _Uploads:
+    database: Database
+    caller: Caller
+    limits: Limits
+
+    def missing_modules(self, digests: Sequence[str]) -> list[str]:
+        return uploads.missing_modules(self.database, digests, self.caller)
+
+    def add_modules(self, modules: Sequence[bytes]) -> None:
+        uploads.add_modules(self.database, modules, self.caller, self.limits)
+
+
+@router.post("/archives", status_code=201, openapi_extra={"requestBody": {"required": True, "content": BINARY}})
+async def submit_archive(
+    request: Request,
+    options: Annotated[ArchiveOptions, Query()],
+    database: Store,
+    workers: Workers,
+    access: Allowed,
+    caller: Who,
+    limits: Allowance,
+    idempotency_key: IdempotencyKey = None,
+) -> Run:
+    """Start a run of all that a zip, a tar or a Fossilize database holds. The body is the file, of any content type."""
+    caller.require_project(options.project)
+    check_label("project", options.project)
+    if options.toolchain is not None:
+        access.require_toolchains()
+    digest = hashlib.sha256(ascii(options).encode())
+    with NamedTemporaryFile(prefix="wavemill-") as archive:
+        async for piece in request.stream():
+            archive.write(piece)
+            digest.update(piece)
+        archive.seek(0)
+        if suffix_for(archive.read(512)) is None:
+            raise RequestError("the body is no zip, tar or Fossilize database; with curl, use --data-binary @FILE")
+        terms = Terms(caller=caller, limits=limits, idempotency=Idempotency.of(idempotency_key, digest.digest()))
+        return await run_in_threadpool(_start, archive.name, options, database, workers, terms)
+
+
+def _start(path: str, options: ArchiveOptions, database: Database, workers: Dispatcher, terms: Terms) -> Run:
+    with database.read() as connection:
+        run_id = earlier_run(connection, options.project, terms.idempotency)
+    if run_id:
+        return queries.get_run(database, run_id)
+    environments = Environments(options.env, (), ())
+    target_count = len(canonical_targets(options.target)) or 1
+    source_options = SourceOptions(
+        defines=parse_defines(options.define), stage=options.stage, entry_point=options.entry_point
+    )
+    with closing(find_in_archive(path, options.include, source_options, terms.limits)) as inputs:
+        terms.limits.check_run_size(len(inputs.files) + len(inputs.sources), target_count)
+        store = _Uploads(database, terms.caller, replace(terms.limits, request_mib=terms.limits.module_mib))
+        uploaded = upload_files(store, inputs, environments, lambda count: None)
+    request = RunRequest(
+        **files_of_request(inputs, uploaded),
+        project=options.project,
+        commit=options.commit,
+        branch=options.branch,
+        ancestors=options.ancestor,
+        toolchain=options.toolchain,
+        env=environments.run_env,
+        targets=[*options.target],
+        passes=pass_list(options.passes),
+        verify=options.verify,
+        profile_memory=options.profile_memory,
+        remarks=options.remarks,
+    )
+    return start_run(request, database, workers, terms)

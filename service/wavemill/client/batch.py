@@ -1,0 +1,139 @@
+"""From found inputs to a run. The commands, the Python client and the API's archives all go this way."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from wavec.environment import LAYOUT_FLAGS
+from wavemill.client.backend import Backend
+from wavemill.client.discovery import Inputs, find_inputs
+from wavemill.client.environments import Environments
+from wavemill.client.lineage import Lineage, read_lineage
+from wavemill.client.selection import SourceOptions
+from wavemill.client.targets import Targets
+from wavemill.client.toolchains import toolchain_for
+from wavemill.client.upload import Uploaded, upload_files
+from wavemill.dispatch.local import WorkerProcess
+from wavemill.limits import DEFAULT_LIMITS, HIGHEST_MODULES_PER_RUN, JobLimits, Limits, usable_cores
+from wavemill.options import check_pass_list
+from wavemill.records import DEFAULT_PROJECT, Run, RunRequest, Value
+from wavemill.text import check_label, storable
+
+_HIGHEST_MODULE_MIB = 256
+_NOTES_KEPT = 50
+_NOTE_LENGTH = 600
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    paths: list[str]
+    project: str
+    lineage: Lineage
+    toolchain: str | None
+    """As the command line spells it."""
+    environments: Environments
+    targets: Targets
+    passes: list[str] | None
+    verify: bool
+    profile_memory: bool
+    remarks: bool
+    idempotency_key: str | None = None
+    sources: SourceOptions = field(default_factory=SourceOptions)
+    unpacked_mib: int = DEFAULT_LIMITS.unpacked_mib
+
+    def __post_init__(self) -> None:
+        check_label("project", self.project)
+        check_label("commit", self.lineage.commit)
+        if self.toolchain is None:
+            check_pass_list(self.passes)
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> "Batch":
+        """Checks the options that the commands share, before any file is read."""
+        flags = [flag for flag in LAYOUT_FLAGS if options.get(flag.removeprefix("--").replace("-", "_"))]
+        return cls(
+            paths=list(options["paths"]),
+            project=DEFAULT_PROJECT if options["project"] is None else options["project"],
+            lineage=read_lineage(options["commit"], options["branch"], options["base_branch"], options["ancestors"]),
+            toolchain=options["toolchain"],
+            environments=Environments(options["env"], options["env_for"] or (), flags),
+            targets=Targets(options["targets"] or ()),
+            passes=pass_list(options["passes"]),
+            verify=options["verify"],
+            profile_memory=options["profile_memory"],
+            remarks=options["remarks"],
+            idempotency_key=options.get("idempotency_key"),
+            sources=SourceOptions(
+                include_folders=options["include_folders"] or (),
+                defines=parse_defines(options["defines"] or ()),
+                stage=options["stage"],
+                entry_point=options["entry_point"],
+                language=options["language"],
+                config=options["config"],
+            ),
+            unpacked_mib=options["max_unpacked"],
+        )
+
+    def find(self, output: str | None = None) -> Inputs:
+        # The store's own limits, which are not known yet, apply when the files are sent.
+        limits = Limits(
+            module_mib=_HIGHEST_MODULE_MIB, modules_per_run=HIGHEST_MODULES_PER_RUN, unpacked_mib=self.unpacked_mib
+        )
+        return find_inputs(self.paths, output, self.sources, limits)
+
+    def worker_for(self, inputs: Inputs, slots: int | None, limits: JobLimits) -> Callable[[], WorkerProcess]:
+        slots = min(slots or usable_cores(), count_shaders(inputs) * (len(self.targets.names) or 1))
+        return partial(WorkerProcess, slots, limits, verify=self.verify)
+
+    def submit(
+        self, backend: Backend, inputs: Inputs, on_progress: Callable[[int], None] = lambda count: None
+    ) -> tuple[Run, int]:
+        """Also returns how many files the store lacked."""
+        backend.limits.check_run_size(len(inputs.files) + len(inputs.sources), len(self.targets.names) or 1)
+        toolchain = toolchain_for(backend, self.toolchain)
+        uploaded = upload_files(backend, inputs, self.environments, on_progress)
+        request = RunRequest(
+            **files_of_request(inputs, uploaded),
+            project=self.project,
+            commit=self.lineage.commit,
+            branch=self.lineage.branch,
+            ancestors=self.lineage.ancestors,
+            toolchain=toolchain,
+            env=self.environments.run_env,
+            targets=self.targets.for_request,
+            passes=self.passes,
+            verify=self.verify,
+            profile_memory=self.profile_memory,
+            remarks=self.remarks,
+        )
+        return backend.create_run(request, self.idempotency_key), uploaded.sent
+
+
+def pass_list(spelling: str | None) -> list[str] | None:
+    return None if spelling is None else [name.strip() for name in spelling.split(",") if name.strip()]
+
+
+def parse_defines(spellings: Iterable[str]) -> dict[str, Value]:
+    """As for glslc, a name with no value is defined as nothing."""
+    return {name.strip(): value for name, _, value in (spelling.partition("=") for spelling in spellings)}
+
+
+def count_shaders(inputs: Inputs) -> int:
+    """Permutations count before exclusions."""
+    axes = ((*source.options.matrix.values(), *source.options.constants.values()) for source in inputs.sources)
+    return len(inputs.files) + sum(math.prod(map(len, values)) for values in axes)
+
+
+def files_of_request(inputs: Inputs, uploaded: Uploaded) -> dict[str, Any]:
+    notes = [storable(note[:_NOTE_LENGTH]) for note in inputs.warnings[:_NOTES_KEPT]]
+    if len(inputs.warnings) > _NOTES_KEPT:
+        notes.append(f"and {len(inputs.warnings) - _NOTES_KEPT:,} more notes")
+    return {
+        "modules": uploaded.modules,
+        "sources": uploaded.sources,
+        "rejected": uploaded.rejected,
+        "skipped": inputs.skipped[:_NOTES_KEPT],
+        "notes": notes,
+    }

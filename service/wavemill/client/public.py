@@ -1,0 +1,281 @@
+"""`wavemill.Client`. docs/python-client.md is its manual."""
+
+from __future__ import annotations
+
+import os
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, nullcontext
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
+
+from wavemill.cli.connect import connect
+from wavemill.client.backend import Backend, all_items
+from wavemill.client.batch import Batch
+from wavemill.client.environments import Environments
+from wavemill.client.lineage import current_commit, read_lineage
+from wavemill.client.outputs import OutputFolder
+from wavemill.client.revisions import newest_run, stored_commit
+from wavemill.client.selection import SourceOptions
+from wavemill.client.targets import Targets
+from wavemill.client.toolchains import toolchain_for
+from wavemill.errors import RequestError, UnavailableError
+from wavemill.limits import DEFAULT_LIMITS, JobLimits
+from wavemill.options import target_of_run
+from wavemill.records import (
+    DEFAULT_PROJECT,
+    Finding,
+    Job,
+    JobStatus,
+    Output,
+    PermutationReport,
+    Remark,
+    Run,
+    Summary,
+    Value,
+)
+from wavemill.suggestions import did_you_mean
+
+if TYPE_CHECKING:
+    from wavemill.dispatch.local import WorkerProcess
+    from wavemill.gate.records import Comparison, History
+
+PathLike = str | os.PathLike[str]
+_SLOWEST_POLL_SECONDS = 1.0
+
+
+class RunOptions(TypedDict, total=False):
+    commit: str
+    branch: str
+    base_branch: str
+    ancestors: Iterable[str]
+    toolchain: str
+    env: str
+    env_for: Mapping[str, str]
+    targets: PathLike | Iterable[PathLike]
+    passes: Iterable[str] | None
+    verify: bool
+    remarks: bool
+    profile_memory: bool
+    include: PathLike | Iterable[PathLike]
+    defines: Mapping[str, Value]
+    stage: str
+    entry_point: str
+    language: Literal["glsl", "hlsl"]
+    config: PathLike
+    max_unpacked_mib: int
+    idempotency_key: str
+
+
+class Client:
+    """What the `wavemill` command does, for programs. Wherever a method takes a run, its id will do."""
+
+    def __init__(
+        self,
+        server: str | None = None,
+        *,
+        token: str | None = None,
+        project: str | None = None,
+        concurrency: int | None = None,
+        timeout: float = JobLimits.seconds,
+        memory_limit_mib: int = JobLimits.memory_mib,
+    ) -> None:
+        """The first three default to their variables. With no server, or an empty one, it uses the embedded store.
+
+        The last three limit the local workers. A server has its own limits.
+        """
+        if timeout <= 0 or memory_limit_mib < 64 or (concurrency is not None and concurrency < 1):
+            raise RequestError("concurrency and timeout must be above 0, and memory_limit_mib at least 64")
+        self._server = os.environ.get("WAVEMILL_SERVER") if server is None else server
+        self._token = token
+        self._project = (os.environ.get("WAVEMILL_PROJECT") or DEFAULT_PROJECT) if project is None else project
+        self._slots = concurrency
+        self._limits = JobLimits(seconds=timeout, memory_mib=memory_limit_mib)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if backend := vars(self).pop("_backend", None):
+            backend.close()
+
+    def submit(self, paths: PathLike | Iterable[PathLike], **options: Unpack[RunOptions]) -> Run:
+        """Start a run of files, folders and archives. With no server it also waits for it."""
+        batch = self._batch(paths, options)
+        with (
+            closing(batch.find()) as inputs,
+            self._for_work(batch.worker_for(inputs, self._slots, self._limits)) as backend,
+        ):
+            run, _ = batch.submit(backend, inputs)
+            unused = [f"env_for {pattern} applies to no module" for pattern in batch.environments.unused_patterns()]
+            for note in (*inputs.notes, *unused):
+                warnings.warn(note, stacklevel=2)
+            return run if self._server else _finished(backend, run, None)
+
+    def run(self, paths: PathLike | Iterable[PathLike], **options: Unpack[RunOptions]) -> Run:
+        """Submit and wait. A shader that fails raises nothing: see `counts.failed`."""
+        return self.wait(self.submit(paths, **options))
+
+    def wait(self, run: Run | int, *, timeout: float | None = None) -> Run:
+        """Returns it finished or cancelled. After `timeout` seconds it raises `TimeoutError`, and the run goes on."""
+        return _finished(self._backend, self.get_run(run), timeout)
+
+    def cancel(self, run: Run | int) -> Run:
+        return self._backend.cancel_run(_id(run))
+
+    def get_run(self, run: Run | int) -> Run:
+        return self._backend.get_run(_id(run))
+
+    def find_run(self, commit: str | None = None) -> Run:
+        """The project's newest run of a commit or git revision, by default of the one that is checked out."""
+        spelling = current_commit() if commit is None else commit
+        return newest_run(self._backend, self._project, stored_commit(self._backend, self._project, spelling))
+
+    def summary(self, run: Run | int) -> Summary:
+        return self._backend.summarize(_id(run))
+
+    def jobs(self, run: Run | int, *, status: JobStatus | None = None) -> Iterator[Job]:
+        return all_items(partial(self._backend.list_jobs, _id(run), status))
+
+    def findings(self, run: Run | int) -> Iterator[Finding]:
+        return all_items(partial(self._backend.list_findings, _id(run)))
+
+    def remarks(self, run: Run | int) -> Iterator[Remark]:
+        return all_items(partial(self._backend.list_remarks, _id(run)))
+
+    def permutations(self, run: Run | int) -> Iterator[PermutationReport]:
+        return all_items(partial(self._backend.list_permutations, _id(run)))
+
+    def input(self, run: Run | int, job: Job | int) -> bytes:
+        """What the optimiser got, which for a source is the front end's output."""
+        return self._backend.get_input(_id(run), _id(job))
+
+    def outputs(self, run: Run | int, *, target: str | None = None) -> Iterator[Output]:
+        return all_items(partial(self._backend.list_outputs, _id(run), target))
+
+    def fetch(self, run: Run | int, folder: PathLike, *, target: str | None = None) -> int:
+        """Wait, write the optimised modules under `folder`, and return their number."""
+        run = self.wait(run)
+        if run.state == "cancelled":
+            raise UnavailableError(f"run {run.id} was cancelled before it finished")
+        targets = run.targets if target is None else [target_of_run(run, target)]
+        written = OutputFolder(os.fspath(folder), targets=targets).write(self.outputs(run, target=target))
+        if written.problems:
+            raise OSError("; ".join(written.problems[:5]))
+        return written.count
+
+    def compare(
+        self, head: Run | int, base: Run | int | str | None = None, *, config: PathLike | None = None
+    ) -> Comparison:
+        """Gate `head` against a run, a commit or its baseline, and wait for the verdict in `gate.outcome`."""
+        from wavemill.client.policy_file import load_policy
+        from wavemill.gate.records import ComparisonRequest
+
+        policy = load_policy(None if config is None else os.fspath(config))
+        head = self.wait(head)
+        if isinstance(base, str):
+            base = stored_commit(self._backend, head.project, base)
+        elif base is not None:
+            base = self.wait(base).id
+        with self._for_work(None) as backend:
+            started = time.monotonic()
+            comparison = backend.create_comparison(
+                ComparisonRequest(head=head.id, base=base, policy=policy), self._limits
+            )
+            while comparison.state == "measuring":
+                _pause(backend, started)
+                comparison = backend.get_comparison(comparison.id)
+        return comparison
+
+    def accept(
+        self,
+        comparison: Comparison | int,
+        reason: str,
+        *,
+        metric: str | None = None,
+        phase: str | None = None,
+        shader: str | None = None,
+    ) -> Comparison:
+        from wavemill.gate.policy import AcceptRequest
+
+        request = AcceptRequest(reason=reason, metric=metric, phase=phase, shader=shader)
+        return self._backend.accept(_id(comparison), request)
+
+    def history(self, *, branch: str | None = None, limit: int = 100) -> History:
+        return self._backend.get_history(self._project, branch, limit)
+
+    def add_toolchain(self, toolchain: PathLike) -> str | None:
+        """Register a wavec wheel or a command such as `spirv-opt -O`, and return its id."""
+        return toolchain_for(self._backend, os.fspath(toolchain))
+
+    @cached_property
+    def _backend(self) -> Backend:
+        if self._server:
+            from wavemill.client.remote import RemoteBackend
+
+            return RemoteBackend(self._server, self._token)
+        from wavemill.client.embedded import EmbeddedBackend
+
+        return EmbeddedBackend()
+
+    def _for_work(self, start_worker: Callable[[], WorkerProcess] | None) -> AbstractContextManager[Backend]:
+        """Embedded work gets a backend of its own, which stops its workers and cancels what is left on closing."""
+        return nullcontext(self._backend) if self._server else connect(None, start_worker)
+
+    def _batch(self, paths: PathLike | Iterable[PathLike], options: RunOptions) -> Batch:
+        for name in options:
+            if name not in RunOptions.__annotations__:
+                raise TypeError(f"there is no option {name!r}{did_you_mean(name, RunOptions.__annotations__)}")
+        if not (given := _strings(paths)):
+            raise RequestError("a run needs at least one path")
+        passes, config = options.get("passes"), options.get("config")
+        ancestors = _strings(options.get("ancestors", ()))
+        rules = [f"{pattern}={env}" for pattern, env in options.get("env_for", {}).items()]
+        return Batch(
+            paths=given,
+            project=self._project,
+            lineage=read_lineage(options.get("commit"), options.get("branch"), options.get("base_branch"), ancestors),
+            toolchain=options.get("toolchain"),
+            environments=Environments(options.get("env"), rules, ()),
+            targets=Targets(_strings(options.get("targets", ()))),
+            passes=None if passes is None else _strings(passes),
+            verify=options.get("verify", True),
+            profile_memory=options.get("profile_memory", False),
+            remarks=options.get("remarks", False),
+            idempotency_key=options.get("idempotency_key"),
+            sources=SourceOptions(
+                include_folders=_strings(options.get("include", ())),
+                defines=dict(options.get("defines", {})),
+                stage=options.get("stage"),
+                entry_point=options.get("entry_point"),
+                language=options.get("language"),
+                config=None if config is None else os.fspath(config),
+            ),
+            unpacked_mib=options.get("max_unpacked_mib", DEFAULT_LIMITS.unpacked_mib),
+        )
+
+
+def _strings(given: PathLike | Iterable[PathLike]) -> list[str]:
+    return [os.fspath(given)] if isinstance(given, str | os.PathLike) else [os.fspath(each) for each in given]
+
+
+def _id(item: Run | Job | Comparison | int) -> int:
+    return item if isinstance(item, int) else item.id
+
+
+def _finished(backend: Backend, run: Run, timeout: float | None) -> Run:
+    started = time.monotonic()
+    while run.state == "running":
+        if timeout is not None and time.monotonic() - started >= timeout:
+            raise TimeoutError(f"run {run.id} is unfinished after {timeout:g} s")
+        _pause(backend, started)
+        run = backend.get_run(run.id)
+    return run
+
+
+def _pause(backend: Backend, started: float) -> None:
+    time.sleep(min(max(backend.poll_seconds, (time.monotonic() - started) / 50), _SLOWEST_POLL_SECONDS))

@@ -1,0 +1,252 @@
+"""Decide which of the files found are jobs, and with what options."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from wavec.inputs import is_assembly
+from wavemill.client.projects import CONFIG_NAME, Project, Projects
+from wavemill.client.reading import InputFile, as_name
+from wavemill.containers import is_container
+from wavemill.errors import RequestError
+from wavemill.naming import usual_output_name
+from wavemill.records import Language, SourceRef, Value
+from wavemill.sources.kinds import HEADER_SUFFIXES, NO_STAGE, SOURCE_SUFFIXES, language_of, stage_in_name
+from wavemill.sources.permutations import check_options, permutations
+
+if TYPE_CHECKING:
+    from wavemill.client.config_file import ShaderRule
+    from wavemill.client.scanning import Scan, Scanner
+
+MODULE_SUFFIXES = (".spv", ".spvasm")
+_BUILT = "the SPIR-V that was built from it lies beside it"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceOptions:
+    """What the command line says about sources."""
+
+    include_folders: Sequence[str] = ()
+    defines: dict[str, Value] = field(default_factory=dict)
+    stage: str | None = None
+    entry_point: str | None = None
+    language: Language | None = None
+    config: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.language not in (None, "glsl", "hlsl"):
+            raise RequestError(f"unknown language {self.language!r}; choose glsl or hlsl")
+        for folder in self.include_folders:
+            if not os.path.isdir(folder):
+                raise RequestError(f"the include folder {folder} does not exist")
+        check_options(
+            SourceRef(name="", digest="", stage=self.stage, entry_point=self.entry_point, defines=self.defines)
+        )
+
+
+class LocalSource(NamedTuple):
+    file: InputFile
+    options: SourceRef
+    """With no digests yet: `includes` has paths on this machine."""
+    default_env: str | None
+    """For a run that names none."""
+
+
+@dataclass
+class Selection:
+    files: list[InputFile] = field(default_factory=list)
+    """Modules, and the files that are rejected."""
+    sources: list[LocalSource] = field(default_factory=list)
+    skipped: dict[str, list[str]] = field(default_factory=dict)
+    """Names by reason."""
+    notes: list[str] = field(default_factory=list)
+
+    def skip(self, reason: str, name: str) -> None:
+        self.skipped.setdefault(reason, []).append(name)
+
+
+class _Candidate(NamedTuple):
+    source: LocalSource
+    is_listed: bool
+    """Whether the command line or a table names this very file."""
+
+
+class Selector:
+    def __init__(self, options: SourceOptions, projects: Projects, roots: Sequence[str]) -> None:
+        """`roots` are the folders that were given, and those of the files that were."""
+        self._options = options
+        self._projects = projects
+        self._folders = [os.path.abspath(folder) for folder in options.include_folders]
+        self._roots = roots
+        self._lazy_scanner: Scanner | None = None
+
+    @property
+    def _scanner(self) -> Scanner:
+        if self._lazy_scanner is None:
+            from wavemill.client.scanning import Scanner
+
+            self._lazy_scanner = Scanner()
+        return self._lazy_scanner
+
+    def select(self, files: Iterable[InputFile]) -> Selection:
+        chosen = Selection()
+        texts: list[tuple[InputFile, Project | None, list[ShaderRule], bool]] = []
+        others: dict[str, tuple[str, str]] = {}
+        for file in files:
+            suffix = file.relative.lower()
+            is_module = suffix.endswith(MODULE_SUFFIXES)
+            if not (is_module or file.is_named or file.problem) and "/." in f"/{file.relative}":
+                continue  # Hidden, as all of .git is.
+            project = None if file.problem else self._projects.of(file)
+            rules, is_exact = project.rules_for(file) if project else ([], False)
+            if rules and _last(rules, "skip") and not file.is_named:
+                others[file.path] = f"{CONFIG_NAME} says to skip it", file.name
+            elif file.problem:
+                chosen.files.append(file)
+            elif not is_module and self._is_text(file, rules):
+                texts.append((file, project, rules, is_exact))
+            elif is_module or file.is_named:
+                self._add_module(chosen, file, project, rules)
+            elif not suffix.endswith((*HEADER_SUFFIXES, CONFIG_NAME)):
+                reason = (
+                    "an archive in an archive is not unpacked" if is_container(suffix) else "its name is no shader's"
+                )
+                others[file.path] = reason, file.name
+        included = self._add_texts(chosen, texts) if texts else set()
+        for path, (reason, name) in others.items():
+            if path not in included:
+                chosen.skip(reason, name)
+        return chosen
+
+    def _is_text(self, file: InputFile, rules: Sequence[ShaderRule]) -> bool:
+        name, options = file.relative.lower(), self._options
+        if name.endswith(SOURCE_SUFFIXES):
+            return True
+        if file.is_named and (options.language or options.stage or name.endswith(HEADER_SUFFIXES)):
+            return True
+        return bool(rules and _last(rules, "stage")) and not name.endswith(CONFIG_NAME)
+
+    def _add_module(
+        self, chosen: Selection, file: InputFile, project: Project | None, rules: Sequence[ShaderRule]
+    ) -> None:
+        if not rules:
+            chosen.files.append(file)
+        elif not (constants := _merged(rules, "constants")):
+            chosen.files.append(file._replace(env=_last(rules, "env")))
+        else:
+            # A table whose pattern also takes in sources may have a matrix, and exclusions that speak of it.
+            matrix = _merged(rules, "matrix")
+            exclude = [each for rule in rules for each in rule.exclude if matrix.keys().isdisjoint(each)]
+            language: Language = "spvasm" if is_assembly(file.name) else "spv"
+            options = SourceRef(name=file.name, digest="", language=language, constants=constants, exclude=exclude)
+            _check(options, project)
+            chosen.sources.append(LocalSource(file._replace(env=_last(rules, "env")), options, None))
+
+    def _add_texts(
+        self, chosen: Selection, texts: Sequence[tuple[InputFile, Project | None, list[ShaderRule], bool]]
+    ) -> set[str]:
+        """Returns the paths of the files that are included."""
+        built = {file.path.lower() for file in chosen.files} | {source.file.path.lower() for source in chosen.sources}
+        candidates = []
+        for file, project, rules, is_exact in texts:
+            if self._scanner.scan(file.path).is_spirv:
+                self._add_module(chosen, file, project, rules)
+            else:
+                candidates += [
+                    _Candidate(source, file.is_named or is_exact) for source in self._sources(file, project, rules)
+                ]
+        included = {path for candidate in candidates for path in candidate.source.options.includes.values()}
+        for source, is_listed in candidates:
+            file, options = source.file, source.options
+            scan = self._scanner.scan(file.path)
+            has_stage = bool(options.stage or scan.has_unclear_stage)
+            if not is_listed and _is_for_including(source, scan, file.path in included):
+                continue
+            if not (file.is_named or options.matrix or options.constants) and _is_built(file.path, built):
+                chosen.skip(_BUILT, file.name)
+            elif scan.is_binary and not is_listed:
+                chosen.skip("it is not text", file.name)
+            elif not has_stage and not is_listed:
+                chosen.skip(scan.problem or NO_STAGE, file.name)
+            elif scan.problem or not (has_stage or scan.is_binary):
+                chosen.files.append(file._replace(problem=scan.problem or NO_STAGE))
+            else:
+                chosen.sources.append(source)
+                overridden = options.matrix.keys() & self._options.defines
+                chosen.notes += [f"the matrix of {file.name} overrides -D {name}" for name in sorted(overridden)]
+        chosen.files = list({file.path: file for file in chosen.files}.values())
+        return included
+
+    def _sources(self, file: InputFile, project: Project | None, rules: Sequence[ShaderRule]) -> list[LocalSource]:
+        """One for each entry point that the tables name."""
+        entry_points = list(dict.fromkeys(rule.entry_point for rule in rules if rule.entry_point))
+        if len(entry_points) < 2:
+            return [self._source(file.name, file, project, rules)]
+        return [
+            self._source(f"{file.name}@{name}", file, project, [r for r in rules if r.entry_point in (None, name)])
+            for name in entry_points
+        ]
+
+    def _source(self, name: str, file: InputFile, project: Project | None, rules: Sequence[ShaderRule]) -> LocalSource:
+        given, scan = self._options, self._scanner.scan(file.path)
+        tables = [project.config.sources, *rules] if project else []
+        folders = [*self._folders]
+        if project:
+            folders += [folder for table in reversed(tables) for folder in project.include_folders(table)]
+        folders = list(dict.fromkeys(folders))
+        if file.archive:
+            roots = [file.archive.folder]
+        else:
+            roots = [*self._roots, os.path.dirname(os.path.realpath(file.path)), *([project.folder] if project else [])]
+        includes, folder_names = self._scanner.includes(file, folders, [*roots, *folders])
+        language = _last(rules, "language") or given.language or language_of(file.name)
+        options = SourceRef(
+            name=name,
+            digest="",
+            path=file.name,
+            language=language,
+            stage=_last(rules, "stage") or scan.stage or given.stage,
+            entry_point=_last(rules, "entry_point") or given.entry_point if language == "hlsl" else None,
+            includes=includes,
+            include_folders=folder_names if includes else [],
+            defines={**_merged(tables, "defines"), **given.defines},
+            matrix=_merged(rules, "matrix"),
+            constants=_merged(rules, "constants"),
+            exclude=[each for rule in rules for each in rule.exclude],
+        )
+        _check(options, project)
+        return LocalSource(file._replace(env=_last(rules, "env")), options, tables[0].env if tables else None)
+
+
+def _is_for_including(source: LocalSource, scan: Scan, is_included: bool) -> bool:
+    """A whole shader has a `#version` or, in HLSL, something like an entry point."""
+    is_hlsl = source.options.language == "hlsl"
+    is_whole = scan.has_main if is_hlsl else scan.has_version
+    if is_included:
+        return not (is_whole and (scan.stage if is_hlsl else source.options.stage))
+    claims_to_be_one = scan.stage or scan.has_unclear_stage or stage_in_name(source.file.name) or scan.problem
+    return not (is_whole or scan.has_main or claims_to_be_one)
+
+
+def _is_built(path: str, modules: set[str]) -> bool:
+    outputs = usual_output_name(path).lower(), f"{path.lower()}.spv"
+    return any(output in modules or f"{output}asm" in modules for output in outputs)
+
+
+def _check(options: SourceRef, project: Project | None) -> None:
+    try:
+        check_options(options)
+        next(permutations(options))
+    except RequestError as error:
+        raise type(error)(f"{f'{as_name(project.origin)}: ' if project else ''}{options.name}: {error}") from error
+
+
+def _last(rules: Sequence[ShaderRule], key: str) -> Any:
+    return next((value for rule in reversed(rules) if (value := getattr(rule, key)) is not None), None)
+
+
+def _merged(tables: Sequence[object], key: str) -> dict[str, Any]:
+    return {name: value for table in tables for name, value in getattr(table, key).items()}
