@@ -68,7 +68,9 @@ def test_missing_paths_and_empty_folders(tmp_path):
         names("in", "gone")
     with pytest.raises(RequestError, match=r"no \.spv or \.spvasm file in empty"):
         names("empty")
-    assert find_inputs(["in", "empty"]).notes == ["there is no .spv or .spvasm file in empty"]
+    assert find_inputs(["in", "empty"]).notes == [
+        "there is no .spv or .spvasm file in empty, and no GLSL or HLSL shader"
+    ]
 
 
 def test_too_many_modules(tmp_path, monkeypatch):
