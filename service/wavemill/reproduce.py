@@ -3,10 +3,19 @@
 import json
 import shlex
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from wavemill.records import TargetDefinition
 
 INPUT_FOLDER = "wavemill-inputs"
+
+
+class Origin(NamedTuple):
+    """Of a source job."""
+
+    path: str
+    input_path: str | None
+    """Where `after_fetching_inputs` puts its SPIR-V, if it has any."""
 
 
 def reproduce_command(

@@ -22,6 +22,7 @@ from wavemill.records import (
     Value,
     ValueCost,
 )
+from wavemill.reproduce import Origin, input_path
 from wavemill.sources.front_end import PHASE
 from wavemill.sources.permutations import spelling_of
 from wavemill.store.database import Database
@@ -126,6 +127,19 @@ def _front_end_phases(connection: sa.Connection, run_id: int) -> list[PhaseTotal
             if name == PHASE:
                 counted.add(one_run)
     return [PhaseTotal(name=name, seconds=spent, peak_bytes=None) for name, spent in totals.items()]
+
+
+def origin_of(database: Database, run_id: int, name: str) -> Origin | None:
+    """None unless the job of this name is a source's."""
+    query = (
+        sa.select(sources.c.unit, jobs.c.output_name, jobs.c.input_digest)
+        .join_from(jobs, job_sources)
+        .join(sources, (sources.c.run_id == run_id) & (sources.c.job_id == job_sources.c.source_id))
+        .where(jobs.c.run_id == run_id, jobs.c.name == name)
+    )
+    with database.read() as connection:
+        row = connection.execute(query.limit(1)).first()
+    return None if row is None else Origin(row.unit["path"], row.input_digest and input_path(row.output_name))
 
 
 def list_permutations(
