@@ -3,6 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+# `wavec opt` loads these two on need. Here they would then load inside a measured phase.
+import wavec.passes.remark_log
+import wavec.validate.diagnostics  # noqa: F401
 from wavec.diagnostic import Diagnostic
 from wavec.driver import Job, collector_paused, find_faults
 from wavec.environment import parse_environment

@@ -1,11 +1,14 @@
 """One module's way through the compiler: read, validate, optimise, write, free."""
 
+from __future__ import annotations
+
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from wavec.environment import Environment
-from wavec.errors import Diagnostic, InternalError, InvalidModuleError
+from wavec.errors import InternalError, InvalidModuleError
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
 from wavec.ir.summary import count_instructions, entry_points_of
@@ -14,13 +17,14 @@ from wavec.passes.context import PassContext
 from wavec.passes.indexes import unsign_negative_indexes
 from wavec.passes.pipeline import plan
 from wavec.passes.registry import Step
-from wavec.passes.remark_log import RemarkLog
-from wavec.phases import PhaseRecorder
-from wavec.remarks import Remark
-from wavec.results import EntryPoint
 from wavec.targets import Target
-from wavec.validate.diagnostics import with_text
 from wavec.validate.validator import check_module
+
+if TYPE_CHECKING:
+    from wavec.diagnostic import Diagnostic
+    from wavec.phases import PhaseRecorder
+    from wavec.remarks import Remark
+    from wavec.results import EntryPoint
 
 BUGS = (AssertionError, LookupError, TypeError, AttributeError, ArithmeticError)
 """The exceptions that a fault in wavec itself would raise."""
@@ -53,6 +57,8 @@ def _read(module: Module, spirv: bytes) -> None:
     try:
         read_into(module, spirv)
     except InvalidModuleError as error:
+        from wavec.validate.diagnostics import with_text
+
         raise InvalidModuleError(with_text(module, error.diagnostics)) from None
 
 
@@ -83,7 +89,7 @@ class Job:
         self.remarks: tuple[Remark, ...] = ()
         self._phase = ""
 
-    def again(self) -> "Job":
+    def again(self) -> Job:
         """A job with the same passes, and none of the optional attributes."""
         job = Job(self.environment, [], self.target)
         job.steps = self.steps
@@ -113,9 +119,12 @@ class Job:
             raise InvalidModuleError(faults)
         if self.recorder is not None:
             self.entry_points = entry_points_of(module)
+        module.forget_input()
         self._end(module, changed=False)
         context = PassContext(module, self.target, self.exact_floats)
         if self.wants_remarks:
+            from wavec.passes.remark_log import RemarkLog
+
             context.remarks = RemarkLog(module)
         for step in self.steps:
             if step.is_due(context):

@@ -1,8 +1,12 @@
 """The exceptions that wavec raises."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from wavec.diagnostic import Diagnostic as Diagnostic
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from wavec.diagnostic import Diagnostic
 
 
 class Error(Exception):
@@ -47,4 +51,6 @@ class InternalError(Error):
 
 def malformed(code: str, offset: int, message: str) -> InvalidModuleError:
     """The error for a fault that stops a binary from being read any further."""
+    from wavec.diagnostic import Diagnostic
+
     return InvalidModuleError([Diagnostic(code=code, message=message, offset=offset)])

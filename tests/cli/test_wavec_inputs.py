@@ -60,6 +60,13 @@ def test_text_under_the_name_of_a_binary(data, what):
     assert what in wavec.validate(data)[0].message
 
 
+def test_an_opencl_kernel_is_named():
+    text = "OpCapability Addresses OpCapability Linkage OpCapability Kernel OpMemoryModel Physical64 OpenCL"
+    with pytest.raises(wavec.InvalidModuleError, match=r"^this is an OpenCL kernel"):
+        wavec.optimize(wavec.assemble(text))
+    assert wavec.validate(wavec.assemble(text), env="spv1.6") == []
+
+
 def test_what_is_no_assembly(sample):
     with pytest.raises(wavec.AssemblyError, match="Git LFS"):
         wavec.assemble(LFS.decode())

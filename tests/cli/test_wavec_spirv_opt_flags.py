@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pytest
 
+import wavec
 from support import tools
 from wavec.cli import spirv_opt_flags
 from wavec.cli.arguments import parse_arguments
 from wavec.cli.commands import _passes
 
 TAKEN = """
--O --ccp --cfg-cleanup --convert-local-access-chains --copy-propagate-arrays --eliminate-dead-branches
+-O -Os --ccp --cfg-cleanup --convert-local-access-chains --copy-propagate-arrays --eliminate-dead-branches
 --eliminate-dead-code-aggressive --eliminate-dead-const --eliminate-dead-functions --eliminate-dead-inserts
 --eliminate-dead-variables --eliminate-insert-extract --eliminate-local-multi-store --eliminate-local-single-block
 --eliminate-local-single-store --if-conversion --inline-entry-points-exhaustive --local-redundancy-elimination
@@ -25,10 +26,19 @@ TAKEN = """
 
 
 def test_both_tools_take_all_these_flags(run):
-    assert set(spirv_opt_flags.PASSES) - {"-Os"} <= {flag.partition("=")[0] for flag in TAKEN}
+    assert set(spirv_opt_flags.PASSES) <= {flag.partition("=")[0] for flag in TAKEN}
     subprocess.run([tools.find("spirv-opt"), *TAKEN, "a.spv", "-o", "theirs.spv"], check=True, capture_output=True)
     assert run("opt", *TAKEN, "a.spv", "-o", "ours.spv").status == 0
     tools.assert_valid(Path("ours.spv").read_bytes())
+
+
+def test_os_leaves_a_loop_that_o_unrolls(run):
+    loop = "[[unroll]] for (int i = 0; i < 16; i++) v[i] += sin(v[i + 1]);"
+    head = "#version 450\n#extension GL_EXT_control_flow_attributes : require\n"
+    spirv = tools.glslang(head + "layout(binding = 0) buffer B { float v[]; };\nvoid main() {" + loop + "}")
+    small, fast = (run("opt", flag, "-o", "-", stdin=spirv).out for flag in ("-Os", "-O"))
+    assert small == wavec.optimize(spirv, passes=["Os"])
+    assert len(small) < len(spirv) < len(fast)
 
 
 def test_every_other_flag_of_spirv_opt_is_named_in_the_error(run):

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
-from wavec.analysis.graph import reverse_postorder
-from wavec.ir.core import Block, Function
+from wavec.ir.core import NO_BLOCKS, Block, Function
+
+_UNSEEN: Final = 0
+_OPEN: Final = 1
+_DONE: Final = 2
 
 
 @final
@@ -20,22 +23,49 @@ class Cfg:
         blocks = function.blocks
         for index in range(len(blocks)):
             blocks[index].index = index
-            blocks[index].predecessors = []
-        self.edges: list[list[int]] = []
+            blocks[index].predecessors = NO_BLOCKS
         for block in blocks:
-            successors: list[Block] = []
-            for target in block.targets():
+            successors = block.targets()
+            has_repeats = False
+            for target in successors:
                 predecessors = target.predecessors
-                if not predecessors or predecessors[-1] is not block:
+                if predecessors is NO_BLOCKS:
+                    target.predecessors = [block]
+                elif predecessors[-1] is block:
+                    has_repeats = True
+                else:
                     predecessors.append(block)
-                    successors.append(target)
-            block.successors = successors
-            self.edges.append([target.index for target in successors])
-        self.index_order = reverse_postorder(self.edges, 0)
-        self.order = [blocks[index] for index in self.index_order]  # The reachable blocks, in reverse postorder.
+            block.successors = list(dict.fromkeys(successors)) if has_repeats else successors
+        self.order = blocks_in_order(function, follows_merges=False)
         self.reachable = [False] * len(blocks)
-        for index in self.index_order:
-            self.reachable[index] = True
+        for block in self.order:
+            self.reachable[block.index] = True
+
+
+def blocks_in_order(function: Function, follows_merges: bool) -> list[Block]:
+    """The reachable blocks in reverse postorder. A header's continue target and merge block can count as successors."""
+    states = [_UNSEEN] * len(function.blocks)
+    order: list[Block] = []
+    stack = [function.blocks[0]]
+    while stack:
+        block = stack.pop()
+        state = states[block.index]
+        if state == _OPEN:
+            states[block.index] = _DONE
+            order.append(block)
+        elif state == _UNSEEN:
+            states[block.index] = _OPEN
+            stack.append(block)
+            for target in block.successors:
+                if states[target.index] == _UNSEEN:
+                    stack.append(target)
+            merge = block.merge() if follows_merges else None
+            if merge is not None:
+                for label in reversed(merge.args):
+                    if states[label.parent().index] == _UNSEEN:
+                        stack.append(label.parent())
+    order.reverse()
+    return order
 
 
 def cfg_of(function: Function) -> Cfg:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import final
 
-from wavec.analysis.cfg import cfg_of
-from wavec.analysis.graph import reverse_postorder
+from mypy_extensions import mypyc_attr
+
+from wavec.analysis.cfg import blocks_in_order, cfg_of
 from wavec.ir.core import Block, Function
 from wavec.spirv import op
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Construct:
     """The blocks between a header and its merge block."""
 
@@ -42,13 +44,9 @@ class Constructs:
 
     def __init__(self, function: Function) -> None:
         blocks = function.blocks
-        edges = list(cfg_of(function).edges)
-        for block in blocks:
-            merge = block.merge()
-            if merge is not None:
-                edges[block.index] = edges[block.index] + [label.parent().index for label in reversed(merge.args)]
+        cfg_of(function)
         # Each construct is one run of this order: header, body, continue construct, and then its merge block.
-        self.order = [blocks[index] for index in reverse_postorder(edges, 0)]
+        self.order = blocks_in_order(function, follows_merges=True)
         self.all: list[Construct] = []  # Outer before inner.
         self._around: list[Construct | None] = [None] * len(blocks)
         self._headed: list[Construct | None] = [None] * len(blocks)

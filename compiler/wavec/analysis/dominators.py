@@ -6,7 +6,7 @@ from typing import final
 
 from wavec.analysis.cfg import cfg_of
 from wavec.analysis.graph import NO_NODE, DominatorTree
-from wavec.ir.core import Block, Function
+from wavec.ir.core import NO_BLOCKS, Block, Function
 
 
 @final
@@ -14,9 +14,10 @@ class Dominators:
     """An unreachable block dominates nothing, not even itself, and nothing dominates it."""
 
     def __init__(self, function: Function) -> None:
-        cfg = cfg_of(function)
+        self._order = cfg_of(function).order
         self._blocks = list(function.blocks)
-        self.tree = DominatorTree(cfg.edges, cfg.index_order)
+        edges = [[target.index for target in block.successors] for block in function.blocks]
+        self.tree = DominatorTree(edges, [block.index for block in self._order])
         self._frontiers: list[list[Block]] | None = None
 
     def dominates(self, above: Block, below: Block) -> bool:
@@ -28,7 +29,10 @@ class Dominators:
 
     def preorder(self) -> list[Block]:
         """The reachable blocks, each directly followed by all that it dominates."""
-        return [self._blocks[index] for index in self.tree.preorder]
+        blocks = self._order[:]
+        for block in self._order:
+            blocks[self.tree.place(block.index)] = block
+        return blocks
 
     def frontier(self, block: Block) -> list[Block]:
         """The blocks where the dominance of `block` ends."""
@@ -39,7 +43,7 @@ class Dominators:
 
     def _find_frontiers(self) -> list[list[Block]]:
         tree = self.tree
-        frontiers: list[list[Block]] = [[] for _ in self._blocks]
+        frontiers = [NO_BLOCKS] * len(self._blocks)
         for join in self._blocks:
             if len(join.predecessors) < 2 or not tree.reaches(join.index):
                 continue
@@ -48,9 +52,12 @@ class Dominators:
                 node = predecessor.index
                 while node != stop and tree.reaches(node):
                     frontier = frontiers[node]
-                    if frontier and frontier[-1] is join:
+                    if frontier is NO_BLOCKS:
+                        frontiers[node] = [join]
+                    elif frontier[-1] is join:
                         break
-                    frontier.append(join)
+                    else:
+                        frontier.append(join)
                     node = tree.parent[node]
         return frontiers
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 NO_NODE: Final = -1
 
 
@@ -29,6 +31,36 @@ def reverse_postorder(successors: list[list[int]], root: int) -> list[int]:
 
 
 @final
+@mypyc_attr(acyclic=True)
+class _Vertex:
+    """A reachable node. Its fields name other vertices by their `number`, the place in a depth-first walk."""
+
+    def __init__(self, node: int, number: int, parent: int) -> None:
+        self.node = node
+        self.number = number
+        self.edges_taken = 0
+        self.parent = parent  # In the walk.
+        self.other_sources: list[_Vertex] | None = None
+        self.semi = parent
+        self.dominator = parent
+        self.ancestor = parent  # With `label`, the walk's tree as searches have compressed it.
+        self.label = number
+        self.first_waiting = NO_NODE  # A linked list of the vertices that this one semidominates.
+        self.next_waiting = NO_NODE
+
+
+@final
+@mypyc_attr(acyclic=True)
+class _Subtree:
+    """A node dominates those whose place in a preorder walk of the tree lies in [`place`, `place` + `size`)."""
+
+    def __init__(self) -> None:
+        self.place = 0
+        self.size = 1
+        self.placed = 1  # How much of that range is given out.
+
+
+@final
 class DominatorTree:
     """Dominance by the method of Lengauer and Tarjan, with constant-time queries.
 
@@ -36,105 +68,94 @@ class DominatorTree:
     """
 
     def __init__(self, successors: list[list[int]], order: list[int]) -> None:
-        self.order = order
-        self.parent = _immediate_dominators(successors, order[0])
-        # A node dominates the nodes whose place in a preorder walk lies in [its own, its own + its size).
-        size = [0] * len(successors)
-        for position in range(len(order) - 1, -1, -1):
-            node = order[position]
-            size[node] += 1
-            if position:
-                size[self.parent[node]] += size[node]
-        place = [NO_NODE] * len(successors)
-        next_free = [1] * len(successors)
-        place[order[0]] = 0
-        self.preorder = list(order)
+        self.parent = parent = _immediate_dominators(successors, order[0])
+        unreachable = _Subtree()
+        unreachable.place, unreachable.size = NO_NODE, 0
+        self._subtrees = subtrees = [unreachable] * len(successors)
+        for node in order:
+            subtrees[node] = _Subtree()
+        for position in range(len(order) - 1, 0, -1):
+            subtrees[parent[order[position]]].size += subtrees[order[position]].size
         for position in range(1, len(order)):
-            node = order[position]
-            parent = self.parent[node]
-            place[node] = next_free[parent]
-            next_free[parent] += size[node]
-            next_free[node] = place[node] + 1
-            self.preorder[place[node]] = node
-        self.place = place
-        self.size = size
+            subtree, above = subtrees[order[position]], subtrees[parent[order[position]]]
+            subtree.place = above.place + above.placed
+            above.placed += subtree.size
+
+    def place(self, node: int) -> int:
+        """In a preorder walk of the tree."""
+        return self._subtrees[node].place
 
     def reaches(self, node: int) -> bool:
-        return self.place[node] != NO_NODE
+        return self._subtrees[node].place != NO_NODE
 
     def dominates(self, above: int, below: int) -> bool:
-        return 0 <= self.place[below] - self.place[above] < self.size[above]
+        subtree = self._subtrees[above]
+        return 0 <= self._subtrees[below].place - subtree.place < subtree.size
 
 
 def _immediate_dominators(successors: list[list[int]], root: int) -> list[int]:
-    """The simpler iterative method is quadratic on a loop with many breaks. Here nodes go by their preorder number."""
-    number = [NO_NODE] * len(successors)
-    nodes: list[int] = []
-    parent: list[int] = []
-    sources: list[list[int]] = []
-    pending = [NO_NODE, root]  # Edges, as the number of the source and then the target.
-    while pending:
-        node = pending.pop()
-        source = pending.pop()
-        if number[node] != NO_NODE:
-            sources[number[node]].append(source)
-            continue
-        number[node] = len(nodes)
-        for target in successors[node]:
-            pending.append(len(nodes))
-            pending.append(target)
-        nodes.append(node)
-        parent.append(source)
-        sources.append([source])
-    count = len(nodes)
-    forest = _Forest(parent)
-    semi = forest.semi
-    above = [0] * count
-    first_waiting = [NO_NODE] * count  # For each node, a linked list of those that it semidominates.
-    next_waiting = [NO_NODE] * count
-    for node in range(count - 1, -1, -1):
-        waiting = first_waiting[node]
+    """The simpler iterative method is quadratic on a loop with many breaks."""
+    vertices = _walk(successors, root)
+    for number in range(len(vertices) - 1, -1, -1):
+        vertex = vertices[number]
+        waiting = vertex.first_waiting
         while waiting != NO_NODE:
-            lowest = forest.lowest(waiting, node)
-            above[waiting] = lowest if semi[lowest] < node else node
-            waiting = next_waiting[waiting]
-        if node:
-            best = node
-            for source in sources[node]:
-                best = min(best, source if source <= node else semi[forest.lowest(source, node)])
-            semi[node] = best
-            next_waiting[node] = first_waiting[best]
-            first_waiting[best] = node
+            lowest = _lowest(vertices, vertices[waiting], number)
+            vertices[waiting].dominator = lowest.number if lowest.semi < number else number
+            waiting = vertices[waiting].next_waiting
+        sources = vertex.other_sources
+        if sources is not None and number:  # With one way in, a node's dominator is its parent.
+            for source in sources:
+                semi = source.number if source.number <= number else _lowest(vertices, source, number).semi
+                vertex.semi = min(vertex.semi, semi)
+            vertex.next_waiting = vertices[vertex.semi].first_waiting
+            vertices[vertex.semi].first_waiting = number
+        vertex.other_sources = None  # They can form cycles.
     result = [NO_NODE] * len(successors)
-    for node in range(1, count):
-        if above[node] != semi[node]:
-            above[node] = above[above[node]]
-        result[nodes[node]] = nodes[above[node]]
+    for number in range(1, len(vertices)):
+        vertex = vertices[number]
+        if vertex.dominator != vertex.semi:
+            vertex.dominator = vertices[vertex.dominator].dominator
+        result[vertex.node] = vertices[vertex.dominator].node
     return result
 
 
-@final
-class _Forest:
-    """The depth-first tree, with its paths compressed as they are searched."""
+def _walk(successors: list[list[int]], root: int) -> list[_Vertex]:
+    vertex = _Vertex(root, 0, NO_NODE)
+    vertices = [vertex]
+    by_node: list[_Vertex | None] = [None] * len(successors)
+    by_node[root] = vertex
+    while True:
+        targets = successors[vertex.node]
+        if vertex.edges_taken == len(targets):
+            if vertex.parent == NO_NODE:
+                return vertices
+            vertex = vertices[vertex.parent]
+            continue
+        node = targets[vertex.edges_taken]
+        vertex.edges_taken += 1
+        target = by_node[node]
+        if target is None:
+            vertex = by_node[node] = _Vertex(node, len(vertices), vertex.number)
+            vertices.append(vertex)
+        elif target.other_sources is None:
+            target.other_sources = [vertex]
+        else:
+            target.other_sources.append(vertex)
 
-    def __init__(self, parent: list[int]) -> None:
-        self.ancestor = parent
-        self.semi = [0] * len(parent)
-        self.label = list(range(len(parent)))
 
-    def lowest(self, node: int, limit: int) -> int:
-        """The node with the least semidominator among `node` and its ancestors numbered above `limit`."""
-        ancestor, label = self.ancestor, self.label
-        if ancestor[node] > limit:
-            path: list[int] = []
-            top = node
-            while ancestor[top] > limit:
-                path.append(top)
-                top = ancestor[top]
-            while path:
-                below = path.pop()
-                if self.semi[label[top]] < self.semi[label[below]]:
-                    label[below] = label[top]
-                ancestor[below] = ancestor[top]
-                top = below
-        return label[node]
+def _lowest(vertices: list[_Vertex], vertex: _Vertex, limit: int) -> _Vertex:
+    """The vertex with the least semidominator among `vertex` and its ancestors numbered above `limit`."""
+    if vertex.ancestor > limit:
+        path: list[_Vertex] = []
+        top = vertex
+        while top.ancestor > limit:
+            path.append(top)
+            top = vertices[top.ancestor]
+        while path:
+            below = path.pop()
+            if vertices[top.label].semi < vertices[below.label].semi:
+                below.label = top.label
+            below.ancestor = top.ancestor
+            top = below
+    return vertices[vertex.label]

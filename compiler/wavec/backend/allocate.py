@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
+
 from wavec.backend.combine import combine_accesses
 from wavec.backend.demand import intervals_by_file, peak
 from wavec.backend.intervals import Interval, Liveness
@@ -65,10 +67,10 @@ def _limits(program: Program, peaks: list[int], max_vgprs: int) -> list[int]:
 
 def _number(intervals: list[Interval]) -> int:
     """Greedy numbering in order of start needs no more numbers than are live at once. Returns how many."""
-    by_end = sorted(intervals, key=lambda interval: interval.end)
+    by_end = sorted(intervals, key=attrgetter("end"))
     free: list[int] = []
     count = ended = 0
-    for interval in sorted(intervals, key=lambda interval: interval.start):
+    for interval in sorted(intervals, key=attrgetter("start")):
         while by_end[ended].end < interval.start:
             free.append(by_end[ended].number)
             ended += 1

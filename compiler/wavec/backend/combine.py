@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from wavec.backend import program as wave
 from wavec.backend.costs import registers_per_access
 from wavec.backend.program import Access, Instruction, Program, Reg
@@ -21,6 +23,7 @@ Key = tuple[int, ...]
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Span:
     """An access that another may still join."""
 
@@ -68,13 +71,15 @@ class _Span:
 def combine_accesses(program: Program, max_vgprs: int) -> None:
     code, max_sgprs = program.code, program.target.max_sgprs
     gone: set[int] = set()
-    written_at: dict[Reg, int] = {}
+    written_at = [[-1] * count for count in program.register_counts]
+    is_empty = True
     loads: list[dict[Key, list[_Span]]] = [{}, {}, {}, {}]  # By memory: those that nothing has been stored since.
     stores: list[list[_Span]] = [[], [], [], []]  # By memory: those that nothing has been loaded since.
     for position, instruction in enumerate(code):
         access, kind = instruction.access, instruction.op
         if kind <= wave.TRAP or kind in _FENCES or (access is not None and not access.is_plain):
-            loads, stores = [{}, {}, {}, {}], [[], [], [], []]
+            if not is_empty:
+                loads, stores, is_empty = [{}, {}, {}, {}], [[], [], [], []], True
         elif kind == wave.IMAGE:  # A texel buffer may be any buffer's memory.
             stores[0] = []
             if not instruction.dests:
@@ -84,6 +89,7 @@ def combine_accesses(program: Program, max_vgprs: int) -> None:
             registers = max_sgprs if instruction.unit == wave.SMEM else max_vgprs
             widest = min(registers_per_access(instruction.unit), registers // _SHARE_OF_FILE)
             span = _Span(instruction, access, position, _key(instruction, access, position, written_at), widest)
+            is_empty = False
             if kind == wave.LOAD:
                 stores[memory] = []
                 _join_earlier(span, loads[memory].setdefault(span.key, []), gone)
@@ -91,8 +97,13 @@ def combine_accesses(program: Program, max_vgprs: int) -> None:
                 loads[memory] = {}
                 _take_earlier(span, stores[memory], written_at, gone)
         for reg in instruction.dests:
-            written_at[reg] = position
-    program.code = [instruction for position, instruction in enumerate(code) if position not in gone]
+            written_at[reg.file][reg.number] = position
+    if gone:
+        program.code = [instruction for position, instruction in enumerate(code) if position not in gone]
+
+
+def _last_write(written_at: list[list[int]], reg: Reg) -> int:
+    return written_at[reg.file][reg.number] if reg.file < wave.CONSTANT else -1
 
 
 def _is_read_only(program: Program, instruction: Instruction, access: Access) -> bool:
@@ -103,13 +114,13 @@ def _is_read_only(program: Program, instruction: Instruction, access: Access) ->
     return is_known and not resources[index].is_writable
 
 
-def _key(instruction: Instruction, access: Access, position: int, written_at: dict[Reg, int]) -> Key:
+def _key(instruction: Instruction, access: Access, position: int, written_at: list[list[int]]) -> Key:
     """Equal for accesses that differ only in their constant offsets."""
     if access.size < 4:
         return (position,)  # Narrow elements would need packing.
     key = [access.space, instruction.unit, access.size, access.kind if instruction.op == wave.STORE else 0]
     for reg in instruction.sources[: access.address_sources()]:
-        key += [reg.file, reg.number, written_at.get(reg, -1)]
+        key += [reg.file, reg.number, _last_write(written_at, reg)]
     return tuple(key)
 
 
@@ -128,11 +139,11 @@ def _join_earlier(span: _Span, earlier: list[_Span], gone: set[int]) -> None:
     earlier.append(span)
 
 
-def _take_earlier(span: _Span, earlier: list[_Span], written_at: dict[Reg, int], gone: set[int]) -> None:
+def _take_earlier(span: _Span, earlier: list[_Span], written_at: list[list[int]], gone: set[int]) -> None:
     """Only the latest store can move down, since it passes no other."""
     while earlier:
         latest = earlier[-1]
-        if any(written_at.get(reg, -1) > latest.position for reg in latest.data()) or not span.take_in(latest):
+        if any(_last_write(written_at, reg) > latest.position for reg in latest.data()) or not span.take_in(latest):
             break
         gone.add(earlier.pop().position)
     earlier.append(span)

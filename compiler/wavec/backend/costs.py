@@ -81,6 +81,7 @@ _EXPANSIONS: Final[dict[int, tuple[int, int]]] = {
     GLSL + Glsl.Step: (2, 3),
     GLSL + Glsl.SmoothStep: (7, 16),
 }
+_SINGLE: Final[tuple[int, ...]] = (1, 1)
 # By a constant, an integer division is a multiplication and shifts, and a float division is one multiplication.
 _BY_CONSTANT: Final[dict[int, int]] = {op.UDiv: 2, op.UMod: 4, op.SDiv: 4, op.SRem: 6, op.SMod: 8, op.FDiv: 1}
 _TRANSCENDENTAL: Final = frozenset([op.FDiv, op.FRem, op.FMod, *range(GLSL + Glsl.Sin, GLSL + Glsl.InverseSqrt + 1)])
@@ -98,20 +99,22 @@ LATENCY: Final = {wave.SMEM: 30, wave.VMEM: 320, wave.LDS: 40}
 
 def arithmetic_cost(instruction: Instruction) -> int:
     operation = instruction.number
-    is_wide = 64 in instruction.widths
-    if operation in _BY_CONSTANT and not is_wide and instruction.sources[-1].file == wave.CONSTANT:
+    is_wide = False
+    for width in instruction.widths:
+        is_wide = is_wide or width == 64
+    if not is_wide and instruction.sources[-1].file == wave.CONSTANT and operation in _BY_CONSTANT:
         divisor = instruction.sources[-1].number
         is_shift = operation in (op.UDiv, op.UMod) and divisor & (divisor - 1) == 0
         return 1 if is_shift else _BY_CONSTANT[operation]
     if operation == op.FDiv and instruction.sources[0].file == wave.CONSTANT and instruction.sources[0].number == _ONE:
         return 1
-    narrow, wide = _EXPANSIONS.get(operation, (1, 1))
+    narrow, wide = _EXPANSIONS.get(operation, _SINGLE)
     return wide if is_wide else narrow
 
 
 def machine_instructions(operation: int, is_wide: bool, by_constant: bool) -> int:
     """For passes, which know only whether the last operand is a constant. Extra passes of the unit count too."""
-    narrow, wide = _EXPANSIONS.get(operation, (1, 1))
+    narrow, wide = _EXPANSIONS.get(operation, _SINGLE)
     if by_constant and not is_wide and operation in _BY_CONSTANT:
         return _BY_CONSTANT[operation]
     return (wide if is_wide else narrow) + (TRANSCENDENTAL_PASSES - 1 if operation in _TRANSCENDENTAL else 0)

@@ -10,7 +10,7 @@ from typing import Final, final
 
 from wavec.backend.program import CONSTANT, JUMP, LABEL, MOVE, TRAP, VECTOR, Instruction, Program, Reg
 
-_TRIPS_BY_DEPTH: Final = (1, 8, 64, 512)
+_TRIPS_BY_DEPTH: Final = [1, 8, 64, 512]
 
 
 @final

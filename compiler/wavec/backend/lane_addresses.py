@@ -34,9 +34,12 @@ def settle_addresses(program: Program) -> None:
 
 
 def _with_kept_addresses(instruction: Instruction, claims: dict[Reg, Instruction]) -> Instruction:
-    if not any(reg in claims for reg in instruction.sources):
-        return instruction
-    return instruction.reading([claims[reg].sources[0] if reg in claims else reg for reg in instruction.sources])
+    for source in instruction.sources:
+        if source.file == wave.VECTOR and source in claims:
+            return instruction.reading(
+                [claims[reg].sources[0] if reg in claims else reg for reg in instruction.sources]
+            )
+    return instruction
 
 
 def _recomputed(code: list[Instruction], claims: dict[Reg, Instruction]) -> list[Instruction]:

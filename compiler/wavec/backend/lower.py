@@ -40,6 +40,7 @@ def lower(
     module = Module()
     try:
         read_into(module, spirv)
+        module.forget_input()
         shared = Shared(module, mode, None if mode == REFERENCE else Divergence(module, target.wave_size))
         evaluate_globals(shared, target, spec_values or {})
         return [_lower_entry_point(shared, entry_point, target) for entry_point in module.entry_points]
@@ -96,7 +97,7 @@ def _read_modes(selection: Selection, function: Inst) -> None:
 
 def _select_code(selection: Selection, entry_point: Inst) -> None:
     builder, module = selection.builder, selection.module
-    limit = _INSTRUCTION_ALLOWANCE + _INSTRUCTIONS_PER_INSTRUCTION * len(module.input)
+    limit = _INSTRUCTION_ALLOWANCE + _INSTRUCTIONS_PER_INSTRUCTION * module.input_size
     EntryPointWalk(selection, limit).select(module.function_of[entry_point.args[0]])
     for variable in entry_point.args[1:]:
         if variable.literals[0] == StorageClass.Output and initializer_of(variable) is not None:

@@ -17,6 +17,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i32, mypyc_attr
+
 from wavec.backend.layout import Layout
 from wavec.targets import Target
 
@@ -110,6 +112,7 @@ DESCRIPTOR_SHIFT: Final = 20
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Reg:
     """`number` is virtual and dense within its file until allocation makes it physical."""
 
@@ -117,9 +120,11 @@ class Reg:
         self.file = file
         self.number = number
         self.is_variable = False  # It may be read in one trip of a loop for what an earlier trip wrote.
+        self.mark: i32 = 0  # Set to a `Program.new_mark` by a sweep over the code, in place of a set of registers.
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Access:
     def __init__(self, space: int, offset: int, size: int, kind: int) -> None:
         self.space = space
@@ -182,6 +187,7 @@ _NO_WIDTHS: Final[list[int]] = []
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Instruction:
     def __init__(self, op: int, unit: int, dests: list[Reg], sources: list[Reg], number: int = 0) -> None:
         self.op = op
@@ -189,7 +195,7 @@ class Instruction:
         self.dests = dests
         self.sources = sources
         self.number = number
-        self.widths = _NO_WIDTHS
+        self.widths = _NO_WIDTHS  # May be shared: replace it, never edit it.
         self.access: Access | None = None
         self.image: ImageAccess | None = None
         self.group: Group | None = None
@@ -257,6 +263,11 @@ class Program:
         self.source_blocks = 0  # How many blocks `COVER` can name.
         self.unsupported = ""  # Why the simulator cannot run it, if it cannot.
         self.is_complete = True  # False when it could not even be selected, and has no code.
+        self._marks = 0
+
+    def new_mark(self) -> int:
+        self._marks += 1
+        return self._marks
 
     @staticmethod
     def refused(name: str, model: int, target: Target, reason: str) -> Program:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from wavec.backend import program as wave
 from wavec.backend.program import Instruction, Program, Reg
 from wavec.backend.select.cleanup import clean_up
+from wavec.ir.structure import mix
 
 
 def simplify(program: Program) -> None:
@@ -12,7 +13,7 @@ def simplify(program: Program) -> None:
         program.code = [instruction for instruction in program.code if _settle(instruction)]
         clean_up(program)  # Removes what is now unreachable,
         clean_up(program)  # and then what only that code read.
-    program.code = _without_repeats(program.code)
+    program.code = _without_repeats(program)
 
 
 def _jumps_on_constant(instruction: Instruction) -> bool:
@@ -29,28 +30,55 @@ def _settle(instruction: Instruction) -> bool:
     return is_taken
 
 
-def _without_repeats(code: list[Instruction]) -> list[Instruction]:
+def _without_repeats(program: Program) -> list[Instruction]:
     """Reuse arithmetic done since the last control instruction, so by the same lanes, on registers written once."""
-    is_rewritten: dict[Reg, bool] = {}
-    for instruction in code:
+    is_written, is_rewritten, is_replaced = program.new_mark(), program.new_mark(), program.new_mark()
+    for instruction in program.code:
         for reg in instruction.dests:
-            is_rewritten[reg] = reg.is_variable or reg in is_rewritten
+            reg.mark = is_rewritten if reg.is_variable or reg.mark >= is_written else is_written
     replacements: dict[Reg, Reg] = {}
-    known: dict[tuple[int, ...], Instruction] = {}
+    known: dict[int, Instruction] = {}
     kept: list[Instruction] = []
-    for instruction in code:
+    for instruction in program.code:
         if instruction.op <= wave.TRAP and known:
-            known = {}
-        if replacements:
+            known.clear()
+        if _any_marked(instruction.sources, is_replaced):
             instruction.sources = [replacements.get(reg, reg) for reg in instruction.sources]
         if instruction.op == wave.ALU or instruction.op == wave.AFFINE:
-            key = [instruction.op, instruction.number, instruction.dests[0].file, *instruction.widths]
-            key += [reg.number * 8 + reg.file for reg in instruction.sources]
-            earlier = known.setdefault(tuple(key), instruction)
-            if earlier is not instruction and not any(
-                is_rewritten.get(reg, False) for reg in instruction.sources + instruction.dests + earlier.dests
+            earlier = known.setdefault(_hash(instruction), instruction)
+            if (
+                earlier is not instruction
+                and _computes_the_same(earlier, instruction)
+                and not _any_marked(instruction.sources + instruction.dests + earlier.dests, is_rewritten)
             ):
-                replacements.update(zip(instruction.dests, earlier.dests, strict=True))
+                for reg, replacement in zip(instruction.dests, earlier.dests, strict=True):
+                    reg.mark, replacements[reg] = is_replaced, replacement
                 continue
         kept.append(instruction)
     return kept
+
+
+def _any_marked(regs: list[Reg], mark: int) -> bool:
+    for reg in regs:
+        if reg.mark == mark:
+            return True
+    return False
+
+
+def _hash(instruction: Instruction) -> int:
+    key = mix(mix(instruction.op, instruction.number), instruction.dests[0].file)
+    for width in instruction.widths:
+        key = mix(key, width)
+    for reg in instruction.sources:
+        key = mix(key, reg.number * 8 + reg.file)
+    return key
+
+
+def _computes_the_same(first: Instruction, second: Instruction) -> bool:
+    return (
+        first.op == second.op
+        and first.number == second.number
+        and first.dests[0].file == second.dests[0].file
+        and first.widths == second.widths
+        and [(reg.file, reg.number) for reg in first.sources] == [(reg.file, reg.number) for reg in second.sources]
+    )

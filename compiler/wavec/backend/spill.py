@@ -51,6 +51,9 @@ def insert_spill_code(liveness: Liveness, files: list[list[Interval]]) -> list[I
         if instruction.op == MOVE and instruction.sources[0].file < CONSTANT:
             if liveness.of(instruction.sources[0]) is liveness.of(instruction.dests[0]):
                 continue
+        if not _any_spilled(liveness, instruction.sources) and not _any_spilled(liveness, instruction.dests):
+            code.append(instruction)
+            continue
         reloaded: dict[Interval, Reg] = {}
         spilled: dict[Interval, Reg] = {}
         instruction.sources = [_stand_in(liveness, reg, 2 * index, reloaded, files) for reg in instruction.sources]
@@ -61,6 +64,13 @@ def insert_spill_code(liveness: Liveness, files: list[list[Interval]]) -> list[I
         for slot, reg in spilled.items():
             code.append(Instruction(SPILL, VMEM if reg.file == VECTOR else SALU, [], [reg], slot.number))
     return code
+
+
+def _any_spilled(liveness: Liveness, regs: list[Reg]) -> bool:
+    for reg in regs:
+        if reg.file < CONSTANT and liveness.of(reg).is_spilled:
+            return True
+    return False
 
 
 def _stand_in(

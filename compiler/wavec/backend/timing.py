@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from wavec.backend import abi, costs
 from wavec.backend import program as wave
 from wavec.backend.program import CONSTANT, Instruction, Program
@@ -21,11 +23,11 @@ class Timing:
         self.latency = [0] * len(program.code)  # Further cycles until the results can be read.
         target = program.target
         inputs = abi.Inputs(program)
-        fused = _fused_multiplies(program)
+        is_fused = _fused_multiplies(program)
         vector_cycles = -(-target.wave_size // target.lanes_per_cycle)
         for index, instruction in enumerate(program.code):
             unit, count = costs.expansion(instruction, target, inputs)
-            if unit == wave.NO_UNIT or index in fused:
+            if unit == wave.NO_UNIT or is_fused[index]:
                 continue
             moves = costs.operand_moves(instruction)
             self.units[unit] += count
@@ -37,27 +39,37 @@ class Timing:
             self.latency[index] = costs.LATENCY.get(unit, 0)
 
 
-def _fused_multiplies(program: Program) -> set[int]:
-    """The indices of float multiplications whose one reader is an addition, which then does both."""
+@final
+@mypyc_attr(acyclic=True)
+class _Product:
+    def __init__(self, index: int) -> None:
+        self.index = index
+        self.reads = 0
+        self.reader = 0
+
+
+def _fused_multiplies(program: Program) -> list[bool]:
+    """By index, whether it is a float multiplication whose one reader is an addition, which then does both."""
     code = program.code
-    writers = [[-1] * count for count in program.register_counts]
-    readers: dict[int, list[int]] = {}
+    holders: list[list[_Product | None]] = [[None] * count for count in program.register_counts]
+    products: list[_Product] = []
     for index, instruction in enumerate(code):
         for reg in instruction.sources:
-            if reg.file < CONSTANT and (writer := writers[reg.file][reg.number]) >= 0:
-                readers[writer].append(index)
-        is_product = _is_operation(instruction, op.FMul)
-        if is_product:
-            readers[index] = []
-        for position, reg in enumerate(instruction.dests):
-            if reg.file < CONSTANT:
-                writers[reg.file][reg.number] = index if is_product and position == 0 else -1
-    by_addition = {
-        uses[0]: product
-        for product, uses in readers.items()
-        if len(uses) == 1 and (_is_operation(code[uses[0]], op.FAdd) or _is_operation(code[uses[0]], op.FSub))
-    }
-    return set(by_addition.values())
+            if reg.file < CONSTANT and (read := holders[reg.file][reg.number]) is not None:
+                read.reads += 1
+                read.reader = index
+        for reg in instruction.dests:
+            holders[reg.file][reg.number] = None
+        if _is_operation(instruction, op.FMul):
+            products.append(_Product(index))
+            holders[instruction.dests[0].file][instruction.dests[0].number] = products[-1]
+    is_fused, has_product = [False] * len(code), [False] * len(code)
+    for product in reversed(products):
+        reader = code[product.reader]
+        if product.reads == 1 and (_is_operation(reader, op.FAdd) or _is_operation(reader, op.FSub)):
+            is_fused[product.index] = not has_product[product.reader]
+            has_product[product.reader] = True
+    return is_fused
 
 
 def _is_operation(instruction: Instruction, operation: int) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i32, mypyc_attr
 
 from wavec.spirv import op
 from wavec.spirv.opcode_traits import IS_BRANCH
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 NO_ARGS: Final[list[Inst]] = []
 NO_LITERALS: Final[list[int]] = []
-_NO_BLOCKS: Final[list[Block]] = []
+NO_BLOCKS: Final[list[Block]] = []
 
 
 @final
@@ -52,6 +52,7 @@ class Inst:
         "first_use",
         "id",
         "index",
+        "is_debug_global",
         "layout",
         "literals",
         "location",
@@ -67,13 +68,16 @@ class Inst:
         self.op = opcode
         self.index = index  # Dense in the module, for side tables.
         self.id = 0  # The result id in the input, or 0.
-        self.offset = 0  # The first word in the input, or 0.
+        self.offset: i32 = 0  # The first word in the input, or 0.
+        self.use_count: i32 = 0
+        # The import of a DebugInfo set, or one of that set's instructions ahead of the functions. Nothing replaces
+        # these, and they are most of a debug build's operands, so their uses are counted but not listed.
+        self.is_debug_global = False
         self.type: Inst | None = None
         self.args: list[Inst] = NO_ARGS
         self.literals: list[int] = NO_LITERALS
         self.layout: list[bool] | None = None  # Which operand words are ids, where the opcode does not tell.
         self.first_use: Use | None = None
-        self.use_count = 0
         self.block: Block | None = None
         self.prev: Inst | None = None
         self.next: Inst | None = None
@@ -112,9 +116,23 @@ class Inst:
         found.reverse()  # Oldest first.
         return found
 
+    def is_used_by_code(self) -> bool:
+        """Whether any user is not debug information."""
+        use = self.first_use
+        while use is not None:
+            args = use.user.args
+            if use.slot < len(args) and args[use.slot] is self:
+                if not args[0].is_debug_global:
+                    return True
+                use = use.next
+            else:
+                return any(not user.args[0].is_debug_global for user in self.users())  # Drops the stale records.
+        return False
+
     def add_use(self, user: Inst, slot: int) -> None:
-        self.first_use = Use(user, slot, self.first_use)
         self.use_count += 1
+        if not self.is_debug_global:
+            self.first_use = Use(user, slot, self.first_use)
 
     def set_arg(self, slot: int, value: Inst) -> None:
         old = self.args[slot]
@@ -239,17 +257,20 @@ def is_member_decoration(annotation: Inst) -> bool:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Location:
     """The source position and debug scope in force at an instruction.
 
     The instructions that set these are kept out of the blocks, so that they cannot change what a pass does.
     """
 
+    __slots__ = ("debug_line", "line", "markers", "scope")
+
     def __init__(self, line: Inst | None, debug_line: Inst | None, scope: Inst | None) -> None:
         self.line = line  # OpLine
         self.debug_line = debug_line  # DebugLine
         self.scope = scope  # DebugScope
-        self.markers: list[Inst] = []  # The run of such instructions as it stood in the input.
+        self.markers = NO_ARGS  # The run of such instructions as it stood in the input.
 
 
 @final
@@ -266,8 +287,8 @@ class Block:
         self.last: Inst | None = None
         # Filled in by the `Cfg` analysis, and as fresh as it is.
         self.index = -1
-        self.predecessors: list[Block] = _NO_BLOCKS
-        self.successors: list[Block] = _NO_BLOCKS
+        self.predecessors: list[Block] = NO_BLOCKS
+        self.successors: list[Block] = NO_BLOCKS
 
     def terminator(self) -> Inst:
         last = self.last
@@ -296,7 +317,11 @@ class Block:
         if not IS_BRANCH[terminator.op]:
             return []
         args = terminator.args
-        return [args[slot].parent() for slot in range(0 if terminator.op == op.Branch else 1, len(args))]
+        if terminator.op == op.Branch:
+            return [args[0].parent()]
+        if terminator.op == op.BranchConditional:
+            return [args[1].parent(), args[2].parent()]
+        return [args[slot].parent() for slot in range(1, len(args))]
 
     def instructions(self) -> list[Inst]:
         """A snapshot, so the block may be changed while it is walked."""
@@ -349,7 +374,7 @@ class Block:
 
     def release(self) -> None:
         self.first = self.last = None
-        self.predecessors = self.successors = _NO_BLOCKS
+        self.predecessors = self.successors = NO_BLOCKS
 
 
 @final

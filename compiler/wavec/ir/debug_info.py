@@ -11,17 +11,12 @@ NOT_DEBUG: Final = -1
 
 def debug_opcode(module: Module, inst: Inst) -> int:
     """The `DebugInfo` number of `inst`, or `NOT_DEBUG`. The sets agree on the numbers they share."""
-    if (
-        module.has_debug_info
-        and (inst.op == op.ExtInst or inst.op == op.ExtInstWithForwardRefsKHR)
-        and module.imports[inst.args[0]].is_debug_info
-    ):
-        return inst.literals[0]
-    return NOT_DEBUG
+    return inst.literals[0] if is_debug(module, inst) else NOT_DEBUG
 
 
 def is_debug(module: Module, inst: Inst) -> bool:
-    return debug_opcode(module, inst) != NOT_DEBUG
+    is_extended = inst.op == op.ExtInst or inst.op == op.ExtInstWithForwardRefsKHR
+    return is_extended and module.has_debug_info and inst.args[0].is_debug_global
 
 
 def is_non_semantic(module: Module, inst: Inst) -> bool:

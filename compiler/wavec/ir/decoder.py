@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
-from wavec.errors import Diagnostic, InvalidModuleError, malformed
+from wavec.errors import InvalidModuleError, malformed
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.spirv import grammar, op
@@ -12,6 +12,9 @@ from wavec.spirv.grammar import CORE, OPCODE_LIMIT, Entry
 from wavec.spirv.opcode_traits import DESCRIBES_TARGET, LEADING_IDS
 from wavec.spirv.scanner import Scanner
 from wavec.spirv.words import HEADER_WORDS, module_words
+
+if TYPE_CHECKING:
+    from wavec.diagnostic import Diagnostic
 
 _UNDEFINED: Final = -1  # The opcode of an instruction that has been referred to but not yet seen.
 _MAX_REPORTED: Final = 100
@@ -68,6 +71,7 @@ class _Decoder:
         self.by_id: list[Inst | None] = [None] * min(module.bound, len(module.words))
         self.by_large_id: dict[int, Inst] = {}
         self.undefined = 0
+        self.is_past_globals = False
 
     def run(self) -> None:
         words, scanner, instructions = self.words, self.scanner, self.module.input
@@ -90,6 +94,11 @@ class _Decoder:
             offset = scanner.end
             self._read_operands(inst, position, offset)
             instructions.append(inst)
+            if opcode == op.ExtInstImport:
+                inst.is_debug_global = scanner.imports[inst.id].is_debug_info
+            elif opcode == op.Function:
+                self.is_past_globals = True
+        self.module.input_size = len(instructions)
         if self.undefined:
             raise InvalidModuleError(self._undefined_ids())
         self.module.first_use = scanner.first_use
@@ -99,7 +108,10 @@ class _Decoder:
         opcode = inst.op
         shape = _SHAPES[opcode]
         ids_end = position + _REQUIRED[opcode]
-        if shape == _SCAN or end < ids_end or (shape == _EXACTLY and end != ids_end):
+        if opcode == op.ExtInst and end >= position + 2 and self._is_non_semantic_set(self.words[position]):
+            inst.literals = [self.words[position + 1]]
+            inst.args = self._lookup_all(position + 1, end, self._lookup(self.words[position]))
+        elif shape == _SCAN or end < ids_end or (shape == _EXACTLY and end != ids_end):
             self._scan_operands(inst, position)
         else:
             words = self.words
@@ -108,14 +120,35 @@ class _Decoder:
             elif ids_end < end:
                 inst.literals = words[ids_end:end]
             if position < ids_end:
-                args = [inst] * (ids_end - position)
-                for slot in range(ids_end - position):
-                    args[slot] = self._lookup(words[position + slot])
-                inst.args = args
-        if not DESCRIBES_TARGET[opcode]:
-            args = inst.args
+                inst.args = self._lookup_all(position, ids_end, self._lookup(words[position]))
+        args = inst.args
+        if opcode == op.ExtInst and args[0].is_debug_global:
+            self._add_debug_uses(inst)
+        elif not DESCRIBES_TARGET[opcode]:
             for slot in range(len(args)):
                 args[slot].add_use(inst, slot)
+
+    def _add_debug_uses(self, inst: Inst) -> None:
+        """A constant is not told of these users: at worst they keep a duplicate of it alive."""
+        inst.is_debug_global = not self.is_past_globals
+        args = inst.args
+        for slot in range(len(args)):
+            if args[slot].op == op.Constant:
+                args[slot].use_count += 1
+            else:
+                args[slot].add_use(inst, slot)
+
+    def _lookup_all(self, start: int, end: int, first: Inst) -> list[Inst]:
+        """The ids from `start` to `end`, with `first` in place of the one at `start`."""
+        words, args = self.words, [first] * (end - start)
+        for slot in range(1, end - start):
+            args[slot] = self._lookup(words[start + slot])
+        return args
+
+    def _is_non_semantic_set(self, number: int) -> bool:
+        """Its instructions take nothing but ids."""
+        imported = self.scanner.imports.get(number)
+        return imported is not None and imported.non_semantic
 
     def _scan_operands(self, inst: Inst, position: int) -> None:
         words, scanner = self.words, self.scanner
@@ -183,6 +216,8 @@ class _Decoder:
         return inst
 
     def _undefined_ids(self) -> list[Diagnostic]:
+        from wavec.diagnostic import Diagnostic
+
         missing = [inst for inst in self.module.arena if inst.op == _UNDEFINED]
         return [
             Diagnostic(code="id.undefined", message=f"%{inst.id} is used but never defined", offset=inst.offset)

@@ -71,7 +71,7 @@ def _effect_table() -> bytes:
         (READS, [op.Load, op.ImageRead, op.ImageSparseRead, op.IsHelperInvocationEXT, *opcodes_named("OpRayQueryGet")]),
         (READS, [op.Phi, op.Variable]),
         (CONVERGENT, [*opcodes_in("Non-Uniform"), op.GroupNonUniformRotateKHR]),
-        (CONVERGENT, [opcode for opcode in opcodes_named("OpSubgroup") if opcode in opcodes_in("Group")]),
+        (CONVERGENT, sorted({*opcodes_named("OpSubgroup")} & {*opcodes_in("Group")})),
         (WRITES, [*opcodes_named("OpCooperative"), *_opcodes_ending("QCOM")]),
         (CONVERGENT, [op.CooperativeMatrixMulAddKHR, op.CooperativeMatrixMulAddNV]),
         (PURE, [op.CooperativeMatrixLengthKHR, op.CooperativeMatrixLengthNV]),
@@ -116,11 +116,11 @@ def effect_of(module: Module, inst: Inst) -> int:
         if (inst.op == op.ImageFetch or inst.op == op.ImageSparseFetch) and len(inst.literals):
             return WRITES if inst.literals[0] & ImageOperands.VolatileTexel else PURE
         return _EFFECTS[inst.op]
-    imported = module.imports[inst.args[0]]
-    if imported.is_debug_info:
+    imported = inst.args[0]
+    if imported.is_debug_global:
         return DESCRIBES
-    if imported.name != "GLSL.std.450":
-        return SPECULATABLE if imported.name == "SPV_AMD_shader_trinary_minmax" else WRITES
+    if imported is not module.glsl and (name := module.imports[imported].name) != "GLSL.std.450":
+        return SPECULATABLE if name == "SPV_AMD_shader_trinary_minmax" else WRITES
     number = inst.literals[0]
     if number == Glsl.Modf or number == Glsl.Frexp:
         return WRITES

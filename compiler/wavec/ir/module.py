@@ -36,6 +36,7 @@ class Module:
         self.has_debug_info = False  # Whether it imports a DebugInfo set.
         self.function_of: dict[Inst, Function] = {}
         self.changed = False
+        self.input_size = 0  # In instructions. Budgets for growth go by it.
 
         # The input as it was read, for the validator.
         self.words: list[int] = []
@@ -114,15 +115,20 @@ class Module:
     def defined_functions(self) -> list[Function]:
         return [function for function in self.functions if function.blocks]
 
+    def forget_input(self) -> None:
+        """Free what only diagnostics need."""
+        self.words, self.input = [], []
+
     def release(self) -> None:
         """Break every reference cycle, so that the module is freed at once and without recursion."""
         for function in self.function_of.values():
             function.control_flow_changed()
             function.blocks = []
-        for block in self._blocks:
-            block.release()
-        for inst in self.arena:
-            inst.release()
+        self.forget_input()
+        while self._blocks:
+            self._blocks.pop().release()
+        while self.arena:  # Users mostly come later, so most instructions are freed here, while they are in the cache.
+            self.arena.pop().release()
 
 
 def _without_removed(instructions: list[Inst]) -> list[Inst]:

@@ -83,7 +83,10 @@ class _Reader:
             location = Location(None, None, None)
         elif self.location_used:
             location = Location(location.line, location.debug_line, location.scope)
-        location.markers.append(marker)
+        if location.markers:
+            location.markers.append(marker)
+        else:
+            location.markers = [marker]
         self.location = location
         self.location_used = False
         return location

@@ -1,15 +1,19 @@
 """Facts about a module that go into reports."""
 
-from typing import Final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
 
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug, is_non_semantic
 from wavec.ir.module import Module
-from wavec.results import EntryPoint
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionModel
 from wavec.spirv.grammar import enumerant_name
 from wavec.spirv.words import decode_string
+
+if TYPE_CHECKING:
+    from wavec.results import EntryPoint
 
 _STAGES: Final = {
     ExecutionModel.Vertex: "vertex",
@@ -41,6 +45,8 @@ def entry_point_name(entry_point: Inst) -> str:
 
 
 def entry_points_of(module: Module) -> tuple[EntryPoint, ...]:
+    from wavec.results import EntryPoint
+
     return tuple(
         [EntryPoint(name=entry_point_name(inst), stage=stage_name(inst.literals[0])) for inst in module.entry_points]
     )

@@ -14,6 +14,7 @@ from wavec.spirv.opcode_traits import LEADING_IDS, opcode_set
 from wavec.spirv.words import MAGIC, MAX_ID_BOUND, MAX_INSTRUCTION_WORDS, to_bytes
 
 _HAS_RESULT: Final = opcode_set([entry.value for entry in CORE.by_value.values() if entry.has_result])
+_CHUNK_WORDS: Final = 4096  # A word takes ten times as much memory in a list as in bytes.
 
 
 def write(module: Module) -> bytes:
@@ -27,6 +28,7 @@ class _Writer:
         self.module = module
         self.verbatim = not module.changed
         self.out: list[int] = []
+        self.chunks: list[bytes] = []
         self.ids = [inst.id for inst in module.arena] if self.verbatim else [0] * len(module.arena)
         self.bound = module.bound if self.verbatim else 1
         self.location: Location | None = None
@@ -58,12 +60,17 @@ class _Writer:
         if self.bound > MAX_ID_BOUND and not self.verbatim:
             raise Error(f"the optimised module needs {self.bound} ids, and SPIR-V allows {MAX_ID_BOUND}")
         header = [MAGIC, module.version, module.generator, self.bound, 0]
-        return b"".join([to_bytes(part) for part in (header, head, self.out, annotations, body)])
+        return b"".join([to_bytes(header), *head, *self._take(), *annotations, *body])
 
-    def _take(self) -> list[int]:
-        out = self.out
+    def _take(self) -> list[bytes]:
+        self._flush()
+        chunks = self.chunks
+        self.chunks = []
+        return chunks
+
+    def _flush(self) -> None:
+        self.chunks.append(to_bytes(self.out))
         self.out = []
-        return out
 
     def _emit_annotations(self) -> None:
         ids = self.ids
@@ -143,16 +150,21 @@ class _Writer:
     def _change_marker(self, old: Inst | None, new: Inst | None, ending: int) -> Inst | None:
         if new is None:
             if old is not None:
-                self._emit_marker(old, ending, [])
+                self._emit_marker(old, ending, 1)
         elif new is not old:
-            self._emit_marker(new, new.literals[0], new.args[1:])
+            self._emit_marker(new, new.literals[0], len(new.args))
         return new
 
-    def _emit_marker(self, like: Inst, number: int, args: list[Inst]) -> None:
+    def _emit_marker(self, like: Inst, number: int, arg_count: int) -> None:
         # One marker may be written many times, so each copy takes an id of its own.
-        operands = [self._id(like.result_type()), self._fresh_id(), self._id(like.args[0]), number]
-        operands += [self._id(arg) for arg in args]
-        self.out += [(len(operands) + 1) << 16 | op.ExtInst, *operands]
+        out = self.out
+        out.append((arg_count + 4) << 16 | op.ExtInst)
+        out.append(self._id(like.result_type()))
+        out.append(self._fresh_id())
+        out.append(self._id(like.args[0]))
+        out.append(number)
+        for slot in range(1, arg_count):
+            out.append(self._id(like.args[slot]))
 
     def _fresh_id(self) -> int:
         self.bound += 1
@@ -193,6 +205,8 @@ class _Writer:
         if count > MAX_INSTRUCTION_WORDS:
             raise Error(f"an {opcode_name(opcode)} needs {count} words, and SPIR-V allows {MAX_INSTRUCTION_WORDS}")
         out[start] = count << 16 | opcode
+        if start > _CHUNK_WORDS:
+            self._flush()
 
     def _emit_interleaved(self, args: list[Inst], literals: list[int], layout: list[bool]) -> int:
         slot = position = 0

@@ -50,6 +50,8 @@ class LaneSteps:
         code = [inst for block in cfg_of(function).order for inst in block.instructions() if inst.type is not None]
         for _ in range(_ROUNDS):
             for inst in code:
+                if not self._may_step(inst):
+                    continue
                 steps = self._evaluate(inst)
                 if any(steps) or inst in self._steps:
                     if steps != self._steps.get(inst):
@@ -86,14 +88,20 @@ class LaneSteps:
     def _of(self, value: Inst) -> list[int]:
         return self._steps.get(value) or [0] * lane_count(value.type)
 
+    def _may_step(self, inst: Inst) -> bool:
+        if inst.op != op.Phi and inst.op != op.Variable and effect_of(self._module, inst) > PURE:
+            return True
+        for arg in inst.args:
+            if arg in self._steps:
+                return True
+        return False
+
     def _evaluate(self, inst: Inst) -> list[int]:
         opcode, count = inst.op, lane_count(inst.type)
         if opcode == op.Load:
             return self._load(inst, count)
         if opcode != op.Phi and opcode != op.Variable and effect_of(self._module, inst) > PURE:
             return [UNCLEAR] * count
-        if not any(arg in self._steps for arg in inst.args):
-            return [0] * count
         if is_access_chain(inst) or opcode == op.PtrAccessChain:
             return [self._address(inst)]
         if opcode == op.Phi or opcode == op.Select:

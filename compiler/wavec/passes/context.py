@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import TYPE_CHECKING, final
 
 from wavec.analysis.float_rules import FloatRules
 from wavec.analysis.memory import MemoryFacts
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.pool import Pool
-from wavec.passes.remark_log import RemarkLog
 from wavec.targets import Target
+
+if TYPE_CHECKING:
+    from wavec.passes.remark_log import RemarkLog
 
 
 @final

@@ -14,16 +14,12 @@ from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
 
 _DEREF: Final = 0  # A DebugOperation.
+_DEBUG_VALUE: Final = [DebugInfo.DebugValue]
 
 
 def is_used(module: Module, value: Inst) -> bool:
     """Whether any code uses `value`. A pass that counted debug instructions would give other code for a debug build."""
-    if not value.use_count or not module.has_debug_info:
-        return value.use_count > 0
-    for user in value.users():
-        if not is_debug(module, user):
-            return True
-    return False
+    return value.use_count > 0 and (not module.has_debug_info or value.is_used_by_code())
 
 
 def forget(context: PassContext, gone: Inst) -> None:
@@ -97,11 +93,11 @@ def _declares(module: Module, inst: Inst) -> bool:
 
 def note_value(context: PassContext, declaration: Inst, value: Inst, position: Inst) -> None:
     """Say, ahead of `position`, that the declared source variable now holds `value`."""
-    module, args = context.module, list(declaration.args)
+    module, args = context.module, declaration.args[:]
     args[2] = value
     if declaration.literals[0] == DebugInfo.DebugValue:
         args[3] = _empty_expression(context, args[3])
-    module.new_before(position, op.ExtInst, declaration.type, args, [DebugInfo.DebugValue])
+    module.new_before(position, op.ExtInst, declaration.type, args, _DEBUG_VALUE)
 
 
 def _empty_expression(context: PassContext, like: Inst) -> Inst:

@@ -9,6 +9,8 @@ from wavec.errors import UsageError
 from wavec.passes.registry import PASS_NAMES, TAKES_OPTION, Step
 
 PIPELINE_NAME: Final = "O"
+_SIZE_PIPELINE_NAME: Final = "OS"
+_COPY_LOOPS: Final = ("loop-unroll", "loop-peel", "loop-fission")
 _MAX_OPTION: Final = 1_000_000
 
 _INTO_VALUES: Final = [
@@ -69,7 +71,10 @@ _TARGETED: Final = [*_INTO_VALUES, *_LOOPS, *_FOR_TARGET, *_CLEAN_UP, Step("code
 
 
 def plan(passes: Sequence[str] | None, has_target: bool = False) -> list[Step]:
-    """The steps for a list of pass names. None stands for the `-O` pipeline, and so does `O` in the list."""
+    """The steps for a list of pass names. None stands for the `-O` pipeline, and so does `O` in the list.
+
+    `Os` is the pipeline without the passes that copy loops.
+    """
     pipeline = _TARGETED if has_target else _PORTABLE
     if passes is None:
         return pipeline
@@ -79,6 +84,8 @@ def plan(passes: Sequence[str] | None, has_target: bool = False) -> list[Step]:
     for spelling in passes:
         if spelling.strip().upper() == PIPELINE_NAME:
             steps += pipeline
+        elif spelling.strip().upper() == _SIZE_PIPELINE_NAME:
+            steps += [step for step in pipeline if step.name not in _COPY_LOOPS]
         else:
             steps.append(_named_step(spelling))
     return steps

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from wavec.ir.core import Function
 from wavec.ir.summary import count_instructions
@@ -29,12 +29,14 @@ from wavec.passes.memory.single_block import forward_within_blocks
 from wavec.passes.memory.single_store import forward_single_stores
 from wavec.passes.memory.sroa import split_variables
 from wavec.passes.memory.ssa import rewrite_as_ssa
-from wavec.passes.remark_log import RemarkLog
 from wavec.passes.strip import strip_debug, strip_unused
 from wavec.passes.subgroups.fold_uniform import fold_subgroups
 from wavec.passes.subgroups.lower import lower_subgroups
 from wavec.passes.value_numbering import number_values
 from wavec.passes.vector_dce import eliminate_dead_components
+
+if TYPE_CHECKING:
+    from wavec.passes.remark_log import RemarkLog
 
 Pass = Callable[[PassContext], bool]
 """A pass gives True if it changed anything."""

@@ -6,6 +6,7 @@ from typing import Final, final
 
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import debug_opcode
+from wavec.ir.module import Module
 from wavec.ir.types import integer_value, is_op
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
@@ -123,7 +124,7 @@ class _Checker:
         self.lines: dict[Inst, list[bytes]] = {}
 
     def run(self) -> None:
-        users = instructions_from(self.imported)
+        users = instructions_from(self.context.module, self.imported)
         if self.is_shader:
             self._gather_texts(users)
         for inst in users:
@@ -204,8 +205,10 @@ class _Checker:
         self.context.error(inst, f"debug-info.{rule}", message)
 
 
-def instructions_from(imported: Inst) -> list[Inst]:
+def instructions_from(module: Module, imported: Inst) -> list[Inst]:
     """The instructions of an imported set, in file order."""
+    if imported.is_debug_global:
+        return [inst for inst in module.input if is_from(inst, imported)]
     users = {user.offset: user for user in imported.users() if is_from(user, imported)}
     return [users[offset] for offset in sorted(users)]
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from typing import Final
 
-from wavec.errors import Diagnostic
+from wavec.diagnostic import Diagnostic
 from wavec.ir.module import Module
 from wavec.ir.source import source_of
 from wavec.spirv.words import HEADER_WORDS

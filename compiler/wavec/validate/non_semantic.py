@@ -43,7 +43,7 @@ def _check_reflection(context: Context, imported: Inst, instructions: Instructio
         if entry.literals[0] == ExecutionModel.GLCompute
     }
     names = {number: entry.name for number, entry in instructions.by_value.items()}
-    for inst in instructions_from(imported):
+    for inst in instructions_from(context.module, imported):
         if inst.literals[0] not in names:
             continue
         name, operands = names[inst.literals[0]], inst.args[1:]

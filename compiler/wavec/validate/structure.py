@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from wavec.analysis.graph import DominatorTree, reverse_postorder
 from wavec.ir.core import Block, Function, Inst
 from wavec.spirv import op
@@ -27,6 +29,7 @@ _KIND_NAMES: Final = ("function", "selection", "switch", "case", "loop", "contin
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Region:
     """A construct. The header of a case is its switch's, and that of a continue construct its loop's."""
 
@@ -42,6 +45,7 @@ class _Region:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Node:
     def __init__(self, block: Block, region: _Region) -> None:
         self.block = block

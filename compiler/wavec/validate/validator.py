@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from wavec.environment import Environment
-from wavec.errors import Diagnostic
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
+from wavec.spirv.enums import Capability
 from wavec.spirv.grammar import OPCODE_LIMIT
 from wavec.spirv.opcode_traits import IS_CONSTANT, IS_TYPE
 from wavec.validate import control_flow, debug, features, functions
 from wavec.validate.constants import check_constant, check_operation
 from wavec.validate.context import Context, Rule
-from wavec.validate.diagnostics import describe_faults
 from wavec.validate.ids import check_ids
 from wavec.validate.instructions.rules import RULES
 from wavec.validate.interface.check import check_interface
@@ -25,6 +24,9 @@ from wavec.validate.stages import check_stage_limits
 from wavec.validate.storage_only import check_storage_only_types
 from wavec.validate.structure import check_maximal_reconvergence
 from wavec.validate.types import Types
+
+if TYPE_CHECKING:
+    from wavec.diagnostic import Diagnostic
 
 _OWN_RULES: Final[dict[int, Rule]] = {op.SpecConstantOp: check_operation}
 
@@ -44,8 +46,15 @@ _RULES: Final = _rule_table()
 def check_module(module: Module, environment: Environment) -> list[Diagnostic]:
     """The faults of a module that has been read but not changed."""
     context = Context(module, environment)
+    if context.vulkan and Capability.Kernel in module.capabilities and Capability.Shader not in module.capabilities:
+        message = "this is an OpenCL kernel, not a Vulkan shader: only the environments spv1.0 to spv1.6 take it"
+        context.error(None, "feature.environment", message)
     _run_layers(context)
-    return describe_faults(module, context.faults) if context.faults else []
+    if not context.faults:
+        return []
+    from wavec.validate.diagnostics import describe_faults
+
+    return describe_faults(module, context.faults)
 
 
 def _run_layers(context: Context) -> None:

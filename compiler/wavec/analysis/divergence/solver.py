@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from wavec.analysis.calls import has_linkage
 from wavec.analysis.divergence import instructions, storage
 from wavec.analysis.divergence.affine import NO_STRIDE, is_integer, meet, transfer
@@ -27,6 +29,7 @@ _SINKS: Final = frozenset([op.BranchConditional, op.Switch, op.ReturnValue])
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Cause:
     """Why something is not uniform. `source`, which has a cause too, is None at the root of a chain."""
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from wavec.backend import program as wave
 from wavec.backend.program import Instruction, Program, Reg
 from wavec.ir.arithmetic import GLSL, NO_RESULT, OPERATIONS, evaluate, from_float
@@ -15,6 +17,7 @@ UNDEFINED: Final = Reg(wave.UNDEFINED, 0)
 ZERO: Final = Reg(wave.CONSTANT, 0)
 WORD_MASK: Final = 0xFFFFFFFF
 
+_ALL_32_BITS: Final = [[32] * (operands + 1) for operands in range(4)]
 _LOGICAL: Final = frozenset(opcodes_named("OpLogical"))
 _SCALAR_OPERATIONS: Final = frozenset(
     [
@@ -34,6 +37,7 @@ class CannotSelectError(Exception):
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Num:
     """One number or boolean: a register, or two for 64 bits."""
 
@@ -104,7 +108,7 @@ class Builder:
         if width == 1:
             return [self.reg(wave.MASK)]
         file = wave.SCALAR if scalar else wave.VECTOR
-        return [self.reg(file) for _ in range((width + 31) // 32)]
+        return [self.reg(file)] if width <= 32 else [self.reg(file) for _ in range((width + 31) // 32)]
 
     def assign(self, dest: Reg, source: Reg) -> None:
         """Set the active lanes of a register that other instructions write too."""
@@ -139,8 +143,7 @@ class Builder:
                 scalar = False
         unit = wave.SALU if scalar or operation in _LOGICAL else wave.VALU
         instruction = self.emit(wave.ALU, unit, self.result_regs(width, scalar), sources, operation)
-        instruction.widths = [operand.width for operand in operands]
-        instruction.widths.append(width)
+        instruction.widths = _widths(operands, width)
         return Num(instruction.dests, width)
 
     def select(self, condition: Num, chosen: Num, otherwise: Num) -> Num:
@@ -161,6 +164,14 @@ class Builder:
         for lane in range(1, len(left)):
             total = self.alu(wave.MULTIPLY_ADD, [left[lane], right[lane], total])
         return total
+
+
+def _widths(operands: list[Num], width: int) -> list[int]:
+    for operand in operands:
+        if operand.width != 32:
+            return [*[operand.width for operand in operands], width]
+    is_common = width == 32 and len(operands) < len(_ALL_32_BITS)
+    return _ALL_32_BITS[len(operands)] if is_common else [32] * len(operands) + [width]
 
 
 def _folded(operation: int, operands: list[Num], width: int) -> Num | None:

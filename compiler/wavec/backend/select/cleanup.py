@@ -6,9 +6,10 @@ from typing import Final
 
 from wavec.backend import program as wave
 from wavec.backend.program import Instruction, Program, Reg
+from wavec.spirv.opcode_traits import opcode_set
 
-_JUMPS: Final = (wave.JUMP, wave.JUMP_IF, wave.JUMP_UNLESS, wave.JUMP_IF_NO_LANES)
-_ONLY_GIVE_RESULTS: Final = frozenset(
+_IS_JUMP: Final = opcode_set([wave.JUMP, wave.JUMP_IF, wave.JUMP_UNLESS, wave.JUMP_IF_NO_LANES])
+_ONLY_GIVE_RESULTS: Final = opcode_set(
     [
         wave.MOVE,
         wave.KEEP_LANES,
@@ -33,40 +34,49 @@ def clean_up(program: Program, trims: bool = True) -> None:
 
 
 def _without_dead_code(program: Program, trims: bool) -> list[Instruction]:
-    writers: dict[Reg, list[Instruction]] = {}
-    pending: list[Instruction] = []
-    for instruction in program.code:
-        if _is_removable(instruction):
+    """One backward sweep marks the registers that are read. A writer that it passes in vain waits for a back edge."""
+    is_read = program.new_mark()
+    waiting: dict[Reg, list[Instruction]] = {}
+    revived: list[Instruction] = []
+    for instruction in reversed(program.code):
+        if not _is_needed(instruction, is_read):
             for reg in instruction.dests:
-                writers.setdefault(reg, []).append(instruction)
-        else:
-            pending.append(instruction)
-    needed: set[Instruction] = set()
-    while pending:
-        for reg in pending.pop().sources:
-            if reg in writers:
-                for writer in writers.pop(reg):
-                    if writer not in needed:
-                        needed.add(writer)
-                        pending.append(writer)
-    code = [instruction for instruction in program.code if instruction in needed or not _is_removable(instruction)]
+                waiting.setdefault(reg, []).append(instruction)
+            continue
+        _mark_sources(instruction, is_read, waiting, revived)
+        while revived:
+            _mark_sources(revived.pop(), is_read, waiting, revived)
+    code = [instruction for instruction in program.code if _is_needed(instruction, is_read)]
     for instruction in code:
         if trims and (instruction.op == wave.LOAD or instruction.op == wave.IMAGE):
-            _trim(instruction, writers)
+            _trim(instruction, is_read)
     return code
 
 
-def _is_removable(instruction: Instruction) -> bool:
-    return instruction.op in _ONLY_GIVE_RESULTS or (instruction.op == wave.IMAGE and len(instruction.dests) > 0)
+def _is_needed(instruction: Instruction, is_read: int) -> bool:
+    for reg in instruction.dests:
+        if reg.mark == is_read:
+            return True
+    return not (_ONLY_GIVE_RESULTS[instruction.op] or (instruction.op == wave.IMAGE and instruction.dests))
 
 
-def _trim(instruction: Instruction, unused: dict[Reg, list[Instruction]]) -> None:
+def _mark_sources(
+    instruction: Instruction, is_read: int, waiting: dict[Reg, list[Instruction]], revived: list[Instruction]
+) -> None:
+    for reg in instruction.sources:
+        if reg.mark != is_read and reg.file <= wave.MASK:
+            reg.mark = is_read
+            if reg in waiting:
+                revived += waiting.pop(reg)
+
+
+def _trim(instruction: Instruction, is_read: int) -> None:
     """Drop unused elements from the end of a result, and from the start of a load."""
     access, dests = instruction.access, instruction.dests
     step = 2 if access is not None and access.size == 8 else 1
-    while dests and dests[-1] in unused and dests[-step] in unused:
+    while dests and dests[-1].mark != is_read and dests[-step].mark != is_read:
         dests = dests[:-step]
-    while access is not None and dests and dests[0] in unused and dests[step - 1] in unused:
+    while access is not None and dests and dests[0].mark != is_read and dests[step - 1].mark != is_read:
         dests = dests[step:]
         access.offset += access.size
     instruction.dests = dests
@@ -80,21 +90,23 @@ def _without_needless_jumps(code: list[Instruction], label_count: int) -> list[I
         falls_through = falls_through or (instruction.op == wave.LABEL and is_target[instruction.number])
         if falls_through:
             reachable.append(instruction)
-            if instruction.op in _JUMPS:
+            if _IS_JUMP[instruction.op]:
                 is_target[instruction.number] = True
                 falls_through = instruction.op != wave.JUMP
     is_target = [False] * label_count
     kept: list[Instruction] = []
-    labels_ahead: set[int] = set()
+    lies_ahead = [False] * label_count  # Whether nothing but labels stands between here and there.
+    labels_ahead: list[Instruction] = []
     for instruction in reversed(reachable):
         if instruction.op == wave.LABEL:
-            labels_ahead.add(instruction.number)
-        elif instruction.op in _JUMPS and instruction.number in labels_ahead:
+            lies_ahead[instruction.number] = True
+            labels_ahead.append(instruction)
+        elif _IS_JUMP[instruction.op] and lies_ahead[instruction.number]:
             continue
         else:
-            if labels_ahead:
-                labels_ahead.clear()
-            if instruction.op in _JUMPS:
+            while labels_ahead:
+                lies_ahead[labels_ahead.pop().number] = False
+            if _IS_JUMP[instruction.op]:
                 is_target[instruction.number] = True
         kept.append(instruction)
     return [
@@ -103,13 +115,16 @@ def _without_needless_jumps(code: list[Instruction], label_count: int) -> list[I
 
 
 def _renumber(program: Program) -> None:
-    counts = [0, 0, 0]
-    seen: set[Reg] = set()
+    is_seen = program.new_mark()
+    program.register_counts = [0, 0, 0]
     for instruction in program.code:
-        for regs in (instruction.sources, instruction.dests):
-            for reg in regs:
-                if reg.file <= wave.MASK and reg not in seen:
-                    seen.add(reg)
-                    reg.number = counts[reg.file]
-                    counts[reg.file] += 1
-    program.register_counts = counts
+        _number_new(instruction.sources, is_seen, program.register_counts)
+        _number_new(instruction.dests, is_seen, program.register_counts)
+
+
+def _number_new(regs: list[Reg], is_seen: int, counts: list[int]) -> None:
+    for reg in regs:
+        if reg.mark != is_seen and reg.file <= wave.MASK:
+            reg.mark = is_seen
+            reg.number = counts[reg.file]
+            counts[reg.file] += 1

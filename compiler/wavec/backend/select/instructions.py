@@ -11,6 +11,7 @@ from wavec.backend.select.context import Selection
 from wavec.backend.select.glsl import select_glsl
 from wavec.backend.select.opaque import select_opaque
 from wavec.ir.core import Inst
+from wavec.ir.debug_info import is_debug
 from wavec.spirv import op
 from wavec.spirv.opcode_traits import opcodes_in, opcodes_named
 
@@ -18,6 +19,8 @@ Selector = Callable[[Selection, Inst], None]
 
 
 def select_instruction(selection: Selection, inst: Inst) -> None:
+    if is_debug(selection.module, inst):
+        return
     selection.builder.result_is_uniform = (
         inst.type is not None and inst.block is not None and selection.is_uniform(inst)
     )
@@ -30,7 +33,7 @@ def _select_extended(selection: Selection, inst: Inst) -> None:
     imported = selection.module.imports[inst.args[0]]
     if imported.name == "GLSL.std.450":
         select_glsl(selection, inst)
-    elif not imported.non_semantic and not imported.is_debug_info:
+    elif not imported.non_semantic:
         select_opaque(selection, inst)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from wavec.backend import layout as kinds
 from wavec.backend import program as wave
@@ -10,6 +10,8 @@ from wavec.backend.program import Reg
 from wavec.backend.select.affine import follow_affine
 from wavec.backend.select.context import Selection
 from wavec.ir.core import Block, Inst
+
+_SEARCHED_ARGS: Final = 8
 
 
 def merged_registers(selection: Selection, value_type: Inst, is_uniform: bool) -> list[Reg]:
@@ -29,7 +31,7 @@ class Phis:
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
         self._registers: dict[Inst, list[Reg]] = {}
-        self._incoming: dict[Inst, dict[Inst, Inst]] = {}
+        self._by_label: dict[Inst, dict[Inst, Inst]] = {}  # For the phis that are too long to search.
 
     def define(self, phi: Inst) -> None:
         self._selection.define(phi, self._registers_of(phi))
@@ -37,14 +39,15 @@ class Phis:
 
     def copy_along(self, source: Block, target: Block) -> None:
         """All phis of a block take their values at once, so one that another reads is saved first."""
+        phis = target.phis()
+        if not phis:
+            return
         builder = self._selection.builder
         dests: list[Reg] = []
         values: list[Reg] = []
-        for phi in target.phis():
-            if phi not in self._incoming:
-                self._incoming[phi] = {phi.args[slot + 1]: phi.args[slot] for slot in range(0, len(phi.args), 2)}
+        for phi in phis:
             dests += self._registers_of(phi)
-            values += self._selection.words(self._incoming[phi][source.label])
+            values += self._selection.words(self._incoming(phi, source.label))
         written: set[Reg] = set()
         for position in range(len(dests)):
             if values[position] in written:
@@ -54,6 +57,14 @@ class Phis:
         for position in range(len(dests)):
             if values[position] is not dests[position]:
                 builder.assign(dests[position], values[position])
+
+    def _incoming(self, phi: Inst, label: Inst) -> Inst:
+        args = phi.args
+        if len(args) <= _SEARCHED_ARGS:
+            return args[args.index(label) - 1]
+        if phi not in self._by_label:
+            self._by_label[phi] = {args[slot + 1]: args[slot] for slot in range(0, len(args), 2)}
+        return self._by_label[phi][label]
 
     def _registers_of(self, phi: Inst) -> list[Reg]:
         if phi not in self._registers:

@@ -8,14 +8,18 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from wavec.backend import program as wave
 from wavec.backend.program import Instruction, Reg
 from wavec.backend.select.builder import Builder
 
 _OUTSIDE: Final = -1
+_NONE: Final[list[Reg]] = []  # Shared, since control instructions can be half of a program.
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Region:
     def __init__(self, depth: int, end: int, holds_lanes: bool, opening: Instruction) -> None:
         self.depth = depth
@@ -34,7 +38,9 @@ class Regions:
 
     def open(self, holds_lanes: bool = False) -> Region:
         builder = self.builder
-        region = Region(len(self.stack), builder.label(), holds_lanes, builder.emit(wave.CLEAR, wave.SALU, [], []))
+        region = Region(
+            len(self.stack), builder.label(), holds_lanes, builder.emit(wave.CLEAR, wave.SALU, _NONE, _NONE)
+        )
         self.stack.append(region)
         return region
 
@@ -94,10 +100,10 @@ class Regions:
         return self.builder.emit(wave.SWAP, wave.SALU, [self.builder.reg(wave.MASK)], [waiting]).dests[0]
 
     def join(self, waiting: Reg) -> None:
-        self.builder.emit(wave.JOIN, wave.SALU, [], [waiting])
+        self.builder.emit(wave.JOIN, wave.SALU, _NONE, [waiting])
 
     def jump(self, operation: int, label: int, condition: Reg | None = None) -> None:
-        self.builder.emit(operation, wave.BRANCH, [], [] if condition is None else [condition], label)
+        self.builder.emit(operation, wave.BRANCH, _NONE, _NONE if condition is None else [condition], label)
 
     def place(self, label: int) -> None:
-        self.builder.emit(wave.LABEL, wave.NO_UNIT, [], [], label)
+        self.builder.emit(wave.LABEL, wave.NO_UNIT, _NONE, _NONE, label)

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from wavec.analysis.calls import has_linkage
 from wavec.analysis.constructs import constructs_of
 from wavec.ir.core import Block, Function, Inst
@@ -42,6 +44,7 @@ def inline_calls(context: PassContext) -> bool:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Site:
     """A block, with what surrounds it."""
 

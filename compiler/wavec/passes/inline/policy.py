@@ -32,7 +32,7 @@ def choose_callees(context: PassContext) -> tuple[list[Function], set[Function]]
     rank = {node: position for position, node in enumerate(order)}
     # Every cycle of calls has an edge that goes backwards. Keeping its target ends the recursion.
     recursive = {target for node in order for target in edges[node] if rank[target] <= rank[node]}
-    budget = _GROWTH_ALLOWANCE + _GROWTH_PER_INSTRUCTION * len(module.input)
+    budget = _GROWTH_ALLOWANCE + _GROWTH_PER_INSTRUCTION * module.input_size
     sizes: dict[Function, int] = {}  # With their own calls inlined.
     for node in reversed(order):
         function = functions[node]

@@ -96,11 +96,14 @@ class Rounds:
         """Whether `loop` lies apart from those claimed. Ask in the order of the nest, or in its reverse."""
         return loop not in self._around_chosen and not any(other.encloses(loop) for other in self._chosen[-2:])
 
-    def spend(self, loop: Loop, instructions: int) -> bool:
-        """Take from what one pass may add to the module, or else decline."""
+    def can_spend(self, instructions: int) -> bool:
         if self._allowance < 0:
             self._allowance = _GROWTH_ALLOWANCE + _GROWTH_PER_INSTRUCTION * count_instructions(self.context.module)
-        if instructions > self._allowance:
+        return instructions <= self._allowance
+
+    def spend(self, loop: Loop, instructions: int) -> bool:
+        """Take from what one pass may add to the module, or else decline."""
+        if not self.can_spend(instructions):
             self.decline(loop, "the module has grown as much as one pass may make it")
             return False
         self._allowance -= instructions

@@ -27,6 +27,7 @@ from wavec.spirv.enums import LoopControl
 # The instructions that a target's pipeline lets one loop become.
 _TO_SAVE_BRANCHES: Final = 400
 _TO_FREE_AN_ARRAY: Final = 2000
+_WOULD_GROW: Final = "it has no Unroll hint, and the code would grow"
 
 
 def unroll_loops(context: PassContext) -> bool:
@@ -60,9 +61,12 @@ class _Chooser:
                 reason = "a factor below 2 changes nothing" if factor < 2 else "a factor applies to innermost loops"
             else:
                 reason = ""
-            if reason := reason or copying_obstacle(context, facts.nest, loop):
+            growth = 0 if reason else copies * copy_size(loop)
+            if not reason and rounds.can_spend(growth):  # Else the search is in vain, and slow on a deep nest.
+                reason = copying_obstacle(context, facts.nest, loop)
+            if reason:
                 rounds.decline(loop, reason)
-            elif rounds.spend(loop, copies * copy_size(loop)):
+            elif rounds.spend(loop, growth):
                 rounds.claim(loop)
                 extent = (
                     f"by {factor}"
@@ -79,18 +83,23 @@ class _Chooser:
             return "its trip count is not known"
         if count > max(limit, 1):
             return f"it makes {'' if trips.is_exact else 'up to '}{count} trips, and the limit is {limit}"
-        if rounds.context.by_name or loop.control() & LoopControl.Unroll:
+        if rounds.context.by_name or loop.control() & LoopControl.Unroll or count <= 1:
             return ""
+        if loop.has_inner_loops:  # Decided from the totals where possible, or a deep nest would be read at each level.
+            if not rounds.is_tuning:
+                return _WOULD_GROW
+            if loop.size > _TO_FREE_AN_ARRAY:
+                return f"it has inner loops, and {loop.size} instructions already"
         constants = _constant_in_each_trip(facts, loop)
         branches = len([block for block in facts.nest.blocks(loop) if len(block.successors) > 1])
         branches -= len([exit_ for exit_ in trips.exits if exit_.is_exact])
         # A branch that stays has its labels and a merge instruction. A loop has those too, and its phis.
         kept = loop.size - len([inst for inst in constants if inst.op != op.Phi]) - len(loop.header.phis())
         size = count * (kept + 5 * branches)
-        if count <= 1 or (size <= loop.size + 5 * branches + 7 and not loop.has_inner_loops):
+        if size <= loop.size + 5 * branches + 7 and not loop.has_inner_loops:
             return ""
         if not rounds.is_tuning:
-            return "it has no Unroll hint, and the code would grow"
+            return _WOULD_GROW
         arrays = _arrays_indexed_by(facts, loop, constants)
         if not arrays and (loop.has_inner_loops or not trips.is_exact):
             return "the branches that would stay leave too little to gain"

@@ -25,7 +25,7 @@ _SPLITTABLE_INITIALIZERS: Final = (op.ConstantComposite, op.SpecConstantComposit
 
 def split_variables(context: PassContext, function: Function) -> bool:
     pending = function.variables()
-    budget = _MAX_COPY_GROWTH * len(context.module.input) + 1000
+    budget = _MAX_COPY_GROWTH * context.module.input_size + 1000
     changed = False
     while pending:
         variable = pending.pop()

@@ -6,7 +6,9 @@ while incomplete, however loops nest. Those that turn out trivial or unused are 
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
+
+from mypy_extensions import mypyc_attr
 
 from wavec.analysis.dominators import Dominators, dominators_of
 from wavec.ir.core import Block, Function, Inst
@@ -19,6 +21,8 @@ from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import declarations_of, forget, note_value
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration
+
+_SHORT_LIFE: Final = 32  # Blocks.
 
 
 def rewrite_as_ssa(context: PassContext, function: Function) -> bool:
@@ -76,17 +80,52 @@ def _is_in_range(composite: Inst, index: Inst) -> bool:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Variable:
     def __init__(self, inst: Inst, declarations: list[Inst]) -> None:
         self.inst = inst
         self.declarations = declarations
-        self.value: Inst | None = inst.args[0] if inst.args else None
+        self.value = inst.args[0] if inst.args else inst  # The variable itself while it is undefined.
         self.stored_in: list[Block] = []
-        self.is_read_across_blocks = False
-        self.last_overwritten_in: Block | None = None
+        self.overwritten_in: list[Block] = []
+        self.read_on_entry: list[Block] = []  # The blocks that read what another has stored.
         # A block that overwrites the variable before any read and dominates all accesses. It is dead outside of that.
         self.home: Block | None = None
         self.is_accessed = False
+
+
+def _note_block(blocks: list[Block], block: Block) -> None:
+    if not blocks or blocks[-1] is not block:
+        blocks.append(block)
+
+
+def _short_life(variable: _Variable) -> set[Block] | None:
+    """The blocks that a variable is live into, if they are few.
+
+    A temporary that both arms of an `if` set would otherwise get an unused phi at every level of the nest around it.
+    """
+    if len(variable.read_on_entry) + len(variable.overwritten_in) > _SHORT_LIFE:
+        return None
+    live, pending, overwritten_in = set(variable.read_on_entry), variable.read_on_entry[:], set(variable.overwritten_in)
+    while pending:
+        sources = pending.pop().predecessors
+        if len(live) + len(sources) > _SHORT_LIFE:
+            return None
+        for source in sources:
+            if source not in live and source not in overwritten_in:
+                live.add(source)
+                pending.append(source)
+    return live
+
+
+@final
+@mypyc_attr(acyclic=True)
+class _Binding:
+    """A variable with one of its accesses, phis or former values."""
+
+    def __init__(self, variable: _Variable, inst: Inst) -> None:
+        self.variable = variable
+        self.inst = inst
 
 
 @final
@@ -98,32 +137,30 @@ class _Promoter:
         self.dominators: Dominators = dominators_of(function)
         self.order = self.dominators.preorder()
         self.variables = {inst: _Variable(inst, declarations_of(context, inst)) for inst in variables}
-        self.accesses: list[list[tuple[Inst, _Variable]]] = []  # By position in `order`.
-        self.phis: dict[Block, list[tuple[Inst, _Variable]]] = {}
-        self.undo: list[tuple[_Variable, Inst | None]] = []
+        self.accesses: list[_Binding] = []  # In the order of their blocks.
+        self.phis: list[list[_Binding] | None] = [None] * len(function.blocks)
+        self.undo: list[_Binding] = []
 
     def run(self) -> None:
         for block in self.order:
-            self.accesses.append(self._survey(block))
+            self._survey(block)
         for variable in self.variables.values():
-            if variable.is_read_across_blocks:
+            if variable.read_on_entry:
                 self._place_phis(variable)
         self._rename()
         for inst in self.variables:
             self._remove(inst)
 
-    def _survey(self, block: Block) -> list[tuple[Inst, _Variable]]:
-        found: list[tuple[Inst, _Variable]] = []
+    def _survey(self, block: Block) -> None:
         inst = block.first
         while inst is not None:
             if inst.op == op.Load or inst.op == op.Store:
                 pointer = inst.args[0]
                 variable = self.variables.get(pointer.args[0] if is_access_chain(pointer) else pointer)
                 if variable is not None:
-                    found.append((inst, variable))
+                    self.accesses.append(_Binding(variable, inst))
                     self._note_access(variable, block, inst)
             inst = inst.next
-        return found
 
     def _note_access(self, variable: _Variable, block: Block, access: Inst) -> None:
         overwrites = access.op == op.Store and access.args[0] is variable.inst
@@ -134,21 +171,26 @@ class _Promoter:
         elif home is not None and home is not block and not self.dominators.dominates(home, block):
             variable.home = None
         if overwrites:
-            variable.last_overwritten_in = block
-        elif variable.last_overwritten_in is not block:
-            variable.is_read_across_blocks = True
-        if access.op == op.Store and (not variable.stored_in or variable.stored_in[-1] is not block):
-            variable.stored_in.append(block)
+            _note_block(variable.overwritten_in, block)
+        elif not variable.overwritten_in or variable.overwritten_in[-1] is not block:
+            _note_block(variable.read_on_entry, block)
+        if access.op == op.Store:
+            _note_block(variable.stored_in, block)
 
     def _place_phis(self, variable: _Variable) -> None:
         dominators, home, pending = self.dominators, variable.home, variable.stored_in
+        live = _short_life(variable) if home is None else None
         while pending:
             for join in dominators.frontier(pending.pop()):
                 if home is not None and (join is home or not dominators.dominates(home, join)):
                     continue
-                phis = self.phis.setdefault(join, [])
-                if not phis or phis[-1][1] is not variable:
-                    phis.append((self._new_phi(variable, join), variable))
+                if live is not None and join not in live:
+                    continue
+                phis = self.phis[join.index]
+                if phis is None:
+                    phis = self.phis[join.index] = []
+                if not phis or phis[-1].variable is not variable:
+                    phis.append(_Binding(variable, self._new_phi(variable, join)))
                     pending.append(join)
 
     def _new_phi(self, variable: _Variable, join: Block) -> Inst:
@@ -161,44 +203,52 @@ class _Promoter:
             if not self.dominators.tree.reaches(predecessor.index):
                 phi.append_arg(self.context.pool().undef(content))
                 phi.append_arg(predecessor.label)
-        for declaration in variable.declarations:
-            note_value(self.context, declaration, phi, first_after_phis(join))
         return phi
 
     def _rename(self) -> None:
         undo = self.undo
         open_blocks: list[Block] = []
         undo_marks: list[int] = []
-        for position in range(len(self.order)):
-            block = self.order[position]
+        accesses, done = self.accesses, 0
+        for block in self.order:
             while open_blocks and not self.dominators.dominates(open_blocks[-1], block):
                 open_blocks.pop()
                 for _ in range(len(undo) - undo_marks.pop()):
-                    variable, value = undo.pop()
-                    variable.value = value
+                    former = undo.pop()
+                    former.variable.value = former.inst
             open_blocks.append(block)
             undo_marks.append(len(undo))
-            if block in self.phis:
-                for phi, variable in self.phis[block]:
-                    self._assign(variable, phi)
-            for access, variable in self.accesses[position]:
-                if access.op == op.Load:
-                    self._rename_load(access, variable)
+            phis = self.phis[block.index]
+            if phis is not None:
+                self._define_phis(block, phis)
+            while done < len(accesses) and accesses[done].inst.block is block:
+                access = accesses[done]
+                done += 1
+                if access.inst.op == op.Load:
+                    self._rename_load(access.inst, access.variable)
                 else:
-                    self._rename_store(access, variable)
+                    self._rename_store(access.inst, access.variable)
             for successor in block.successors:
-                if successor in self.phis:
-                    for phi, variable in self.phis[successor]:
-                        phi.append_arg(self._current(variable))
-                        phi.append_arg(block.label)
+                phis = self.phis[successor.index]
+                if phis is not None:
+                    for phi in phis:
+                        phi.inst.append_arg(self._current(phi.variable))
+                        phi.inst.append_arg(block.label)
+
+    def _define_phis(self, block: Block, phis: list[_Binding]) -> None:
+        body = first_after_phis(block)
+        for phi in reversed(phis):
+            self._assign(phi.variable, phi.inst)
+            for declaration in reversed(phi.variable.declarations):
+                note_value(self.context, declaration, phi.inst, body)
 
     def _assign(self, variable: _Variable, value: Inst) -> None:
-        self.undo.append((variable, variable.value))
+        self.undo.append(_Binding(variable, variable.value))
         variable.value = value
 
     def _current(self, variable: _Variable) -> Inst:
         value = variable.value
-        return self.context.pool().undef(variable.inst.result_type().args[0]) if value is None else value
+        return self.context.pool().undef(variable.inst.result_type().args[0]) if value is variable.inst else value
 
     def _rename_load(self, load: Inst, variable: _Variable) -> None:
         pointer, value = load.args[0], self._current(variable)
