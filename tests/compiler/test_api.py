@@ -5,6 +5,7 @@ import dataclasses
 import gc
 import inspect
 import itertools
+import subprocess
 import sys
 import tracemalloc
 
@@ -33,31 +34,49 @@ def test_public_names():
 @pytest.mark.parametrize(
     ("name", "members"),
     [
-        ("optimize", "spirv env passes target"),
-        ("compile", "spirv target env passes verify lint remarks profile_memory on_phase"),
-        (
-            "simulate",
-            "spirv target groups buffers passes env push_constants spec_constants addresses entry_point max_steps",
-        ),
-        ("validate", "spirv env"),
-        ("lint", "spirv env target"),
         ("Finding", "code level message offset instruction source_file source_line causes"),
         ("Lint", "findings unchecked error seconds"),
         ("Cause", "reason offset instruction source_file source_line"),
         ("Remark", "pass_name applied message subject source_file source_line"),
-        ("assemble", "text env"),
-        ("disassemble", "spirv"),
+        ("Verification", "verdict reason coverage guilty_pass"),
         ("Compilation", "spirv target phases entry_points seconds verify_seconds remarks lint"),
         ("Phase", "name seconds instructions_in instructions_out live_blocks peak_bytes"),
         ("EntryPoint", "name stage stats stats_error verification"),
         ("Diagnostic", "code message vuid offset instruction source_file source_line"),
     ],
 )
-def test_public_arguments_and_fields(name, members):
-    public = getattr(wavec, name)
-    is_record = dataclasses.is_dataclass(public)
-    found = [field.name for field in dataclasses.fields(public)] if is_record else inspect.signature(public).parameters
-    assert list(found) == members.split()
+def test_public_fields(name, members):
+    assert [field.name for field in dataclasses.fields(getattr(wavec, name))] == members.split()
+
+
+SIGNATURES = {
+    "assemble": "(text, *, env=None)",
+    "disassemble": "(spirv)",
+    "validate": "(spirv, *, env=None)",
+    "lint": "(spirv, *, env=None, target=None)",
+    "optimize": "(spirv, *, env=None, passes=None, target=None)",
+    "compile": "(spirv, *, target=None, env=None, passes=None, verify=False, lint=False, remarks=False, "
+    "profile_memory=False, on_phase=None)",
+    "simulate": "(spirv, *, target, groups, buffers, passes=None, env=None, push_constants=b'', spec_constants=None, "
+    "addresses=None, entry_point=None, max_steps=None)",
+}
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_public_signatures(name):
+    parameters = inspect.signature(getattr(wavec, name)).parameters.values()
+    assert str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters])) == SIGNATURES[name]
+
+
+def test_names_load_on_need_and_no_package_hides_a_function():
+    script = """
+import sys, wavec
+assert "wavec.driver" not in sys.modules and "optimize" in dir(wavec)
+import wavec.lint.static, wavec.validate.validator
+from wavec import *
+assert callable(lint) and callable(validate)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 @pytest.mark.parametrize(
