@@ -151,6 +151,15 @@ def test_limits(unpack, pack):
         unpack(pack([(f"{number}/" + "d/" * 60 + "a", b"") for number in range(40)]))
 
 
+def test_refused_members_count_as_expanded(tmp_path):
+    (tmp_path / "a.zip").write_bytes(zip_of([GOOD, ("../b", bytes(10))]))
+    (tmp_path / "out").mkdir()
+    result = containers.unpack(
+        f"{tmp_path}/a.zip", f"{tmp_path}/out", max_file_bytes=9, max_total_bytes=99, max_files=9
+    )
+    assert result.expanded_bytes == 14
+
+
 @pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
 def test_zip_bombs_whether_or_not_they_state_their_size(unpack, method):
     bomb = zip_of([("bomb.spv", bytes(20 * MIB)), GOOD], method)

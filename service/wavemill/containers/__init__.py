@@ -25,6 +25,8 @@ class Unpacked:
     refused: list[RejectedFile]
     """Their names differ from each other, and from those of the files that were written."""
     notes: list[str]
+    expanded_bytes: int
+    """What counted against `max_total_bytes`."""
 
 
 def is_container(name: str) -> bool:
@@ -66,4 +68,4 @@ def unpack(path: str, folder: str, *, max_file_bytes: int, max_total_bytes: int,
                 unpack_tar(file, suffix, destination)
     except OSError as error:
         raise RequestError(f"cannot unpack it: {error.strerror}") from error
-    return Unpacked(destination.refused(), destination.notes)
+    return Unpacked(destination.refused(), destination.notes, destination.expanded_bytes)

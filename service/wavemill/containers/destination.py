@@ -19,15 +19,15 @@ class Destination:
         self._folder = folder
         self._max_total_bytes = max_total_bytes
         self._max_files = max_files
-        self._bytes = 0
+        self.expanded_bytes = 0
         self._entries = 0
         self._files: set[str] = set()
         self._folders = {""}
         self._refusals: list[tuple[str, str]] = []
 
     def count_bytes(self, size: int) -> None:
-        self._bytes += size
-        if self._bytes > self._max_total_bytes:
+        self.expanded_bytes += size
+        if self.expanded_bytes > self._max_total_bytes:
             raise TooLargeError(f"it expands to more than the limit of {self._max_total_bytes:,} bytes")
 
     def count_entry(self) -> None:
