@@ -159,5 +159,5 @@ def test_opt_imports_only_what_it_needs(sample):
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.partition(" site\n")[2].splitlines()}
     assert "argparse" in imported
-    assert imported.isdisjoint({"json", "shutil", "tempfile", "difflib", "decimal", "wavec.text.assembler"})
+    assert imported.isdisjoint({"json", "shutil", "tempfile", "difflib", "decimal", "dataclasses", "wavec.text"})
     assert Path("b.spv").read_bytes() == wavec.optimize(sample.spirv)
