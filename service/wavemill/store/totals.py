@@ -1,12 +1,14 @@
-"""Figures about the whole store, for monitoring."""
+"""Figures about the whole store, for monitoring. Reading them touches no job and no result."""
 
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from wavemill.store.counters import Key, read_counts
 from wavemill.store.database import Database
 from wavemill.store.tables import chunks, runs
+from wavemill.store.workers import Worker, list_workers
 
 
 class Totals(NamedTuple):
@@ -16,8 +18,11 @@ class Totals(NamedTuple):
     compiled: int
     cached: int
     pending_jobs: int
+    cancelled_jobs: int
     chunks: dict[str, int]
     oldest_run_seconds: float
+    workers: list[Worker]
+    counts: dict[Key, float]
 
 
 def read_totals(database: Database) -> Totals:
@@ -30,14 +35,19 @@ def read_totals(database: Database) -> Totals:
     with database.read() as connection:
         rows = {row.state: row for row in connection.execute(by_state)}
         queued, claimed, expired = connection.execute(queue).one()
+        counts = read_counts(connection)
     running = rows.get("running")
+    without_result = {state: int(row.total - row.ok - row.failed) for state, row in rows.items()}
     return Totals(
         runs={state: rows[state].runs if state in rows else 0 for state in ("running", "finished", "cancelled")},
         ok=sum(row.ok for row in rows.values()),
         failed=sum(row.failed for row in rows.values()),
         compiled=sum(row.compiled for row in rows.values()),
         cached=sum(row.cached for row in rows.values()),
-        pending_jobs=running.total - running.ok - running.failed if running else 0,
+        pending_jobs=without_result.get("running", 0),
+        cancelled_jobs=without_result.get("cancelled", 0),
         chunks={"waiting": queued - claimed, "leased": claimed - expired, "expired": expired},
         oldest_run_seconds=(datetime.now(UTC) - running.oldest).total_seconds() if running else 0.0,
+        workers=list_workers(database),
+        counts=counts,
     )
