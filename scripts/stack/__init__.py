@@ -1,0 +1,1 @@
+"""The service on this machine without Docker: `make stack`."""
