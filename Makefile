@@ -4,26 +4,35 @@ PYTHON ?= python3
 SHADERS ?= examples
 PYTEST_ARGS ?=
 BENCH_ARGS ?=
+DEMO_ARGS ?=
+STACK_ARGS ?=
 
 BIN := .build/venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+BUILDER_PIP := $(PIP) --python .build/builder/bin/python
 SOURCE_FOLDERS := compiler service workers migrations
 WITH_TOOLS := PATH="$$PWD/$(BIN):$$PWD/.build/tools/bin:$$PATH"
 
 # Rewrites the target with a command's output only if that differs, so that what depends on it rebuilds only then.
 record = mkdir -p .build && { $(1); } > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
-# Installs the list of requirements that a Python expression picks from pyproject.toml.
-install = $(BIN)/python -c 'import tomllib; file = tomllib.load(open("pyproject.toml", "rb")); print(*$(1), sep="\n")' \
-	> $@.txt && $(PIP) install -c constraints.txt -r $@.txt
+# Has a pip install the list of requirements that a Python expression picks from pyproject.toml.
+install = $(BIN)/python -c 'import tomllib; file = tomllib.load(open("pyproject.toml", "rb")); print(*$(2), sep="\n")' \
+	> $@.txt && $(1) install --no-compile -c constraints.txt -r $@.txt
+# pip would byte-compile every file, and most are tests, or are seldom or never imported.
+byte_compile = $(BIN)/python -m compileall -q -x '/(tests|plotly|matplotlib|fontTools|lexers|mypyc?)/' .build/venv/lib
 
-.PHONY: run test lint bench examples clean always
-.NOTPARALLEL:
+.PHONY: run test lint bench demo stack examples clean always
+
+# The steps of one goal overlap. Several goals, as in `make clean test`, are made in turn.
+ifeq ($(word 2,$(MAKECMDGOALS)),)
+MAKEFLAGS += --jobs=4
+endif
 
 run: .build/installed
 	@echo "==> Compiling the shaders in $(SHADERS)"
 	@$(BIN)/wavemill run "$(SHADERS)"
 
-test: .build/tools-ready lint .build/installed
+test: .build/installed .build/tools-ready .build/web-tools-ready lint
 	@echo "==> Testing the installed wheel"
 	@$(WITH_TOOLS) WAVEMILL_WHEEL="$$(echo "$$PWD"/.build/dist/*.whl)" \
 		pytest --numprocesses auto --dist worksteal -ra $(PYTEST_ARGS)
@@ -35,10 +44,17 @@ lint: .build/dev-packages
 	@$(BIN)/mypy --strict --cache-dir .build/mypy $(SOURCE_FOLDERS) scripts
 	@PYTHONPATH=compiler:service:workers $(BIN)/lint-imports --no-cache
 
-bench: .build/tools-ready .build/installed
+bench: .build/installed .build/tools-ready
 	@echo "==> Timing wavec against SPIRV-Tools"
 	@$(WITH_TOOLS) PYTHONPATH=tests WAVEMILL_CORPUS="$${WAVEMILL_CORPUS:-../shared/corpus}" \
 		python -m benchmarks $(BENCH_ARGS)
+
+demo: .build/installed
+	@echo "==> Starting the demo"
+	@export $(WITH_TOOLS) WAVEMILL_HOME="$$PWD/.build/demo"; exec python scripts/demo.py $(DEMO_ARGS)
+
+stack: .build/installed .build/tools-ready
+	@export $(WITH_TOOLS); exec python -m scripts.stack .build/stack $(STACK_ARGS)
 
 examples: .build/tools-ready
 	@echo "==> Compiling the GLSL in examples/ to SPIR-V"
@@ -60,24 +76,41 @@ clean:
 	@$(PYTHON) -m venv --clear .build/venv
 	@touch $@
 
+# The wheel is built in an environment of its own, so that the build need not wait for the other packages.
+.build/builder-ready: .build/venv-ready pyproject.toml constraints.txt
+	@$(PYTHON) -m venv --clear --without-pip .build/builder
+	@$(call install,$(BUILDER_PIP),file["build-system"]["requires"])
+	@touch $@
+
+.build/wheel: .build/builder-ready .build/sources setup.py
+	@echo "==> Compiling wavec to C and building the wheel (about 3 minutes on two cores when the compiler's source is new)"
+	@rm -rf .build/dist
+	@$(BUILDER_PIP) wheel --no-deps --no-build-isolation --wheel-dir .build/dist .
+	@touch $@
+
 .build/packages: .build/venv-ready pyproject.toml constraints.txt
 	@echo "==> Installing the Python packages that Wavemill needs"
-	@$(call install,file["build-system"]["requires"] + file["project"]["dependencies"])
+	@$(call install,$(PIP),file["project"]["dependencies"])
+	@$(byte_compile)
 	@touch $@
 
 .build/dev-packages: .build/packages
 	@echo "==> Installing the Python packages for linting and testing"
-	@$(call install,file["project"]["optional-dependencies"]["dev"])
+	@$(call install,$(PIP),file["build-system"]["requires"] + file["project"]["optional-dependencies"]["dev"])
+	@$(byte_compile)
 	@touch $@
 
-.build/installed: .build/packages .build/sources setup.py
-	@echo "==> Compiling wavec to C and building the wheel (a few minutes when the compiler's source is new)"
-	@rm -rf .build/dist
-	@$(PIP) wheel --no-deps --no-build-isolation --wheel-dir .build/dist .
+# After the lint, if there is one, which reads the environment that this changes.
+.build/installed: .build/wheel .build/packages | $(if $(filter test,$(MAKECMDGOALS)),lint)
+	@echo "==> Installing the wheel"
 	@$(PIP) install --no-deps --force-reinstall .build/dist/*.whl
 	@$(BIN)/wavec --version
 	@touch $@
 
 .build/tools-ready: .build/location scripts/install_tools.sh
 	@sh scripts/install_tools.sh "$$PWD/.build/tools"
+	@touch $@
+
+.build/web-tools-ready: .build/tools-ready
+	@sh scripts/install_tools.sh "$$PWD/.build/tools" web
 	@touch $@

@@ -1,26 +1,36 @@
 #!/bin/sh
 # Put the outside tools that tests and benchmarks use under PREFIX: from conda-forge if micromamba is here,
-# else from Debian.
+# else from Debian. With `web`, add Chromium and Prometheus, which only tests need, from Debian.
 set -eu
-prefix=${1:?usage: install_tools.sh PREFIX}
-rm -rf "$prefix"
+prefix=${1:?usage: install_tools.sh PREFIX [web]}
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+apt_install() {
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >/dev/null
+}
 
 from_conda_forge() {
-    echo "==> Installing SPIRV-Tools, glslang, lavapipe, Postgres, Redis and actionlint from conda-forge"
+    echo "==> Installing SPIRV-Tools, glslang, shaderc, lavapipe, Postgres, Redis and other tools from conda-forge"
     # The corpus's verdicts, the generated tables and the example binaries each stem from one of these versions.
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-        spirv-tools=2026.2 spirv-headers=1.4.350 glslang=16.6 \
-        mesa-lavapipe=26 libvulkan-loader postgresql redis-server actionlint
+        spirv-tools=2026.2 spirv-headers=1.4.350 glslang=16.6 shaderc \
+        mesa-lavapipe=26 libvulkan-loader postgresql redis-server sqlite actionlint docker-compose
 }
 
 from_debian() {
-    echo "==> Installing SPIRV-Tools, glslang, lavapipe, Postgres and Redis from Debian"
-    set -- spirv-tools spirv-headers glslang-tools mesa-vulkan-drivers libvulkan1 postgresql redis-server g++
+    echo "==> Installing SPIRV-Tools, glslang, shaderc, lavapipe, Postgres, Redis and other tools from Debian"
+    set -- spirv-tools spirv-headers glslang-tools glslc mesa-vulkan-drivers libvulkan1 g++ \
+        postgresql redis-server sqlite3 docker-compose
     if ! dpkg --status "$@" >/dev/null 2>&1; then
-        as_root=sudo
-        [ "$(id -u)" != 0 ] || as_root=
-        $as_root apt-get update -qq
-        $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"
+        as_root apt-get update -qq
+        apt_install "$@"
     fi
     mkdir -p "$prefix/bin" "$prefix/lib"
     # Debian keeps Postgres's programs off PATH, and ships SPIRV-Tools as static libraries, which ctypes cannot load.
@@ -30,9 +40,38 @@ from_debian() {
     ln -s libSPIRV-Tools-opt.so "$prefix/lib/libSPIRV-Tools-shared.so"
 }
 
-if command -v micromamba >/dev/null; then
+# Installing the package would start a system service. conda-forge's build is older than Debian 12's.
+unpack_prometheus() {
+    package=$(mktemp -d)
+    chmod go+rx "$package"
+    [ "$(id -u)" != 0 ] || chown _apt "$package"
+    (cd "$package" && apt-get download -qq prometheus && dpkg-deb --extract prometheus_*.deb files)
+    mkdir -p "$prefix/bin"
+    mv "$package/files/usr/bin/prometheus" "$package/files/usr/bin/promtool" "$prefix/bin"
+    rm -r "$package"
+}
+
+web_tools() {
+    if has chromium && has prometheus && has promtool; then
+        return
+    elif ! has apt-get || ! { [ "$(id -u)" = 0 ] || sudo -n true 2>/dev/null; }; then
+        echo "==> Chromium and Prometheus take apt-get, as root or by sudo with no password: tests skip where one is missing"
+        return
+    fi
+    echo "==> Installing Chromium and Prometheus from Debian"
+    as_root apt-get update -qq
+    has chromium || apt_install chromium
+    { has prometheus && has promtool; } || unpack_prometheus
+}
+
+if [ "${2:-}" = web ]; then
+    web_tools
+    exit
+fi
+rm -rf "$prefix"
+if has micromamba; then
     from_conda_forge
-elif command -v apt-get >/dev/null; then
+elif has apt-get; then
     from_debian
 else
     echo "==> Found neither micromamba nor apt-get: tests use the tools on PATH, and skip where one is missing"
