@@ -1,0 +1,113 @@
+# promtool test rules deploy/prometheus/alerts.test.yml
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: a busy, healthy service raises nothing, though one of its servers is down
+    interval: 1m
+    input_series:
+      - { series: 'up{job="wavemill", instance="a"}', values: 1x60 }
+      - { series: 'up{job="wavemill", instance="b"}', values: 0x60 }
+      - { series: 'wavemill_workers{state="alive"}', values: 2x60 }
+      - { series: 'wavemill_workers{state="silent"}', values: 0x60 }
+      - { series: wavemill_worker_builds, values: 2x20 1x40 }
+      - { series: wavemill_pending_jobs, values: 9000-100x60 }
+      - { series: wavemill_compiles_total, values: 0+100x60 }
+      - { series: wavemill_oldest_run_age_seconds, values: 0+60x60 }
+      - { series: wavemill_expired_leases_total, values: 7x35 9x25 }
+      - { series: 'wavemill_compile_outcomes_total{outcome="invalid"}', values: 0+10x60 }
+      - { series: 'wavemill_compile_outcomes_total{outcome="crashed"}', values: 4x60 }
+      - { series: 'wavemill_http_request_duration_seconds_count{status="404"}', values: 0+100x60 }
+      - { series: 'wavemill_http_request_duration_seconds_count{status="503"}', values: 0+1x60 }
+      - { series: 'wavemill_http_request_duration_seconds_bucket{method="GET", le="1.0"}', values: 0+99x60 }
+      - { series: 'wavemill_http_request_duration_seconds_bucket{method="GET", le="5.0"}', values: 0+100x60 }
+      - { series: 'wavemill_http_request_duration_seconds_bucket{method="GET", le="+Inf"}', values: 0+100x60 }
+      - { series: 'wavemill_http_request_duration_seconds_bucket{method="POST", le="1.0"}', values: 0x60 }
+      - { series: 'wavemill_http_request_duration_seconds_bucket{method="POST", le="5.0"}', values: 0+50x60 }
+      - { series: 'wavemill_http_request_duration_seconds_bucket{method="POST", le="+Inf"}', values: 0+50x60 }
+    promql_expr_test:
+      - { expr: 'count_over_time(ALERTS{alertstate="firing"}[1h])', eval_time: 60m, exp_samples: [] }
+
+  - name: the last server goes down
+    interval: 1m
+    input_series:
+      - { series: 'up{job="wavemill"}', values: 1x4 0x10 }
+    alert_rule_test:
+      - { alertname: WavemillDown, eval_time: 6m }
+      - alertname: WavemillDown
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: No server gives metrics. The API or its database is down; /readyz says which. }
+
+  - name: the workers are gone, and work comes after an idle half hour
+    interval: 1m
+    input_series:
+      - { series: 'wavemill_workers{state="alive"}', values: 0x200 }
+      - { series: wavemill_compiles_total, values: 500x200 }
+      - { series: wavemill_pending_jobs, values: 0x29 40x170 }
+      - { series: wavemill_oldest_run_age_seconds, values: 0x29 0+60x170 }
+    alert_rule_test:
+      - { alertname: WavemillNoWorkers, eval_time: 4m }
+      - alertname: WavemillNoWorkers
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: No worker is alive. }
+      - { alertname: WavemillQueueStalled, eval_time: 39m }
+      - alertname: WavemillQueueStalled
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: Jobs are waiting and none is being compiled. Look at Redis and the workers' logs. }
+      - { alertname: WavemillRunIsOld, eval_time: 150m }
+      - alertname: WavemillRunIsOld
+        eval_time: 160m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "A run has been unfinished for two hours. Add workers, or cancel it." }
+
+  - name: a bad release reaches half of the workers, and two servers report it
+    interval: 1m
+    input_series:
+      - { series: wavemill_worker_builds, values: 2x60 }
+      - { series: wavemill_expired_leases_total, values: 0+1x60 }
+      - { series: 'wavemill_compile_outcomes_total{outcome="mismatch", instance="a"}', values: 0x9 1x50 }
+      - { series: 'wavemill_compile_outcomes_total{outcome="mismatch", instance="b"}', values: 0x9 1x50 }
+    alert_rule_test:
+      - alertname: WavemillMixedBuilds
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "Workers have different compilers, so results depend on which one takes a job." }
+      - alertname: WavemillLeasesExpiring
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: Workers keep dying or losing the database while they hold work. }
+      - alertname: WavemillCompilerFaults
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning, outcome: mismatch }
+            exp_annotations: { summary: Compiles ended as mismatch. The workers' logs name the runs and jobs. }
+      - { alertname: WavemillCompilerFaults, eval_time: 30m }
+
+  - name: a tenth of the requests fail, and a tenth are slow
+    interval: 1m
+    input_series:
+      - { series: 'wavemill_http_request_duration_seconds_count{status="200"}', values: 0+90x30 }
+      - { series: 'wavemill_http_request_duration_seconds_count{status="503"}', values: 0+10x30 }
+      - { series: 'wavemill_http_request_duration_seconds_bucket{method="GET", le="1.0"}', values: 0+90x30 }
+      - { series: 'wavemill_http_request_duration_seconds_bucket{method="GET", le="5.0"}', values: 0+100x30 }
+      - { series: 'wavemill_http_request_duration_seconds_bucket{method="GET", le="+Inf"}', values: 0+100x30 }
+    alert_rule_test:
+      - alertname: WavemillServerErrors
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: Over 5% of requests end in a server error. }
+      - alertname: WavemillSlowReads
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: Over 5% of GET requests take more than a second. }

@@ -1,0 +1,68 @@
+# Every server reports the same figures from the database, so these take `max`. HTTP figures are summed.
+groups:
+  - name: wavemill
+    rules:
+      - alert: WavemillDown
+        expr: absent(up{job="wavemill"} == 1)
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No server gives metrics. The API or its database is down; /readyz says which.
+
+      - alert: WavemillNoWorkers
+        expr: max(wavemill_workers{state="alive"}) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No worker is alive.
+
+      - alert: WavemillQueueStalled
+        expr: max(wavemill_pending_jobs) > 0 and max(increase(wavemill_compiles_total[10m])) == 0
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: Jobs are waiting and none is being compiled. Look at Redis and the workers' logs.
+
+      - alert: WavemillRunIsOld
+        expr: max(wavemill_oldest_run_age_seconds) > 2 * 3600
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A run has been unfinished for two hours. Add workers, or cancel it.
+
+      - alert: WavemillLeasesExpiring
+        expr: max(increase(wavemill_expired_leases_total[15m])) > 3
+        labels: { severity: warning }
+        annotations:
+          summary: Workers keep dying or losing the database while they hold work.
+
+      - alert: WavemillMixedBuilds
+        expr: max(wavemill_worker_builds) > 1
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: Workers have different compilers, so results depend on which one takes a job.
+
+      - alert: WavemillCompilerFaults
+        expr: max by (outcome) (increase(wavemill_compile_outcomes_total{outcome=~"mismatch|crashed|internal|lost"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Compiles ended as {{ $labels.outcome }}. The workers' logs name the runs and jobs.
+
+      - alert: WavemillServerErrors
+        expr: >-
+          sum(rate(wavemill_http_request_duration_seconds_count{status=~"5.."}[5m]))
+          / sum(rate(wavemill_http_request_duration_seconds_count[5m])) > 0.05
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Over 5% of requests end in a server error.
+
+      - alert: WavemillSlowReads
+        expr: >-
+          histogram_quantile(0.95,
+            sum by (le) (rate(wavemill_http_request_duration_seconds_bucket{method="GET"}[5m]))) > 1
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Over 5% of GET requests take more than a second.
