@@ -13,10 +13,12 @@ from wavemill.errors import UnavailableError
 from wavemill.limits import JobLimits
 from wavemill.logs import configure_logging
 from wavemill.settings import Settings
+from wavemill.sources.front_end import front_end_version
 from wavemill.store.database import Database
 from wavemill.store.leases import claim
 from wavemill.store.schema import open_database
 from wavemill.store.toolchains import announce
+from wavemill.store.translating import announce_front_end
 from wavemill_workers.chunks import run_chunk
 from wavemill_workers.heartbeat import Heartbeat, worker_name
 from wavemill_workers.jobs import toolchain_of
@@ -30,6 +32,7 @@ def run_worker(settings: Settings, broker_url: str, slots: int, limits: JobLimit
     with closing(Sandbox(limits)) as sandbox, closing(open_database(settings.database)) as database:
         toolchain = toolchain_of(sandbox.hello())
         announce(database, toolchain)
+        announce_front_end(database, front_end_version())
 
     configure_logging(settings.log_format)
     heartbeat = Heartbeat(database, slots, toolchain.build)

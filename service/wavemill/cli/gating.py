@@ -34,6 +34,11 @@ _ONLY_WITH_PATHS = {
     **{flag.removeprefix("--").replace("-", "_"): flag for flag in (*LAYOUT_FLAGS, "--remarks", "--profile-memory")},
     "ancestors": "--ancestor",
     "passes": "--passes",
+    "include_folders": "-I",
+    "defines": "-D",
+    "language": "-x",
+    "stage": "-fshader-stage",
+    "entry_point": "-fentry-point",
 }
 
 
@@ -157,5 +162,6 @@ def _with_server(comparison: Comparison, server: str | None) -> Comparison:
     """Only the client knows the URL that the command to reproduce needs."""
     command = comparison.gate.reproduce
     if server and command and command.startswith("wavemill "):
-        command = f"WAVEMILL_SERVER={shlex.quote(server)} {command}"
+        variable = f"WAVEMILL_SERVER={shlex.quote(server)} "
+        command = variable + command.replace(" && wavemill toolchain pull ", f" && {variable}wavemill toolchain pull ")
     return replace(comparison, gate=replace(comparison.gate, reproduce=command))

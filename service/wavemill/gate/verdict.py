@@ -9,13 +9,14 @@ from wavemill.gate.policy import FAULTS, PEAK_BYTES, STATISTICS, TIME
 from wavemill.gate.records import Gate, Regression, ShaderCounts
 from wavemill.gate.wording import counted, listed, short_commit
 from wavemill.records import BUILT_IN_TOOLCHAIN, Run
-from wavemill.reproduce import compile_command
+from wavemill.reproduce import INPUT_FOLDER, Origin, after_fetching_inputs, compile_command, input_path
 
 _GRAVEST_FIRST = (*FAULTS, "occupancy", "spilled_vgprs", "spilled_sgprs", PEAK_BYTES, TIME, *STATISTICS)
 _FAULT_WORDS = {"mismatch": "miscompiles", "failed": "breaks", "missing": "loses"}
 _SHADERS_TO_REPRODUCE = 5
 
 EnvOf = Callable[[str], str | None]
+OriginOf = Callable[[str], Origin | None]
 
 
 def in_order(regressions: Iterable[Regression]) -> list[Regression]:
@@ -42,6 +43,7 @@ def decide(
     *,
     measuring: bool,
     env_of: EnvOf,
+    origin_of: OriginOf = lambda name: None,
 ) -> Gate:
     """`regressions` are in order. `env_of` gives the environment of a shader of the head run."""
     subject, against = f"Commit {short_commit(head.commit)}", short_commit(base.commit)
@@ -55,7 +57,7 @@ def decide(
         names = lead.examples or list(dict.fromkeys(other.shader for other in alike if other.shader))
         others = f"; and {counted(len(standing) - len(alike), 'other regression')}" * (len(standing) > len(alike))
         headline = f"{subject} {_deed(lead, names, against)}{others}."
-        return Gate(outcome="fail", headline=headline, reproduce=_reproduce(base, head, lead, names, env_of))
+        return Gate(outcome="fail", headline=headline, reproduce=_reproduce(base, head, lead, names, env_of, origin_of))
     if doubts:
         headline = f"{subject} is inconclusive against {against}: {doubts[0]}."
         return Gate(outcome="inconclusive", headline=headline, reproduce=None)
@@ -83,7 +85,7 @@ def _deed(lead: Regression, names: list[str], against: str) -> str:
     return f"worsens {lead.metric} against {against} on {shaders}: {size}"
 
 
-def _reproduce(base: Run, head: Run, lead: Regression, names: list[str], env_of: EnvOf) -> str:
+def _reproduce(base: Run, head: Run, lead: Regression, names: list[str], env_of: EnvOf, origin_of: OriginOf) -> str:
     is_measured = lead.metric in (TIME, PEAK_BYTES)
     # One command line has one list of passes, and cannot show a shader that is gone.
     if lead.metric == "missing" or (is_measured and base.passes != head.passes):
@@ -93,9 +95,22 @@ def _reproduce(base: Run, head: Run, lead: Regression, names: list[str], env_of:
     else:
         env, target_name = env_of(names[0]), lead.target
         paths = [name for name in names[:_SHADERS_TO_REPRODUCE] if env_of(name) == env]
+    origins = {name: origin_of(name) for name in (names[:_SHADERS_TO_REPRODUCE] if lead.scope else paths)}
+    if not any(origins.values()):
+        return _command(base, head, lead, paths, env, target_name)
+    if (first := origins[names[0]]) and not first.input_path:  # It failed before there was any SPIR-V.
+        words = ["wavemill", "run", "--project", "reproduce", "--no-verify"]
+        return compile_command(first.path, env=env, target=None, passes=None, verify=False, program=words)
+    inputs = {name: origin.input_path if origin else input_path(name) for name, origin in origins.items()}
+    fetched = {} if lead.scope else {name: path for name, path in inputs.items() if path}
+    command = _command(base, head, lead, [*fetched.values()] or [INPUT_FOLDER], env, target_name)
+    return after_fetching_inputs(head.id, [*fetched], command)
+
+
+def _command(base: Run, head: Run, lead: Regression, paths: list[str], env: str | None, target_name: str | None) -> str:
     target = head.target_definitions.get(target_name or "", target_name)
     command = partial(compile_command, env=env, target=target, passes=head.passes, verify=lead.metric == "mismatch")
-    if not is_measured and head.toolchain is None:
+    if lead.metric not in (TIME, PEAK_BYTES) and head.toolchain is None:
         return command(paths[0])
     if base.toolchain == head.toolchain or base.passes != head.passes:
         words = ["run", *["--profile-memory"] * (lead.metric == PEAK_BYTES)]

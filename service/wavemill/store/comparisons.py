@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -25,6 +26,7 @@ from wavemill.store.database import Database, upsert
 from wavemill.store.figures import read_builds, read_figures, read_peaks
 from wavemill.store.leases import Lease, enqueue
 from wavemill.store.queries import cursor_position, get_job, get_run, read_page, visible_to
+from wavemill.store.source_reports import origin_of
 from wavemill.store.tables import chunks, comparisons, jobs, projects, runs
 from wavemill.text import check_label
 
@@ -125,7 +127,16 @@ def get_comparison(database: Database, comparison_id: int, caller: Caller = OPER
     return Comparison(
         id=row.id,
         state=row.state,
-        gate=decide(base, head, regressions, doubts, exact.shaders, measuring=row.state == "measuring", env_of=env_of),
+        gate=decide(
+            base,
+            head,
+            regressions,
+            doubts,
+            exact.shaders,
+            measuring=row.state == "measuring",
+            env_of=env_of,
+            origin_of=partial(origin_of, database, head.id),
+        ),
         base=base,
         head=head,
         shaders=exact.shaders,
