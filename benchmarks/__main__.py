@@ -11,6 +11,7 @@ from benchmarks import (
     real_shaders,
     service_overhead,
     service_scale,
+    startup,
     throughput,
     verdicts,
 )
@@ -24,7 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
         "--only",
-        choices=("real", "large", "verdicts", "simulator", "divergence", "gate", "scale", "overhead"),
+        choices=("real", "large", "startup", "verdicts", "simulator", "divergence", "gate", "scale", "overhead"),
         help="run one part; gate, scale and overhead run only if named",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
@@ -55,6 +56,8 @@ def main() -> int:
             checks += real_shaders.run(arguments.rounds)
         if arguments.only in (None, "large"):
             checks += large_shaders.run(arguments.shapes, sorted(arguments.sizes))
+        if arguments.only in (None, "startup"):
+            checks += startup.run(arguments.rounds)
         if arguments.only in (None, "verdicts"):
             checks += verdicts.run()
         if arguments.only in (None, "simulator"):

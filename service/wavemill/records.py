@@ -34,9 +34,10 @@ class Strict:
     """A misspelt field in a request is an error, not a silently different run."""
 
     __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+    __slots__ = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class ModuleRef(Strict):
     """An uploaded module. A name that ends in `.spvasm` marks assembly text; `env` overrides the run's."""
 

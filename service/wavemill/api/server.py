@@ -1,5 +1,6 @@
 """Run the API, with Celery workers if a broker is set and local ones if not."""
 
+import gc
 import ipaddress
 import logging
 import socket
@@ -19,6 +20,8 @@ from wavemill.store.schema import open_database
 from wavemill.store.tokens import has_tokens
 
 _DRAIN_SECONDS = 10
+_ALLOCATIONS_PER_COLLECTION = 2000
+"""The command starts with a far higher one, at which the garbage of large statements piles up."""
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +43,8 @@ def serve(settings: Settings, host: str, port: int, slots: int, limits: JobLimit
         workers = "Celery workers" if settings.broker_url else "local workers"
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
         log.info("serving on %s with %s and the database %s", url, workers, database)
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         config = uvicorn.Config(app, log_config=None, lifespan="on", timeout_graceful_shutdown=_DRAIN_SECONDS)
         uvicorn.Server(config).run([listener])
 

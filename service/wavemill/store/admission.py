@@ -1,12 +1,13 @@
 """Whether a run may be added: it may be there already, or its project may have too much waiting."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from wavemill.callers import OPERATOR, Caller
+from wavemill.digests import digest_of
 from wavemill.errors import QueueFullError, RequestError, TooLargeError
 from wavemill.limits import DEFAULT_LIMITS, Limits
 from wavemill.records import RunRequest
@@ -23,8 +24,12 @@ class Idempotency(NamedTuple):
         if key is None:
             return None
         check_label("idempotency key", key)
-        content = request if isinstance(request, bytes) else ascii(request).encode()
-        return cls(key, hashlib.sha256(content).hexdigest())
+        if isinstance(request, bytes):
+            return cls(key, digest_of(request))
+        digest = hashlib.sha256(ascii(replace(request, modules=[])).encode())
+        for module in request.modules:
+            digest.update(ascii(module).encode())
+        return cls(key, digest.hexdigest())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from wavemill.digests import digest_of
-from wavemill.store.database import in_batches, insert_new
+from wavemill.store.database import insert_new, select_among
 from wavemill.store.tables import blobs
 
 
@@ -23,8 +23,4 @@ def put_blobs(connection: sa.Connection, contents: Sequence[bytes]) -> list[str]
 
 def get_blobs(connection: sa.Connection, digests: Iterable[str]) -> dict[str, bytes]:
     query = sa.select(blobs.c.digest, blobs.c.data)
-    return {
-        digest: data
-        for batch in in_batches(list(set(digests)))
-        for digest, data in connection.execute(query.where(blobs.c.digest.in_(batch))).all()
-    }
+    return dict(select_among(connection, query, blobs.c.digest, set(digests)))

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from wavemill.digests import digest_of
 from wavemill.records import JobStatus, TargetDefinition
-from wavemill.store.database import in_batches
+from wavemill.store.database import in_batches, select_among
 from wavemill.store.tables import results
 from wavemill.toolchain_ids import is_spirv_opt
 
@@ -59,10 +59,10 @@ def unshared_key() -> str:
 
 
 def find_results(connection: sa.Connection, works: Iterable[Work], build: str) -> dict[Work, StoredResult]:
-    by_key = {work.cache_key(build): work for work in works}
     query = sa.select(results.c.key, results.c.output_digest)
-    return {
-        by_key[key]: StoredResult(key, "ok" if output else "failed")
-        for batch in in_batches(list(by_key))
-        for key, output in connection.execute(query.where(results.c.key.in_(batch))).all()
-    }
+    found = {}
+    for batch in in_batches(works):
+        by_key = {work.cache_key(build): work for work in batch}
+        for key, output in select_among(connection, query, results.c.key, by_key):
+            found[by_key[key]] = StoredResult(key, "ok" if output else "failed")
+    return found

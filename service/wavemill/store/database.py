@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from itertools import islice
@@ -18,7 +18,7 @@ _SQLITE_BUSY_SECONDS = 120
 _POSTGRES_CONNECT_SECONDS = 3
 _POSTGRES_SILENCE_SECONDS = 10
 _PRUNING_LOCK = int.from_bytes(b"wm-prune")
-_MAX_PARAMETERS = 5000
+_BATCH = 2000
 
 Value = TypeVar("Value")
 
@@ -97,8 +97,7 @@ def insert_new(connection: sa.Connection, table: sa.Table, rows: Mapping[str, Ma
 
 def insert_many(connection: sa.Connection, table: sa.Table, rows: Iterable[Mapping[str, Any]]) -> None:
     """For any number of rows that have the same keys, and hold only numbers, text and booleans."""
-    rest = iter(rows)
-    while batch := list(islice(rest, _MAX_PARAMETERS)):
+    for batch in in_batches(rows):
         if connection.dialect.name == "sqlite":
             connection.execute(table.insert(), batch)
             continue
@@ -114,10 +113,26 @@ def upsert(connection: sa.Connection, table: sa.Table) -> Any:
     return import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
 
 
-def in_batches(values: Sequence[Value]) -> Iterator[Sequence[Value]]:
-    """Slices short enough for one `IN` list."""
-    for start in range(0, len(values), _MAX_PARAMETERS):
-        yield values[start : start + _MAX_PARAMETERS]
+def in_batches(values: Iterable[Value]) -> Iterator[list[Value]]:
+    """Parts short enough for one statement."""
+    rest = iter(values)
+    while batch := list(islice(rest, _BATCH)):
+        yield batch
+
+
+def is_among(connection: sa.Connection, column: sa.ColumnElement[str], batch: list[str]) -> sa.ColumnElement[bool]:
+    if connection.dialect.name == "sqlite":
+        return column.in_(batch)
+    # One array is much quicker to send and to plan than a parameter for each value.
+    return column == sa.any_(sa.cast(batch, sa.ARRAY(sa.Text())))
+
+
+def select_among(
+    connection: sa.Connection, query: sa.Select[Any], column: sa.ColumnElement[str], values: Iterable[str]
+) -> Iterator[Any]:
+    """The rows whose `column` is one of any number of values."""
+    for batch in in_batches(values):
+        yield from connection.execute(query.where(is_among(connection, column, batch))).all()
 
 
 def _parse_location(location: str) -> sa.URL:

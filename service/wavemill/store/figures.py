@@ -10,10 +10,10 @@ from wavemill.gate.exact import Figures, JobKey
 from wavemill.gate.memory import Peaks
 from wavemill.records import Run
 from wavemill.store.cache import Work, definition_text
-from wavemill.store.database import Database, in_batches, insert_new
+from wavemill.store.database import Database, insert_new, select_among
 from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists, profiles, results
 
-_JOBS_AT_ONCE = 10_000
+_JOBS_AT_ONCE = 5000
 
 
 class Compiled(NamedTuple):
@@ -88,11 +88,7 @@ def read_peaks(database: Database, run: Run) -> dict[JobKey, Peaks]:
 def find_profiles(database: Database, keys: Iterable[str]) -> dict[str, Peaks]:
     query = sa.select(profiles.c.key, profiles.c.peaks)
     with database.read() as connection:
-        return {
-            key: peaks
-            for batch in in_batches(list(keys))
-            for key, peaks in connection.execute(query.where(profiles.c.key.in_(batch))).all()
-        }
+        return dict(select_among(connection, query, profiles.c.key, keys))
 
 
 def put_profiles(database: Database, found: Mapping[str, Peaks]) -> None:

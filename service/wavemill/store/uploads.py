@@ -15,7 +15,7 @@ from wavemill.digests import DIGEST_PATTERN
 from wavemill.errors import RequestError, TooLargeError
 from wavemill.limits import DEFAULT_LIMITS, Limits
 from wavemill.store.blobs import put_blobs
-from wavemill.store.database import Database, in_batches, upsert
+from wavemill.store.database import Database, in_batches, is_among, select_among, upsert
 from wavemill.store.tables import blobs, module_holds
 
 HOLD_RENEWAL = timedelta(hours=1)
@@ -48,18 +48,15 @@ def add_modules(
 
 def usable_sizes(connection: sa.Connection, digests: Iterable[str], caller: Caller) -> dict[str, int]:
     """The sizes of those that exist, and that the caller may use."""
-    distinct = list(set(digests))
+    distinct = {digest: digest for digest in digests}
     for digest in distinct:
         if not _is_digest(digest):
             raise RequestError(f"{digest[:80]!r} is not a SHA-256 digest of 64 lower-case hex digits")
     query = sa.select(blobs.c.digest, blobs.c.size)
     if caller.projects is not None:
         query = query.join(module_holds).where(module_holds.c.holder == caller.holder)
-    return {
-        digest: size
-        for batch in in_batches(distinct)
-        for digest, size in connection.execute(query.where(blobs.c.digest.in_(batch))).all()
-    }
+    # Keyed by the caller's own strings, of which a large run could not afford a second copy.
+    return {distinct[digest]: size for digest, size in select_among(connection, query, blobs.c.digest, distinct)}
 
 
 def _hold(connection: sa.Connection, digests: Iterable[str], caller: Caller) -> None:
@@ -70,6 +67,6 @@ def _hold(connection: sa.Connection, digests: Iterable[str], caller: Caller) -> 
             holds.digest == blobs.c.digest, holds.holder == caller.holder, holds.held_at > now - HOLD_RENEWAL
         )
         rows = sa.select(blobs.c.digest, sa.literal(caller.holder), sa.literal(now, holds.held_at.type))
-        rows = rows.where(blobs.c.digest.in_(batch), ~is_held).order_by(blobs.c.digest)
+        rows = rows.where(is_among(connection, blobs.c.digest, batch), ~is_held).order_by(blobs.c.digest)
         insert = upsert(connection, module_holds).from_select(list(holds), rows)
         connection.execute(insert.on_conflict_do_update(index_elements=module_holds.primary_key, set_={"held_at": now}))
