@@ -13,8 +13,11 @@ from pydantic import SecretStr
 
 from wavemill.callers import OPERATOR, Caller
 from wavemill.errors import ForbiddenError, UnauthorizedError
+from wavemill.limits import MIB
 from wavemill.store import tokens
 from wavemill.store.database import Database
+
+_LARGE_JSON_BYTES = 4 * MIB
 
 bearer = HTTPBearer(auto_error=False)
 
@@ -60,7 +63,10 @@ class GuardedRoute(APIRoute):
                 if not caller.has_token and request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
                     raise ForbiddenError("a page of another site may not send this request")
             request.state.caller = caller
-            return await handle(request)
+            if self.body_field is None or len(await request.body()) < _LARGE_JSON_BYTES:
+                return await handle(request)
+            async with state.large_request_turn:  # Parsed, such a body takes ten times its size.
+                return await handle(request)
 
         return guard
 

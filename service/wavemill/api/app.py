@@ -1,5 +1,6 @@
 """Assemble the application."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -45,6 +46,7 @@ def create_app(
     app.state.dispatcher = dispatcher
     app.state.access = access or Access()
     app.state.limits = limits
+    app.state.large_request_turn = asyncio.Lock()
     api = APIRouter(
         prefix="/api/v1",
         dependencies=[Depends(bearer)],
