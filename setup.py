@@ -1,6 +1,8 @@
 """Map the source folders to packages, and compile wavec's hot packages with mypyc when building a wheel."""
 
+import itertools
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -21,6 +23,7 @@ PACKAGE_FOLDERS = {
 }
 HOT_PACKAGES = ("spirv", "ir", "analysis", "passes", "validate", "text", "backend", "lint")
 BUILD_FOLDER = ".build/setuptools"
+UNIT_BYTES = 1_500_000  # Of C for one run of the compiler: enough to make up for reading the headers.
 
 
 def packages() -> list[str]:
@@ -91,17 +94,61 @@ class Build(build):
                 file.unlink()
 
 
-class ParallelBuildExt(build_ext):
-    """setuptools builds extensions side by side but their files one by one, and nearly all our C is in one."""
+def write_unit(path: Path, sources: Sequence[str]) -> str:
+    """A C file that includes others. It keeps its date while it is the same, so that nothing is built in vain."""
+    text = ""
+    for number, source in enumerate(sources):
+        # Each of mypyc's shims has a spare function of this name.
+        text += f"#undef PyInit___init__\n#define PyInit___init__ spare_{number}\n"
+        text += f'#include "{Path(source).relative_to(path.parent).as_posix()}"\n'
+    if not path.exists() or path.read_text("utf-8") != text:
+        path.write_text(text, "utf-8")
+    return str(path)
+
+
+def join_sources(extension: Extension, sources: Sequence[str]) -> None:
+    """Give `extension` these sources in a few large files, since Python's and mypyc's headers cost more than most."""
+    sources = sorted(sources)
+    starts = itertools.accumulate(map(os.path.getsize, sources), initial=0)
+    groups = itertools.groupby(zip(sources, starts, strict=False), key=lambda pair: pair[1] // UNIT_BYTES)
+    folder = Path(os.path.commonpath([Path(source).parent for source in sources]))
+    extension.depends += sources
+    extension.sources = [
+        write_unit(folder / f"unit-{number}.c", [source for source, _ in group]) for number, group in groups
+    ]
+
+
+class QuickBuildExt(build_ext):
+    """mypyc makes one library with all the code, and for each module a shim that loads it from there."""
 
     def build_extensions(self) -> None:
+        if not self.extensions:
+            return
+        extensions = library, *shims = self.extensions
+        runtime = [source for source in library.sources if not Path(source).name.startswith("__native")]
+        join_sources(library, [source for source in library.sources if source not in runtime])
+        library.sources += runtime
+        # One file can be the shim of all modules in a package, as each is found by its own name.
+        packages: dict[str, list[Extension]] = {}
+        for shim in shims:
+            packages.setdefault(shim.name.rpartition(".")[0], []).append(shim)
+        for members in packages.values():
+            join_sources(members[0], [shim.sources[0] for shim in members])
+        self.extensions = [library, *(members[0] for members in packages.values())]
+        self._build_in_parallel()
+        self.extensions = extensions
+        for first, *others in packages.values():
+            for shim in others:
+                shutil.copy(self.get_ext_fullpath(first.name), self.get_ext_fullpath(shim.name))
+
+    def _build_in_parallel(self) -> None:
+        """setuptools builds extensions side by side but their files one by one, and nearly all our C is in one."""
         self.parallel = os.cpu_count()
         compile_in_turn = self.compiler.compile
         with ThreadPoolExecutor(self.parallel) as pool:
 
             def compile_together(sources: Sequence[str], **options: Any) -> list[str]:
-                largest_first = sorted(sources, key=os.path.getsize, reverse=True)
-                return list(pool.map(lambda source: compile_in_turn([source], **options)[0], largest_first))
+                return list(pool.map(lambda source: compile_in_turn([source], **options)[0], sources))
 
             self.compiler.compile = compile_together
             super().build_extensions()
@@ -114,6 +161,6 @@ setup(
     exclude_package_data={"": ["*.pyc", "*.so"]},
     include_package_data=False,
     ext_modules=extensions(),
-    cmdclass={"build": Build, "build_ext": ParallelBuildExt},
+    cmdclass={"build": Build, "build_ext": QuickBuildExt},
     options={"build": {"build_base": BUILD_FOLDER}},
 )
