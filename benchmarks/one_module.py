@@ -1,4 +1,4 @@
-"""Optimise the module on standard input under a cap, and print the time and memory that took.
+"""Run one job on the module on standard input under a cap, and print the time and memory that took.
 
 Each measurement has its own process, because a warm one reuses memory and shows no growth.
 """
@@ -16,9 +16,29 @@ import wavec
 from benchmarks.shapes import ENV
 from support import tools
 
-_MEMORY_CAP = 4 << 30
+MEMORY_CAP_GIB = 4
+
 _MOST_RUNS = 5
 _ENOUGH_SECONDS = 1
+_EMPTY_SHADER = """
+OpCapability Shader  OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"  OpExecutionMode %main LocalSize 1 1 1
+%void = OpTypeVoid  %action = OpTypeFunction %void
+%main = OpFunction %void None %action  %entry = OpLabel  OpReturn  OpFunctionEnd
+"""
+
+
+def _compile(spirv: bytes) -> None:
+    for entry_point in wavec.compile(spirv, env=ENV).entry_points:
+        if entry_point.stats is None:
+            sys.exit(entry_point.stats_error)
+
+
+_JOBS: dict[str, Callable[[bytes], object]] = {
+    "optimize": lambda spirv: wavec.optimize(spirv, env=ENV),
+    "compile": _compile,
+    "peer": lambda spirv: tools.optimize(spirv, ENV),
+}
 
 
 def _megabytes(field: str) -> float:
@@ -27,34 +47,30 @@ def _megabytes(field: str) -> float:
     return int(match[1]) * 1024 / 1e6
 
 
-def _seconds(job: Callable[[], object]) -> float:
+def _seconds(job: Callable[[bytes], object], spirv: bytes) -> float:
     # With a CPU limit set, Linux advances the process's clock only on scheduler ticks. The thread's stays exact.
     start = time.thread_time()
-    job()
+    job(spirv)
     gc.collect()
     return time.thread_time() - start
 
 
-def main(side: str, seconds_cap: int) -> None:
-    spirv = sys.stdin.buffer.read()
-    optimize = tools.reference(ENV, optimizer=True).optimize if side == "peer" else _optimize
-    optimize(tools.glslang("#version 460\nvoid main() {}", env=ENV))  # Loads code and tables.
+def main(name: str, seconds_cap: int) -> None:
+    spirv, job = sys.stdin.buffer.read(), _JOBS[name]
+    job(wavec.assemble(_EMPTY_SHADER, env=ENV))  # Loads code and tables.
     gc.collect()
     gc.freeze()
+    resident = _megabytes("VmRSS")
+    print(time.process_time(), flush=True)  # If a cap ends the process, this much of its time was not the job's.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_CAP, _MEMORY_CAP))
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP_GIB << 30, MEMORY_CAP_GIB << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (seconds_cap, seconds_cap + 1))
 
-    resident = _megabytes("VmRSS")
-    times = [_seconds(lambda: optimize(spirv))]
+    times = [_seconds(job, spirv)]
     peak = _megabytes("VmHWM")
     while len(times) < _MOST_RUNS and sum(times) < _ENOUGH_SECONDS:
-        times.append(_seconds(lambda: optimize(spirv)))
-    print(json.dumps({"seconds": min(times), "peak_megabytes": peak, "grown_megabytes": peak - resident}))
-
-
-def _optimize(spirv: bytes) -> bytes:
-    return wavec.optimize(spirv, env=ENV)
+        times.append(_seconds(job, spirv))
+    print(json.dumps({"times": times, "peak_megabytes": peak, "grown_megabytes": peak - resident}))
 
 
 if __name__ == "__main__":

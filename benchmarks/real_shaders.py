@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import wavec
 from benchmarks.report import Check, show_table
 from support import corpus, tools
-from support.counting import count_instructions
+from support.counting import count_instructions, instructions
 
 # The peer spends a quarter of its time on this one module, which would flatter wavec.
 _OUTLIER = "array_from_ubo_with_O0.spv"
+_OP_FUNCTION_CALL = 57
 
 Job = Callable[[bytes, str], object]
 
@@ -22,6 +23,7 @@ class _Shader:
     row: corpus.Module
     spirv: bytes
     optimized_instructions: int
+    calls_left: int
 
 
 def run(rounds: int) -> list[Check]:
@@ -35,6 +37,7 @@ def run(rounds: int) -> list[Check]:
     print(f"Sizes and times leave out {_OUTLIER}, on which the peer is unusually slow.")
 
     growth = _compare_sizes(shaders)
+    less_inlined = [shader.row.path for shader in shaders if _inlines_less(shader)]
     optimizing = _compare_speeds(
         "Validate, -O, write and free",
         shaders,
@@ -48,9 +51,10 @@ def run(rounds: int) -> list[Check]:
     return [
         *checks,
         Check("at least 3% fewer instructions than spirv-opt", f"{growth:+.2%}", growth <= -0.03),
-        Check("-O at least as fast as the peer", f"{optimizing:.2f}x", optimizing >= 1),
+        Check("no module keeps more calls than with spirv-opt", ", ".join(less_inlined) or "none", not less_inlined),
+        Check("-O at least twice as fast as the peer", f"{optimizing:.2f}x", optimizing >= 2),
         Check("validation at least 1.5 times as fast as the peer", f"{validating:.2f}x", validating >= 1.5),
-        Check("-O at least twice as fast as the peer", f"{optimizing:.2f}x", optimizing >= 2, is_goal=True),
+        Check("-O at least 4 times as fast as the peer", f"{optimizing:.2f}x", optimizing >= 4, is_goal=True),
     ]
 
 
@@ -68,8 +72,16 @@ def _optimize_all() -> tuple[list[_Shader], list[str]]:
         if message := tools.validate(optimized, row.env):
             failures.append(f"{row.path}: invalid after -O: {message}")
         else:
-            shaders.append(_Shader(row, spirv, count_instructions(optimized)))
+            shaders.append(_Shader(row, spirv, count_instructions(optimized), _count_calls(optimized)))
     return shaders, failures
+
+
+def _count_calls(spirv: bytes) -> int:
+    return sum(opcode == _OP_FUNCTION_CALL for opcode, _ in instructions(spirv))
+
+
+def _inlines_less(shader: _Shader) -> bool:
+    return shader.calls_left > 0 and shader.calls_left > _count_calls(tools.optimize(shader.spirv, shader.row.env))
 
 
 def _by_source(shaders: Sequence[_Shader]) -> dict[str, list[int]]:

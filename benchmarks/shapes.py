@@ -1,11 +1,13 @@
 """Large compute shaders, each made of one kind of construct that optimisers tend to handle in quadratic time."""
 
+import functools
 from collections.abc import Callable
 
 from support import tools
 from support.counting import count_instructions
 
 ENV = "vulkan1.2"
+USUAL_SIZE = 40_000  # The instructions at which speed and memory have their targets.
 
 _LIVE = 32
 _DEEPEST = 800  # SPIR-V allows 1,023 levels.
@@ -89,8 +91,13 @@ SHAPES: dict[str, Callable[[int], str]] = {
 }
 
 
+@functools.cache
+def _size(shape: str, units: int) -> int:
+    return count_instructions(tools.glslang(SHAPES[shape](units), env=ENV))
+
+
 def build(shape: str, instructions: int, *, debug: bool) -> bytes:
     """A module of about that many instructions, not counting its debug information."""
-    few, many = (count_instructions(tools.glslang(SHAPES[shape](units), env=ENV)) for units in (32, 96))
+    few, many = _size(shape, 32), _size(shape, 96)
     units = max(1, 32 + round((instructions - few) * 64 / (many - few)))
     return tools.glslang(SHAPES[shape](units), *(["-gV"] if debug else []), env=ENV)
