@@ -230,12 +230,13 @@ def test_a_tar_that_breaks_off_keeps_its_start_and_does_not_look_complete(unpack
     ("name", "data", "message"),
     [
         ("a.zip", b"", "empty"),
+        ("a.foz", b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         ("a.zip", zip_of([GOOD])[:-30], "cut off"),
         ("a.tar", b"hello" * 200, "not a tar"),
         ("a.tgz", gzip.compress(b"hello"), "not a tar"),
         ("a.tgz", gzip.compress(tar_of([GOOD]), 0).replace(b"\0good\0", b"\0evil\0"), "cannot be decompressed"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_unreadable_as_a_whole(unpack, name, data, message):
     with pytest.raises(RequestError, match=message):

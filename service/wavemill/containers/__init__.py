@@ -43,6 +43,7 @@ def unpack(path: str, folder: str, *, max_file_bytes: int, max_total_bytes: int,
 
     Messages do not name `path`, which may be a temporary file.
     """
+    from wavec.foreign import is_lfs_pointer
     from wavemill.containers.destination import Destination
 
     destination = Destination(folder, max_file_bytes, max_total_bytes, max_files)
@@ -51,6 +52,8 @@ def unpack(path: str, folder: str, *, max_file_bytes: int, max_total_bytes: int,
             head = file.read(512)
             if not head:
                 raise RequestError("the file is empty")
+            if is_lfs_pointer(head):
+                raise RequestError("this is a Git LFS pointer, not the file itself: run `git lfs pull`")
             file.seek(0)
             # The content decides, since browsers decompress downloads and keep the name.
             suffix = suffix_for(head) or os.path.splitext(path)[1].lower()
