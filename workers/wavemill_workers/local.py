@@ -56,12 +56,16 @@ def _work(sandboxes: list[Sandbox]) -> None:
     orders = json.loads(first_line)
     database = Database(orders["database"])
     claimers = [Claimer(database, sandbox, orders["lease_seconds"], orders["run_id"]) for sandbox in sandboxes]
-    for claimer in claimers:
-        claimer.start()
     heartbeat = None
     if orders["run_id"] is None:  # One that serves a single command is no worker of the server.
+        from wavemill.logs import configure_logging
+        from wavemill.settings import load_settings
+
+        configure_logging(load_settings().log_format)
         heartbeat = Heartbeat(database, len(sandboxes), build_id())
         heartbeat.start()
+    for claimer in claimers:
+        claimer.start()
     for _ in sys.stdin.buffer:
         for claimer in claimers:
             claimer.wake()
