@@ -120,6 +120,9 @@ def _refusal(front_end: FrontEnd, request: dict[str, Any], status: int, log: str
     if status < 0:
         return failure_reply("crashed", f"{name} was killed by signal {-status} ({signal.strsignal(-status)})", [])
     diagnostics = _diagnostics(_GLSLC_ERROR if front_end.is_glslc else _GLSLANG_ERROR, log, staged)
+    if diagnostics and not front_end.is_glslc:  # It stops reading at the first error, and then misses the rest.
+        place = diagnostics[0].source_file, diagnostics[0].source_line
+        diagnostics = [fault for fault in diagnostics if (fault.source_file, fault.source_line) == place]
     if not diagnostics and re.search(f"{_NO_ENTRY_POINT}|Missing entry point", log):
         entry_point = request["entry_point"] if request["language"] == "hlsl" else None
         message = f"there is no entry point {entry_point or 'main'}"
@@ -145,6 +148,8 @@ def _diagnostics(pattern: re.Pattern[str], log: str, staged: Staged) -> list[wav
             message = " ".join(match["message"].removeprefix("'#error' : ").removeprefix("'' : ").split())
             if "invalid directive" in message and RENAMED_INCLUDE in message:
                 message = _BAD_DIRECTIVE
+            if message.startswith("#version:") and "#version" not in staged.root_text:
+                message = "it has no #version line"
             number = int(match["line"]) if match["line"] else None
             message = message.replace(RENAMED_INCLUDE, "include")
             found.append(wavec.Diagnostic(code=PHASE, message=message, source_file=match["file"], source_line=number))

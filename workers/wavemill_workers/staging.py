@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from wavemill.sources.includes import DIRECTIVE, Reached, Unresolved, follow_includes, spellings_in
+from wavemill.sources.includes import DIRECTIVE, TOO_MANY, Reached, Unresolved, follow_includes, spellings_in
 from wavemill.sources.text import clean
 
 RENAMED_INCLUDE = "wavemill_not_include"
@@ -22,7 +22,7 @@ _STAGED_NAME = re.compile(r"(?:[^\s'\"]*/)?\bwm(\d+)\.(?:src|guard(?::\d+)?)")
 # With include guards a file is entered at most twice at once, and the second time it is empty.
 _CYCLE_CHECK = """\
 #if defined(WAVEMILL_TWICE_{number})
-#error this file has itself among its includes, with no guard
+#error this file includes itself and has no guard
 #elif defined(WAVEMILL_IN_{number})
 #define WAVEMILL_TWICE_{number}
 #include "wm{number}.src"
@@ -91,7 +91,7 @@ class Staged:
         for directive in DIRECTIVE.finditer(text):
             pieces += [without_includes(text[position : directive.start()]), directive["lead"]]
             spelling = directive["spelling"]
-            target = reached.targets.get(spelling, Unresolved("it shares its line with a pragma"))
+            target = reached.targets.get(spelling, TOO_MANY)
             if isinstance(target, Unresolved):
                 shown = spelling[1:-1].replace("\\", "/").replace('"', "'")[-300:]
                 pieces.append(without_includes(f'#error "cannot read {shown}: {target.reason}"'))

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from wavemill.client.projects import Projects
 from wavemill.client.reading import Archive, InputFile, as_name, is_within
@@ -75,6 +76,7 @@ class _Finder:
         self._found: dict[str, InputFile] = {}
         self._given: dict[str, str] = {}
         self._roots: list[str] = []
+        self._selector = Selector(options, self._projects, self._roots)
         self._room = 0
         """What the archive in hand, with the databases in it, may still expand to."""
 
@@ -98,12 +100,13 @@ class _Finder:
         for spelling, folder in zip(include_folders, folders, strict=True):
             if not (is_within(folder, root) and os.path.isdir(folder)):
                 raise RequestError(f"the include folder {spelling[:200]!r} is not in the archive")
-        self._options = replace(self._options, include_folders=folders)
+        self._selector = Selector(replace(self._options, include_folders=folders), self._projects, ())
 
     def _take(self, file: InputFile) -> None:
         name = file.relative
         may_be_unpacked = name.lower().endswith(".foz") if file.archive else is_container(name)
-        if may_be_unpacked and not file.problem and (file.is_named or "/." not in f"/{name}"):
+        is_hidden = "/." in f"/{name}" and not file.is_named
+        if may_be_unpacked and not (file.problem or is_hidden or self._selector.is_skipped(file)):
             try:
                 if not os.path.isfile(file.path):
                     raise RequestError("it is not a regular file")
@@ -135,7 +138,7 @@ class _Finder:
             shutil.rmtree(scratch)
             raise
         members = list(_walk(archive.folder, None))
-        self._room = max(0, self._room - sum(os.path.getsize(member.path) for member in members))
+        self._room = max(0, self._room - unpacked.expanded_bytes)
         self.inputs.warnings += [
             f"{as_name(prefix[:-1] or os.path.basename(origin))}: {note}" for note in unpacked.notes
         ]
@@ -145,8 +148,7 @@ class _Finder:
         return archive
 
     def finish(self) -> Inputs:
-        inputs, found = self.inputs, list(self._found.values())
-        selector = Selector(self._options, self._projects, self._roots)
+        inputs, found, selector = self.inputs, list(self._found.values()), self._selector
         chosen = selector.select(found)
         if clash := _first_clash(_files_of(chosen)):
             if not self._roots:
@@ -176,8 +178,10 @@ class _Finder:
     def _note_what_gave_nothing(self, chosen: Selection) -> None:
         inputs = self.inputs
         origins = {file.origin for file in _files_of(chosen)}
+        folders = {origin.rpartition(os.sep)[0] for origin in origins}
+        folders.update([str(parent) for folder in folders for parent in Path(folder or os.sep).parents], [os.sep])
         for given, path in self._given.items():
-            if path not in origins and not any(is_within(origin, path) for origin in origins):
+            if path not in origins and path not in folders:
                 inputs.notes.append(f"there is no .spv or .spvasm file in {given}, and no GLSL or HLSL shader")
         if not origins:
             skipped = [f"{files.example} is skipped, as {files.reason}" for files in inputs.skipped]

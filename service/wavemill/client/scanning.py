@@ -5,17 +5,21 @@ import posixpath
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from wavec.foreign import known_format
 from wavemill.client.projects import folded
-from wavemill.client.reading import InputFile, UnusableFileError, as_name, is_within, read_file
-from wavemill.errors import RequestError
+from wavemill.client.reading import InputFile, UnusableFileError, as_name, read_file
+from wavemill.errors import RequestError, TooLargeError
 from wavemill.sources.includes import MAX_INCLUDE_DEPTH, MAX_SOURCE_MIB, follow_includes, spellings_in
-from wavemill.sources.kinds import stated_stage
+from wavemill.sources.kinds import stage_in_name, stated_stage
 from wavemill.sources.text import clean
 
+_MAX_LOOKUPS = 20_000_000
+_COST_OF_A_SEARCH = 20
+"""In look-ups that the cache answers."""
 _MAGIC_NUMBERS = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
 _VERSION = re.compile(r"^(?:\*/)?[ \t]*#[ \t]*version\b", re.MULTILINE)
 _MAIN = re.compile(r"\bmain\s*\(|\bSV_\w|\bnumthreads\b")
@@ -38,8 +42,9 @@ class Scanner:
     def __init__(self) -> None:
         self.scan = cache(_scan)
         self._real_path = cache(os.path.realpath)
-        self._is_file = cache(os.path.isfile)
         self._listing = cache(_listing)
+        self._search = lru_cache(maxsize=1 << 16)(self._search_afresh)
+        self._lookups = 0
 
     def includes(
         self, file: InputFile, folders: Sequence[str], roots: Sequence[str]
@@ -49,19 +54,17 @@ class Scanner:
         Only files under `roots` count, wherever links lead.
         """
         name_folder, real_folder = posixpath.dirname(file.name), os.path.dirname(file.path)
-        real_roots = [self._real_path(root) for root in roots]
+        real_roots = frozenset(map(self._real_path, roots))
         paths = {file.name: file.path}
 
         def first_present(names: list[str]) -> str | None:
-            if names[0] in paths:
-                return names[0]
-            for loosely in (False, True):
-                for name in names:
-                    step = posixpath.relpath(_ANCHOR + name, _ANCHOR + name_folder)
-                    if path := self._find(os.path.normpath(os.path.join(real_folder, step)), real_roots, loosely):
-                        paths.setdefault(name, path)
-                        return name
-            return None
+            self._lookups += len(names)
+            if self._lookups > _MAX_LOOKUPS:
+                raise TooLargeError("the sources have too many includes to search for in one run; split it")
+            if not (found := self._search(tuple(names), name_folder, real_folder, real_roots)):
+                return None
+            paths.setdefault(*found)
+            return found[0]
 
         names = [
             posixpath.normpath(posixpath.join(name_folder, as_name(os.path.relpath(folder, real_folder))))
@@ -70,12 +73,24 @@ class Scanner:
         reached = follow_includes(file.name, names, first_present, lambda name: self.scan(paths[name]).spellings)
         return {name: paths[name] for name in reached if name != file.name}, names
 
-    def _find(self, path: str, roots: Sequence[str], loosely: bool) -> str | None:
+    def _search_afresh(
+        self, names: tuple[str, ...], name_folder: str, real_folder: str, roots: frozenset[str]
+    ) -> tuple[str, str] | None:
+        """The first name that has a file, and its path. `name_folder` is the name of `real_folder`."""
+        self._lookups += _COST_OF_A_SEARCH * len(names)
+        for loosely in (False, True):
+            for name in names:
+                step = posixpath.relpath(_ANCHOR + name, _ANCHOR + name_folder)
+                if path := self._find(os.path.normpath(os.path.join(real_folder, step)), roots, loosely):
+                    return name, path
+        return None
+
+    def _find(self, path: str, roots: frozenset[str], loosely: bool) -> str | None:
         found = self._with_any_case(path) if loosely else path
-        if found is None or "\0" in found or not self._is_file(found):
+        if found is None or "\0" in found or not os.path.isfile(found):
             return None
         real = self._real_path(found)
-        return found if any(is_within(real, root) for root in roots) else None
+        return None if roots.isdisjoint(map(str, Path(real).parents)) else found
 
     def _with_any_case(self, path: str) -> str | None:
         found = os.sep
@@ -99,13 +114,13 @@ def _scan(path: str) -> Scan:
         if data.startswith(_MAGIC_NUMBERS):
             return Scan(is_spirv=True)
         if problem := known_format(data):
-            return Scan(problem=problem)
+            return Scan(problem=problem, stage=stage_in_name(path))
         if "\0" in (text := clean(data)):
             return Scan(is_binary=True)
         facts = Scan(has_version=bool(_VERSION.search(text)), has_main=bool(_MAIN.search(text)))
         facts = facts._replace(spellings=spellings_in(text))
     except UnusableFileError as error:
-        return Scan(problem=str(error))
+        return Scan(problem=str(error), stage=stage_in_name(path))
     try:
         return facts._replace(stage=stated_stage(path, text))
     except RequestError:

@@ -11,17 +11,19 @@ from wavec.inputs import is_assembly
 from wavemill.client.projects import CONFIG_NAME, Project, Projects
 from wavemill.client.reading import InputFile, as_name
 from wavemill.containers import is_container
-from wavemill.errors import RequestError
+from wavemill.errors import RequestError, TooLargeError
 from wavemill.naming import usual_output_name
 from wavemill.records import Language, SourceRef, Value
 from wavemill.sources.kinds import HEADER_SUFFIXES, NO_STAGE, SOURCE_SUFFIXES, language_of, stage_in_name
-from wavemill.sources.permutations import check_options, permutations
+from wavemill.sources.permutations import check_exclusions, check_options
 
 if TYPE_CHECKING:
     from wavemill.client.config_file import ShaderRule
     from wavemill.client.scanning import Scan, Scanner
 
 MODULE_SUFFIXES = (".spv", ".spvasm")
+_MAX_ENTRY_POINTS = 256
+_MAX_SETTINGS = 2_000_000
 _BUILT = "the SPIR-V that was built from it lies beside it"
 
 
@@ -82,6 +84,7 @@ class Selector:
         self._folders = [os.path.abspath(folder) for folder in options.include_folders]
         self._roots = roots
         self._lazy_scanner: Scanner | None = None
+        self._settings = 0
 
     @property
     def _scanner(self) -> Scanner:
@@ -93,6 +96,7 @@ class Selector:
 
     def select(self, files: Iterable[InputFile]) -> Selection:
         chosen = Selection()
+        self._settings = 0
         texts: list[tuple[InputFile, Project | None, list[ShaderRule], bool]] = []
         others: dict[str, tuple[str, str]] = {}
         for file in files:
@@ -121,6 +125,10 @@ class Selector:
                 chosen.skip(reason, name)
         return chosen
 
+    def is_skipped(self, file: InputFile) -> bool:
+        project = self._projects.of(file)
+        return bool(project and not file.is_named and _last(project.rules_for(file)[0], "skip"))
+
     def _is_text(self, file: InputFile, rules: Sequence[ShaderRule]) -> bool:
         name, options = file.relative.lower(), self._options
         if name.endswith(SOURCE_SUFFIXES):
@@ -142,7 +150,7 @@ class Selector:
             exclude = [each for rule in rules for each in rule.exclude if matrix.keys().isdisjoint(each)]
             language: Language = "spvasm" if is_assembly(file.name) else "spv"
             options = SourceRef(name=file.name, digest="", language=language, constants=constants, exclude=exclude)
-            _check(options, project)
+            self._check(options, project)
             chosen.sources.append(LocalSource(file._replace(env=_last(rules, "env")), options, None))
 
     def _add_texts(
@@ -168,7 +176,7 @@ class Selector:
             if not (file.is_named or options.matrix or options.constants) and _is_built(file.path, built):
                 chosen.skip(_BUILT, file.name)
             elif scan.is_binary and not is_listed:
-                chosen.skip("it is not text", file.name)
+                chosen.skip("it is not text in UTF-8, or in UTF-16 with a byte order mark", file.name)
             elif not has_stage and not is_listed:
                 chosen.skip(scan.problem or NO_STAGE, file.name)
             elif scan.problem or not (has_stage or scan.is_binary):
@@ -183,6 +191,8 @@ class Selector:
     def _sources(self, file: InputFile, project: Project | None, rules: Sequence[ShaderRule]) -> list[LocalSource]:
         """One for each entry point that the tables name."""
         entry_points = list(dict.fromkeys(rule.entry_point for rule in rules if rule.entry_point))
+        if len(entry_points) > _MAX_ENTRY_POINTS:
+            raise TooLargeError(f"{file.name} has more entry points than the limit of {_MAX_ENTRY_POINTS}")
         if len(entry_points) < 2:
             return [self._source(file.name, file, project, rules)]
         return [
@@ -217,8 +227,23 @@ class Selector:
             constants=_merged(rules, "constants"),
             exclude=[each for rule in rules for each in rule.exclude],
         )
-        _check(options, project)
+        self._check(options, project)
         return LocalSource(file._replace(env=_last(rules, "env")), options, tables[0].env if tables else None)
+
+    def _check(self, options: SourceRef, project: Project | None) -> None:
+        # A few lines of a table can apply to every file, so a small archive could ask for any amount of memory.
+        axes = *options.matrix.values(), *options.constants.values()
+        self._settings += 1 + sum(map(len, (options.includes, options.defines, *axes, *options.exclude)))
+        if self._settings > _MAX_SETTINGS:
+            raise TooLargeError(
+                f"the sources of one run may have {_MAX_SETTINGS:,} includes, defines and values in all"
+            )
+        try:
+            check_options(options)
+            check_exclusions(options)
+        except RequestError as error:
+            where = f"{as_name(project.origin)}: " if project else ""
+            raise type(error)(f"{where}{options.name}: {error}") from error
 
 
 def _is_for_including(source: LocalSource, scan: Scan, is_included: bool) -> bool:
@@ -234,14 +259,6 @@ def _is_for_including(source: LocalSource, scan: Scan, is_included: bool) -> boo
 def _is_built(path: str, modules: set[str]) -> bool:
     outputs = usual_output_name(path).lower(), f"{path.lower()}.spv"
     return any(output in modules or f"{output}asm" in modules for output in outputs)
-
-
-def _check(options: SourceRef, project: Project | None) -> None:
-    try:
-        check_options(options)
-        next(permutations(options))
-    except RequestError as error:
-        raise type(error)(f"{f'{as_name(project.origin)}: ' if project else ''}{options.name}: {error}") from error
 
 
 def _last(rules: Sequence[ShaderRule], key: str) -> Any:

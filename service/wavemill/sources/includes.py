@@ -24,6 +24,9 @@ class Unresolved(NamedTuple):
     reason: str
 
 
+TOO_MANY = Unresolved(f"one shader may include at most {MAX_INCLUDES:,} files")
+
+
 class Reached(NamedTuple):
     depth: int
     targets: dict[str, str | Unresolved]
@@ -32,7 +35,7 @@ class Reached(NamedTuple):
 
 def spellings_in(text: str) -> list[str]:
     """`text` has been through `clean`."""
-    return list(dict.fromkeys(match["spelling"] for match in DIRECTIVE.finditer(text)))
+    return list(dict.fromkeys(match["spelling"] for match in DIRECTIVE.finditer(text)))[:MAX_INCLUDES]
 
 
 def follow_includes(
@@ -48,12 +51,13 @@ def follow_includes(
         depth, targets = reached[path]
         for spelling in spellings_of(path):
             target = _resolve(spelling, path, folders, first_present)
-            if isinstance(target, str) and target not in reached:
+            # A client sends nothing from past a limit, so there the limit is the cause of a missing file too.
+            if target not in reached:
                 if depth == MAX_INCLUDE_DEPTH:
                     target = Unresolved(f"includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}")
                 elif len(reached) > MAX_INCLUDES:
-                    target = Unresolved(f"one shader may include at most {MAX_INCLUDES:,} files")
-                else:
+                    target = TOO_MANY
+                elif isinstance(target, str):
                     reached[target] = Reached(depth + 1, {})
                     pending.append(target)
             targets[spelling] = target

@@ -106,6 +106,10 @@ def permutations(source: SourceRef) -> Iterator[tuple[str, Permutation]]:
         raise RequestError("its exclusions leave no permutation")
 
 
+def check_exclusions(source: SourceRef) -> None:
+    _rules_met(source, axes_of(source))
+
+
 def _rules_met(source: SourceRef, axes: Mapping[str, list[Value]]) -> dict[str, dict[str, int]]:
     """For each value of each axis, a bit for every exclusion that it does not contradict."""
     named: dict[str, dict[str, int]] = {name: dict.fromkeys(map(spelling_of, axes[name]), 0) for name in axes}

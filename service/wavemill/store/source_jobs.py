@@ -65,9 +65,9 @@ class SourceJobs:
                     if name in self.recipes:
                         raise RequestError(f"two jobs are named {name!r}")
                     self.recipes[name] = Recipe.of(unit, permutation)
+                    limits.check_run_size(len(request.modules) + len(self.recipes), target_count)
             except RequestError as error:
                 raise type(error)(f"{source.name}: {error}") from error
-            limits.check_run_size(len(request.modules) + len(self.recipes), target_count)
 
     @property
     def untranslated(self) -> dict[str, Recipe]:

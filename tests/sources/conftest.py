@@ -1,0 +1,31 @@
+from contextlib import closing
+
+import pytest
+
+from support import tools
+from tests.gate.conftest import workplace
+from tests.service.conftest import database, home, location, postgres, reused_postgres_database, store
+from tests.sources.helpers import Service
+from wavemill.limits import JobLimits
+from wavemill.store.schema import open_database
+from wavemill_workers.sandbox import Sandbox
+
+__all__ = ["database", "home", "location", "postgres", "reused_postgres_database", "store", "workplace"]
+
+
+@pytest.fixture
+def glslang():
+    tools.require("glslangValidator", (12, 0))
+    return tools.find("glslangValidator")
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with closing(Sandbox(JobLimits(), verify=False)) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def service(tmp_path, sandbox, glslang):
+    with closing(open_database(str(tmp_path / "service.db"))) as database:
+        yield Service(database, sandbox)

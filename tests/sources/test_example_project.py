@@ -1,0 +1,61 @@
+"""The example project's 500 permutations, through the real commands and through Celery."""
+
+import shlex
+import shutil
+
+import httpx
+
+import wavec
+from support import tools
+from support.containers import zip_of
+from support.servers import Redis
+from tests.service.helpers import daemon, read_files, report, server, wavemill
+from tests.sources.helpers import EXAMPLE_PROJECT
+from wavemill import Client
+
+
+def test_embedded_and_an_edited_include_recompiles_only_what_uses_it(workplace, store, glslang):
+    shutil.copytree(EXAMPLE_PROJECT, "project")
+    options = "project", "--no-verify", "-j1"
+    first = report("run", *options, "-o", "out", "--commit", "before")
+    assert first["run"]["counts"] == {"total": 500, "ok": 500, "failed": 0, "compiled": 260, "cached": 240}
+    assert (first["summary"]["sources"]["compiled"], first["summary"]["sources"]["modules"]) == (26, 260)
+    assert all(job["phases"][0]["name"] == "front-end" for job in first["jobs"].values())
+    outputs = read_files(workplace / "out")
+    assert outputs.keys() == {f"{name}.spv" for name in first["jobs"]}
+    for spirv in set(outputs.values()):
+        tools.assert_valid(spirv, "vulkan1.2")
+    axes = {axis["name"]: axis for source in first["permutations"] for axis in source["axes"]}
+    assert [name for name, axis in axes.items() if axis["changes_nothing"]] == ["LEGACY_GAMMA"]
+    assert 0 < axes["BONES"]["values"][0]["vgprs"] < axes["BONES"]["values"][1]["vgprs"]
+
+    kernel = workplace / "project/post/kernel.hlsli"
+    kernel.write_text(kernel.read_text().replace("return ", "return sin(offset * Bias[0]) + "))
+    kernel.write_text("StructuredBuffer<float> Bias : register(t2);\n" + kernel.read_text())
+    verdict, _ = wavemill("gate", *options, "--commit", "after", "--base", "before", status=1)
+    with Client() as client:
+        run = client.find_run("after")
+        jobs = list(client.jobs(run))
+    assert (run.counts.compiled, run.counts.cached) == (8, 492)
+    assert {job.source.name for job in jobs if not (job.cached and job.source.cached)} == {"post/blur.hlsl"}
+
+    fetch, _, show = next(line for line in verdict.splitlines() if "wavemill inputs" in line).partition(" && ")
+    wavemill(*shlex.split(fetch.partition("wavemill ")[2]))
+    assert wavec.validate((workplace / shlex.split(show)[2]).read_bytes()) == []
+
+
+def test_through_celery_from_one_archive(tmp_path, monkeypatch, postgres, glslang):
+    archive = zip_of(read_files(EXAMPLE_PROJECT).items())
+    with Redis() as redis:
+        monkeypatch.setenv("WAVEMILL_DATABASE_URL", postgres.create_database())
+        monkeypatch.setenv("WAVEMILL_BROKER_URL", redis.url)
+        with server(tmp_path / "api.log") as (_, url), Client(url) as client:
+            with daemon(tmp_path / "worker.log", "ready with", "-j1", module="wavemill_workers"):
+                answer = httpx.post(f"{url}/api/v1/archives?verify=false&passes=fold", content=archive, timeout=60)
+                first = client.wait(answer.raise_for_status().json()["id"], timeout=600)
+            assert (first.counts.ok, first.counts.compiled) == (500, 260)
+            # With no worker left, only the cache can answer.
+            second = client.submit(EXAMPLE_PROJECT, verify=False, passes=["fold"])
+            assert (second.state, second.counts.ok, second.counts.cached) == ("finished", 500, 500)
+            assert client.fetch(second, tmp_path / "out") == 500
+            assert [source.permutations for source in client.permutations(second)] == [8, 480, 12]

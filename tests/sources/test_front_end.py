@@ -1,0 +1,183 @@
+"""GLSL and HLSL on a worker: errors, includes, limits and the cache key."""
+
+import codecs
+import random
+import re
+import shlex
+from base64 import b64encode
+from contextlib import closing
+
+import pytest
+
+import wavec
+from support import tools
+from tests.service.helpers import assembly
+from tests.sources.helpers import Service, as_bytes, compute, failures
+from wavemill.limits import JobLimits
+from wavemill.sources.includes import MAX_INCLUDE_DEPTH
+from wavemill_workers.sandbox import Sandbox
+from wavemill_workers.staging import Staged
+
+HLSL = "RWStructuredBuffer<int> data;\n[numthreads(1, 1, 1)] void {name}() {{ data[0] = {value}; }}\n"
+
+
+def submit(service, files, source):
+    """As a client of the JSON routes would, with no look at the text."""
+    files = as_bytes(files)
+    answer = service.http.post("modules", json={"modules": [b64encode(data).decode() for data in files.values()]})
+    digests = dict(zip(files, answer.json()["digests"], strict=True))
+    source = {"digest": digests.pop(source["name"]), "includes": digests, **source}
+    return service.http.post("runs", json={"modules": [], "sources": [source], "verify": False})
+
+
+def wrapper(path, version, command):
+    path.write_text(f'#!/bin/sh\n[ "$1" = --version ] && echo "Glslang Version: {version}" && exit\n{command}\n')
+    path.chmod(0o755)
+    return str(path)
+
+
+@pytest.mark.parametrize("program", ["glslangValidator", "glslc"])
+def test_both_languages_and_their_errors(service, monkeypatch, program):
+    monkeypatch.setenv("WAVEMILL_FRONT_END", str(tools.find(program)))
+    jobs = service.run(
+        {
+            "lib/once.h": '#pragma once\n#include "once.h"\nint seven() { return 7; }',
+            "lib/bad.glsl": "/* two\nlines */ int bad() {\n  nothing; return 1;\n}",
+            "good.glsl": compute(
+                "value = seven();", '#pragma shader_stage(compute)\n#include <once.h>\n#include "lib/once.h"'
+            ),
+            "bad.comp": compute("", '#include "lib/bad.glsl"'),
+            "good.cs.hlsl": '#include "lib\\once.h"\n' + HLSL.format(name="Go", value="seven() + MORE"),
+            "lost.cs.hlsl": HLSL.format(name="Other", value=1),
+        },
+        include="lib",
+        define="MORE=35",
+        entry_point="Go",
+        env="vulkan1.1",
+    )
+    assert failures(jobs) == {
+        "bad.comp": "lib/bad.glsl:3: 'nothing' : undeclared identifier",
+        "lost.cs.hlsl": "lost.cs.hlsl: there is no entry point Go; name it with -fentry-point or in wavemill.toml",
+    }
+    (fault,) = jobs["bad.comp"]["failure"]["diagnostics"]
+    assert (fault["source_file"], fault["source_line"], jobs["bad.comp"]["failure"]["phase"]) == (
+        "lib/bad.glsl",
+        3,
+        "front-end",
+    )
+    assert [job["output_name"] for job in jobs.values() if not job["failure"]] == ["good.cs.spv", "good.spv"]
+    text = wavec.disassemble(service.output(jobs["good.cs.hlsl"]))
+    assert "Version: 1.3" in text and " 42\n" in text and '"Go"' in text
+    assert jobs["good.glsl"]["phases"][0]["name"] == "front-end" and jobs["good.glsl"]["phases"][0]["seconds"] > 0
+
+
+def test_files_as_editors_save_them_give_the_same_module(service):
+    def project(folder, suffix, encode):
+        config = f"# café\n[sources]\ninclude = ['{folder}']\n[[shader]]\npath = '*.comp'\ndefines = {{ BASE = 3 }}\n"
+        texts = {
+            f"wavemill.{suffix('toml')}": config,
+            f"{folder}/sum.{suffix('glsl')}": "// déjà vu \\\n still a comment\n#define SUM(a) \\\n  (a + BASE)",
+            f"{folder} main.{suffix('comp')}": compute("value = SUM(4);", '/* naïve */ #include "sum.glsl"'),
+            f"{folder}.{suffix('spvasm')}": "; é\n" + assembly().decode(),
+        }
+        jobs = service.run({name: encode(name, text) for name, text in texts.items()})
+        assert len(jobs) == 2 and not failures(jobs)
+        return {job["output_digest"] for job in jobs.values()}
+
+    plain = project("lib", str, lambda _, text: text.encode())
+    assert (
+        project("ma bibliothèque", str.upper, lambda _, text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode())
+        == plain
+    )
+    assert project("é", str, lambda _, text: text.encode("utf-16")) == plain
+    assert project("é", str, lambda name, text: text.encode("utf-8" if name.endswith("asm") else "latin-1")) == plain
+
+
+def test_no_include_reads_a_file_outside_the_submission(service, tmp_path):
+    (secret := tmp_path / "secret.h").write_text("#error LEAKED\n")
+    climb = "../" * 30 + str(secret)[1:]
+    attempts = {
+        f'#include "{secret}"': "a.comp:3: cannot read .*: an absolute path is outside the submission",
+        f"#include <{climb}>": "a.comp:3: cannot read .*: the submission has no such file",
+        f'#define WHERE "{secret}"\n#include WHERE': "a.comp:4: #include takes a path in quotes",
+        f'#inc\\\r\nlude "{secret}"': "an absolute path",
+        f'#/*\n*/include "{secret}"': "#include takes a path in quotes",
+        f'#define JOIN(a, b) a##b\n#JOIN(inc, lude) "{secret}"': "invalid directive",
+        f'#line 1 "{tmp_path}/a.comp"\n#include "secret.h"': "the submission has no such file",
+    }
+    for attempt, words in attempts.items():
+        source = {"name": "a.comp", "include_folders": [climb.rpartition("/")[0]]}
+        (message,) = failures(service.finish(submit(service, {"a.comp": compute("", attempt)}, source))).values()
+        assert "LEAKED" not in message and re.search(words, message), message
+
+    for source in ({"defines": {"A": f'1\n#include "{secret}"'}}, {"include_folders": [str(tmp_path)]}):
+        assert submit(service, {"a.comp": compute()}, {"name": "a.comp", **source}).status_code == 422
+    files = {"a.comp": compute("", '#include "secret.h"')}
+    for folder in (str(tmp_path), climb.rpartition("/")[0]):
+        answer = service.post({**files, "wavemill.toml": f"sources.include = ['{folder}']"})
+        assert (answer.status_code, answer.json()["detail"][:21]) == (422, "archive/wavemill.toml")
+        assert "is not in the archive" in service.post(files, include=folder).text
+
+
+def test_the_front_end_sees_no_include_but_ours(tmp_path):
+    pieces = ["#", "include", "inc", "lude", "\\\n", "\\", "\r", "\n", " ", "/*", "*/", "//", '"', '"a.h"', "<b>", "\0"]
+    for seed in range(300):
+        text = "".join(random.Random(seed).choices(pieces, k=40)).encode()
+        Staged(tmp_path, "a.h", [], {"a.h": "1"}, {"1": text})
+        staged = (tmp_path / "wm0.src").read_text().replace("\\\n", "")
+        assert not re.search(r'\binclude\b(?! "wm0\.(src|guard)")', staged), text
+
+
+def test_cycles_depth_and_includes_that_are_never_reached(service):
+    chain = {f"{depth}.h": f'#include "{depth + 1}.h"' for depth in range(1, MAX_INCLUDE_DEPTH + 1)}
+    jobs = service.run(
+        {
+            **chain,
+            f"{MAX_INCLUDE_DEPTH + 1}.h": "",
+            "deep.comp": compute("", '#include "1.h"'),
+            "a.h": '#ifndef A\n#define A\n#include "b.h"\n#endif',
+            "b.h": '#include "a.h"',
+            "fine.comp": compute("", '#include "2.h"\n#include "a.h"\n#if 0\n#include "/gone.h"\n#endif'),
+            "loop.h": '#include "loop.h"',
+            "loop.comp": compute("", '#include "loop.h"'),
+        }
+    )
+    assert failures(jobs) == {
+        "deep.comp": "32.h:1: cannot read 33.h: includes nest deeper than the limit of 32",
+        "loop.comp": "loop.h: this file includes itself and has no guard",
+    }
+
+
+def test_the_front_end_is_part_of_the_key_and_its_absence_is_not_cached(service, monkeypatch, tmp_path, glslang):
+    files = {"a.comp": compute("value = 1;"), "b.spvasm": assembly()}
+
+    def run(program):
+        monkeypatch.setenv("WAVEMILL_FRONT_END", program)
+        started = Service(service.database, service.sandbox)
+        return started.run(files)["a.comp"], started.accepted["state"], started.get("")["counts"]["ok"]
+
+    job, _, ok = run(str(tmp_path / "absent"))
+    assert (job["failure"]["kind"], ok) == ("toolchain", 1) and "apt install glslang-tools" in job["failure"]["message"]
+    old, new = (wrapper(tmp_path / name, name, f'exec {shlex.quote(str(glslang))} "$@"') for name in ("1.0", "2.0"))
+    job, state, ok = run(old)
+    assert (job["source"]["cached"], job["source"]["front_end"][:11], state, ok) == (False, "glslang 1.0", "running", 2)
+    job, state, _ = run(old)
+    assert (job["source"]["cached"], state) == (True, "finished")
+    job, state, _ = run(new)
+    assert (job["source"]["cached"], job["cached"], state) == (False, True, "running")
+
+
+def test_the_front_end_is_held_to_the_limits_of_a_job(service, monkeypatch, tmp_path):
+    (tmp_path / "scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "scratch"))
+    with closing(Sandbox(JobLimits(seconds=30, memory_mib=150), verify=False)) as sandbox:
+        bomb = "".join(f"#define A{level + 1} A{level} A{level}\n" for level in range(40))
+        job = Service(service.database, sandbox).run({"a.comp": compute("A40", f"#define A0 {{int x;}}\n{bomb}")})[
+            "a.comp"
+        ]
+        assert (job["failure"]["kind"], job["failure"]["phase"]) == ("out_of_memory", "front-end")
+        sandbox.limits = JobLimits(seconds=0.5)
+        monkeypatch.setenv("WAVEMILL_FRONT_END", wrapper(tmp_path / "slow", "1.0", f"exec {tools.find('sleep')} 60"))
+        job = Service(service.database, sandbox).run({"a.comp": compute()})["a.comp"]
+        assert (job["failure"]["kind"], job["failure"]["phase"]) == ("timeout", "front-end")
+    assert not list((tmp_path / "scratch").iterdir())
