@@ -95,7 +95,8 @@ async def submit_archive(
         if suffix_for(archive.read(512)) is None:
             raise RequestError("the body is no zip, tar or Fossilize database; with curl, use --data-binary @FILE")
         terms = Terms(caller=caller, limits=limits, idempotency=Idempotency.of(idempotency_key, digest.digest()))
-        return await run_in_threadpool(_start, archive.name, options, database, workers, terms)
+        async with request.app.state.large_request_turn:  # Even a small one may fill much disk and memory.
+            return await run_in_threadpool(_start, archive.name, options, database, workers, terms)
 
 
 def _start(path: str, options: ArchiveOptions, database: Database, workers: Dispatcher, terms: Terms) -> Run:

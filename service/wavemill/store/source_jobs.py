@@ -14,7 +14,7 @@ from wavemill.records import RunRequest
 from wavemill.sources.includes import MAX_SOURCE_MIB
 from wavemill.sources.permutations import axes_of, check_options, permutations
 from wavemill.sources.recipes import Recipe, Unit
-from wavemill.store.database import in_batches, insert_many
+from wavemill.store.database import in_batches, insert_many, select_among
 from wavemill.store.tables import results
 from wavemill.store.tables.sources import job_sources, run_inputs, source_blobs, sources
 from wavemill.store.uploads import usable_sizes
@@ -34,11 +34,7 @@ class Translation(NamedTuple):
 
 def find_translations(connection: sa.Connection, keys: Iterable[str]) -> dict[str, Translation]:
     query = sa.select(results.c.key, results.c.output_digest, results.c.output_bytes)
-    return {
-        row.key: Translation(*row)
-        for batch in in_batches(list(set(keys)))
-        for row in connection.execute(query.where(results.c.key.in_(batch))).all()
-    }
+    return {row.key: Translation(*row) for row in select_among(connection, query, results.c.key, set(keys))}
 
 
 class SourceJobs:
