@@ -15,7 +15,7 @@ from wavemill.errors import RequestError, TooLargeError
 from wavemill.naming import usual_output_name
 from wavemill.records import Language, SourceRef, Value
 from wavemill.sources.kinds import HEADER_SUFFIXES, NO_STAGE, SOURCE_SUFFIXES, language_of, stage_in_name
-from wavemill.sources.permutations import check_exclusions, check_options
+from wavemill.sources.permutations import axes_of, check_exclusions, check_options
 
 if TYPE_CHECKING:
     from wavemill.client.config_file import ShaderRule
@@ -232,8 +232,8 @@ class Selector:
 
     def _check(self, options: SourceRef, project: Project | None) -> None:
         # A few lines of a table can apply to every file, so a small archive could ask for any amount of memory.
-        axes = *options.matrix.values(), *options.constants.values()
-        self._settings += 1 + sum(map(len, (options.includes, options.defines, *axes, *options.exclude)))
+        self._settings += 1 + len(options.includes) + len(options.defines) + len(options.exclude)
+        self._settings += sum(map(len, axes_of(options).values()))
         if self._settings > _MAX_SETTINGS:
             raise TooLargeError(
                 f"the sources of one run may have {_MAX_SETTINGS:,} includes, defines and values in all"
