@@ -1,14 +1,16 @@
 """Routes that compare runs, give the gate's verdict, and show a project's history."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from wavemill.api.access import Allowed, GuardedRoute, Who
 from wavemill.api.context import IdempotencyKey, Store, Workers
 from wavemill.api.runs import DEFAULT_LIMIT, Cursor, Id, Limit
 from wavemill.client.backend import all_items
+from wavemill.dashboard.links import comparison_url
 from wavemill.errors import RequestError
 from wavemill.gate.formats import MEDIA_TYPES, Format, render
 from wavemill.gate.policy import AcceptRequest
@@ -20,12 +22,19 @@ _REPORTS = {media_type: {"schema": {"type": "string"}} for media_type in MEDIA_T
     "application/json": {"schema": {"$ref": "#/components/schemas/Comparison"}}
 }
 
+_HISTORY_PATIENCE_SECONDS = 20
+
 router = APIRouter(tags=["comparisons"], route_class=GuardedRoute)
+
+
+def _with_url(comparison: Comparison, request: Request) -> Comparison:
+    return replace(comparison, url=str(request.base_url).rstrip("/") + comparison_url(comparison.id))
 
 
 @router.post("/comparisons", status_code=201)
 def create_comparison(
     body: ComparisonRequest,
+    request: Request,
     database: Store,
     caller: Who,
     workers: Workers,
@@ -37,7 +46,7 @@ def create_comparison(
         database, body, allow_toolchains=access.allow_toolchains, caller=caller, idempotency_key=idempotency_key
     )
     workers.wake()
-    return comparison
+    return _with_url(comparison, request)
 
 
 @router.get("/comparisons")
@@ -56,9 +65,9 @@ def list_comparisons(
 
 
 @router.get("/comparisons/{comparison_id}")
-def get_comparison(comparison_id: Id, database: Store, caller: Who) -> Comparison:
+def get_comparison(comparison_id: Id, request: Request, database: Store, caller: Who) -> Comparison:
     """The verdict, the regressions, and the totals of each metric."""
-    return comparisons.get_comparison(database, comparison_id, caller)
+    return _with_url(comparisons.get_comparison(database, comparison_id, caller), request)
 
 
 @router.get("/comparisons/{comparison_id}/gate")
@@ -72,9 +81,9 @@ def get_gate(comparison_id: Id, database: Store, caller: Who) -> Gate:
     response_class=Response,
     responses={200: {"content": _REPORTS}},
 )
-def get_report(comparison_id: Id, database: Store, caller: Who, format: Format = "text") -> Response:
+def get_report(comparison_id: Id, request: Request, database: Store, caller: Who, format: Format = "text") -> Response:
     """A finished comparison, as the command prints it."""
-    comparison = comparisons.get_comparison(database, comparison_id, caller)
+    comparison = _with_url(comparisons.get_comparison(database, comparison_id, caller), request)
     if comparison.state != "finished":
         raise RequestError(f"comparison {comparison_id} is still being measured")
 
@@ -85,9 +94,11 @@ def get_report(comparison_id: Id, database: Store, caller: Who, format: Format =
 
 
 @router.post("/comparisons/{comparison_id}/acceptances", status_code=201)
-def accept_regressions(comparison_id: Id, body: AcceptRequest, database: Store, caller: Who) -> Comparison:
+def accept_regressions(
+    comparison_id: Id, body: AcceptRequest, request: Request, database: Store, caller: Who
+) -> Comparison:
     """Accept regressions with a reason, so that this and later comparisons of the project do not fail on them."""
-    return comparisons.accept_regressions(database, comparison_id, body, caller)
+    return _with_url(comparisons.accept_regressions(database, comparison_id, body, caller), request)
 
 
 @router.get("/history")
@@ -102,4 +113,4 @@ def get_history(
     from wavemill.store.history import read_history  # Brings in SciPy.
 
     caller.require_project(project)
-    return read_history(database, project, branch=branch, limit=limit)
+    return read_history(database, project, branch=branch, limit=limit, patience=_HISTORY_PATIENCE_SECONDS)

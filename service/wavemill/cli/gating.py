@@ -20,6 +20,7 @@ from wavemill.client.lineage import current_commit
 from wavemill.client.policy_file import load_policy
 from wavemill.client.revisions import newest_run, stored_commit
 from wavemill.client.targets import target_names
+from wavemill.dashboard.links import comparison_url
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.gate.formats import MEDIA_TYPES, Format, render
 from wavemill.gate.records import Comparison, ComparisonRequest
@@ -47,6 +48,8 @@ def run_gate(options: Mapping[str, Any], limits: JobLimits, *, is_gate: bool) ->
     _check(options)
     printed = _format("json" if options["as_json"] else options["output_format"])
     reports = [_report(given) for given in options["reports"] or ()]
+    if options["html"] is not None:
+        reports.append(_report(f"html={options['html']}"))
     policy = load_policy(options["config"])
     unwind_on_signals()
     base, head = _submit(options, limits) if options["paths"] else (None, None)
@@ -97,6 +100,8 @@ def _report(given: str) -> tuple[Format, Path]:
     name, _, path = given.partition("=")
     if not path:
         raise RequestError(f"--report takes FORMAT=FILE, such as junit=gate.xml, not {given!r}")
+    if Path(path).is_dir():
+        raise RequestError(f"cannot write the report to {path}: it is a folder")
     Path(path).parent.mkdir(parents=True, exist_ok=True)  # Now, rather than fail after the measuring.
     return _format(name), Path(path)
 
@@ -159,9 +164,10 @@ def _report_alone(backend: Backend, head: Run, printed: Format) -> int:
 
 
 def _with_server(comparison: Comparison, server: str | None) -> Comparison:
-    """Only the client knows the URL that the command to reproduce needs."""
+    """Only the client knows by what URL it reaches the server. An older server has no page to link to."""
+    url = server.rstrip("/") + comparison_url(comparison.id) if server and comparison.url else None
     command = comparison.gate.reproduce
     if server and command and command.startswith("wavemill "):
         variable = f"WAVEMILL_SERVER={shlex.quote(server)} "
         command = variable + command.replace(" && wavemill toolchain pull ", f" && {variable}wavemill toolchain pull ")
-    return replace(comparison, gate=replace(comparison.gate, reproduce=command))
+    return replace(comparison, url=url, gate=replace(comparison.gate, reproduce=command))

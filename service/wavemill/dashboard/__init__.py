@@ -1,7 +1,12 @@
-"""The web dashboard."""
+"""The web dashboard. Commands use its links and its report, so importing the package brings in no web framework."""
 
-from fastapi import FastAPI
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
 
 
-def add_dashboard(app: FastAPI) -> None:
-    pass
+def add_dashboard(app: "FastAPI") -> None:
+    from wavemill.dashboard.site import router
+
+    app.include_router(router)

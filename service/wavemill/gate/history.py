@@ -1,46 +1,26 @@
-"""Find steps and creep in the times that runs recorded, and shaders that are slow for their size.
+"""Find steps and creep in the times that runs recorded.
 
 Those times are unpaired and noisy, so they never fail a gate. They show what many small changes add up to.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage, stats
+from scipy.special import ndtri, stdtr  # scipy.stats would add a second to the first chart that a server draws.
 
-from wavemill.gate.records import ChangePoint, HistoryPoint, Outlier
-
-TOTAL = "total"
+from wavemill.gate.records import TOTAL, ChangePoint, HistoryPoint
 
 _FALSE_ALARMS = 0.01
 _MIN_CHANGE = math.log(1.1)
 _MIN_POINTS = 5
 _MIN_SHARE = 0.01
 _MIN_NOISE = 0.01
-_OUTLIER_FACTOR = 5
-_OUTLIER_SHARE = 0.2
-_OUTLIER_SECONDS = 0.002
-_MIN_PEERS = 10
-_OUTLIERS_SHOWN = 20
+_MAX_SLOPE_POINTS = 200
 
 Floats = NDArray[np.float64]
-
-
-class Timed(NamedTuple):
-    """One job's recorded times."""
-
-    name: str
-    target: str | None
-    result_key: str
-    input_digest: str
-    seconds: dict[str, float]
-    """By phase, and the `TOTAL`."""
-    sizes: dict[str, int]
-    """By phase: the instructions that it worked on, or else the module's bytes."""
 
 
 class _Shift(NamedTuple):
@@ -50,27 +30,17 @@ class _Shift(NamedTuple):
     log_ratio: float
 
 
-def step_between(before: Sequence[Timed], after: Sequence[Timed]) -> dict[str, float] | None:
-    """The ratio of each phase's time, over the unchanged shaders that were compiled anew. None if there are none."""
-    earlier = {(job.name, job.target, job.input_digest): job for job in before}
-    sums: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
-    for job in after:
-        if (old := earlier.get((job.name, job.target, job.input_digest))) and old.result_key != job.result_key:
-            # Weighed by size alone, a few large shaders would bring all their noise.
-            weight = 1 / math.sqrt(max(job.sizes[TOTAL], 1))
-            for side, times in enumerate((old.seconds, job.seconds)):
-                for phase, seconds in times.items():
-                    sums[phase][side] += seconds * weight
-    return {phase: new / old for phase, (old, new) in sums.items() if old and new} or None
+def change_points(points: Sequence[HistoryPoint], spent: Mapping[str, float]) -> list[ChangePoint]:
+    """A pass is judged against the median pass of the same run, which cancels the speed of the machine.
 
-
-def change_points(points: Sequence[HistoryPoint], latest: Sequence[Timed]) -> list[ChangePoint]:
-    """A pass is judged against the median pass of the same run, which cancels the speed of the machine."""
+    `spent` has the newest run's seconds by phase.
+    """
     fresh = [point for point in points if point.fresh]
     if len(fresh) < _MIN_POINTS:
         return []
-    spent = {phase: sum(job.seconds.get(phase, 0) for job in latest) for phase in fresh[-1].levels}
-    phases = [phase for phase, seconds in spent.items() if phase != TOTAL and seconds >= _MIN_SHARE * spent[TOTAL]]
+    phases = [
+        phase for phase in fresh[-1].levels if phase != TOTAL and spent.get(phase, 0) >= _MIN_SHARE * spent[TOTAL]
+    ]
     levels = np.log([[point.levels.get(phase, 1) for point in fresh] for phase in (TOTAL, *phases)])
     if len(phases) > 2:
         levels[1:] -= np.median(levels[1:], axis=0)
@@ -90,25 +60,25 @@ def change_points(points: Sequence[HistoryPoint], latest: Sequence[Timed]) -> li
 
 def _shifts(series: Floats, level: float) -> Iterator[_Shift]:
     """Binary segmentation. A stretch that a line fits better than its best step is a creep."""
-    # From neighbours' differences, which steps hardly touch. The median filter drops single disturbed runs.
-    noise = max(_MIN_NOISE, stats.median_abs_deviation(np.diff(series), scale="normal") / math.sqrt(2))
-    smooth = ndimage.median_filter(series, size=3, mode="mirror")
+    # From neighbours' differences, which steps hardly touch. The median of three drops single disturbed runs.
+    differences = np.diff(series)
+    noise = max(_MIN_NOISE, np.median(abs(differences - np.median(differences))) / ndtri(0.75) / math.sqrt(2))
+    mirrored = np.pad(series, 1, "reflect")
+    smooth = np.median([mirrored[:-2], series, mirrored[2:]], axis=0)
     pending = [(0, len(series))]
     while pending:
         start, end = pending.pop()
         values = smooth[start:end]
         if (count := len(values)) < _MIN_POINTS:
             continue
-        cut = min(range(2, count - 1), key=lambda cut: _scatter(values[:cut]) + _scatter(values[cut:]))
-        scatter = _scatter(values[:cut]) + _scatter(values[cut:])
-        line = stats.linregress(np.arange(count), series[start:end])
-        if _scatter(values - line.slope * np.arange(count)) < scatter:
-            rise = stats.theilslopes(values).slope * (count - 1)
-            if line.pvalue < level and abs(rise) >= _MIN_CHANGE:
+        cut = _best_cut(values)
+        slope, p_value = _line(series[start:end])
+        if _scatter(values - slope * np.arange(count)) < _scatter(values[:cut]) + _scatter(values[cut:]):
+            if p_value < level and abs(rise := _median_slope(values) * (count - 1)) >= _MIN_CHANGE:
                 yield _Shift("creep", start, end - 1, rise)
             continue
-        sides = [(part.mean(), noise, len(part)) for part in (values[:cut], values[cut:])]
-        if stats.ttest_ind_from_stats(*sides[0], *sides[1]).pvalue < level / count:
+        error = noise * math.sqrt(1 / cut + 1 / (count - cut))
+        if _p_value(values[:cut].mean() - values[cut:].mean(), error, count) < level / count:
             near = _MIN_POINTS
             jump = float(np.median(values[cut : cut + near]) - np.median(values[max(0, cut - near) : cut]))
             if abs(jump) >= _MIN_CHANGE:
@@ -120,19 +90,27 @@ def _scatter(values: Floats) -> float:
     return float(values.var() * len(values))
 
 
-def outliers(jobs: Sequence[Timed]) -> list[Outlier]:
-    """Against the phase's 90th percentile of time for its size, since most passes have little to do on most shaders."""
-    rates: Mapping[str, list[float]] = defaultdict(list)
-    for job in jobs:
-        for phase, seconds in job.seconds.items():
-            rates[phase].append(seconds / max(job.sizes[phase], 1))
-    usual = {phase: np.quantile(found, 0.9) for phase, found in rates.items() if len(found) >= _MIN_PEERS}
-    found = [
-        Outlier(shader=job.name, target=job.target, phase=phase, seconds=seconds, expected_seconds=expected)
-        for job in jobs
-        for phase, seconds in job.seconds.items()
-        if phase != TOTAL
-        and (expected := float(usual.get(phase, 0) * job.sizes[phase]))
-        and seconds >= max(_OUTLIER_FACTOR * expected, _OUTLIER_SHARE * job.seconds[TOTAL], _OUTLIER_SECONDS)
-    ]
-    return sorted(found, key=lambda outlier: outlier.expected_seconds - outlier.seconds)[:_OUTLIERS_SHOWN]
+def _best_cut(values: Floats) -> int:
+    """The one that leaves the least scatter, with two points or more on each side."""
+    cuts = np.arange(2, len(values) - 1)
+    excess = np.cumsum(values - values.mean())[cuts - 1]
+    return int(cuts[np.argmax(excess**2 / (cuts * (len(values) - cuts)))])
+
+
+def _line(values: Floats) -> tuple[float, float]:
+    """The slope by least squares, and its p-value."""
+    count = len(values)
+    places = np.arange(count) - (count - 1) / 2
+    slope = float(places @ values / (places @ places))
+    return slope, _p_value(slope, math.sqrt(_scatter(values - slope * places) / (count - 2) / (places @ places)), count)
+
+
+def _p_value(estimate: float, error: float, count: int) -> float:
+    return float(2 * stdtr(count - 2, -abs(estimate) / max(error, 1e-12)))
+
+
+def _median_slope(values: Floats) -> float:
+    """Theil and Sen's estimate. It takes every pair, so a long stretch is thinned."""
+    stride = len(values) // _MAX_SLOPE_POINTS + 1
+    first, second = (places * stride for places in np.triu_indices(len(values[::stride]), 1))
+    return float(np.median((values[second] - values[first]) / (second - first)))

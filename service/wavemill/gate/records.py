@@ -9,6 +9,9 @@ from annotated_types import Interval
 from wavemill.gate.policy import Policy
 from wavemill.records import DEFAULT_PROJECT, Run, Strict
 
+TOTAL = "total"
+"""In a history, the whole compile."""
+
 Outcome = Literal["pending", "pass", "fail", "inconclusive"]
 ComparisonState = Literal["measuring", "finished"]
 TimeStatus = Literal["ok", "slower", "unclear"]
@@ -148,6 +151,8 @@ class Comparison:
     notes: list[str]
     policy: Policy
     created_at: datetime
+    url: str | None = None
+    """Its page on the dashboard. Null without a server."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,85 +1,89 @@
 """A project's compile times, commit by commit."""
 
+import math
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
-from wavemill.errors import NotFoundError
-from wavemill.gate.history import TOTAL, Timed, change_points, outliers, step_between
-from wavemill.gate.records import History, HistoryPoint
-from wavemill.records import Run
+from wavemill.errors import NotFoundError, UnavailableError
+from wavemill.gate.history import change_points
+from wavemill.gate.outliers import worst_outliers
+from wavemill.gate.records import History, HistoryPoint, Outlier
+from wavemill.store.budget import Budget
 from wavemill.store.database import Database
-from wavemill.store.queries import read_runs
-from wavemill.store.tables import jobs, phase_lists, projects, results, runs
+from wavemill.store.job_figures import SECONDS
+from wavemill.store.lineups import PORTABLE, ChartedRun, finished_runs, in_project, line_up
+from wavemill.store.tables import runs, trends
+from wavemill.store.trends import TrendPoint, read_trend
 from wavemill.text import check_label
-from wavemill.toolchain_ids import is_spirv_opt
-
-_SAMPLE = 200
-_RUNS_FOR_EACH_COMMIT = 5
 
 
-def read_history(database: Database, project: str, *, branch: str | None, limit: int) -> History:
-    chosen = _choose_runs(database, project, branch, limit)
-    latest, _ = _read_times(database, chosen[-1])
-    names = sorted({job.name for job in latest})
-    of_sample = jobs.c.name.in_(names[:: len(names) // _SAMPLE + 1])
+def read_history(
+    database: Database, project: str, *, branch: str | None, limit: int, patience: float = math.inf
+) -> History:
+    """`patience` is the seconds that it may spend on runs that are not summed up yet."""
+    line = _choose_runs(database, project, branch, limit)
+    targets, budget = line[-1].targets or [PORTABLE], Budget(patience)
+    by_target = [read_trend(database, line, target, budget) for target in targets]
+    if budget.put_off:
+        raise UnavailableError(f"the runs of project {project} are still being summed up; try again in a while")
+    return as_history(project, by_target, read_outliers(database, line[-1].id, targets))
+
+
+def as_history(project: str, by_target: Sequence[Sequence[TrendPoint]], outliers: list[Outlier]) -> History:
+    """Each target has a point for each of the same runs."""
     points: list[HistoryPoint] = []
     levels: dict[str, float] = {}
-    before: list[Timed] = []
-    for run in chosen:
-        timed, hosts = _read_times(database, run, of_sample)
-        step = step_between(before, timed)
-        phases = {phase: 1.0 for job in timed for phase in job.seconds}
-        levels = {phase: level * (step or {}).get(phase, 1) for phase, level in (phases | levels).items()}
-        fresh = bool(step or (timed and not before))
+    spent: dict[str, float] = {}
+    for parts in zip(*by_target, strict=True):
+        step, seconds, run = _step(parts), _seconds(parts), parts[0].run
+        levels = {phase: levels.get(phase, 1) * step.get(phase, 1) for phase in seconds | levels}
+        fresh = bool(step or (seconds and not spent))
+        hosts = sorted({host for part in parts for host in part.hosts})
         points.append(
             HistoryPoint(
                 run_id=run.id, commit=run.commit, created_at=run.created_at, fresh=fresh, hosts=hosts, levels=levels
             )
         )
-        before = timed or before
-    changes = change_points(points, before)
-    return History(project=project, points=points, change_points=changes, outliers=outliers(latest))
+        spent = seconds or spent
+    return History(project=project, points=points, change_points=change_points(points, spent), outliers=outliers)
 
 
-def _choose_runs(database: Database, project: str, branch: str | None, limit: int) -> list[Run]:
+def read_outliers(database: Database, run_id: int, targets: Iterable[str]) -> list[Outlier]:
+    query = sa.select(trends.c.outliers).where(trends.c.run_id == run_id, trends.c.target.in_(targets))
+    with database.read() as connection:
+        return worst_outliers(Outlier(**found) for listed in connection.scalars(query) for found in listed)
+
+
+def _choose_runs(database: Database, project: str, branch: str | None, limit: int) -> list[ChartedRun]:
     """Oldest first: each commit's last run that is like the newest in its targets, passes and kind of toolchain."""
     check_label("project", project)
-    conditions = [projects.c.name == project, runs.c.state == "finished"]
+    conditions = [in_project(project)]
     if branch is not None:
         check_label("branch", branch)
         conditions.append(runs.c.branch == branch)
-    found = read_runs(database, *conditions, limit=limit * _RUNS_FOR_EACH_COMMIT)
+    found = finished_runs(database, *conditions, commits=limit)
     if not found:
         raise NotFoundError(f"project {project} has no finished run" + f" on branch {branch}" * bool(branch))
-
-    def kind(run: Run) -> tuple[object, ...]:
-        return run.targets, run.passes, is_spirv_opt(run.toolchain)
-
-    # An old commit that is run again keeps its place.
-    by_commit = {run.commit: run for run in reversed(found) if kind(run) == kind(found[0])}
-    return list(by_commit.values())[-limit:]
+    return line_up([run for run in found if run.targets == found[-1].targets], found[-1])[-limit:]
 
 
-def _read_times(database: Database, run: Run, *conditions: sa.ColumnElement[bool]) -> tuple[list[Timed], list[str]]:
-    """Also returns the machines that took them."""
-    figures = ("seconds", "worker", "phase_seconds", "phase_instructions_in", "phase_instructions_out")
-    query = (
-        sa.select(jobs, phase_lists.c.names, *(results.c[name] for name in figures))
-        .select_from(jobs.join(results).join(phase_lists))
-        .where(jobs.c.run_id == run.id, jobs.c.status == "ok", *conditions)
-    )
-    timed, hosts = [], set()
-    with database.read() as connection:
-        for row in connection.execute(query):
-            seconds = defaultdict(float, {TOTAL: row.seconds})
-            sizes = defaultdict(int, {TOTAL: row.input_bytes})
-            unknown = [row.input_bytes] * len(row.names)
-            counts = row.phase_instructions_in or unknown, row.phase_instructions_out or unknown
-            for phase, spent, before, after in zip(row.names, row.phase_seconds, *counts, strict=True):
-                seconds[phase] += spent
-                # Types, constants and debug information are not counted as instructions, but take time too.
-                sizes[phase] = max(sizes[phase], before, after, row.input_bytes // 16)
-            timed.append(Timed(row.name, row.target, row.result_key, row.input_digest, dict(seconds), dict(sizes)))
-            hosts.add(row.worker.rpartition(":")[0])
-    return timed, sorted(hosts)
+def _step(parts: Sequence[TrendPoint]) -> dict[str, float]:
+    """The ratio of each phase's time to that at the point before."""
+    old: dict[str, float] = defaultdict(float)
+    new: dict[str, float] = defaultdict(float)
+    for part in parts:
+        for phase, (before, after) in part.step.times.items() if part.step else ():
+            old[phase] += before
+            new[phase] += after
+    return {phase: new[phase] / old[phase] for phase in new}
+
+
+def _seconds(parts: Sequence[TrendPoint]) -> dict[str, float]:
+    seconds: dict[str, float] = defaultdict(float)
+    for part in parts:
+        for column, total in part.totals.items():
+            if column.startswith(SECONDS):
+                seconds[column[len(SECONDS) :]] += total
+    return seconds

@@ -10,12 +10,13 @@ from wavemill.gate.formats.junit import as_junit
 from wavemill.gate.formats.rows import JobsOf, as_csv, as_shader_db
 from wavemill.gate.records import Comparison
 
-Format = Literal["text", "json", "markdown", "junit", "csv", "shader-db", "shader-db-base"]
+Format = Literal["text", "json", "markdown", "html", "junit", "csv", "shader-db", "shader-db-base"]
 
 MEDIA_TYPES: dict[Format, str] = {
     "text": "text/plain",
     "json": "application/json",
     "markdown": "text/markdown",
+    "html": "text/html",
     "junit": "application/xml",
     "csv": "text/csv",
     "shader-db": "text/plain",
@@ -31,6 +32,10 @@ def render(format: Format, comparison: Comparison, jobs_of: JobsOf) -> Iterable[
             return [to_json(comparison, ensure_ascii=True).decode(), "\n"]
         case "markdown":
             return as_markdown(comparison)
+        case "html":
+            from wavemill.dashboard.report import as_html
+
+            return [as_html(comparison)]
         case "junit":
             return [as_junit(comparison, jobs_of(comparison.head.id))]
         case "csv":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import quote
 
 from wavemill.gate.formats.sections import Section, facts, sections
 from wavemill.gate.records import Comparison
@@ -17,6 +18,8 @@ def as_text(comparison: Comparison) -> Iterator[str]:
     lines = [f"{gate.outcome.upper()}: {gate.headline}"]
     if gate.reproduce:
         lines.append(f"To reproduce: {gate.reproduce}")
+    if comparison.url:
+        lines.append(f"Dashboard: {comparison.url}")
     for section in sections(comparison):
         lines += ["", *text_table(section)]
     lines += ["", f"Comparison {comparison.id} (project {comparison.head.project})", *facts(comparison)]
@@ -36,6 +39,8 @@ def as_markdown(comparison: Comparison) -> Iterator[str]:
     yield f"**{gate.outcome.upper()}:** {_escaped(gate.headline)}\n"
     if gate.reproduce:
         yield f"\nTo reproduce:\n\n    {printable(gate.reproduce)}\n"
+    if comparison.url:
+        yield f"\n[Open it on the dashboard]({quote(comparison.url, safe=':/[]%')})\n"
     for title, headings, rows in sections(comparison):
         yield f"\n### {title}\n\n| {' | '.join(headings)} |\n|{' --- |' * len(headings)}\n"
         yield from (f"| {' | '.join(map(_escaped, row))} |\n" for row in rows)

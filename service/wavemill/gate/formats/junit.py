@@ -18,6 +18,8 @@ def as_junit(comparison: Comparison, head_jobs: Iterable[Job]) -> str:
         outcome = SubElement(verdict, "failure" if gate.outcome == "fail" else "skipped")
         outcome.set("message", printable(gate.headline))
         outcome.text = gate.reproduce and f"To reproduce: {printable(gate.reproduce)}"
+    if comparison.url:
+        SubElement(verdict, "system-out").text = printable(f"Dashboard: {comparison.url}")
     by_shader: dict[JobKey, list[Regression]] = defaultdict(list, {(job.name, job.target): [] for job in head_jobs})
     by_phase: dict[str | None, list[Regression]] = defaultdict(list, {change.phase: [] for change in comparison.times})
     for found in comparison.regressions:

@@ -25,7 +25,7 @@ def sections(comparison: Comparison) -> list[Section]:
     """Those that have rows. Each is short enough for a comment on a pull request."""
     standing = [_regression(comparison, found) for found in comparison.regressions if found.accepted is None]
     accepted = [(*_regression(comparison, found), found.accepted) for found in comparison.regressions if found.accepted]
-    metrics = _moved_metrics(comparison)
+    metrics = moved_metrics(comparison)
     totals: list[tuple[str, ...]] = [
         (
             _metric(item),
@@ -86,7 +86,7 @@ def _mover(comparison: Comparison, item: MetricTotals, mover: Mover) -> tuple[st
     return _metric(item), place(comparison, mover), movement(item.metric, mover.base, mover.head)
 
 
-def _moved_metrics(comparison: Comparison) -> list[MetricTotals]:
+def moved_metrics(comparison: Comparison) -> list[MetricTotals]:
     """A change in one phase's peak shows in all later ones, so only the largest are listed."""
     moved = [item for item in comparison.metrics if item.helped or item.hurt]
     peaks = [item for item in moved if item.metric == PEAK_BYTES and item.phase]

@@ -3,7 +3,7 @@
 Pruning keeps a blob or a result while any foreign key without `ondelete` leads to it.
 """
 
-from wavemill.store.tables import sources, trends
+from wavemill.store.tables import sources
 from wavemill.store.tables.base import metadata
 from wavemill.store.tables.batches import acceptances, comparisons, jobs, projects, runs
 from wavemill.store.tables.content import (
@@ -19,6 +19,7 @@ from wavemill.store.tables.content import (
     toolchains,
 )
 from wavemill.store.tables.operations import chunks, counters, module_holds, tokens, workers
+from wavemill.store.tables.trends import gate_marks, trend_steps, trends
 
 REVISION = "0004"
 
@@ -32,6 +33,7 @@ __all__ = [
     "counters",
     "entry_points",
     "findings",
+    "gate_marks",
     "jobs",
     "metadata",
     "module_holds",
@@ -45,6 +47,7 @@ __all__ = [
     "sources",
     "tokens",
     "toolchains",
+    "trend_steps",
     "trends",
     "workers",
 ]

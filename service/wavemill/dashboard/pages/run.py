@@ -1,0 +1,101 @@
+"""A run: its progress, what went wrong, where the time went, and its shaders."""
+
+import statistics
+from functools import lru_cache
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+
+from wavemill.api.access import Who
+from wavemill.api.context import Store
+from wavemill.api.runs import Id
+from wavemill.dashboard import links
+from wavemill.dashboard.serving import CATCH_UP_SECONDS, Choice, Name, Number, PageRoute, page
+from wavemill.dashboard.units import spelt
+from wavemill.records import Run
+from wavemill.store import browsing, queries
+from wavemill.store.browsing import Show, SortKey
+from wavemill.store.budget import Budget
+from wavemill.store.database import Database
+from wavemill.store.gate_marks import read_gate_marks
+from wavemill.store.summary import summarize
+from wavemill.store.tables import runs
+
+_ROWS = 50
+_FINDINGS = 100
+_STICKS_OUT = 3
+
+router = APIRouter(route_class=PageRoute)
+
+
+@router.get("/runs/{run_id}")
+def show_run(
+    request: Request,
+    database: Store,
+    caller: Who,
+    run_id: Id,
+    q: Name = "",
+    show: Show = "",
+    sort: SortKey = "time",
+    order: Literal["up", "down"] = "down",
+    number: Annotated[Number, Query(alias="page")] = 1,
+) -> Response:
+    run = queries.get_run(database, run_id, caller, even_if_pruned=True)
+    gates = read_gate_marks(database, [run_id], caller, Budget(CATCH_UP_SECONDS)).get(run_id, [])
+    if not queries.read_runs(database, runs.c.id == run_id):
+        return page(request, "pruned_run.html", run=run, gates=gates)
+    rows, count = browsing.search_jobs(
+        database,
+        run,
+        words=q,
+        show=show,
+        sort=sort,
+        descending=order == "down",
+        start=(number - 1) * _ROWS,
+        limit=_ROWS,
+    )
+    table = {"rows": rows, "count": count, "q": q, "show": show, "sort": sort, "order": order}
+    paging = {"number": number, "pages": max(-(-count // _ROWS), 1)}
+    overview = _overview(database, run) if run.state == "running" else _lasting_overview(database, run_id)
+    return page(request, "run.html", run=run, gates=gates, **table, **paging, **overview)
+
+
+@router.get("/runs/{run_id}/progress")
+def show_progress(request: Request, database: Store, caller: Who, run_id: Id) -> Response:
+    return page(request, "progress.html", run=queries.get_run(database, run_id, caller))
+
+
+@router.get("/runs/{run_id}/findings")
+def show_findings(
+    request: Request, database: Store, caller: Who, run_id: Id, code: Choice = None, cursor: Choice = None
+) -> Response:
+    run = queries.get_run(database, run_id, caller)
+    findings = queries.list_findings(database, run_id, code=code or None, cursor=cursor, limit=_FINDINGS)
+    return page(request, "findings.html", run=run, code=code, findings=findings)
+
+
+@lru_cache(maxsize=16)
+def _lasting_overview(database: Database, run_id: int) -> dict[str, Any]:
+    """It takes a pass over all jobs, which searching and sorting the table must not repeat."""
+    return _overview(database, queries.get_run(database, run_id))
+
+
+def _overview(database: Database, run: Run) -> dict[str, Any]:
+    rows = browsing.time_against_size(database, run)
+    usual = statistics.median(row.seconds / row.input_bytes for row in rows) if rows else 0
+    points = [
+        {
+            "label": row.name + f" [{row.target}]" * (len(run.targets) > 1),
+            "link": links.shader_url(run.id, row.name, row.target),
+            "bytes": row.input_bytes,
+            "seconds": float(f"{row.seconds:.4g}"),
+            "notes": [f"{spelt(row.seconds, 'seconds')} for {spelt(row.input_bytes, 'bytes')}"],
+            "times_usual": round(row.seconds / row.input_bytes / usual, 1),
+        }
+        for row in rows
+    ]
+    return {
+        "summary": summarize(database, run.id),
+        "causes": browsing.failures_by_cause(database, run) if run.counts.failed else [],
+        "scatter": {"points": points, "usual": usual, "sticks_out": _STICKS_OUT},
+    }

@@ -1,0 +1,151 @@
+"""One shader of a run: its history and figures, its code, and its difference from the baseline's."""
+
+from contextlib import suppress
+from typing import Annotated, Any, Literal, NamedTuple
+from urllib.parse import quote
+
+import sqlalchemy as sa
+from fastapi import APIRouter, Depends, Query, Request, Response
+
+from wavemill.api.access import Who
+from wavemill.api.context import Store
+from wavemill.api.runs import Id
+from wavemill.dashboard.analyser import MAX_MODULE_BYTES, Analyser, Module
+from wavemill.dashboard.serving import Choice, Commits, Name, Number, PageRoute, RunNumber, page
+from wavemill.dashboard.shader_history import phase_rows, shader_timeline
+from wavemill.dashboard.units import spelt
+from wavemill.errors import NotFoundError, RequestError
+from wavemill.gate.policy import STATISTICS
+from wavemill.gate.records import ComparisonRequest
+from wavemill.records import Job, Run
+from wavemill.store import queries
+from wavemill.store.baselines import choose_runs
+from wavemill.store.blobs import get_blobs
+from wavemill.store.browsing import find_job
+from wavemill.store.database import Database
+from wavemill.store.lineups import PORTABLE, for_target, in_project
+from wavemill.store.tables import comparisons, runs
+
+_LINES = 2000
+_NOTES_SHOWN = 100
+
+Side = Literal["input", "output"]
+PageNumber = Annotated[Number, Query(alias="page")]
+
+router = APIRouter(route_class=PageRoute)
+
+
+class Subject(NamedTuple):
+    run: Run
+    job: Job
+    base_run: Run | None
+    base_job: Job | None
+
+
+def _subject(
+    database: Store, caller: Who, run_id: Id, name: Name, target: Choice = None, base: RunNumber = None
+) -> Subject:
+    run = queries.get_run(database, run_id, caller)
+    job = find_job(database, run, name, target)
+    base_run = base_job = None
+    with suppress(NotFoundError, RequestError):  # It has none, that was pruned, or it lacks this shader.
+        base_run = queries.get_run(database, base or _baseline(database, caller, run, job), caller)
+        twin = find_job(database, base_run, name, job.target)
+        base_job = twin if twin.target == job.target else None
+    return Subject(run, job, base_run, base_job)
+
+
+def _baseline(database: Database, caller: Who, run: Run, job: Job) -> int:
+    """The run that it was last compared with, or the gate's baseline, or the run before it on its branch."""
+    compared = sa.select(comparisons.c.base_run_id).where(comparisons.c.head_run_id == run.id)
+    with database.read() as connection:
+        if base := connection.scalar(compared.order_by(comparisons.c.id.desc()).limit(1)):
+            return int(base)
+    with suppress(NotFoundError, RequestError):
+        return choose_runs(database, ComparisonRequest(head=run.id), caller)[0].id
+    alike = in_project(run.project), runs.c.branch == run.branch, for_target(job.target or PORTABLE)
+    for earlier in queries.read_runs(database, *alike, runs.c.state == "finished", runs.c.id < run.id, limit=1):
+        return earlier.id
+    raise NotFoundError(f"run {run.id} has no baseline")
+
+
+Shader = Annotated[Subject, Depends(_subject)]
+
+
+@router.get("/runs/{run_id}/shader")
+def show_shader(
+    request: Request, database: Store, shader: Shader, phase: Choice = None, commits: Commits = 100
+) -> Response:
+    run, job = shader.run, shader.job
+    response = page(
+        request,
+        "shader.html",
+        **shader._asdict(),
+        phase=phase,
+        statistics=STATISTICS,
+        commits=commits,
+        timeline=shader_timeline(database, run, job, phase, commits),
+        phases=phase_rows(job, shader.base_job),
+        findings=queries.list_findings(database, run.id, job_id=job.id, limit=_NOTES_SHOWN),
+        remarks=queries.list_remarks(database, run.id, job_id=job.id, limit=_NOTES_SHOWN),
+    )
+    Analyser.shared().warm_up()
+    return response
+
+
+@router.get("/runs/{run_id}/shader/code")
+def show_code(
+    request: Request, database: Store, shader: Shader, side: Side | None = None, number: PageNumber = 1
+) -> Response:
+    run, job = shader.run, shader.job
+    side = side or ("output" if job.output_digest else "input")
+    target = run.target_definitions.get(job.target or "", job.target)
+    is_valid = job.status == "ok" or bool(job.failure and job.failure.kind == "mismatch")
+    listing = _ask(database, [job], side, number, target=target, is_valid=is_valid)
+    return page(request, "code.html", **shader._asdict(), side=side, **listing)
+
+
+@router.get("/runs/{run_id}/shader/diff")
+def show_difference(
+    request: Request, database: Store, shader: Shader, side: Side = "output", number: PageNumber = 1
+) -> Response:
+    sides = [shader.base_job, shader.job] if shader.base_job else []
+    if not sides or _digest(sides[0], side) == _digest(sides[1], side) is not None:
+        return page(request, "diff.html", **shader._asdict(), side=side, listing=None)
+    return page(request, "diff.html", **shader._asdict(), side=side, **_ask(database, sides, side, number))
+
+
+@router.get("/runs/{run_id}/shader/download")
+def download_module(database: Store, shader: Shader, side: Side) -> Response:
+    module = _module(database, shader.job, side)
+    disposition = f"attachment; filename*=UTF-8''{quote(module.name.rpartition('/')[2])}"
+    return Response(module.data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
+
+
+def _digest(job: Job, side: Side) -> str | None:
+    return job.input_digest if side == "input" else job.output_digest
+
+
+def _module(database: Database, job: Job, side: Side) -> Module:
+    digest = _digest(job, side)
+    with database.read() as connection:
+        found = get_blobs(connection, [digest]) if digest else {}
+    if digest is None or digest not in found:
+        raise NotFoundError(f"there is no {side} of {job.name}, whose status is {job.status}")
+    return Module(job.name if side == "input" else job.output_name, found[digest], job.env)
+
+
+def _ask(database: Database, jobs: list[Job], side: Side, number: int, **options: object) -> dict[str, Any]:
+    start = (number - 1) * _LINES
+    size = max((job.input_bytes if side == "input" else job.output_bytes) or 0 for job in jobs)
+    listing: dict[str, Any]
+    if size > MAX_MODULE_BYTES:
+        listing = {"error": f"it has {spelt(size, 'bytes')}, and the limit here is {spelt(MAX_MODULE_BYTES, 'bytes')}"}
+    else:
+        try:
+            modules = [_module(database, job, side) for job in jobs]
+            listing = Analyser.shared().ask(modules, start=start, limit=_LINES, **options)
+        except NotFoundError as error:
+            listing = {"error": str(error)}
+    pages = max(-(-listing.get("count", 0) // _LINES), 1)
+    return {"listing": listing, "start": start, "page_lines": _LINES, "number": number, "pages": pages}

@@ -1,0 +1,104 @@
+"""From a project's trend to its timeline: totals like with like, and the marks on them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from wavemill.dashboard import links
+from wavemill.dashboard.timeline import STATISTIC_TITLES, Moment, Series, Timeline
+from wavemill.gate.records import ChangePoint
+from wavemill.gate.wording import counted, percent, short_commit
+from wavemill.store.gate_marks import GateMark
+from wavemill.store.job_figures import ALLOCATED, ENTRY_POINTS, JOBS, RESIDENT, SECONDS
+from wavemill.store.trends import TrendPoint
+
+_GATE_WORDS = {
+    "fail": "Gate failed",
+    "accepted": "Regressions accepted",
+    "inconclusive": "Gate inconclusive",
+    "pass": "Gate passed",
+    "pending": "Gate pending",
+}
+_BASIS_WORDS = {
+    "shared": "The set of shaders changed",
+    "sample": "The set of shaders changed; earlier totals are scaled by a sample",
+    "none": "No shader in common with the commit before, so earlier totals do not compare",
+}
+
+
+class Event(NamedTuple):
+    kind: str
+    commit: str
+    text: str
+    link: str
+
+
+def project_timeline(
+    points: Sequence[TrendPoint], changes: Sequence[ChangePoint], gates: Mapping[int, list[GateMark]], statistic: str
+) -> tuple[Timeline, list[Event]]:
+    """The events are newest first."""
+    changes_at = defaultdict(list)
+    for change in changes:
+        changes_at[change.run_id].append(change)
+    run_of = {point.run.commit: point.run.id for point in points}
+    moments, events = [], []
+    for before, point in zip([None, *points], points, strict=False):
+        run, marks = point.run, gates.get(point.run.id, [])
+        moment = Moment(short_commit(run.commit), links.run_url(run.id), point.hosts, _notes(point))
+        for change in changes_at[run.id]:
+            base = run_of[change.since_commit]
+            known = next((mark for mark in marks if mark.base_run_id == base), None)
+            link = links.url("/compare", base=base, head=run.id, phase=change.phase)
+            moment.link = links.comparison_url(known.comparison_id, phase=change.phase) if known else link
+            moment.notes.append(_change_words(change, moved=bool(before and before.hosts != point.hosts)))
+            events.append(Event("change", moment.label, moment.notes[-1], moment.link))
+        moment.marks += ["change"] * bool(changes_at[run.id])
+        for mark in marks[:1]:
+            moment.link = links.comparison_url(mark.comparison_id)
+            moment.notes.insert(0, _GATE_WORDS[mark.outcome])
+            if mark.outcome not in ("pass", "pending"):
+                moment.marks.append(mark.outcome)
+                events.append(Event(mark.outcome, moment.label, mark.headline, moment.link))
+        moments.append(moment)
+    totals = _like_with_like(points)
+
+    def mean(name: str, column: str, over: str) -> Series:
+        values = [sums[column] / sums[over] if sums.get(over) else None for sums in totals]
+        if over == ENTRY_POINTS:
+            return Series(f"{name}, mean", "count", values)
+        return Series(f"{name}, mean", "bytes", [value or None for value in values])
+
+    titles = STATISTIC_TITLES | {statistic: STATISTIC_TITLES.get(statistic, statistic)}
+    lines = [
+        mean("Peak resident size", RESIDENT, JOBS),
+        Series("Peak resident size, highest", "bytes", [point.highest_resident_bytes or None for point in points]),
+        mean("Allocation peak", ALLOCATED, JOBS),
+        *(mean(title, name, ENTRY_POINTS) for name, title in titles.items()),
+    ]
+    seconds = [{key[len(SECONDS) :]: sums[key] for key in sums if key.startswith(SECONDS)} for sums in totals]
+    return Timeline(moments, seconds, lines, {change.phase for change in changes}), events[::-1]
+
+
+def _like_with_like(points: Sequence[TrendPoint]) -> list[Mapping[str, float]]:
+    """The newest totals are as recorded. Each earlier one is scaled by every change to the set of shaders since."""
+    factors: dict[str, float] = {}
+    totals = []
+    for point in reversed(points):
+        totals.append({key: total * factors.get(key, 1) for key, total in point.totals.items()})
+        for key, scale in point.step.scales.items() if point.step else ():
+            factors[key] = factors.get(key, 1) * scale
+    return [*reversed(totals)]
+
+
+def _notes(point: TrendPoint) -> list[str]:
+    notes = [counted(point.shaders, "shader") + f", {point.run.failed:,} failed" * bool(point.run.failed)]
+    if point.step and point.step.basis != "same":
+        notes.append(_BASIS_WORDS[point.step.basis])
+    return notes + ["Pruned"] * bool(point.run.pruned_at)
+
+
+def _change_words(change: ChangePoint, *, moved: bool) -> str:
+    what = f"{change.phase or 'The total'} {'steps' if change.kind == 'step' else 'creeps'} {percent(1, change.ratio)}"
+    if change.kind == "creep":
+        return f"{what} since {short_commit(change.since_commit)}"
+    return what + ", where the machines changed too" * moved

@@ -1,0 +1,77 @@
+"""One shader's figures, commit by commit and pass by pass."""
+
+from dataclasses import dataclass
+
+from wavemill.dashboard import links
+from wavemill.dashboard.timeline import STATISTIC_TITLES, Moment, Series, Timeline
+from wavemill.gate.wording import short_commit
+from wavemill.records import Job, Run
+from wavemill.store.browsing import seconds_by_phase, shader_through
+from wavemill.store.database import Database
+from wavemill.store.lineups import PORTABLE, finished_runs, for_target, in_project, line_up
+from wavemill.store.tables import runs
+
+
+@dataclass
+class PhaseRow:
+    name: str
+    times_run: int = 0
+    seconds: float = 0
+    base_seconds: float | None = None
+    peak_bytes: int | None = None
+    base_peak_bytes: int | None = None
+    live_blocks: int | None = None
+
+
+def shader_timeline(database: Database, run: Run, job: Job, phase: str | None, commits: int) -> Timeline:
+    """Along the run's branch. If the run is older than the newest commits, the history ends with it."""
+    alike = [in_project(run.project), runs.c.branch == run.branch, for_target(job.target or PORTABLE)]
+    line = []
+    for own in finished_runs(database, runs.c.id == run.id, commits=1):
+        for limit in ([], [runs.c.id <= run.id]):
+            found = finished_runs(database, *alike, *limit, commits=commits)
+            line = line_up([other for other in found if other.commit != run.commit or other == own], own)[-commits:]
+            if own in line:
+                break
+    rows = shader_through(database, [other.id for other in line], job)
+    line = [other for other in line if other.id in rows]
+    figures = [rows[other.id] for other in line]
+    moments = []
+    for other, row, before in zip(line, figures, [*figures[:1], *figures], strict=False):
+        link = links.shader_url(other.id, job.name, job.target, phase=phase)
+        moment = Moment(short_commit(other.commit), link, [row.worker.rpartition(":")[0]] if row.worker else [])
+        for mark, note, applies in (
+            ("here", "This run", other.id == run.id),
+            ("broken", "It failed", row.status == "failed"),
+            ("edited", "The shader was edited", row.input_digest != before.input_digest),
+        ):
+            moment.marks += [mark] * applies
+            moment.notes += [note] * applies
+        moments.append(moment)
+    lines = [
+        Series("Peak resident size", "bytes", [row.peak_resident_bytes for row in figures]),
+        Series("Allocation peak", "bytes", [max(row.phase_peak_bytes or [0]) or None for row in figures]),
+        *(Series(title, "count", [getattr(row, name) for row in figures]) for name, title in STATISTIC_TITLES.items()),
+    ]
+    return Timeline(moments, [seconds_by_phase(row) for row in figures], lines, [phase])
+
+
+def phase_rows(job: Job, base: Job | None) -> list[PhaseRow]:
+    """Slowest first. A phase that ran several times has their summed time and their highest peak."""
+    rows, before = _by_phase(job), _by_phase(base) if base else {}
+    for name in rows.keys() & before.keys():
+        rows[name].base_seconds, rows[name].base_peak_bytes = before[name].seconds, before[name].peak_bytes
+    return sorted(rows.values(), key=lambda row: -row.seconds)
+
+
+def _by_phase(job: Job) -> dict[str, PhaseRow]:
+    rows: dict[str, PhaseRow] = {}
+    for phase in job.phases:
+        row = rows.setdefault(phase.name, PhaseRow(phase.name))
+        row.times_run += 1
+        row.seconds += phase.seconds
+        if phase.peak_bytes is not None:
+            row.peak_bytes = max(phase.peak_bytes, row.peak_bytes or 0)
+        if phase.live_blocks is not None:
+            row.live_blocks = max(phase.live_blocks, row.live_blocks or 0)
+    return rows

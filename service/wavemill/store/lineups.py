@@ -1,0 +1,83 @@
+"""Which runs stand side by side on a chart."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from wavemill.records import BUILT_IN_TOOLCHAIN
+from wavemill.store.database import Database
+from wavemill.store.tables import projects, runs
+from wavemill.toolchain_ids import is_spirv_opt
+
+PORTABLE = ""
+"""In place of a target, for a run that has none."""
+
+_RUNS_FOR_EACH_COMMIT = 5
+_NEIGHBOURS = 20
+
+Condition = sa.ColumnElement[bool]
+
+
+class ChartedRun(NamedTuple):
+    id: int
+    project_id: int
+    commit: str
+    branch: str | None
+    toolchain: str | None
+    targets: list[str]
+    passes: list[str] | None
+    total: int
+    failed: int
+    created_at: datetime
+    pruned_at: datetime | None
+
+    def is_like(self, other: "ChartedRun") -> bool:
+        return self.passes == other.passes and is_spirv_opt(self.toolchain) == is_spirv_opt(other.toolchain)
+
+
+_FINISHED = sa.select(*runs.c[ChartedRun._fields]).where(runs.c.state == "finished")
+
+
+def in_project(name: str) -> Condition:
+    return runs.c.project_id == sa.select(projects.c.id).where(projects.c.name == name).scalar_subquery()
+
+
+def for_target(target: str) -> Condition:
+    listed = sa.cast(runs.c.targets, sa.Text)
+    return listed == "[]" if target == PORTABLE else listed.contains(json.dumps(target), autoescape=True)
+
+
+def with_toolchain(toolchain: str) -> Condition:
+    """An id, `builtin`, or a kind."""
+    own = runs.c.toolchain.is_(None)
+    if toolchain in ("wavec", "spirv-opt"):
+        return runs.c.toolchain.startswith(f"{toolchain}-") | (own if toolchain == "wavec" else sa.false())
+    return own if toolchain == BUILT_IN_TOOLCHAIN else runs.c.toolchain == toolchain
+
+
+def finished_runs(database: Database, *conditions: Condition, commits: int) -> list[ChartedRun]:
+    """Oldest first, pruned ones included: enough of the newest for that many commits."""
+    query = _FINISHED.where(*conditions).order_by(runs.c.id.desc()).limit(commits * _RUNS_FOR_EACH_COMMIT)
+    return _read(database, query)[::-1]
+
+
+def line_up(found: Sequence[ChartedRun], like: ChartedRun) -> list[ChartedRun]:
+    """Each commit's last run with those passes and that kind of toolchain. One that is run again keeps its place."""
+    return list({run.commit: run for run in found if run.is_like(like)}.values())
+
+
+def neighbourhood(database: Database, run: ChartedRun, *conditions: Condition) -> list[ChartedRun]:
+    """The line-up around a run, as far as the next commit each way. Empty if a later run has taken its place."""
+    near = _FINISHED.where(runs.c.project_id == run.project_id, *conditions).limit(_NEIGHBOURS)
+    earlier = _read(database, near.where(runs.c.id < run.id).order_by(runs.c.id.desc()))
+    later = _read(database, near.where(runs.c.id > run.id).order_by(runs.c.id))
+    line = line_up([*earlier[::-1], run, *later], run)
+    return line[max(line.index(run) - 1, 0) : line.index(run) + 2] if run in line else []
+
+
+def _read(database: Database, query: sa.Select[*tuple[object, ...]]) -> list[ChartedRun]:
+    with database.read() as connection:
+        return [ChartedRun._make(row) for row in connection.execute(query).all()]
