@@ -228,7 +228,10 @@ def test_names_stay_text_in_every_format(local):
     assert json.loads(report("json")) == comparison
     assert report("text").startswith(f"FAIL: Commit <b> worsens occupancy against a on 1 shader ({shown}): 16 -> 8")
     page = ElementTree.fromstring(f"<p>{MarkdownIt().enable('table').render(report('markdown'))}</p>")
-    assert not {node.tag for node in page.iter()} & {"a", "b", "i", "em"}
+    assert not {node.tag for node in page.iter()} & {"b", "i", "em"}
+    page_url = f"http://testserver/comparisons/{comparison['id']}"
+    assert [link.get("href") for link in page.iter("a")] == [comparison["url"]] == [page_url]
+    assert f"Dashboard: {page_url}" in report("text")
     assert page.findall(".//td")[1].text.replace("\u200b", "") == f"{shown} (compute main)"
     suite = ElementTree.fromstring(report("junit"))[0]
     assert (suite.get("tests"), suite.get("failures")) == ("3", "2")

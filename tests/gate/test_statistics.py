@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from wavemill.gate.history import Timed, change_points, outliers, step_between
+from wavemill.gate.history import change_points
 from wavemill.gate.memory import compare_peaks
+from wavemill.gate.outliers import OutlierSearch
 from wavemill.gate.policy import Policy, TimePolicy
 from wavemill.gate.records import HistoryPoint
 from wavemill.gate.timing import Experiment
@@ -99,8 +100,8 @@ def history(seed, factor):
         levels = {phase: speed * random.lognormal(0, 0.02) * (factor(n) if phase == "adce" else 1) for phase in PHASES}
         levels["total"] = float(np.dot(list(levels.values()), SHARES))
         points.append(HistoryPoint(run_id=n, commit=f"c{n}", created_at=None, fresh=True, hosts=[], levels=levels))
-    latest = Timed("a", None, "", "", {"total": 1, **dict(zip(PHASES, SHARES, strict=True))}, {})
-    return [(found.phase, found.kind, found.commit) for found in change_points(points, [latest])]
+    spent = {"total": 1, **dict(zip(PHASES, SHARES, strict=True))}
+    return [(found.phase, found.kind, found.commit) for found in change_points(points, spent)]
 
 
 @pytest.mark.parametrize(
@@ -119,20 +120,9 @@ def test_change_points(factor, expected):
     assert found.count(expected) >= 9, found
 
 
-def timed(name, size, adce, key="key", digest="digest"):
-    return Timed(name, None, key, digest, {"total": adce + size * 2e-5, "adce": adce}, {"total": size, "adce": size})
-
-
-def test_only_unchanged_shaders_that_were_compiled_anew_move_the_history():
-    before = [timed("a", 100, 1), timed("b", 100, 1)]
-    assert step_between(before, before) is None
-    after = [timed("a", 100, 2, key="new"), timed("b", 100, 9, key="new", digest="edited"), timed("c", 100, 9)]
-    assert step_between(before, after)["adce"] == pytest.approx(2)
-
-
 def test_an_outlier_is_slow_for_its_size_and_not_just_large():
-    jobs = [timed(f"s{n}", 100 * n, n * 1e-4) for n in range(1, 30)] + [
-        timed("huge", 10**6, 1),
-        timed("odd", 2000, 0.05),
-    ]
-    assert [(found.shader, found.phase) for found in outliers(jobs)] == [("odd", "adce")]
+    jobs = [(f"s{n}", 100 * n, n * 1e-4) for n in range(1, 30)] + [("huge", 10**6, 1), ("odd", 2000, 0.05)]
+    search = OutlierSearch(len(jobs))
+    for name, size, adce in jobs:
+        search.add([name], None, ["total", "adce"], np.array([[adce + size * 2e-5, adce]]), np.array([[size, size]]))
+    assert [(found.shader, found.phase) for found in search.outliers()] == [("odd", "adce")]
