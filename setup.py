@@ -24,6 +24,14 @@ PACKAGE_FOLDERS = {
 HOT_PACKAGES = ("spirv", "ir", "analysis", "passes", "validate", "text", "backend", "lint")
 BUILD_FOLDER = ".build/setuptools"
 UNIT_BYTES = 1_500_000  # Of C for one run of the compiler: enough to make up for reading the headers.
+# mypyc 2.5 puts off freeing any object that lies deep in a chain, by way of the garbage collector's header. An object
+# of an acyclic class has no such header, so that would overwrite its neighbour. This frees those at once.
+PRELUDE = """\
+#include <Python.h>
+#include <CPy.h>
+#undef CPy_TRASHCAN_BEGIN
+#define CPy_TRASHCAN_BEGIN(op, dealloc) Py_TRASHCAN_BEGIN(op, (PyType_IS_GC(Py_TYPE(op)) ? (destructor)dealloc : NULL))
+"""
 
 
 def packages() -> list[str]:
@@ -94,9 +102,9 @@ class Build(build):
                 file.unlink()
 
 
-def write_unit(path: Path, sources: Sequence[str]) -> str:
+def write_unit(path: Path, prelude: str, sources: Sequence[str]) -> str:
     """A C file that includes others. It keeps its date while it is the same, so that nothing is built in vain."""
-    text = ""
+    text = prelude
     for number, source in enumerate(sources):
         # Each of mypyc's shims has a spare function of this name.
         text += f"#undef PyInit___init__\n#define PyInit___init__ spare_{number}\n"
@@ -106,7 +114,7 @@ def write_unit(path: Path, sources: Sequence[str]) -> str:
     return str(path)
 
 
-def join_sources(extension: Extension, sources: Sequence[str]) -> None:
+def join_sources(extension: Extension, sources: Sequence[str], prelude: str = "") -> None:
     """Give `extension` these sources in a few large files, since Python's and mypyc's headers cost more than most."""
     sources = sorted(sources)
     starts = itertools.accumulate(map(os.path.getsize, sources), initial=0)
@@ -114,7 +122,7 @@ def join_sources(extension: Extension, sources: Sequence[str]) -> None:
     folder = Path(os.path.commonpath([Path(source).parent for source in sources]))
     extension.depends += sources
     extension.sources = [
-        write_unit(folder / f"unit-{number}.c", [source for source, _ in group]) for number, group in groups
+        write_unit(folder / f"unit-{number}.c", prelude, [source for source, _ in group]) for number, group in groups
     ]
 
 
@@ -126,7 +134,7 @@ class QuickBuildExt(build_ext):
             return
         extensions = library, *shims = self.extensions
         runtime = [source for source in library.sources if not Path(source).name.startswith("__native")]
-        join_sources(library, [source for source in library.sources if source not in runtime])
+        join_sources(library, [source for source in library.sources if source not in runtime], PRELUDE)
         library.sources += runtime
         # One file can be the shim of all modules in a package, as each is found by its own name.
         packages: dict[str, list[Extension]] = {}

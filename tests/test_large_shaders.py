@@ -1,5 +1,9 @@
 """The targets for large shaders can be missed, and deep nests cause no needless work. Nothing here is timed."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 import wavec
@@ -53,6 +57,18 @@ def test_a_large_loop_with_inner_loops_is_declined_from_its_totals():
     )
     remarks = wavec.compile(spirv, target="gfx9", remarks=True).remarks
     assert any(remark.pass_name == "loop-unroll" and "instructions already" in remark.message for remark in remarks)
+
+
+def test_freeing_a_deep_chain_of_acyclic_objects_harms_no_memory():
+    """It takes the prelude in setup.py for the compiled build to pass."""
+    script = """
+from wavec.ir.core import Inst, Use
+chain = None
+for _ in range(300):
+    chain = Use(Inst(0, 0), 0, chain)
+del chain
+"""
+    subprocess.run([sys.executable, "-c", script], env=os.environ | {"PYTHONMALLOC": "debug"}, check=True)
 
 
 def test_the_curves_are_drawn(tmp_path):

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from typing import final
 
-from mypy_extensions import mypyc_attr
-
 from wavec.analysis.cfg import blocks_in_order, cfg_of
 from wavec.ir.core import Block, Function
 from wavec.spirv import op
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Construct:
     """The blocks between a header and its merge block."""
 
