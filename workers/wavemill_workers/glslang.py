@@ -56,6 +56,8 @@ def run_front_end(request: dict[str, Any], payload: bytes) -> tuple[dict[str, An
 
     front_end = FrontEnd(*request["front_end"])
     arguments = (_glslc_arguments if front_end.is_glslc else _glslang_arguments)(request, stage)
+    if staged.has_includes and request["language"] == "glsl" and not front_end.is_glslc:
+        arguments.append("-P#extension GL_GOOGLE_include_directive : enable")
     defines = [f"-D{without_includes(f'{name}={value}')}" for name, value in request["defines"].items()]
     (folder / _OUTPUT).unlink(missing_ok=True)
     with open(folder / "log", "w+b") as log_file:
@@ -100,7 +102,7 @@ def _glslang_arguments(request: dict[str, Any], stage: str) -> list[str]:
     arguments = ["-V", "--quiet", "--target-env", vulkan, "--target-env", f"spirv{spirv}", "-S", stage]
     if request["language"] == "hlsl":
         return [*arguments, "-D", "-e", request["entry_point"] or "main"]
-    return [*arguments, "-P#extension GL_GOOGLE_include_directive : enable"]
+    return arguments
 
 
 def _glslc_arguments(request: dict[str, Any], stage: str) -> list[str]:

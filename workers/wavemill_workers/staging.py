@@ -61,6 +61,7 @@ class Staged:
             lambda path: spellings_in(text_of(digests[path])),
         )
         self.root_text = text_of(digests[root])
+        self.has_includes = len(reached[root].targets) > 0
         self._paths = list(reached)
         # Every cycle has a step that leads no deeper.
         on_cycles = {
