@@ -16,8 +16,9 @@ WITH_TOOLS := PATH="$$PWD/$(BIN):$$PWD/.build/tools/bin:$$PATH"
 # Rewrites the target with a command's output only if that differs, so that what depends on it rebuilds only then.
 record = mkdir -p .build && { $(1); } > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 # Has a pip install the list of requirements that a Python expression picks from pyproject.toml.
+# Its warnings would bury the progress, so they show only if it fails.
 install = $(BIN)/python -c 'import tomllib; file = tomllib.load(open("pyproject.toml", "rb")); print(*$(2), sep="\n")' \
-	> $@.txt && $(1) install --no-compile -c constraints.txt -r $@.txt
+	> $@.txt && $(1) install --no-compile -c constraints.txt -r $@.txt 2> $@.log || { cat $@.log >&2; false; }
 # pip would byte-compile every file, and most are tests, or are seldom or never imported.
 byte_compile = $(BIN)/python -m compileall -q -x '/(tests|plotly|matplotlib|fontTools|lexers|mypyc?)/' .build/venv/lib
 
