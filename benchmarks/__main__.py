@@ -5,6 +5,7 @@ import sys
 from unittest import SkipTest
 
 from benchmarks import (
+    dashboard,
     divergence,
     gate_rates,
     large_shaders,
@@ -25,8 +26,19 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
         "--only",
-        choices=("real", "large", "startup", "verdicts", "simulator", "divergence", "gate", "scale", "overhead"),
-        help="run one part; gate, scale and overhead run only if named",
+        choices=(
+            "real",
+            "large",
+            "startup",
+            "verdicts",
+            "simulator",
+            "divergence",
+            "gate",
+            "scale",
+            "overhead",
+            "dashboard",
+        ),
+        help="run one part; gate, scale, overhead and dashboard run only if named",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
@@ -66,6 +78,8 @@ def main() -> int:
             checks += divergence.run()
         if arguments.only == "gate":
             checks += gate_rates.run(arguments.rebuild_gates, arguments.slow_gates)
+        if arguments.only == "dashboard":
+            checks += dashboard.run()
         if arguments.only == "scale":
             checks += service_scale.run(arguments.modules)
         if arguments.only == "overhead":

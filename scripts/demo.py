@@ -10,12 +10,15 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from patched_wavec import Patch, pack, slow_adce
 
-from wavemill.home import home_folder
+from wavemill.dashboard.backfill import catch_up
+from wavemill.home import embedded_database, home_folder
+from wavemill.store.schema import open_database
 
 PROJECT = "demo"
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -71,6 +74,8 @@ def build(commits: Sequence[Commit], examples: Sequence[Path], *options: str) ->
                 sys.exit(f"{done.stdout}{done.stderr}")
             if commit.gated:
                 print(f"    {done.stdout.splitlines()[0]}")
+    with closing(open_database(embedded_database())) as database:
+        catch_up(database)
 
 
 def _lay_out(shaders: Path, commit: Commit, examples: Sequence[Path]) -> None:

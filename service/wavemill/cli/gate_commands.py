@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from wavemill.cli import parameters as p
 
-_FORMATS = "text, json, markdown, junit, csv, shader-db or shader-db-base"
+_FORMATS = "text, json, markdown, html, junit, csv, shader-db or shader-db-base"
 
 app = typer.Typer()
 

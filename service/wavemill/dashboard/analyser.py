@@ -1,4 +1,4 @@
-"""Run wavec on users' modules for a page: one at a time, each in a child that is held to limits."""
+"""Run wavec on users' modules for a page: one at a time, in a child that is held to limits."""
 
 import base64
 import json
@@ -6,7 +6,9 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -19,6 +21,8 @@ _SECONDS = 10
 _MEMORY_BYTES = 1024 * MIB
 _QUEUE_SECONDS = 3
 _ANSWERS_KEPT = 16
+_LARGE_REQUEST_BYTES = MIB // 4
+"""After one, the child is replaced to get its memory back."""
 _INHERITED_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE")
 
 
@@ -33,7 +37,7 @@ class Analyser:
     def __init__(self, seconds: float = _SECONDS) -> None:
         self._seconds = seconds
         self._turn = threading.Lock()
-        self._spare: subprocess.Popen[bytes] | None = None
+        self._child: subprocess.Popen[bytes] | None = None
         self._answers: dict[str, dict[str, Any]] = {}
 
     @staticmethod
@@ -60,30 +64,40 @@ class Analyser:
         """Have a child ready, since starting one takes longer than most analyses."""
         if self._turn.acquire(blocking=False):
             try:
-                self._spare = self._spare or self._start()
+                self._child = self._child or self._start()
             finally:
                 self._turn.release()
 
     def close(self) -> None:
         with self._turn:
-            if self._spare:
-                self._spare.kill()
-                self._spare.communicate()
-            self._spare = None
+            self._dismiss()
 
     def _run(self, request: bytes) -> dict[str, Any]:
-        child = self._spare if self._spare and self._spare.poll() is None else self._start()
-        self._spare = self._start()
-        with child:
-            try:
-                output, _ = child.communicate(request, self._seconds)
-            except subprocess.TimeoutExpired:
-                child.kill()
-                return {"error": f"the analysis takes more than the limit of {self._seconds:g} s"}
-        if child.returncode:
-            return {"error": f"the analysis broke, or needs more than the limit of {_MEMORY_BYTES // MIB:,} MiB"}
-        answer: dict[str, Any] = json.loads(output)
-        return answer
+        if self._child and self._child.poll() is not None:
+            self._dismiss()
+        child = self._child = self._child or self._start()
+        assert child.stdin and child.stdout
+        started, deadline, reply = time.monotonic(), threading.Timer(self._seconds, child.kill), b""
+        deadline.start()
+        with suppress(BrokenPipeError):
+            child.stdin.write(request + b"\n")
+            child.stdin.flush()
+            reply = child.stdout.readline()
+        deadline.cancel()
+        if not reply.endswith(b"\n") or len(request) > _LARGE_REQUEST_BYTES:
+            self._dismiss()
+        if reply.endswith(b"\n"):
+            answer: dict[str, Any] = json.loads(reply)
+            return answer
+        if time.monotonic() - started >= self._seconds:
+            return {"error": f"the analysis takes more than the limit of {self._seconds:g} s"}
+        return {"error": f"the analysis broke, or needs more than the limit of {_MEMORY_BYTES // MIB:,} MiB"}
+
+    def _dismiss(self) -> None:
+        if self._child:
+            self._child.kill()
+            self._child.communicate()
+        self._child = None
 
     def _start(self) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(

@@ -1,4 +1,4 @@
-"""The analyser's child: it reads one request, lists a module or the difference of two, and exits.
+"""The analyser's child: for each line of JSON, it lists a module or the difference of two.
 
 Arguments: its limits of address space in bytes and of seconds.
 """
@@ -28,10 +28,13 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # The inherited limit is lower already.
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-    if not (text := sys.stdin.buffer.read()):
-        return
-    signal.alarm(seconds + 1)  # In case the server, which holds it to its deadline, is gone.
-    request = json.loads(text)
+    for line in sys.stdin.buffer:
+        signal.alarm(seconds + 1)  # In case the server, which holds it to its deadline, is gone.
+        print(json.dumps(_answer(json.loads(line))), flush=True)
+        signal.alarm(0)
+
+
+def _answer(request: dict[str, Any]) -> dict[str, Any]:
     try:
         modules = [load_module(name, base64.b64decode(data), env) for name, data, env in request["modules"]]
         answer = _difference(*modules) if len(modules) == 2 else _listing(modules[0], request)
@@ -39,7 +42,7 @@ def main() -> None:
         answer |= {"count": len(rows), "rows": rows[request["start"] : request["start"] + request["limit"]]}
     except wavec.Error as error:
         answer = {"error": str(error)[:1000]}
-    json.dump(answer, sys.stdout)
+    return answer
 
 
 def _lines(spirv: bytes) -> list[str]:

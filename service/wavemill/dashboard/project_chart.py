@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wavemill.dashboard import links
 from wavemill.dashboard.timeline import STATISTIC_TITLES, Moment, Series, Timeline
 from wavemill.gate.records import ChangePoint
-from wavemill.gate.wording import counted, percent, short_commit
+from wavemill.gate.wording import counted, short_commit
 from wavemill.store.gate_marks import GateMark
 from wavemill.store.job_figures import ALLOCATED, ENTRY_POINTS, JOBS, RESIDENT, SECONDS
 from wavemill.store.trends import TrendPoint
@@ -98,7 +98,8 @@ def _notes(point: TrendPoint) -> list[str]:
 
 
 def _change_words(change: ChangePoint, *, moved: bool) -> str:
-    what = f"{change.phase or 'The total'} {'steps' if change.kind == 'step' else 'creeps'} {percent(1, change.ratio)}"
+    verb = f"{'steps' if change.kind == 'step' else 'creeps'} {'up' if change.ratio > 1 else 'down'}"
+    what = f"{change.phase or 'the total'} {verb} by {abs(change.ratio - 1):,.0%}"
     if change.kind == "creep":
         return f"{what} since {short_commit(change.since_commit)}"
     return what + ", where the machines changed too" * moved

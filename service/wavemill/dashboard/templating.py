@@ -1,6 +1,5 @@
 """The templates, and how they spell figures. Every value is escaped, and so are characters that do not print."""
 
-import math
 import re
 import shlex
 from datetime import datetime
@@ -12,7 +11,7 @@ from markupsafe import Markup
 from wavemill.dashboard import links
 from wavemill.dashboard.units import spelt
 from wavemill.gate.policy import HIGHER_IS_BETTER
-from wavemill.gate.wording import counted, movement, percent, short_commit
+from wavemill.gate.wording import counted, percent, short_commit
 from wavemill.text import printable, storable
 
 _HIDDEN = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -38,9 +37,8 @@ def _environment() -> jinja2.Environment:
         "counted": counted,
         "when": _when,
         "shell": shlex.quote,
-        "log": math.log,
     }
-    environment.globals |= {"links": links, "movement": movement, "percent": percent, "is_worse": _is_worse}
+    environment.globals |= {"links": links, "percent": percent, "is_worse": _is_worse}
     return environment
 
 

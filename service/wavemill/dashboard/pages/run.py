@@ -18,11 +18,12 @@ from wavemill.store.browsing import Show, SortKey
 from wavemill.store.budget import Budget
 from wavemill.store.database import Database
 from wavemill.store.gate_marks import read_gate_marks
-from wavemill.store.summary import summarize
+from wavemill.store.source_reports import full_summary, list_permutations
 from wavemill.store.tables import runs
 
 _ROWS = 50
 _FINDINGS = 100
+_SOURCES = 10
 _STICKS_OUT = 3
 
 router = APIRouter(route_class=PageRoute)
@@ -74,6 +75,13 @@ def show_findings(
     return page(request, "findings.html", run=run, code=code, findings=findings)
 
 
+@router.get("/runs/{run_id}/permutations")
+def show_permutations(request: Request, database: Store, caller: Who, run_id: Id, cursor: Choice = None) -> Response:
+    run = queries.get_run(database, run_id, caller)
+    reports = list_permutations(database, run_id, cursor=cursor, limit=_SOURCES)
+    return page(request, "permutations.html", run=run, reports=reports)
+
+
 @lru_cache(maxsize=16)
 def _lasting_overview(database: Database, run_id: int) -> dict[str, Any]:
     """It takes a pass over all jobs, which searching and sorting the table must not repeat."""
@@ -95,7 +103,7 @@ def _overview(database: Database, run: Run) -> dict[str, Any]:
         for row in rows
     ]
     return {
-        "summary": summarize(database, run.id),
+        "summary": full_summary(database, run.id),
         "causes": browsing.failures_by_cause(database, run) if run.counts.failed else [],
         "scatter": {"points": points, "usual": usual, "sticks_out": _STICKS_OUT},
     }

@@ -18,6 +18,7 @@ from wavemill.errors import NotFoundError, RequestError
 from wavemill.gate.policy import STATISTICS
 from wavemill.gate.records import ComparisonRequest
 from wavemill.records import Job, Run
+from wavemill.reproduce import input_path
 from wavemill.store import queries
 from wavemill.store.baselines import choose_runs
 from wavemill.store.blobs import get_blobs
@@ -30,6 +31,7 @@ _LINES = 2000
 _NOTES_SHOWN = 100
 
 Side = Literal["input", "output"]
+File = Literal["source", "input", "output"]
 PageNumber = Annotated[Number, Query(alias="page")]
 
 router = APIRouter(route_class=PageRoute)
@@ -116,23 +118,28 @@ def show_difference(
 
 
 @router.get("/runs/{run_id}/shader/download")
-def download_module(database: Store, shader: Shader, side: Side) -> Response:
+def download_module(database: Store, shader: Shader, side: File) -> Response:
     module = _module(database, shader.job, side)
     disposition = f"attachment; filename*=UTF-8''{quote(module.name.rpartition('/')[2])}"
     return Response(module.data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
 
 
-def _digest(job: Job, side: Side) -> str | None:
-    return job.input_digest if side == "input" else job.output_digest
+def _digest(job: Job, side: File) -> str | None:
+    if side == "source" and job.source:
+        return job.source.digest
+    return job.output_digest if side == "output" else job.input_digest
 
 
-def _module(database: Database, job: Job, side: Side) -> Module:
+def _module(database: Database, job: Job, side: File) -> Module:
     digest = _digest(job, side)
     with database.read() as connection:
         found = get_blobs(connection, [digest]) if digest else {}
     if digest is None or digest not in found:
         raise NotFoundError(f"there is no {side} of {job.name}, whose status is {job.status}")
-    return Module(job.name if side == "input" else job.output_name, found[digest], job.env)
+    if side == "source":
+        return Module(job.source.name if job.source else job.name, found[digest], job.env)
+    name = job.output_name if side == "output" else input_path(job.output_name) if job.source else job.name
+    return Module(name, found[digest], job.env)
 
 
 def _ask(database: Database, jobs: list[Job], side: Side, number: int, **options: object) -> dict[str, Any]:

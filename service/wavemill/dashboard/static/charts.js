@@ -27,7 +27,7 @@ let timeline;
 function commitAxis(element, labelWidth) {
   const count = timeline.moments.length;
   const stride = Math.ceil(count / Math.max(2, Math.floor(element.clientWidth / labelWidth)));
-  const places = timeline.moments.map((_, at) => at).filter((at) => (count - 1 - at) % stride === 0);
+  const places = timeline.moments.map((_, at) => at).filter((at) => at % stride === Math.floor(stride / 2));
   const margin = Math.max(0.6, count / 100, (6 - count) / 2);
   return axis({
     showgrid: false,
@@ -115,8 +115,12 @@ function line(element) {
     },
   };
   const layout = {
-    xaxis: commitAxis(element, 150),
-    yaxis: axis({ ticksuffix: series.suffix, nticks: 4, range: [Math.max(low - margin, -margin / 5), high + margin] }),
+    xaxis: { ...commitAxis(element, 150), showticklabels: false },
+    annotations: [0, 1].map((end) => ({
+      text: plain(cut(moments.at(-end).label, 13)),
+      ...{ xref: "paper", x: end, xanchor: end ? "right" : "left", yref: "paper", y: 0, yanchor: "top", showarrow: false },
+    })),
+    yaxis: axis({ ticksuffix: series.suffix, tickformat: ",~r", nticks: 4, range: [Math.max(low - margin, -margin / 5), high + margin] }),
     hovermode: "x",
   };
   return { traces: [trace], layout, items: moments, describe, start: moments.length - 1, pointOf: (at) => ({ curveNumber: 0, pointNumber: at }) };
@@ -147,7 +151,7 @@ function scatter() {
     },
     { type: "scatter", mode: "lines", x: ends, y: ends.map((size) => size * 1024 * usual * 1000), line: { dash: "dash", width: 1.5, color: colour("--muted") }, hoverinfo: "skip" },
   ];
-  const logarithmic = (text) => axis({ type: "log", title: { text, standoff: 8 }, minorloglabels: "complete" });
+  const logarithmic = (text) => axis({ type: "log", title: { text, standoff: 8 }, minorloglabels: "complete", nticks: 6 });
   const layout = { xaxis: logarithmic("Size of the module, KiB"), yaxis: logarithmic("CPU time, ms") };
   return { traces, layout, items: points, describe, start: 0, pointOf: (at) => ({ curveNumber: 0, pointNumber: at }) };
 }

@@ -1,0 +1,86 @@
+"""Runs with made-up figures, and a client for their pages."""
+
+import json
+import re
+from html.parser import HTMLParser
+
+from fastapi.testclient import TestClient
+
+from tests.service.helpers import ADDITION
+from tests.service.made_up import submit
+from wavec import assemble
+from wavemill.api.app import create_app
+from wavemill.gate.policy import STATISTICS
+from wavemill.gate.records import ComparisonRequest
+from wavemill.store.blobs import get_blobs
+from wavemill.store.comparisons import create_comparison
+from wavemill.store.leases import claim
+from wavemill.store.results import Outcome
+from wavemill.store.settling import settle, waiting_jobs
+from wavemill.store.toolchains import Toolchain
+
+
+class Document(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(re.sub(r'<script type="application/json"[^>]*>[^<]*</script>', "", html))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags |= {tag, *(name for name, _ in attributes)}
+        self.links += [value for name, value in attributes if name in ("href", "src")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+class Site:
+    def __init__(self, database):
+        self.database = database
+        self.client = TestClient(create_app(database, self))
+
+    def wake(self):
+        """It stands in for the dispatcher."""
+
+    def run(self, commit, shaders, *, build=None, slowness=1, host="a", finish=True, **options):
+        """A shader is its seconds of ADCE, with any statistics in a pair, or else the message of its failure."""
+        files = {name: json.dumps([name, shader]).encode() for name, shader in shaders.items()}
+        run = submit(self.database, files, build=None, commit=commit, **options)
+        while finish and (lease := claim(self.database, f"{host}:1", 60, run_id=run.id)):
+            waiting = waiting_jobs(lease)
+            with self.database.read() as connection:
+                data = get_blobs(connection, [work.digest for work in waiting])
+            outcomes = {work: _outcome(json.loads(data[work.digest])[1], build or commit, slowness) for work in waiting}
+            settle(lease, waiting, {}, outcomes)
+        return run.id
+
+    def compare(self, base, head):
+        return create_comparison(self.database, ComparisonRequest(base=base, head=head), allow_toolchains=False).id
+
+    def read(self, path, status=200, **options):
+        answer = self.client.get(path, **options)
+        assert answer.status_code == status, (path, answer.text)
+        return Document(answer.text)
+
+    def timeline(self, path):
+        return json.loads(re.search('id="timeline">([^<]*)<', self.client.get(path).text)[1])
+
+    def send(self, path, headers=None, **fields):
+        self.client.get("/sign-in")
+        fields.setdefault("form_token", self.client.cookies["wavemill_form"])
+        return self.client.post(path, data=fields, headers=headers, follow_redirects=False)
+
+
+def _outcome(shader, build, slowness):
+    toolchain = Toolchain(build, "1", False)
+    if isinstance(shader, str):
+        return Outcome.failed("invalid", shader, "read", toolchain)
+    seconds, stats = shader if isinstance(shader, list) else (shader, {})
+    entry = {"name": "main", "stage": "compute", "stats": dict.fromkeys(STATISTICS, 10) | stats}
+    return Outcome(
+        toolchain=toolchain,
+        output=assemble(ADDITION.decode().replace("%uint 7", f"%uint {entry['stats']['vgprs']}")),
+        entry_points=[entry],
+        seconds=seconds * slowness + 1,
+        phases={"name": ["adce", "ssa", "adce"], "seconds": [seconds * slowness / 2, 1.0, seconds * slowness / 2]},
+    )

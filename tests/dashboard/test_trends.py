@@ -1,0 +1,89 @@
+"""What the charts and the history make of runs."""
+
+import time
+from datetime import timedelta
+
+import pytest
+
+from support.servers import wait_until
+from tests.dashboard.history import Site
+from wavemill.dashboard import backfill
+from wavemill.errors import UnavailableError
+from wavemill.store import rollups, trend_steps
+from wavemill.store.history import read_history
+from wavemill.store.pruning import Retention, prune
+
+PROJECT = "/project?name=default"
+
+
+def history(site, **options):
+    return read_history(site.database, "default", branch=None, limit=100, **options)
+
+
+def adce(site):
+    return next(series["values"] for series in site.timeline(PROJECT)["stack"] if series["name"] == "adce")
+
+
+@pytest.mark.parametrize(("location", "sampled"), [("sqlite", 200), ("postgres", 2)], indirect=["location"])
+def test_totals_compare_like_with_like_before_and_after_pruning(database, monkeypatch, sampled):
+    for module in (rollups, trend_steps):
+        monkeypatch.setattr(module, "SAMPLE_JOBS", sampled)
+    site = Site(database)
+    site.run("first", {"a": 1, "b": 2, "c": 3, "goes": 9})
+    site.run("swaps", {"a": 1, "b": 2, "c": 3, "comes": 6})
+    site.run("slower", {"a": 1, "b": 2, "c": 3, "comes": 6, "more": 4}, slowness=2)
+    prune(database, Retention(age=timedelta(0), keep=1, upload_grace=timedelta(0)))
+    assert "was pruned" in site.read("/runs/1").text
+    assert adce(site) == pytest.approx([16, 16, 32])
+    assert [point.levels["adce"] for point in history(site).points] == pytest.approx([1, 1, 2])
+    assert "scaled by a sample" not in site.read(PROJECT).text
+
+
+def test_only_unchanged_shaders_that_were_compiled_anew_move_the_history(site):
+    site.run("one", {"a": 1, "b": 1}, build="old")
+    site.run("same", {"a": 1, "b": 1}, build="old")
+    site.run("two", {"a": 1, "b": 9, "c": 9}, slowness=2)
+    found = [(point.fresh, point.levels["adce"]) for point in history(site).points]
+    assert found == [(True, 1), (False, 1), (True, pytest.approx(2))]
+
+
+def test_a_step_and_another_machine_are_marked(site):
+    for number in range(8):
+        site.run(f"c{number}", {"a": 2}, slowness=1 + (number >= 4), host="b" if number == 1 else "a")
+    moments = site.timeline(PROJECT)["moments"]
+    assert [moment["label"] for moment in moments if moment["marks"]] == ["c4"]
+    assert [moment["label"] for moment in moments if moment["elsewhere"]] == ["c1"]
+    assert "2 machines, so they are not one trend" in site.read(PROJECT).text
+    assert "have not been compared" in site.read(moments[4]["link"]).text
+    made = site.send("/compare?base=4&head=5").headers["location"]
+    assert site.timeline(PROJECT)["moments"][4]["link"] == made == "/comparisons/1"
+
+
+def test_filters(site):
+    site.run("one", {"a": 1}, branch="main", targets=["gfx9", "simd8"])
+    site.run("two", {"a": 1}, branch="main", targets=["gfx9"])
+    site.run("side", {"a": 1}, branch="topic", targets=["gfx9"])
+    for query, commits in {"": "one two", "&branch=": "one two side", "&target=simd8": "one"}.items():
+        assert [moment["label"] for moment in site.timeline(PROJECT + query)["moments"]] == commits.split()
+    assert "wavemill submit" in site.read(f"{PROJECT}&toolchain=spirv-opt").text
+
+
+def test_the_server_sums_up_runs_in_the_background(site, monkeypatch):
+    site.run("one", {"a": 1})
+    site.run("two", {"a": 1})
+    with pytest.raises(UnavailableError, match="still being summed up"):
+        history(site, patience=0)
+    monkeypatch.setattr(backfill, "_POLL_SECONDS", 0.05)
+    worker = backfill.Backfill(site.database)
+    worker.start()
+
+    def is_summed_up():
+        try:
+            return history(site, patience=0)
+        except UnavailableError:
+            time.sleep(0.2)
+
+    try:
+        assert len(wait_until(is_summed_up, "the background").points) == 2
+    finally:
+        worker.stop()
