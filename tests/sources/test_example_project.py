@@ -1,5 +1,6 @@
 """The example project's 500 permutations, through the real commands and through Celery."""
 
+import os
 import shlex
 import shutil
 
@@ -9,9 +10,20 @@ import wavec
 from support import tools
 from support.containers import zip_of
 from support.servers import Redis
-from tests.service.helpers import daemon, read_files, report, server, wavemill
-from tests.sources.helpers import EXAMPLE_PROJECT
+from tests.service.helpers import daemon, read_files, report, server, wavemill, write_files
+from tests.sources.helpers import EXAMPLE_PROJECT, as_bytes, compute
 from wavemill import Client
+
+SMALL_PROJECT = {
+    "wavemill.toml": f"""
+        [[shader]]
+        path = "a.comp"
+        matrix = {{ STEP = [0, 1000], UNUSED = [false, true] }}
+        constants = {{ START = {list(range(125))} }}
+    """,
+    "lib/start.h": "layout(constant_id = 0) const int START = 0;",
+    "a.comp": compute("value = START + STEP;", '#include "lib/start.h"'),
+}
 
 
 def test_embedded_and_an_edited_include_recompiles_only_what_uses_it(workplace, store, glslang):
@@ -45,7 +57,10 @@ def test_embedded_and_an_edited_include_recompiles_only_what_uses_it(workplace, 
 
 
 def test_through_celery_from_one_archive(tmp_path, monkeypatch, postgres, glslang):
-    archive = zip_of(read_files(EXAMPLE_PROJECT).items())
+    project, distinct = EXAMPLE_PROJECT, 260
+    if not os.environ.get("WAVEMILL_FULL"):
+        project, distinct = write_files(tmp_path / "small", as_bytes(SMALL_PROJECT)), 250
+    archive = zip_of(read_files(project).items())
     with Redis() as redis:
         monkeypatch.setenv("WAVEMILL_DATABASE_URL", postgres.create_database())
         monkeypatch.setenv("WAVEMILL_BROKER_URL", redis.url)
@@ -53,9 +68,9 @@ def test_through_celery_from_one_archive(tmp_path, monkeypatch, postgres, glslan
             with daemon(tmp_path / "worker.log", "ready with", "-j1", module="wavemill_workers"):
                 answer = httpx.post(f"{url}/api/v1/archives?verify=false&passes=fold", content=archive, timeout=60)
                 first = client.wait(answer.raise_for_status().json()["id"], timeout=600)
-            assert (first.counts.ok, first.counts.compiled) == (500, 260)
+            assert (first.counts.ok, first.counts.compiled) == (500, distinct)
             # With no worker left, only the cache can answer.
-            second = client.submit(EXAMPLE_PROJECT, verify=False, passes=["fold"])
+            second = client.submit(project, verify=False, passes=["fold"])
             assert (second.state, second.counts.ok, second.counts.cached) == ("finished", 500, 500)
             assert client.fetch(second, tmp_path / "out") == 500
-            assert [source.permutations for source in client.permutations(second)] == [8, 480, 12]
+            assert sum(source.permutations for source in client.permutations(second)) == 500

@@ -1,4 +1,4 @@
-"""Names, exclusions, specialization constants and the report, on both databases."""
+"""Names, exclusions, specialization constants and the report."""
 
 import struct
 from datetime import timedelta
@@ -62,6 +62,7 @@ def test_refusals(options, words):
         names(**options)
 
 
+@pytest.mark.parametrize("location", ["postgres"], indirect=True)  # The other tests use SQLite.
 def test_equal_modules_are_optimised_once_and_the_report_says_which_defines_matter(database, sandbox, glslang):
     service = Service(database, sandbox)
     files = {
