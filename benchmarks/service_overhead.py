@@ -15,7 +15,7 @@ from wavemill.digests import digest_of
 from wavemill.records import ModuleRef, RunRequest
 
 _SOURCE = "real/sascha-willems/"
-"""Small shaders, on which the overhead of a job weighs most."""
+"""Ordinary shaders. Large ones would hide the overhead of a job."""
 
 
 def _compile_all(work: list[tuple[bytes, str]]) -> float:
