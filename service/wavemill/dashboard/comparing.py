@@ -20,7 +20,7 @@ class Interval(NamedTuple):
     middle: float
     high: float
     regressions: int
-    """Of single shaders, in this phase."""
+    """Of single shaders in this phase. They are counted with the whole corpus."""
 
 
 def comparison_values(comparison: Comparison, phase: str | None) -> dict[str, Any]:
@@ -64,7 +64,8 @@ def _intervals(comparison: Comparison, phase: str | None) -> list[Interval]:
     def place(ratio: float) -> float:
         return round(50 + 48 * max(-1, min(1, math.log(ratio) / reach)), 1)
 
-    return [
-        Interval(change, place(change.low), place(change.ratio), place(change.high), blamed[change.phase])
-        for change in changes
-    ]
+    def interval(change: TimeChange) -> Interval:
+        shaders = blamed[change.phase] if change.scope == "corpus" else 0
+        return Interval(change, place(change.low), place(change.ratio), place(change.high), shaders)
+
+    return [*map(interval, changes)]

@@ -6,6 +6,7 @@ from wavemill.dashboard import links
 from wavemill.dashboard.timeline import STATISTIC_TITLES, Moment, Series, Timeline
 from wavemill.gate.wording import short_commit
 from wavemill.records import Job, Run
+from wavemill.store.baselines import commit_spellings
 from wavemill.store.browsing import seconds_by_phase, shader_through
 from wavemill.store.database import Database
 from wavemill.store.lineups import PORTABLE, finished_runs, for_target, in_project, line_up
@@ -24,8 +25,9 @@ class PhaseRow:
 
 
 def shader_timeline(database: Database, run: Run, job: Job, phase: str | None, commits: int) -> Timeline:
-    """Along the run's branch. If the run is older than the newest commits, the history ends with it."""
-    alike = [in_project(run.project), runs.c.branch == run.branch, for_target(job.target or PORTABLE)]
+    """Along the run's branch and ancestors. If the run is older than the newest commits, the history ends with it."""
+    related = (runs.c.branch == run.branch) | runs.c.commit.in_(commit_spellings(run.ancestors))
+    alike = [in_project(run.project), related, for_target(job.target or PORTABLE)]
     line = []
     for own in finished_runs(database, runs.c.id == run.id, commits=1):
         for limit in ([], [runs.c.id <= run.id]):

@@ -119,5 +119,6 @@ def _page(
 def _slowdowns(database: Database, base: int, head: int, phase: str) -> list[Slowdown]:
     after = phase_times(database, head, phase, slowest=_SLOWEST_SHADERS)
     before = phase_times(database, base, phase, names={name for name, _ in after})
-    found = [Slowdown(*key, before[key][0], *times) for key, times in after.items() if key in before and times[0]]
-    return heapq.nlargest(_SHADERS_SHOWN, found, key=lambda item: item.head - item.base)
+    found = [Slowdown(*key, before[key][0], *times) for key, times in after.items() if key in before]
+    slower = (item for item in found if item.head > item.base)
+    return heapq.nlargest(_SHADERS_SHOWN, slower, key=lambda item: item.head - item.base)

@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 
 from wavemill.api.access import Allowed
 from wavemill.api.context import Store
-from wavemill.dashboard.serving import TOKEN_COOKIE, OpenRoute, local_path, set_cookie, sign_in_page
+from wavemill.dashboard.serving import TOKEN_COOKIE, OpenRoute, local_path, page, set_cookie, sign_in_page
 from wavemill.errors import UnauthorizedError
 
 router = APIRouter(route_class=OpenRoute)
@@ -16,7 +16,7 @@ router = APIRouter(route_class=OpenRoute)
 
 @router.get("/sign-in")
 def show_sign_in(request: Request) -> Response:
-    return sign_in_page(request, "/", None)
+    return page(request, "sign_in.html", wanted="/", message=None)
 
 
 @router.post("/sign-in")

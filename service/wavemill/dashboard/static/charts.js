@@ -61,7 +61,7 @@ function stack(element) {
       pattern: isHatched ? { shape: moments.map((moment) => (moment.elsewhere ? "/" : "")), fillmode: "overlay", fgcolor: colour("--card"), fgopacity: 0.8 } : {},
     },
   }));
-  const highest = Math.max(...total.values) || 1;
+  const highest = Math.max(...total.values);
   const used = moments.map(() => 0);
   for (const [kind, mark] of Object.entries(MARKS)) {
     const marked = x.filter((at) => moments[at].marks.includes(kind));
