@@ -26,8 +26,8 @@ let timeline;
 
 function commitAxis(element, labelWidth) {
   const count = timeline.moments.length;
-  const stride = Math.ceil(count / Math.max(2, Math.floor(element.clientWidth / labelWidth)));
-  const places = timeline.moments.map((_, at) => at).filter((at) => at % stride === Math.floor(stride / 2));
+  const stride = Math.ceil(Math.max(count, 5) / Math.max(2, Math.floor(element.clientWidth / labelWidth)));
+  const places = timeline.moments.map((_, at) => at).filter((at) => at % stride === Math.min(Math.floor(stride / 2), count - 1));
   const margin = Math.max(0.6, count / 100, (6 - count) / 2);
   return axis({
     showgrid: false,
