@@ -6,6 +6,7 @@ The modules are those of examples/. Their figures are made up, and written by bu
 import statistics
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -24,9 +25,12 @@ from wavemill.store.comparisons import create_comparison
 from wavemill.store.database import Database
 from wavemill.store.schema import open_database
 from wavemill.store.tables import STATS_COLUMNS
+from wavemill.store.trends import keep_trend
 
 _TARGET_SECONDS = 0.5
 _VISITS = 5
+_READING_SECONDS = 3
+"""After its first page, the server prepares the others."""
 
 # The compiler changes at every 5th commit, a shader comes and another goes at every 10th, and ADCE triples half way.
 _FILL = f"""
@@ -82,7 +86,7 @@ def run(commits: int = 1000, shaders: int = 1000) -> list[Check]:
             started = time.monotonic()
             _fill(database, commits, shaders)
             filled = time.monotonic()
-            assert not catch_up(database)
+            _sum_up(database, commits)
             _execute(database, "ANALYZE")
             print(f"Filled in {filled - started:.0f} s, and summed up in {time.monotonic() - filled:.0f} s.")
         patch.setenv("WAVEMILL_DATABASE_URL", database.location)
@@ -92,6 +96,7 @@ def run(commits: int = 1000, shaders: int = 1000) -> list[Check]:
             httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
         ):
             first = _visit(client, "/project?name=engine&commits=1")
+            time.sleep(_READING_SECONDS)
             times = {
                 title: [_visit(client, path) for path in paths] for title, paths in _pages(commits, shaders).items()
             }
@@ -103,6 +108,20 @@ def run(commits: int = 1000, shaders: int = 1000) -> list[Check]:
     slowest = max(times, key=lambda title: max(times[title]))
     worst = max(times[slowest])
     return [Check("every page answers in under 500 ms", f"{worst * 1000:.0f} ms ({slowest})", worst < _TARGET_SECONDS)]
+
+
+def _sum_up(database: Database, commits: int) -> None:
+    """What the server does in the background, on two cores."""
+    halves = range(1, commits // 2), range(commits // 2, commits + 1)
+    with ProcessPoolExecutor(2) as pool:
+        list(pool.map(_keep_trends, [database.location] * 2, halves))
+    assert not catch_up(database)
+
+
+def _keep_trends(location: str, run_ids: range) -> None:
+    with closing(Database(location)) as database:
+        for run_id in run_ids:
+            keep_trend(database, run_id)
 
 
 def _pages(commits: int, shaders: int) -> dict[str, list[str]]:

@@ -9,7 +9,7 @@ from wavemill.dashboard.timeline import STATISTIC_TITLES, Moment, Series, Timeli
 from wavemill.gate.records import ChangePoint
 from wavemill.gate.wording import counted, short_commit
 from wavemill.store.gate_marks import GateMark
-from wavemill.store.job_figures import ALLOCATED, ENTRY_POINTS, JOBS, RESIDENT, SECONDS
+from wavemill.store.job_figures import ALLOCATED, ENTRY_POINTS, JOBS, RESIDENT, phase_seconds
 from wavemill.store.trends import TrendPoint
 
 _GATE_WORDS = {
@@ -75,7 +75,7 @@ def project_timeline(
         mean("Allocation peak", ALLOCATED, JOBS),
         *(mean(title, name, ENTRY_POINTS) for name, title in titles.items()),
     ]
-    seconds = [{key[len(SECONDS) :]: sums[key] for key in sums if key.startswith(SECONDS)} for sums in totals]
+    seconds = [phase_seconds(sums) for sums in totals]
     return Timeline(moments, seconds, lines, {change.phase for change in changes}), events[::-1]
 
 

@@ -2,6 +2,8 @@
 
 import secrets
 from collections.abc import Callable, Coroutine
+from functools import cache
+from importlib import import_module
 from typing import Annotated, Any
 from urllib.parse import unquote, urlsplit
 
@@ -11,6 +13,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
 from pydantic import AfterValidator
+from starlette.background import BackgroundTask
 
 from wavemill.api.access import bearer
 from wavemill.api.refusals import status_of
@@ -46,6 +49,7 @@ Name = Annotated[str, Query(max_length=MAX_NAME_BYTES), AfterValidator(_storable
 Choice = Annotated[str | None, Query(max_length=MAX_NAME_BYTES), AfterValidator(_storable)]
 Number = Annotated[int, Query(ge=1, le=10**9)]
 RunNumber = Annotated[int | None, Query(ge=1, lt=10**18)]
+TablePage = Annotated[int | None, Query(alias="page", ge=1, le=10**9)]
 Commits = Annotated[int, Query(ge=1, le=1000)]
 
 
@@ -69,7 +73,18 @@ def page(request: Request, template: str, status: int = 200, /, **values: object
     response = HTMLResponse(render(template, **shared, **values), status)
     if _FORM_COOKIE not in request.cookies:
         set_cookie(request, response, _FORM_COOKIE, form_token)
+    response.background = BackgroundTask(_warm_up)
     return response
+
+
+@cache
+def _warm_up() -> None:
+    """While its first page is being read, a server loads what the others need."""
+    from wavemill.dashboard.templating import compile_templates
+
+    compile_templates()
+    for module in ("wavemill.dashboard.project_chart", "wavemill.store.history"):
+        import_module(module)
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str) -> None:

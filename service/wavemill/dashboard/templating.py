@@ -21,6 +21,11 @@ def render(template: str, /, **values: object) -> str:
     return storable(_environment().get_template(template).render(values))
 
 
+def compile_templates() -> None:
+    for name in _environment().list_templates(extensions=["html"]):
+        _environment().get_template(name)
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(

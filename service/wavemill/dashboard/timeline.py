@@ -8,6 +8,7 @@ from wavemill.dashboard.units import SCALES, Unit, spelt
 from wavemill.gate.records import TOTAL
 
 _STACKED_PHASES = 7
+_ROWS = 100
 _OTHERS = "the rest"
 
 STATISTIC_TITLES = {
@@ -54,8 +55,8 @@ class Timeline:
         self.total = Series("Compile time", "seconds", [times.get(TOTAL) for times in seconds])
         self.hosts = sorted({host for moment in moments for host in moment.hosts})
         self.newest_hosts = next((moment.hosts for moment in reversed(moments) if moment.hosts), [])
-        phases = {phase for times in seconds for phase in times} - {TOTAL}
-        highest = {phase: max(times.get(phase, 0) for times in seconds) for phase in phases}
+        phases = set[str]().union(*seconds) - {TOTAL}
+        highest = {phase: max([times.get(phase, 0) for times in seconds]) for phase in phases}
         stacked = sorted(phases, key=lambda phase: (phase not in singled_out, -highest[phase], phase))[:_STACKED_PHASES]
         self.stack = [Series(phase, "seconds", [times.get(phase) for times in seconds]) for phase in stacked]
         if len(phases) > len(stacked):
@@ -66,10 +67,14 @@ class Timeline:
     def columns(self) -> list[Series]:
         return [self.total, *self.stack, *self.lines]
 
-    def rows(self) -> list[tuple[Moment, list[str]]]:
+    @property
+    def pages(self) -> int:
+        return -(-len(self.moments) // _ROWS)
+
+    def rows(self, page: int) -> list[tuple[Moment, list[str]]]:
         """Newest first."""
-        cells = zip(*([spelt(value, column.unit) for value in column.values] for column in self.columns), strict=True)
-        return [(moment, list(row)) for moment, row in zip(self.moments, cells, strict=True)][::-1]
+        places, columns = range(len(self.moments))[::-1][(page - 1) * _ROWS : page * _ROWS], self.columns
+        return [(self.moments[at], [spelt(column.values[at], column.unit) for column in columns]) for at in places]
 
     def as_json(self) -> dict[str, object]:
         largest = max(filter(None, self.total.values), default=0)

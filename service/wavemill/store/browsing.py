@@ -11,6 +11,7 @@ from wavemill.errors import NotFoundError
 from wavemill.gate.records import TOTAL
 from wavemill.records import Job, Run
 from wavemill.store.database import Database
+from wavemill.store.lineups import has_id
 from wavemill.store.queries import list_jobs
 from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists, results
 
@@ -135,7 +136,7 @@ def shader_through(database: Database, run_ids: Collection[int], job: Job) -> di
         sa.select(*jobs.c["run_id", "status", "input_digest"], phase_lists.c.names, *entry_points.c[STATS_COLUMNS])
         .add_columns(*results.c["worker", "seconds", "peak_resident_bytes", "phase_seconds", "phase_peak_bytes"])
         .select_from(jobs.join(results).outerjoin(phase_lists).outerjoin(entry_points, first))
-        .where(jobs.c.run_id.in_(run_ids), jobs.c.name == job.name, jobs.c.target == job.target)
+        .where(has_id(jobs.c.run_id, run_ids), jobs.c.name == job.name, jobs.c.target == job.target)
     )
     with database.read() as connection:
         return {row.run_id: row for row in connection.execute(query).all()}

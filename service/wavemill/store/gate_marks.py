@@ -10,6 +10,7 @@ from wavemill.gate.records import Outcome
 from wavemill.store.budget import Budget
 from wavemill.store.comparisons import get_comparison
 from wavemill.store.database import Database, upsert
+from wavemill.store.lineups import has_id
 from wavemill.store.queries import visible_to
 from wavemill.store.tables import acceptances, comparisons, gate_marks, projects, runs
 
@@ -38,7 +39,7 @@ def read_gate_marks(
     database: Database, run_ids: Collection[int], caller: Caller, budget: Budget
 ) -> dict[int, list[GateMark]]:
     """By head run, newest first. One that the budget put off reads as it last did, or else as pending."""
-    wanted = comparisons.c.head_run_id.in_(run_ids)
+    wanted = has_id(comparisons.c.head_run_id, run_ids)
     for comparison_id in unmarked_comparisons(database, wanted):
         if budget.allows():
             mark_comparison(database, comparison_id)

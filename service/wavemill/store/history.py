@@ -12,7 +12,7 @@ from wavemill.gate.outliers import worst_outliers
 from wavemill.gate.records import History, HistoryPoint, Outlier
 from wavemill.store.budget import Budget
 from wavemill.store.database import Database
-from wavemill.store.job_figures import SECONDS
+from wavemill.store.job_figures import phase_seconds
 from wavemill.store.lineups import PORTABLE, ChartedRun, finished_runs, in_project, line_up
 from wavemill.store.tables import runs, trends
 from wavemill.store.trends import TrendPoint, read_trend
@@ -81,9 +81,7 @@ def _step(parts: Sequence[TrendPoint]) -> dict[str, float]:
 
 
 def _seconds(parts: Sequence[TrendPoint]) -> dict[str, float]:
-    seconds: dict[str, float] = defaultdict(float)
-    for part in parts:
-        for column, total in part.totals.items():
-            if column.startswith(SECONDS):
-                seconds[column[len(SECONDS) :]] += total
+    seconds = phase_seconds(parts[0].totals)
+    for part in parts[1:]:
+        seconds |= {phase: seconds.get(phase, 0) + spent for phase, spent in phase_seconds(part.totals).items()}
     return seconds

@@ -1,7 +1,8 @@
 """The figures of a run's jobs as matrices, a bounded number of jobs at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -45,6 +46,15 @@ class JobFigures(NamedTuple):
     @property
     def values(self) -> Floats:
         return np.hstack([self.seconds, self.others])
+
+
+def phase_seconds(totals: Mapping[str, float]) -> dict[str, float]:
+    return {phase: totals[column] for phase, column in _phase_columns(tuple(totals))}
+
+
+@lru_cache(maxsize=64)
+def _phase_columns(columns: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(column.removeprefix(SECONDS), column) for column in columns if column.startswith(SECONDS)]
 
 
 def short_hash(text: str) -> int:

@@ -1,9 +1,9 @@
 """Which runs stand side by side on a chart."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -41,12 +41,22 @@ class ChartedRun(NamedTuple):
 _FINISHED = sa.select(*runs.c[ChartedRun._fields]).where(runs.c.state == "finished")
 
 
+def has_id(column: sa.ColumnElement[int], ids: Iterable[int]) -> Condition:
+    """Written into the statement, since a thousand parameters take longer to bind than the query to run."""
+    return column.op("IN", is_comparison=True)(sa.text(f"({', '.join(f'{number:d}' for number in ids) or 'NULL'})"))
+
+
+def as_text(column: sa.ColumnElement[Any]) -> sa.ColumnElement[str]:
+    """For `from_json`, which reads numbers several times as fast as the driver."""
+    return sa.cast(column, sa.Text)
+
+
 def in_project(name: str) -> Condition:
     return runs.c.project_id == sa.select(projects.c.id).where(projects.c.name == name).scalar_subquery()
 
 
 def for_target(target: str) -> Condition:
-    listed = sa.cast(runs.c.targets, sa.Text)
+    listed = as_text(runs.c.targets)
     return listed == "[]" if target == PORTABLE else listed.contains(json.dumps(target), autoescape=True)
 
 

@@ -7,11 +7,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
+from pydantic_core import from_json
 
 from wavemill.store.budget import Budget
 from wavemill.store.database import Database, insert_new
 from wavemill.store.job_figures import JOBS, SECONDS, is_for, read_job_figures
-from wavemill.store.lineups import ChartedRun
+from wavemill.store.lineups import ChartedRun, as_text, has_id
 from wavemill.store.rollups import SAMPLE_JOBS, Sample, sample_type
 from wavemill.store.tables import jobs, runs, trend_steps, trends
 
@@ -42,10 +43,18 @@ class _Side(NamedTuple):
 def read_steps(database: Database, target: str, pairs: Sequence[Pair], budget: Budget) -> dict[int, Step]:
     """By the later run's id. Those that are not stored yet are worked out, newest first, while the budget lasts."""
     wanted = {after.id: before.id for before, after in pairs}
-    query = sa.select(*trend_steps.c["run_id", "before_run_id", "times", "scales", "basis"])
+    query = sa.select(
+        *trend_steps.c["run_id", "before_run_id", "basis"], *map(as_text, trend_steps.c["times", "scales"])
+    )
     with database.read() as connection:
-        rows = connection.execute(query.where(trend_steps.c.run_id.in_(wanted), trend_steps.c.target == target)).all()
-    steps = {after: Step(*step) for after, before, *step in rows if wanted[after] == before}
+        rows = connection.execute(
+            query.where(has_id(trend_steps.c.run_id, wanted), trend_steps.c.target == target)
+        ).all()
+    steps = {
+        after: Step(from_json(times), from_json(scales), basis)
+        for after, before, basis, times, scales in rows
+        if wanted[after] == before
+    }
     missing = [pair for pair in reversed(pairs) if pair[1].id not in steps]
     found = dict(_work_out(database, target, iter(missing), budget))
     if found:

@@ -5,10 +5,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import sqlalchemy as sa
+from pydantic_core import from_json
 
 from wavemill.store.budget import Budget
 from wavemill.store.database import Database
-from wavemill.store.lineups import PORTABLE, ChartedRun, finished_runs, for_target, neighbourhood
+from wavemill.store.lineups import PORTABLE, ChartedRun, as_text, finished_runs, for_target, has_id, neighbourhood
 from wavemill.store.rollups import roll_up
 from wavemill.store.tables import runs, trends
 from wavemill.store.trend_steps import Step, read_steps
@@ -52,7 +53,12 @@ def read_trend(database: Database, line: Sequence[ChartedRun], target: str, budg
 
 def _read_points(database: Database, line: Sequence[ChartedRun], target: str) -> dict[int, TrendPoint]:
     by_id = {run.id: run for run in line}
-    query = sa.select(*trends.c["run_id", "shaders", "hosts", "totals", "highest_resident_bytes"])
+    query = sa.select(
+        *trends.c["run_id", "shaders", "highest_resident_bytes"], *map(as_text, trends.c["hosts", "totals"])
+    )
     with database.read() as connection:
-        rows = connection.execute(query.where(trends.c.run_id.in_(by_id), trends.c.target == target)).all()
-    return {run_id: TrendPoint._make((by_id[run_id], *figures, None)) for run_id, *figures in rows}
+        rows = connection.execute(query.where(has_id(trends.c.run_id, by_id), trends.c.target == target)).all()
+    return {
+        run_id: TrendPoint(by_id[run_id], shaders, from_json(hosts), from_json(totals), resident, None)
+        for run_id, shaders, resident, hosts, totals in rows
+    }

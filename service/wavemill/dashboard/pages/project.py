@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 
 from wavemill.api.access import Who
 from wavemill.api.context import Store
-from wavemill.dashboard.serving import CATCH_UP_SECONDS, Choice, Commits, Name, PageRoute, page
+from wavemill.dashboard.serving import CATCH_UP_SECONDS, Choice, Commits, Name, PageRoute, TablePage, page
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.gate.policy import STATISTICS
 from wavemill.store import queries
@@ -48,6 +48,7 @@ def show_project(
     toolchain: Choice = None,
     statistic: Name = "cycles",
     commits: Commits = 100,
+    number: TablePage = None,
     cursor: Choice = None,
 ) -> Response:
     """An empty `branch` is every branch, and an empty `target` portable output."""
@@ -83,6 +84,7 @@ def show_project(
         statistic=statistic,
         statistics=STATISTICS,
         commits=commits,
+        number=number,
         choices=choices,
         timeline=timeline,
         events=events,

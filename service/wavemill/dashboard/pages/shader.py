@@ -11,7 +11,7 @@ from wavemill.api.access import Who
 from wavemill.api.context import Store
 from wavemill.api.runs import Id
 from wavemill.dashboard.analyser import MAX_MODULE_BYTES, Analyser, Module
-from wavemill.dashboard.serving import Choice, Commits, Name, Number, PageRoute, RunNumber, page
+from wavemill.dashboard.serving import Choice, Commits, Name, Number, PageRoute, RunNumber, TablePage, page
 from wavemill.dashboard.shader_history import phase_rows, shader_timeline
 from wavemill.dashboard.units import spelt
 from wavemill.errors import NotFoundError, RequestError
@@ -76,7 +76,12 @@ Shader = Annotated[Subject, Depends(_subject)]
 
 @router.get("/runs/{run_id}/shader")
 def show_shader(
-    request: Request, database: Store, shader: Shader, phase: Choice = None, commits: Commits = 100
+    request: Request,
+    database: Store,
+    shader: Shader,
+    phase: Choice = None,
+    commits: Commits = 100,
+    number: TablePage = None,
 ) -> Response:
     run, job = shader.run, shader.job
     response = page(
@@ -86,6 +91,7 @@ def show_shader(
         phase=phase,
         statistics=STATISTICS,
         commits=commits,
+        number=number,
         timeline=shader_timeline(database, run, job, phase, commits),
         phases=phase_rows(job, shader.base_job),
         findings=queries.list_findings(database, run.id, job_id=job.id, limit=_NOTES_SHOWN),
