@@ -13,9 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import wavec
-from benchmarks.shapes import ENV
-from support import tools
 
+ENV = "vulkan1.2"
 MEMORY_CAP_GIB = 4
 
 _MOST_RUNS = 5
@@ -34,10 +33,16 @@ def _compile(spirv: bytes) -> None:
             sys.exit(entry_point.stats_error)
 
 
+def _optimize_by_peer(spirv: bytes) -> bytes:
+    from support import tools  # Here, so that its memory does not count as ours.
+
+    return tools.optimize(spirv, ENV)
+
+
 _JOBS: dict[str, Callable[[bytes], object]] = {
     "optimize": lambda spirv: wavec.optimize(spirv, env=ENV),
     "compile": _compile,
-    "peer": lambda spirv: tools.optimize(spirv, ENV),
+    "peer": _optimize_by_peer,
 }
 
 

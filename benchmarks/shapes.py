@@ -3,10 +3,10 @@
 import functools
 from collections.abc import Callable
 
+from benchmarks.one_module import ENV
 from support import tools
 from support.counting import count_instructions
 
-ENV = "vulkan1.2"
 USUAL_SIZE = 40_000  # The instructions at which speed and memory have their targets.
 
 _LIVE = 32
