@@ -70,7 +70,7 @@ class Connection:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(_PassingError),
             stop=lambda _: time.monotonic() - started >= self._patience,
-            wait=tenacity.wait_exponential_jitter(initial=0.1, max=3, jitter=0.2),
+            wait=tenacity.wait_exponential_jitter(multiplier=0.1, max=3, jitter=0.2),
             before_sleep=self._report,
             reraise=True,
         )
