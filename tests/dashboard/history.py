@@ -13,10 +13,10 @@ from wavemill.api.app import create_app
 from wavemill.gate.policy import STATISTICS
 from wavemill.gate.records import ComparisonRequest
 from wavemill.store.blobs import get_blobs
-from wavemill.store.comparisons import create_comparison
-from wavemill.store.leases import claim
-from wavemill.store.results import Outcome
-from wavemill.store.settling import settle, waiting_jobs
+from wavemill.store.gating.comparisons import create_comparison
+from wavemill.store.queue.leases import claim
+from wavemill.store.queue.results import Outcome
+from wavemill.store.queue.settling import settle, waiting_jobs
 from wavemill.store.toolchains import Toolchain
 
 

@@ -9,9 +9,9 @@ from support.servers import wait_until
 from tests.dashboard.history import Site
 from wavemill.dashboard import backfill
 from wavemill.errors import UnavailableError
-from wavemill.store import rollups, trend_steps
-from wavemill.store.history import read_history
 from wavemill.store.pruning import Retention, prune
+from wavemill.store.trends import rollups, steps
+from wavemill.store.trends.history import read_history
 
 PROJECT = "/project?name=default"
 
@@ -26,7 +26,7 @@ def adce(site):
 
 @pytest.mark.parametrize(("location", "sampled"), [("sqlite", 200), ("postgres", 2)], indirect=["location"])
 def test_totals_compare_like_with_like_before_and_after_pruning(database, monkeypatch, sampled):
-    for module in (rollups, trend_steps):
+    for module in (rollups, steps):
         monkeypatch.setattr(module, "SAMPLE_JOBS", sampled)
     site = Site(database)
     site.run("first", {"a": 1, "b": 2, "c": 3, "goes": 9})

@@ -17,7 +17,7 @@ from tests.service.helpers import assembly, server
 from tests.service.made_up import submit
 from wavemill.home import embedded_database
 from wavemill.limits import JobLimits
-from wavemill.store.leases import claim
+from wavemill.store.queue.leases import claim
 from wavemill.store.schema import open_database
 from wavemill.store.tables import metadata
 from wavemill.store.tokens import create_token

@@ -16,13 +16,13 @@ from tests.service.helpers import EXAMPLES, IdleDispatcher
 from tests.service.made_up import SUCCESS, commit, drain, submit
 from wavemill.api.app import create_app
 from wavemill.store import counters
-from wavemill.store.cancelling import cancel_run
-from wavemill.store.leases import claim
 from wavemill.store.pruning import Retention, prune
-from wavemill.store.results import Outcome
+from wavemill.store.queue.cancelling import cancel_run
+from wavemill.store.queue.leases import claim
+from wavemill.store.queue.results import Outcome
+from wavemill.store.queue.workers import report_alive
 from wavemill.store.tables import workers
 from wavemill.store.tokens import create_token
-from wavemill.store.workers import report_alive
 
 RELEASED = {
     "counter": "jobs cancelled_jobs compiles cache_hits compile_outcomes expired_leases",

@@ -16,12 +16,12 @@ from wavemill.gate.policy import STATISTICS
 from wavemill.limits import JobLimits
 from wavemill.records import ModuleRef, RunRequest
 from wavemill.store.blobs import get_blobs
-from wavemill.store.comparisons import cancel_measurement
-from wavemill.store.leases import MAX_ATTEMPTS, claim
-from wavemill.store.results import Outcome
+from wavemill.store.gating.comparisons import cancel_measurement
+from wavemill.store.queue.leases import MAX_ATTEMPTS, claim
+from wavemill.store.queue.results import Outcome
+from wavemill.store.queue.settling import settle, waiting_jobs
+from wavemill.store.queue.submission import create_run
 from wavemill.store.schema import open_database
-from wavemill.store.settling import settle, waiting_jobs
-from wavemill.store.submission import create_run
 from wavemill.store.toolchains import Toolchain
 from wavemill.store.uploads import add_modules
 from wavemill_workers.chunks import run_chunk

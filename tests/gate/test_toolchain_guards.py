@@ -15,11 +15,12 @@ from wavemill.errors import ForbiddenError, RequestError
 from wavemill.gate.records import ComparisonRequest
 from wavemill.limits import JobLimits
 from wavemill.records import ModuleRef, RunRequest
-from wavemill.store import comparisons, queries
-from wavemill.store.leases import claim
+from wavemill.store.gating import comparisons
+from wavemill.store.queue.leases import claim
+from wavemill.store.queue.submission import create_run
 from wavemill.store.registry import register_toolchain
+from wavemill.store.reports import queries
 from wavemill.store.schema import open_database
-from wavemill.store.submission import create_run
 from wavemill.store.uploads import add_modules
 from wavemill_workers.chunks import run_chunk
 from wavemill_workers.sandbox import Sandbox

@@ -1,10 +1,10 @@
 """Runs whose outcomes are made up, for tests of the store."""
 
 from wavemill.records import ModuleRef, RunRequest
-from wavemill.store.leases import claim
-from wavemill.store.results import Outcome
-from wavemill.store.settling import settle, waiting_jobs
-from wavemill.store.submission import create_run
+from wavemill.store.queue.leases import claim
+from wavemill.store.queue.results import Outcome
+from wavemill.store.queue.settling import settle, waiting_jobs
+from wavemill.store.queue.submission import create_run
 from wavemill.store.toolchains import Toolchain
 from wavemill.store.uploads import add_modules
 

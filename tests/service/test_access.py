@@ -15,7 +15,7 @@ from wavemill.api.access import Access
 from wavemill.api.app import create_app
 from wavemill.digests import digest_of
 from wavemill.gate.records import ComparisonRequest
-from wavemill.store.comparisons import create_comparison
+from wavemill.store.gating.comparisons import create_comparison
 from wavemill.store.schema import open_database
 from wavemill.store.tokens import create_token, revoke_token
 

@@ -13,7 +13,7 @@ from support.servers import Postgres, Redis, wait_until
 from tests.service.cluster import Cluster, compile_children, kill_tree, send
 from tests.service.helpers import ADDITION, descendants, finish, read_files, report, start, wavemill, write_files
 from wavemill.store.database import Database
-from wavemill.store.workers import list_workers
+from wavemill.store.queue.workers import list_workers
 
 JOBS = 5000
 SHADER = wavec.assemble(ADDITION.decode().replace("%uint 7", "%uint 123456789"))

@@ -16,7 +16,7 @@ from tests.service.made_up import drain, submit
 from wavemill.api.access import Access
 from wavemill.api.app import create_app
 from wavemill.gate.records import ComparisonRequest
-from wavemill.store.comparisons import create_comparison
+from wavemill.store.gating.comparisons import create_comparison
 from wavemill.store.tokens import create_token
 
 IS_FULL = bool(os.environ.get("WAVEMILL_FULL"))

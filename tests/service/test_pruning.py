@@ -13,17 +13,17 @@ from tests.service.made_up import SUCCESS, TOOLCHAIN, drain, submit
 from wavemill.digests import digest_of
 from wavemill.errors import ModulesMissingError, NotFoundError
 from wavemill.gate.records import ComparisonRequest
-from wavemill.store import queries
-from wavemill.store.cache import find_results
-from wavemill.store.cancelling import cancel_run
-from wavemill.store.comparisons import create_comparison, get_comparison
-from wavemill.store.history import read_history
-from wavemill.store.leases import claim
+from wavemill.store.gating.comparisons import create_comparison, get_comparison
 from wavemill.store.pruning import Retention, prune
+from wavemill.store.queue.cache import find_results
+from wavemill.store.queue.cancelling import cancel_run
+from wavemill.store.queue.leases import claim
+from wavemill.store.queue.settling import settle, waiting_jobs
+from wavemill.store.reports import queries
 from wavemill.store.schema import open_database
-from wavemill.store.settling import settle, waiting_jobs
 from wavemill.store.tables import blobs, module_holds, runs
 from wavemill.store.totals import read_totals
+from wavemill.store.trends.history import read_history
 from wavemill.store.uploads import add_modules, missing_modules
 
 EVERYTHING = Retention(age=timedelta(0), keep=0, upload_grace=timedelta(0))

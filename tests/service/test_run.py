@@ -32,7 +32,7 @@ from tests.service.helpers import (
 from wavemill.cli.progress import wait_for
 from wavemill.limits import DEFAULT_LIMITS
 from wavemill.records import Counts
-from wavemill.store.queries import get_run
+from wavemill.store.reports.queries import get_run
 from wavemill.store.schema import open_database
 
 SHADER = EXAMPLES[0].read_bytes()

@@ -9,13 +9,13 @@ import pytest
 
 from tests.service.made_up import SUCCESS, TOOLCHAIN, commit, drain, submit
 from wavemill.records import CommonReason, Counts, Phase, RejectedFile, Stats, VerdictCounts
-from wavemill.store import queries
-from wavemill.store.cancelling import cancel_run
-from wavemill.store.chunking import assign_chunks
-from wavemill.store.leases import MAX_ATTEMPTS, claim, count_free
-from wavemill.store.results import Outcome
-from wavemill.store.settling import waiting_jobs
-from wavemill.store.summary import summarize
+from wavemill.store.queue.cancelling import cancel_run
+from wavemill.store.queue.chunking import assign_chunks
+from wavemill.store.queue.leases import MAX_ATTEMPTS, claim, count_free
+from wavemill.store.queue.results import Outcome
+from wavemill.store.queue.settling import waiting_jobs
+from wavemill.store.reports import queries
+from wavemill.store.reports.summary import summarize
 from wavemill.store.tables import STATS_COLUMNS
 from wavemill.store.toolchains import announce, announced_build
 from wavemill.store.totals import read_totals

@@ -8,8 +8,8 @@ from support.containers import zip_of
 from wavemill.api.app import create_app
 from wavemill.limits import DEFAULT_LIMITS
 from wavemill.sources.front_end import front_end_version
-from wavemill.store.leases import claim
-from wavemill.store.translating import announce_front_end
+from wavemill.store.queue.leases import claim
+from wavemill.store.queue.translating import announce_front_end
 from wavemill_workers.chunks import run_chunk
 
 EXAMPLE_PROJECT = Path(__file__).parents[2] / "example-project"

@@ -13,9 +13,9 @@ from tests.sources.helpers import Service, compute, failures
 from wavemill.errors import RequestError
 from wavemill.records import SourceRef
 from wavemill.sources.permutations import check_options, permutations
-from wavemill.store.leases import claim
 from wavemill.store.pruning import Retention, prune
-from wavemill.store.queries import get_spirv_input
+from wavemill.store.queue.leases import claim
+from wavemill.store.reports.queries import get_spirv_input
 from wavemill.store.tables import blobs, chunks
 
 

@@ -13,7 +13,7 @@ from tests.service.helpers import ADDITION, EXAMPLES, install_faults, wait_for_e
 from wavec.build import build_id
 from wavemill.errors import UnavailableError
 from wavemill.limits import MIB, JobLimits
-from wavemill.store.cache import Work
+from wavemill.store.queue.cache import Work
 from wavemill_workers import protocol
 from wavemill_workers.child import _ORPHAN_GRACE_SECONDS
 from wavemill_workers.jobs import run_job

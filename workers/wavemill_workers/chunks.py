@@ -9,10 +9,10 @@ from functools import partial
 
 from wavemill.errors import UnavailableError
 from wavemill.store.blobs import get_blobs
-from wavemill.store.cache import StoredResult, Work, find_results
-from wavemill.store.leases import MAX_ATTEMPTS, Lease
-from wavemill.store.results import Outcome
-from wavemill.store.settling import Waiting, settle, split, waiting_jobs
+from wavemill.store.queue.cache import StoredResult, Work, find_results
+from wavemill.store.queue.leases import MAX_ATTEMPTS, Lease
+from wavemill.store.queue.results import Outcome
+from wavemill.store.queue.settling import Waiting, settle, split, waiting_jobs
 from wavemill_workers.jobs import greet, run_job
 from wavemill_workers.sandbox import Sandbox, SandboxClosedError
 from wavemill_workers.toolchains import ToolchainError, install
@@ -69,7 +69,7 @@ def _settle(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
 
 
 def _translate(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
-    from wavemill.store.translating import Translated, settle_translations, waiting_sources
+    from wavemill.store.queue.translating import Translated, settle_translations, waiting_sources
     from wavemill_workers.translation import Translator
 
     if not (waiting := waiting_sources(lease)):

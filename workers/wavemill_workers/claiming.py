@@ -5,7 +5,7 @@ import threading
 
 from wavemill.errors import UnavailableError
 from wavemill.store.database import Database
-from wavemill.store.leases import claim
+from wavemill.store.queue.leases import claim
 from wavemill_workers.chunks import run_chunk
 from wavemill_workers.heartbeat import worker_name
 from wavemill_workers.sandbox import Sandbox

@@ -6,7 +6,7 @@ import sys
 from wavemill.errors import WavemillError
 from wavemill.settings import load_settings
 from wavemill.store.database import Database
-from wavemill.store.workers import list_workers
+from wavemill.store.queue.workers import list_workers
 
 
 def main() -> None:

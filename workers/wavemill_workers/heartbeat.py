@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from wavemill.errors import UnavailableError
 from wavemill.store.database import Database
-from wavemill.store.workers import HEARTBEAT_SECONDS, report_alive, sign_off
+from wavemill.store.queue.workers import HEARTBEAT_SECONDS, report_alive, sign_off
 
 
 def worker_name() -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 from wavemill.errors import UnavailableError
 from wavemill.limits import JobLimits
-from wavemill.store.cache import Work
-from wavemill.store.results import Outcome
+from wavemill.store.queue.cache import Work
+from wavemill.store.queue.results import Outcome
 from wavemill.store.toolchains import Toolchain
 from wavemill_workers.protocol import LINT_PHASE, VERIFY_PHASE, Role
 from wavemill_workers.sandbox import Sandbox

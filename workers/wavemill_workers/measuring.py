@@ -22,10 +22,10 @@ from wavemill.gate.timing import Experiment, Plan, Times
 from wavemill.gate.wording import counted, listed
 from wavemill.records import Run
 from wavemill.store.blobs import get_blobs
-from wavemill.store.cache import Work
-from wavemill.store.comparisons import commit_measurement, get_comparison
-from wavemill.store.figures import Compiled, find_profiles, put_profiles, read_builds, read_compiled
-from wavemill.store.leases import MAX_ATTEMPTS, Lease
+from wavemill.store.gating.comparisons import commit_measurement, get_comparison
+from wavemill.store.gating.figures import Compiled, find_profiles, put_profiles, read_builds, read_compiled
+from wavemill.store.queue.cache import Work
+from wavemill.store.queue.leases import MAX_ATTEMPTS, Lease
 from wavemill.toolchain_ids import is_spirv_opt
 from wavemill_workers.jobs import compile_once, greet
 from wavemill_workers.protocol import REST_PHASE, Role

@@ -15,10 +15,10 @@ from wavemill.logs import configure_logging
 from wavemill.settings import Settings
 from wavemill.sources.front_end import front_end_version
 from wavemill.store.database import Database
-from wavemill.store.leases import claim
+from wavemill.store.queue.leases import claim
+from wavemill.store.queue.translating import announce_front_end
 from wavemill.store.schema import open_database
 from wavemill.store.toolchains import announce
-from wavemill.store.translating import announce_front_end
 from wavemill_workers.chunks import run_chunk
 from wavemill_workers.heartbeat import Heartbeat, worker_name
 from wavemill_workers.jobs import toolchain_of

@@ -10,11 +10,11 @@ from wavemill.sources.front_end import MISSING, PHASE, find_front_end
 from wavemill.sources.recipes import Recipe, Unit
 from wavemill.sources.text import decode
 from wavemill.store.blobs import get_blobs
-from wavemill.store.cache import unshared_key
 from wavemill.store.database import Database
-from wavemill.store.results import Outcome
-from wavemill.store.source_jobs import find_translations
-from wavemill.store.translating import Translated, read_translation
+from wavemill.store.queue.cache import unshared_key
+from wavemill.store.queue.results import Outcome
+from wavemill.store.queue.source_jobs import find_translations
+from wavemill.store.queue.translating import Translated, read_translation
 from wavemill_workers.jobs import request_twice
 from wavemill_workers.sandbox import Sandbox
 

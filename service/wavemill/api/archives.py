@@ -27,9 +27,10 @@ from wavemill.errors import RequestError
 from wavemill.limits import Limits
 from wavemill.options import canonical_targets
 from wavemill.records import DEFAULT_COMMIT, DEFAULT_PROJECT, Run, RunRequest
-from wavemill.store import queries, uploads
-from wavemill.store.admission import Idempotency, Terms, earlier_run
+from wavemill.store import uploads
 from wavemill.store.database import Database
+from wavemill.store.queue.admission import Idempotency, Terms, earlier_run
+from wavemill.store.reports import queries
 from wavemill.text import check_label
 
 router = APIRouter(tags=["runs"], route_class=GuardedRoute)

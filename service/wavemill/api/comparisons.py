@@ -16,7 +16,8 @@ from wavemill.gate.formats import MEDIA_TYPES, Format, render
 from wavemill.gate.policy import AcceptRequest
 from wavemill.gate.records import Comparison, ComparisonRef, ComparisonRequest, Gate, History
 from wavemill.records import DEFAULT_PROJECT, Job, Page
-from wavemill.store import comparisons, queries
+from wavemill.store.gating import comparisons
+from wavemill.store.reports import queries
 
 _REPORTS = {media_type: {"schema": {"type": "string"}} for media_type in MEDIA_TYPES.values()} | {
     "application/json": {"schema": {"$ref": "#/components/schemas/Comparison"}}
@@ -110,7 +111,7 @@ def get_history(
     limit: Annotated[int, Query(ge=1, le=1000, description="How many of the newest commits.")] = DEFAULT_LIMIT,
 ) -> History:
     """Compile time by commit and pass, where it changed, and the shaders that are slow for their size."""
-    from wavemill.store.history import read_history  # Brings in SciPy.
+    from wavemill.store.trends.history import read_history  # Brings in SciPy.
 
     caller.require_project(project)
     return read_history(database, project, branch=branch, limit=limit, patience=_HISTORY_PATIENCE_SECONDS)

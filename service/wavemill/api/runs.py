@@ -28,10 +28,11 @@ from wavemill.records import (
     Verdict,
 )
 from wavemill.sources.front_end import front_end_version
-from wavemill.store import cancelling, queries, source_reports, submission
-from wavemill.store.admission import Idempotency, Terms
 from wavemill.store.database import Database
-from wavemill.store.translating import announced_front_end
+from wavemill.store.queue import cancelling, submission
+from wavemill.store.queue.admission import Idempotency, Terms
+from wavemill.store.queue.translating import announced_front_end
+from wavemill.store.reports import queries, source_reports
 
 Id = Annotated[int, Path(ge=1, lt=10**18)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS, description="The most items on a page.")]

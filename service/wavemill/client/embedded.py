@@ -26,8 +26,10 @@ from wavemill.records import (
     Summary,
 )
 from wavemill.sources.front_end import front_end_version
-from wavemill.store import cancelling, queries, registry, source_reports, submission, uploads
-from wavemill.store.admission import Idempotency, Terms
+from wavemill.store import registry, uploads
+from wavemill.store.queue import cancelling, submission
+from wavemill.store.queue.admission import Idempotency, Terms
+from wavemill.store.reports import queries, source_reports
 from wavemill.store.schema import open_database
 
 if TYPE_CHECKING:
@@ -122,7 +124,7 @@ class EmbeddedBackend:
         return registry.list_toolchains(self._database, cursor=cursor)
 
     def create_comparison(self, request: ComparisonRequest, limits: JobLimits) -> Comparison:
-        from wavemill.store.comparisons import create_comparison
+        from wavemill.store.gating.comparisons import create_comparison
 
         comparison = create_comparison(self._database, request, allow_toolchains=True)
         if comparison.state == "measuring":
@@ -132,7 +134,7 @@ class EmbeddedBackend:
         return comparison
 
     def get_comparison(self, comparison_id: int) -> Comparison:
-        from wavemill.store.comparisons import get_comparison
+        from wavemill.store.gating.comparisons import get_comparison
 
         comparison = get_comparison(self._database, comparison_id)
         if self._worker and comparison.state == "measuring":
@@ -140,12 +142,12 @@ class EmbeddedBackend:
         return comparison
 
     def accept(self, comparison_id: int, request: AcceptRequest) -> Comparison:
-        from wavemill.store.comparisons import accept_regressions
+        from wavemill.store.gating.comparisons import accept_regressions
 
         return accept_regressions(self._database, comparison_id, request)
 
     def get_history(self, project: str, branch: str | None, limit: int) -> History:
-        from wavemill.store.history import read_history
+        from wavemill.store.trends.history import read_history
 
         return read_history(self._database, project, branch=branch, limit=limit)
 
@@ -154,7 +156,7 @@ class EmbeddedBackend:
         if self._unfinished_run is not None:
             cancelling.cancel_run(self._database, self._unfinished_run)
         if self._unfinished_comparison is not None:
-            from wavemill.store.comparisons import cancel_measurement
+            from wavemill.store.gating.comparisons import cancel_measurement
 
             cancel_measurement(self._database, self._unfinished_comparison)
         if self._worker:

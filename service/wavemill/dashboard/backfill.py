@@ -15,8 +15,8 @@ import sqlalchemy as sa
 
 from wavemill.errors import UnavailableError
 from wavemill.store.database import Database
-from wavemill.store.gate_marks import mark_comparison, unmarked_comparisons
 from wavemill.store.tables import runs, trends
+from wavemill.store.trends.gate_marks import mark_comparison, unmarked_comparisons
 
 _POLL_SECONDS = 30
 _AFTER_FAILURE_SECONDS = 600
@@ -60,7 +60,7 @@ class Backfill:
 
 def catch_up(database: Database) -> list[str]:
     """Newest first. Returns what failed, since one run must not keep the others off the charts."""
-    from wavemill.store.trends import keep_trend  # Brings in NumPy.
+    from wavemill.store.trends.points import keep_trend  # Brings in NumPy.
 
     kinds: list[tuple[str, Callable[[Database, int], None], list[int]]] = [
         ("comparison", mark_comparison, unmarked_comparisons(database)),

@@ -8,9 +8,9 @@ from wavemill.dashboard import links
 from wavemill.dashboard.timeline import STATISTIC_TITLES, Moment, Series, Timeline
 from wavemill.gate.records import ChangePoint
 from wavemill.gate.wording import counted, short_commit
-from wavemill.store.gate_marks import GateMark
-from wavemill.store.job_figures import ALLOCATED, ENTRY_POINTS, JOBS, RESIDENT, phase_seconds
-from wavemill.store.trends import TrendPoint
+from wavemill.store.trends.gate_marks import GateMark
+from wavemill.store.trends.job_figures import ALLOCATED, ENTRY_POINTS, JOBS, RESIDENT, phase_seconds
+from wavemill.store.trends.points import TrendPoint
 
 _GATE_WORDS = {
     "fail": "Gate failed",

@@ -83,7 +83,7 @@ def _warm_up() -> None:
     from wavemill.dashboard.templating import compile_templates
 
     compile_templates()
-    for module in ("wavemill.dashboard.project_chart", "wavemill.store.history"):
+    for module in ("wavemill.dashboard.project_chart", "wavemill.store.trends.history"):
         import_module(module)
 
 

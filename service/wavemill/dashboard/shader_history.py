@@ -6,11 +6,11 @@ from wavemill.dashboard import links
 from wavemill.dashboard.timeline import STATISTIC_TITLES, Moment, Series, Timeline
 from wavemill.gate.wording import short_commit
 from wavemill.records import Job, Run
-from wavemill.store.baselines import commit_spellings
-from wavemill.store.browsing import seconds_by_phase, shader_through
 from wavemill.store.database import Database
-from wavemill.store.lineups import PORTABLE, finished_runs, for_target, in_project, line_up
+from wavemill.store.gating.baselines import commit_spellings
+from wavemill.store.reports.browsing import seconds_by_phase, shader_through
 from wavemill.store.tables import runs
+from wavemill.store.trends.lineups import PORTABLE, finished_runs, for_target, in_project, line_up
 
 
 @dataclass

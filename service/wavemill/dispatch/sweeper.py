@@ -16,9 +16,9 @@ from redis.retry import Retry
 from wavemill.dispatch.broker import COMPILE_CHUNK, QUEUE, SOCKET_SECONDS, celery_app
 from wavemill.errors import RequestError, UnavailableError
 from wavemill.store.database import Database
-from wavemill.store.leases import count_free
+from wavemill.store.queue.leases import count_free
+from wavemill.store.queue.workers import list_workers
 from wavemill.store.toolchains import announced_build
-from wavemill.store.workers import list_workers
 
 _SWEEP_SECONDS = 1.0
 _MAX_MESSAGES = 2000

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from wavec.passes.registry import PASS_NAMES
 from wavemill.store.database import upsert
-from wavemill.store.results import Outcome
+from wavemill.store.queue.results import Outcome
 from wavemill.store.tables import counters
 
 Key = tuple[str, str]

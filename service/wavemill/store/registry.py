@@ -14,7 +14,7 @@ from wavemill.options import check_pass_names
 from wavemill.records import Page, RegisteredToolchain, ToolchainKind
 from wavemill.store.blobs import get_blobs, put_blobs
 from wavemill.store.database import Database, insert_new
-from wavemill.store.queries import cursor_position, read_page
+from wavemill.store.reports.queries import cursor_position, read_page
 from wavemill.store.tables import registered_toolchains
 from wavemill.text import check_label
 from wavemill.toolchain_ids import toolchain_id

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from wavemill.store.counters import Key, read_counts
 from wavemill.store.database import Database
+from wavemill.store.queue.workers import Worker, list_workers
 from wavemill.store.tables import chunks, runs
-from wavemill.store.workers import Worker, list_workers
 
 
 class Totals(NamedTuple):

@@ -18,9 +18,11 @@ from wavemill.errors import RequestError
 from wavemill.gate.formats import Format
 from wavemill.gate.policy import AcceptRequest
 from wavemill.gate.records import Comparison, ComparisonRequest
-from wavemill.store import comparisons, queries, tables
-from wavemill.store.browsing import phase_times
+from wavemill.store import tables
 from wavemill.store.database import Database
+from wavemill.store.gating import comparisons
+from wavemill.store.reports import queries
+from wavemill.store.reports.browsing import phase_times
 
 _SLOWEST_SHADERS = 1000
 _SHADERS_SHOWN = 20

@@ -10,12 +10,12 @@ from wavemill.api.context import Store
 from wavemill.dashboard.serving import CATCH_UP_SECONDS, Choice, Commits, Name, PageRoute, TablePage, page
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.gate.policy import STATISTICS
-from wavemill.store import queries
-from wavemill.store.budget import Budget
 from wavemill.store.database import Database
-from wavemill.store.gate_marks import read_gate_marks
-from wavemill.store.lineups import PORTABLE, finished_runs, for_target, in_project, line_up, with_toolchain
+from wavemill.store.reports import queries
 from wavemill.store.tables import projects, registered_toolchains, runs
+from wavemill.store.trends.budget import Budget
+from wavemill.store.trends.gate_marks import read_gate_marks
+from wavemill.store.trends.lineups import PORTABLE, finished_runs, for_target, in_project, line_up, with_toolchain
 from wavemill.toolchain_ids import is_spirv_opt
 
 _PROJECTS_SHOWN = 100
@@ -53,8 +53,8 @@ def show_project(
 ) -> Response:
     """An empty `branch` is every branch, and an empty `target` portable output."""
     from wavemill.dashboard.project_chart import project_timeline  # These bring in NumPy and SciPy.
-    from wavemill.store.history import as_history, read_outliers
-    from wavemill.store.trends import read_trend
+    from wavemill.store.trends.history import as_history, read_outliers
+    from wavemill.store.trends.points import read_trend
 
     recent = queries.list_runs(database, caller=caller, project=name, cursor=cursor, limit=_RUNS_SHOWN)
     if statistic not in STATISTICS:

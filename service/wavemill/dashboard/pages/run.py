@@ -13,13 +13,13 @@ from wavemill.dashboard import links
 from wavemill.dashboard.serving import CATCH_UP_SECONDS, Choice, Name, Number, PageRoute, page
 from wavemill.dashboard.units import spelt
 from wavemill.records import Run
-from wavemill.store import browsing, queries
-from wavemill.store.browsing import Show, SortKey
-from wavemill.store.budget import Budget
 from wavemill.store.database import Database
-from wavemill.store.gate_marks import read_gate_marks
-from wavemill.store.source_reports import full_summary, list_permutations
+from wavemill.store.reports import browsing, queries
+from wavemill.store.reports.browsing import Show, SortKey
+from wavemill.store.reports.source_reports import full_summary, list_permutations
 from wavemill.store.tables import runs
+from wavemill.store.trends.budget import Budget
+from wavemill.store.trends.gate_marks import read_gate_marks
 
 _ROWS = 50
 _FINDINGS = 100

@@ -19,13 +19,13 @@ from wavemill.gate.policy import STATISTICS
 from wavemill.gate.records import ComparisonRequest
 from wavemill.records import Job, Run
 from wavemill.reproduce import input_path
-from wavemill.store import queries
-from wavemill.store.baselines import choose_runs
 from wavemill.store.blobs import get_blobs
-from wavemill.store.browsing import find_job
 from wavemill.store.database import Database
-from wavemill.store.lineups import PORTABLE, for_target, in_project
+from wavemill.store.gating.baselines import choose_runs
+from wavemill.store.reports import queries
+from wavemill.store.reports.browsing import find_job
 from wavemill.store.tables import comparisons, runs
+from wavemill.store.trends.lineups import PORTABLE, for_target, in_project
 
 _LINES = 2000
 _NOTES_SHOWN = 100

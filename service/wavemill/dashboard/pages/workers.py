@@ -9,9 +9,9 @@ from fastapi import APIRouter, Request, Response
 from wavemill.api.access import Who
 from wavemill.api.context import Store
 from wavemill.dashboard.serving import PageRoute, page
-from wavemill.store.queries import visible_to
+from wavemill.store.queue.workers import list_workers
+from wavemill.store.reports.queries import visible_to
 from wavemill.store.tables import chunks, projects, runs
-from wavemill.store.workers import list_workers
 
 _RUNS_SHOWN = 100
 

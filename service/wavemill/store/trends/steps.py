@@ -9,12 +9,12 @@ import numpy as np
 import sqlalchemy as sa
 from pydantic_core import from_json
 
-from wavemill.store.budget import Budget
 from wavemill.store.database import Database, insert_new
-from wavemill.store.job_figures import JOBS, SECONDS, is_for, read_job_figures
-from wavemill.store.lineups import ChartedRun, as_text, has_id
-from wavemill.store.rollups import SAMPLE_JOBS, Sample, sample_type
 from wavemill.store.tables import jobs, runs, trend_steps, trends
+from wavemill.store.trends.budget import Budget
+from wavemill.store.trends.job_figures import JOBS, SECONDS, is_for, read_job_figures
+from wavemill.store.trends.lineups import ChartedRun, as_text, has_id
+from wavemill.store.trends.rollups import SAMPLE_JOBS, Sample, sample_type
 
 _PAIRS_AT_ONCE = 25
 _ROUNDING = 1e-6

@@ -7,12 +7,20 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from pydantic_core import from_json
 
-from wavemill.store.budget import Budget
 from wavemill.store.database import Database
-from wavemill.store.lineups import PORTABLE, ChartedRun, as_text, finished_runs, for_target, has_id, neighbourhood
-from wavemill.store.rollups import roll_up
 from wavemill.store.tables import runs, trends
-from wavemill.store.trend_steps import Step, read_steps
+from wavemill.store.trends.budget import Budget
+from wavemill.store.trends.lineups import (
+    PORTABLE,
+    ChartedRun,
+    as_text,
+    finished_runs,
+    for_target,
+    has_id,
+    neighbourhood,
+)
+from wavemill.store.trends.rollups import roll_up
+from wavemill.store.trends.steps import Step, read_steps
 
 
 class TrendPoint(NamedTuple):

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from wavemill.gate.exact import Figures, JobKey
 from wavemill.gate.memory import Peaks
 from wavemill.records import Run
-from wavemill.store.cache import Work, definition_text
 from wavemill.store.database import Database, insert_new, select_among
+from wavemill.store.queue.cache import Work, definition_text
 from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists, profiles, results
 
 _JOBS_AT_ONCE = 5000

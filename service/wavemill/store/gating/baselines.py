@@ -8,7 +8,7 @@ from wavemill.gate.records import ComparisonRequest
 from wavemill.gate.wording import counted, short_commit
 from wavemill.records import Run
 from wavemill.store.database import Database
-from wavemill.store.queries import get_run, read_runs
+from wavemill.store.reports.queries import get_run, read_runs
 from wavemill.store.tables import projects, runs
 from wavemill.text import check_label
 from wavemill.toolchain_ids import is_spirv_opt

@@ -11,9 +11,9 @@ from wavemill.errors import NotFoundError
 from wavemill.gate.records import TOTAL
 from wavemill.records import Job, Run
 from wavemill.store.database import Database
-from wavemill.store.lineups import has_id
-from wavemill.store.queries import list_jobs
+from wavemill.store.reports.queries import list_jobs
 from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists, results
+from wavemill.store.trends.lineups import has_id
 
 SortKey = Literal["name", "status", "time", "size", "memory", "instructions", "vgprs", "occupancy", "cycles", "lint"]
 Show = Literal["", "failed", "pending", "verified", "mismatch", "inconclusive", "unsupported"]

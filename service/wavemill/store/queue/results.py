@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from wavemill.digests import digest_of
 from wavemill.store.blobs import put_blobs
-from wavemill.store.cache import StoredResult, Work, unshared_key
 from wavemill.store.database import insert_new
+from wavemill.store.queue.cache import StoredResult, Work, unshared_key
 from wavemill.store.tables import STATS_COLUMNS, entry_points, findings, phase_lists, remarks, results
 from wavemill.store.toolchains import Toolchain, put_toolchains
 from wavemill.text import storable

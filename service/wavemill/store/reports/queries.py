@@ -13,7 +13,7 @@ from wavemill.options import target_of_run
 from wavemill.records import Finding, Job, JobStatus, Level, Output, Page, Project, Remark, Run, Verdict
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
-from wavemill.store.rows import as_entry_point, as_finding, as_job, as_remark, as_run, with_source
+from wavemill.store.reports.rows import as_entry_point, as_finding, as_job, as_remark, as_run, with_source
 from wavemill.store.tables import blobs, entry_points, findings, jobs, phase_lists, projects, remarks, results, runs
 from wavemill.store.tables.sources import job_sources, sources
 from wavemill.text import check_label

@@ -7,12 +7,12 @@ import sqlalchemy as sa
 
 from wavemill.callers import Caller
 from wavemill.gate.records import Outcome
-from wavemill.store.budget import Budget
-from wavemill.store.comparisons import get_comparison
 from wavemill.store.database import Database, upsert
-from wavemill.store.lineups import has_id
-from wavemill.store.queries import visible_to
+from wavemill.store.gating.comparisons import get_comparison
+from wavemill.store.reports.queries import visible_to
 from wavemill.store.tables import acceptances, comparisons, gate_marks, projects, runs
+from wavemill.store.trends.budget import Budget
+from wavemill.store.trends.lineups import has_id
 
 _HEADLINE_LENGTH = 400
 

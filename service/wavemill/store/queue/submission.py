@@ -13,15 +13,15 @@ from wavemill.limits import MAX_ANCESTORS, Limits
 from wavemill.naming import output_names
 from wavemill.options import canonical_env, canonical_targets, check_pass_list, check_pass_names
 from wavemill.records import JobStatus, Run, RunRequest, TargetDefinition
-from wavemill.store.admission import Idempotency, Terms, check_queue, earlier_run
-from wavemill.store.cache import StoredResult, Work, definition_text, find_results
-from wavemill.store.chunking import assign_chunks, assign_source_chunks
 from wavemill.store.database import Database, insert_many, insert_new, upsert
-from wavemill.store.leases import enqueue
-from wavemill.store.queries import get_run
+from wavemill.store.queue.admission import Idempotency, Terms, check_queue, earlier_run
+from wavemill.store.queue.cache import StoredResult, Work, definition_text, find_results
+from wavemill.store.queue.chunking import assign_chunks, assign_source_chunks
+from wavemill.store.queue.leases import enqueue
+from wavemill.store.queue.results import Outcome, put_outcomes
+from wavemill.store.queue.source_jobs import SourceJobs
 from wavemill.store.registry import get_toolchain
-from wavemill.store.results import Outcome, put_outcomes
-from wavemill.store.source_jobs import SourceJobs
+from wavemill.store.reports.queries import get_run
 from wavemill.store.tables import jobs, projects, runs
 from wavemill.store.uploads import usable_sizes
 from wavemill.text import check_label, check_module_name

@@ -26,8 +26,8 @@ from wavemill.reproduce import Origin, input_path
 from wavemill.sources.front_end import PHASE
 from wavemill.sources.permutations import spelling_of
 from wavemill.store.database import Database
-from wavemill.store.queries import cursor_position, get_run, read_page
-from wavemill.store.summary import summarize
+from wavemill.store.reports.queries import cursor_position, get_run, read_page
+from wavemill.store.reports.summary import summarize
 from wavemill.store.tables import entry_points, jobs, phase_lists, results
 from wavemill.store.tables.sources import job_sources, run_inputs, sources
 

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from wavemill.sources.recipes import Recipe, Unit
-from wavemill.store.chunking import assign_chunks
 from wavemill.store.counters import count_outcomes
 from wavemill.store.database import Database, upsert
-from wavemill.store.leases import Lease, enqueue
-from wavemill.store.results import Outcome, put_results
-from wavemill.store.settling import add_to_counts, last_chunk_number, lock_run, one_job
-from wavemill.store.source_jobs import find_translations
+from wavemill.store.queue.chunking import assign_chunks
+from wavemill.store.queue.leases import Lease, enqueue
+from wavemill.store.queue.results import Outcome, put_results
+from wavemill.store.queue.settling import add_to_counts, last_chunk_number, lock_run, one_job
+from wavemill.store.queue.source_jobs import find_translations
 from wavemill.store.tables import blobs, jobs, phase_lists, results, runs
 from wavemill.store.tables.sources import front_ends, job_sources, run_inputs, sources
 

@@ -10,12 +10,12 @@ from wavemill.errors import NotFoundError, UnavailableError
 from wavemill.gate.history import change_points
 from wavemill.gate.outliers import worst_outliers
 from wavemill.gate.records import History, HistoryPoint, Outlier
-from wavemill.store.budget import Budget
 from wavemill.store.database import Database
-from wavemill.store.job_figures import phase_seconds
-from wavemill.store.lineups import PORTABLE, ChartedRun, finished_runs, in_project, line_up
 from wavemill.store.tables import runs, trends
-from wavemill.store.trends import TrendPoint, read_trend
+from wavemill.store.trends.budget import Budget
+from wavemill.store.trends.job_figures import phase_seconds
+from wavemill.store.trends.lineups import PORTABLE, ChartedRun, finished_runs, in_project, line_up
+from wavemill.store.trends.points import TrendPoint, read_trend
 from wavemill.text import check_label
 
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from wavemill.gate.outliers import OutlierSearch
 from wavemill.store.database import Database, insert_new
-from wavemill.store.job_figures import OTHER_COLUMNS, RESIDENT, JobFigures, read_job_figures, short_hash
-from wavemill.store.lineups import PORTABLE, ChartedRun
 from wavemill.store.tables import trends
+from wavemill.store.trends.job_figures import OTHER_COLUMNS, RESIDENT, JobFigures, read_job_figures, short_hash
+from wavemill.store.trends.lineups import PORTABLE, ChartedRun
 
 SAMPLE_JOBS = 200
 

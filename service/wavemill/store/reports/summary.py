@@ -17,9 +17,9 @@ from wavemill.records import (
     VerdictCounts,
 )
 from wavemill.store.database import Database
-from wavemill.store.lint_totals import lint_totals
-from wavemill.store.queries import get_run
-from wavemill.store.rows import as_stats
+from wavemill.store.reports.lint_totals import lint_totals
+from wavemill.store.reports.queries import get_run
+from wavemill.store.reports.rows import as_stats
 from wavemill.store.tables import entry_points, jobs, phase_lists, results
 
 _LIST_LENGTH = 10

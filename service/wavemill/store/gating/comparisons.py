@@ -20,13 +20,13 @@ from wavemill.gate.verdict import decide, in_order
 from wavemill.gate.wording import counted
 from wavemill.limits import MAX_PAGE_ITEMS
 from wavemill.records import Page, Run
-from wavemill.store.acceptances import add_acceptance, with_acceptances
-from wavemill.store.baselines import choose_runs, commit_spellings, shared_targets
 from wavemill.store.database import Database, upsert
-from wavemill.store.figures import read_builds, read_figures, read_peaks
-from wavemill.store.leases import Lease, enqueue
-from wavemill.store.queries import cursor_position, get_job, get_run, read_page, visible_to
-from wavemill.store.source_reports import origin_of
+from wavemill.store.gating.acceptances import add_acceptance, with_acceptances
+from wavemill.store.gating.baselines import choose_runs, commit_spellings, shared_targets
+from wavemill.store.gating.figures import read_builds, read_figures, read_peaks
+from wavemill.store.queue.leases import Lease, enqueue
+from wavemill.store.reports.queries import cursor_position, get_job, get_run, read_page, visible_to
+from wavemill.store.reports.source_reports import origin_of
 from wavemill.store.tables import chunks, comparisons, jobs, projects, runs
 from wavemill.text import check_label
 

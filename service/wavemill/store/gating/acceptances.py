@@ -15,8 +15,8 @@ from wavemill.gate.acceptance import Identity, identity, is_no_worse, picks
 from wavemill.gate.policy import Policy
 from wavemill.gate.records import Comparison, Regression
 from wavemill.records import Run
-from wavemill.store.baselines import commit_spellings
 from wavemill.store.database import Database
+from wavemill.store.gating.baselines import commit_spellings
 from wavemill.store.tables import acceptances, comparisons, projects, runs
 
 _REGRESSIONS = TypeAdapter(list[Regression])

@@ -10,10 +10,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wavemill.store.cache import StoredResult, Work, definition_text
 from wavemill.store.counters import count_outcomes
-from wavemill.store.leases import Lease, enqueue
-from wavemill.store.results import Outcome, put_outcomes
+from wavemill.store.queue.cache import StoredResult, Work, definition_text
+from wavemill.store.queue.leases import Lease, enqueue
+from wavemill.store.queue.results import Outcome, put_outcomes
 from wavemill.store.tables import jobs, results, runs
 
 Waiting = Mapping[Work, Sequence[int]]

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from wavemill.gate.records import TOTAL
 from wavemill.store.database import Database
-from wavemill.store.lineups import PORTABLE, Condition
 from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists, results
+from wavemill.store.trends.lineups import PORTABLE, Condition
 
 SECONDS = "seconds:"
 """Before the name of a phase, or `TOTAL`, it names a column."""

@@ -1,0 +1,1 @@
+"""Comparisons of two runs, their baselines, and accepted regressions."""

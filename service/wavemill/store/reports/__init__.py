@@ -1,0 +1,1 @@
+"""Reading a run back: its jobs, a page at a time, and its totals."""

@@ -1,0 +1,1 @@
+"""What the charts and the history show of many runs."""
