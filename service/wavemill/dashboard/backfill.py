@@ -11,12 +11,10 @@ import threading
 from collections.abc import Callable
 from contextlib import closing
 
-import sqlalchemy as sa
-
 from wavemill.errors import UnavailableError
 from wavemill.store.database import Database
-from wavemill.store.tables import runs, trends
 from wavemill.store.trends.gate_marks import mark_comparison, unmarked_comparisons
+from wavemill.store.trends.lineups import runs_without_trend
 
 _POLL_SECONDS = 30
 _AFTER_FAILURE_SECONDS = 600
@@ -40,7 +38,7 @@ class Backfill:
     def _keep_up(self) -> None:
         while not self._stopping.wait(_POLL_SECONDS):
             try:
-                has_work = _runs_without_trend(self._database) or unmarked_comparisons(self._database)
+                has_work = runs_without_trend(self._database) or unmarked_comparisons(self._database)
             except UnavailableError:
                 continue  # Requests and the health check report that.
             if has_work and (failure := self._run_child()):
@@ -64,7 +62,7 @@ def catch_up(database: Database) -> list[str]:
 
     kinds: list[tuple[str, Callable[[Database, int], None], list[int]]] = [
         ("comparison", mark_comparison, unmarked_comparisons(database)),
-        ("run", keep_trend, _runs_without_trend(database)),
+        ("run", keep_trend, runs_without_trend(database)),
     ]
     failures = []
     for kind, sum_up, numbers in kinds:
@@ -76,13 +74,6 @@ def catch_up(database: Database) -> list[str]:
             except Exception as error:
                 failures.append(f"{kind} {number}: {error!r}")
     return failures
-
-
-def _runs_without_trend(database: Database) -> list[int]:
-    has_trend = sa.exists().where(trends.c.run_id == runs.c.id)
-    query = sa.select(runs.c.id).where(runs.c.state == "finished", runs.c.pruned_at.is_(None), ~has_trend)
-    with database.read() as connection:
-        return list(connection.scalars(query.order_by(runs.c.id.desc())))
 
 
 def _exit_with_server() -> None:

@@ -7,10 +7,8 @@ from wavemill.dashboard.timeline import STATISTIC_TITLES, Moment, Series, Timeli
 from wavemill.gate.wording import short_commit
 from wavemill.records import Job, Run
 from wavemill.store.database import Database
-from wavemill.store.gating.baselines import commit_spellings
 from wavemill.store.reports.browsing import seconds_by_phase, shader_through
-from wavemill.store.tables import runs
-from wavemill.store.trends.lineups import PORTABLE, finished_runs, for_target, in_project, line_up
+from wavemill.store.trends.lineups import PORTABLE, line_through
 
 
 @dataclass
@@ -25,16 +23,7 @@ class PhaseRow:
 
 
 def shader_timeline(database: Database, run: Run, job: Job, phase: str | None, commits: int) -> Timeline:
-    """Along the run's branch and ancestors. If the run is older than the newest commits, the history ends with it."""
-    related = (runs.c.branch == run.branch) | runs.c.commit.in_(commit_spellings(run.ancestors))
-    alike = [in_project(run.project), related, for_target(job.target or PORTABLE)]
-    line = []
-    for own in finished_runs(database, runs.c.id == run.id, commits=1):
-        for limit in ([], [runs.c.id <= run.id]):
-            found = finished_runs(database, *alike, *limit, commits=commits)
-            line = line_up([other for other in found if other.commit != run.commit or other == own], own)[-commits:]
-            if own in line:
-                break
+    line = line_through(database, run, job.target or PORTABLE, commits)
     rows = shader_through(database, [other.id for other in line], job)
     line = [other for other in line if other.id in rows]
     figures = [rows[other.id] for other in line]

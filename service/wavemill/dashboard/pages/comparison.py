@@ -3,7 +3,6 @@
 import heapq
 from typing import Annotated, NamedTuple
 
-import sqlalchemy as sa
 from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
@@ -18,9 +17,9 @@ from wavemill.errors import RequestError
 from wavemill.gate.formats import Format
 from wavemill.gate.policy import AcceptRequest
 from wavemill.gate.records import Comparison, ComparisonRequest
-from wavemill.store import tables
 from wavemill.store.database import Database
 from wavemill.store.gating import comparisons
+from wavemill.store.gating.lookup import newest_comparison
 from wavemill.store.reports import queries
 from wavemill.store.reports.browsing import phase_times
 
@@ -83,12 +82,9 @@ def find_comparison(
 ) -> Response:
     """The newest comparison of two runs, or else an offer to make one."""
     sides = [queries.get_run(database, side, caller, even_if_pruned=True) for side in (base, head)]
-    made = tables.comparisons.c
-    query = sa.select(sa.func.max(made.id)).where(made.base_run_id == base, made.head_run_id == head)
-    with database.read() as connection:
-        if number := connection.scalar(query):
-            return RedirectResponse(links.comparison_url(number, phase=phase), 303)
-    is_pruned = len(queries.read_runs(database, tables.runs.c.id.in_((base, head)))) < len({base, head})
+    if number := newest_comparison(database, base, head):
+        return RedirectResponse(links.comparison_url(number, phase=phase), 303)
+    is_pruned = queries.is_pruned(database, base) or queries.is_pruned(database, head)
     slowdowns = _slowdowns(database, base, head, phase) if phase else []
     values = {"base": sides[0], "head": sides[1], "phase": phase, "slowdowns": slowdowns, "is_pruned": is_pruned}
     return page(request, "compare.html", **values)

@@ -17,7 +17,6 @@ from wavemill.store.database import Database
 from wavemill.store.reports import browsing, queries
 from wavemill.store.reports.browsing import Show, SortKey
 from wavemill.store.reports.source_reports import full_summary, list_permutations
-from wavemill.store.tables import runs
 from wavemill.store.trends.budget import Budget
 from wavemill.store.trends.gate_marks import read_gate_marks
 
@@ -43,7 +42,7 @@ def show_run(
 ) -> Response:
     run = queries.get_run(database, run_id, caller, even_if_pruned=True)
     gates = read_gate_marks(database, [run_id], caller, Budget(CATCH_UP_SECONDS)).get(run_id, [])
-    if not queries.read_runs(database, runs.c.id == run_id):
+    if queries.is_pruned(database, run_id):
         return page(request, "pruned_run.html", run=run, gates=gates)
     rows, count = browsing.search_jobs(
         database,

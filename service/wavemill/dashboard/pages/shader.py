@@ -4,7 +4,6 @@ from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import quote
 
-import sqlalchemy as sa
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from wavemill.api.access import Who
@@ -16,16 +15,13 @@ from wavemill.dashboard.shader_history import phase_rows, shader_timeline
 from wavemill.dashboard.units import spelt
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.gate.policy import STATISTICS
-from wavemill.gate.records import ComparisonRequest
 from wavemill.records import Job, Run
 from wavemill.reproduce import input_path
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
-from wavemill.store.gating.baselines import choose_runs
+from wavemill.store.gating.lookup import shown_baseline
 from wavemill.store.reports import queries
 from wavemill.store.reports.browsing import find_job
-from wavemill.store.tables import comparisons, runs
-from wavemill.store.trends.lineups import PORTABLE, for_target, in_project
 
 _LINES = 2000
 _NOTES_SHOWN = 100
@@ -51,24 +47,10 @@ def _subject(
     job = find_job(database, run, name, target)
     base_run = base_job = None
     with suppress(NotFoundError, RequestError):  # It has none, that was pruned, or it lacks this shader.
-        base_run = queries.get_run(database, base or _baseline(database, caller, run, job), caller)
+        base_run = queries.get_run(database, base or shown_baseline(database, caller, run, job.target), caller)
         twin = find_job(database, base_run, name, job.target)
         base_job = twin if twin.target == job.target else None
     return Subject(run, job, base_run, base_job)
-
-
-def _baseline(database: Database, caller: Who, run: Run, job: Job) -> int:
-    """The run that it was last compared with, or the gate's baseline, or the run before it on its branch."""
-    compared = sa.select(comparisons.c.base_run_id).where(comparisons.c.head_run_id == run.id)
-    with database.read() as connection:
-        if base := connection.scalar(compared.order_by(comparisons.c.id.desc()).limit(1)):
-            return int(base)
-    with suppress(NotFoundError, RequestError):
-        return choose_runs(database, ComparisonRequest(head=run.id), caller)[0].id
-    alike = in_project(run.project), runs.c.branch == run.branch, for_target(job.target or PORTABLE)
-    for earlier in queries.read_runs(database, *alike, runs.c.state == "finished", runs.c.id < run.id, limit=1):
-        return earlier.id
-    raise NotFoundError(f"run {run.id} has no baseline")
 
 
 Shader = Annotated[Subject, Depends(_subject)]

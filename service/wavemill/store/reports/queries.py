@@ -62,6 +62,10 @@ def read_runs(database: Database, *conditions: sa.ColumnElement[bool], limit: in
     return read_page(database, _RUNS.where(*conditions).order_by(runs.c.id.desc()), limit, as_run).items
 
 
+def is_pruned(database: Database, run_id: int) -> bool:
+    return not read_runs(database, runs.c.id == run_id)
+
+
 def list_runs(
     database: Database,
     *,

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.records import BUILT_IN_TOOLCHAIN
+from wavemill.records import BUILT_IN_TOOLCHAIN, Run
 from wavemill.store.database import Database
-from wavemill.store.tables import projects, runs
+from wavemill.store.gating.baselines import commit_spellings
+from wavemill.store.tables import projects, runs, trends
 from wavemill.toolchain_ids import is_spirv_opt
 
 PORTABLE = ""
@@ -55,6 +56,10 @@ def in_project(name: str) -> Condition:
     return runs.c.project_id == sa.select(projects.c.id).where(projects.c.name == name).scalar_subquery()
 
 
+def on_branch(name: str | None) -> Condition:
+    return runs.c.branch == name
+
+
 def for_target(target: str) -> Condition:
     listed = as_text(runs.c.targets)
     return listed == "[]" if target == PORTABLE else listed.contains(json.dumps(target), autoescape=True)
@@ -74,6 +79,13 @@ def finished_runs(database: Database, *conditions: Condition, commits: int) -> l
     return _read(database, query)[::-1]
 
 
+def runs_without_trend(database: Database) -> list[int]:
+    has_trend = sa.exists().where(trends.c.run_id == runs.c.id)
+    query = sa.select(runs.c.id).where(runs.c.state == "finished", runs.c.pruned_at.is_(None), ~has_trend)
+    with database.read() as connection:
+        return list(connection.scalars(query.order_by(runs.c.id.desc())))
+
+
 def line_up(found: Sequence[ChartedRun], like: ChartedRun) -> list[ChartedRun]:
     """Each commit's last run with those passes and that kind of toolchain. One that is run again keeps its place."""
     return list({run.commit: run for run in found if run.is_like(like)}.values())
@@ -86,6 +98,20 @@ def neighbourhood(database: Database, run: ChartedRun, *conditions: Condition) -
     later = _read(database, near.where(runs.c.id > run.id).order_by(runs.c.id))
     line = line_up([*earlier[::-1], run, *later], run)
     return line[max(line.index(run) - 1, 0) : line.index(run) + 2] if run in line else []
+
+
+def line_through(database: Database, run: Run, target: str, commits: int) -> list[ChartedRun]:
+    """Along the run's branch and ancestors. If the run is older than the newest commits, the line ends with it."""
+    related = on_branch(run.branch) | runs.c.commit.in_(commit_spellings(run.ancestors))
+    alike = [in_project(run.project), related, for_target(target)]
+    line = []
+    for own in finished_runs(database, runs.c.id == run.id, commits=1):
+        for limit in ([], [runs.c.id <= run.id]):
+            found = finished_runs(database, *alike, *limit, commits=commits)
+            line = line_up([other for other in found if other.commit != run.commit or other == own], own)[-commits:]
+            if own in line:
+                break
+    return line
 
 
 def _read(database: Database, query: sa.Select[*tuple[object, ...]]) -> list[ChartedRun]:
