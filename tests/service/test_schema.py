@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
@@ -20,6 +21,13 @@ from wavemill.store.schema import open_database
 from wavemill.store.tables import REVISION, metadata
 
 STORES = Path(__file__).with_name("stores")
+STORED_TOKEN = "wm_fixture"
+
+
+def alembic_config(**attributes):
+    config = Config(attributes=attributes)
+    config.set_main_option("script_location", "wavemill_migrations:")
+    return config
 
 
 def set_revision(database, revision):
@@ -33,9 +41,7 @@ def test_migrations_build_the_tables_that_the_code_uses(database):
 
 
 def test_the_code_names_the_newest_migration():
-    config = Config()
-    config.set_main_option("script_location", "wavemill_migrations:")
-    assert ScriptDirectory.from_config(config).get_heads() == [REVISION]
+    assert ScriptDirectory.from_config(alembic_config()).get_heads() == [REVISION]
 
 
 def known_part(answer, known):
@@ -47,15 +53,37 @@ def known_part(answer, known):
     return answer
 
 
+def copy_to_postgres(path, revision, location):
+    """Leaves it with the same old schema and rows."""
+    old = sa.create_engine(f"sqlite:///{path}", poolclass=sa.NullPool)
+    with closing(Database(location)) as database, database.write() as connection, old.connect() as source:
+        command.upgrade(alembic_config(connection=connection), revision)
+        tables = sa.MetaData()
+        tables.reflect(connection, only=lambda name, _: name != "alembic_version")
+        connection.exec_driver_sql("SET TIME ZONE 'UTC'")
+        for table in tables.sorted_tables:
+            for row in source.execute(sa.Table(table.name, sa.MetaData(), autoload_with=source).select()).mappings():
+                connection.execute(table.insert(), {name: value for name, value in row.items() if value is not None})
+
+
+@pytest.mark.parametrize("on_postgres", [False, True], ids=["sqlite", "postgres"])
 @pytest.mark.parametrize("revision", sorted({REVISION, *(path.stem for path in STORES.glob("*.sql"))}))
-def test_a_store_of_every_schema_opens_whole(revision, tmp_path):
+def test_a_store_of_every_schema_opens_whole(revision, on_postgres, tmp_path, request, monkeypatch):
     """`N.sql` is a dump of a store with schema N, and `N.json` what the API said of it. Neither may be edited."""
-    with closing(sqlite3.connect(tmp_path / "store.db")) as connection:
+    location = str(tmp_path / "store.db")
+    with closing(sqlite3.connect(location)) as connection:
         connection.executescript((STORES / f"{revision}.sql").read_text(encoding="utf-8"))
-    with closing(open_database(str(tmp_path / "store.db"))) as database:
-        api = TestClient(create_app(database, dispatcher=None))
+    if on_postgres:
+        location = request.getfixturevalue("postgres").create_database()
+        copy_to_postgres(tmp_path / "store.db", revision, location)
+        monkeypatch.setenv("WAVEMILL_DATABASE_URL", location)
+        wavemill("migrate")
+    with closing(open_database(location)) as database:
+        api = TestClient(create_app(database, dispatcher=None), headers={"Authorization": f"Bearer {STORED_TOKEN}"})
         for route, known in json.loads((STORES / f"{revision}.json").read_bytes()).items():
             assert known_part(api.get(route).json(), known) == known, route
+        for project in api.get("/api/v1/projects").json()["items"]:
+            assert "Compile time per commit" in api.get("/project", params=project).text
 
 
 def test_two_migrate_commands_at_once(location, monkeypatch):
