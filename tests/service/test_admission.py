@@ -36,7 +36,8 @@ def refusal(answer):
 
 
 def test_each_limit_is_named(api, start):
-    assert api.get("limits").json() == {"module_mib": 1, "request_mib": 2, "modules_per_run": 6, "queued_jobs": 4}
+    limits = {"module_mib": 1, "request_mib": 2, "modules_per_run": 6, "queued_jobs": 4, "unpacked_mib": 1024}
+    assert api.get("limits").json() == limits
     data = bytes(MIB + 1)
     assert api.put(f"modules/{digest_of(data[1:])}", content=data[1:]).status_code == 204
     assert refusal(api.put(f"modules/{digest_of(data)}", content=data)) == (413, "WAVEMILL_MAX_MODULE_MIB")
