@@ -24,6 +24,8 @@ def upgrade() -> None:
     op.add_column("chunks", sa.Column("turn", sa.BigInteger, nullable=False, server_default="0"))
     op.add_column("chunks", sa.Column("expired_leases", sa.Integer, nullable=False, server_default="0"))
     op.create_index("ix_chunks_turn_id", "chunks", ["turn", "id"])
+    op.create_index("ix_jobs_run_id_status", "jobs", ["run_id", "status"])
+    op.create_index("ix_entry_points_verdict", "entry_points", ["verdict"])
     _create_tables()
 
 

@@ -4,7 +4,8 @@ import logging
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Path, Query, Response
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from wavemill.api.access import Allowed, GuardedRoute, Who
 from wavemill.api.context import Allowance, IdempotencyKey, Store, Workers
@@ -60,7 +61,8 @@ def list_projects(database: Store, caller: Who, cursor: Cursor = None, limit: Li
 
 
 @router.post("/runs", status_code=201)
-def create_run(
+async def create_run(
+    request: Request,
     body: RunRequest,
     database: Store,
     workers: Workers,
@@ -72,8 +74,10 @@ def create_run(
     """Start compiling modules that have been uploaded. The run is durable once this answers."""
     if body.toolchain is not None:
         access.require_toolchains()
-    terms = Terms(caller=caller, limits=limits, idempotency=Idempotency.of(idempotency_key, body))
-    return start_run(body, database, workers, terms)
+    (await request.json()).clear()  # The request keeps its parsed JSON, which takes more memory than `body`.
+    idempotency = await run_in_threadpool(Idempotency.of, idempotency_key, body)
+    terms = Terms(caller=caller, limits=limits, idempotency=idempotency)
+    return await run_in_threadpool(start_run, body, database, workers, terms)
 
 
 def start_run(request: RunRequest, database: Database, workers: Dispatcher, terms: Terms) -> Run:

@@ -1,8 +1,10 @@
 """Run the API, with Celery workers if a broker is set and local ones if not."""
 
+import ctypes
 import gc
 import ipaddress
 import logging
+import platform
 import socket
 
 import uvicorn
@@ -22,6 +24,8 @@ from wavemill.store.tokens import has_tokens
 _DRAIN_SECONDS = 10
 _ALLOCATIONS_PER_COLLECTION = 2000
 """The command starts with a far higher one, at which the garbage of large statements piles up."""
+_M_MMAP_THRESHOLD = -3
+_RETURNED_BLOCK_BYTES = 512 * 1024
 
 log = logging.getLogger(__name__)
 
@@ -43,10 +47,17 @@ def serve(settings: Settings, host: str, port: int, slots: int, limits: JobLimit
         workers = "Celery workers" if settings.broker_url else "local workers"
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
         log.info("serving on %s with %s and the database %s", url, workers, database)
-        gc.freeze()
-        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        _keep_memory_low()
         config = uvicorn.Config(app, log_config=None, lifespan="on", timeout_graceful_shutdown=_DRAIN_SECONDS)
         uvicorn.Server(config).run([listener])
+
+
+def _keep_memory_low() -> None:
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    # Left to choose, glibc soon keeps freed blocks of up to 32 MiB, in each thread that has served a large request.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _RETURNED_BLOCK_BYTES)
 
 
 def _dispatcher(settings: Settings, database: Database, slots: int, limits: JobLimits) -> Dispatcher:

@@ -84,6 +84,12 @@ class Database:
                 time.sleep(0.01)
             yield connection
 
+    def refresh_statistics(self, table: sa.Table) -> None:
+        """Autovacuum may take a minute, and until then Postgres plans as if the new rows were not there."""
+        if not self.is_sqlite:
+            with self.write() as connection:
+                connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table.name}")
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -160,9 +166,17 @@ def _postgres_engine(url: sa.URL) -> sa.Engine:
         "keepalives_idle": str(_POSTGRES_SILENCE_SECONDS // 2),
         "keepalives_interval": "1",
     }
-    return sa.create_engine(
+    engine = sa.create_engine(
         url.set(query={**defaults, **url.query}), pool_pre_ping=True, pool_timeout=_POSTGRES_SILENCE_SECONDS
     )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        # Queries read a slice of one run. By default Postgres would scan a whole table for each, on several cores.
+        connection.execute("SET random_page_cost = 1.1; SET max_parallel_workers_per_gather = 0; SET jit = off")
+        connection.commit()
+
+    return engine
 
 
 def _sqlite_engine(url: sa.URL) -> sa.Engine:

@@ -1,8 +1,10 @@
 """Read whole runs for comparing, without the cost of a record for each job."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
-from typing import NamedTuple
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -35,9 +37,8 @@ def read_figures(database: Database, run: Run, targets: Sequence[str | None]) ->
         .select_from(jobs.outerjoin(entry_points, entry.result_key == jobs.c.result_key))
         .where(jobs.c.run_id == run.id)
     )
-    for first in range(1, run.counts.total + 1, _JOBS_AT_ONCE):
-        with database.read() as connection:
-            rows = connection.execute(query.where(jobs.c.id.between(first, first + _JOBS_AT_ONCE - 1))).all()
+    slices = (jobs.c.id.between(last + 1, last + _JOBS_AT_ONCE) for last in range(0, run.counts.total, _JOBS_AT_ONCE))
+    for rows in _read_ahead(database, map(query.where, slices)):
         found: dict[int, Figures] = {}
         for row in rows:
             job_id, name, target, digest, fault, stage, entry_name, error = row[:8]
@@ -46,6 +47,19 @@ def read_figures(database: Database, run: Run, targets: Sequence[str | None]) ->
                 if stage is not None:
                     figures.entry_points[f"{stage} {entry_name}"] = error or "" if row[8] is None else row[8:]
         yield from (found[job_id] for job_id in sorted(found))
+
+
+def _read_ahead(database: Database, queries: Iterable[sa.Select[Any]]) -> Iterator[Sequence[Any]]:
+    """The rows of each query. The database works on the next while the caller is busy with these."""
+
+    def read(query: sa.Select[Any]) -> Sequence[Any]:
+        with database.read() as connection:
+            return connection.execute(query).all()
+
+    with ThreadPoolExecutor(1) as pool:
+        for current, _ in pairwise(chain((pool.submit(read, query) for query in queries), [None])):
+            assert current
+            yield current.result()
 
 
 def read_builds(database: Database, run: Run) -> set[str]:

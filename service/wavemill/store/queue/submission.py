@@ -28,6 +28,8 @@ from wavemill.text import check_label, check_module_name
 
 Definitions = dict[str, TargetDefinition | None]
 
+_JOBS_THAT_CHANGE_PLANS = 20_000
+
 
 def create_run(
     database: Database,
@@ -52,7 +54,10 @@ def create_run(
         if not (run_id := earlier_run(connection, request.project, terms.idempotency)):
             sources.look_up(connection, terms.caller, front_end, build)
             run_id = _add_run(connection, request, sources, definitions, build, slots, terms)
-    return get_run(database, run_id)
+    run = get_run(database, run_id)
+    if run.counts.total >= _JOBS_THAT_CHANGE_PLANS:
+        database.refresh_statistics(jobs)
+    return run
 
 
 def _add_run(

@@ -64,6 +64,7 @@ jobs = sa.Table(
     sa.Column("result_key", sa.ForeignKey("results.key"), index=True),
     sa.UniqueConstraint("run_id", "name", "target"),
     sa.Index(None, "run_id", "chunk_number"),
+    sa.Index(None, "run_id", "status"),
 )
 
 # `exact` is written at once, and `measured` by the worker that measures. Acceptances are applied on reading.

@@ -88,7 +88,7 @@ entry_points = sa.Table(
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("stage", sa.Text, nullable=False),
     sa.Column("stats_error", sa.Text),
-    sa.Column("verdict", sa.Text),
+    sa.Column("verdict", sa.Text, index=True),
     sa.Column("reason", sa.Text),
     sa.Column("coverage", sa.Double),
     sa.Column("guilty_pass", sa.Text),
