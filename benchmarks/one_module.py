@@ -1,6 +1,6 @@
 """Run one job on the module on standard input under a cap, and print the time and memory that took.
 
-Each measurement has its own process, because a warm one reuses memory and shows no growth.
+Each run has its own process, because a warm one reuses memory and shows no growth.
 """
 
 import gc
@@ -17,8 +17,6 @@ import wavec
 ENV = "vulkan1.2"
 MEMORY_CAP_GIB = 4
 
-_MOST_RUNS = 5
-_ENOUGH_SECONDS = 1
 _EMPTY_SHADER = """
 OpCapability Shader  OpMemoryModel Logical GLSL450
 OpEntryPoint GLCompute %main "main"  OpExecutionMode %main LocalSize 1 1 1
@@ -73,8 +71,6 @@ def main(name: str, seconds_cap: int) -> None:
 
     times = [_seconds(job, spirv)]
     peak = _megabytes("VmHWM")
-    while len(times) < _MOST_RUNS and sum(times) < _ENOUGH_SECONDS:
-        times.append(_seconds(job, spirv))
     print(json.dumps({"times": times, "peak_megabytes": peak, "grown_megabytes": peak - resident}))
 
 

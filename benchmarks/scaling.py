@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import wavec
@@ -18,6 +18,7 @@ from benchmarks.one_module import MEMORY_CAP_GIB
 from support import tools
 from support.counting import count_instructions
 
+_ROUNDS = 5
 _OWN_SECONDS = 180
 _PEER_SECONDS = 6
 _PEER_MARGIN = 1.2  # The peer runs at least this much longer than it takes to show that a target is met.
@@ -58,11 +59,12 @@ class Point:
 
 
 def measure_curve(shape: str, debug: bool, sizes: Sequence[int], speedup_to_show: float) -> Iterator[Point]:
+    print(f"Measuring {shape}{' with debug information' * debug}", file=sys.stderr)
+    modules = {size: shapes.build(shape, size, debug=debug) for size in sizes}
+    optimized, compiled = _measure_in_turn("optimize", modules), _measure_in_turn("compile", modules)
     previous: Point | None = None
-    for size in sizes:
-        print(f"Measuring {shape} at {size:,} instructions{' with debug information' * debug}", file=sys.stderr)
-        spirv = shapes.build(shape, size, debug=debug)
-        optimizing = _measure("optimize", spirv, _OWN_SECONDS)
+    for size, spirv in modules.items():
+        optimizing = optimized[size]
         # spirv-val is quadratic on some shapes too, so it judges only the smallest.
         if previous is None and isinstance(optimizing, Cost):
             if fault := tools.validate(wavec.optimize(spirv, env=shapes.ENV), shapes.ENV):
@@ -71,9 +73,24 @@ def measure_curve(shape: str, debug: bool, sizes: Sequence[int], speedup_to_show
         if isinstance(optimizing, Cost) and (size <= shapes.USUAL_SIZE or _peer_may_finish(previous, size)):
             needed = math.ceil(_PEER_MARGIN * speedup_to_show * optimizing.seconds) + 1
             peer = _measure("peer", spirv, max(_PEER_SECONDS, needed))
-        compiling = _measure("compile", spirv, _OWN_SECONDS)
-        previous = Point(shape, debug, size, count_instructions(spirv), optimizing, compiling, peer)
+        previous = Point(shape, debug, size, count_instructions(spirv), optimizing, compiled[size], peer)
         yield previous
+
+
+def _measure_in_turn(job: str, modules: dict[int, bytes]) -> dict[int, Cost | Stopped]:
+    """A shared machine's speed drifts, so the sizes take turns. The longest jobs average that out in one run."""
+    runs: dict[int, list[Cost | Stopped]] = {size: [] for size in modules}
+    for number in range(_ROUNDS):
+        for size, spirv in modules.items():
+            if size <= shapes.USUAL_SIZE or number == _ROUNDS // 2:
+                runs[size].append(_measure(job, spirv, _OWN_SECONDS))
+    return {size: _pooled(costs) for size, costs in runs.items()}
+
+
+def _pooled(runs: Sequence[Cost | Stopped]) -> Cost | Stopped:
+    if stopped := [run for run in runs if isinstance(run, Stopped)]:
+        return stopped[0]
+    return replace(max(runs, key=lambda run: run.peak_megabytes), times=[run.seconds for run in runs])
 
 
 def _peer_may_finish(previous: Point | None, size: int) -> bool:
