@@ -84,7 +84,7 @@ clean:
 	@touch $@
 
 .build/wheel: .build/builder-ready .build/sources setup.py
-	@echo "==> Compiling wavec to C and building the wheel (about 3 minutes on two cores when the compiler's source is new)"
+	@echo "==> Compiling wavec to C and building the wheel (2 to 3 minutes on two cores when the compiler's source is new)"
 	@rm -rf .build/dist
 	@$(BUILDER_PIP) wheel --no-deps --no-build-isolation --wheel-dir .build/dist .
 	@touch $@
