@@ -1,5 +1,6 @@
 """What scripts may rely on. Names can be added here, but never removed or changed."""
 
+import inspect
 from argparse import _SubParsersAction
 from dataclasses import fields
 
@@ -7,10 +8,12 @@ import pytest
 from typer.main import get_command
 
 import wavec
+import wavemill as package
 from wavec.cli.arguments import build_parser
 from wavemill import records
 from wavemill.api.app import create_app
 from wavemill.cli.commands import app as wavemill
+from wavemill.client.public import Client, RunOptions
 from wavemill_workers.cli import app as worker
 
 LIMITS = "--concurrency -j --timeout --memory-limit"
@@ -18,9 +21,10 @@ BATCH = f"""
     paths --project --commit --json --env --target-env --env-for --target --passes --verify --no-verify --profile-memory
     --relax-block-layout --uniform-buffer-standard-layout --scalar-block-layout --workgroup-scalar-block-layout
     --skip-block-layout --allow-localsizeid --remarks --branch --base-branch --ancestor --toolchain {LIMITS}
+    -I -D -x -fshader-stage --shader-stage -fentry-point --entry-point --config --max-unpacked
 """
 GATE = f"""
-    {BATCH} --server --wait --base --head --base-toolchain --config --format --report --allow-missing-baseline --strict
+    {BATCH} --server --wait --base --head --base-toolchain --format --report --html --allow-missing-baseline --strict
 """
 TOOLCHAIN_FLAGS = {"add": "toolchain --server", "list": "--server", "pull": "ids --server"}
 TOKEN_FLAGS = {"create": "name --role --project", "list": "--json", "revoke": "token_id"}
@@ -28,6 +32,7 @@ FLAGS = {
     "run": f"{BATCH} -o --output",
     "submit": f"{BATCH} --server --wait --idempotency-key",
     "cancel": "run_id --server",
+    "inputs": "run_id -o --output --name --server",
     "fetch": "-o --output --server --project --commit --run --target --wait --json",
     "serve": f"--host --port {LIMITS}",
     "migrate": "",
@@ -37,6 +42,7 @@ FLAGS = {
     "accept": "comparison --reason --metric --pass --shader --server",
     "history": "--server --project --branch --limit --json",
     "toolchain": "",
+    "token": "",
 }
 ENVIRONMENT = """
     --env --target-env --relax-block-layout --uniform-buffer-standard-layout --scalar-block-layout
@@ -76,6 +82,12 @@ ROUTES = {
     "GET /api/v1/runs/{run_id}/outputs": "target cursor limit",
     "GET /api/v1/runs/{run_id}/findings": "job_id target code level cursor limit",
     "GET /api/v1/runs/{run_id}/remarks": "job_id target pass_name applied cursor limit",
+    "POST /api/v1/archives": """
+        project commit branch ancestor toolchain env target passes verify profile_memory remarks include define stage
+        entry_point
+    """,
+    "GET /api/v1/runs/{run_id}/permutations": "cursor limit",
+    "GET /api/v1/runs/{run_id}/jobs/{job_id}/input": "",
     "POST /api/v1/toolchains": "name flag",
     "GET /api/v1/toolchains": "cursor limit",
     "GET /api/v1/toolchains/{toolchain_id}": "",
@@ -94,7 +106,17 @@ ROUTES = {
 FIELDS = {
     "RunRequest": """
         modules rejected project commit branch ancestors toolchain env targets passes verify profile_memory remarks
+        sources skipped notes
     """,
+    "SourceRef": """
+        name digest env path language stage entry_point includes include_folders defines matrix constants exclude
+    """,
+    "SkippedFiles": "reason count example failed",
+    "JobSource": "name digest permutation front_end cached",
+    "SourceTotals": "files jobs compiled modules front_ends",
+    "PermutationReport": "name target permutations failed outputs axes",
+    "AxisCost": "name kind first_value changes_nothing values",
+    "ValueCost": "value pairs seconds front_end_seconds vgprs sgprs occupancy cycles",
     "ModuleRef": "name digest env",
     "RejectedFile": "name reason",
     "Run": """
@@ -104,7 +126,7 @@ FIELDS = {
     "Counts": "total ok failed compiled cached",
     "Job": """
         id name status cached env target input_digest input_bytes output_name output_digest output_bytes failure seconds
-        verify_seconds peak_resident_bytes phases stats_target entry_points lint compiler_build worker
+        verify_seconds peak_resident_bytes phases stats_target entry_points lint compiler_build worker source
     """,
     "Failure": "kind message phase diagnostics reproduce",
     "Diagnostic": "code message vuid offset instruction source_file source_line",
@@ -116,7 +138,7 @@ FIELDS = {
     """,
     "Summary": """
         seconds verify_seconds input_bytes output_bytes phases slowest_shaders verdicts reasons lowest_occupancy
-        most_spills lint targets
+        most_spills lint targets sources skipped notes
     """,
     "Lint": "warnings notes unchecked error seconds",
     "Finding": "job_id name target code level message offset instruction source_file source_line causes",
@@ -136,7 +158,7 @@ FIELDS = {
     "Threshold": "percent amount",
     "TimePolicy": "enabled total_percent pass_percent shader_percent shader_pass_percent max_rounds",
     "AcceptRequest": "reason metric phase shader",
-    "Comparison": "id state gate base head shaders regressions metrics times measurement notes policy created_at",
+    "Comparison": "id state gate base head shaders regressions metrics times measurement notes policy created_at url",
     "ComparisonRef": "id state base_run_id head_run_id created_at",
     "Gate": "outcome headline reproduce",
     "ShaderCounts": "shared edited added missing fixed still_failing",
@@ -151,14 +173,39 @@ FIELDS = {
     "HistoryPoint": "run_id commit created_at fresh hosts levels",
     "ChangePoint": "phase kind run_id commit since_commit ratio",
     "Outlier": "shader target phase seconds expected_seconds",
-    "Limits": "module_mib request_mib modules_per_run queued_jobs",
+    "Limits": "module_mib request_mib modules_per_run queued_jobs unpacked_mib",
     "Digests": "digests",
     "Upload": "modules",
     "OutputFile": "name target data",
     "Project": "name",
     "Page_Job_": "items next_cursor",
     "Problem": "detail",
+    "Health": "status",
 }
+METHODS = {
+    "__init__": "server token project concurrency timeout memory_limit_mib",
+    "close": "",
+    **dict.fromkeys(["submit", "run"], "paths"),
+    **dict.fromkeys(["cancel", "get_run", "summary", "findings", "remarks", "permutations"], "run"),
+    "wait": "run timeout",
+    "find_run": "commit",
+    "jobs": "run status",
+    "input": "run job",
+    "outputs": "run target",
+    "fetch": "run folder target",
+    "compare": "head base config",
+    "accept": "comparison reason metric phase shader",
+    "history": "branch limit",
+    "add_toolchain": "toolchain",
+}
+OPTIONS = """
+    commit branch base_branch ancestors toolchain env env_for targets passes verify remarks profile_memory include
+    defines stage entry_point language config max_unpacked_mib idempotency_key
+"""
+NAMES = """
+    Client Comparison Finding History Job Output PermutationReport Remark Run Summary
+    WavemillError RequestError NotFoundError ForbiddenError UnavailableError
+"""
 
 
 @pytest.fixture(scope="module")
@@ -167,8 +214,7 @@ def openapi():
 
 
 def assert_kept(pinned, present):
-    for name, words in pinned.items():
-        assert set(words.split()) <= present[name], name
+    assert present == {name: set(words.split()) for name, words in pinned.items()}
 
 
 def flags_of(command):
@@ -202,6 +248,17 @@ def test_fields_of_requests_and_answers(openapi):
     schemas = openapi["components"]["schemas"]
     assert_kept(FIELDS, {name: set(schemas[name]["properties"]) for name in FIELDS})
     assert schemas["RunRequest"]["required"] == ["modules"]
+
+
+def test_the_python_client():
+    methods = {name: method for name, method in vars(Client).items() if inspect.isfunction(method)}
+    arguments = {
+        name: set(inspect.signature(method).parameters) - {"self", "options"} for name, method in methods.items()
+    }
+    assert_kept(METHODS, {name: found for name, found in arguments.items() if name == "__init__" or name[0] != "_"})
+    assert set(RunOptions.__annotations__) == set(OPTIONS.split())
+    assert set(package.__all__) == set(NAMES.split())
+    assert all(getattr(package, name).__name__ == name for name in NAMES.split())
 
 
 def test_every_statistic_of_the_compiler_is_stored():

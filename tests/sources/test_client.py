@@ -1,6 +1,5 @@
-"""`wavemill.Client`, and the names that sources added to the public surface."""
+"""`wavemill.Client`, and the options that it shares with the command."""
 
-import inspect
 import subprocess
 import sys
 
@@ -10,80 +9,9 @@ from typer.main import get_command
 import wavec
 import wavemill
 from tests.service.helpers import DIVERGENT_BARRIERS, read_files, write_files
-from tests.service.test_public_surface import assert_kept, flags_of
 from tests.sources.helpers import as_bytes, compute
-from wavemill.api.app import create_app
 from wavemill.cli.commands import app
 from wavemill.client.batch import parse_defines
-from wavemill.client.public import RunOptions
-
-SOURCE_FLAGS = "-I -D -x -fshader-stage --shader-stage -fentry-point --entry-point --config --max-unpacked"
-FLAGS = {
-    **dict.fromkeys(["run", "submit", "gate", "compare"], SOURCE_FLAGS),
-    "inputs": "run_id -o --output --name --server",
-}
-ROUTES = {
-    "POST /api/v1/archives": """
-        project commit branch ancestor toolchain env target passes verify profile_memory remarks include define stage
-        entry_point
-    """,
-    "GET /api/v1/runs/{run_id}/permutations": "cursor limit",
-    "GET /api/v1/runs/{run_id}/jobs/{job_id}/input": "",
-}
-FIELDS = {
-    "RunRequest": "sources skipped notes",
-    "SourceRef": """
-        name digest env path language stage entry_point includes include_folders defines matrix constants exclude
-    """,
-    "SkippedFiles": "reason count example failed",
-    "Job": "source",
-    "JobSource": "name digest permutation front_end cached",
-    "Summary": "sources skipped notes",
-    "SourceTotals": "files jobs compiled modules front_ends",
-    "PermutationReport": "name target permutations failed outputs axes",
-    "AxisCost": "name kind first_value changes_nothing values",
-    "ValueCost": "value pairs seconds front_end_seconds vgprs sgprs occupancy cycles",
-    "Limits": "unpacked_mib",
-}
-METHODS = {
-    "__init__": "server token project concurrency timeout memory_limit_mib",
-    "close": "",
-    **dict.fromkeys(["submit", "run"], "paths"),
-    **dict.fromkeys(["cancel", "get_run", "summary", "findings", "remarks", "permutations"], "run"),
-    "wait": "run timeout",
-    "find_run": "commit",
-    "jobs": "run status",
-    "input": "run job",
-    "outputs": "run target",
-    "fetch": "run folder target",
-    "compare": "head base config",
-    "accept": "comparison reason metric phase shader",
-    "history": "branch limit",
-    "add_toolchain": "toolchain",
-}
-OPTIONS = """
-    commit branch base_branch ancestors toolchain env env_for targets passes verify remarks profile_memory include
-    defines stage entry_point language config max_unpacked_mib idempotency_key
-"""
-NAMES = """
-    Client Comparison Finding History Job Output PermutationReport Remark Run Summary
-    WavemillError RequestError NotFoundError ForbiddenError UnavailableError
-"""
-
-
-def test_public_names_are_kept():
-    assert_kept(FLAGS, {name: flags_of(command) for name, command in get_command(app).commands.items()})
-    openapi = create_app(database=None, dispatcher=None).openapi()
-    routes = {
-        f"{method.upper()} {path}": {item["name"] for item in route.get("parameters", ())}
-        for path, methods in openapi["paths"].items()
-        for method, route in methods.items()
-    }
-    assert_kept(ROUTES, routes)
-    assert_kept(FIELDS, {name: set(openapi["components"]["schemas"][name]["properties"]) for name in FIELDS})
-    assert_kept(METHODS, {name: set(inspect.signature(getattr(wavemill.Client, name)).parameters) for name in METHODS})
-    assert set(OPTIONS.split()) <= set(RunOptions.__annotations__)
-    assert all(getattr(wavemill, name).__name__ == name for name in NAMES.split())
 
 
 def test_options_are_spelled_as_in_glslc():
