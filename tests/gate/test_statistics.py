@@ -126,3 +126,11 @@ def test_an_outlier_is_slow_for_its_size_and_not_just_large():
     for name, size, adce in jobs:
         search.add([name], None, ["total", "adce"], np.array([[adce + size * 2e-5, adce]]), np.array([[size, size]]))
     assert [(found.shader, found.phase) for found in search.outliers()] == [("odd", "adce")]
+
+
+def test_the_fixed_cost_on_tiny_shaders_hides_no_outlier():
+    jobs = [(f"s{n}", 10, 4e-4) for n in range(30)] + [("plain", 1000, 0.0103), ("odd", 1000, 0.1)]
+    search = OutlierSearch(len(jobs))
+    for name, size, adce in jobs:
+        search.add([name], None, ["total", "adce"], np.array([[2 * adce, adce]]), np.array([[size, size]]))
+    assert [found.shader for found in search.outliers()] == ["odd"]

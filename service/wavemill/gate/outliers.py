@@ -12,6 +12,7 @@ from wavemill.gate.records import Outlier
 _FACTOR = 5
 _SHARE = 0.2
 _SECONDS = 0.002
+_START_INSTRUCTIONS = 30  # About what it costs to start a pass. Tiny shaders would otherwise set the usual rate.
 _MIN_PEERS = 10
 _MAX_PEERS = 20_000
 _MAX_SUSPECTS = 500
@@ -34,7 +35,8 @@ class OutlierSearch:
         self, names: Sequence[str], target: str | None, phases: Sequence[str], seconds: Floats, sizes: Floats
     ) -> None:
         """The matrices are by shader and phase. The first phase is the whole compile."""
-        rates = seconds / np.maximum(sizes, 1)
+        sizes = sizes + _START_INSTRUCTIONS
+        rates = seconds / sizes
         matters = seconds >= np.maximum(_SHARE * seconds[:, :1], _SECONDS)
         peers = rates[-self._seen % self._stride :: self._stride].copy()
         self._seen += len(names)
