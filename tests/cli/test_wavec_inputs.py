@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import wavec
+from support.caps import capped_with_imports
 from wavec.inputs import load_module
 
 LFS = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 836\n"
@@ -36,6 +37,7 @@ def big_endian(spirv):
     ],
     ids=range(6),
 )
+@capped_with_imports()
 def test_another_kind_of_file_is_named(run, name, data, what):
     Path(name).write_bytes(data)
     result = run("opt", name, "-o", "out.spv", stdin=data)

@@ -1,14 +1,11 @@
 import itertools
-import time
-import tracemalloc
 
 import pytest
 
+from support.caps import MIB, capped
 from wavemill import containers
 from wavemill.containers import fossilize, tar_archive, zip_archive  # noqa: F401  (so that imports are not measured)
 from wavemill.text import check_module_name
-
-MIB = 1 << 20
 
 
 @pytest.fixture
@@ -22,15 +19,10 @@ def unpack(tmp_path):
         folder.mkdir(parents=True)
         (home / name).write_bytes(data)
         limits = {"max_file_bytes": MIB, "max_total_bytes": 8 * MIB, "max_files": 100} | limits
-        started = time.process_time()
-        tracemalloc.start()
         try:
-            result = containers.unpack(str(home / name), str(folder), **limits)
+            with capped(max_memory):
+                result = containers.unpack(str(home / name), str(folder), **limits)
         finally:
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-            assert peak < max_memory
-            assert time.process_time() - started < 5
             assert {*home.iterdir(), *folder.parent.iterdir()} == {home / name, folder.parent, folder}
         assert not any(path.is_symlink() for path in folder.rglob("*"))
         files = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if not path.is_dir()}

@@ -1,13 +1,12 @@
 """One request that makes a run of an archive, and what the summary says of the files that it skipped."""
 
 import tarfile
-import time
-import tracemalloc
 from base64 import b64encode
 
 import pytest
 
 import wavec
+from support.caps import capped, capped_with_imports
 from support.containers import foz_entry, foz_of, foz_payload, tar_member, zip_of
 from tests.service.helpers import assembly, wavemill
 from tests.sources.helpers import Service, compute, failures
@@ -31,6 +30,7 @@ MIXED = b"".join(
 )
 
 
+@capped_with_imports()
 def test_rejected_files_stop_nothing_and_are_counted(service):
     jobs = service.run(MIXED)
     assert jobs.keys() - failures(jobs).keys() == {"good.spv", "game.foz/0000000000000001.spv"}
@@ -81,15 +81,9 @@ def test_refusals_are_quick_and_small(service, archive, status, words):
     limited = Service(service.database, service.sandbox, Limits(unpacked_mib=4, modules_per_run=1000))
     limited.post({"wavemill.toml": "", "a.frag": ""})  # So that imports are not measured.
     body = archive if isinstance(archive, bytes) else zip_of(archive.items())
-    started = time.process_time()
-    tracemalloc.start()
-    try:
+    with capped():
         answer = limited.post(body)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
     assert (answer.status_code, words in answer.text) == (status, True), answer.text
-    assert peak < 16 * MIB and time.process_time() - started < 5
 
 
 def test_the_databases_in_an_archive_share_its_limit(service):

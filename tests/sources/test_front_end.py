@@ -11,6 +11,7 @@ import pytest
 
 import wavec
 from support import tools
+from support.caps import capped_with_imports
 from tests.service.helpers import assembly
 from tests.sources.helpers import Service, as_bytes, compute, failures
 from wavemill.limits import JobLimits
@@ -93,6 +94,7 @@ def test_files_as_editors_save_them_give_the_same_module(service):
     assert project("é", str, lambda name, text: text.encode("utf-8" if name.endswith("asm") else "latin-1")) == plain
 
 
+@capped_with_imports()
 def test_no_include_reads_a_file_outside_the_submission(service, tmp_path):
     (secret := tmp_path / "secret.h").write_text("#error LEAKED\n")
     climb = "../" * 30 + str(secret)[1:]
@@ -128,6 +130,7 @@ def test_the_front_end_sees_no_include_but_ours(tmp_path):
         assert not re.search(r'\binclude\b(?! "wm0\.(src|guard)")', staged), text
 
 
+@capped_with_imports()
 def test_cycles_depth_and_includes_that_are_never_reached(service):
     chain = {f"{depth}.h": f'#include "{depth + 1}.h"' for depth in range(1, MAX_INCLUDE_DEPTH + 1)}
     jobs = service.run(

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 import wavec
 from support import tools
+from support.caps import capped_with_imports
 from tests.service.helpers import assembly
 from tests.sources.helpers import Service, compute, failures
 from wavemill.errors import RequestError
@@ -57,6 +58,7 @@ def test_names_depend_only_on_the_values():
         ({"matrix": {"A": [1]}, "exclude": [{"A": 1}]}, "leave no permutation"),
     ],
 )
+@capped_with_imports()
 def test_refusals(options, words):
     with pytest.raises(RequestError, match=words):
         names(**options)

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from support.caps import capped_with_imports
 from support.containers import tar_of, zip_of
 from tests.service.helpers import EXAMPLES, write_files
 from tests.sources.helpers import as_bytes, compute
@@ -69,6 +70,7 @@ def test_what_is_a_job_and_what_is_not(find):
     }
 
 
+@capped_with_imports()
 def test_includes_come_only_from_the_submission(find, workplace):
     text = '#include "../outside/a.h"\n#include "link.h"\n#include <b.h>\n#include "Sub/CAFE\u0301.h"'
     files = {"in/a.comp": compute("", text), "in/sub/café.h": "", "outside/a.h": "", "outside/b.h": ""}
@@ -122,6 +124,7 @@ def test_tables_apply_in_order_and_under_the_command_line(find):
         ("[[shader]]\npath = 'a.comp'\nexclude = [{ A = 1 }]", "a.comp: an exclusion names 'A'"),
     ],
 )
+@capped_with_imports()
 def test_a_fault_in_the_configuration_names_the_file_and_the_key(find, text, words):
     with pytest.raises(RequestError, match=rf"wavemill\.toml: .*{re.escape(words)}"):
         find({"wavemill.toml": text, "a.comp": compute()})
