@@ -92,7 +92,8 @@ class RunRequest(Strict):
     """A batch to compile. `passes` is null for `-O`, and empty for no pass. With no target, output is portable.
 
     A target is a built-in name or a definition, never a path. Each module is compiled for each target.
-    `ancestors` are the commits that may give its baseline, nearest first. `toolchain` is the id of a registered one.
+    `ancestors` are the commits that may give its baseline, nearest first; with `baseline_branches`, only their runs on
+    those branches may. `edits` is any text that stands for uncommitted edits. `toolchain` is a registered one's id.
     """
 
     modules: list[ModuleRef]
@@ -101,6 +102,8 @@ class RunRequest(Strict):
     commit: str = DEFAULT_COMMIT
     branch: str | None = None
     ancestors: list[str] = field(default_factory=list)
+    baseline_branches: list[str] = field(default_factory=list)
+    edits: str | None = None
     toolchain: str | None = None
     env: str | None = None
     targets: list[str | TargetDefinition] = field(default_factory=list)
@@ -127,13 +130,18 @@ class Counts:
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """`targets` has every name, and `target_definitions` has in full those that are not built in."""
+    """`targets` has every name, and `target_definitions` has in full those that are not built in.
+
+    With `edits` it is of uncommitted edits to `commit`, and never stands for that commit.
+    """
 
     id: int
     project: str
     commit: str
     branch: str | None
     ancestors: list[str]
+    baseline_branches: list[str]
+    edits: str | None
     toolchain: str | None
     env: str | None
     targets: list[str]
@@ -229,12 +237,16 @@ class Stats:
 
 @dataclass(frozen=True, kw_only=True)
 class EntryPoint:
-    """`stats_error` says why there are no `stats`. From `verdict` on, all is null without verification."""
+    """`stats_error` says why there are no `stats`. From `verdict` on, all is null without verification.
+
+    With a `required_subgroup_size`, the output is right only in a pipeline that sets `requiredSubgroupSize` to it.
+    """
 
     name: str
     stage: str
     stats: Stats | None
     stats_error: str | None
+    required_subgroup_size: int | None
     verdict: Verdict | None
     reason: str | None
     coverage: float | None
@@ -420,6 +432,16 @@ class TargetTotals:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RequiredSubgroupSize:
+    """So many entry points are right only at this `size`. `example` is the name of one's module."""
+
+    target: str | None
+    size: int
+    count: int
+    example: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class SourceTotals:
     """`compiled` counts the times that a front end ran, and `modules` the different modules that the jobs got."""
 
@@ -486,6 +508,7 @@ class Summary:
     most_spills: list[CostlyEntryPoint]
     lint: LintTotals
     targets: list[TargetTotals]
+    required_subgroup_sizes: list[RequiredSubgroupSize]
     sources: SourceTotals | None = None
     skipped: list[SkippedFiles] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

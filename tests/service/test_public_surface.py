@@ -106,7 +106,7 @@ ROUTES = {
 FIELDS = {
     "RunRequest": """
         modules rejected project commit branch ancestors toolchain env targets passes verify profile_memory remarks
-        sources skipped notes
+        sources skipped notes baseline_branches edits
     """,
     "SourceRef": """
         name digest env path language stage entry_point includes include_folders defines matrix constants exclude
@@ -121,7 +121,7 @@ FIELDS = {
     "RejectedFile": "name reason",
     "Run": """
         id project commit env targets target_definitions passes verify profile_memory remarks state counts created_at
-        finished_at branch ancestors toolchain
+        finished_at branch ancestors toolchain baseline_branches edits
     """,
     "Counts": "total ok failed compiled cached",
     "Job": """
@@ -131,14 +131,15 @@ FIELDS = {
     "Failure": "kind message phase diagnostics reproduce",
     "Diagnostic": "code message vuid offset instruction source_file source_line",
     "Phase": "name seconds instructions_in instructions_out live_blocks peak_bytes",
-    "EntryPoint": "name stage stats stats_error verdict reason coverage guilty_pass",
+    "EntryPoint": "name stage stats stats_error verdict reason coverage guilty_pass required_subgroup_size",
+    "RequiredSubgroupSize": "target size count example",
     "Stats": """
         sgprs vgprs spilled_sgprs spilled_vgprs scratch_bytes lds_bytes occupancy instructions valu salu smem vmem lds
         branch loops uniform_branches divergent_branches cycles
     """,
     "Summary": """
         seconds verify_seconds input_bytes output_bytes phases slowest_shaders verdicts reasons lowest_occupancy
-        most_spills lint targets sources skipped notes
+        most_spills lint targets sources skipped notes required_subgroup_sizes
     """,
     "Lint": "warnings notes unchecked error seconds",
     "Finding": "job_id name target code level message offset instruction source_file source_line causes",

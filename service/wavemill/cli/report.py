@@ -15,7 +15,7 @@ from pathlib import Path
 
 from wavemill.cli import EXIT_CANNOT_RUN, EXIT_SHADER_FAILED
 from wavemill.cli.progress import note
-from wavemill.cli.summary import permutation_lines, skipped_lines, summary_lines, total_lines
+from wavemill.cli.summary import permutation_lines, skipped_lines, subgroup_size_lines, summary_lines, total_lines
 from wavemill.client.backend import Backend, all_items
 from wavemill.client.outputs import Written
 from wavemill.client.reading import InputFile
@@ -125,7 +125,8 @@ class Report:
 
     def _lines(self, elapsed: float | None, with_summary: bool) -> Iterator[str]:
         run, counts, server = self._run, self._run.counts, self._backend.server
-        title = f"Run {run.id} (project {run.project}, commit {run.commit})"
+        edited = " with uncommitted edits" if run.edits else ""
+        title = f"Run {run.id} (project {run.project}, commit {run.commit}{edited})"
         uploaded = f"{self._uploaded:,} uploaded, " if server else ""
         if not self._with_results:
             yield f"{title} is submitted: {_size_of(run)}, {uploaded}{counts.cached:,} cached."
@@ -155,6 +156,8 @@ class Report:
         )
         if summary:
             yield from total_lines(summary, some_cached=counts.cached > 0)
+        elif self._folder is not None:
+            yield from subgroup_size_lines(self._backend.summarize(run.id), self._only_targets)
         if self._folder is not None:
             subfolders = ", in a folder for each target" * (len(self._only_targets or run.targets) > 1)
             yield f"Wrote {_modules(self._written.count)} to {self._folder}{subfolders}"

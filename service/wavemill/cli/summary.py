@@ -140,6 +140,7 @@ def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
         yield f"Sources: {sources.files:,}, as {_count(sources.jobs, 'job')} with {modules}{ran}"
     if verdicts := [f"{count:,} {verdict}" for verdict, count in vars(summary.verdicts).items() if count]:
         yield f"Entry points: {', '.join(verdicts)}"
+    yield from subgroup_size_lines(summary)
     if summary.phases or summary.lint.rules or summary.lint.errors:
         yield _lint(summary.lint)
     if summary.phases:
@@ -148,6 +149,18 @@ def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
             f"{_size(summary.input_bytes)} in, {_size(summary.output_bytes)} out; "
             f"CPU time {_duration(summary.seconds)} to compile{verifying}, {_duration(summary.lint.seconds)} to lint"
             f"{' (cached jobs included)' * some_cached}"
+        )
+
+
+def subgroup_size_lines(summary: Summary, only_targets: Sequence[str] = ()) -> Iterator[str]:
+    for needed in summary.required_subgroup_sizes:
+        if only_targets and needed.target not in only_targets:
+            continue
+        on_target = f" for {needed.target}" if needed.target else ""
+        examples = needed.example if needed.count == 1 else f"{needed.example}, ...; --json marks each"
+        yield (
+            f"Set requiredSubgroupSize to {needed.size} in the pipelines of {_count(needed.count, 'entry point')}"
+            f"{on_target}: the output is right only at that subgroup size ({examples})"
         )
 
 

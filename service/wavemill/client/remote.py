@@ -13,10 +13,10 @@ from pydantic_core import to_json
 from wavemill.api.messages import Digests, OutputFile, Upload
 from wavemill.client.connection import Connection
 from wavemill.digests import digest_of
-from wavemill.errors import NotFoundError, TooLargeError
+from wavemill.errors import TooLargeError
 from wavemill.gate.policy import AcceptRequest
 from wavemill.gate.records import Comparison, ComparisonRequest, History
-from wavemill.limits import DEFAULT_LIMITS, MAX_PAGE_ITEMS, MIB, JobLimits, Limits
+from wavemill.limits import MAX_PAGE_ITEMS, MIB, JobLimits, Limits
 from wavemill.records import (
     Finding,
     Job,
@@ -32,8 +32,6 @@ from wavemill.records import (
 )
 
 Answer = TypeVar("Answer")
-
-_NEWER_FIELDS = ("sources", "skipped", "notes")
 
 _LIMITS = TypeAdapter(Limits)
 _DIGESTS = TypeAdapter(Digests)
@@ -61,10 +59,7 @@ class RemoteBackend:
 
     @cached_property
     def limits(self) -> Limits:
-        try:
-            return self._connection.request("GET", "limits", _LIMITS)
-        except NotFoundError:  # An older server.
-            return DEFAULT_LIMITS
+        return self._connection.request("GET", "limits", _LIMITS)
 
     def missing_modules(self, digests: Sequence[str]) -> list[str]:
         return self._post("modules/missing", Digests(digests=list(digests)), _DIGESTS).digests
@@ -80,9 +75,7 @@ class RemoteBackend:
             self.add_modules(modules[len(modules) // 2 :])
 
     def create_run(self, request: RunRequest, idempotency_key: str | None = None) -> Run:
-        # An older server refuses these fields even when they are empty.
-        body = {name: value for name, value in vars(request).items() if value or name not in _NEWER_FIELDS}
-        return self._post("runs", body, _RUN, idempotency_key)
+        return self._post("runs", request, _RUN, idempotency_key)
 
     def cancel_run(self, run_id: int) -> Run:
         return self._connection.request("POST", f"runs/{run_id}/cancel", _RUN)

@@ -17,7 +17,16 @@ from wavemill.text import storable
 
 _MAX_TEXT_LENGTH = 8000
 _MAX_BIGINT = 2**63 - 1
-_ENTRY_FIELDS = ("name", "stage", "stats_error", "verdict", "reason", "coverage", "guilty_pass")
+_ENTRY_FIELDS = (
+    "name",
+    "stage",
+    "stats_error",
+    "required_subgroup_size",
+    "verdict",
+    "reason",
+    "coverage",
+    "guilty_pass",
+)
 _PHASE_FIGURES = ("seconds", "instructions_in", "instructions_out", "live_blocks", "peak_bytes")
 
 

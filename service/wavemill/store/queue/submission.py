@@ -131,12 +131,14 @@ def _add_run(
 def _check(request: RunRequest, sources: SourceJobs, target_count: int, limits: Limits) -> None:
     check_label("project", request.project)
     check_label("commit", request.commit)
-    if request.branch is not None:
-        check_label("branch", request.branch)
-    if len(request.ancestors) > MAX_ANCESTORS:
-        raise TooLargeError(f"{len(request.ancestors):,} ancestors are more than the limit of {MAX_ANCESTORS}")
-    for ancestor in request.ancestors:
-        check_label("ancestor", ancestor)
+    for what, label in (("branch", request.branch), ("name of the edits", request.edits)):
+        if label is not None:
+            check_label(what, label)
+    for what, labels in (("ancestor", request.ancestors), ("baseline branch name", request.baseline_branches)):
+        if len(labels) > MAX_ANCESTORS:
+            raise TooLargeError(f"{len(labels):,} {what}s are more than the limit of {MAX_ANCESTORS}")
+        for label in labels:
+            check_label(what, label)
     if request.toolchain is None:  # Another compiler may have other passes.
         check_pass_list(request.passes)
     else:
@@ -202,6 +204,8 @@ def _insert_run(
         commit=request.commit,
         branch=request.branch,
         ancestors=request.ancestors,
+        baseline_branches=request.baseline_branches or None,
+        edits=request.edits,
         toolchain=request.toolchain,
         env=canonical_env(request.env),
         targets=list(definitions),

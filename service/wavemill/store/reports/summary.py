@@ -11,6 +11,7 @@ from wavemill.records import (
     CommonReason,
     CostlyEntryPoint,
     PhaseTotal,
+    RequiredSubgroupSize,
     SlowShader,
     Summary,
     TargetTotals,
@@ -73,6 +74,7 @@ def summarize(database: Database, run_id: int) -> Summary:
             lowest_occupancy += _costliest(connection, run_id, measured, entry.occupancy, -entry.vgprs)
         most_spills = _costliest(connection, run_id, spills > 0, -entry.spilled_vgprs, -entry.spilled_sgprs)
         lint, by_target = lint_totals(connection, run_id), _target_totals(connection, run_id, targets)
+        subgroup_sizes = _required_subgroup_sizes(connection, run_id)
     return Summary(
         seconds=seconds,
         verify_seconds=verify_seconds,
@@ -92,7 +94,23 @@ def summarize(database: Database, run_id: int) -> Summary:
         most_spills=most_spills,
         lint=lint,
         targets=by_target,
+        required_subgroup_sizes=subgroup_sizes,
     )
+
+
+def _required_subgroup_sizes(connection: sa.Connection, run_id: int) -> list[RequiredSubgroupSize]:
+    size = entry_points.c.required_subgroup_size
+    query = (
+        sa.select(jobs.c.target, size, sa.func.count(), sa.func.min(jobs.c.name))
+        .select_from(_ENTRY_POINTS_OF_JOBS)
+        .where(jobs.c.run_id == run_id, jobs.c.status == "ok", size.is_not(None))
+        .group_by(jobs.c.target, size)
+        .order_by(jobs.c.target, size)
+    )
+    return [
+        RequiredSubgroupSize(target=target, size=lanes, count=count, example=name)
+        for target, lanes, count, name in connection.execute(query)
+    ]
 
 
 def _target_totals(connection: sa.Connection, run_id: int, targets: list[str | None]) -> list[TargetTotals]:

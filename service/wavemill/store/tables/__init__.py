@@ -21,7 +21,7 @@ from wavemill.store.tables.content import (
 from wavemill.store.tables.operations import chunks, counters, module_holds, tokens, workers
 from wavemill.store.tables.trends import gate_marks, trend_steps, trends
 
-REVISION = "0004"
+REVISION = "0005"
 
 __all__ = [
     "REVISION",

@@ -40,6 +40,8 @@ runs = sa.Table(
     sa.Column("request_digest", Digest),
     # A pruned run has lost its jobs. Its row stays for its trend, its comparisons and the metrics' counters.
     sa.Column("pruned_at", Timestamp),
+    sa.Column("edits", sa.Text),
+    sa.Column("baseline_branches", Json),
     sa.Index(None, "project_id", "id"),
     sa.Index(None, "project_id", "idempotency_key", unique=True),
     sqlite_autoincrement=True,
@@ -80,6 +82,7 @@ comparisons = sa.Table(
     sa.Column("measured", Json),
     sa.Column("created_at", Timestamp, nullable=False),
     sa.Column("idempotency_key", sa.Text),
+    sa.Column("is_gate", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index(None, "head_run_id", "idempotency_key", unique=True),
     sqlite_autoincrement=True,
 )
@@ -89,8 +92,9 @@ acceptances = sa.Table(
     metadata,
     sa.Column("id", Id, primary_key=True),
     sa.Column("project_id", sa.ForeignKey("projects.id"), nullable=False, index=True),
-    sa.Column("comparison_id", Id, nullable=False),  # No foreign key: an acceptance may outlive its comparison.
+    sa.Column("comparison_id", Id, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
     sa.Column("regressions", Json, nullable=False),
     sa.Column("created_at", Timestamp, nullable=False),
+    sa.Column("withdrawn_at", Timestamp),
 )

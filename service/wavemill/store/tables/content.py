@@ -93,6 +93,7 @@ entry_points = sa.Table(
     sa.Column("coverage", sa.Double),
     sa.Column("guilty_pass", sa.Text),
     *(sa.Column(name, sa.BigInteger) for name in STATS_COLUMNS),
+    sa.Column("required_subgroup_size", sa.Integer),
 )
 
 findings = sa.Table(

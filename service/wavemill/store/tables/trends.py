@@ -32,12 +32,12 @@ trend_steps = sa.Table(
     sa.Column("basis", sa.Text, nullable=False),
 )
 
-# A finished comparison's verdict, as it read when `acceptance_id` was its project's newest acceptance.
+# A finished comparison's verdict, as it read after so many acceptances and withdrawals in its project.
 gate_marks = sa.Table(
     "gate_marks",
     metadata,
     sa.Column("comparison_id", sa.ForeignKey("comparisons.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("outcome", sa.Text, nullable=False),
     sa.Column("headline", sa.Text, nullable=False),
-    sa.Column("acceptance_id", Id, nullable=False),
+    sa.Column("acceptance_changes", Id, nullable=False),
 )

@@ -24,7 +24,7 @@ _NEWEST_ACCEPTANCE = (
 )
 _IS_STALE = (comparisons.c.state == "finished") & (
     gate_marks.c.outcome.is_(None)
-    | ((gate_marks.c.outcome == "fail") & (gate_marks.c.acceptance_id != _NEWEST_ACCEPTANCE))
+    | ((gate_marks.c.outcome == "fail") & (gate_marks.c.acceptance_changes != _NEWEST_ACCEPTANCE))
 )
 
 
@@ -74,7 +74,7 @@ def mark_comparison(database: Database, comparison_id: int) -> None:
     mark = {
         "outcome": "accepted" if gate.outcome == "pass" and comparison.regressions else gate.outcome,
         "headline": gate.headline[:_HEADLINE_LENGTH] + "..." * (len(gate.headline) > _HEADLINE_LENGTH),
-        "acceptance_id": acceptance_id,
+        "acceptance_changes": acceptance_id,
     }
     with database.write() as connection:
         insert = upsert(connection, gate_marks).values(comparison_id=comparison_id, **mark)
