@@ -94,7 +94,7 @@ def simulate(
     counts = request.group_counts(groups)
     options = dispatch.user_options(max_steps, detect_races=False, count_transactions=False)
     job = Job(parse_environment(env), passes, named_target(target))
-    program = request.build_program(spirv, job, find_target(target), spec_constants or {}, entry_point)
+    program = request.build_program(spirv, job, spec_constants or {}, entry_point)
     inputs = request.build_inputs(program, counts, buffers, push_constants, addresses or {})
     return dispatch.final_buffers(machine.run(program, inputs, options), buffers)
 

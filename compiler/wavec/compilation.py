@@ -11,11 +11,14 @@ from wavec.backend.statistics import measure
 from wavec.driver import BUGS, Job, collector_paused, find_faults
 from wavec.errors import Error, InternalError
 from wavec.findings import Lint
+from wavec.ir.subgroup_size import RECORD_PREFIX
 from wavec.linting import lint_module
 from wavec.phases import PhaseRecorder, tracing_allocations
 from wavec.results import Compilation, EntryPoint
-from wavec.targets import DEFAULT_TARGET, Target
+from wavec.targets import Target
 from wavec.verification import Verification
+
+_SIZE_RECORD = RECORD_PREFIX.encode()
 
 
 def compile_module(
@@ -26,10 +29,10 @@ def compile_module(
     profile_memory: bool,
     on_phase: Callable[[str], None] | None,
 ) -> Compilation:
-    target = job.target or DEFAULT_TARGET
     with collector_paused(), tracing_allocations(profile_memory):
         recorder = job.recorder = PhaseRecorder(profile_memory, on_phase)
         output = job.run(spirv)
+        target = job.machine
         recorder.begin("select")
         programs = _select(output, target, job.entry_points)
         recorder.end(sum(len(program.code) for program in programs))
@@ -75,11 +78,13 @@ def assess_output(
 
     With `exact_output`, which gives the tool's output without inexact float rules, it is verified too.
     """
-    target = job.target or DEFAULT_TARGET
     on_phase("select")
     with collector_paused():
         job.recorder = PhaseRecorder(False, None)  # Only a job that is recorded lists the entry points.
         job.run(output)
+        if _SIZE_RECORD in source and _SIZE_RECORD not in output:
+            job.run(source)  # The tool has stripped the record, but the code depends on the size as before.
+        target = job.machine
         programs = _select(output, target, job.entry_points)
         entry_points = [_allocate(*pair) for pair in zip(job.entry_points, programs, strict=True)]
     verify_seconds = None

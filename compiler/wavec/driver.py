@@ -11,13 +11,14 @@ from wavec.environment import Environment
 from wavec.errors import InternalError, InvalidModuleError
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
+from wavec.ir.subgroup_size import check_target, required_size
 from wavec.ir.summary import count_instructions, entry_points_of
 from wavec.ir.writer import write
 from wavec.passes.context import PassContext
 from wavec.passes.indexes import unsign_negative_indexes
 from wavec.passes.pipeline import plan
 from wavec.passes.registry import Step
-from wavec.targets import Target
+from wavec.targets import DEFAULT_TARGET, Target
 from wavec.validate.validator import check_module
 
 if TYPE_CHECKING:
@@ -85,7 +86,8 @@ class Job:
         self.validate_each_pass = False
         self.exact_floats = False
         self.after_pass: Callable[[str, bytes], None] | None = None
-        self.entry_points: tuple[EntryPoint, ...] = ()
+        self.machine = target or DEFAULT_TARGET  # After `run`, the one on which to measure and simulate the output.
+        self.entry_points: tuple[EntryPoint, ...] = ()  # Listed if the job is recorded, or a subgroup size is required.
         self.remarks: tuple[Remark, ...] = ()
         self._phase = ""
 
@@ -117,11 +119,12 @@ class Job:
         self._begin("validate")
         if faults := check_module(module, self.environment):
             raise InvalidModuleError(faults)
-        if self.recorder is not None:
-            self.entry_points = entry_points_of(module)
+        if self.target is not None:
+            check_target(module, self.target)
         module.forget_input()
         self._end(module, changed=False)
         context = PassContext(module, self.target, self.exact_floats)
+        self.machine = context.machine
         if self.wants_remarks:
             from wavec.passes.remark_log import RemarkLog
 
@@ -133,6 +136,8 @@ class Job:
             self.remarks = context.remarks.remarks()
         self._begin("write")
         output = _write(context)
+        is_listed = self.recorder is not None or required_size(module) is not None
+        self.entry_points = entry_points_of(module) if is_listed else ()
         self._end(module, changed=False)
         return output
 

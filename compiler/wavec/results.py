@@ -34,6 +34,8 @@ class EntryPoint:
     stats_error: str | None = None
     """Why it cannot."""
     verification: Verification | None = None
+    required_subgroup_size: int | None = None
+    """What its pipeline must give as `requiredSubgroupSize`. None if the output is right at any size."""
 
     @property
     def verdict(self) -> Verdict | None:

@@ -136,6 +136,14 @@ TargetSpec = str | os.PathLike[str] | Target
 """A built-in name, the path of a TOML file, or the target itself."""
 
 
+def default_target(required_subgroup_size: int | None) -> Target:
+    """The machine that stands in where no target is named. It has the subgroup size that the module requires."""
+    size = required_subgroup_size or DEFAULT_TARGET.wave_size
+    return TARGETS.get(f"gfx10-wave{size}") or DEFAULT_TARGET._replace(
+        name=f"wave{size}", wave_size=size, lanes_per_cycle=min(size, 32), ballot_bits=max(size, 32)
+    )
+
+
 def named_target(spec: TargetSpec | None) -> Target | None:
     """The target that passes go by: None, for portable output, unless one is named."""
     return None if spec is None else find_target(spec)

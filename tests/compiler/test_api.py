@@ -41,7 +41,7 @@ def test_public_names():
         ("Verification", "verdict reason coverage guilty_pass"),
         ("Compilation", "spirv target phases entry_points seconds verify_seconds remarks lint"),
         ("Phase", "name seconds instructions_in instructions_out live_blocks peak_bytes"),
-        ("EntryPoint", "name stage stats stats_error verification"),
+        ("EntryPoint", "name stage stats stats_error verification required_subgroup_size"),
         ("Diagnostic", "code message vuid offset instruction source_file source_line"),
     ],
 )

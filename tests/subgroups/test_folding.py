@@ -32,22 +32,24 @@ def test_a_uniform_nan_is_not_all_equal():
             assert wavec.simulate(spirv, target=target, groups=1, **inputs)[0, 0][0] == (x == 2)
 
 
-def test_a_row_of_a_workgroup_is_uniform_only_on_a_target_whose_waves_it_fills():
-    spirv = shader("data[id] = subgroupMax(gl_LocalInvocationID.y);", "layout(local_size_y = 2) in;", size=32)
-    for target, stays in ((None, True), ("gfx9", True), ("gfx10-wave32", False)):
-        assert ("OpGroupNonUniformUMax" in tools.disassemble(wavec.optimize(spirv, target=target))) == stays
-
-
 def test_what_folding_makes_is_lowered_for_the_target():
     spirv = shader("data[id] = subgroupExclusiveAdd(3u);")
     found = wavec.simulate(spirv, target="simd8", groups=1, buffers={(0, 0): bytes(32)}, passes=["fold-subgroups"])
     assert list(found[0, 0][::4]) == list(range(0, 24, 3))
 
 
-def test_portable_output_does_not_assume_the_order_of_lanes():
-    spirv = shader("data[id] = subgroupMax(gl_LocalInvocationIndex - gl_SubgroupInvocationID);", size=64)
-    for target, stays in ((None, True), ("gfx9", False)):
-        assert ("OpGroupNonUniformUMax" in tools.disassemble(wavec.optimize(spirv, target=target))) == stays
+@pytest.mark.parametrize("target", [None, "gfx10-wave32"])
+@pytest.mark.parametrize(
+    "value",
+    [
+        "gl_LocalInvocationID.y",
+        "gl_LocalInvocationIndex - gl_SubgroupInvocationID",
+        "uint(gl_LocalInvocationIndex == gl_SubgroupInvocationID)",
+    ],
+)
+def test_no_output_assumes_which_invocations_form_a_subgroup(value, target):
+    spirv = shader(f"data[id] = subgroupMax({value});", "layout(local_size_y = 2) in;", size=32)
+    assert "OpGroupNonUniformUMax" in tools.disassemble(wavec.optimize(spirv, target=target))
 
 
 def test_a_value_from_before_a_traced_ray_is_not_uniform_after_it():

@@ -4,13 +4,13 @@ from wavec.driver import Job
 from wavec.environment import parse_environment
 from wavec.simulator import dispatch, machine, request
 from wavec.simulator.state import Options
-from wavec.targets import find_target, named_target
+from wavec.targets import named_target
 
 
 def simulated_cycles(spirv, *, target, passes=None, groups=1, buffers=None, push_constants=b"") -> int:
     """Summed over the waves. The arguments are those of `wavec.simulate`, and so are the errors."""
     job = Job(parse_environment(None), passes, named_target(target))
-    program = request.build_program(spirv, job, find_target(target), {}, None)
+    program = request.build_program(spirv, job, {}, None)
     inputs = request.build_inputs(program, request.group_counts(groups), buffers or {}, push_constants, {})
     outcome = machine.run(program, inputs, Options(count_transactions=False, count_cycles=True))
     dispatch.final_buffers(outcome, {})

@@ -32,5 +32,17 @@ def references(module: Module) -> tuple[list[Function], dict[Function, list[Inst
     return roots, inside
 
 
+def with_callers(module: Module, functions: set[Function]) -> set[Function]:
+    """These functions, and all from which one of them can be reached."""
+    found, pending = set(functions), list(functions)
+    while pending:
+        for user in pending.pop().definition.users():
+            block = user.block
+            if block is not None and block.function not in found and not is_debug(module, user):
+                found.add(block.function)
+                pending.append(block.function)
+    return found
+
+
 def functions_named_by(module: Module, inst: Inst) -> list[Function]:
     return [module.function_of[arg] for arg in inst.args if arg.op == op.Function]

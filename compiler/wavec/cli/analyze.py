@@ -7,13 +7,12 @@ from dataclasses import asdict
 from wavec.analysis_report import Line, Report
 from wavec.cli.failures import FINE
 from wavec.cli.files import STREAM, write_file
-from wavec.targets import find_target
+from wavec.targets import Target
 
 _RESULT_COLUMN = 12
 
 
-def show_analysis(arguments: Namespace, spirv: bytes) -> int:
-    target = find_target(arguments.target)
+def show_analysis(arguments: Namespace, spirv: bytes, target: Target) -> int:
     report = Report(spirv, target, arguments.scope, list_live=arguments.live)
     chains = [chain for name in arguments.why for chain in report.explain(name)]
     if arguments.json:

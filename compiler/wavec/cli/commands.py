@@ -9,7 +9,7 @@ from wavec.environment import Environment, parse_environment
 from wavec.errors import InvalidModuleError
 from wavec.inputs import decode_assembly
 from wavec.passes.pipeline import PIPELINE_NAME
-from wavec.targets import DEFAULT_TARGET, named_target
+from wavec.targets import default_target, named_target
 
 
 def optimize(arguments: Namespace) -> int:
@@ -71,7 +71,8 @@ def compile_module(arguments: Namespace) -> int:
     spirv = read_module(arguments.input, env)
     target = named_target(arguments.target)
     compilation = api.compile(spirv, target=target, env=env, passes=_passes(arguments), verify=arguments.verify)
-    return show_compilation(arguments, compilation, target or DEFAULT_TARGET)
+    size = max((entry_point.required_subgroup_size or 0 for entry_point in compilation.entry_points), default=0)
+    return show_compilation(arguments, compilation, target or default_target(size))
 
 
 def analyze(arguments: Namespace) -> int:
@@ -79,7 +80,8 @@ def analyze(arguments: Namespace) -> int:
 
     job = _job(arguments)
     with collector_paused():
-        return show_analysis(arguments, job.run(read_module(arguments.input, job.environment.canonical)))
+        spirv = job.run(read_module(arguments.input, job.environment.canonical))
+        return show_analysis(arguments, spirv, job.machine)
 
 
 def lint(arguments: Namespace) -> int:

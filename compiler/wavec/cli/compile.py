@@ -64,6 +64,8 @@ def _listings(compilation: Compilation, target: Target) -> list[str | None]:
 def _text(entry_point: EntryPoint, code: str | None, target: Target) -> str:
     text = "" if code is None else code + "\n"
     text += f"{entry_point.stage} {entry_point.name!r} on {target.name}\n"
+    if entry_point.required_subgroup_size is not None:
+        text += f"  pipeline      must set requiredSubgroupSize to {entry_point.required_subgroup_size}\n"
     if entry_point.stats is None:
         text += f"  no statistics: {entry_point.stats_error}\n"
     else:

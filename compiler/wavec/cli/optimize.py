@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections import Counter
 
 from wavec.cli.failures import FINE, report_failure, short_cause
-from wavec.cli.files import STREAM, make_folder, read_module, write_file, write_module
+from wavec.cli.files import STREAM, display_name, make_folder, read_module, write_file, write_module
 from wavec.driver import Job, collector_paused
 from wavec.errors import UsageError
 
@@ -66,9 +66,13 @@ def _optimize(name: str, arguments: Namespace, job: Job) -> bytes:
         job.after_pass = _print_module
     spirv = read_module(name, job.environment.canonical)
     with collector_paused():
-        if arguments.time_report or arguments.profile_memory:
-            return _run_measured(job, spirv, arguments.profile_memory)
-        return _run(job, spirv)
+        is_measured = arguments.time_report or arguments.profile_memory
+        output = _run_measured(job, spirv, arguments.profile_memory) if is_measured else _run(job, spirv)
+    for entry_point in job.entry_points:
+        if (size := entry_point.required_subgroup_size) is not None:
+            note = f"the pipeline of {entry_point.stage} {entry_point.name!r} must set requiredSubgroupSize to {size}"
+            print(f"{display_name(name)}: note: {note}", file=sys.stderr)
+    return output
 
 
 def _run(job: Job, spirv: bytes) -> bytes:

@@ -19,7 +19,6 @@ from wavec.simulator.dispatch import failure_of, final_buffers, undefined_bytes,
 from wavec.simulator.machine import Executable
 from wavec.simulator.request import build_inputs, build_program, check_dispatch, group_counts
 from wavec.simulator.state import Binding, Options, Outcome
-from wavec.targets import find_target
 from wavec.verify.inputs import make_inputs
 from wavec.verify.styles import seeded_styles
 from wavec.verify.survey import Survey
@@ -40,7 +39,6 @@ _TEXT = """\
 
 
 def simulate(arguments: Namespace, spirv: bytes, job: Job) -> int:
-    target = find_target(arguments.target)
     options = user_options(arguments.max_steps, arguments.detect_races, count_transactions=True)
     options = replace(options, count_cycles=True)
     groups = None if arguments.groups is None else _groups(arguments.groups)
@@ -55,7 +53,7 @@ def simulate(arguments: Namespace, spirv: bytes, job: Job) -> int:
         raise UsageError(f"--save names {binding_name(min(unknown))}, which no --buffer or --zeros gives")
     push_constants = b"" if arguments.push_constants is None else read_file(arguments.push_constants)
 
-    program = build_program(spirv, job, target, dict(map(_specialization, arguments.spec)), arguments.entry_point)
+    program = build_program(spirv, job, dict(map(_specialization, arguments.spec)), arguments.entry_point)
     is_given = bool(buffers or push_constants or addresses)
     if is_given:
         inputs = build_inputs(program, groups or (1, 1, 1), buffers, push_constants, addresses)
@@ -69,7 +67,7 @@ def simulate(arguments: Namespace, spirv: bytes, job: Job) -> int:
         record = {
             "file": display_name(arguments.input),
             "entry_point": program.name,
-            "target": target.name,
+            "target": job.machine.name,
             "inputs": "given" if is_given else "made-up",
             **_figures(outcome),
         }

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug, is_non_semantic
 from wavec.ir.module import Module
+from wavec.ir.subgroup_size import EVERY_ENTRY_POINT, recorded_subjects, required_size
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionModel
 from wavec.spirv.grammar import enumerant_name
@@ -44,11 +45,26 @@ def entry_point_name(entry_point: Inst) -> str:
     return decode_string(entry_point.literals, 1).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
+def stage_and_name(entry_point: Inst) -> str:
+    """What tells an entry point from the others of its module."""
+    return f"{stage_name(entry_point.literals[0])} {entry_point_name(entry_point)}"
+
+
 def entry_points_of(module: Module) -> tuple[EntryPoint, ...]:
     from wavec.results import EntryPoint
 
+    size, subjects = required_size(module), recorded_subjects(module)
     return tuple(
-        [EntryPoint(name=entry_point_name(inst), stage=stage_name(inst.literals[0])) for inst in module.entry_points]
+        [
+            EntryPoint(
+                name=entry_point_name(inst),
+                stage=stage_name(inst.literals[0]),
+                required_subgroup_size=size
+                if EVERY_ENTRY_POINT in subjects or stage_and_name(inst) in subjects
+                else None,
+            )
+            for inst in module.entry_points
+        ]
     )
 
 

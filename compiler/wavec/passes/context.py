@@ -9,7 +9,8 @@ from wavec.analysis.memory import MemoryFacts
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.pool import Pool
-from wavec.targets import Target
+from wavec.ir.subgroup_size import required_size
+from wavec.targets import Target, default_target
 
 if TYPE_CHECKING:
     from wavec.passes.remark_log import RemarkLog
@@ -22,6 +23,7 @@ class PassContext:
     def __init__(self, module: Module, target: Target | None = None, exact_floats: bool = False) -> None:
         self.module = module
         self.target = target  # None when the output must be portable.
+        self.machine = target or default_target(required_size(module))  # For the passes that need one anyway.
         self.pass_name = ""
         self.option: int | None = None  # The N of `name=N`.
         self.by_name = False  # Whether the user asked for the running pass, rather than for the pipeline.

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from wavec.analysis.calls import has_linkage
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
+from wavec.ir.subgroup_size import is_record
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
+
+_SOURCE_NOTES: Final = (op.Line, op.NoLine, op.Source, op.SourceContinued, op.SourceExtension)
 
 
 def strip_debug(context: PassContext) -> bool:
@@ -19,7 +24,7 @@ def strip_debug(context: PassContext) -> bool:
     module.names, module.processes, module.final_location = [], [], None
     for inst in module.arena:
         inst.location = None
-        if inst.op in (op.Line, op.NoLine, op.Source, op.SourceContinued, op.SourceExtension) or is_debug(module, inst):
+        if (inst.op in _SOURCE_NOTES and not is_record(inst)) or is_debug(module, inst):
             inst.remove()
             changed = True
     for inst in module.sources + module.preamble:

@@ -18,7 +18,6 @@ from wavec.simulator.addresses import binding_name
 from wavec.simulator.state import Binding, Inputs
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, ExecutionModel
-from wavec.targets import Target
 
 Buffers = Mapping[Binding, bytes | Sequence[bytes]]
 """A descriptor array has a list."""
@@ -27,15 +26,13 @@ _MAX_INVOCATIONS: Final = 1 << 28
 _MAX_BUFFER_BYTES: Final = (1 << 32) - 1
 
 
-def build_program(
-    spirv: bytes, job: Job, target: Target, spec_constants: Mapping[int, float], entry_point: str | None
-) -> Program:
+def build_program(spirv: bytes, job: Job, spec_constants: Mapping[int, float], entry_point: str | None) -> Program:
     """Validate, optimise, lower and allocate."""
     with collector_paused():
         optimised = job.run(spirv)
         bits = _specialization_bits(bytes(spirv), spec_constants) if spec_constants else None
         try:
-            program = _choose(lower(optimised, target, spec_values=bits), entry_point)
+            program = _choose(lower(optimised, job.machine, spec_values=bits), entry_point)
             if program.unsupported:
                 raise SimulationError(f"cannot simulate {program.name!r}: {program.unsupported}")
             allocate(program)

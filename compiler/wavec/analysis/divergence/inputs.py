@@ -13,6 +13,9 @@ from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Decoration, ExecutionMode, ExecutionModel
 from wavec.spirv.grammar import enumerant_name
 
+ANY_WAVE: Final = 1 << 30
+"""As a wave size, it assumes nothing of which invocations form a wave, or in what order. No row or cluster fills it."""
+
 _ANY_STAGE: Final = -1
 # A stage, the scope across which some built-ins are uniform there, and those built-ins.
 _ROWS: Final[list[tuple[int, int, list[int]]]] = [
@@ -85,7 +88,7 @@ class Inputs:
         if built_in == BuiltIn.LocalInvocationIndex:
             return [NO_STRIDE if function in self._tiled else 1]
         if built_in == BuiltIn.SubgroupLocalInvocationId:
-            return [1 if self._scope <= SUBGROUP else NO_STRIDE]
+            return [1 if self._scope <= SUBGROUP and self._lanes != ANY_WAVE else NO_STRIDE]
         reach = _REACH.get((stage, built_in)) or _REACH.get((_ANY_STAGE, built_in), LANE)
         if built_in == _NO_BUILT_IN and stage == ExecutionModel.Fragment and _is_per_primitive(variable):
             reach = QUAD

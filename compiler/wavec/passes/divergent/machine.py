@@ -16,7 +16,6 @@ from wavec.passes.context import PassContext
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, ExecutionModel, Glsl, StorageClass
 from wavec.spirv.opcode_traits import IS_CONSTANT, opcode_set, opcodes_in
-from wavec.targets import DEFAULT_TARGET
 
 REARRANGES: Final = opcode_set(
     [op.CompositeExtract, op.CompositeInsert, op.CompositeConstruct, op.VectorShuffle, op.CopyObject, op.CopyLogical]
@@ -52,7 +51,7 @@ class Machine:
 
     def __init__(self, context: PassContext) -> None:
         self.module = context.module
-        self.target = target = context.target or DEFAULT_TARGET
+        self.target = target = context.machine
         self.vector_cycles = -(-target.wave_size // target.lanes_per_cycle)
         self.spare_scalars = target.max_sgprs // 2  # The rest are for descriptors and masks, and spare occupancy.
         stages = [entry_point.literals[0] for entry_point in self.module.entry_points]

@@ -23,7 +23,6 @@ from wavec.passes.memory.ssa import can_promote, promote
 from wavec.passes.value_numbering import number_values
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
-from wavec.targets import DEFAULT_TARGET
 
 Edit = Callable[[Rewrite], None]
 
@@ -38,7 +37,7 @@ _GROWTH_PER_INSTRUCTION: Final = 2
 class Rounds:
     def __init__(self, context: PassContext) -> None:
         self.context = context
-        self.target = context.target or DEFAULT_TARGET
+        self.target = context.machine
         self.is_tuning = context.target is not None and not context.by_name  # Whether costs on the target decide.
         self.number = 0
         self._first_new = len(context.module.arena)

@@ -45,5 +45,6 @@ def is_read_beyond(module: Module, ballot: Inst, words: int) -> bool:
 
 
 def narrow(code: Emitter, inst: Inst, words: int) -> Inst:
+    code.rely_on_size()
     ballot = code.again(inst, inst.args[-1], inst.result_type())
     return masks.as_vector(code, [code.part(ballot, index) for index in range(words)], inst.result_type())

@@ -7,7 +7,7 @@ from typing import Final, final
 from wavec.analysis.subgroup_forms import HAS_SCOPE, OLDER_FORMS
 from wavec.ir.arithmetic import NO_RESULT, evaluate
 from wavec.ir.constants import IS_KNOWN
-from wavec.ir.core import NO_LITERALS, Inst
+from wavec.ir.core import NO_LITERALS, Function, Inst
 from wavec.ir.types import UNKNOWN, bit_width, integer_value, lane_count, scalar_of
 from wavec.passes.context import PassContext
 from wavec.passes.subgroups.features import CORE_VERSION, import_glsl
@@ -22,15 +22,24 @@ _OLDER_SPELLINGS: Final = {form: opcode for opcode, form in OLDER_FORMS.items()}
 class Emitter:
     """Adds instructions ahead of `position`. No control flow is added, so the active lanes are those of that place."""
 
-    def __init__(self, context: PassContext, lane_ids: LaneIds, wave_size: int, position: Inst) -> None:
+    def __init__(self, context: PassContext, lane_ids: LaneIds, sized: set[Function], position: Inst) -> None:
         self.context = context
         self.module = context.module
         self.pool = context.pool()
-        self.wave_size = wave_size
         self.position = position
         self.made: list[Inst] = []  # The new subgroup operations, which the target may lack in their turn.
         self._lane_ids = lane_ids
         self._lane: Inst | None = None
+        self._sized = sized
+
+    @property
+    def wave_size(self) -> int:
+        """Code that is made with knowledge of the size is right at that size alone."""
+        self.rely_on_size()
+        return self.context.machine.wave_size
+
+    def rely_on_size(self) -> None:
+        self._sized.add(self.position.parent().function)
 
     def emit(self, opcode: int, result_type: Inst, args: list[Inst], literals: list[int] = NO_LITERALS) -> Inst:
         return self.module.new_before(self.position, opcode, result_type, args, literals)
@@ -112,7 +121,11 @@ class Emitter:
         """The index of each lane in its subgroup."""
         lane = self._lane
         if lane is None:
-            lane = self.uint(0) if self.wave_size == 1 else self.as_uint(self._lane_ids.load(self.position))
+            if self.context.machine.wave_size == 1:
+                self.rely_on_size()
+                lane = self.uint(0)
+            else:
+                lane = self.as_uint(self._lane_ids.load(self.position))
             self._lane = lane
         return lane
 

@@ -1,6 +1,7 @@
 """Folds subgroup operations on a value that all lanes share: `any(c)` is `c`, and a sum of `x` is `x` times a count.
 
-Portable output assumes nothing of the subgroup size, and gains no capability that a device might lack.
+Which values are uniform is judged without the target, since Vulkan promises no order of lanes even at a required size.
+Portable output also gains no capability that a device might lack.
 """
 
 from __future__ import annotations
@@ -9,13 +10,14 @@ from typing import Final, final
 
 from wavec.analysis import subgroup_forms as forms
 from wavec.analysis.divergence.analysis import Divergence
+from wavec.analysis.divergence.inputs import ANY_WAVE
 from wavec.analysis.float_rules import NO_INF, NO_NAN, NO_SIGNED_ZERO, ORDINARY, REASSOCIATE
 from wavec.ir.constants import splat_bits
 from wavec.ir.core import Inst
 from wavec.ir.edit import replace
-from wavec.ir.module import Module
 from wavec.ir.types import integer_value, lane_count, pointee, scalar_of
 from wavec.passes.context import PassContext
+from wavec.passes.debug_updates import is_used
 from wavec.passes.subgroups import built_ins, reductions, votes
 from wavec.passes.subgroups.emitter import Emitter
 from wavec.passes.subgroups.features import built_in_of, may_use_subgroups, settle_features, subgroup_operations
@@ -25,9 +27,7 @@ from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Capability, GroupOperation
 from wavec.spirv.grammar import opcode_name
 from wavec.spirv.opcode_traits import IS_CONSTANT
-from wavec.targets import DEFAULT_TARGET
 
-_ANY_SIZE: Final = 1 << 30  # No workgroup's row or cluster fills a wave of this size.
 _SUM_AS_PRODUCT: Final = ORDINARY | REASSOCIATE | NO_NAN | NO_INF | NO_SIGNED_ZERO
 _RELATIVE: Final = (
     op.GroupNonUniformShuffleXor,
@@ -59,7 +59,7 @@ class _Folder:
     def __init__(self, context: PassContext) -> None:
         self._context = context
         self._module = context.module
-        self._lowering = Lowering(context, context.target or DEFAULT_TARGET)
+        self._lowering = Lowering(context)
         self._divergence: Divergence | None = None
         self._analysed = 0  # How many instructions the analysis knows.
 
@@ -86,6 +86,7 @@ class _Folder:
                 for inst in made:
                     self._lowering.lower(inst)
             settle_features(module, prune=False)
+        self._lowering.record_size()
         return changed
 
     def _analyse(self) -> Divergence | None:
@@ -93,13 +94,7 @@ class _Folder:
         if Capability.RayTracingKHR in module.capabilities or Capability.RayTracingNV in module.capabilities:
             context.declined(None, "tracing a ray may regroup the lanes, so only constants count as uniform")
             return None
-        if context.target is not None:
-            return Divergence(module, context.target.wave_size)
-        divergence = Divergence(module, _ANY_SIZE)
-        if _relies_on_lane_order(module, divergence):
-            context.declined(None, "uniformity depends on the order of lanes, which portable output may not assume")
-            return None
-        return divergence
+        return Divergence(module, ANY_WAVE)
 
     def _fold_size(self) -> bool:
         target, changed = self._context.target, False
@@ -109,9 +104,11 @@ class _Folder:
             content = pointee(variable.type)
             if content is not None and is_word(content):
                 for read in built_ins.reads_of(self._module, variable) or []:
+                    if read.op == op.Load and not is_used(self._module, read):
+                        continue  # Folding it would tie the output to the size for nothing.
                     self._context.did(read, f"SubgroupSize is {target.wave_size} on {target.name}")
                     code = self._lowering.emitter_at(read)
-                    built_ins.replace_read(code, read, code.pool.scalar(content, target.wave_size))
+                    built_ins.replace_read(code, read, code.pool.scalar(content, code.wave_size))
                     changed = True
         return changed
 
@@ -152,18 +149,6 @@ class _Folder:
             return operands[0]
         is_first = code.group(op.GroupNonUniformElect, code.pool.bool_type(), [])
         return code.select(is_first, reductions.identity(code, inst), operands[0])
-
-
-def _relies_on_lane_order(module: Module, divergence: Divergence) -> bool:
-    """The analysis finds `LocalInvocationIndex - SubgroupLocalInvocationId` uniform, which Vulkan does not promise."""
-    if not any(built_in_of(inst) == BuiltIn.SubgroupLocalInvocationId for inst in module.globals):
-        return False
-    for inst in module.arena:
-        if inst.op == op.IAdd or inst.op == op.ISub:
-            for component in range(lane_count(inst.type)):
-                if divergence.stride(inst, component) == 0 and divergence.stride(inst.args[0], component) != 0:
-                    return True
-    return False
 
 
 def _times_count(code: Emitter, inst: Inst) -> Inst:

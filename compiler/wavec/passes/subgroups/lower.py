@@ -12,8 +12,11 @@ from collections.abc import Callable
 from typing import Final, final
 
 from wavec.analysis import subgroup_forms as forms
-from wavec.ir.core import Inst
+from wavec.analysis.calls import has_linkage, with_callers
+from wavec.ir.core import Function, Inst
 from wavec.ir.edit import replace
+from wavec.ir.subgroup_size import EVERY_ENTRY_POINT, record_size
+from wavec.ir.summary import stage_and_name
 from wavec.ir.types import pointee
 from wavec.passes.context import PassContext
 from wavec.passes.subgroups import ballots, built_ins, masks, moves, reductions, votes
@@ -23,7 +26,7 @@ from wavec.passes.subgroups.lane_ids import LaneIds
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, GroupOperation
 from wavec.spirv.grammar import enumerant_name, opcode_name
-from wavec.targets import DEFAULT_TARGET, Target
+from wavec.targets import ONE_LANE_LOWERINGS
 
 _GROWTH_LIMIT: Final = 1_000_000
 
@@ -71,7 +74,7 @@ def lower_subgroups(context: PassContext) -> bool:
     module = context.module
     if not may_use_subgroups(module):
         return False
-    lowering = Lowering(context, context.target or DEFAULT_TARGET)
+    lowering = Lowering(context)
     if lowering.obstacle:
         context.declined(None, lowering.obstacle)
         return False
@@ -79,6 +82,7 @@ def lower_subgroups(context: PassContext) -> bool:
     for inst in subgroup_operations(module):
         lowering.lower(inst)
     lowering.narrow_ballots()
+    lowering.record_size()
     if lowering.changed:
         settle_features(module, prune=True)
     return lowering.changed
@@ -86,10 +90,11 @@ def lower_subgroups(context: PassContext) -> bool:
 
 @final
 class Lowering:
-    def __init__(self, context: PassContext, target: Target) -> None:
+    def __init__(self, context: PassContext) -> None:
         self._context = context
         self._module = module = context.module
-        self._target = target
+        self._target = context.machine
+        self._sized: set[Function] = set()  # Those whose code now depends on the subgroup size.
         self._lane_ids = LaneIds(context)
         self._limit = len(module.arena) + _GROWTH_LIMIT
         self.changed = False
@@ -100,7 +105,20 @@ class Lowering:
             self.obstacle = "one function is the entry point of stages that cannot share SubgroupLocalInvocationId"
 
     def emitter_at(self, position: Inst) -> Emitter:
-        return Emitter(self._context, self._lane_ids, self._target.wave_size, position)
+        return Emitter(self._context, self._lane_ids, self._sized, position)
+
+    def record_size(self) -> None:
+        """Note in the module which entry points now depend on the subgroup size."""
+        module = self._module
+        if not self._sized:
+            return
+        reaching = with_callers(module, self._sized)
+        subjects = [
+            stage_and_name(inst) for inst in module.entry_points if module.function_of[inst.args[0]] in reaching
+        ]
+        if any(has_linkage(function.definition) for function in reaching):
+            subjects = [EVERY_ENTRY_POINT]
+        record_size(module, subjects, self._target.wave_size)
 
     def lower(self, inst: Inst) -> None:
         context, lowerings = self._context, self._target.subgroup_lowering
@@ -121,6 +139,8 @@ class Lowering:
             name = forms.lowering_for(inst, self._target.subgroup_lowering)
             if name:
                 code = self.emitter_at(inst)
+                if name in ONE_LANE_LOWERINGS:
+                    code.rely_on_size()
                 replace(inst, _LOWERINGS[name](code, inst))
                 pending += code.made
 

@@ -33,7 +33,8 @@ def to_broadcasts(code: Emitter, inst: Inst) -> Inst:
     """For a shuffle or a quad broadcast."""
     value, lane = inst.args[1], inst.args[2]
     if inst.op == op.GroupNonUniformQuadBroadcast:
-        return _pick_a_broadcast(code, inst.op, value, code.as_uint(lane), min(code.wave_size, 4))
+        count = 4 if code.context.machine.wave_size >= 4 else code.wave_size
+        return _pick_a_broadcast(code, inst.op, value, code.as_uint(lane), count)
     if IS_CONSTANT[lane.op]:
         return code.group(op.GroupNonUniformBroadcast, value.result_type(), [value, lane])
     return _pick_a_broadcast(code, op.GroupNonUniformBroadcast, value, code.as_uint(lane), code.wave_size)
