@@ -29,6 +29,29 @@ def test_modules_are_taken_and_other_state_is_not(unpack, flags, as_base64):
     assert result == (GOOD_FILES | {"0000000000000001.spv": long}, {}, [])
 
 
+@pytest.mark.parametrize("flags", [1, 2])
+@pytest.mark.parametrize(
+    "record", [b"", struct.pack("<Q", 0x6A00227B), b"{" + bytes(range(200, 219)), bytes(range(32))], ids=len
+)
+def test_records_about_modules_are_no_modules(unpack, record, flags):
+    records = [foz_entry(key, record, flags=flags) for key in (0xAB, *range(200))]
+    files, refused, (note,) = unpack(foz_of(records))
+    assert (files, refused) == ({}, {}) and "only a whitelist" in note
+    assert unpack(foz_of([*records, GOOD, *records])) == (GOOD_FILES, {}, [])
+
+
+def test_the_first_of_repeated_entries_counts(unpack):
+    repeats = [
+        foz_entry(0xAB, foz_payload(0xAB, CODE), flags=1),
+        foz_entry(0xAB, foz_payload(0xAB, CODE[:8], True)),
+        GOOD[:40].upper() + GOOD[40:],
+        foz_entry(0xAB, foz_payload(0xAB, CODE), crc=1),
+    ]
+    assert unpack(foz_of([GOOD, *repeats])) == (GOOD_FILES, {}, [])
+    files, refused, _ = unpack(foz_of([repeats[-1], GOOD]))
+    assert (files, list(refused)) == ({}, list(GOOD_FILES))
+
+
 @pytest.mark.parametrize("tail", [GOOD[:1], GOOD[:56], GOOD[:-1], bytes(4096)], ids=len)
 def test_a_truncated_last_entry_is_a_note(unpack, tail):
     files, refused, (note,) = unpack(foz_of([GOOD, tail]))
@@ -49,6 +72,10 @@ def test_what_follows_a_damaged_header_is_not_lost_quietly(unpack):
         (foz_entry(1, foz_payload(1, CODE), raw_size=5), "size"),
         (foz_entry(1, foz_payload(2, CODE)), "JSON"),
         (foz_entry(1, b"not JSON"), "JSON"),
+        (foz_entry(1, foz_payload(1, CODE)[:8], flags=1), "JSON"),
+        (foz_entry(1, bytes(33), flags=1), "JSON"),
+        (foz_entry(1, bytes(8), flags=1, crc=1), "CRC"),
+        (foz_entry(1, b"", flags=1, raw_size=200), "size"),
         (foz_entry(1, b"[" * 500_000), "JSON"),
         (foz_entry(1, foz_payload(1, CODE, varintOffset=-1)), "JSON"),
         (foz_entry(1, foz_payload(1, CODE, True, code="?")), "JSON"),

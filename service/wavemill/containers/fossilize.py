@@ -18,12 +18,15 @@ from wavemill.errors import RequestError
 
 _MAGIC = b"\x81FOSSILIZEDB\0\0\0"
 _VERSIONS = (5, 6)
-_ENTRY = struct.Struct("<24s16s4I")
+_ENTRY = struct.Struct("<8x16s16s4I")
 _ENTRY_NAME = re.compile(rb"[0-9a-fA-F]{40}")
 _SHADER_MODULE = 4
 _RAW, _ZLIB = 1, 2
 _MAX_JSON_VALUES = 256
 _MAX_WORD_BYTES = 5
+_MAX_RECORD_BYTES = 32
+"""VK_MAX_SHADER_MODULE_IDENTIFIER_SIZE_EXT."""
+_TEXT = re.compile(rb"[ -~]+")
 
 
 class _Entry(NamedTuple):
@@ -41,14 +44,40 @@ def unpack_fossilize(file: IO[bytes], destination: Destination) -> None:
         raise RequestError("it is not a Fossilize database: the header is wrong")
     if header[-1] not in _VERSIONS:
         raise RequestError(f"it is a Fossilize database of version {header[-1]}, and only 5 and 6 are read")
-    seen: dict[bytes, _Entry] = {}
+    seen: set[bytes] = set()
+    has_records = False
     for entry in _entries(file, destination):
-        # Merged databases repeat entries.
-        if int(entry.tag, 16) == _SHADER_MODULE and seen.get(entry.hash) != entry:
-            seen[entry.hash] = entry
-            destination.add(f"{entry.hash.decode().lower()}.spv", _module(file, entry, destination))
+        # Of entries with one hash Fossilize takes the first, however the others are stored.
+        if int(entry.tag, 16) != _SHADER_MODULE or (key := entry.hash.lower()) in seen:
+            continue
+        if _is_record(file, entry):
+            has_records = True
+        else:
+            seen.add(key)
+            destination.add(f"{key.decode()}.spv", _module(file, entry, destination))
     if not seen:
-        destination.notes.append("the database holds no shader module")
+        only_records = ", only a whitelist, times of use or identifiers" * has_records
+        destination.notes.append(f"the database holds no shader module{only_records}")
+
+
+def _is_record(file: IO[bytes], entry: _Entry) -> bool:
+    """Whether it is about a module, and not one itself. Fossilize files both under the same tag.
+
+    A whitelist's entry is empty, a time of use has 8 bytes and a driver's identifier up to 32, too few for a module's
+    JSON. They are written raw, and are compressed only if the database is converted.
+    """
+    if entry.raw_size > _MAX_RECORD_BYTES or entry.stored_size > 4 * _MAX_RECORD_BYTES:
+        return False
+    data = file.read(entry.stored_size)
+    file.seek(-len(data), io.SEEK_CUR)
+    if entry.flags not in (_RAW, _ZLIB) or entry.crc not in (0, zlib.crc32(data)):
+        return False
+    try:
+        data = data if entry.flags == _RAW else zlib.decompress(data)
+    except zlib.error:
+        return False
+    is_scrap_of_json = _TEXT.fullmatch(data) and (entry.flags == _ZLIB or data.startswith(b"{"))
+    return len(data) == entry.raw_size and not is_scrap_of_json
 
 
 def _entries(file: IO[bytes], destination: Destination) -> Iterator[_Entry]:
