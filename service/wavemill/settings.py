@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from wavemill.errors import RequestError
@@ -24,6 +24,17 @@ class Settings(BaseSettings):
     max_modules_per_run: int = Field(default=DEFAULT_LIMITS.modules_per_run, ge=1, le=HIGHEST_MODULES_PER_RUN)
     max_queued_jobs: int = Field(default=DEFAULT_LIMITS.queued_jobs, ge=1)
     max_unpacked_mib: int = Field(default=DEFAULT_LIMITS.unpacked_mib, ge=1)
+
+    @field_validator("admin_token")
+    @classmethod
+    def _as_clients_send_it(cls, token: SecretStr | None) -> SecretStr | None:
+        """One that is read from a file often ends in a line break."""
+        if token is None:
+            return None
+        secret = token.get_secret_value().strip()
+        if not (secret and secret.isascii() and secret.isprintable()):
+            raise ValueError("it must be printable ASCII, and not blank")
+        return SecretStr(secret)
 
     @property
     def limits(self) -> Limits:

@@ -1,8 +1,10 @@
 """Tokens, on every route that the OpenAPI description lists."""
 
 import re
+import socket
 from base64 import b64encode
 from contextlib import closing
+from itertools import product
 
 import httpx
 import pytest
@@ -14,7 +16,9 @@ from tests.service.made_up import drain, submit
 from wavemill.api.access import Access
 from wavemill.api.app import create_app
 from wavemill.digests import digest_of
+from wavemill.errors import UnavailableError
 from wavemill.gate.records import ComparisonRequest
+from wavemill.store.database import Database
 from wavemill.store.gating.comparisons import create_comparison
 from wavemill.store.schema import open_database
 from wavemill.store.tokens import create_token, revoke_token
@@ -121,21 +125,92 @@ def test_knowing_a_digest_gives_no_module(service):
     assert try_to_use(colleague, DIGEST) == (False, 201)
 
 
-@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
-def test_a_server_without_tokens_is_open_only_to_its_own_machine_and_site(database):
+on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+
+
+@on_sqlite
+def test_an_admin_token_closes_every_route(database):
     service = Service(database, admin_token=SecretStr("operator"))
+    for route in [*service.routes(), ("get", "/"), ("get", "/workers")]:
+        assert [service.call(token, *route).status_code for token in (None, "wrong")] == [401, 401], route
+    assert service.call("operator", "post", "/api/v1/runs").status_code == 201
+
+
+@on_sqlite
+def test_an_open_server_refuses_a_wrong_token(service):
+    for route in [*service.routes(), ("get", "/")]:
+        assert service.call("wm_of_another_server", *route).status_code == 401, route
     assert service.call(None, "post", "/api/v1/runs").status_code == 201
     assert service.call(None, "post", "/api/v1/toolchains").status_code == 403
-    assert service.api.post("/api/v1/runs/1/cancel", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
-    exposed = Service(database, admin_token=SecretStr("operator"), is_exposed=True)
-    statuses = [exposed.call(token, "get", "/api/v1/runs").status_code for token in (None, "wrong", "operator")]
-    assert statuses == [401, 401, 200]
+
+
+@on_sqlite
+def test_an_open_server_answers_only_to_its_own_names(database):
+    service = Service(database, host_name="workstation")
+
+    def status(host, path="/api/v1/runs", **headers):
+        return service.api.get(path, headers={"Host": host, **headers}).status_code
+
+    for host in ("LocalHost:8000", "localhost.", "a.localhost", "127.0.0.1", "127.1.2.3:1", "[::1]:80", "workstation"):
+        assert status(host) == 200, host
+    for host in ("a.example", "localhost.a.example", "127.0.0.1.a.example:80", "localhost:1@a.example", "0.0.0.0", ""):
+        for path in ("/api/v1/runs", "/", "/sign-in", "/metrics", "/readyz"):
+            assert status(host, path) == 403, (host, path)
+    assert status("a.example", "/healthz") == 200
+    token = service.token("read")
+    assert (status("a.example"), status("a.example", Authorization=f"Bearer {token}")) == (401, 200)
+
+
+@on_sqlite
+def test_no_page_of_another_site_may_post_to_an_open_server(service):
+    foreign = [{"Sec-Fetch-Site": "cross-site"}, {"Sec-Fetch-Site": "same-site"}]
+    foreign += [{"Origin": origin} for origin in ("http://a.example", "http://testserver:81", "null")]
+    for method, path in service.routes():
+        for headers in foreign * (method != "get"):
+            answer = service.api.request(method, re.sub("{.*?}", "1", path), headers=headers, data={"a": "b"})
+            assert (answer.status_code, "another site" in answer.text) == (403, True), (path, headers)
+    assert service.api.post("/api/v1/runs/1/cancel", headers={"Origin": "http://testserver"}).status_code == 200
+
+
+def test_an_outage_tells_clients_no_address(caplog):
+    with socket.socket() as closed_port:
+        closed_port.bind(("127.0.0.1", 0))
+        port = str(closed_port.getsockname()[1])
+        database = Database(f"postgresql://keeper:hunter2@127.0.0.1:{port}/vault")
+        for access, token in ((Access(), None), (Access(), "wrong"), (Access(admin_token=SecretStr("a")), "a")):
+            api = TestClient(create_app(database, IdleDispatcher(), access))
+            for path, host in product(("/readyz", "/metrics", "/api/v1/runs"), ("localhost", "a.example")):
+                answer = api.get(path, headers={"Host": host} | ({"Authorization": f"Bearer {token}"} if token else {}))
+                assert (answer.status_code, "database" in answer.text) == (503, True)
+                assert not re.search(f"keeper|hunter2|127|{port}|vault", answer.text)
+    assert port in caplog.text
+
+
+@on_sqlite
+def test_readiness_names_the_broker_but_not_its_address(database):
+    class Unreachable(IdleDispatcher):
+        def check(self):
+            raise UnavailableError("cannot use the broker: no answer from queue.example:6379")
+
+    answer = TestClient(create_app(database, Unreachable())).get("/readyz")
+    assert (answer.status_code, "broker" in answer.text, "queue.example" in answer.text) == (503, True, False)
+
+
+def test_an_admin_token_closes_a_server_on_loopback(tmp_path, store, monkeypatch):
+    monkeypatch.setenv("WAVEMILL_ADMIN_TOKEN", " ")
+    assert "WAVEMILL_ADMIN_TOKEN" in wavemill("serve", "--port", 0, status=2)[1]
+    monkeypatch.setenv("WAVEMILL_ADMIN_TOKEN", "from-a-file\n")
+    with server(tmp_path / "log", "-j", 1) as (_, url):
+        assert httpx.get(f"{url}/api/v1/runs").status_code == 401
+        headers = {"Authorization": "Bearer from-a-file", "Host": "shaders.example"}
+        assert httpx.get(f"{url}/api/v1/runs", headers=headers).status_code == 200
 
 
 def test_the_commands(tmp_path, home, store, monkeypatch):
     assert "loopback only" in wavemill("serve", "--host", "0.0.0.0", "--port", 0, status=2)[1]
     with server(tmp_path / "log", "-j", 1) as (_, url):
         assert httpx.get(f"{url}/api/v1/runs").status_code == 200
+        assert httpx.get(f"{url}/api/v1/runs", headers={"Host": "a.example"}).status_code == 403
         secret = wavemill("token", "create", "ci", "--role", "read", "--project", "é")[0].strip()
         assert httpx.get(f"{url}/api/v1/runs").status_code == 401
         monkeypatch.setenv("WAVEMILL_TOKEN", secret)

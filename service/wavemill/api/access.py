@@ -26,8 +26,13 @@ bearer = HTTPBearer(auto_error=False)
 class Access:
     allow_toolchains: bool = False
     admin_token: SecretStr | None = None
-    is_exposed: bool = False
-    """Whether it listens beyond loopback."""
+    starts_closed: bool = False
+    """Whether it had a token when it started, which it must to listen beyond loopback."""
+    host_name: str | None = None
+    """What the operator told it to listen on, in lower case."""
+
+    def is_closed(self, database: Database) -> bool:
+        return self.starts_closed or self.admin_token is not None or tokens.has_tokens(database)
 
     def identify(self, database: Database, secret: str | None) -> Caller:
         if secret:
@@ -36,9 +41,11 @@ class Access:
                 return Caller(role="admin")
             if caller := tokens.find_caller(database, secret):
                 return caller
-        if self.is_exposed or tokens.has_tokens(database):
+        if self.is_closed(database):
             cause = "this token is not known here" if secret else "this server needs a token"
             raise UnauthorizedError(f"{cause}; `wavemill token create` makes one, and clients send WAVEMILL_TOKEN")
+        if secret:
+            raise UnauthorizedError("this token is not known here; the server has no tokens, so unset WAVEMILL_TOKEN")
         return OPERATOR
 
     def require_toolchains(self) -> None:
@@ -60,7 +67,7 @@ class GuardedRoute(APIRoute):
             if request.method != "GET":
                 caller.require("submit")
                 # A page on another site could otherwise post to a server that has no tokens.
-                if not caller.has_token and request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+                if not caller.has_token and _is_from_another_site(request):
                     raise ForbiddenError("a page of another site may not send this request")
             request.state.caller = caller
             if self.body_field is None or len(await request.body()) < _LARGE_JSON_BYTES:
@@ -69,6 +76,14 @@ class GuardedRoute(APIRoute):
                 return await handle(request)
 
         return guard
+
+
+def _is_from_another_site(request: Request) -> bool:
+    """Older browsers send only `Origin`, and programs send neither."""
+    headers = request.headers
+    if "sec-fetch-site" in headers:
+        return headers["sec-fetch-site"] not in ("same-origin", "none")
+    return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
 
 
 async def _access(request: Request) -> Access:

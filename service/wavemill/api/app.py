@@ -11,6 +11,7 @@ import wavec
 from wavemill.api import archives, comparisons, modules, runs, toolchains
 from wavemill.api.access import Access, bearer
 from wavemill.api.body_limit import BodyLimit
+from wavemill.api.hosts import HostCheck
 from wavemill.api.messages import Problem
 from wavemill.api.monitoring import add_monitoring
 from wavemill.api.refusals import refuse, refuse_malformed
@@ -58,6 +59,7 @@ def create_app(
     add_monitoring(app)
     add_dashboard(app)
     app.add_middleware(BodyLimit, limits=limits)
+    app.add_middleware(HostCheck, access=app.state.access, database=database)
     app.exception_handler(WavemillError)(refuse)
     app.exception_handler(RequestValidationError)(refuse_malformed)
     return app

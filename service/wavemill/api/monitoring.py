@@ -1,4 +1,6 @@
-"""Health checks and Prometheus metrics. They need no token, so they name no project and no shader."""
+"""Health checks and Prometheus metrics. They need no token, so they name no project, shader or address."""
+
+import logging
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse
@@ -8,11 +10,14 @@ from wavemill.api.context import Store, Workers
 from wavemill.api.latency import RequestLatency, latency_histogram
 from wavemill.api.messages import Health, Problem
 from wavemill.api.metrics import StoreMetrics
+from wavemill.api.refusals import refusal
+from wavemill.dispatch.local import LocalDispatcher
 from wavemill.errors import UnavailableError
 from wavemill.store.schema import current_revision
 from wavemill.store.tables import REVISION
 from wavemill.store.totals import read_totals
 
+log = logging.getLogger(__name__)
 router = APIRouter(tags=["monitoring"])
 
 
@@ -28,12 +33,18 @@ async def check_health() -> Health:
     return Health(status="ok")
 
 
-@router.get("/readyz", responses={503: {"model": Problem}})
-def check_readiness(database: Store, workers: Workers) -> Health:
+@router.get("/readyz", response_model=Health, responses={503: {"model": Problem}})
+def check_readiness(database: Store, workers: Workers) -> Health | Response:
     """The database has this release's schema, and the broker answers or the local workers are alive."""
-    if (revision := current_revision(database)) != REVISION:
-        raise UnavailableError(f"the database has schema {revision}, and this server needs {REVISION}")
-    workers.check()
+    part = "the database"
+    try:
+        if (revision := current_revision(database)) != REVISION:
+            return refusal(503, f"the database has schema {revision}, and this server needs {REVISION}")
+        part = "the local workers" if isinstance(workers, LocalDispatcher) else "the broker"
+        workers.check()
+    except UnavailableError as error:
+        log.warning("%s", error)
+        return refusal(503, f"the server cannot use {part}; its log says why")
     return Health(status="ok")
 
 

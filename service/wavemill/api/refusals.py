@@ -18,6 +18,8 @@ from wavemill.errors import (
 from wavemill.text import storable
 
 _FAULTS_SHOWN = 5
+_MAX_DETAIL_LENGTH = 4000
+_OUTAGE = "the server cannot use its database or its workers just now; its log says why"
 _STATUSES = (
     (UnauthorizedError, 401),
     (ForbiddenError, 403),
@@ -36,10 +38,19 @@ def status_of(error: WavemillError) -> int:
 
 
 async def refuse(request: Request, error: WavemillError) -> JSONResponse:
-    status = status_of(error)
+    status, detail = status_of(error), str(error)
     if status == 503:
         log.warning("%s", error)
-    return JSONResponse({"detail": storable(str(error))}, status, _HEADERS.get(status))
+        # What a driver said has addresses and user names in it, which are for the operator alone.
+        if error.__cause__ is not None or not hasattr(request.state, "caller"):
+            detail = _OUTAGE
+    return refusal(status, detail)
+
+
+def refusal(status: int, detail: str) -> JSONResponse:
+    if len(detail) > _MAX_DETAIL_LENGTH:
+        detail = f"{detail[: _MAX_DETAIL_LENGTH // 2]}...{detail[-_MAX_DETAIL_LENGTH // 2 :]}"
+    return JSONResponse({"detail": storable(detail)}, status, _HEADERS.get(status))
 
 
 async def refuse_malformed(request: Request, error: RequestValidationError) -> JSONResponse:

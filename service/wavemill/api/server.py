@@ -34,13 +34,18 @@ def serve(settings: Settings, host: str, port: int, slots: int, limits: JobLimit
     configure_logging(settings.log_format)
     database = open_database(settings.database)
     address = _resolve(host)
-    is_exposed = not ipaddress.ip_address(address).is_loopback
-    if is_exposed and settings.admin_token is None and not has_tokens(database):
+    is_closed = settings.admin_token is not None or has_tokens(database)
+    if not (is_closed or ipaddress.ip_address(address).is_loopback):
         raise RequestError(
             f"with no tokens the server listens on loopback only, not on {address}; "
             "run `wavemill token create`, or set WAVEMILL_ADMIN_TOKEN"
         )
-    access = Access(allow_toolchains=settings.allow_toolchains, admin_token=settings.admin_token, is_exposed=is_exposed)
+    access = Access(
+        allow_toolchains=settings.allow_toolchains,
+        admin_token=settings.admin_token,
+        starts_closed=is_closed,
+        host_name=host.lower().rstrip("."),
+    )
     app = create_app(database, _dispatcher(settings, database, slots, limits), access, settings.limits)
     with _listen(address, port) as listener:
         port = listener.getsockname()[1]
@@ -48,7 +53,10 @@ def serve(settings: Settings, host: str, port: int, slots: int, limits: JobLimit
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
         log.info("serving on %s with %s and the database %s", url, workers, database)
         _keep_memory_low()
-        config = uvicorn.Config(app, log_config=None, lifespan="on", timeout_graceful_shutdown=_DRAIN_SECONDS)
+        # h11 bounds a request's line and headers. httptools, which uvicorn prefers if it is installed, does not.
+        config = uvicorn.Config(
+            app, http="h11", log_config=None, lifespan="on", timeout_graceful_shutdown=_DRAIN_SECONDS
+        )
         uvicorn.Server(config).run([listener])
 
 
