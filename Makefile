@@ -58,7 +58,7 @@ stack: .build/installed .build/tools-ready
 	@export $(WITH_TOOLS); exec python -m scripts.stack .build/stack $(STACK_ARGS)
 
 examples: .build/tools-ready
-	@echo "==> Compiling the GLSL in examples/ to SPIR-V"
+	@echo "==> Compiling example-sources/ to the SPIR-V in examples/"
 	@$(WITH_TOOLS) sh scripts/build_examples.sh examples
 
 clean:

@@ -5,6 +5,7 @@ import pytest
 import wavec
 from support import tools
 from support.counting import count_instructions
+from wavemill.client.discovery import find_inputs
 
 ROOT = Path(__file__).parents[1]
 BINARIES = sorted((ROOT / "examples").glob("*.spv"))
@@ -22,8 +23,18 @@ def test_an_example_is_valid_before_and_after_optimisation(binary):
 
 
 def test_each_source_has_a_binary():
-    sources = {path.name for path in (ROOT / "examples").iterdir() if path.suffix != ".spv"}
+    sources = {path.name for path in (ROOT / "example-sources").iterdir()}
     assert sources == {binary.stem for binary in BINARIES}
+
+
+def test_the_examples_need_no_front_end():
+    """`make run` compiles them on a machine that has none."""
+    inputs = find_inputs([str(ROOT / "examples")])
+    assert ([file.name for file in inputs.files], inputs.sources, inputs.skipped) == (
+        [b.name for b in BINARIES],
+        [],
+        [],
+    )
 
 
 def test_the_binaries_stem_from_the_sources(tmp_path):

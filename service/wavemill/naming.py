@@ -15,16 +15,34 @@ def usual_output_name(name: str) -> str:
 def output_names(names: Sequence[str], sources: Collection[str] = ()) -> dict[str, str]:
     """A binary keeps its name. `a.spvasm` gives `a.spv`, or `a.spvasm.spv` when the run has an `a.spv` already.
 
-    `sources` are the names of source jobs, which come last in choosing.
+    `sources` are the names of source jobs. They choose first, so that no old binary ships under a source's name.
     """
-    outputs = {name: name for name in names if not is_assembly(name)}
-    taken = set(outputs)
-    for name in (*sorted(filter(is_assembly, names)), *sorted(sources)):
-        output = usual_output_name(name)
+    outputs: dict[str, str] = {}
+    taken: set[str] = set()
+
+    def choose(name: str, output: str) -> None:
         if output in taken:
             output = name + ".spv"
         while output in taken:
             output += ".spv"
         taken.add(output)
         outputs[name] = output
+
+    for name in sorted(sources):
+        choose(name, usual_output_name(name))
+    binaries = {name: name for name in names if not is_assembly(name) and name not in taken}
+    outputs.update(binaries)
+    taken.update(binaries)
+    for name in sorted(name for name in names if name not in binaries):
+        choose(name, usual_output_name(name) if is_assembly(name) else name)
     return outputs
+
+
+def possible_sources(module: str) -> list[str]:
+    """The paths of the sources that would give a module of this path, or its assembly. All are in lower case."""
+    stem, _, suffix = module.lower().rpartition(".")
+    if suffix not in ("spv", "spvasm"):
+        return []
+    folder, slash, base = stem.rpartition("/")
+    permuted = [folder + slash + base[:at] for at, char in enumerate(base) if char == "@"] if "@" in base else []
+    return [stem, f"{stem}.glsl", f"{stem}.hlsl", *permuted]

@@ -41,8 +41,6 @@ def test_what_is_a_job_and_what_is_not(find):
             "b.vs.hlsl": "",
             "c.glsl": compute("", "#pragma shader_stage(vertex)"),
             **dict.fromkeys(["part.frag", "table.txt", "common.glsl", "x.h", "y.hlsli", "z.hlsl"], "int f();"),
-            "built.frag": "wrong",
-            "built.frag.spv": SPIRV,
             "binary.vert": SPIRV,
             "stageless.glsl": compute(),
             "ogre.mesh": b"\0\x10",
@@ -57,17 +55,53 @@ def test_what_is_a_job_and_what_is_not(find):
         "c.glsl": "vert",
     }
     assert list(sources["a.FRAG"].includes) == ["part.frag", "table.txt"]
-    assert "Git LFS" in modules.pop("lfs.comp") and modules == {"built.frag.spv": None, "binary.vert": None}
-    assert skipped.keys() == {"built.frag", "stageless.glsl", "ogre.mesh", "README"}
+    assert "Git LFS" in modules.pop("lfs.comp") and modules == {"binary.vert": None}
+    assert skipped.keys() == {"stageless.glsl", "ogre.mesh", "README"}
     assert "no stage" in find({}, "stageless.glsl")[0]["stageless.glsl"]
-    assert find({}, "built.frag", "built.frag.spv")[1].keys() == {"built.frag"}
     assert find({}, stage="comp")[1].keys() == {*sources, "stageless.glsl"}
     assert output_names(["a.frag.spv"], ["a.frag", "b.frag.GLSL", "c.hlsl@A=1"]) == {
-        "a.frag.spv": "a.frag.spv",
-        "a.frag": "a.frag.spv.spv",
+        "a.frag.spv": "a.frag.spv.spv",
+        "a.frag": "a.frag.spv",
         "b.frag.GLSL": "b.frag.spv",
         "c.hlsl@A=1": "c.hlsl@A=1.spv",
     }
+
+
+@pytest.mark.parametrize(
+    ("source", "module"),
+    [
+        ("a.frag", "a.frag.spv"),
+        ("a.frag", "a.frag.spvasm"),
+        ("A.Frag", "a.frag.SPV"),
+        ("a.frag", "a.frag@FOG=true.spv"),
+        ("a.frag.glsl", "a.frag.spv"),
+        ("a.frag.glsl", "a.frag.glsl.spv"),
+        ("a@2.ps.hlsl", "a@2.ps.spv"),
+    ],
+)
+def test_a_source_is_the_job_and_the_module_beside_it_is_not(find, source, module):
+    modules, sources, skipped, _ = find({source: "wrong", module: SPIRV, f"other/{module}": SPIRV})
+    assert (list(modules), list(sources), list(skipped)) == ([f"other/{module}"], [source], [module])
+    assert [list(found) for found in find({}, module, source)[:3]] == [[], [source], [module]]
+    assert list(find({}, module)[0]) == [module]
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [("a.glsl", compute()), ("a.comp", "version https://git-lfs.github.com/spec/v1\n"), ("a.comp", b"v\0o\0")],
+    ids=["no stage", "LFS", "not text"],
+)
+def test_no_module_stands_in_for_a_source_that_cannot_be_compiled(find, source, text):
+    modules, sources, _, _ = find({source: text, f"{source}.spv": SPIRV})
+    assert [*modules, *sources] == [source]
+
+
+def test_tables_and_the_module_beside_a_source(find):
+    files = {"a.comp": compute(), "a.comp.spv": SPIRV, "b.glsl": "int f();", "b.spv": SPIRV}
+    modules, sources, _, _ = find({**files, "wavemill.toml": "shader = [{ path = 'a.*', constants = { A = [1] } }]"})
+    assert (list(modules), list(sources)) == (["b.spv"], ["a.comp"])
+    modules, sources, _, _ = find({"wavemill.toml": "shader = [{ path = '*.comp', skip = true }]"})
+    assert (list(modules), sources) == (["a.comp.spv", "b.spv"], {})
 
 
 @capped_with_imports()

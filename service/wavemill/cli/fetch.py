@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import chain
 
+from wavec.inputs import is_assembly
 from wavemill.cli import EXIT_CANNOT_RUN
 from wavemill.cli.connect import connect
 from wavemill.cli.progress import note, wait_for
@@ -56,7 +57,7 @@ def fetch_inputs(output: str, *, server: str | None, run_id: int, names: list[st
         first_target = next(iter(backend.get_run(run_id).targets), None)  # All have the same inputs.
         everything = (job for job in all_items(partial(backend.list_jobs, run_id, None)) if job.target == first_target)
         written = OutputFolder(output).write(
-            Output(name=job.output_name if job.source else job.name, data=backend.get_input(run_id, job.id))
+            Output(name=_input_name(job), data=backend.get_input(run_id, job.id))
             for job in [_named_job(backend, run_id, name) for name in names] or everything
             if names or job.input_digest
         )
@@ -64,6 +65,10 @@ def fetch_inputs(output: str, *, server: str | None, run_id: int, names: list[st
         note(f"error: {problem}")
     note(f"wrote {written.count:,} of the inputs of run {run_id} to {output}")
     return EXIT_CANNOT_RUN if written.problems else 0
+
+
+def _input_name(job: Job) -> str:
+    return job.name if is_assembly(job.name) and not job.source else job.output_name
 
 
 def _named_job(backend: Backend, run_id: int, name: str) -> Job:

@@ -12,7 +12,7 @@ from wavemill.client.projects import CONFIG_NAME, Project, Projects
 from wavemill.client.reading import InputFile, as_name
 from wavemill.containers import is_container
 from wavemill.errors import RequestError, TooLargeError
-from wavemill.naming import usual_output_name
+from wavemill.naming import possible_sources
 from wavemill.records import Language, SourceRef, Value
 from wavemill.sources.kinds import HEADER_SUFFIXES, NO_STAGE, SOURCE_SUFFIXES, language_of, stage_in_name
 from wavemill.sources.permutations import axes_of, check_exclusions, check_options
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 MODULE_SUFFIXES = (".spv", ".spvasm")
 _MAX_ENTRY_POINTS = 256
 _MAX_SETTINGS = 2_000_000
-_BUILT = "the SPIR-V that was built from it lies beside it"
+_BUILT = "its source lies beside it, and is compiled in its place"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,6 +120,7 @@ class Selector:
                 )
                 others[file.path] = reason, file.name
         included = self._add_texts(chosen, texts) if texts else set()
+        _skip_built_modules(chosen)
         for path, (reason, name) in others.items():
             if path not in included:
                 chosen.skip(reason, name)
@@ -157,7 +158,8 @@ class Selector:
         self, chosen: Selection, texts: Sequence[tuple[InputFile, Project | None, list[ShaderRule], bool]]
     ) -> set[str]:
         """Returns the paths of the files that are included."""
-        built = {file.path.lower() for file in chosen.files} | {source.file.path.lower() for source in chosen.sources}
+        modules = [*chosen.files, *(source.file for source in chosen.sources)]
+        built = {path for module in modules for path in possible_sources(module.path)}
         candidates = []
         for file, project, rules, is_exact in texts:
             if self._scanner.scan(file.path).is_spirv:
@@ -173,11 +175,11 @@ class Selector:
             has_stage = bool(options.stage or scan.has_unclear_stage)
             if not is_listed and _is_for_including(source, scan, file.path in included):
                 continue
-            if not (file.is_named or options.matrix or options.constants) and _is_built(file.path, built):
-                chosen.skip(_BUILT, file.name)
-            elif scan.is_binary and not is_listed:
+            # If it were skipped, the module beside it would pass in its place.
+            must_compile = is_listed or file.path.lower() in built
+            if scan.is_binary and not must_compile:
                 chosen.skip("it is not text in UTF-8, or in UTF-16 with a byte order mark", file.name)
-            elif not has_stage and not is_listed:
+            elif not has_stage and not must_compile:
                 chosen.skip(scan.problem or NO_STAGE, file.name)
             elif scan.problem or not (has_stage or scan.is_binary):
                 chosen.files.append(file._replace(problem=scan.problem or NO_STAGE))
@@ -256,9 +258,19 @@ def _is_for_including(source: LocalSource, scan: Scan, is_included: bool) -> boo
     return not (is_whole or scan.has_main or claims_to_be_one)
 
 
-def _is_built(path: str, modules: set[str]) -> bool:
-    outputs = usual_output_name(path).lower(), f"{path.lower()}.spv"
-    return any(output in modules or f"{output}asm" in modules for output in outputs)
+def _skip_built_modules(chosen: Selection) -> None:
+    """A module beside its source may be older than it, so the source is the job, even if it cannot be read."""
+    sources = {source.file.path.lower() for source in chosen.sources if source.options.language in ("glsl", "hlsl")}
+    unusable = (file.path.lower() for file in chosen.files if file.problem)
+    sources.update(path for path in unusable if path.endswith(SOURCE_SUFFIXES))
+    if not sources:
+        return
+    files = [*chosen.files, *(source.file for source in chosen.sources)]
+    built = {file.path: file.name for file in files if not sources.isdisjoint(possible_sources(file.path))}
+    for name in built.values():
+        chosen.skip(_BUILT, name)
+    chosen.files = [file for file in chosen.files if file.path not in built]
+    chosen.sources = [source for source in chosen.sources if source.file.path not in built]
 
 
 def _last(rules: Sequence[ShaderRule], key: str) -> Any:
