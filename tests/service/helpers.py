@@ -128,7 +128,9 @@ def write_files(folder, files):
 
 
 def read_files(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """All but the record that `-o` keeps."""
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".wavemill-outputs")
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
 def start(*arguments, module="wavemill", **options):

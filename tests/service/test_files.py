@@ -8,6 +8,7 @@ from tests.service.helpers import read_files, write_files
 from wavemill.client.discovery import find_inputs
 from wavemill.client.environments import Environments
 from wavemill.client.outputs import OutputFolder
+from wavemill.client.ownership import LocalInputs
 from wavemill.errors import RequestError, TooLargeError
 from wavemill.naming import output_names
 from wavemill.records import Output
@@ -122,8 +123,11 @@ def test_outputs_never_replace_inputs(tmp_path):
     os.symlink("in", "alias")
     for folder in ("in", "alias"):
         with pytest.raises(RequestError, match="would replace the input"):
-            OutputFolder(folder, find_inputs(["in"]).files)
-    OutputFolder("text", find_inputs(["text"]).files)
+            OutputFolder(folder, LocalInputs(find_inputs(["in"]), "default", []))
+    OutputFolder("text", LocalInputs(find_inputs(["text"]), "default", []))
+    touch(tmp_path, "source/a.comp", "built/a.comp.spv")
+    with pytest.raises(RequestError, match="would replace the input"):
+        OutputFolder("built", LocalInputs(find_inputs(["source/a.comp", "built"]), "default", []))
     with pytest.raises(RequestError, match="not a folder"):
         OutputFolder("in/a.spv")
 

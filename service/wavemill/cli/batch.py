@@ -13,6 +13,7 @@ from wavemill.client.backend import Backend, all_items
 from wavemill.client.batch import Batch as Batch
 from wavemill.client.discovery import Inputs
 from wavemill.client.outputs import OutputFolder
+from wavemill.client.ownership import LocalInputs
 from wavemill.limits import JobLimits
 from wavemill.records import Run
 
@@ -32,7 +33,8 @@ def compile_batch(
     unwind_on_signals()
     with ExitStack() as stack:
         inputs = stack.enter_context(closing(_find(batch, output)))
-        folder = None if output is None else OutputFolder(output, inputs.files, batch.targets.names)
+        targets = batch.targets.names
+        folder = None if output is None else OutputFolder(output, LocalInputs(inputs, batch.project, targets), targets)
         backend = stack.enter_context(connect(server, batch.worker_for(inputs, slots, limits)))
         run, uploaded = _submit(backend, batch, inputs)
         run = wait_for(backend, run) if wait else run

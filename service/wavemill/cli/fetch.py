@@ -11,6 +11,7 @@ from wavemill.cli.report import Report
 from wavemill.client.backend import Backend, all_items
 from wavemill.client.lineage import current_commit
 from wavemill.client.outputs import OutputFolder
+from wavemill.client.ownership import FetchedRun
 from wavemill.client.revisions import newest_run
 from wavemill.client.targets import target_names
 from wavemill.errors import NotFoundError, RequestError
@@ -40,10 +41,12 @@ def fetch_run(
         if run.state == "running" and not wait:
             settled = run.counts.ok + run.counts.failed
             raise RequestError(f"run {run.id} is unfinished ({settled} of {run.counts.total} jobs); add --wait")
-        report = Report(backend, wait_for(backend, run), only_targets=wanted)
+        run = wait_for(backend, run)
+        report = Report(backend, run, only_targets=wanted)
         filters: list[str | None] = [*wanted] or [None]
         outputs = chain.from_iterable(all_items(partial(backend.list_outputs, run.id, name)) for name in filters)
-        report.add_outputs(output, OutputFolder(output, targets=wanted or run.targets).write(outputs))
+        taken = wanted or run.targets
+        report.add_outputs(output, OutputFolder(output, FetchedRun(backend, run, taken), taken).write(outputs))
         if as_json:
             report.print_json()
         else:

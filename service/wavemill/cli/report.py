@@ -53,6 +53,8 @@ class Report:
     def add_outputs(self, folder: str, written: Written) -> None:
         self._folder = folder
         self._written = written
+        for message in written.notes():
+            note(message)
         for problem in written.problems:
             note(f"error: {problem}")
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from wavemill.client.output_record import RECORD_NAME, outputs_made_from
 from wavemill.client.projects import Projects
 from wavemill.client.reading import Archive, InputFile, as_name, is_within
 from wavemill.client.selection import LocalSource, Selection, Selector, SourceOptions
@@ -32,6 +33,8 @@ class Inputs:
     """What the user should know, though the run can go ahead."""
     warnings: list[str] = field(default_factory=list)
     """Likewise, and worth keeping with the run."""
+    given: list[str] = field(default_factory=list)
+    """The paths that all this was found under, made absolute."""
     scratch: ExitStack = field(default_factory=ExitStack)
 
     def close(self) -> None:
@@ -88,7 +91,8 @@ class _Finder:
         path = self._given[given] = _absolute(given)
         is_folder = os.path.isdir(path)
         self._roots.append(path if is_folder else os.path.dirname(path))
-        for file in _walk(path, skipped) if is_folder else [InputFile(path, os.path.basename(path), is_named=True)]:
+        self.inputs.given.append(path)
+        for file in _search(path, skipped) if is_folder else [InputFile(path, os.path.basename(path), is_named=True)]:
             self._room = self._limits.unpacked_mib * MIB
             self._take(file)
 
@@ -217,6 +221,14 @@ def _absolute(path: str) -> str:
 def _identity(path: str) -> tuple[int, int]:
     status = os.stat(path)
     return status.st_dev, status.st_ino
+
+
+def _search(root: str, skipped: tuple[int, int] | None) -> list[InputFile]:
+    """What was made from a folder is not among its inputs, even if it was written there."""
+    files = list(_walk(root, skipped))
+    folders = [os.path.dirname(file.path) for file in files if file.path.endswith(f"{os.sep}{RECORD_NAME}")]
+    outputs = {path for folder in folders for path in outputs_made_from(root, folder)}
+    return [file for file in files if file.path not in outputs]
 
 
 def _walk(root: str, skipped: tuple[int, int] | None) -> Iterator[InputFile]:

@@ -1,37 +1,56 @@
-"""Write a run's optimised modules under a folder."""
+"""Write a run's optimised modules under a folder, and remove the earlier ones that it has made stale."""
 
+import fcntl
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import product
 
-from wavemill.client.reading import InputFile
+from wavemill.client.output_record import RECORD_NAME, Entry, OutputRecord, is_unchanged
+from wavemill.client.ownership import LocalInputs, Owner
+from wavemill.digests import digest_of
 from wavemill.errors import RequestError
-from wavemill.naming import output_names
 from wavemill.records import Output
 from wavemill.text import check_module_name
+
+_NAMES_SHOWN = 20
+_Identity = tuple[int, int]
 
 
 @dataclass
 class Written:
     count: int = 0
     problems: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    """Stale too, but no longer as they were written."""
+
+    def notes(self) -> Iterator[str]:
+        for path in self.removed[:_NAMES_SHOWN]:
+            yield f"removed the stale output {path}, whose shader has failed or is gone"
+        if len(self.removed) > _NAMES_SHOWN:
+            yield f"removed {len(self.removed) - _NAMES_SHOWN:,} more stale outputs"
+        for path in self.changed:
+            yield f"the shader of {path} has failed or is gone, but the file stays, since it has been changed"
 
 
 class OutputFolder:
-    def __init__(self, path: str, inputs: Sequence[InputFile] = (), targets: Sequence[str] = ()) -> None:
+    def __init__(self, path: str, owner: Owner | None = None, targets: Sequence[str] = ()) -> None:
         """Fails now, before any work is done, if the folder is unusable or an output would replace an input.
 
-        With several `targets`, each gets a subfolder.
+        With several `targets`, each gets a subfolder. With no `owner`, nothing is recorded or removed.
         """
         self.path = path
+        self._owner = owner
         self._subfolders: dict[str | None, str] = {name: name for name in targets if len(targets) > 1}
-        by_name = output_names([file.name for file in inputs])
-        by_spelling = output_names([file.relative for file in inputs])
-        self._spelling = {by_name[file.name]: by_spelling[file.relative] for file in inputs}
-        self._refuse_to_replace(inputs)
+        self._spellings: dict[str, str] = {}
+        self._inputs: set[str] = set()
+        # A fixed short name, since the output's own may be as long as the file system allows.
+        self._scratch_name = f".wavemill-{os.urandom(8).hex()}.tmp"
+        if isinstance(owner, LocalInputs):
+            self._spellings = owner.spellings
+            self._refuse_to_replace(owner)
         try:
             os.makedirs(path, exist_ok=True)
         except OSError as error:
@@ -41,49 +60,127 @@ class OutputFolder:
     def write(self, outputs: Iterable[Output]) -> Written:
         """One output that cannot be written does not stop the rest."""
         written = Written()
-        folders: set[str] = set()
-        # A fixed short name, since the output's own may be as long as the file system allows.
-        scratch_name = f".wavemill-{os.urandom(8).hex()}.tmp"
+        try:
+            if self._owner is None:
+                self._write_all(outputs, written, lambda output, path: None)
+            else:
+                with _locked(self.path):
+                    self._write_and_record(outputs, written, self._owner)
+        except OSError as error:
+            written.problems.append(f"cannot write {os.path.join(self.path, RECORD_NAME)}: {error.strerror}")
+        return written
+
+    def _write_and_record(self, outputs: Iterable[Output], written: Written, owner: Owner) -> None:
+        record = OutputRecord(self.path)
+        earlier, made = record.read(), list[Entry]()
+        self._replace(record.path, record.encode(earlier))  # So that what is appended to is our own, and whole.
+        with open(record.path, "ab", buffering=0) as journal:
+
+            def announce(output: Output, path: str) -> None:
+                """Before the file is written, so that a command that is killed leaves none unrecorded."""
+                origin = owner.origin_of(output.name)
+                made.append(Entry(owner.command, path, output.name, output.target, digest_of(output.data), *origin))
+                journal.write(record.encode(made[-1:], owner.command if len(made) > 1 else None))
+
+            fresh = self._write_all(outputs, written, announce)
+        made += owner.failures()
+        current = {(entry.name, entry.target) for entry in made if entry.digest}
+        stale = [
+            entry
+            for entry in owner.own(earlier, made)
+            if entry.path not in fresh and (not entry.digest or (entry.name, entry.target) not in current)
+        ]
+        settled = self._remove(record, stale, set(fresh.values()), written)
+        kept = [entry for entry in earlier if entry.path not in fresh and id(entry) not in settled]
+        self._replace(record.path, record.encode([*kept, *made]))
+
+    def _write_all(
+        self, outputs: Iterable[Output], written: Written, announce: Callable[[Output, str], None]
+    ) -> dict[str, _Identity]:
+        """Returns the files written, by their paths from the folder."""
+        fresh: dict[str, _Identity] = {}
+        folders: dict[str, str] = {}
         for output in outputs:
             subfolder = self._subfolders.get(output.target, "")
-            target = os.path.join(self.path, subfolder, self._spelling.get(output.name, output.name))
+            relative = os.path.join(subfolder, self._spellings.get(output.name, output.name))
+            target = os.path.join(self.path, relative)
             try:
                 check_module_name(output.name)
                 if subfolder:
                     check_module_name(subfolder)
-                if (folder := os.path.dirname(target)) not in folders:
+                folder, base = os.path.split(target)
+                if base.lower() == RECORD_NAME:
+                    raise RequestError(f"cannot write {target}: that name is for the record of outputs")
+                if folder not in folders:
                     os.makedirs(folder, exist_ok=True)
-                    folders.add(folder)
-                _replace(target, os.path.join(folder, scratch_name), output.data)
+                    folders[folder] = os.path.realpath(folder)
+                if os.path.join(folders[folder], base) in self._inputs:
+                    raise RequestError(f"cannot write {target}: it is an input")
+                announce(output, relative)
+                fresh[relative] = self._replace(target, output.data)
                 written.count += 1
             except RequestError as error:
                 written.problems.append(str(error))
             except OSError as error:
                 written.problems.append(f"cannot write {target}: {error.strerror}")
-        return written
+        return fresh
 
-    def _refuse_to_replace(self, inputs: Sequence[InputFile]) -> None:
+    def _remove(self, record: OutputRecord, stale: list[Entry], fresh: set[_Identity], written: Written) -> set[int]:
+        """Returns the ids of the entries that need no longer be kept."""
+        settled = set()
+        changed: dict[str, None] = {}
+        for entry in stale:
+            shown = os.path.join(self.path, entry.path)
+            try:
+                path = record.locate(entry) if entry.digest else None
+                # Through a link, or where letter case does not count, an old path can lead to a new output.
+                if path and path not in self._inputs and _identity(os.lstat(path)) not in fresh:
+                    if is_unchanged(path, entry):
+                        os.unlink(path)
+                        written.removed.append(shown)
+                    else:
+                        changed[shown] = None
+                settled.add(id(entry))
+            except OSError as error:
+                written.problems.append(f"cannot remove the stale output {shown}: {error.strerror}")
+        # After an interruption a file has two entries, of which one matches.
+        written.changed = [path for path in changed if os.path.lexists(path)]
+        return settled
+
+    def _refuse_to_replace(self, inputs: LocalInputs) -> None:
         if not os.path.isdir(self.path):
             return
-        real_folder = cache(os.path.realpath)
-
-        def place(path: str) -> str:
-            return os.path.join(real_folder(os.path.dirname(path)), os.path.basename(path))
-
-        sources = {place(file.path) for file in inputs}
-        sources.update([os.path.realpath(path) for path in sources if os.path.islink(path)])
-        for subfolder, relative in product(self._subfolders.values() or [""], self._spelling.values()):
-            if (target := place(os.path.join(self.path, subfolder, relative))) in sources:
+        self._inputs = inputs.paths()
+        for subfolder, relative in product(self._subfolders.values() or [""], self._spellings.values()):
+            if (target := inputs.place(os.path.join(self.path, subfolder, relative))) in self._inputs:
                 raise RequestError(f"writing to {self.path} would replace the input {target}; choose another folder")
 
+    def _replace(self, target: str, data: bytes) -> _Identity:
+        """A reader sees the old file or the new one, never a part."""
+        scratch = os.path.join(os.path.dirname(target), self._scratch_name)
+        try:
+            with open(scratch, "xb") as stream:
+                stream.write(data)
+                identity = _identity(os.fstat(stream.fileno()))
+            os.replace(scratch, target)
+        except BaseException:
+            with suppress(OSError):
+                os.unlink(scratch)
+            raise
+        return identity
 
-def _replace(target: str, scratch: str, data: bytes) -> None:
-    """A reader sees the old file or the new one, never a part."""
+
+def _identity(status: os.stat_result) -> _Identity:
+    return status.st_dev, status.st_ino
+
+
+@contextmanager
+def _locked(folder: str) -> Iterator[None]:
+    """Commands that share a folder take turns."""
+    descriptor = os.open(folder, os.O_RDONLY)
     try:
-        with open(scratch, "xb") as stream:
-            stream.write(data)
-        os.replace(scratch, target)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(scratch)
-        raise
+        with suppress(OSError):  # Some network file systems cannot lock a folder.
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

@@ -16,6 +16,7 @@ from wavemill.client.batch import Batch
 from wavemill.client.environments import Environments
 from wavemill.client.lineage import current_commit, read_lineage
 from wavemill.client.outputs import OutputFolder
+from wavemill.client.ownership import FetchedRun
 from wavemill.client.revisions import newest_run, stored_commit
 from wavemill.client.selection import SourceOptions
 from wavemill.client.targets import Targets
@@ -158,12 +159,15 @@ class Client:
         return all_items(partial(self._backend.list_outputs, _id(run), target))
 
     def fetch(self, run: Run | int, folder: PathLike, *, target: str | None = None) -> int:
-        """Wait, write the optimised modules under `folder`, and return their number."""
+        """Wait, write the optimised modules under `folder`, remove stale ones, and return how many it wrote."""
         run = self.wait(run)
         if run.state == "cancelled":
             raise UnavailableError(f"run {run.id} was cancelled before it finished")
         targets = run.targets if target is None else [target_of_run(run, target)]
-        written = OutputFolder(os.fspath(folder), targets=targets).write(self.outputs(run, target=target))
+        destination = OutputFolder(os.fspath(folder), FetchedRun(self._backend, run, targets), targets)
+        written = destination.write(self.outputs(run, target=target))
+        for note in written.notes():
+            warnings.warn(note, stacklevel=2)
         if written.problems:
             raise OSError("; ".join(written.problems[:5]))
         return written.count
