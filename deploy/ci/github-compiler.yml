@@ -1,5 +1,6 @@
 # For the compiler's own repository. Copy it to .github/workflows/, and set the variable WAVEMILL_SERVER and the
-# secret WAVEMILL_TOKEN. The token lets this job run code on the workers, so pull requests from forks do not get it.
+# secret WAVEMILL_TOKEN, an admin token for all projects. It lets this job run code on the workers.
+# GitHub gives a pull request from a fork no secret, so that fails here. A skipped job would count as a pass.
 name: Compiler
 
 on:
@@ -12,7 +13,6 @@ permissions:
 
 jobs:
   gate:
-    if: github.event_name == 'push' || github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
@@ -22,8 +22,11 @@ jobs:
         with:
           python-version: "3.11" # The same as the workers'.
       - run: pip wheel --no-deps --wheel-dir dist . && pip install dist/*.whl
-      # The project's first run needs --allow-missing-baseline.
-      - run: wavemill gate examples/ --toolchain dist/*.whl --report markdown="$GITHUB_STEP_SUMMARY"
+      - run: |
+          flags=(--report markdown="$GITHUB_STEP_SUMMARY")
+          # The first push makes the first baseline.
+          if [ "$GITHUB_EVENT_NAME" = push ]; then flags+=(--allow-missing-baseline); fi
+          wavemill gate examples/ --toolchain dist/*.whl "${flags[@]}"
         env:
           WAVEMILL_SERVER: ${{ vars.WAVEMILL_SERVER }}
           WAVEMILL_TOKEN: ${{ secrets.WAVEMILL_TOKEN }}

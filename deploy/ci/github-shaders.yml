@@ -1,5 +1,7 @@
 # For a repository of shaders. Copy it to .github/workflows/, and set the variables WAVEMILL_SERVER and
 # WAVEMILL_PACKAGE (the path or URL of a Wavemill wheel). The runner must be able to reach the server.
+# Set the secret WAVEMILL_TOKEN to what `wavemill token create ci --project OWNER/REPOSITORY` prints.
+# GitHub gives a pull request from a fork no secret, so that fails here. A skipped job would count as a pass.
 name: Shaders
 
 on:
@@ -13,10 +15,6 @@ permissions:
 jobs:
   gate:
     runs-on: ubuntu-latest
-    env:
-      WAVEMILL_SERVER: ${{ vars.WAVEMILL_SERVER }}
-      WAVEMILL_PACKAGE: ${{ vars.WAVEMILL_PACKAGE }}
-      WAVEMILL_PROJECT: ${{ github.repository }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -25,5 +23,15 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install "$WAVEMILL_PACKAGE"
-      # Build the SPIR-V into shaders/ here. The project's first run needs --allow-missing-baseline.
-      - run: wavemill gate shaders/ --report markdown="$GITHUB_STEP_SUMMARY"
+        env:
+          WAVEMILL_PACKAGE: ${{ vars.WAVEMILL_PACKAGE }}
+      # shaders/ holds sources, or the SPIR-V that a step before this one builds.
+      - run: |
+          flags=(--report markdown="$GITHUB_STEP_SUMMARY")
+          # The first push makes the first baseline.
+          if [ "$GITHUB_EVENT_NAME" = push ]; then flags+=(--allow-missing-baseline); fi
+          wavemill gate shaders/ "${flags[@]}"
+        env:
+          WAVEMILL_SERVER: ${{ vars.WAVEMILL_SERVER }}
+          WAVEMILL_TOKEN: ${{ secrets.WAVEMILL_TOKEN }}
+          WAVEMILL_PROJECT: ${{ github.repository }}

@@ -1,5 +1,7 @@
 # Add this job to .gitlab-ci.yml, and set the variables WAVEMILL_SERVER and WAVEMILL_PACKAGE (the path or URL of a
-# Wavemill wheel). To gate a compiler, build its wheel, add --toolchain dist/*.whl, and set WAVEMILL_TOKEN.
+# Wavemill wheel). Set WAVEMILL_TOKEN to what `wavemill token create ci --project GROUP/PROJECT` prints. Mask it, but
+# do not protect it, or merge requests will lack it. To gate a compiler, build its wheel, add --toolchain dist/*.whl,
+# and use an admin token for all projects.
 shader-gate:
   image: python:3.11
   variables:
@@ -8,12 +10,13 @@ shader-gate:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH # These runs are the baselines.
+      variables:
+        GATE_FLAGS: --allow-missing-baseline # The first push makes the first baseline.
   before_script:
     - pip install "$WAVEMILL_PACKAGE"
-    - git fetch origin "${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-$CI_DEFAULT_BRANCH}"
   script:
-    # Build the SPIR-V into shaders/ first. The project's first run needs --allow-missing-baseline.
-    - wavemill gate shaders/ --report junit=gate.xml --report markdown=gate.md
+    # shaders/ holds sources, or the SPIR-V that a line before this one builds.
+    - wavemill gate shaders/ --report junit=gate.xml --report markdown=gate.md $GATE_FLAGS
   artifacts:
     when: always
     paths: [gate.md]

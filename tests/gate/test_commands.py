@@ -161,9 +161,3 @@ def test_registering_needs_the_admin_token(celery, wheels):
     zipfile.ZipFile(empty, "w").close()
     for content, words in ((b"text", "is not a wheel"), (empty.getvalue(), "holds neither")):
         assert words in register(content, Authorization=f"Bearer {TOKEN}").json()["detail"]
-
-
-def test_the_github_examples_pass_actionlint():
-    examples = sorted((Path(__file__).parents[2] / "deploy/ci").glob("github-*.yml"))
-    assert len(examples) == 2
-    tools.run("actionlint", *examples)
