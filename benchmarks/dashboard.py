@@ -171,7 +171,7 @@ def _fill(database: Database, commits: int, shaders: int) -> None:
     lists |= {"sizes": [*map(len, modules)], "counts": [300] * len(phases)}
     _execute(database, _FILL, commits=commits, shaders=shaders, **{name: f"ARRAY{lists[name]}" for name in lists})
     failed, passed = (
-        create_comparison(database, ComparisonRequest(base=head - 1, head=head), allow_toolchains=False)
+        create_comparison(database, ComparisonRequest(base=head - 1, head=head, is_gate=True), allow_toolchains=False)
         for head in (5, 2)
     )
     assert passed.gate.outcome == "pass" and (failed.gate.outcome == "fail" or shaders < 100)

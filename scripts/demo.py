@@ -64,13 +64,14 @@ def build(commits: Sequence[Commit], examples: Sequence[Path], *options: str) ->
             print(f"==> Compiling commit {commit.name}{', and gating it' * commit.gated}", flush=True)
             patches: list[Patch] = [slow] * commit.slow_adce + [_NO_VALUE_NUMBERING] * (not commit.value_numbering)
             _lay_out(folder / "shaders", commit, examples)
-            command = ["compare" if commit.gated else "run", "shaders", "--project", PROJECT, *options]
+            command = ["gate", "--no-strict"] if commit.gated else ["run"]
+            command += ["shaders", "--project", PROJECT, *options]
             command += ["--commit", commit.name, "--branch", commit.branch, "--ancestor", (before or commit).name]
             command += ["--toolchain", str(pack(folder / f"{commit.name}.whl", *patches))]
             done = subprocess.run(
                 [sys.executable, "-m", "wavemill", *command], cwd=folder, capture_output=True, text=True
             )
-            if done.returncode != int(commit.damaged):
+            if done.returncode > int(commit.gated or commit.damaged):
                 sys.exit(f"{done.stdout}{done.stderr}")
             if commit.gated:
                 print(f"    {done.stdout.splitlines()[0]}")

@@ -102,8 +102,6 @@ class RunRequest(Strict):
     commit: str = DEFAULT_COMMIT
     branch: str | None = None
     ancestors: list[str] = field(default_factory=list)
-    baseline_branches: list[str] = field(default_factory=list)
-    edits: str | None = None
     toolchain: str | None = None
     env: str | None = None
     targets: list[str | TargetDefinition] = field(default_factory=list)
@@ -112,7 +110,9 @@ class RunRequest(Strict):
     profile_memory: bool = False
     remarks: bool = False
     sources: list[SourceRef] = field(default_factory=list)
-    # These two are only for the summary. Being out of the repr, they do not make a repeated request another one.
+    # These decide no job. Being out of the repr, they do not make a repeated request another one.
+    baseline_branches: list[str] = field(default_factory=list, repr=False)
+    edits: str | None = field(default=None, repr=False)
     skipped: list[SkippedFiles] = field(default_factory=list, repr=False)
     notes: list[str] = field(default_factory=list, repr=False)
 

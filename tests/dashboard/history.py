@@ -54,8 +54,9 @@ class Site:
             settle(lease, waiting, {}, outcomes)
         return run.id
 
-    def compare(self, base, head):
-        return create_comparison(self.database, ComparisonRequest(base=base, head=head), allow_toolchains=False).id
+    def compare(self, base, head, is_gate=True):
+        request = ComparisonRequest(base=base, head=head, is_gate=is_gate)
+        return create_comparison(self.database, request, allow_toolchains=False).id
 
     def read(self, path, status=200, **options):
         answer = self.client.get(path, **options)

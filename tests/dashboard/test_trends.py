@@ -56,7 +56,8 @@ def test_a_step_and_another_machine_are_marked(site):
     assert "2 machines, so they are not one trend" in site.read(PROJECT).text
     assert "have not been compared" in site.read(moments[4]["link"]).text
     made = site.send("/compare?base=4&head=5").headers["location"]
-    assert site.timeline(PROJECT)["moments"][4]["link"] == made == "/comparisons/1"
+    link = site.timeline(PROJECT)["moments"][4]["link"]
+    assert site.client.get(link).url.path == made == "/comparisons/1"
 
 
 def test_filters(site):

@@ -6,83 +6,12 @@ import json
 import re
 from xml.etree import ElementTree
 
-import pytest
-from fastapi.testclient import TestClient
 from markdown_it import MarkdownIt
 
-from wavemill.api.app import create_app
-from wavemill.dispatch.local import LocalDispatcher
-from wavemill.gate.policy import STATISTICS
-from wavemill.limits import JobLimits
-from wavemill.records import ModuleRef, RunRequest
-from wavemill.store.blobs import get_blobs
+from tests.gate.made_up import standing
 from wavemill.store.gating.comparisons import cancel_measurement
 from wavemill.store.queue.leases import MAX_ATTEMPTS, claim
-from wavemill.store.queue.results import Outcome
-from wavemill.store.queue.settling import settle, waiting_jobs
-from wavemill.store.queue.submission import create_run
-from wavemill.store.schema import open_database
-from wavemill.store.toolchains import Toolchain
-from wavemill.store.uploads import add_modules
 from wavemill_workers.chunks import run_chunk
-
-USUAL = dict.fromkeys(STATISTICS, 0) | {"occupancy": 16, "vgprs": 40, "instructions": 200}
-
-
-class Idle(LocalDispatcher):
-    def wake(self):
-        pass
-
-
-class Project:
-    def __init__(self, database):
-        self.database = database
-        self.api = TestClient(create_app(database, Idle("", 1, JobLimits(), 60)), base_url="http://testserver/api/v1")
-
-    def run(self, commit, shaders, *, finish=True, build="one", **options):
-        """A shader is the statistics in which it is unusual, or the kind of its failure."""
-        digests = add_modules(self.database, [json.dumps(shader).encode() for shader in shaders.values()])
-        modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(shaders, digests, strict=True)]
-        run = create_run(self.database, RunRequest(modules=modules, commit=commit, **options), build=None, slots=1)
-        while finish and (lease := claim(self.database, "host:1", 60, run_id=run.id)):
-            waiting = waiting_jobs(lease)
-            with self.database.read() as connection:
-                data = get_blobs(connection, digests)
-            settle(lease, waiting, {}, {work: outcome(json.loads(data[work.digest]), build) for work in waiting})
-        return run.id
-
-    def post(self, path, status, **body):
-        answer = self.api.post(path, json=body)
-        assert answer.status_code == status, answer.text
-        return answer.json()
-
-    def compare(self, head, base=None, status=201, **policy):
-        return self.post("comparisons", status, head=head, base=base, policy=policy)
-
-
-def outcome(shader, build):
-    toolchain = Toolchain(build, "1", False)
-    if isinstance(shader, str):
-        return Outcome.failed(shader, f"it is {shader}", "fold", toolchain)
-    entry = {"name": "main", "stage": "compute", "stats": USUAL | shader}
-    phases = {"name": ["ssa"], "seconds": [0.1], "peak_bytes": [shader.get("peak", 0)]}
-    return Outcome(toolchain=toolchain, output=b"out", entry_points=[entry], seconds=0.1, phases=phases)
-
-
-def standing(comparison):
-    return [(found["metric"], found["shader"]) for found in comparison["regressions"] if not found["accepted"]]
-
-
-@pytest.fixture
-def project(database):
-    return Project(database)
-
-
-@pytest.fixture
-def local(tmp_path):
-    database = open_database(str(tmp_path / "store.db"))
-    yield Project(database)
-    database.close()
 
 
 def test_the_baseline_is_the_nearest_ancestor_with_a_finished_run_like_the_head(project):
@@ -137,7 +66,7 @@ def test_what_cannot_be_compared_is_refused_with_its_cause(local):
         assert words in local.compare(head, base, status)["detail"]
     assert "unknown metric 'vgpr'" in local.compare("a", "a", 422, thresholds={"vgpr": False})["detail"]
     local.run("broken", {"a.spv": "invalid"})
-    assert local.compare("broken", "broken")["gate"]["outcome"] == "inconclusive"
+    assert local.compare("broken", "broken", accept=[{"reason": "known"}])["gate"]["outcome"] == "inconclusive"
 
 
 def test_exact_figures_gate_for_each_shader(project):
@@ -158,10 +87,11 @@ def test_exact_figures_gate_for_each_shader(project):
         ("spilled_vgprs", "spills"),
         ("vgprs", "crowded"),
         ("instructions", "longer"),
+        ("failed", "broken"),
     ]
     assert project.api.get(f"comparisons/{comparison['id']}/gate").json() == {
         "outcome": "fail",
-        "headline": "Commit b miscompiles 1 shader (wrong) in fold against a: it is mismatch; and 7 other regressions.",
+        "headline": "Commit b miscompiles 1 shader (wrong) in fold against a: it is mismatch; and 8 other regressions.",
         "reproduce": "wavec compile wrong --verify",
     }
     assert comparison["shaders"] == {
@@ -182,24 +112,6 @@ def test_exact_figures_gate_for_each_shader(project):
     rules = [{"reason": "retired", "shader": "*r*", "metric": "failed"}]
     relaxed = standing(project.compare(*runs, thresholds=thresholds, allow_missing=True, accept=rules))
     assert [shader for _, shader in relaxed] == ["wrong", "new-bad", "spills", "longer", "slightly"]
-
-
-def test_an_acceptance_lasts_until_the_baseline_has_the_regression(project):
-    def gate(commit, occupancy, *ancestors):
-        project.run(commit, {"a": {"occupancy": occupancy}}, ancestors=list(ancestors))
-        return project.compare(commit)
-
-    project.run("m1", {"a": {}})
-    path = f"comparisons/{gate('topic1', 12, 'm1')['id']}/acceptances"
-    assert "reason is empty" in project.post(path, 422, reason=" ")["detail"]
-    assert "no such regression" in project.post(path, 422, reason="why", shader="b")["detail"]
-    assert project.post(path, 201, reason="soft shadows")["gate"]["outcome"] == "pass"
-    gate("m2", 16, "m1")
-    assert gate("topic2", 12, "m2", "m1")["regressions"][0]["accepted"] == "soft shadows"
-    assert standing(gate("worse", 10, "m2", "m1")) == [("occupancy", "a")]
-    assert gate("squashed", 12, "m2", "m1")["gate"]["outcome"] == "pass"
-    gate("mended", 16, "squashed", "m2", "m1")
-    assert standing(gate("again", 12, "mended", "squashed", "m2", "m1")) == [("occupancy", "a")]
 
 
 def test_a_measurement_that_never_ends_is_inconclusive(project):

@@ -25,6 +25,7 @@ BATCH = f"""
 """
 GATE = f"""
     {BATCH} --server --wait --base --head --base-toolchain --format --report --html --allow-missing-baseline --strict
+    --no-strict
 """
 TOOLCHAIN_FLAGS = {"add": "toolchain --server", "list": "--server", "pull": "ids --server"}
 TOKEN_FLAGS = {"create": "name --role --project", "list": "--json", "revoke": "token_id"}
@@ -40,6 +41,7 @@ FLAGS = {
     "gate": GATE,
     "compare": GATE,
     "accept": "comparison --reason --metric --pass --shader --server",
+    "withdraw": "comparison --metric --pass --shader --server",
     "history": "--server --project --branch --limit --json",
     "toolchain": "",
     "token": "",
@@ -98,6 +100,7 @@ ROUTES = {
     "GET /api/v1/comparisons/{comparison_id}/gate": "",
     "GET /api/v1/comparisons/{comparison_id}/report": "format",
     "POST /api/v1/comparisons/{comparison_id}/acceptances": "",
+    "DELETE /api/v1/comparisons/{comparison_id}/acceptances": "metric phase shader",
     "GET /api/v1/history": "project branch limit",
     "GET /healthz": "",
     "GET /readyz": "",
@@ -154,16 +157,18 @@ FIELDS = {
     "CommonReason": "verdict reason count example",
     "CostlyEntryPoint": "job_id name entry_point stage stats_target stats",
     "RegisteredToolchain": "id kind name digest flags created_at",
-    "ComparisonRequest": "head base project policy",
+    "ComparisonRequest": "head base project policy is_gate",
     "Policy": "thresholds time allow_missing max_measured_shaders accept",
     "Threshold": "percent amount",
     "TimePolicy": "enabled total_percent pass_percent shader_percent shader_pass_percent max_rounds",
     "AcceptRequest": "reason metric phase shader",
-    "Comparison": "id state gate base head shaders regressions metrics times measurement notes policy created_at url",
-    "ComparisonRef": "id state base_run_id head_run_id created_at",
+    "Comparison": """
+        id state is_gate gate base head shaders regressions metrics times measurement notes policy created_at url
+    """,
+    "ComparisonRef": "id state is_gate base_run_id head_run_id created_at",
     "Gate": "outcome headline reproduce",
     "ShaderCounts": "shared edited added missing fixed still_failing",
-    "Regression": "metric phase shader target entry_point scope base head change examples accepted",
+    "Regression": "metric phase shader target entry_point scope base head change examples also_in_base accepted",
     "MetricTotals": """
         metric phase shared_base shared_head affected_base affected_head helped hurt most_hurt most_helped
     """,
@@ -194,7 +199,8 @@ METHODS = {
     "input": "run job",
     "outputs": "run target",
     "fetch": "run folder target",
-    "compare": "head base config",
+    **dict.fromkeys(["compare", "gate"], "head base config"),
+    "withdraw": "comparison metric phase shader",
     "accept": "comparison reason metric phase shader",
     "history": "branch limit",
     "add_toolchain": "toolchain",

@@ -13,7 +13,7 @@ from wavemill.client.backend import all_items
 from wavemill.dashboard.links import comparison_url
 from wavemill.errors import RequestError
 from wavemill.gate.formats import MEDIA_TYPES, Format, render
-from wavemill.gate.policy import AcceptRequest
+from wavemill.gate.policy import AcceptRequest, RegressionFilter
 from wavemill.gate.records import Comparison, ComparisonRef, ComparisonRequest, Gate, History
 from wavemill.records import DEFAULT_PROJECT, Job, Page
 from wavemill.store.gating import comparisons
@@ -98,8 +98,23 @@ def get_report(comparison_id: Id, request: Request, database: Store, caller: Who
 def accept_regressions(
     comparison_id: Id, body: AcceptRequest, request: Request, database: Store, caller: Who
 ) -> Comparison:
-    """Accept regressions with a reason, so that this and later comparisons of the project do not fail on them."""
+    """Accept regressions with a reason, so that the head's commit and those after it do not fail on them."""
     return _with_url(comparisons.accept_regressions(database, comparison_id, body, caller), request)
+
+
+@router.delete("/comparisons/{comparison_id}/acceptances")
+def withdraw_acceptances(
+    comparison_id: Id,
+    request: Request,
+    database: Store,
+    caller: Who,
+    metric: str | None = None,
+    phase: str | None = None,
+    shader: str | None = None,
+) -> Comparison:
+    """Withdraw the acceptances that cover these regressions, for every commit."""
+    wanted = RegressionFilter(metric=metric, phase=phase, shader=shader)
+    return _with_url(comparisons.withdraw_regressions(database, comparison_id, wanted, caller), request)
 
 
 @router.get("/history")

@@ -70,8 +70,11 @@ def _find(batch: Batch, output: str | None) -> Inputs:
 
 
 def _submit(backend: Backend, batch: Batch, inputs: Inputs) -> tuple[Run, int]:
+    shown = len(inputs.warnings)
     with progress_bar("Reading", len(inputs.files) + len(inputs.sources)) as show:
         submitted = batch.submit(backend, inputs, show)
+    for message in inputs.warnings[shown:]:
+        note(message)
     for pattern in batch.environments.unused_patterns():
         example = inputs.files[0] if inputs.files else inputs.sources[0].file
         note(f"--env-for {pattern} applies to no module; names look like {example.name}")

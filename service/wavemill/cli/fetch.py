@@ -9,7 +9,6 @@ from wavemill.cli.connect import connect
 from wavemill.cli.progress import note, wait_for
 from wavemill.cli.report import Report
 from wavemill.client.backend import Backend, all_items
-from wavemill.client.lineage import current_commit
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.ownership import FetchedRun
 from wavemill.client.revisions import newest_run
@@ -34,7 +33,7 @@ def fetch_run(
     wanted = target_names(targets)
     with connect(server) as backend:
         if run_id is None:
-            run = newest_run(backend, project, current_commit() if commit is None else commit, wanted)
+            run = newest_run(backend, project, commit, wanted)
         else:
             run = backend.get_run(run_id)
         wanted = [target_of_run(run, name) for name in wanted]

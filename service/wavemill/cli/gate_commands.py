@@ -1,4 +1,4 @@
-"""`wavemill gate`, `compare`, `accept` and `history`, and their options."""
+"""`wavemill gate`, `compare`, `accept`, `withdraw` and `history`, and their options."""
 
 from typing import Annotated, Any
 
@@ -9,13 +9,18 @@ from wavemill.cli import parameters as p
 
 _FORMATS = "text, json, markdown, html, junit, csv, shader-db or shader-db-base"
 
+ComparisonId = Annotated[int, Argument(min=1, max=10**18 - 1, help="The id that `gate` printed.")]
+Metric = Annotated[str | None, Option("--metric", metavar="NAME", help="Only this, such as occupancy or time.")]
+Phase = Annotated[str | None, Option("--pass", metavar="NAME", help="Only in this pass or phase.")]
+Shader = Annotated[str | None, Option("--shader", metavar="PATTERN", help="Only these shaders.")]
+
 app = typer.Typer()
 
 
 @app.command(
     "gate", help="Compare a run with its baseline, and exit with 1 if it is worse. Given paths, submit them first."
 )
-@app.command("compare", help="Report what `gate` does, but exit with 0 whatever it finds.")
+@app.command("compare", help="Report what `gate` does, but exit with 0, and leave the commit's verdict as it is.")
 @p.with_batch_options
 def compare_runs(
     context: typer.Context,
@@ -43,7 +48,10 @@ def compare_runs(
     allow_missing_baseline: Annotated[
         bool, Option("--allow-missing-baseline", help="With no baseline, say so and fail only if a shader does.")
     ] = False,
-    strict: Annotated[bool, Option("--strict", help="Exit with 2 if the verdict is inconclusive.")] = False,
+    strict: Annotated[
+        bool | None,
+        Option("--strict/--no-strict", help="Exit with 2 if the verdict is inconclusive.", show_default="for gate"),
+    ] = None,
     **options: Any,
 ) -> None:
     from wavemill.cli.gating import run_gate
@@ -53,16 +61,14 @@ def compare_runs(
 
 @app.command()
 def accept(
-    comparison: Annotated[int, Argument(min=1, max=10**18 - 1, help="The id that `gate` printed.")],
+    comparison: ComparisonId,
     reason: Annotated[str, Option("--reason", metavar="TEXT", help="Why the regression is intended.")],
-    metric: Annotated[
-        str | None, Option("--metric", metavar="NAME", help="Only this, such as occupancy or time.")
-    ] = None,
-    phase: Annotated[str | None, Option("--pass", metavar="NAME", help="Only in this pass or phase.")] = None,
-    shader: Annotated[str | None, Option("--shader", metavar="PATTERN", help="Only these shaders.")] = None,
+    metric: Metric = None,
+    phase: Phase = None,
+    shader: Shader = None,
     server: p.Server = None,
 ) -> None:
-    """Accept the regressions of a comparison, so that the project's gates do not raise them again."""
+    """Accept the regressions of a comparison, for its commit and those after it."""
     from wavemill.cli.connect import connect
     from wavemill.gate.policy import AcceptRequest
     from wavemill.text import printable
@@ -72,6 +78,22 @@ def accept(
     with connect(server) as backend:
         gate = backend.accept(comparison, request).gate
     print(printable(f"Accepted. Comparison {comparison} now reads {gate.outcome.upper()}: {gate.headline}"))
+
+
+@app.command()
+def withdraw(
+    comparison: ComparisonId, metric: Metric = None, phase: Phase = None, shader: Shader = None, server: p.Server = None
+) -> None:
+    """Withdraw the acceptances that cover the regressions of a comparison, so that they fail gates again."""
+    from wavemill.cli.connect import connect
+    from wavemill.gate.policy import RegressionFilter
+    from wavemill.text import printable
+
+    wanted = RegressionFilter(metric=metric, phase=phase, shader=shader)
+    wanted.check()
+    with connect(server) as backend:
+        gate = backend.withdraw(comparison, wanted).gate
+    print(printable(f"Withdrawn. Comparison {comparison} now reads {gate.outcome.upper()}: {gate.headline}"))
 
 
 @app.command()

@@ -16,7 +16,6 @@ from wavemill.cli.connect import connect
 from wavemill.cli.progress import note, wait_for
 from wavemill.cli.report import Report, print_pieces
 from wavemill.client.backend import Backend, all_items
-from wavemill.client.lineage import current_commit
 from wavemill.client.policy_file import load_policy
 from wavemill.client.revisions import newest_run, stored_commit
 from wavemill.client.targets import target_names
@@ -56,7 +55,7 @@ def run_gate(options: Mapping[str, Any], limits: JobLimits, *, is_gate: bool) ->
     with connect(options["server"]) as backend:
         head = head or _find_head(backend, options)
         request = ComparisonRequest(
-            head=head.id, base=base.id if base else _find_base(backend, options, head), policy=policy
+            head=head.id, base=base.id if base else _find_base(backend, options, head), policy=policy, is_gate=is_gate
         )
         try:
             comparison = _measured(backend, backend.create_comparison(request, limits))
@@ -76,7 +75,8 @@ def run_gate(options: Mapping[str, Any], limits: JobLimits, *, is_gate: bool) ->
                 file.writelines(render(name, comparison, jobs_of))
     if printed != "text":
         note(f"{comparison.gate.outcome}: {comparison.gate.headline}")
-    if options["strict"] and comparison.gate.outcome == "inconclusive":
+    is_strict = is_gate if options["strict"] is None else options["strict"]
+    if is_strict and comparison.gate.outcome == "inconclusive":
         return EXIT_CANNOT_RUN
     return EXIT_SHADER_FAILED if is_gate and comparison.gate.outcome == "fail" else 0
 
@@ -120,11 +120,10 @@ def _run_id(spelling: str) -> int | None:
 
 def _find_head(backend: Backend, options: Mapping[str, Any]) -> Run:
     spelling = next((given for given in (options["head"], options["commit"]) if given is not None), None)
-    spelling = current_commit() if spelling is None else spelling
-    if run_id := _run_id(spelling):
+    if run_id := _run_id(spelling or ""):
         run = backend.get_run(run_id)
     else:
-        commit = stored_commit(backend, options["project"], spelling)
+        commit = None if spelling is None else stored_commit(backend, options["project"], spelling)
         run = newest_run(backend, options["project"], commit, target_names(options["targets"] or ()))
     return wait_for(backend, run) if options["wait"] else run
 
@@ -164,8 +163,8 @@ def _report_alone(backend: Backend, head: Run, printed: Format) -> int:
 
 
 def _with_server(comparison: Comparison, server: str | None) -> Comparison:
-    """Only the client knows by what URL it reaches the server. An older server has no page to link to."""
-    url = server.rstrip("/") + comparison_url(comparison.id) if server and comparison.url else None
+    """Only the client knows by what URL it reaches the server."""
+    url = server.rstrip("/") + comparison_url(comparison.id) if server else None
     command = comparison.gate.reproduce
     if server and command and command.startswith("wavemill "):
         variable = f"WAVEMILL_SERVER={shlex.quote(server)} "

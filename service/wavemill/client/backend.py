@@ -22,7 +22,7 @@ from wavemill.records import (
 )
 
 if TYPE_CHECKING:
-    from wavemill.gate.policy import AcceptRequest
+    from wavemill.gate.policy import AcceptRequest, RegressionFilter
     from wavemill.gate.records import Comparison, ComparisonRequest, History
 
 
@@ -79,6 +79,8 @@ class Backend(Protocol):
     def get_comparison(self, comparison_id: int) -> Comparison: ...
 
     def accept(self, comparison_id: int, request: AcceptRequest) -> Comparison: ...
+
+    def withdraw(self, comparison_id: int, wanted: RegressionFilter) -> Comparison: ...
 
     def get_history(self, project: str, branch: str | None, limit: int) -> History: ...
 

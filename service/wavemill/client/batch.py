@@ -9,8 +9,10 @@ from typing import Any
 from wavec.environment import LAYOUT_FLAGS
 from wavemill.client.backend import Backend
 from wavemill.client.discovery import Inputs, find_inputs
+from wavemill.client.edits import Edits, edits_among
 from wavemill.client.environments import Environments
 from wavemill.client.lineage import Lineage, read_lineage
+from wavemill.client.reading import as_name
 from wavemill.client.selection import SourceOptions
 from wavemill.client.targets import Targets
 from wavemill.client.toolchains import toolchain_for
@@ -18,7 +20,7 @@ from wavemill.client.upload import Uploaded, upload_files
 from wavemill.dispatch.local import WorkerProcess
 from wavemill.limits import DEFAULT_LIMITS, HIGHEST_MODULES_PER_RUN, JobLimits, Limits, usable_cores
 from wavemill.options import check_pass_list
-from wavemill.records import DEFAULT_PROJECT, Run, RunRequest, Value
+from wavemill.records import BUILT_IN_TOOLCHAIN, DEFAULT_PROJECT, Run, RunRequest, Value
 from wavemill.text import check_label, storable
 
 _HIGHEST_MODULE_MIB = 256
@@ -94,12 +96,17 @@ class Batch:
         backend.limits.check_run_size(len(inputs.files) + len(inputs.sources), len(self.targets.names) or 1)
         toolchain = toolchain_for(backend, self.toolchain)
         uploaded = upload_files(backend, inputs, self.environments, on_progress)
+        if edits := self.find_edits(inputs):  # Only now, so that one made while the files were read is seen.
+            note = f"{as_name(edits.example)} is not as committed, so this run is recorded apart and is no baseline"
+            inputs.warnings.append(note)
         request = RunRequest(
             **files_of_request(inputs, uploaded),
             project=self.project,
             commit=self.lineage.commit,
             branch=self.lineage.branch,
-            ancestors=self.lineage.ancestors,
+            ancestors=self.lineage.ancestors(has_edits=edits is not None),
+            baseline_branches=list(self.lineage.baseline_branches),
+            edits=edits.name if edits else None,
             toolchain=toolchain,
             env=self.environments.run_env,
             targets=self.targets.for_request,
@@ -109,6 +116,16 @@ class Batch:
             remarks=self.remarks,
         )
         return backend.create_run(request, self.idempotency_key), uploaded.sent
+
+    def find_edits(self, inputs: Inputs) -> Edits | None:
+        if not self.lineage.is_checked_out:  # The user has named what this is a run of.
+            return None
+        files = [*inputs.files, *(source.file for source in inputs.sources)]
+        read = [file.archive.origin if file.archive else file.path for file in files]
+        on_disk = (source for source in inputs.sources if not source.file.archive)
+        read += [path for source in on_disk for path in source.options.includes.values()]
+        read += filter(None, [self.sources.config, *self.targets.files.values()])
+        return edits_among(self.paths, read, has_toolchain=self.toolchain not in (None, BUILT_IN_TOOLCHAIN))
 
 
 def pass_list(spelling: str | None) -> list[str] | None:

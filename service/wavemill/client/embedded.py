@@ -33,7 +33,7 @@ from wavemill.store.reports import queries, source_reports
 from wavemill.store.schema import open_database
 
 if TYPE_CHECKING:
-    from wavemill.gate.policy import AcceptRequest
+    from wavemill.gate.policy import AcceptRequest, RegressionFilter
     from wavemill.gate.records import Comparison, ComparisonRequest, History
 
 
@@ -145,6 +145,11 @@ class EmbeddedBackend:
         from wavemill.store.gating.comparisons import accept_regressions
 
         return accept_regressions(self._database, comparison_id, request)
+
+    def withdraw(self, comparison_id: int, wanted: RegressionFilter) -> Comparison:
+        from wavemill.store.gating.comparisons import withdraw_regressions
+
+        return withdraw_regressions(self._database, comparison_id, wanted)
 
     def get_history(self, project: str, branch: str | None, limit: int) -> History:
         from wavemill.store.trends.history import read_history

@@ -1,87 +1,88 @@
-"""Where a run stands in its repository's history, from git and from the variables of GitHub Actions and GitLab CI."""
+"""Where a run stands in its repository's history, and so which commits may give its baseline.
 
-import os
-import subprocess
+They are commits of the base branch only. If a branch's own commits counted, any further push would turn a failed gate
+into a pass. Where git cannot tell the two apart, the store does, by the branch that each run recorded.
+"""
+
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from wavemill.client.ci_hosts import CiJob, read_ci_job
+from wavemill.client.git import current_branch, git, history, remote_default_branch, resolve_revision
 from wavemill.errors import RequestError
 from wavemill.limits import MAX_ANCESTORS
 from wavemill.records import DEFAULT_COMMIT
 
-_COMMIT_VARIABLES = ("GITHUB_SHA", "CI_COMMIT_SHA")
-_BRANCH_VARIABLES = ("GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME")
-_TARGET_VARIABLES = ("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_DEFAULT_BRANCH")
-_KNOWN_BASE_VARIABLES = ("CI_MERGE_REQUEST_DIFF_BASE_SHA", "CI_COMMIT_BEFORE_SHA")
-_DEFAULT_BRANCHES = ("origin/HEAD", "main", "master")
+_USUAL_BASE_BRANCHES = ("main", "master")
 
 
 class Lineage(NamedTuple):
     commit: str
     branch: str | None
-    ancestors: list[str]
-    """The commits that may give the baseline, nearest first."""
+    is_checked_out: bool
+    candidates: list[str]
+    """The commits that may give the baseline, nearest first. `revision` is among them if it is of the base branch."""
+    revision: str | None = None
+    """The hash of `commit`."""
+    baseline_branches: Sequence[str] = ()
+    """If any, only runs on these count."""
+
+    def ancestors(self, *, has_edits: bool) -> list[str]:
+        """Uncommitted edits come after their commit, so it may be their baseline."""
+        return [commit for commit in self.candidates if has_edits or commit != self.revision]
 
 
 def current_commit() -> str:
-    return resolve_revision("HEAD") or _variable(_COMMIT_VARIABLES) or DEFAULT_COMMIT
-
-
-def resolve_revision(spelling: str) -> str | None:
-    return _git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{spelling}^{{commit}}")
+    return resolve_revision("HEAD") or read_ci_job().commit or DEFAULT_COMMIT
 
 
 def read_lineage(
     commit: str | None, branch: str | None, base_branch: str | None, ancestors: Sequence[str] | None
 ) -> Lineage:
     """Fills in what was not given. A commit that git does not know, such as `nightly-12`, has no ancestors."""
-    checked_out = current_commit()
-    revision = checked_out if commit is None else resolve_revision(commit)
-    is_checked_out = checked_out in (revision, commit)
-    if branch is None and is_checked_out:
-        branch = _variable(_BRANCH_VARIABLES) or _current_branch()
-    if not ancestors:
-        ancestors = _from_git(revision, base_branch) if revision and revision != DEFAULT_COMMIT else []
-    if not ancestors and is_checked_out and (known := _variable(_KNOWN_BASE_VARIABLES)) and known.strip("0"):
-        ancestors = [known]
-    return Lineage(checked_out if commit is None else commit, branch, list(ancestors))
+    checked_out, job = current_commit(), read_ci_job()
+    revision = checked_out if commit in (None, checked_out) else resolve_revision(commit or "")
+    is_checked_out = revision == checked_out
+    if is_checked_out and branch in (None, job.branch):
+        branch = f"{job.fork}:{job.branch}" if job.fork else job.branch or current_branch()
+    lineage = Lineage(checked_out if commit is None else commit, branch, is_checked_out, [*(ancestors or ())])
+    if ancestors or revision in (None, DEFAULT_COMMIT):
+        return lineage
+    if not is_checked_out:
+        job = CiJob(default_branch=job.target_branch or job.default_branch)
+    return _with_candidates(lineage._replace(revision=revision), base_branch, job)
 
 
-def _from_git(revision: str, base_branch: str | None) -> list[str]:
-    """The merge base and its ancestors. A commit on the base branch is its own merge base, and is left out."""
-    named = base_branch or _variable(_TARGET_VARIABLES)
-    names = [named] if named else _DEFAULT_BRANCHES
-    spellings = [spelling for name in names for spelling in (f"origin/{name}", name)]
-    if _current_branch() in names:  # It may be ahead of its remote.
-        spellings = ["HEAD"]
-    tip = next(filter(None, map(resolve_revision, spellings)), None)
+def _with_candidates(lineage: Lineage, base_branch: str | None, job: CiJob) -> Lineage:
+    assert lineage.revision
+    revision, names = lineage.revision, _base_branches(base_branch, job)
+    own_history = history(revision, MAX_ANCESTORS)
+    if len(own_history) == 1 and job.previous_commit:
+        own_history.append(job.previous_commit)
+    if lineage.is_checked_out and lineage.branch in names:
+        return lineage._replace(candidates=own_history)
+    known_tip = job.target_commit if base_branch in (None, job.target_branch) else None
+    tip = known_tip or _tip(names, lineage)
     if tip is None and base_branch:
         raise RequestError(f"git does not know the base branch {base_branch!r}; fetch it first")
-    if tip is None and named and named != _variable(_BRANCH_VARIABLES):
-        return []  # The branch's own earlier commits would be the wrong baseline.
-    start = _git("merge-base", revision, tip) if tip else revision
-    if start is None:
-        return []
-    listing = _git("rev-list", "--parents", f"--max-count={10 * MAX_ANCESTORS}", start) or ""
-    parents = {commit: rest for commit, *rest in map(str.split, listing.splitlines())}
-    nearest_first, seen = [start], {start}
-    for commit in nearest_first:
-        nearest_first += [parent for parent in parents.get(commit, ()) if parent not in seen]
-        seen.update(parents.get(commit, ()))
-    return [commit for commit in nearest_first if commit != revision][:MAX_ANCESTORS]
+    start = (git("merge-base", "--end-of-options", revision, tip) if tip else None) or known_tip
+    # A base that has the branch's own commit is a fork's, or the branch has been merged since.
+    if start is None or (start == revision and lineage.branch not in (None, *names)):
+        return lineage._replace(candidates=own_history, baseline_branches=names)
+    return lineage._replace(candidates=history(start, MAX_ANCESTORS))
 
 
-def _current_branch() -> str | None:
-    return _git("symbolic-ref", "--short", "--quiet", "HEAD")
+def _base_branches(given: str | None, job: CiJob) -> list[str]:
+    if named := given or job.target_branch or job.default_branch:
+        return [named]
+    return list(dict.fromkeys(filter(None, (remote_default_branch(), *_USUAL_BASE_BRANCHES))))
 
 
-def _variable(names: Sequence[str]) -> str | None:
-    return next(filter(None, map(os.environ.get, names)), None)
-
-
-def _git(*arguments: str) -> str | None:
-    try:
-        git = subprocess.run(["git", *arguments], capture_output=True, text=True, errors="replace", check=True)
-    except (OSError, ValueError, subprocess.CalledProcessError):
-        return None
-    return git.stdout.strip() or None
+def _tip(names: Sequence[str], lineage: Lineage) -> str | None:
+    spellings = [spelling for name in names for spelling in (f"origin/{name}", name)]
+    if (local := current_branch()) and local in names:
+        if lineage.is_checked_out:  # The host has put another branch's commits under this name.
+            spellings.remove(local)
+        else:  # It may be ahead of its remote.
+            spellings = ["HEAD"]
+    return next(filter(None, map(resolve_revision, spellings)), None)

@@ -14,7 +14,7 @@ from wavemill.cli.connect import connect
 from wavemill.client.backend import Backend, all_items
 from wavemill.client.batch import Batch
 from wavemill.client.environments import Environments
-from wavemill.client.lineage import current_commit, read_lineage
+from wavemill.client.lineage import read_lineage
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.ownership import FetchedRun
 from wavemill.client.revisions import newest_run, stored_commit
@@ -133,8 +133,8 @@ class Client:
 
     def find_run(self, commit: str | None = None) -> Run:
         """The project's newest run of a commit or git revision, by default of the one that is checked out."""
-        spelling = current_commit() if commit is None else commit
-        return newest_run(self._backend, self._project, stored_commit(self._backend, self._project, spelling))
+        stored = None if commit is None else stored_commit(self._backend, self._project, commit)
+        return newest_run(self._backend, self._project, stored)
 
     def summary(self, run: Run | int) -> Summary:
         return self._backend.summarize(_id(run))
@@ -175,7 +175,18 @@ class Client:
     def compare(
         self, head: Run | int, base: Run | int | str | None = None, *, config: PathLike | None = None
     ) -> Comparison:
-        """Gate `head` against a run, a commit or its baseline, and wait for the verdict in `gate.outcome`."""
+        """Compare `head` with a run, a commit or its baseline, and wait for the verdict in `gate.outcome`."""
+        return self._compare(head, base, config, is_gate=False)
+
+    def gate(
+        self, head: Run | int, base: Run | int | str | None = None, *, config: PathLike | None = None
+    ) -> Comparison:
+        """Compare, and record the verdict as that of the head's commit."""
+        return self._compare(head, base, config, is_gate=True)
+
+    def _compare(
+        self, head: Run | int, base: Run | int | str | None, config: PathLike | None, *, is_gate: bool
+    ) -> Comparison:
         from wavemill.client.policy_file import load_policy
         from wavemill.gate.records import ComparisonRequest
 
@@ -188,7 +199,7 @@ class Client:
         with self._for_work(None) as backend:
             started = time.monotonic()
             comparison = backend.create_comparison(
-                ComparisonRequest(head=head.id, base=base, policy=policy), self._limits
+                ComparisonRequest(head=head.id, base=base, policy=policy, is_gate=is_gate), self._limits
             )
             while comparison.state == "measuring":
                 _pause(backend, started)
@@ -208,6 +219,18 @@ class Client:
 
         request = AcceptRequest(reason=reason, metric=metric, phase=phase, shader=shader)
         return self._backend.accept(_id(comparison), request)
+
+    def withdraw(
+        self,
+        comparison: Comparison | int,
+        *,
+        metric: str | None = None,
+        phase: str | None = None,
+        shader: str | None = None,
+    ) -> Comparison:
+        from wavemill.gate.policy import RegressionFilter
+
+        return self._backend.withdraw(_id(comparison), RegressionFilter(metric=metric, phase=phase, shader=shader))
 
     def history(self, *, branch: str | None = None, limit: int = 100) -> History:
         return self._backend.get_history(self._project, branch, limit)

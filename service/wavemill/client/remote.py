@@ -14,7 +14,7 @@ from wavemill.api.messages import Digests, OutputFile, Upload
 from wavemill.client.connection import Connection
 from wavemill.digests import digest_of
 from wavemill.errors import TooLargeError
-from wavemill.gate.policy import AcceptRequest
+from wavemill.gate.policy import AcceptRequest, RegressionFilter
 from wavemill.gate.records import Comparison, ComparisonRequest, History
 from wavemill.limits import MAX_PAGE_ITEMS, MIB, JobLimits, Limits
 from wavemill.records import (
@@ -133,6 +133,10 @@ class RemoteBackend:
 
     def accept(self, comparison_id: int, request: AcceptRequest) -> Comparison:
         return self._post(f"comparisons/{comparison_id}/acceptances", request, _COMPARISON)
+
+    def withdraw(self, comparison_id: int, wanted: RegressionFilter) -> Comparison:
+        given = {name: value for name, value in vars(wanted).items() if value is not None}
+        return self._connection.request("DELETE", f"comparisons/{comparison_id}/acceptances", _COMPARISON, params=given)
 
     def get_history(self, project: str, branch: str | None, limit: int) -> History:
         filters = {"project": project, "limit": limit} | ({} if branch is None else {"branch": branch})

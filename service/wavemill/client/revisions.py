@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from wavemill.client.backend import Backend, all_items
-from wavemill.client.lineage import resolve_revision
+from wavemill.client.edits import current_edits
+from wavemill.client.git import resolve_revision
+from wavemill.client.lineage import current_commit
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.records import DEFAULT_PROJECT, Run
 from wavemill.text import check_label
@@ -18,17 +20,22 @@ def stored_commit(backend: Backend, project: str | None, spelling: str) -> str:
     return resolve_revision(spelling) or spelling
 
 
-def newest_run(backend: Backend, project: str | None, commit: str, targets: Sequence[str] = ()) -> Run:
+def newest_run(backend: Backend, project: str | None, commit: str | None, targets: Sequence[str] = ()) -> Run:
     """With no project given, the default project's run, or else that of the only project with this commit.
 
-    Only runs that have all of `targets` count.
+    Only runs that have all of `targets` count. With no commit it is the one checked out, and only then may the run be
+    of uncommitted edits: those that the working tree has now.
     """
+    commit, edits = (current_commit(), current_edits()) if commit is None else (commit, None)
     check_label("commit", commit)
     if project is not None:
         check_label("project", project)
     newest: dict[str, Run] = {}
+    passed_over = ""
     for run in all_items(partial(backend.list_runs, project, commit)):
-        if run.state != "cancelled" and set(targets) <= set(run.targets):
+        if run.edits not in (None, edits):
+            passed_over = passed_over or f"; run {run.id} is of uncommitted edits to it"
+        elif run.state != "cancelled" and set(targets) <= set(run.targets):
             if run.project == (project or DEFAULT_PROJECT):
                 return run
             newest.setdefault(run.project, run)
@@ -36,5 +43,5 @@ def newest_run(backend: Backend, project: str | None, commit: str, targets: Sequ
         raise RequestError(f"commit {commit} has runs in {', '.join(sorted(newest))}; choose one with --project")
     if not newest:
         where = f" in project {project}" * bool(project) + f" for {' and '.join(targets)}" * bool(targets)
-        raise NotFoundError(f"there is no run of commit {commit}{where}")
+        raise NotFoundError(f"there is no run of commit {commit}{where}{passed_over}")
     return newest.popitem()[1]

@@ -34,7 +34,7 @@ class Event(NamedTuple):
 
 
 def project_timeline(
-    points: Sequence[TrendPoint], changes: Sequence[ChangePoint], gates: Mapping[int, list[GateMark]], statistic: str
+    points: Sequence[TrendPoint], changes: Sequence[ChangePoint], gates: Mapping[int, GateMark], statistic: str
 ) -> tuple[Timeline, list[Event]]:
     """The events are newest first."""
     changes_at = defaultdict(list)
@@ -43,17 +43,14 @@ def project_timeline(
     run_of = {point.run.commit: point.run.id for point in points}
     moments, events = [], []
     for before, point in zip([None, *points], points, strict=False):
-        run, marks = point.run, gates.get(point.run.id, [])
+        run = point.run
         moment = Moment(short_commit(run.commit), links.run_url(run.id), point.hosts, _notes(point))
         for change in changes_at[run.id]:
-            base = run_of[change.since_commit]
-            known = next((mark for mark in marks if mark.base_run_id == base), None)
-            link = links.url("/compare", base=base, head=run.id, phase=change.phase)
-            moment.link = links.comparison_url(known.comparison_id, phase=change.phase) if known else link
+            moment.link = links.url("/compare", base=run_of[change.since_commit], head=run.id, phase=change.phase)
             moment.notes.append(_change_words(change, moved=bool(before and before.hosts != point.hosts)))
             events.append(Event("change", moment.label, moment.notes[-1], moment.link))
         moment.marks += ["change"] * bool(changes_at[run.id])
-        for mark in marks[:1]:
+        if mark := gates.get(run.id):
             moment.link = links.comparison_url(mark.comparison_id)
             moment.notes.insert(0, _GATE_WORDS[mark.outcome])
             if mark.outcome not in ("pass", "pending"):

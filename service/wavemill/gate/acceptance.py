@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from wavemill.gate.policy import HIGHER_IS_BETTER, PEAK_BYTES, TIME, AcceptRequest
+from wavemill.gate.policy import HIGHER_IS_BETTER, PEAK_BYTES, TIME, RegressionFilter
 from wavemill.gate.records import Regression
 
 # A ratio of times is an estimate, and one shader's a rough one. Peaks move a little with any change to the compiler.
@@ -18,7 +18,7 @@ def identity(regression: Regression) -> Identity:
     return regression.metric, regression.phase, regression.shader, regression.target, regression.entry_point
 
 
-def picks(rule: AcceptRequest, regression: Regression) -> bool:
+def picks(rule: RegressionFilter, regression: Regression) -> bool:
     if rule.metric not in (None, regression.metric) or rule.phase not in (None, regression.phase):
         return False
     name = regression.shader

@@ -32,7 +32,7 @@ def compare_figures(base: Iterable[Figures], head: Iterable[Figures], policy: Po
     regressions: list[Regression] = []
     for before, after in _pairs(base, head):
         if after and after.failure:
-            regressions += _new_fault(before.failure if before else None, after.failure, after)
+            regressions.append(_fault(before.failure if before else None, after.failure, after))
         if before and after:
             counts["shared"] += 1
             counts["edited"] += before.input_digest != after.input_digest
@@ -83,14 +83,14 @@ def _lost(metric: str, job: Figures, entry_point: str | None, change: str) -> Re
     return Regression(metric=metric, shader=job.name, target=job.target, entry_point=entry_point, change=change)
 
 
-def _new_fault(earlier: Mapping[str, str] | None, failure: Mapping[str, str], job: Figures) -> Iterator[Regression]:
-    """A new shader that fails counts too, and so does one that failed otherwise and is now a mismatch."""
+def _fault(earlier: Mapping[str, str] | None, failure: Mapping[str, str], job: Figures) -> Regression:
+    """One that failed otherwise and is now a mismatch is a new fault."""
     is_mismatch = failure["kind"] == "mismatch"
-    if not earlier or (is_mismatch and earlier["kind"] != "mismatch"):
-        yield Regression(
-            metric="mismatch" if is_mismatch else "failed",
-            phase=failure.get("phase"),
-            shader=job.name,
-            target=job.target,
-            change=failure["message"].partition("\n")[0],
-        )
+    return Regression(
+        metric="mismatch" if is_mismatch else "failed",
+        phase=failure.get("phase"),
+        shader=job.name,
+        target=job.target,
+        change=failure["message"].partition("\n")[0],
+        also_in_base=earlier is not None and (earlier["kind"] == "mismatch" or not is_mismatch),
+    )

@@ -56,21 +56,30 @@ class TimePolicy(Strict):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AcceptRequest(Strict):
+class RegressionFilter(Strict):
     """Picks the regressions that match every field given. `shader` is a name or a pattern such as `sky/*`."""
 
-    reason: str
     metric: str | None = None
     phase: str | None = None
     shader: str | None = None
 
     def check(self) -> None:
-        check_label("reason", self.reason.strip(), MAX_REASON_BYTES)
         for what, text in (("phase", self.phase), ("shader", self.shader)):
             if text is not None:
                 check_label(what, text, MAX_REASON_BYTES)
         if self.metric is not None:
             _check_metric(self.metric, (*FAULTS, TIME, PEAK_BYTES, *STATISTICS))
+
+
+@dataclass(frozen=True, kw_only=True)
+class AcceptRequest(RegressionFilter):
+    """Accepts the regressions that match every field given. `shader` is a name or a pattern such as `sky/*`."""
+
+    reason: str
+
+    def check(self) -> None:
+        check_label("reason", self.reason.strip(), MAX_REASON_BYTES)
+        super().check()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,12 +20,16 @@ RunOrCommit = str | Annotated[int, Interval(ge=1, lt=10**18)]
 
 @dataclass(frozen=True, kw_only=True)
 class ComparisonRequest(Strict):
-    """A number is a run, and a string a commit of `project`. With no `base`, it is the head run's baseline."""
+    """A number is a run, and a string a commit of `project`. With no `base`, it is the head run's baseline.
+
+    With `is_gate`, its verdict becomes that of the head's commit, until the next gate of that commit.
+    """
 
     head: RunOrCommit
     base: RunOrCommit | None = None
     project: str = DEFAULT_PROJECT
     policy: Policy = field(default_factory=Policy)
+    is_gate: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +49,8 @@ class Regression:
     """Its size, in words."""
     examples: list[str] = field(default_factory=list)
     """For a scope, the shaders that lost the most time."""
+    also_in_base: bool = False
+    """Whether this is a shader that failed in the base too."""
     accepted: str | None = None
     """The reason, if it was accepted. It then does not fail the gate."""
 
@@ -140,6 +146,7 @@ class Comparison:
 
     id: int
     state: ComparisonState
+    is_gate: bool
     gate: Gate
     base: Run
     head: Run
@@ -159,6 +166,7 @@ class Comparison:
 class ComparisonRef:
     id: int
     state: ComparisonState
+    is_gate: bool
     base_run_id: int
     head_run_id: int
     created_at: datetime

@@ -28,7 +28,8 @@ def in_order(regressions: Iterable[Regression]) -> list[Regression]:
 
     def rank(regression: Regression) -> tuple[object, ...]:
         metric, phase = regression.metric, regression.phase
-        place = regression.accepted is not None, _GRAVEST_FIRST.index(metric), -lost[metric, phase], phase or ""
+        urgency = regression.accepted is not None, regression.also_in_base, _GRAVEST_FIRST.index(metric)
+        place = *urgency, -lost[metric, phase], phase or ""
         return *place, regression.shader is not None, -_loss(regression), regression.shader or ""
 
     return sorted(regressions, key=rank)
@@ -53,7 +54,7 @@ def decide(
         return Gate(outcome="pending", headline=f"{subject} is being measured against {against}.", reproduce=None)
     if standing := [regression for regression in regressions if regression.accepted is None]:
         lead = standing[0]
-        alike = [other for other in standing if (other.metric, other.phase) == (lead.metric, lead.phase)]
+        alike = [other for other in standing if _kind(other) == _kind(lead)]
         names = lead.examples or list(dict.fromkeys(other.shader for other in alike if other.shader))
         others = f"; and {counted(len(standing) - len(alike), 'other regression')}" * (len(standing) > len(alike))
         headline = f"{subject} {_deed(lead, names, against)}{others}."
@@ -66,6 +67,10 @@ def decide(
     return Gate(outcome="pass", headline=headline, reproduce=None)
 
 
+def _kind(regression: Regression) -> tuple[object, ...]:
+    return regression.metric, regression.phase, regression.also_in_base
+
+
 def _loss(regression: Regression) -> float:
     return abs((regression.head or 0) - (regression.base or 0))
 
@@ -75,6 +80,8 @@ def _deed(lead: Regression, names: list[str], against: str) -> str:
     size = f"{'at worst ' * (len(names) > 1)}{lead.change}"
     if lead.metric in FAULTS:
         where = f" in {lead.phase}" * bool(lead.phase)
+        if lead.also_in_base:
+            return f"still fails on {shaders}{where}, as {against} does: {lead.change.rstrip('.')}"
         return f"{_FAULT_WORDS[lead.metric]} {shaders}{where} against {against}: {lead.change.rstrip('.')}"
     if lead.scope:
         return f"makes {lead.phase or 'compiles'} slower than {against} by {lead.change}, most on {listed(names)}"

@@ -42,9 +42,13 @@ class Pruned:
 
 def old_runs(database: Database, retention: Retention) -> list[sa.Row[Any]]:
     """The `id`, `state` and `total` of each that pruning would remove, oldest first."""
-    finished = runs.c.state == "finished"
-    rank = sa.func.row_number().over(partition_by=(runs.c.project_id, finished), order_by=runs.c.id.desc())
-    ranked = sa.select(runs, rank.label("rank")).join(projects).where(runs.c.pruned_at.is_(None))
+    may_be_kept = (runs.c.state == "finished") & runs.c.edits.is_(None)  # Only those can be baselines.
+    rank = sa.func.row_number().over(partition_by=(runs.c.project_id, may_be_kept), order_by=runs.c.id.desc())
+    ranked = (
+        sa.select(runs, rank.label("rank"), may_be_kept.label("may_be_kept"))
+        .join(projects)
+        .where(runs.c.pruned_at.is_(None))
+    )
     with database.read() as connection:
         if retention.project is not None:
             check_label("project", retention.project)
@@ -54,7 +58,7 @@ def old_runs(database: Database, retention: Retention) -> list[sa.Row[Any]]:
         run = ranked.subquery().c
         query = sa.select(run.id, run.state, run.total).where(
             run.finished_at <= datetime.now(UTC) - retention.age,
-            (run.state == "cancelled") | (run.rank > retention.keep),
+            ~run.may_be_kept | (run.rank > retention.keep),
             ~_is_being_measured(run.id),
         )
         return list(connection.execute(query.order_by(run.id)))

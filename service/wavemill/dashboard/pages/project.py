@@ -10,7 +10,7 @@ from wavemill.gate.policy import STATISTICS
 from wavemill.store.reports import queries
 from wavemill.store.reports.projects import MAIN_BRANCHES, choices_in, newest_runs
 from wavemill.store.trends.budget import Budget
-from wavemill.store.trends.gate_marks import read_gate_marks
+from wavemill.store.trends.gate_marks import read_gates
 from wavemill.store.trends.lineups import (
     PORTABLE,
     finished_runs,
@@ -33,7 +33,7 @@ def show_projects(request: Request, database: Store, caller: Who, cursor: Choice
     listed = queries.list_projects(database, caller=caller, cursor=cursor, limit=_PROJECTS_SHOWN)
     names = sorted((project.name for project in listed.items), key=str.casefold)
     latest = newest_runs(database, names)
-    gates = read_gate_marks(database, [run.id for run in latest.values()], caller, Budget(CATCH_UP_SECONDS))
+    gates = read_gates(database, [run.id for run in latest.values()], caller, Budget(CATCH_UP_SECONDS))
     return page(request, "projects.html", names=names, latest=latest, gates=gates, next_cursor=listed.next_cursor)
 
 
@@ -71,7 +71,7 @@ def show_project(
     line = line_up(found, found[-1])[-commits:] if found else []
     budget = Budget(CATCH_UP_SECONDS)
     points = read_trend(database, line, target, budget)
-    gates = read_gate_marks(database, {run.id for run in line} | {run.id for run in recent.items}, caller, budget)
+    gates = read_gates(database, {run.id for run in line} | {run.id for run in recent.items}, caller, budget)
     history = as_history(name, [points], read_outliers(database, line[-1].id, [target]) if line else [])
     timeline, events = project_timeline(points, history.change_points, gates, statistic)
     return page(

@@ -18,7 +18,7 @@ from wavemill.store.reports import browsing, queries
 from wavemill.store.reports.browsing import Show, SortKey
 from wavemill.store.reports.source_reports import full_summary, list_permutations
 from wavemill.store.trends.budget import Budget
-from wavemill.store.trends.gate_marks import read_gate_marks
+from wavemill.store.trends.gate_marks import read_comparisons_of, read_gates
 
 _ROWS = 50
 _FINDINGS = 100
@@ -41,7 +41,9 @@ def show_run(
     number: Annotated[Number, Query(alias="page")] = 1,
 ) -> Response:
     run = queries.get_run(database, run_id, caller, even_if_pruned=True)
-    gates = read_gate_marks(database, [run_id], caller, Budget(CATCH_UP_SECONDS)).get(run_id, [])
+    budget = Budget(CATCH_UP_SECONDS)
+    gate = read_gates(database, [run_id], caller, budget).get(run_id)
+    gates = gate, [mark for mark in read_comparisons_of(database, run_id, caller, budget) if mark != gate]
     if queries.is_pruned(database, run_id):
         return page(request, "pruned_run.html", run=run, gates=gates)
     rows, count = browsing.search_jobs(

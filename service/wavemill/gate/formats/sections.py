@@ -55,8 +55,10 @@ def sections(comparison: Comparison) -> list[Section]:
 
 def facts(comparison: Comparison) -> Iterator[str]:
     for side, run in (("Base", comparison.base), ("Head", comparison.head)):
+        edited = " with uncommitted edits" if run.edits else ""
+        branch = f" on {run.branch}" if run.branch else ""
         yield (
-            f"{side}: run {run.id} of {short_commit(run.commit)}{f' on {run.branch}' * bool(run.branch)}, toolchain "
+            f"{side}: run {run.id} of {short_commit(run.commit)}{edited}{branch}, toolchain "
             f"{run.toolchain or BUILT_IN_TOOLCHAIN} ({run.counts.compiled:,} compiled, {run.counts.cached:,} cached)."
         )
     counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in vars(comparison.shaders).items() if count]

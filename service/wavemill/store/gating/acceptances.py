@@ -1,25 +1,34 @@
 """Regressions that were accepted with a reason.
 
-An acceptance lasts until the baseline itself has the regression. After that, the same loss again is a new one.
+An acceptance belongs to its commit and those after it. It ends once the baseline has the regression, so that the same
+loss again is a new one. A shader that keeps failing is a regression in every gate, so there it ends with the mending.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
+from typing import NamedTuple
 
 import sqlalchemy as sa
-from pydantic import TypeAdapter
 
 from wavemill.gate.acceptance import Identity, identity, is_no_worse, picks
 from wavemill.gate.policy import Policy
 from wavemill.gate.records import Comparison, Regression
 from wavemill.records import Run
 from wavemill.store.database import Database
-from wavemill.store.gating.baselines import commit_spellings
-from wavemill.store.tables import acceptances, comparisons, projects, runs
+from wavemill.store.gating.commit_order import REGRESSIONS, CommitOrder, Sighting, point_of
+from wavemill.store.tables import acceptances, comparisons, projects
 
-_REGRESSIONS = TypeAdapter(list[Regression])
+
+class _Acceptance(NamedTuple):
+    """Of one regression. The row `id` may have others."""
+
+    id: int
+    head_run_id: int
+    reason: str
+    regression: Regression
 
 
 def add_acceptance(database: Database, comparison: Comparison, regressions: list[Regression], reason: str) -> None:
@@ -27,25 +36,36 @@ def add_acceptance(database: Database, comparison: Comparison, regressions: list
         project_id=_project_id(comparison.head),
         comparison_id=comparison.id,
         reason=reason,
-        regressions=_REGRESSIONS.dump_python(regressions, mode="json", exclude_defaults=True),
+        regressions=REGRESSIONS.dump_python(regressions, mode="json", exclude_defaults=True),
         created_at=datetime.now(UTC),
     )
     with database.write() as connection:
         connection.execute(row)
 
 
+def withdraw_acceptances(database: Database, base: Run, head: Run, regressions: Sequence[Regression]) -> bool:
+    """End whatever acceptances cover these regressions, for every commit. False if none does."""
+    withdrawn: dict[int, set[Identity]] = defaultdict(set)
+    for found, acceptance in _in_force(database, base, head, regressions):
+        withdrawn[acceptance.id].add(identity(found))
+    ended = acceptances.update().where(acceptances.c.id.in_(withdrawn), acceptances.c.withdrawn_at.is_(None))
+    with database.write() as connection:
+        for row in connection.execute(ended.values(withdrawn_at=datetime.now(UTC)).returning(acceptances)).all():
+            pairs = zip(row.regressions, REGRESSIONS.validate_python(row.regressions), strict=True)
+            if rest := [stored for stored, known in pairs if identity(known) not in withdrawn[row.id]]:
+                kept = {name: getattr(row, name) for name in ("project_id", "comparison_id", "reason", "created_at")}
+                connection.execute(acceptances.insert().values(**kept, regressions=rest))
+    return bool(withdrawn)
+
+
 def with_acceptances(
     database: Database, base: Run, head: Run, regressions: Sequence[Regression], policy: Policy
 ) -> list[Regression]:
     """The same regressions, with the reason on each that the project or the policy accepts."""
-    if not regressions:
-        return []
-    stored = _in_force(database, base, head, {identity(found) for found in regressions})
+    stored = {id(found): known.reason for found, known in _in_force(database, base, head, regressions)}
 
     def reason_for(found: Regression) -> str | None:
-        reasons = [known.accepted for known in stored.get(identity(found), ()) if is_no_worse(found, known)]
-        reasons += [rule.reason for rule in policy.accept if picks(rule, found)]
-        return reasons[0] if reasons else None
+        return stored.get(id(found)) or next((rule.reason for rule in policy.accept if picks(rule, found)), None)
 
     return [replace(found, accepted=reason) if (reason := reason_for(found)) else found for found in regressions]
 
@@ -54,42 +74,65 @@ def _project_id(run: Run) -> sa.ScalarSelect[int]:
     return sa.select(projects.c.id).where(projects.c.name == run.project).scalar_subquery()
 
 
-def _in_force(database: Database, base: Run, head: Run, wanted: set[Identity]) -> dict[Identity, list[Regression]]:
-    query = (
-        sa.select(acceptances).where(acceptances.c.project_id == _project_id(head)).order_by(acceptances.c.id.desc())
+def _in_force(
+    database: Database, base: Run, head: Run, regressions: Sequence[Regression]
+) -> Iterator[tuple[Regression, _Acceptance]]:
+    """Each regression with the acceptances that cover it. Its commit's own come last, and the newest of those."""
+    stored = _read_acceptances(database, head) if regressions else {}
+    pairs = [
+        (found, known)
+        for found in regressions
+        for known in stored.get(identity(found), ())
+        if is_no_worse(found, known.regression)
+    ]
+    if not pairs:
+        return
+    order = CommitOrder(database, head.project)
+
+    @cache
+    def on_the_way(start_run_id: int) -> dict[Identity, list[Sighting]] | None:
+        """What was found from that run's commit up to the base. None unless the head comes after that commit."""
+        start = order.run(start_run_id)
+        if not order.is_after(head, start):
+            return None
+        by_identity = defaultdict(list)
+        for sighting in order.sightings(order.leading_to(base, start) - {point_of(head)}, start):
+            by_identity[identity(sighting.regression)].append(sighting)
+        return by_identity
+
+    own = []
+    for found, known in pairs:
+        start = order.run(known.head_run_id)
+        if point_of(start) == point_of(head):
+            own.append((found, known))
+        elif (seen := on_the_way(start.id)) is not None and not _has_ended(order, start, found, seen[identity(found)]):
+            yield found, known
+    yield from own
+
+
+def _has_ended(order: CommitOrder, start: Run, found: Regression, sightings: Sequence[Sighting]) -> bool:
+    if not found.also_in_base:
+        return bool(sightings)
+    failed_at = {sighting.point for sighting in sightings}
+    # It was mended if it broke anew after a commit in which it had failed.
+    return any(
+        (failed_at - {sighting.point}) & order.leading_to(order.run(sighting.base_run_id), start)
+        for sighting in sightings
+        if not sighting.regression.also_in_base
     )
+
+
+def _read_acceptances(database: Database, head: Run) -> dict[Identity, list[_Acceptance]]:
+    """Oldest first."""
+    query = (
+        sa.select(acceptances, comparisons.c.head_run_id)
+        .join(comparisons, comparisons.c.id == acceptances.c.comparison_id)
+        .where(acceptances.c.project_id == _project_id(head), acceptances.c.withdrawn_at.is_(None))
+        .order_by(acceptances.c.created_at, acceptances.c.id)
+    )
+    by_identity = defaultdict(list)
     with database.read() as connection:
-        candidates = [
-            (row.comparison_id, replace(known, accepted=row.reason))
-            for row in connection.execute(query)
-            for known in _REGRESSIONS.validate_python(row.regressions)
-            if identity(known) in wanted
-        ]
-        if not candidates:
-            return {}
-        last_seen = _last_seen_in_base(connection, base, head, since=min(number for number, _ in candidates))
-    found = defaultdict(list)
-    for number, known in candidates:
-        if last_seen.get(identity(known), 0) < number:
-            found[identity(known)].append(known)
-    return found
-
-
-def _last_seen_in_base(connection: sa.Connection, base: Run, head: Run, since: int) -> dict[Identity, int]:
-    """The regressions of the base and its ancestors, each with the last comparison that found it.
-
-    This also sees a regression that reached the base under another commit, by a squash or a rebase.
-    """
-    lineage = [commit for commit in commit_spellings([base.commit, *base.ancestors]) if commit != head.commit]
-    query = (
-        sa.select(comparisons.c.id, comparisons.c.exact, comparisons.c.measured)
-        .join(runs, runs.c.id == comparisons.c.head_run_id)
-        .where(comparisons.c.id >= since, runs.c.project_id == _project_id(head), runs.c.commit.in_(lineage))
-        .order_by(comparisons.c.id)
-    )
-    return {
-        identity(found): number
-        for number, *stages in connection.execute(query)
-        for stage in stages
-        for found in _REGRESSIONS.validate_python((stage or {}).get("regressions", []))
-    }
+        for row in connection.execute(query):
+            for known in REGRESSIONS.validate_python(row.regressions):
+                by_identity[identity(known)].append(_Acceptance(row.id, row.head_run_id, row.reason, known))
+    return by_identity

@@ -1,19 +1,23 @@
 """Which runs a request to compare means."""
 
 from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
 
 from wavemill.callers import Caller
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.gate.records import ComparisonRequest
 from wavemill.gate.wording import counted, short_commit
-from wavemill.records import Run
+from wavemill.records import DEFAULT_COMMIT, Run
 from wavemill.store.database import Database
 from wavemill.store.reports.queries import get_run, read_runs
-from wavemill.store.tables import projects, runs
+from wavemill.store.tables import jobs, projects, runs
 from wavemill.text import check_label
 from wavemill.toolchain_ids import is_spirv_opt
 
 _ABBREVIATIONS = range(7, 13)
+_MOST_CANDIDATES = 50
 
 
 def choose_runs(database: Database, request: ComparisonRequest, caller: Caller) -> tuple[Run, Run]:
@@ -31,7 +35,8 @@ def choose_runs(database: Database, request: ComparisonRequest, caller: Caller) 
         base = get_run(database, request.base, caller)
     else:
         candidates = _runs_of(database, head.project, request.base)
-        base = max(candidates, key=lambda run: (run.id != head.id, run.state == "finished", *_likeness(run, head)))
+        others = [run for run in candidates if run.id != head.id] or candidates
+        base = _most_like(database, [run for run in others if run.state == "finished"] or others, head)
     _require_finished("base", base)
     return base, head
 
@@ -41,6 +46,16 @@ def shared_targets(base: Run, head: Run) -> list[str | None]:
     if not base.targets and not head.targets:
         return [None]
     return [target for target in head.targets if target in base.targets]
+
+
+def own_commit(run: Any) -> str | None:
+    """The commit that a run stands for. Uncommitted edits stand for none, and nor does a run that names none."""
+    return None if run.edits or run.commit == DEFAULT_COMMIT else str(run.commit)
+
+
+def stands_for_commit(table: sa.FromClause) -> sa.ColumnElement[bool]:
+    """`own_commit` as a condition on `runs`, or an alias of it."""
+    return table.c.edits.is_(None) & (table.c.commit != DEFAULT_COMMIT)
 
 
 def commit_spellings(commits: Sequence[str]) -> dict[str, int]:
@@ -55,10 +70,8 @@ def commit_spellings(commits: Sequence[str]) -> dict[str, int]:
 
 def _runs_of(database: Database, project: str, commit: str) -> list[Run]:
     check_label("commit", commit)
-    found = read_runs(
-        database, projects.c.name == project, runs.c.commit.in_(commit_spellings([commit])), runs.c.state != "cancelled"
-    )
-    if not found:
+    of_commit = projects.c.name == project, runs.c.commit.in_(commit_spellings([commit])), runs.c.edits.is_(None)
+    if not (found := read_runs(database, *of_commit, runs.c.state != "cancelled")):
         raise NotFoundError(f"there is no run of commit {commit} in project {project}")
     return found
 
@@ -73,24 +86,49 @@ def _baseline(database: Database, head: Run) -> Run:
         )
     distances = commit_spellings(head.ancestors)
     of_ancestors = projects.c.name == head.project, runs.c.commit.in_(distances), runs.c.state == "finished"
+    on_base_branch = runs.c.branch.in_(head.baseline_branches) if head.baseline_branches else sa.true()
     candidates = [
         run
-        for run in read_runs(database, *of_ancestors, runs.c.id != head.id)
+        for run in read_runs(database, *of_ancestors, on_base_branch, runs.c.edits.is_(None), runs.c.id != head.id)
         if shared_targets(run, head) and is_spirv_opt(run.toolchain) == is_spirv_opt(head.toolchain)
     ]
     if not candidates:
         raise NotFoundError(
             f"{missing}: project {head.project} has no finished run, for these targets and this kind of toolchain, of "
             f"its {counted(len(head.ancestors), 'ancestor')} from {short_commit(head.ancestors[0])} back"
+            + _why_passed_over(database, head, *of_ancestors)
         )
-    return max(candidates, key=lambda run: (-distances[run.commit], *_likeness(run, head)))
+    nearest = min(distances[run.commit] for run in candidates)
+    return _most_like(database, [run for run in candidates if distances[run.commit] == nearest], head)
 
 
-def _likeness(run: Run, head: Run) -> tuple[int, ...]:
-    """Among equals, the newest."""
-    same_kind = is_spirv_opt(run.toolchain) == is_spirv_opt(head.toolchain)
-    same_options = run.passes == head.passes, run.env == head.env, run.verify == head.verify
-    return len(shared_targets(run, head)), same_kind, *same_options, run.id
+def _why_passed_over(database: Database, head: Run, *of_ancestors: sa.ColumnElement[bool]) -> str:
+    """The end of a message, or nothing."""
+    if edited := read_runs(database, *of_ancestors, runs.c.edits.is_not(None), runs.c.id != head.id, limit=1):
+        return f"; run {edited[0].id} is of uncommitted edits, which are never a baseline"
+    if head.baseline_branches:
+        return (
+            f" on {' or '.join(head.baseline_branches)}; the clone does not show where this branch left its base, so "
+            "fetch the whole history, or give --base-branch"
+        )
+    return ""
+
+
+def _most_like(database: Database, candidates: Sequence[Run], head: Run) -> Run:
+    """Among equals, the newest. A run of a few of the commit's shaders must not take the place of one of them all."""
+    if len(candidates) == 1:
+        return candidates[0]
+    names = sa.select(jobs.c.name).where(jobs.c.run_id == head.id)
+    overlap = sa.select(sa.func.count(jobs.c.name.distinct())).where(jobs.c.name.in_(names.correlate(None)))
+
+    def likeness(run: Run) -> tuple[int, ...]:
+        same_kind = is_spirv_opt(run.toolchain) == is_spirv_opt(head.toolchain)
+        shared = connection.execute(overlap.where(jobs.c.run_id == run.id)).scalar_one()
+        same_options = run.passes == head.passes, run.env == head.env, run.verify == head.verify
+        return len(shared_targets(run, head)), same_kind, shared, *same_options, run.id
+
+    with database.read() as connection:
+        return max(candidates[:_MOST_CANDIDATES], key=likeness)
 
 
 def _require_finished(side: str, run: Run) -> None:

@@ -14,14 +14,14 @@ from wavemill.errors import ForbiddenError, NotFoundError, RequestError
 from wavemill.gate.acceptance import picks
 from wavemill.gate.exact import Figures, compare_figures
 from wavemill.gate.memory import compare_peaks
-from wavemill.gate.policy import PEAK_BYTES, AcceptRequest, Policy
+from wavemill.gate.policy import PEAK_BYTES, AcceptRequest, Policy, RegressionFilter
 from wavemill.gate.records import Comparison, ComparisonRef, ComparisonRequest, Evidence
 from wavemill.gate.verdict import decide, in_order
 from wavemill.gate.wording import counted
 from wavemill.limits import MAX_PAGE_ITEMS
 from wavemill.records import Page, Run
 from wavemill.store.database import Database, upsert
-from wavemill.store.gating.acceptances import add_acceptance, with_acceptances
+from wavemill.store.gating.acceptances import add_acceptance, with_acceptances, withdraw_acceptances
 from wavemill.store.gating.baselines import choose_runs, commit_spellings, shared_targets
 from wavemill.store.gating.figures import read_builds, read_figures, read_peaks
 from wavemill.store.queue.leases import Lease, enqueue
@@ -69,6 +69,7 @@ def create_comparison(
         "exact": _EVIDENCE.dump_python(exact, mode="json", exclude_defaults=True),
         "created_at": datetime.now(UTC),
         "idempotency_key": idempotency_key,
+        "is_gate": request.is_gate,
     }
     with database.write_references() as connection:
         number = _insert(connection, row)
@@ -84,7 +85,7 @@ def _insert(connection: sa.Connection, row: dict[str, Any]) -> int:
     if number is None:
         same_key = (comparisons.c[name] == row[name] for name in ("head_run_id", "idempotency_key"))
         earlier = connection.execute(sa.select(comparisons).where(*same_key)).one()
-        if (earlier.base_run_id, earlier.policy) != (row["base_run_id"], row["policy"]):
+        if any(getattr(earlier, name) != row[name] for name in ("base_run_id", "policy", "is_gate")):
             raise RequestError(f"the idempotency key was used for another request, in comparison {earlier.id}")
         return int(earlier.id)
     if row["state"] == "measuring":  # The run's own chunks have the positive numbers.
@@ -127,6 +128,7 @@ def get_comparison(database: Database, comparison_id: int, caller: Caller = OPER
     return Comparison(
         id=row.id,
         state=row.state,
+        is_gate=row.is_gate,
         gate=decide(
             base,
             head,
@@ -161,7 +163,7 @@ def list_comparisons(
 ) -> Page[ComparisonRef]:
     """Newest first. The filters are on the head run."""
     caller.require_project(project)
-    columns = (comparisons.c[name] for name in ("id", "state", "base_run_id", "head_run_id", "created_at"))
+    columns = (comparisons.c[name] for name in ("id", "state", "is_gate", "base_run_id", "head_run_id", "created_at"))
     tables = comparisons.join(runs, runs.c.id == comparisons.c.head_run_id).join(projects)
     query = sa.select(*columns).select_from(tables).where(_seen_by(caller)).order_by(comparisons.c.id.desc())
     for what, column, value in (("project", projects.c.name, project), ("commit", runs.c.commit, commit)):
@@ -185,6 +187,21 @@ def accept_regressions(
     if not picked:
         raise RequestError(f"comparison {comparison_id} has no such regression left to accept")
     add_acceptance(database, comparison, picked, request.reason.strip())
+    return get_comparison(database, comparison_id)
+
+
+def withdraw_regressions(
+    database: Database, comparison_id: int, wanted: RegressionFilter, caller: Caller = OPERATOR
+) -> Comparison:
+    """The acceptances may have been made in an earlier comparison."""
+    caller.require("admin")
+    wanted.check()
+    comparison = get_comparison(database, comparison_id, caller)
+    picked = [found for found in comparison.regressions if found.accepted is not None and picks(wanted, found)]
+    if not picked:
+        raise RequestError(f"comparison {comparison_id} has no such accepted regression")
+    if not withdraw_acceptances(database, comparison.base, comparison.head, picked):
+        raise RequestError(f"a rule accepts that in comparison {comparison_id}; remove it from wavemill.toml")
     return get_comparison(database, comparison_id)
 
 

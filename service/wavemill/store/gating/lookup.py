@@ -23,14 +23,14 @@ def newest_comparison(database: Database, base: int, head: int) -> int | None:
 
 
 def shown_baseline(database: Database, caller: Caller, run: Run, target: str | None) -> int:
-    """The run that it was last compared with, or the gate's baseline, or the run before it on its branch."""
+    """The run that it was last gated or compared with, or its baseline, or the run before it on its branch."""
     compared = sa.select(comparisons.c.base_run_id).where(comparisons.c.head_run_id == run.id)
     with database.read() as connection:
-        if base := connection.scalar(compared.order_by(comparisons.c.id.desc()).limit(1)):
+        if base := connection.scalar(compared.order_by(comparisons.c.is_gate.desc(), comparisons.c.id.desc()).limit(1)):
             return int(base)
     with suppress(NotFoundError, RequestError):
         return choose_runs(database, ComparisonRequest(head=run.id), caller)[0].id
-    alike = in_project(run.project), on_branch(run.branch), for_target(target or PORTABLE)
+    alike = in_project(run.project), on_branch(run.branch), runs.c.edits.is_(None), for_target(target or PORTABLE)
     for earlier in read_runs(database, *alike, runs.c.state == "finished", runs.c.id < run.id, limit=1):
         return earlier.id
     raise NotFoundError(f"run {run.id} has no baseline")

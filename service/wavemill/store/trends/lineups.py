@@ -39,7 +39,8 @@ class ChartedRun(NamedTuple):
         return self.passes == other.passes and is_spirv_opt(self.toolchain) == is_spirv_opt(other.toolchain)
 
 
-_FINISHED = sa.select(*runs.c[ChartedRun._fields]).where(runs.c.state == "finished")
+_IS_CHARTED = (runs.c.state == "finished") & runs.c.edits.is_(None)
+_FINISHED = sa.select(*runs.c[ChartedRun._fields]).where(_IS_CHARTED)
 
 
 def has_id(column: sa.ColumnElement[int], ids: Iterable[int]) -> Condition:
@@ -81,7 +82,7 @@ def finished_runs(database: Database, *conditions: Condition, commits: int) -> l
 
 def runs_without_trend(database: Database) -> list[int]:
     has_trend = sa.exists().where(trends.c.run_id == runs.c.id)
-    query = sa.select(runs.c.id).where(runs.c.state == "finished", runs.c.pruned_at.is_(None), ~has_trend)
+    query = sa.select(runs.c.id).where(_IS_CHARTED, runs.c.pruned_at.is_(None), ~has_trend)
     with database.read() as connection:
         return list(connection.scalars(query.order_by(runs.c.id.desc())))
 

@@ -1,0 +1,64 @@
+"""A project whose runs have made-up results, behind the API."""
+
+import json
+
+from fastapi.testclient import TestClient
+
+from wavemill.api.app import create_app
+from wavemill.dispatch.local import LocalDispatcher
+from wavemill.gate.policy import STATISTICS
+from wavemill.limits import JobLimits
+from wavemill.records import ModuleRef, RunRequest
+from wavemill.store.blobs import get_blobs
+from wavemill.store.queue.leases import claim
+from wavemill.store.queue.results import Outcome
+from wavemill.store.queue.settling import settle, waiting_jobs
+from wavemill.store.queue.submission import create_run
+from wavemill.store.toolchains import Toolchain
+from wavemill.store.uploads import add_modules
+
+USUAL = dict.fromkeys(STATISTICS, 0) | {"occupancy": 16, "vgprs": 40, "instructions": 200}
+
+
+class Idle(LocalDispatcher):
+    def wake(self):
+        pass
+
+
+class Project:
+    def __init__(self, database):
+        self.database = database
+        self.api = TestClient(create_app(database, Idle("", 1, JobLimits(), 60)), base_url="http://testserver/api/v1")
+
+    def run(self, commit, shaders, *, finish=True, build="one", **options):
+        """A shader is the statistics in which it is unusual, or the kind of its failure."""
+        digests = add_modules(self.database, [json.dumps(shader).encode() for shader in shaders.values()])
+        modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(shaders, digests, strict=True)]
+        run = create_run(self.database, RunRequest(modules=modules, commit=commit, **options), build=None, slots=1)
+        while finish and (lease := claim(self.database, "host:1", 60, run_id=run.id)):
+            waiting = waiting_jobs(lease)
+            with self.database.read() as connection:
+                data = get_blobs(connection, digests)
+            settle(lease, waiting, {}, {work: outcome(json.loads(data[work.digest]), build) for work in waiting})
+        return run.id
+
+    def post(self, path, status, **body):
+        answer = self.api.post(path, json=body)
+        assert answer.status_code == status, answer.text
+        return answer.json()
+
+    def compare(self, head, base=None, status=201, is_gate=False, **policy):
+        return self.post("comparisons", status, head=head, base=base, policy=policy, is_gate=is_gate)
+
+
+def outcome(shader, build):
+    toolchain = Toolchain(build, "1", False)
+    if isinstance(shader, str):
+        return Outcome.failed(shader, f"it is {shader}", "fold", toolchain)
+    entry = {"name": "main", "stage": "compute", "stats": USUAL | shader}
+    phases = {"name": ["ssa"], "seconds": [0.1], "peak_bytes": [shader.get("peak", 0)]}
+    return Outcome(toolchain=toolchain, output=b"out", entry_points=[entry], seconds=0.1, phases=phases)
+
+
+def standing(comparison):
+    return [(found["metric"], found["shader"]) for found in comparison["regressions"] if not found["accepted"]]
