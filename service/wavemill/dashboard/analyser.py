@@ -55,7 +55,8 @@ class Analyser:
             return {"error": "the server is busy analysing another module; load this page again in a moment"}
         try:
             answer = self._answers.get(key) or self._run(request)
-            self._answers = dict([*self._answers.items(), (key, answer)][-_ANSWERS_KEPT:])
+            if "error" not in answer:  # A busy machine may have caused it.
+                self._answers = dict([*self._answers.items(), (key, answer)][-_ANSWERS_KEPT:])
             return answer
         finally:
             self._turn.release()

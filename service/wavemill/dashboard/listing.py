@@ -4,9 +4,7 @@ Arguments: its limits of address space in bytes and of seconds.
 """
 
 import base64
-import difflib
 import json
-import re
 import resource
 import signal
 import sys
@@ -18,9 +16,8 @@ from wavec.analysis_report import Report
 from wavec.inputs import load_module
 from wavec.target_file import target_from_table
 from wavec.targets import DEFAULT_TARGET, built_in_target
-
-_CONTEXT_LINES = 3
-_LINE_LENGTH = 300
+from wavemill.dashboard.difference import difference
+from wavemill.dashboard.instructions import disassembly
 
 
 def main() -> None:
@@ -45,14 +42,11 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     return answer
 
 
-def _lines(spirv: bytes) -> list[str]:
-    return [line.strip()[:_LINE_LENGTH] for line in wavec.disassemble(spirv).splitlines() if not line.startswith(";")]
-
-
 def _listing(spirv: bytes, request: dict[str, Any]) -> dict[str, Any]:
     """Each row has the number of the row that made it divergent, and the pressure of its block."""
+    _, texts = disassembly(spirv)  # The report cuts long instructions short.
     if not request["is_valid"]:
-        return {"rows": [{"text": line} for line in _lines(spirv)], "highest": 0, "first_code": 0}
+        return {"rows": [{"text": text} for text in texts], "highest": 0, "first_code": 0}
     spec = request["target"]
     target = target_from_table(spec) if isinstance(spec, dict) else built_in_target(spec) if spec else DEFAULT_TARGET
     report = Report(spirv, target, "subgroup")
@@ -60,35 +54,21 @@ def _listing(spirv: bytes, request: dict[str, Any]) -> dict[str, Any]:
     pressures = {block.label: block.pressure for block in report.blocks}
     rows: list[dict[str, Any]] = []
     pressure, first_code = None, None
-    for line in report.lines.values():
+    for line, text in zip(report.lines.values(), texts, strict=True):
         starts_block = line.text.endswith(" = OpLabel")
         if starts_block or line.text == "OpFunctionEnd":
             pressure = pressures.get(line.name or "")
         if first_code is None and line.text.startswith(f"{line.name} = OpFunction "):
             first_code = len(rows)
         facts = {"kind": line.kind, "reason": line.reason, "source": numbers.get(line.source or 0)}
-        rows.append({"text": line.text, "pressure": pressure, "starts_block": starts_block, **facts})
+        rows.append({"text": text, "pressure": pressure, "starts_block": starts_block, **facts})
     highest = max((figures["vector"] for figures in pressures.values()), default=0)
     return {"rows": rows, "highest": highest, "first_code": first_code or 0}
 
 
 def _difference(*modules: bytes) -> dict[str, Any]:
-    """One new instruction renumbers all later ids, so numbers count only if nothing else differs."""
-    old, new = map(_lines, modules)
-    masked = [[re.sub(r"%\d+\b", "%", line) for line in side] for side in (old, new)]
-    is_masked = masked[0] != masked[1]
-    sides = masked if is_masked else (old, new)
-    rows: list[tuple[str, int | None, int | None, str]] = []
-    for hunk in difflib.SequenceMatcher(None, sides[0], sides[1]).get_grouped_opcodes(_CONTEXT_LINES):
-        rows += [("gap", None, None, "")] * bool(rows)
-        for tag, old_start, old_end, start, end in hunk:
-            if tag == "equal":
-                rows += [("same", n - start + old_start + 1, n + 1, new[n]) for n in range(start, end)]
-            else:
-                rows += [("removed", n + 1, None, old[n]) for n in range(old_start, old_end)]
-                rows += [("added", None, n + 1, new[n]) for n in range(start, end)]
-    counts = {kind: sum(row[0] == kind for row in rows) for kind in ("added", "removed")}
-    return {"rows": rows, "is_masked": is_masked, **counts}
+    rows = difference(*modules)
+    return {"rows": rows, **{kind: sum(row.kind == kind for row in rows) for kind in ("added", "removed")}}
 
 
 if __name__ == "__main__":
