@@ -64,7 +64,7 @@ def build(commits: Sequence[Commit], examples: Sequence[Path], *options: str) ->
             print(f"==> Compiling commit {commit.name}{', and gating it' * commit.gated}", flush=True)
             patches: list[Patch] = [slow] * commit.slow_adce + [_NO_VALUE_NUMBERING] * (not commit.value_numbering)
             _lay_out(folder / "shaders", commit, examples)
-            command = ["gate", "--no-strict"] if commit.gated else ["run"]
+            command = ["gate", "--no-strict"] if commit.gated else ["submit", "--wait"]
             command += ["shaders", "--project", PROJECT, *options]
             command += ["--commit", commit.name, "--branch", commit.branch, "--ancestor", (before or commit).name]
             command += ["--toolchain", str(pack(folder / f"{commit.name}.whl", *patches))]
