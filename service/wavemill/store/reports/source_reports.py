@@ -40,6 +40,8 @@ _TRANSLATIONS = results.alias("translations")
 class _Sample(NamedTuple):
     """The fields after `output` are those of `ValueCost`."""
 
+    fault: str | None
+    """Why the source is invalid. Any other failure says nothing about it."""
     output: str | None
     seconds: float | None
     front_end_seconds: float | None
@@ -161,6 +163,7 @@ def list_permutations(
 
 def _report(connection: sa.Connection, run_id: int, source: Any, target: str | None) -> PermutationReport:
     entry = entry_points.c
+    of_source = (job_sources.c.run_id == run_id) & (job_sources.c.source_id == source.id) & (jobs.c.target == target)
     outcome = (
         job_sources.c.permutation,
         jobs.c.status,
@@ -174,15 +177,19 @@ def _report(connection: sa.Connection, run_id: int, source: Any, target: str | N
         .select_from(job_sources.join(jobs).outerjoin(results, results.c.key == jobs.c.result_key))
         .outerjoin(_TRANSLATIONS, _TRANSLATIONS.c.key == job_sources.c.translation_key)
         .outerjoin(entry_points, entry.result_key == jobs.c.result_key)
-        .where(job_sources.c.run_id == run_id, job_sources.c.source_id == source.id, jobs.c.target == target)
+        .where(of_source)
         .group_by(*outcome)
     )
     rows = connection.execute(query).all()
+    faults = _faults(connection, of_source) if any(row.status == "failed" for row in rows) else {}
     samples = {
-        tuple(spelling_of(value) for _, value in sorted(json.loads(permutation).items())): _Sample(*figures)
+        tuple(spelling_of(value) for _, value in sorted(json.loads(permutation).items())): _Sample(
+            faults.get(permutation), *figures
+        )
         for permutation, status, *figures in rows
         if status in ("ok", "failed")
     }
+    is_complete = len(samples) == len(rows) and all(sample.output or sample.fault for sample in samples.values())
     return PermutationReport(
         name=source.name,
         target=target,
@@ -190,14 +197,29 @@ def _report(connection: sa.Connection, run_id: int, source: Any, target: str | N
         failed=sum(sample.output is None for sample in samples.values()),
         outputs=len({sample.output for sample in samples.values()} - {None}),
         axes=[
-            _axis_cost(name, name in source.unit["constants"], source.axes[name], place, samples)
+            _axis_cost(name, name in source.unit["constants"], source.axes[name], place, samples, is_complete)
             for place, name in enumerate(sorted(source.axes))
         ],
     )
 
 
+def _faults(connection: sa.Connection, of_source: sa.ColumnElement[bool]) -> dict[str, str]:
+    """By permutation."""
+    query = (
+        sa.select(job_sources.c.permutation, results.c.failure)
+        .select_from(job_sources.join(jobs).join(results, results.c.key == jobs.c.result_key))
+        .where(of_source, jobs.c.status == "failed")
+    )
+    return {choice: failure["message"] for choice, failure in connection.execute(query) if failure["kind"] == "invalid"}
+
+
 def _axis_cost(
-    name: str, is_constant: bool, values: Sequence[Value], place: int, samples: dict[tuple[str, ...], _Sample]
+    name: str,
+    is_constant: bool,
+    values: Sequence[Value],
+    place: int,
+    samples: dict[tuple[str, ...], _Sample],
+    is_complete: bool,
 ) -> AxisCost:
     siblings: dict[tuple[str, ...], dict[str, _Sample]] = defaultdict(dict)
     for choice, sample in samples.items():
@@ -208,21 +230,23 @@ def _axis_cost(
         for value, sample in group.items():
             if first in group and group[first].output and sample.output:
                 pairs[value].append((group[first], sample))
-    outputs = [{sample.output for sample in group.values()} for group in siblings.values() if len(group) > 1]
+    outputs = [
+        {sample.output or sample.fault for sample in group.values()} for group in siblings.values() if len(group) > 1
+    ]
     # Every value must have been seen beside another, or an exclusion could hide what it does.
     compared = {value for group in siblings.values() if len(group) > 1 for value, one in group.items() if one.output}
     return AxisCost(
         name=name,
         kind="constant" if is_constant else "define",
         first_value=values[0],
-        changes_nothing=len(compared) == len(values) and all(len(digests) == 1 for digests in outputs),
+        changes_nothing=is_complete and len(compared) == len(values) and all(len(digests) == 1 for digests in outputs),
         values=[_value_cost(value, pairs[spelling_of(value)]) for value in values[1:]],
     )
 
 
 def _value_cost(value: Value, pairs: Sequence[tuple[_Sample, _Sample]]) -> ValueCost:
     means = {}
-    for figure in _Sample._fields[1:]:
+    for figure in _Sample._fields[2:]:
         both = [(getattr(before, figure), getattr(after, figure)) for before, after in pairs]
         changes = [after - before for before, after in both if before is not None and after is not None]
         means[figure] = fmean(changes) if changes else None
