@@ -1,10 +1,15 @@
+from contextlib import ExitStack, closing
+
+import psycopg
 import pytest
 
+from support.servers import Redis
 from tests.dashboard.history import Site
-from tests.service.conftest import database, home, location, postgres, reused_postgres_database
+from tests.service.conftest import home, postgres
+from wavemill.dispatch.sweeper import Sweeper
 from wavemill.store.schema import open_database
 
-__all__ = ["database", "home", "location", "postgres", "reused_postgres_database"]
+__all__ = ["home", "postgres"]
 
 
 @pytest.fixture(autouse=True)
@@ -13,8 +18,33 @@ def patient_pages(monkeypatch):
     monkeypatch.setattr("wavemill.dashboard.pages.project.CATCH_UP_SECONDS", 600)
 
 
-@pytest.fixture
-def site(tmp_path):
-    database = open_database(str(tmp_path / "store.db"))
-    yield Site(database)
-    database.close()
+@pytest.fixture(scope="session")
+def redis():
+    with Redis() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def template(postgres):
+    """The name of a database with the schema, which is quicker to copy than to migrate."""
+    url = postgres.create_database()
+    open_database(url).close()
+    return url.rpartition("/")[2]
+
+
+@pytest.fixture(params=["embedded", "celery"])
+def site(request, tmp_path):
+    """On SQLite, or on Postgres with Celery's dispatcher. The test does the workers' part."""
+    with ExitStack() as stack:
+        if request.param == "embedded":
+            yield Site(stack.enter_context(closing(open_database(str(tmp_path / "store.db")))))
+            return
+        postgres, redis, template = map(request.getfixturevalue, ("postgres", "redis", "template"))
+        with psycopg.connect(postgres.url_of("postgres"), autocommit=True) as connection:
+            connection.execute("DROP DATABASE IF EXISTS site WITH (FORCE)")
+            connection.execute(f"CREATE DATABASE site TEMPLATE {template}")
+        database = stack.enter_context(closing(open_database(postgres.url_of("site"))))
+        sweeper = Sweeper(database, redis.url)
+        sweeper.start()
+        stack.callback(sweeper.stop)
+        yield Site(database, sweeper)

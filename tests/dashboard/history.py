@@ -2,11 +2,13 @@
 
 import json
 import re
+from dataclasses import replace
+from html import unescape
 from html.parser import HTMLParser
 
 from fastapi.testclient import TestClient
 
-from tests.service.helpers import ADDITION
+from tests.service.helpers import ADDITION, IdleDispatcher
 from tests.service.made_up import submit
 from wavec import assemble
 from wavemill.api.app import create_app
@@ -35,15 +37,15 @@ class Document(HTMLParser):
 
 
 class Site:
-    def __init__(self, database):
+    def __init__(self, database, dispatcher=None):
         self.database = database
-        self.client = TestClient(create_app(database, self))
-
-    def wake(self):
-        """It stands in for the dispatcher."""
+        self.client = TestClient(create_app(database, dispatcher or IdleDispatcher()))
 
     def run(self, commit, shaders, *, build=None, slowness=1, host="a", finish=True, **options):
-        """A shader is its seconds of ADCE, with any statistics in a pair, or else the message of its failure."""
+        """A shader is its seconds of ADCE, with any statistics in a pair, or the message of its failure.
+
+        It may also be a dictionary of fields that its `Outcome` has beyond those of a plain success.
+        """
         files = {name: json.dumps([name, shader]).encode() for name, shader in shaders.items()}
         run = submit(self.database, files, build=None, commit=commit, **options)
         while finish and (lease := claim(self.database, f"{host}:1", 60, run_id=run.id)):
@@ -63,6 +65,12 @@ class Site:
         assert answer.status_code == status, (path, answer.text)
         return Document(answer.text)
 
+    def follow(self, path, words):
+        """The address of the link with these words."""
+        found = re.search(f'<a [^>]*?href="([^"]*)">{re.escape(words)}</a>', self.client.get(path).text)
+        assert found, (path, words)
+        return unescape(found[1])
+
     def timeline(self, path):
         return json.loads(re.search('id="timeline">([^<]*)<', self.client.get(path).text)[1])
 
@@ -76,6 +84,8 @@ def _outcome(shader, build, slowness):
     toolchain = Toolchain(build, "1", False)
     if isinstance(shader, str):
         return Outcome.failed("invalid", shader, "read", toolchain)
+    if isinstance(shader, dict):
+        return replace(_outcome(1, build, slowness), **shader)
     seconds, stats = shader if isinstance(shader, list) else (shader, {})
     entry = {"name": "main", "stage": "compute", "stats": dict.fromkeys(STATISTICS, 10) | stats}
     return Outcome(

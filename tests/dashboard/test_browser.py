@@ -1,69 +1,85 @@
-"""Headless Chromium on a real server, over a part of the demo's history."""
+"""Headless Chromium on the real service, embedded and on Postgres with Celery, over a part of the demo's history."""
 
 import json
-import os
-from pathlib import Path
+import re
+import signal
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from support import tools
-from tests.dashboard.history import Site
-from tests.service.helpers import EXAMPLES, server, wavemill
-from wavemill.dashboard.backfill import catch_up
-from wavemill.store.schema import open_database
+from tests.dashboard.stack import ODD, SLOW, running_stack
+from tests.service.cluster import send
+from tests.service.helpers import wavemill, write_files
+from tests.sources.helpers import as_bytes, compute
+from wavemill.store.queue.workers import report_alive, sign_off
+from wavemill.store.tables import runs
+from wavemill.store.tokens import create_token, revoke_token
 
 FLAGS = """
     --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync
 """.split()
-SLOW = "radix_sort.comp.spv"
-ODD = "<a href='/x'>y</a><b>=1"
+CAUSED_BY_A_TEST = re.compile("Failed to load resource: .*(status of (401|503)|ERR_CONNECTION|ERR_EMPTY_RESPONSE)")
+COUNT_RESTORED_PAGES = """addEventListener("pageshow", (event) => {
+    if (!event.persisted) return;
+    sessionStorage.restored = Number(sessionStorage.restored ?? 0) + 1;
+    sessionStorage.shown = document.body.textContent;
+})"""
+
+
+@pytest.fixture(scope="module", params=["embedded", "celery"])
+def stack(request, tmp_path_factory):
+    servers = [request.getfixturevalue(name) for name in ("postgres", "redis") if request.param == "celery"]
+    with running_stack(tmp_path_factory.mktemp("stack"), *servers) as stack:
+        yield stack
 
 
 @pytest.fixture(scope="module")
-def service(tmp_path_factory):
-    """Its URL, and its store."""
-    folder = tmp_path_factory.mktemp("demo")
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("WAVEMILL_")]:
-            patch.delenv(name)
-        patch.setenv("WAVEMILL_HOME", str(folder))
-        patch.syspath_prepend(Path(__file__).parents[2] / "scripts")
-        import demo
-
-        database = open_database(str(folder / "wavemill.db"))
-        shaders = [path for path in EXAMPLES if path.name in (SLOW, "gaussian_blur.comp.spv")]
-        demo.build(demo.HISTORY[3:5], shaders, "--no-verify", "-j", "1")
-        site = Site(database)
-        site.run(ODD, {ODD: 1}, project=ODD, branch=ODD, host=ODD)
-        assert not catch_up(database)
-        with server(folder / "log", "-j", 1) as (_, url):
-            yield url
-        database.close()
-
-
-@pytest.fixture(scope="module")
-def browser_page(service):
+def browser():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=tools.find("chromium"), args=FLAGS)
-        page = browser.new_page(base_url=service)
-        page.set_default_timeout(120_000)
         expect.set_options(timeout=120_000)
-        faults = []
-        page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on("request", lambda request: request.url.startswith(f"{service}/") or faults.append(request.url))
-        yield page, faults
-        browser.close()
+        yield playwright.chromium.launch(
+            executable_path=tools.find("chromium"), args=FLAGS, ignore_default_args=["--disable-back-forward-cache"]
+        )
+
+
+@pytest.fixture(scope="module")
+def context(browser, stack):
+    """Shared, so that Plotly stays in its cache."""
+    with browser.new_context(base_url=stack.url) as context:
+        context.add_init_script(COUNT_RESTORED_PAGES)
+        context.set_default_timeout(120_000)
+        yield context
 
 
 @pytest.fixture
-def page(browser_page):
-    page, faults = browser_page
-    faults.clear()
-    yield page
-    assert faults == []
+def page(context, stack):
+    """Signed in. It may meet no fault in a script, and load nothing from elsewhere."""
+    context.add_cookies([{"name": "wavemill_token", "value": stack.token, "url": stack.url}])
+    faults = []
+    with context.new_page() as page:
+        page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda request: request.url.startswith(f"{stack.url}/") or faults.append(request.url))
+        yield page
+    assert [fault for fault in faults if not CAUSED_BY_A_TEST.search(fault)] == []
+
+
+def go_back(page):
+    """Playwright's own way waits for a load, which a page from the back/forward cache may never have."""
+    with page.expect_event("load"):
+        page.evaluate("setTimeout(() => history.back())")
+
+
+@contextmanager
+def stopped(server):
+    server.stop()
+    try:
+        yield
+    finally:
+        server.start()
 
 
 def centre(locator):
@@ -100,10 +116,146 @@ def test_charts_work_by_keyboard_and_show_names_as_text_on_a_dark_phone(page):
         expect(page.locator("h1")).to_contain_text(heading)
 
 
-def test_a_gate_report_links_to_a_page_that_accepts_the_regression(page, service):
-    comparison = json.loads(wavemill("compare", "--server", service, "--base", "run:1", "--head", "run:1", "--json")[0])
-    assert comparison["url"] == f"{service}/comparisons/{comparison['id']}"
+def test_a_gate_report_links_to_a_page_that_accepts_the_regression(page, stack):
+    comparison = json.loads(wavemill("compare", "--base", "run:1", "--head", "run:1", "--json", env=stack.env)[0])
+    assert comparison["url"] == f"{stack.url}/comparisons/{comparison['id']}"
     page.goto("/comparisons/1")
     page.get_by_label("Reason").fill("known")
     page.get_by_label("Reason").press("Enter")
-    expect(page.locator(".verdict .badge")).to_contain_text("Accepted")
+    expect(page.get_by_role("region", name="Accepted")).to_contain_text("known")
+    expect(page.locator(".verdict .badge")).not_to_contain_text("Failed")
+
+
+def test_a_real_run_shows_each_shader_with_its_own_fault_and_what_was_skipped(page, stack, tmp_path):
+    tools.require("glslangValidator", (12, 0))
+    files = {
+        "wavemill.toml": """
+            [[shader]]
+            path = "good.comp"
+            matrix = { UNUSED = [1, 2] }
+            [[shader]]
+            path = "old.comp"
+            skip = true
+        """,
+        "good.comp": compute("value = 1;"),
+        "old.comp": compute(),
+        "typo_a.comp": compute("value = albedo;"),
+        "typo_b.comp": compute("value = roughness;", "\n" * 4),
+    }
+    write_files(tmp_path, as_bytes(files))
+    command = "submit", ".", "--project", "sources", "-DUNUSED=3", "--no-verify", "--wait", "--json"
+    run = json.loads(wavemill(*command, env=stack.env, cwd=tmp_path, status=1)[0])["run"]
+    page.goto(f"/runs/{run['id']}")
+    expect(page.locator(".causes strong")).to_have_text("… : undeclared identifier")
+    expect(page.locator(".causes li li")).to_contain_text(["typo_a.comp:4: 'albedo'", "typo_b.comp:8: 'roughness'"])
+    expect(page.locator("#skipped")).to_contain_text("old.comp")
+    expect(page.locator("#notes")).to_contain_text("the matrix of good.comp overrides -D UNUSED")
+    page.get_by_role("link", name="See what each define costs").click()
+    expect(page.locator("tbody th")).to_have_text("UNUSED changes nothing")
+
+
+@pytest.mark.parametrize("end", ["revoked", "signed out"])
+def test_back_shows_nothing_once_the_token_is_gone(page, stack, end):
+    number, token = create_token(stack.database, "brief", "read", None)
+    page.context.add_cookies([{"name": "wavemill_token", "value": token, "url": stack.url}])
+    page.goto("/runs/1")
+    page.get_by_role("link", name="Projects").click()
+    expect(page.locator("h1")).to_have_text("Projects")
+    if end == "revoked":
+        revoke_token(stack.database, number)
+    else:
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.locator("h1")).to_have_text("Sign in")
+    go_back(page)
+    expect(page.locator("h1")).to_have_text("Sign in")
+    assert "demo" not in page.content() and "demo" not in page.evaluate("sessionStorage.shown ?? ''")
+    if end == "revoked":  # Signing out changes a cookie, for which Chromium drops such pages itself.
+        assert page.evaluate("sessionStorage.restored") == "1", "the back/forward cache was not in use"
+
+
+@pytest.mark.parametrize("is_cached", [True, False])
+def test_after_back_the_filters_are_those_of_the_charts(page, is_cached):
+    page.goto("/project?name=targets&target=gfx9")
+    page.get_by_label("Target").select_option("simd8")
+    page.get_by_role("button", name="Show").click()
+    page.wait_for_url("**target=simd8**")
+    if not is_cached:
+        page.evaluate("document.cookie = `other=${Date.now()}`")  # Makes Chromium drop the pages that it kept.
+    go_back(page)
+    expect(page.locator(".chart.stack[data-drawn]")).to_be_visible()
+    assert "target=gfx9" in page.url and page.get_by_label("Target").input_value() == "gfx9"
+    assert page.evaluate("sessionStorage.restored") == ("1" if is_cached else None)
+
+
+def test_a_live_table_updates_around_the_focus_and_the_selection(page, stack):
+    report_alive(stack.database, "middle:1", 1, "build")
+    page.goto("/workers")
+    page.get_by_role("rowheader", name="middle:1").click(click_count=3)
+    selected = page.evaluate("getSelection().toString()")
+    report_alive(stack.database, "a-first:1", 1, "build")
+    expect(page.get_by_role("rowheader", name="a-first:1")).to_be_visible()
+    sign_off(stack.database, "a-first:1")
+    expect(page.get_by_role("rowheader", name="a-first:1")).to_have_count(0)
+    expect(page.get_by_role("region", name="Workers")).to_be_focused()
+    assert page.evaluate("getSelection().toString()") == selected and "middle:1" in selected
+    sign_off(stack.database, "middle:1")
+
+
+def test_the_end_of_a_run_waits_for_what_is_being_typed(page, stack):
+    def set_state(state):
+        with stack.database.write() as connection:
+            connection.execute(runs.update().where(runs.c.id == 4).values(state=state))
+
+    set_state("running")
+    try:
+        page.goto("/runs/4")
+        page.get_by_label("Name has").fill("half a wo")
+    finally:
+        set_state("finished")
+    expect(page.locator("#news")).to_contain_text("The work is over")
+    expect(page.get_by_label("Name has")).to_have_value("half a wo")
+    page.get_by_label("Name has").clear()
+    page.get_by_label("Name has").blur()
+    expect(page.locator("h1")).to_contain_text("Finished")
+
+
+def expect_alive(page):
+    expect(page.get_by_role("cell", name="Alive").first).to_be_visible()
+    expect(page.locator(".notice")).to_have_count(0)
+
+
+def expect_lost(page, cause):
+    expect(page.locator("#news")).to_contain_text(cause)
+    assert "Alive" not in page.locator("main").inner_text()
+
+
+@pytest.mark.parametrize("stack", ["embedded"], indirect=True)
+def test_a_live_page_says_when_the_server_hangs(page, stack):
+    page.goto("/workers")
+    send(signal.SIGSTOP, [stack.api.pid])
+    try:
+        expect_lost(page, "The server does not answer")
+    finally:
+        send(signal.SIGCONT, [stack.api.pid])
+    expect_alive(page)
+
+
+@pytest.mark.parametrize("stack", ["celery"], indirect=True)
+def test_a_live_page_says_which_server_is_down_and_recovers(page, stack, postgres, redis):
+    page.goto("/workers")
+    expect_alive(page)
+    with stopped(redis):
+        expect(page.locator("#live .notice")).to_contain_text("The broker (Redis) is down")
+        assert str(redis.port) not in page.locator("main").inner_text()
+    expect_alive(page)
+    with stopped(postgres):
+        expect_lost(page, "The server cannot use its database")
+        other = page.context.new_page()
+        other.goto("/")
+        expect(other.locator("h1")).to_have_text("Not available")
+    expect(other.locator("h1")).to_have_text("Projects")
+    other.close()
+    expect_alive(page)
+    with stack.without_api():
+        expect_lost(page, "The server does not answer")
+    expect_alive(page)

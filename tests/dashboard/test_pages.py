@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.dashboard.history import Document, Site
+from tests.dashboard.history import Document
 from tests.gate.helpers import chain
 from tests.service.helpers import DIVERGENT_BARRIERS, wavemill
 from wavemill.dashboard.analyser import Analyser, Module
@@ -23,6 +23,7 @@ PAGES = [
     f"/project?name={quote(ODD)}",
     "/runs/2",
     f"/runs/2?q={quote(ODD)}&sort=vgprs&order=up&page=1&show=",
+    "/runs/2/failures",
     "/runs/2/findings",
     "/runs/2/permutations",
     "/compare?base=2&head=1&phase=adce",
@@ -43,10 +44,6 @@ def no_child_is_left():
 
 @pytest.fixture
 def gated(site):
-    return fill(site)
-
-
-def fill(site):
     names = {"project": ODD, "branch": ODD, "build": "one"}
     site.run("base", {ODD: 1, "b": 1, "bad 1": 1, "bad 2": 1}, **names)
     site.run(ODD, {ODD: [1, {"vgprs": 99}], "b": 2, "bad 1": f"word 1: {ODD}", "bad 2": f"word 22: {ODD}"}, **names)
@@ -55,16 +52,14 @@ def fill(site):
     return site
 
 
-@pytest.mark.parametrize("location", ["postgres"], indirect=True)
-def test_names_stay_text_on_every_page(database):
-    site = fill(Site(database))
+def test_names_stay_text_on_every_page(gated):
     for path in PAGES:
-        page = site.read(path)
+        page = gated.read(path)
         assert ODD in page.text, path
         assert not page.tags & {"u", "onclick"}, path
         assert all(link.startswith(("/", "#", "data:,", "http://testserver/")) for link in page.links), path
-    assert "default-src 'none'" in site.client.get("/").headers["content-security-policy"]
-    assert not [path for path in site.client.get("/openapi.json").json()["paths"] if path.startswith("/runs")]
+    assert "default-src 'none'" in gated.client.get("/").headers["content-security-policy"]
+    assert not [path for path in gated.client.get("/openapi.json").json()["paths"] if path.startswith("/runs")]
 
 
 def test_names_stay_text_in_every_export(gated):
@@ -80,6 +75,7 @@ def test_names_stay_text_in_every_export(gated):
     assert export("shader-db").startswith(ODD.replace(" ", "%20") + " - CS shader: ")
 
 
+@pytest.mark.parametrize("site", ["embedded"], indirect=True)
 def test_compare_writes_a_report_that_stands_alone(gated, tmp_path, monkeypatch):
     monkeypatch.setenv("WAVEMILL_HOME", str(tmp_path))
     (tmp_path / "wavemill.db").symlink_to("store.db")

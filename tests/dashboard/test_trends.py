@@ -6,7 +6,6 @@ from datetime import timedelta
 import pytest
 
 from support.servers import wait_until
-from tests.dashboard.history import Site
 from wavemill.dashboard import backfill
 from wavemill.errors import UnavailableError
 from wavemill.store.pruning import Retention, prune
@@ -24,15 +23,14 @@ def adce(site):
     return next(series["values"] for series in site.timeline(PROJECT)["stack"] if series["name"] == "adce")
 
 
-@pytest.mark.parametrize(("location", "sampled"), [("sqlite", 200), ("postgres", 2)], indirect=["location"])
-def test_totals_compare_like_with_like_before_and_after_pruning(database, monkeypatch, sampled):
+@pytest.mark.parametrize(("site", "sampled"), [("embedded", 200), ("celery", 2)], indirect=["site"])
+def test_totals_compare_like_with_like_before_and_after_pruning(site, monkeypatch, sampled):
     for module in (rollups, steps):
         monkeypatch.setattr(module, "SAMPLE_JOBS", sampled)
-    site = Site(database)
     site.run("first", {"a": 1, "b": 2, "c": 3, "goes": 9})
     site.run("swaps", {"a": 1, "b": 2, "c": 3, "comes": 6})
     site.run("slower", {"a": 1, "b": 2, "c": 3, "comes": 6, "more": 4}, slowness=2)
-    prune(database, Retention(age=timedelta(0), keep=1, upload_grace=timedelta(0)))
+    prune(site.database, Retention(age=timedelta(0), keep=1, upload_grace=timedelta(0)))
     assert "was pruned" in site.read("/runs/1").text
     assert adce(site) == pytest.approx([16, 16, 32])
     assert [point.levels["adce"] for point in history(site).points] == pytest.approx([1, 1, 2])

@@ -1,5 +1,6 @@
 """What every page shares: who is asking, safe forms, headers, and failures shown as pages."""
 
+import logging
 import secrets
 from collections.abc import Callable, Coroutine
 from functools import cache
@@ -38,6 +39,8 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 
+log = logging.getLogger(__name__)
+
 
 def _storable(text: str | None) -> str | None:
     if text is not None and storable(text) != text:
@@ -50,6 +53,7 @@ Choice = Annotated[str | None, Query(max_length=MAX_NAME_BYTES), AfterValidator(
 Number = Annotated[int, Query(ge=1, le=10**9)]
 RunNumber = Annotated[int | None, Query(ge=1, lt=10**18)]
 TablePage = Annotated[int | None, Query(alias="page", ge=1, le=10**9)]
+PageNumber = Annotated[Number, Query(alias="page")]
 Commits = Annotated[int, Query(ge=1, le=1000)]
 
 
@@ -75,6 +79,10 @@ def page(request: Request, template: str, status: int = 200, /, **values: object
         set_cookie(request, response, _FORM_COOKIE, form_token)
     response.background = BackgroundTask(_warm_up)
     return response
+
+
+def page_count(items: int, on_a_page: int) -> int:
+    return max(-(-items // on_a_page), 1)
 
 
 @cache
@@ -155,7 +163,12 @@ def _refusal(request: Request, error: WavemillError) -> Response:
         wanted = f"{request.url.path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
         has_tried = TOKEN_COOKIE in request.cookies or "authorization" in request.headers
         return sign_in_page(request, wanted, error if has_tried else None)
-    return page(request, "refusal.html", status_of(error), message=str(error), status=status_of(error))
+    if (status := status_of(error)) != 503:
+        return page(request, "refusal.html", status, message=str(error), status=status)
+    # Its words name addresses and files, and without the database nobody can tell who is asking.
+    log.warning("%s", error)
+    is_database = str(request.app.state.database) in str(error)
+    return page(request, "outage.html", status, is_database=is_database, may_retry=request.method == "GET")
 
 
 def sign_in_page(request: Request, wanted: str, error: WavemillError | None) -> Response:

@@ -1,14 +1,32 @@
 """One shader's figures, commit by commit and pass by pass."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from wavemill.dashboard import links
 from wavemill.dashboard.timeline import STATISTIC_TITLES, Moment, Series, Timeline
 from wavemill.gate.wording import short_commit
 from wavemill.records import Job, Run
 from wavemill.store.database import Database
-from wavemill.store.reports.browsing import seconds_by_phase, shader_through
+from wavemill.store.reports.browsing import (
+    count_twins,
+    entry_points_through,
+    seconds_by_phase,
+    shader_through,
+    statistics_through,
+)
 from wavemill.store.trends.lineups import PORTABLE, line_through
+
+_MOST_COMMITS = 1000
+_ENTRY_POINTS_CHARTED = 6
+
+
+class ShaderHistory(NamedTuple):
+    timeline: Timeline
+    more_commits: int
+    """Those that a longer history would add."""
+    entry_point_groups: list[list[str]]
+    """The names of all its entry points, as they are charted together."""
 
 
 @dataclass
@@ -22,8 +40,14 @@ class PhaseRow:
     live_blocks: int | None = None
 
 
-def shader_timeline(database: Database, run: Run, job: Job, phase: str | None, commits: int) -> Timeline:
-    line = line_through(database, run, job.target or PORTABLE, commits)
+def shader_history(
+    database: Database, run: Run, job: Job, phase: str | None, commits: int, group: int
+) -> ShaderHistory:
+    """`group` numbers the entry points to chart, from 1."""
+    line = longest = line_through(database, run, job.target or PORTABLE, commits)
+    if len(line) == commits < _MOST_COMMITS:
+        longest = line_through(database, run, job.target or PORTABLE, _MOST_COMMITS)
+    more_commits = count_twins(database, {other.id for other in longest} - {other.id for other in line}, job)
     rows = shader_through(database, [other.id for other in line], job)
     line = [other for other in line if other.id in rows]
     figures = [rows[other.id] for other in line]
@@ -42,9 +66,18 @@ def shader_timeline(database: Database, run: Run, job: Job, phase: str | None, c
     lines = [
         Series("Peak resident size", "bytes", [row.peak_resident_bytes for row in figures]),
         Series("Allocation peak", "bytes", [max(row.phase_peak_bytes or [0]) or None for row in figures]),
-        *(Series(title, "count", [getattr(row, name) for row in figures]) for name, title in STATISTIC_TITLES.items()),
     ]
-    return Timeline(moments, [seconds_by_phase(row) for row in figures], lines, [phase])
+    entries = entry_points_through(database, rows, job)
+    groups = [entries[at : at + _ENTRY_POINTS_CHARTED] for at in range(0, len(entries), _ENTRY_POINTS_CHARTED)]
+    charted = groups[min(group, len(groups)) - 1] if groups else []
+    statistics = statistics_through(database, rows, job, charted)
+    for stage, name in charted:
+        found = [statistics.get((other.id, (stage, name))) for other in line]
+        for column, title in STATISTIC_TITLES.items():
+            title += f" of {name} ({stage})" * (len(entries) > 1)
+            lines.append(Series(title, "count", [row and getattr(row, column) for row in found]))
+    timeline = Timeline(moments, [seconds_by_phase(row) for row in figures], lines, [phase])
+    return ShaderHistory(timeline, more_commits, [[name for _, name in members] for members in groups])
 
 
 def phase_rows(job: Job, base: Job | None) -> list[PhaseRow]:

@@ -1,6 +1,5 @@
 """A comparison, one pass of it, and the forms that make a comparison and accept its regressions."""
 
-import heapq
 from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Form, Query, Request, Response
@@ -24,7 +23,6 @@ from wavemill.store.reports import queries
 from wavemill.store.reports.browsing import phase_times
 
 _SLOWEST_SHADERS = 1000
-_SHADERS_SHOWN = 20
 _SUFFIXES = {"markdown": "md", "junit": "xml", "html": "html", "json": "json", "csv": "csv"}
 
 Side = Annotated[int, Query(ge=1, lt=10**18)]
@@ -119,4 +117,4 @@ def _slowdowns(database: Database, base: int, head: int, phase: str) -> list[Slo
     before = phase_times(database, base, phase, names={name for name, _ in after})
     found = [Slowdown(*key, before[key][0], *times) for key, times in after.items() if key in before]
     slower = (item for item in found if item.head > item.base)
-    return heapq.nlargest(_SHADERS_SHOWN, slower, key=lambda item: item.head - item.base)
+    return sorted(slower, key=lambda item: item.base - item.head)

@@ -7,8 +7,8 @@ from wavemill.api.context import Store
 from wavemill.dashboard.serving import CATCH_UP_SECONDS, Choice, Commits, Name, PageRoute, TablePage, page
 from wavemill.errors import RequestError
 from wavemill.gate.policy import STATISTICS
-from wavemill.store.reports import queries
-from wavemill.store.reports.projects import MAIN_BRANCHES, choices_in, newest_runs
+from wavemill.store.reports import queries, remainders
+from wavemill.store.reports.projects import MAIN_BRANCHES, choices_in, count_commits, newest_runs
 from wavemill.store.trends.budget import Budget
 from wavemill.store.trends.gate_marks import read_gates
 from wavemill.store.trends.lineups import (
@@ -24,6 +24,7 @@ from wavemill.toolchain_ids import is_spirv_opt
 
 _PROJECTS_SHOWN = 100
 _RUNS_SHOWN = 15
+_CHOICES_SHOWN = 50
 
 router = APIRouter(route_class=PageRoute)
 
@@ -34,7 +35,8 @@ def show_projects(request: Request, database: Store, caller: Who, cursor: Choice
     names = sorted((project.name for project in listed.items), key=str.casefold)
     latest = newest_runs(database, names)
     gates = read_gates(database, [run.id for run in latest.values()], caller, Budget(CATCH_UP_SECONDS))
-    return page(request, "projects.html", names=names, latest=latest, gates=gates, next_cursor=listed.next_cursor)
+    paging = {"next_cursor": listed.next_cursor, "more": remainders.more_projects(database, caller, listed.next_cursor)}
+    return page(request, "projects.html", names=names, latest=latest, gates=gates, **paging)
 
 
 @router.get("/project")
@@ -50,6 +52,7 @@ def show_project(
     commits: Commits = 100,
     number: TablePage = None,
     cursor: Choice = None,
+    all_choices: bool = False,
 ) -> Response:
     """An empty `branch` is every branch, and an empty `target` portable output."""
     from wavemill.dashboard.project_chart import project_timeline  # These bring in NumPy and SciPy.
@@ -69,6 +72,7 @@ def show_project(
         target = next((first for run in newest for first in run.targets), PORTABLE)
     found = finished_runs(database, *wanted, for_target(target), commits=commits)
     line = line_up(found, found[-1])[-commits:] if found else []
+    toolchain = toolchain or ("spirv-opt" if line and is_spirv_opt(line[-1].toolchain) else "wavec")
     budget = Budget(CATCH_UP_SECONDS)
     points = read_trend(database, line, target, budget)
     gates = read_gates(database, {run.id for run in line} | {run.id for run in recent.items}, caller, budget)
@@ -80,12 +84,14 @@ def show_project(
         project=name,
         branch=branch,
         target=target,
-        toolchain=toolchain or ("spirv-opt" if line and is_spirv_opt(line[-1].toolchain) else "wavec"),
+        toolchain=toolchain,
         statistic=statistic,
         statistics=STATISTICS,
         commits=commits,
         number=number,
         choices=choices,
+        choices_shown=None if all_choices else _CHOICES_SHOWN,
+        more_commits=count_commits(database, *wanted, for_target(target), with_toolchain(toolchain)) - len(line),
         timeline=timeline,
         events=events,
         newest=points[-1] if points else None,
@@ -94,5 +100,6 @@ def show_project(
         outliers=history.outliers,
         is_catching_up=bool(budget.put_off),
         recent=recent,
+        more_runs=remainders.more_runs(database, name, recent.next_cursor),
         gates=gates,
     )

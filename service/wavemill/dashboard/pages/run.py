@@ -2,25 +2,27 @@
 
 import statistics
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from wavemill.api.access import Who
 from wavemill.api.context import Store
 from wavemill.api.runs import Id
 from wavemill.dashboard import links
-from wavemill.dashboard.serving import CATCH_UP_SECONDS, Choice, Name, Number, PageRoute, page
+from wavemill.dashboard.serving import CATCH_UP_SECONDS, Choice, Name, PageNumber, PageRoute, page, page_count
 from wavemill.dashboard.units import spelt
 from wavemill.records import Run
 from wavemill.store.database import Database
-from wavemill.store.reports import browsing, queries
+from wavemill.store.reports import browsing, queries, remainders
 from wavemill.store.reports.browsing import Show, SortKey
+from wavemill.store.reports.failures import failures_by_cause
 from wavemill.store.reports.source_reports import full_summary, list_permutations
 from wavemill.store.trends.budget import Budget
 from wavemill.store.trends.gate_marks import read_comparisons_of, read_gates
 
 _ROWS = 50
+_CAUSES = 20
 _FINDINGS = 100
 _SOURCES = 10
 _STICKS_OUT = 3
@@ -38,7 +40,7 @@ def show_run(
     show: Show = "",
     sort: SortKey = "time",
     order: Literal["up", "down"] = "down",
-    number: Annotated[Number, Query(alias="page")] = 1,
+    number: PageNumber = 1,
 ) -> Response:
     run = queries.get_run(database, run_id, caller, even_if_pruned=True)
     budget = Budget(CATCH_UP_SECONDS)
@@ -57,7 +59,7 @@ def show_run(
         limit=_ROWS,
     )
     table = {"rows": rows, "count": count, "q": q, "show": show, "sort": sort, "order": order}
-    paging = {"number": number, "pages": max(-(-count // _ROWS), 1)}
+    paging = {"number": number, "pages": page_count(count, _ROWS)}
     overview = _overview(database, run) if run.state == "running" else _lasting_overview(database, run_id)
     return page(request, "run.html", run=run, gates=gates, **table, **paging, **overview)
 
@@ -67,20 +69,37 @@ def show_progress(request: Request, database: Store, caller: Who, run_id: Id) ->
     return page(request, "progress.html", run=queries.get_run(database, run_id, caller))
 
 
+@router.get("/runs/{run_id}/failures")
+def show_failures(
+    request: Request, database: Store, caller: Who, run_id: Id, cause: Choice = None, number: PageNumber = 1
+) -> Response:
+    """Pages of causes, or of the shaders that have one `cause`."""
+    run = queries.get_run(database, run_id, caller)
+    if cause:
+        causes = failures_by_cause(database, run_id, only=cause, places=range((number - 1) * _ROWS, number * _ROWS))
+        pages = page_count(sum(found.count for found in causes), _ROWS)
+    else:
+        causes = failures_by_cause(database, run_id)
+        causes, pages = causes[(number - 1) * _CAUSES : number * _CAUSES], page_count(len(causes), _CAUSES)
+    return page(request, "failures.html", run=run, causes=causes, is_one=bool(cause), number=number, pages=pages)
+
+
 @router.get("/runs/{run_id}/findings")
 def show_findings(
     request: Request, database: Store, caller: Who, run_id: Id, code: Choice = None, cursor: Choice = None
 ) -> Response:
     run = queries.get_run(database, run_id, caller)
     findings = queries.list_findings(database, run_id, code=code or None, cursor=cursor, limit=_FINDINGS)
-    return page(request, "findings.html", run=run, code=code, findings=findings)
+    more = remainders.more_findings(database, run_id, None, code, findings.next_cursor)
+    return page(request, "findings.html", run=run, code=code, findings=findings, more=more)
 
 
 @router.get("/runs/{run_id}/permutations")
 def show_permutations(request: Request, database: Store, caller: Who, run_id: Id, cursor: Choice = None) -> Response:
     run = queries.get_run(database, run_id, caller)
     reports = list_permutations(database, run_id, cursor=cursor, limit=_SOURCES)
-    return page(request, "permutations.html", run=run, reports=reports)
+    more = remainders.more_permuted_sources(database, run_id, reports.next_cursor)
+    return page(request, "permutations.html", run=run, reports=reports, more=more)
 
 
 @lru_cache(maxsize=16)
@@ -103,8 +122,11 @@ def _overview(database: Database, run: Run) -> dict[str, Any]:
         }
         for row in rows
     ]
+    causes = failures_by_cause(database, run.id) if run.counts.failed else []
     return {
         "summary": full_summary(database, run.id),
-        "causes": browsing.failures_by_cause(database, run) if run.counts.failed else [],
+        "causes": causes[:_CAUSES],
+        "more_causes": len(causes[_CAUSES:]),
+        "linted": browsing.linted_jobs(database, run.id),
         "scatter": {"points": points, "usual": usual, "sticks_out": _STICKS_OUT},
     }

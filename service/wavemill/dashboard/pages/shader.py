@@ -4,14 +4,25 @@ from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from wavemill.api.access import Who
 from wavemill.api.context import Store
 from wavemill.api.runs import Id
 from wavemill.dashboard.analyser import MAX_MODULE_BYTES, Analyser, Module
-from wavemill.dashboard.serving import Choice, Commits, Name, Number, PageRoute, RunNumber, TablePage, page
-from wavemill.dashboard.shader_history import phase_rows, shader_timeline
+from wavemill.dashboard.serving import (
+    Choice,
+    Commits,
+    Name,
+    Number,
+    PageNumber,
+    PageRoute,
+    RunNumber,
+    TablePage,
+    page,
+    page_count,
+)
+from wavemill.dashboard.shader_history import phase_rows, shader_history
 from wavemill.dashboard.units import spelt
 from wavemill.errors import NotFoundError, RequestError
 from wavemill.gate.policy import STATISTICS
@@ -20,7 +31,7 @@ from wavemill.reproduce import input_path
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
 from wavemill.store.gating.lookup import shown_baseline
-from wavemill.store.reports import queries
+from wavemill.store.reports import queries, remainders
 from wavemill.store.reports.browsing import find_job
 
 _LINES = 2000
@@ -28,7 +39,6 @@ _NOTES_SHOWN = 100
 
 Side = Literal["input", "output"]
 File = Literal["source", "input", "output"]
-PageNumber = Annotated[Number, Query(alias="page")]
 
 router = APIRouter(route_class=PageRoute)
 
@@ -64,8 +74,13 @@ def show_shader(
     phase: Choice = None,
     commits: Commits = 100,
     number: TablePage = None,
+    entry_points: Number = 1,
+    findings_cursor: Choice = None,
+    remarks_cursor: Choice = None,
 ) -> Response:
     run, job = shader.run, shader.job
+    findings = queries.list_findings(database, run.id, job_id=job.id, cursor=findings_cursor, limit=_NOTES_SHOWN)
+    remarks = queries.list_remarks(database, run.id, job_id=job.id, cursor=remarks_cursor, limit=_NOTES_SHOWN)
     response = page(
         request,
         "shader.html",
@@ -74,10 +89,13 @@ def show_shader(
         statistics=STATISTICS,
         commits=commits,
         number=number,
-        timeline=shader_timeline(database, run, job, phase, commits),
+        **shader_history(database, run, job, phase, commits, entry_points)._asdict(),
+        charted_group=entry_points,
         phases=phase_rows(job, shader.base_job),
-        findings=queries.list_findings(database, run.id, job_id=job.id, limit=_NOTES_SHOWN),
-        remarks=queries.list_remarks(database, run.id, job_id=job.id, limit=_NOTES_SHOWN),
+        findings=findings,
+        more_findings=remainders.more_findings(database, run.id, job.id, None, findings.next_cursor),
+        remarks=remarks,
+        more_remarks=remainders.more_remarks(database, run.id, job.id, remarks.next_cursor),
     )
     Analyser.shared().warm_up()
     return response
@@ -142,5 +160,5 @@ def _ask(database: Database, jobs: list[Job], side: Side, number: int, **options
             listing = Analyser.shared().ask(modules, start=start, limit=_LINES, **options)
         except NotFoundError as error:
             listing = {"error": str(error)}
-    pages = max(-(-listing.get("count", 0) // _LINES), 1)
+    pages = page_count(listing.get("count", 0), _LINES)
     return {"listing": listing, "start": start, "page_lines": _LINES, "number": number, "pages": pages}

@@ -5,15 +5,23 @@ from datetime import UTC, datetime
 from fastapi import APIRouter, Request, Response
 
 from wavemill.api.access import Who
-from wavemill.api.context import Store
-from wavemill.dashboard.serving import PageRoute, page
+from wavemill.api.context import Store, Workers
+from wavemill.dashboard.dispatch_check import dispatch_trouble
+from wavemill.dashboard.serving import PageNumber, PageRoute, page, page_count
 from wavemill.store.queue.workers import list_workers
 from wavemill.store.reports.backlog import read_backlog
+
+_RUNS = 100
 
 router = APIRouter(route_class=PageRoute)
 
 
 @router.get("/workers")
-def show_workers(request: Request, database: Store, caller: Who) -> Response:
-    values = {"workers": list_workers(database), **read_backlog(database, caller)._asdict()}
-    return page(request, "workers.html", now=datetime.now(UTC), **values)
+def show_workers(
+    request: Request, database: Store, dispatcher: Workers, caller: Who, number: PageNumber = 1
+) -> Response:
+    trouble = dispatch_trouble(dispatcher)
+    backlog = read_backlog(database, caller, start=(number - 1) * _RUNS, limit=_RUNS)
+    values = {"workers": list_workers(database), "trouble": trouble, **backlog._asdict()}
+    paging = {"number": number, "pages": page_count(backlog.totals.runs, _RUNS)}
+    return page(request, "workers.html", now=datetime.now(UTC), **values, **paging)

@@ -11,26 +11,26 @@ from wavemill.store.database import Database
 from wavemill.store.reports.queries import visible_to
 from wavemill.store.tables import chunks, projects, runs
 
-_MAX_RUNS = 100
-
 
 class Backlog(NamedTuple):
     totals: sa.Row[*tuple[Any, ...]]
     queue: Sequence[sa.Row[*tuple[Any, ...]]]
-    """The oldest runs, each with its counts."""
+    """Some of the runs, oldest first, each with its counts."""
     busy: Counter[str]
     """The chunks that each worker holds."""
 
 
-def read_backlog(database: Database, caller: Caller) -> Backlog:
+def read_backlog(database: Database, caller: Caller, *, start: int, limit: int) -> Backlog:
     lease, count = chunks.c.lease_expires_at, sa.func.count()
     states = {"waiting": lease.is_(None), "held": lease >= database.now, "expired": lease < database.now}
     counts = [count.filter(state).label(name) for name, state in states.items()]
     visible = sa.select().select_from(chunks.join(runs).join(projects)).where(visible_to(caller))
     about = *runs.c["id", "commit", "total", "ok", "failed", "created_at", "state"], projects.c.name
-    by_run = visible.add_columns(*about, *counts).group_by(*about).order_by(runs.c.id).limit(_MAX_RUNS)
+    by_run = visible.add_columns(*about, *counts).group_by(*about).order_by(runs.c.id).offset(start).limit(limit)
     with database.read() as connection:
-        totals = connection.execute(visible.add_columns(*counts)).one()
+        totals = connection.execute(
+            visible.add_columns(*counts, sa.func.count(runs.c.id.distinct()).label("runs"))
+        ).one()
         queue = connection.execute(by_run).all()
         busy = Counter(connection.scalars(visible.add_columns(chunks.c.worker).where(states["held"])))
     return Backlog(totals, queue, busy)

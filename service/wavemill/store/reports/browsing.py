@@ -1,9 +1,7 @@
 """What the dashboard's pages read of jobs. Each answer is bounded, however large the run."""
 
-import re
-from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -16,26 +14,16 @@ from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists
 from wavemill.store.trends.lineups import has_id
 
 SortKey = Literal["name", "status", "time", "size", "memory", "instructions", "vgprs", "occupancy", "cycles", "lint"]
-Show = Literal["", "failed", "pending", "verified", "mismatch", "inconclusive", "unsupported"]
+Show = Literal["", "failed", "pending", "cancelled", "verified", "mismatch", "inconclusive", "unsupported"]
 
-_CAUSES_KEPT = 1000
-_CAUSES_SHOWN = 20
-_EXAMPLES = 5
 _SPREAD_POINTS = 1500
 _EXTREME_POINTS = 250
 _WORST_VERDICT_FIRST = ("mismatch", "inconclusive", "unsupported", "verified")
+_ENTRY_POINTS_OF_JOBS = jobs.join(entry_points, entry_points.c.result_key == jobs.c.result_key)
 
 Rows = Sequence[sa.Row[*tuple[Any, ...]]]
-
-
-class Cause(NamedTuple):
-    """Failures whose messages differ at most in their numbers, ids and quoted names."""
-
-    kind: str
-    phase: str | None
-    message: str
-    count_of_jobs: int
-    examples: list[tuple[str, str | None]]
+EntryKey = tuple[str, str]
+"""An entry point's stage and name."""
 
 
 def find_job(database: Database, run: Run, name: str, target: str | None) -> Job:
@@ -51,7 +39,7 @@ def search_jobs(
     """Also returns how many match. A module with several entry points has the figures of the worst."""
     entry = entry_points.c
     wanted = [jobs.c.run_id == run.id, *(jobs.c.name.icontains(word, autoescape=True) for word in words.split())]
-    if show in ("failed", "pending"):
+    if show in ("failed", "pending", "cancelled"):
         wanted.append(jobs.c.status == show)
     elif show:
         own = entry_points.alias()
@@ -84,31 +72,10 @@ def search_jobs(
         return connection.execute(query.offset(start).limit(limit)).all(), count
 
 
-def failures_by_cause(database: Database, run: Run) -> list[Cause]:
-    """The commonest first."""
-    query = (
-        sa.select(jobs.c.name, jobs.c.target, results.c.failure)
-        .join_from(jobs, results)
-        .where(jobs.c.run_id == run.id, jobs.c.status == "failed")
-        .order_by(jobs.c.id)
-        .execution_options(yield_per=1000)
-    )
-    counts: Counter[tuple[str, ...]] = Counter()
-    causes: dict[tuple[str, ...], Cause] = {}
+def linted_jobs(database: Database, run_id: int) -> int:
+    query = sa.select(sa.func.count(results.c.lint_warnings)).join_from(jobs, results).where(jobs.c.run_id == run_id)
     with database.read() as connection:
-        for name, target, failure in connection.execute(query):
-            message = failure["message"].partition("\n")[0]
-            key = (
-                failure["kind"],
-                failure["phase"],
-                re.sub(r"%\w+|'[^']*'|\"[^\"]*\"|\b\d\w*", "", message.replace(name, "")),
-            )
-            if key not in causes and len(causes) >= _CAUSES_KEPT:
-                key, message = (failure["kind"], None, ""), "other causes"
-            counts[key] += 1
-            examples = causes.setdefault(key, Cause(key[0], key[1], message, 0, [])).examples
-            examples += [(name, target)] * (len(examples) < _EXAMPLES)
-    return [causes[key]._replace(count_of_jobs=count) for key, count in counts.most_common(_CAUSES_SHOWN)]
+        return connection.execute(query).scalar_one()
 
 
 def time_against_size(database: Database, run: Run) -> Rows:
@@ -130,16 +97,49 @@ def time_against_size(database: Database, run: Run) -> Rows:
 
 
 def shader_through(database: Database, run_ids: Collection[int], job: Job) -> dict[int, Any]:
-    """By run: the job of that name and target, with the statistics of its first entry point."""
-    first = (entry_points.c.result_key == results.c.key) & (entry_points.c.position == 0)
+    """By run: the job of that name and target."""
     query = (
-        sa.select(*jobs.c["run_id", "status", "input_digest"], phase_lists.c.names, *entry_points.c[STATS_COLUMNS])
+        sa.select(*jobs.c["run_id", "status", "input_digest"], phase_lists.c.names)
         .add_columns(*results.c["worker", "seconds", "peak_resident_bytes", "phase_seconds", "phase_peak_bytes"])
-        .select_from(jobs.join(results).outerjoin(phase_lists).outerjoin(entry_points, first))
-        .where(has_id(jobs.c.run_id, run_ids), jobs.c.name == job.name, jobs.c.target == job.target)
+        .select_from(jobs.join(results).outerjoin(phase_lists))
+        .where(_is_twin(job, run_ids))
     )
     with database.read() as connection:
         return {row.run_id: row for row in connection.execute(query).all()}
+
+
+def count_twins(database: Database, run_ids: Collection[int], job: Job) -> int:
+    """How many of these runs have a job of that name and target."""
+    with database.read() as connection:
+        return connection.execute(sa.select(sa.func.count()).where(_is_twin(job, run_ids))).scalar_one()
+
+
+def entry_points_through(database: Database, run_ids: Collection[int], job: Job) -> list[EntryKey]:
+    """All that the shader has had in these runs."""
+    key = entry_points.c["stage", "name"]
+    query = sa.select(*key).select_from(_ENTRY_POINTS_OF_JOBS).where(_is_twin(job, run_ids)).group_by(*key)
+    with database.read() as connection:
+        return [
+            (stage, name)
+            for stage, name in connection.execute(query.order_by(sa.func.min(entry_points.c.position), *key))
+        ]
+
+
+def statistics_through(
+    database: Database, run_ids: Collection[int], job: Job, wanted: Collection[EntryKey]
+) -> dict[tuple[int, EntryKey], Any]:
+    """By run and entry point."""
+    query = (
+        sa.select(jobs.c.run_id, *entry_points.c["stage", "name", *STATS_COLUMNS])
+        .select_from(_ENTRY_POINTS_OF_JOBS)
+        .where(_is_twin(job, run_ids), entry_points.c.name.in_({name for _, name in wanted}))
+    )
+    with database.read() as connection:
+        return {(row.run_id, (row.stage, row.name)): row for row in connection.execute(query).all()}
+
+
+def _is_twin(job: Job, run_ids: Collection[int]) -> sa.ColumnElement[bool]:
+    return has_id(jobs.c.run_id, run_ids) & (jobs.c.name == job.name) & (jobs.c.target == job.target)
 
 
 def seconds_by_phase(row: Any) -> dict[str, float]:

@@ -13,7 +13,6 @@ from wavemill.store.tables import projects, registered_toolchains, runs
 from wavemill.store.trends.lineups import PORTABLE, in_project
 
 MAIN_BRANCHES = ("main", "master")
-_MAX_CHOICES = 50
 
 
 class Choices(NamedTuple):
@@ -24,22 +23,31 @@ class Choices(NamedTuple):
 
 
 def newest_runs(database: Database, names: Sequence[str]) -> dict[str, Run]:
-    newest = sa.select(sa.func.max(runs.c.id)).where(runs.c.project_id == projects.c.id).correlate(projects)
+    """Of those that are not pruned."""
+    is_kept = (runs.c.project_id == projects.c.id) & runs.c.pruned_at.is_(None)
+    newest = sa.select(sa.func.max(runs.c.id)).where(is_kept).correlate(projects)
     ids = sa.select(newest.scalar_subquery()).select_from(projects).where(projects.c.name.in_(names)).correlate(None)
     return {run.project: run for run in read_runs(database, runs.c.id.in_(ids))}
 
 
+def count_commits(database: Database, *conditions: sa.ColumnElement[bool]) -> int:
+    """Those with such a run that has finished, and has no uncommitted edits."""
+    is_charted = (runs.c.state == "finished") & runs.c.edits.is_(None)
+    query = sa.select(sa.func.count(runs.c.commit.distinct())).where(is_charted, *conditions)
+    with database.read() as connection:
+        return connection.execute(query).scalar_one()
+
+
 def choices_in(database: Database, project: str) -> Choices:
-    """The main branches, and whatever was used last."""
+    """The main branches first, and then whatever was used last."""
 
     def latest(*columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
-        query = sa.select(*columns).select_from(runs).where(in_project(project)).group_by(*columns)
-        return query.limit(_MAX_CHOICES)
+        return sa.select(*columns).select_from(runs).where(in_project(project)).group_by(*columns)
 
     recency, listed = sa.func.max(runs.c.id).desc(), sa.cast(runs.c.targets, sa.Text)
     named = latest(runs.c.branch).where(runs.c.branch.is_not(None))
     uploaded = latest(*registered_toolchains.c["key", "name"]).join(registered_toolchains)
-    newest_of_targets = latest(listed).with_only_columns(sa.func.max(runs.c.id)).order_by(recency).correlate(None)
+    newest_of_targets = latest(listed).with_only_columns(sa.func.max(runs.c.id)).correlate(None)
     with database.read() as connection:
         targets = connection.scalars(sa.select(runs.c.targets).where(runs.c.id.in_(newest_of_targets))).all()
         if not targets:

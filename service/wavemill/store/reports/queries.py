@@ -132,7 +132,7 @@ def list_findings(
     cursor: str | None = None,
     limit: int = MAX_PAGE_ITEMS,
 ) -> Page[Finding]:
-    query = _parts_of_jobs(database, findings, run_id, job_id, target, cursor)
+    query = parts_of_jobs(database, findings, run_id, job_id, target, cursor)
     if code is not None:
         check_label("rule", code)
         query = query.where(findings.c.code == code)
@@ -152,7 +152,7 @@ def list_remarks(
     cursor: str | None = None,
     limit: int = MAX_PAGE_ITEMS,
 ) -> Page[Remark]:
-    query = _parts_of_jobs(database, remarks, run_id, job_id, target, cursor)
+    query = parts_of_jobs(database, remarks, run_id, job_id, target, cursor)
     if pass_name is not None:
         check_label("pass name", pass_name)
         query = query.where(remarks.c.pass_name == pass_name)
@@ -220,7 +220,7 @@ def _jobs_of(run: Run, target: str | None) -> sa.ColumnElement[bool]:
     return (jobs.c.run_id == run.id) & (jobs.c.target == target_of_run(run, target))
 
 
-def _parts_of_jobs(
+def parts_of_jobs(
     database: Database, table: sa.Table, run_id: int, job_id: int | None, target: str | None, cursor: str | None
 ) -> sa.Select[Any]:
     """The rows that `table` has for the results of a run's jobs, in order, each with an `id` to serve as a cursor."""
