@@ -16,6 +16,10 @@ MAX_TARGETS = 32
 MAX_PASSES = 1000
 MAX_PAGE_ITEMS = 1000
 MAX_ANCESTORS = 200
+MAX_TABLE_KEYS = 4096
+"""Of one object in a request, or one table in `wavemill.toml`."""
+MAX_TEXT_LENGTH = 65_536
+"""Of any string in either, but for a module's content."""
 MAX_UNPACKED_TOOLCHAIN_BYTES = 1024 * MIB
 
 TRANSFER_BYTES = 8 * MIB

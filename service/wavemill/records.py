@@ -4,9 +4,12 @@ These are plain dataclasses so that `wavemill run` need not import pydantic. Fas
 them at the edge, and their fields are the JSON of both the API and `--json`.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
+
+from wavemill.limits import MAX_TEXT_LENGTH
 
 DEFAULT_PROJECT = "default"
 DEFAULT_COMMIT = "local"
@@ -33,8 +36,18 @@ Item = TypeVar("Item")
 class Strict:
     """A misspelt field in a request is an error, not a silently different run."""
 
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+    __pydantic_config__ = {"extra": "forbid", "str_max_length": MAX_TEXT_LENGTH}  # noqa: RUF012
     __slots__ = ()
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: type, handler: Callable[[type], Any]) -> Any:
+        """Each list and dict stops at its first fault, since a fault takes hundreds of times the room of its text."""
+        pending = [schema := handler(source)]
+        for node in pending:
+            if isinstance(node, dict) and node.get("type") in ("list", "dict"):
+                node["fail_fast"] = True
+            pending += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+        return schema
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -11,6 +11,7 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic import SecretStr
 
+from wavemill.api.json_body import JsonRequest
 from wavemill.callers import OPERATOR, Caller
 from wavemill.errors import ForbiddenError, UnauthorizedError
 from wavemill.limits import MIB
@@ -70,6 +71,7 @@ class GuardedRoute(APIRoute):
                 if not caller.has_token and _is_from_another_site(request):
                     raise ForbiddenError("a page of another site may not send this request")
             request.state.caller = caller
+            request = JsonRequest(request.scope, request.receive)
             if self.body_field is None or len(await request.body()) < _LARGE_JSON_BYTES:
                 return await handle(request)
             async with state.large_request_turn:  # Parsed, such a body takes ten times its size.

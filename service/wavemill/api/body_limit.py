@@ -1,10 +1,14 @@
-"""Refuse a request body past the limit before it is all in memory."""
+"""Refuse a request body past the limit before it is all in memory, and a query that has too many parameters."""
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from wavemill.api.refusals import refusal
 from wavemill.limits import Limits
+
+_MAX_PARAMETERS = 2000
+"""FastAPI takes time in the square of their number."""
 
 
 class BodyLimit:
@@ -15,6 +19,9 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        if scope["query_string"].count(b"&") >= _MAX_PARAMETERS:
+            answer = refusal(413, f"the query has more parameters than the limit of {_MAX_PARAMETERS:,}")
+            return await answer(scope, receive, send)
         declared = int(Headers(scope=scope).get("content-length", 0))
         received = 0
 

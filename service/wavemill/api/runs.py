@@ -9,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from wavemill.api.access import Allowed, GuardedRoute, Who
 from wavemill.api.context import Allowance, IdempotencyKey, Store, Workers
+from wavemill.api.json_body import count_modules
 from wavemill.api.messages import OutputFile
 from wavemill.api.modules import BINARY
 from wavemill.dispatch import Dispatcher
@@ -60,7 +61,7 @@ def list_projects(database: Store, caller: Who, cursor: Cursor = None, limit: Li
     return queries.list_projects(database, caller=caller, cursor=cursor, limit=limit)
 
 
-@router.post("/runs", status_code=201)
+@router.post("/runs", status_code=201, dependencies=[Depends(count_modules)])
 async def create_run(
     request: Request,
     body: RunRequest,

@@ -1,6 +1,5 @@
 """Read `wavemill.toml`: the gate's policy, and how to compile sources."""
 
-import tomllib
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Literal
 
@@ -8,6 +7,7 @@ from annotated_types import MaxLen
 from pydantic import StrictBool, TypeAdapter, ValidationError
 
 from wavemill.client.reading import UnusableFileError, read_file
+from wavemill.client.toml_text import parse_toml
 from wavemill.errors import RequestError
 from wavemill.gate.policy import PEAK_BYTES, STATISTICS, AcceptRequest, Policy, Threshold, TimePolicy
 from wavemill.options import canonical_env
@@ -16,7 +16,7 @@ from wavemill.sources.kinds import canonical_stage
 from wavemill.sources.text import decode
 from wavemill.suggestions import did_you_mean
 
-_MAX_MIB = 4
+MAX_CONFIG_MIB = 4
 _MAX_RULES = 20_000
 
 
@@ -59,13 +59,13 @@ _TABLES: dict[str, Any] = {
     "shader": ShaderRule,
 }
 _UNKNOWN_KEY = "unexpected_keyword_argument"
-_UNION_MEMBERS = ("Threshold", "bool", "int", "float", "str")
+_UNION_MEMBERS = ("Threshold", "bool", "int", "float", "str", "constrained-str")
 
 
 def load_config(path: str, shown: str | None = None) -> Config:
     """Messages call the file `shown`, if that is given."""
     try:
-        config = _CONFIG.validate_python(tomllib.loads(decode(read_file(path, _MAX_MIB, only_regular=False))))
+        config = _CONFIG.validate_python(parse_toml(decode(read_file(path, MAX_CONFIG_MIB, only_regular=False))))
         _check(config)
     except ValidationError as error:
         raise RequestError(f"{shown or path}: {_first_fault(error)}") from error

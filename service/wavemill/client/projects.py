@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from wavemill.client.reading import Archive, InputFile, as_name, is_within
 from wavemill.errors import RequestError, TooLargeError
+from wavemill.limits import MIB
 
 if TYPE_CHECKING:
     from wavemill.client.config_file import ShaderRule, SourceDefaults
@@ -105,6 +106,7 @@ class Projects:
         """`given` takes the place of the nearest file. Unless `is_local`, only archives' own files are read."""
         self.loaded: dict[str, Project] = {}
         self._is_local = is_local
+        self._uploaded_bytes = 0
         self._config_in = cache(config_in)
         self._nearest = cache(self._find_nearest)
         self._given = None if given is None else self._load(os.path.abspath(given), None)
@@ -125,5 +127,17 @@ class Projects:
 
     def _load(self, path: str, archive: Archive | None) -> Project:
         if path not in self.loaded:
+            if not self._is_local:
+                self._count_upload(path)
             self.loaded[path] = Project(path, archive)
         return self.loaded[path]
+
+    def _count_upload(self, path: str) -> None:
+        """They compress well, and all stay in memory, so a small archive could otherwise fill a server."""
+        from wavemill.client.config_file import MAX_CONFIG_MIB
+
+        self._uploaded_bytes += os.path.getsize(path)
+        if self.loaded and self._uploaded_bytes > MAX_CONFIG_MIB * MIB:
+            raise TooLargeError(
+                f"the archive's {CONFIG_NAME} files are together past the limit of {MAX_CONFIG_MIB} MiB"
+            )
