@@ -1,11 +1,14 @@
 """`wavemill serve` with no settings, and the commands that talk to it."""
 
 import os
+import select
 import signal
 import socket
 import time
+from contextlib import closing
 
 import httpx
+import pytest
 
 import wavec
 from support.servers import wait_until
@@ -20,6 +23,10 @@ from tests.service.helpers import (
     wavemill,
     write_files,
 )
+from tests.service.made_up import submit
+from wavemill import Client, UnavailableError
+from wavemill.home import embedded_database
+from wavemill.store.schema import open_database
 
 SHADER = wavec.assemble(ADDITION.decode())
 
@@ -71,6 +78,29 @@ def test_a_server_that_cannot_be_reached():
         _, stderr = wavemill("submit", EXAMPLES[0], "--server", f"http://user:hunter2@{address}", status=2)
         assert f"cannot reach the server http://{address}" in stderr
         assert "must be a URL such as" in wavemill("submit", EXAMPLES[0], "--server", address, status=2)[1]
+        assert "hunter2" not in wavemill("submit", EXAMPLES[0], "--server", f"user:hunter2@{address}", status=2)[1]
+
+
+def test_no_proxy_sees_what_is_for_this_machine(monkeypatch):
+    monkeypatch.setenv("WAVEMILL_RETRY_SECONDS", "0")
+    monkeypatch.setattr("wavemill.client.connection._TIMEOUT", 1)
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    with socket.create_server(("127.0.0.1", 0)) as proxy, socket.socket() as closed_port:
+        closed_port.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        with Client(f"http://127.0.0.1:{closed_port.getsockname()[1]}") as client, pytest.raises(UnavailableError):
+            client.get_run(1)
+        assert select.select([proxy], [], [], 0)[0] == []
+
+
+def test_a_cancelled_run_does_not_pass_for_one_without_failures(monkeypatch):
+    with Client() as client:
+        monkeypatch.setattr(client, "submit", lambda paths: client.cancel(1))
+        with closing(open_database(embedded_database())) as database:
+            submit(database, {"a.spv": SHADER})
+        with pytest.raises(UnavailableError, match="cancelled"):
+            client.run("shaders")
 
 
 def test_incomplete_settings_are_explained(monkeypatch):

@@ -36,6 +36,8 @@ _ERRORS = {
     422: RequestError,
     429: QueueFullError,
 }
+_NEVER_BY_PROXY = dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]"))
+"""The token and the shaders for a server on this machine must not leave it because HTTP_PROXY is set."""
 _PROBLEM = TypeAdapter(Problem)
 
 log = logging.getLogger(__name__)
@@ -53,14 +55,16 @@ class Connection:
         except (httpx.InvalidURL, UnicodeError):
             url = httpx.URL()
         if url.scheme not in ("http", "https") or not url.host:
-            raise RequestError(f"the server must be a URL such as http://127.0.0.1:8000, not {server!r}")
+            shown = server.rpartition("@")[2]  # Without any password.
+            raise RequestError(f"the server must be a URL such as http://127.0.0.1:8000, not {shown!r}")
         self.server = str(url.copy_with(userinfo=b""))
         token = (os.environ.get("WAVEMILL_TOKEN", "") if token is None else token).strip()
         if not (token.isascii() and token.isprintable()):
             raise RequestError("WAVEMILL_TOKEN must be printable ASCII")
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._patience = _patience(_FIRST_CONTACT_SECONDS)
-        self._http = httpx.Client(base_url=f"{server.rstrip('/')}/api/v1", timeout=_TIMEOUT, headers=headers)
+        api = f"{server.rstrip('/')}/api/v1"
+        self._http = httpx.Client(base_url=api, timeout=_TIMEOUT, headers=headers, mounts=_NEVER_BY_PROXY)
 
     def request(self, method: str, path: str, answer: TypeAdapter[Answer], **options: Any) -> Answer:
         return self._parse(self.send(method, path, **options), answer)

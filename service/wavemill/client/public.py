@@ -119,7 +119,10 @@ class Client:
 
     def run(self, paths: PathLike | Iterable[PathLike], **options: Unpack[RunOptions]) -> Run:
         """Submit and wait. A shader that fails raises nothing: see `counts.failed`."""
-        return self.wait(self.submit(paths, **options))
+        run = self.wait(self.submit(paths, **options))
+        if run.state == "cancelled":  # Its counts would show no failure.
+            raise UnavailableError(f"run {run.id} was cancelled before it finished")
+        return run
 
     def wait(self, run: Run | int, *, timeout: float | None = None) -> Run:
         """Returns it finished or cancelled. After `timeout` seconds it raises `TimeoutError`, and the run goes on."""
