@@ -61,6 +61,9 @@ def test_a_truncated_last_entry_is_a_note(unpack, tail):
 def test_what_follows_a_damaged_header_is_not_lost_quietly(unpack):
     files, refused, _ = unpack(foz_of([GOOD, b"?" + GOOD]))
     assert files == GOOD_FILES and "damaged" in refused["(the rest)"]
+    too_long = GOOD[:40] + struct.pack("<I", 1 << 30) + GOOD[44:]
+    files, refused, notes = unpack(foz_of([GOOD, too_long, foz_entry(1, foz_payload(1, CODE))]))
+    assert (files, notes) == (GOOD_FILES, []) and "damaged" in refused["(the rest)"]
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,7 @@ def test_what_is_a_job_and_what_is_not(find):
     [
         ("a.frag", "a.frag.spv"),
         ("a.frag", "a.frag.spvasm"),
+        (".a.frag", ".a.frag.spv"),
         ("A.Frag", "a.frag.SPV"),
         ("a.frag", "a.frag@FOG=true.spv"),
         ("a.frag.glsl", "a.frag.spv"),

@@ -158,7 +158,7 @@ class _Finder:
             if not self._roots:
                 raise RequestError(f"{clash}; rename one")
             common = os.path.commonpath(self._roots)
-            chosen = selector.select(file._replace(relative=os.path.relpath(file.origin, common)) for file in found)
+            chosen = selector.select([file._replace(relative=os.path.relpath(file.origin, common)) for file in found])
             inputs.notes.append(f"{clash}, so every module is named by its path from {common}")
             if clash := _first_clash(_files_of(chosen)):
                 raise RequestError(f"{clash}; rename one")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wavec.inputs import is_assembly
@@ -94,16 +95,18 @@ class Selector:
             self._lazy_scanner = Scanner()
         return self._lazy_scanner
 
-    def select(self, files: Iterable[InputFile]) -> Selection:
+    def select(self, files: Sequence[InputFile]) -> Selection:
         chosen = Selection()
+        built = cache(lambda: {path for file in files for path in possible_sources(file.path)})
         self._settings = 0
         texts: list[tuple[InputFile, Project | None, list[ShaderRule], bool]] = []
         others: dict[str, tuple[str, str]] = {}
         for file in files:
             suffix = file.relative.lower()
             is_module = suffix.endswith(MODULE_SUFFIXES)
-            if not (is_module or file.is_named or file.problem) and "/." in f"/{file.relative}":
-                continue  # Hidden, as all of .git is.
+            is_hidden = not (is_module or file.is_named or file.problem) and "/." in f"/{file.relative}"
+            if is_hidden and not (suffix.endswith(SOURCE_SUFFIXES) and file.path.lower() in built()):
+                continue  # As all of .git is.
             project = None if file.problem else self._projects.of(file)
             rules, is_exact = project.rules_for(file) if project else ([], False)
             if rules and _last(rules, "skip") and not file.is_named:

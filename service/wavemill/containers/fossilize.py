@@ -20,6 +20,7 @@ _MAGIC = b"\x81FOSSILIZEDB\0\0\0"
 _VERSIONS = (5, 6)
 _ENTRY = struct.Struct("<8x16s16s4I")
 _ENTRY_NAME = re.compile(rb"[0-9a-fA-F]{40}")
+_LIKELY_ENTRY = re.compile(rb"0{23}[0-9a-fA-F]{17}.{4}[\1\2]\0\0\0", re.DOTALL)
 _SHADER_MODULE = 4
 _RAW, _ZLIB = 1, 2
 _MAX_JSON_VALUES = 256
@@ -97,11 +98,23 @@ def _entries(file: IO[bytes], destination: Destination) -> Iterator[_Entry]:
             break
         entry = _Entry(*_ENTRY.unpack(header))
         if start + _ENTRY.size + entry.stored_size > size:
+            if _has_another_entry(file):
+                destination.refuse_rest(f"the database cannot be read past byte {start:,}: an entry's size is damaged")
+                return
             break
         yield entry
         start += _ENTRY.size + entry.stored_size
     if start < size:
         destination.notes.append(f"the last entry is truncated, so the last {size - start:,} bytes are left out")
+
+
+def _has_another_entry(file: IO[bytes]) -> bool:
+    """An entry that runs past the end was cut off only if it is the last."""
+    window = b""
+    for piece in streams.pieces(file):
+        if _LIKELY_ENTRY.search(window := window[-_ENTRY.size :] + piece):
+            return True
+    return False
 
 
 def _module(file: IO[bytes], entry: _Entry, destination: Destination) -> Iterator[bytes]:
