@@ -11,8 +11,10 @@ tests:
       - { series: 'wavemill_workers{state="alive"}', values: 2x60 }
       - { series: 'wavemill_workers{state="silent"}', values: 0x60 }
       - { series: wavemill_worker_builds, values: 2x20 1x40 }
-      - { series: wavemill_pending_jobs, values: 9000-100x60 }
-      - { series: wavemill_compiles_total, values: 0+100x60 }
+      - { series: 'wavemill_chunks{state="waiting"}', values: 900-10x60 }
+      - { series: 'wavemill_chunks{state="leased"}', values: 2x60 }
+      - { series: wavemill_finished_chunks_total, values: 0+10x60 }
+      - { series: wavemill_machine_faults_total, values: 3x60 }
       - { series: wavemill_oldest_run_age_seconds, values: 0+60x60 }
       - { series: wavemill_expired_leases_total, values: 7x35 9x25 }
       - { series: 'wavemill_compile_outcomes_total{outcome="invalid"}', values: 0+10x60 }
@@ -27,6 +29,17 @@ tests:
       - { series: 'wavemill_http_request_duration_seconds_bucket{method="POST", le="+Inf"}', values: 0+50x60 }
     promql_expr_test:
       - { expr: 'count_over_time(ALERTS{alertstate="firing"}[1h])', eval_time: 60m, exp_samples: [] }
+
+  - name: the front end works for half an hour, and then a measurement holds the only slot
+    interval: 1m
+    input_series:
+      - { series: wavemill_pending_jobs, values: 5000x70 }
+      - { series: wavemill_compiles_total, values: 0x70 }
+      - { series: 'wavemill_chunks{state="waiting"}', values: 900-10x30 600x39 }
+      - { series: 'wavemill_chunks{state="leased"}', values: 0x30 1x39 }
+      - { series: wavemill_finished_chunks_total, values: 0+10x30 300x39 }
+    promql_expr_test:
+      - { expr: 'count_over_time(ALERTS{alertname="WavemillQueueStalled"}[69m]) > 1', eval_time: 70m, exp_samples: [] }
 
   - name: the last server goes down
     interval: 1m
@@ -44,8 +57,9 @@ tests:
     interval: 1m
     input_series:
       - { series: 'wavemill_workers{state="alive"}', values: 0x200 }
-      - { series: wavemill_compiles_total, values: 500x200 }
-      - { series: wavemill_pending_jobs, values: 0x29 40x170 }
+      - { series: wavemill_finished_chunks_total, values: 500x200 }
+      - { series: 'wavemill_chunks{state="waiting"}', values: 0x29 4x170 }
+      - { series: 'wavemill_chunks{state="leased"}', values: 0x200 }
       - { series: wavemill_oldest_run_age_seconds, values: 0x29 0+60x170 }
     alert_rule_test:
       - { alertname: WavemillNoWorkers, eval_time: 4m }
@@ -59,7 +73,7 @@ tests:
         eval_time: 40m
         exp_alerts:
           - exp_labels: { severity: critical }
-            exp_annotations: { summary: Jobs are waiting and none is being compiled. Look at Redis and the workers' logs. }
+            exp_annotations: { summary: Work is waiting and none is being done. Look at Redis and the workers' logs. }
       - { alertname: WavemillRunIsOld, eval_time: 150m }
       - alertname: WavemillRunIsOld
         eval_time: 160m
@@ -72,6 +86,7 @@ tests:
     input_series:
       - { series: wavemill_worker_builds, values: 2x60 }
       - { series: wavemill_expired_leases_total, values: 0+1x60 }
+      - { series: wavemill_machine_faults_total, values: 0x9 1x50 }
       - { series: 'wavemill_compile_outcomes_total{outcome="mismatch", instance="a"}', values: 0x9 1x50 }
       - { series: 'wavemill_compile_outcomes_total{outcome="mismatch", instance="b"}', values: 0x9 1x50 }
     alert_rule_test:
@@ -79,7 +94,12 @@ tests:
         eval_time: 30m
         exp_alerts:
           - exp_labels: { severity: warning }
-            exp_annotations: { summary: "Workers have different compilers, so results depend on which one takes a job." }
+            exp_annotations: { summary: "Workers have different compilers, and each run uses only those with its own." }
+      - alertname: WavemillMachineFaults
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "A worker hands work back for a fault of its machine, such as a full disk. Its log has the cause." }
       - alertname: WavemillLeasesExpiring
         eval_time: 10m
         exp_alerts:

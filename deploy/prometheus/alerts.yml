@@ -16,12 +16,16 @@ groups:
         annotations:
           summary: No worker is alive.
 
+      # A worker that has held a chunk throughout is at work, as on a long measurement.
       - alert: WavemillQueueStalled
-        expr: max(wavemill_pending_jobs) > 0 and max(increase(wavemill_compiles_total[10m])) == 0
+        expr: >-
+          max(wavemill_chunks{state!="leased"}) > 0
+          and max(increase(wavemill_finished_chunks_total[10m])) == 0
+          and max(min_over_time(wavemill_chunks{state="leased"}[10m])) == 0
         for: 10m
         labels: { severity: critical }
         annotations:
-          summary: Jobs are waiting and none is being compiled. Look at Redis and the workers' logs.
+          summary: Work is waiting and none is being done. Look at Redis and the workers' logs.
 
       - alert: WavemillRunIsOld
         expr: max(wavemill_oldest_run_age_seconds) > 2 * 3600
@@ -36,12 +40,18 @@ groups:
         annotations:
           summary: Workers keep dying or losing the database while they hold work.
 
+      - alert: WavemillMachineFaults
+        expr: max(increase(wavemill_machine_faults_total[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A worker hands work back for a fault of its machine, such as a full disk. Its log has the cause.
+
       - alert: WavemillMixedBuilds
         expr: max(wavemill_worker_builds) > 1
         for: 30m
         labels: { severity: warning }
         annotations:
-          summary: Workers have different compilers, so results depend on which one takes a job.
+          summary: Workers have different compilers, and each run uses only those with its own.
 
       - alert: WavemillCompilerFaults
         expr: max by (outcome) (increase(wavemill_compile_outcomes_total{outcome=~"mismatch|crashed|internal|lost"}[15m])) > 0

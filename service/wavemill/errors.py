@@ -35,3 +35,7 @@ class NotFoundError(WavemillError):
 
 class UnavailableError(WavemillError):
     """A database, broker, server or worker cannot do its part."""
+
+
+class MachineError(UnavailableError):
+    """This machine cannot do a piece of work, as with a full disk. That says nothing about any shader."""

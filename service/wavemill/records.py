@@ -146,6 +146,8 @@ class Run:
     """`targets` has every name, and `target_definitions` has in full those that are not built in.
 
     With `edits` it is of uncommitted edits to `commit`, and never stands for that commit.
+    `compiler_build` is the one build that compiles the whole run, once that is known. `error` says why the service
+    itself cancelled jobs, such as a fault of the machine.
     """
 
     id: int
@@ -167,6 +169,8 @@ class Run:
     counts: Counts
     created_at: datetime
     finished_at: datetime | None
+    compiler_build: str | None = None
+    error: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

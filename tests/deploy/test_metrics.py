@@ -25,7 +25,7 @@ from wavemill.store.tables import workers
 from wavemill.store.tokens import create_token
 
 RELEASED = {
-    "counter": "jobs cancelled_jobs compiles cache_hits compile_outcomes expired_leases",
+    "counter": "jobs cancelled_jobs compiles cache_hits compile_outcomes expired_leases finished_chunks machine_faults",
     "gauge": "pending_jobs oldest_run_age_seconds runs chunks workers worker_slots worker_builds",
     "histogram": "compile_seconds compile_resident_bytes http_request_duration_seconds",
     "summary": "phase_seconds phase_live_blocks phase_peak_bytes",
@@ -81,6 +81,7 @@ def test_jobs_their_costs_and_the_queue(api, database):
         ("pending_jobs",): 1,
         ("chunks", "waiting"): 1,
         ("expired_leases_total",): 1,
+        ("finished_chunks_total",): 2,
         ("workers", "alive"): 2,
         ("workers", "silent"): 1,
         ("worker_slots",): 5,

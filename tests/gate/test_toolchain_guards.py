@@ -16,6 +16,7 @@ from wavemill.gate.records import ComparisonRequest
 from wavemill.limits import JobLimits
 from wavemill.records import ModuleRef, RunRequest
 from wavemill.store.gating import comparisons
+from wavemill.store.queue.demand import read_demands
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.submission import create_run
 from wavemill.store.registry import register_toolchain
@@ -46,11 +47,11 @@ def archive(files):
     return packed.getvalue()
 
 
-def run(database, sandbox, files=None, flags=(), verify=False):
+def run(database, sandbox, files=None, flags=(), verify=False, commits=True):
     toolchain = files and register_toolchain(database, archive(files), "test", flags).id
     modules = [ModuleRef(name="a.spv", digest=add_modules(database, [chain(2)])[0])]
     made = create_run(database, RunRequest(modules=modules, toolchain=toolchain, verify=verify), build=None, slots=1)
-    assert run_chunk(claim(database, "host:1", 60), sandbox)
+    assert run_chunk(claim(database, "host:1", 60), sandbox) == commits
     return made.id, queries.get_job(database, made.id, 1)
 
 
@@ -70,8 +71,9 @@ def test_a_server_refuses_toolchains_by_default(database):
 
 def test_a_worker_refuses_toolchains_by_default(database, tmp_path):
     with closing(Sandbox(JobLimits(), verify=False)) as sandbox:
-        _, job = run(database, sandbox, {"wavec/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')"})
-    assert (job.failure.kind, "WAVEMILL_ALLOW_TOOLCHAINS" in job.failure.message) == ("toolchain", True)
+        _, job = run(database, sandbox, {"wavec/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')"}, commits=False)
+    (demand,) = read_demands(database)
+    assert (job.status, "WAVEMILL_ALLOW_TOOLCHAINS" in demand.refusals["host:1"]) == ("pending", True)
     assert not (tmp_path / "ran").exists()
 
 
@@ -79,7 +81,6 @@ def test_a_worker_refuses_toolchains_by_default(database, tmp_path):
     ("files", "words"),
     [
         ({"wavec/__init__.py": "raise SystemExit('half built')"}, "half built"),
-        ({"wavec/__init__.py": "", "wavec/ir.cpython-39-x86_64-linux-gnu.so": ""}, "another Python"),
         ({"bin/spirv-opt": "no program"}, "cannot run spirv-opt"),
         ({"bin/spirv-opt": "#!/bin/sh\necho Unknown flag >&2; exit 1"}, "Unknown flag"),
     ],
@@ -88,6 +89,11 @@ def test_a_toolchain_that_cannot_run_is_an_error_and_no_verdict(database, sandbo
     base, head = run(database, sandbox)[0], run(database, sandbox, files)[0]
     with pytest.raises(RequestError, match=f"never compiled: .*{words}"):
         comparisons.create_comparison(database, ComparisonRequest(base=base, head=head), allow_toolchains=True)
+
+
+def test_a_wheel_for_another_python_is_left_to_other_workers(database, sandbox):
+    run(database, sandbox, {"wavec/__init__.py": "", "wavec/ir.cpython-39-x86_64-linux-gnu.so": ""}, commits=False)
+    assert "another Python" in read_demands(database)[0].refusals["host:1"]
 
 
 def test_a_miscompile_by_spirv_opt_is_a_mismatch(database, sandbox):

@@ -46,11 +46,12 @@ class Cluster(ExitStack):
     def start_api(self):
         return self._start("serving on", "serve", "--port", self._port)
 
-    def start_worker(self):
-        return self._start("ready with", "--concurrency", 1, module="wavemill_workers")
+    def start_worker(self, cwd=None, **variables):
+        env = self.env | {name: str(value) for name, value in variables.items()}
+        return self._start("ready with", "--concurrency", 1, module="wavemill_workers", env=env, cwd=cwd)
 
     def _start(self, ready, *arguments, **options):
         log = next(self._logs)
-        process, _ = self.enter_context(daemon(log, ready, *arguments, env=self.env, **options))
+        process, _ = self.enter_context(daemon(log, ready, *arguments, **{"env": self.env, **options}))
         process.log = log
         return process

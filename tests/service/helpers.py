@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from support.servers import wait_until
-from wavec.build import build_id
+from wavemill.dispatch.local import assign_here
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.spv"))
 
@@ -91,10 +91,8 @@ OpFunctionEnd
 class IdleDispatcher:
     """For an API whose test does the workers' part."""
 
-    slots = 2
-
-    def build(self):
-        return build_id()
+    def assign(self, wanted):
+        return assign_here(wanted, 2)
 
     def wake(self):
         pass

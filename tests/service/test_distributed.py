@@ -75,11 +75,10 @@ def test_the_corpus_through_two_celery_workers(tmp_path, monkeypatch, postgres, 
     with api(tmp_path, monkeypatch, postgres, redis):
         with worker(tmp_path / "1.log") as one, worker(tmp_path / "2.log") as two:
             first = report(*submit, "--commit", "first", status=1)
+            second = report(*submit, "--commit", "second", status=1)
             children = descendants(one.pid) + descendants(two.pid)
         wait_for_exit(children)
         assert one.returncode == two.returncode == 0
-        # With no worker left, only the cache can answer.
-        second = report(*submit, "--commit", "second", status=1)
         wavemill("fetch", "--commit", "second", "-o", tmp_path / "out", status=1)
 
     jobs = first["jobs"]

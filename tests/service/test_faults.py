@@ -80,7 +80,6 @@ def test_a_run_of_5000_jobs_outlives_every_part_of_the_service(tmp_path, store):
             assert "broker" in cluster.http.get("/readyz").json()["detail"]
             redis.start()
         with in_the_middle_of_chunks(cluster, [second]), redis.client() as broker:
-            wait_until(lambda: broker.llen("wavemill"), "the sweeper to publish again")
             broker.flushall()
         with in_the_middle_of_chunks(cluster, [second]):
             postgres.stop()

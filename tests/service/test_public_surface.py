@@ -124,7 +124,7 @@ FIELDS = {
     "RejectedFile": "name reason",
     "Run": """
         id project commit env targets target_definitions passes verify profile_memory remarks state counts created_at
-        finished_at branch ancestors toolchain baseline_branches edits
+        finished_at branch ancestors toolchain baseline_branches edits compiler_build error
     """,
     "Counts": "total ok failed compiled cached",
     "Job": """

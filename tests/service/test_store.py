@@ -1,7 +1,6 @@
 """Submission, the cache and leases, on both databases. Outcomes are made up here; no compiler runs."""
 
 import random
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -11,13 +10,13 @@ from tests.service.made_up import SUCCESS, TOOLCHAIN, commit, drain, submit
 from wavemill.records import CommonReason, Counts, Phase, RejectedFile, Stats, VerdictCounts
 from wavemill.store.queue.cancelling import cancel_run
 from wavemill.store.queue.chunking import assign_chunks
-from wavemill.store.queue.leases import MAX_ATTEMPTS, claim, count_free
+from wavemill.store.queue.demand import read_demands
+from wavemill.store.queue.leases import MAX_ATTEMPTS, claim
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.settling import waiting_jobs
 from wavemill.store.reports import queries
 from wavemill.store.reports.summary import summarize
 from wavemill.store.tables import STATS_COLUMNS
-from wavemill.store.toolchains import announce, announced_build
 from wavemill.store.totals import read_totals
 from wavemill_workers.chunks import run_chunk
 
@@ -169,14 +168,18 @@ def test_a_cancelled_run_takes_no_more_results(database):
     assert queries.get_run(database, run.id).state == queries.get_job(database, run.id, 1).status == "cancelled"
 
 
+def count_free(database):
+    return sum(demand.free for demand in read_demands(database))
+
+
 def test_the_sweeper_counts_new_and_expired_chunks(database):
     submit(database, {"a.spv": b"a"})
-    assert count_free(database, 10) == 1
+    assert count_free(database) == 1
     lease = claim(database, "worker", 60)
-    assert count_free(database, 10) == 0
+    assert count_free(database) == 0
     assert read_totals(database).chunks == {"waiting": 0, "leased": 1, "expired": 0}
     replace(lease, seconds=EXPIRED).renew()
-    assert count_free(database, 10) == read_totals(database).chunks["expired"] == 1
+    assert count_free(database) == read_totals(database).chunks["expired"] == 1
 
 
 def test_a_small_run_does_not_wait_for_a_large_one(database):
@@ -203,14 +206,6 @@ def test_a_job_that_ends_its_workers_fails_alone(database):
             assert commit(lease)
     jobs = queries.list_jobs(database, run.id).items
     assert [job.failure and job.failure.kind for job in jobs] == [None, "lost", None]
-
-
-def test_the_api_learns_the_build_of_the_newest_worker(database):
-    assert announced_build(database) is None
-    for build in ("old", "new", "old"):
-        time.sleep(0.01)
-        announce(database, TOOLCHAIN._replace(build=build))
-        assert announced_build(database) == build
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -6,10 +6,9 @@ from fastapi.testclient import TestClient
 
 from support.containers import zip_of
 from wavemill.api.app import create_app
+from wavemill.dispatch.local import assign_here
 from wavemill.limits import DEFAULT_LIMITS
-from wavemill.sources.front_end import front_end_version
 from wavemill.store.queue.leases import claim
-from wavemill.store.queue.translating import announce_front_end
 from wavemill_workers.chunks import run_chunk
 
 EXAMPLE_PROJECT = Path(__file__).parents[2] / "example-project"
@@ -26,15 +25,12 @@ def as_bytes(files):
 
 
 class Service:
-    slots = 1
-
     def __init__(self, database, sandbox, limits=DEFAULT_LIMITS):
         self.database, self.sandbox = database, sandbox
         self.http = TestClient(create_app(database, self, limits=limits), base_url="http://testserver/api/v1")
-        announce_front_end(database, front_end_version())
 
-    def build(self):
-        return self.sandbox.hello()["build"]
+    def assign(self, wanted):
+        return assign_here(wanted, 1)
 
     def wake(self):
         pass

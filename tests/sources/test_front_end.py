@@ -151,7 +151,7 @@ def test_cycles_depth_and_includes_that_are_never_reached(service):
     }
 
 
-def test_the_front_end_is_part_of_the_key_and_its_absence_is_not_cached(service, monkeypatch, tmp_path, glslang):
+def test_the_front_end_is_part_of_the_key(service, monkeypatch, tmp_path, glslang):
     files = {"a.comp": compute("value = 1;"), "b.spvasm": assembly()}
 
     def run(program):
@@ -159,8 +159,6 @@ def test_the_front_end_is_part_of_the_key_and_its_absence_is_not_cached(service,
         started = Service(service.database, service.sandbox)
         return started.run(files)["a.comp"], started.accepted["state"], started.get("")["counts"]["ok"]
 
-    job, _, ok = run(str(tmp_path / "absent"))
-    assert (job["failure"]["kind"], ok) == ("toolchain", 1) and "apt install glslang-tools" in job["failure"]["message"]
     old, new = (wrapper(tmp_path / name, name, f'exec {shlex.quote(str(glslang))} "$@"') for name in ("1.0", "2.0"))
     job, state, ok = run(old)
     assert (job["source"]["cached"], job["source"]["front_end"][:11], state, ok) == (False, "glslang 1.0", "running", 2)

@@ -9,7 +9,7 @@ import wavec
 from wavec.inputs import assemble_module
 from wavec.target_file import target_from_table
 from wavec.targets import Target, built_in_target
-from wavemill_workers.protocol import Role
+from wavemill_workers.protocol import MACHINE_FAULT, Role
 from wavemill_workers.replies import failure_reply, reply_for
 
 _MAX_DIAGNOSTICS = 20
@@ -31,6 +31,8 @@ def answer(
     except wavec.UsageError as error:
         return failure_reply("rejected", str(error), []), b""
     except Exception as error:
+        if fault := next((cause for cause in (error, error.__cause__) if isinstance(cause, OSError)), None):
+            return failure_reply(MACHINE_FAULT, str(fault), []), b""
         if not isinstance(error.__cause__, MemoryError):
             reply = failure_reply("internal", f"a fault in the compiler: {type(error).__name__}: {error}", [])
             return {**reply, "deliberate": isinstance(error, wavec.Error)}, b""

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from wavemill.errors import UnavailableError
+from wavemill.errors import MachineError, UnavailableError
 from wavemill.store.blobs import get_blobs
+from wavemill.store.queue.abilities import BUILD, FRONT_END, version_in
 from wavemill.store.queue.cache import StoredResult, Work, find_results
 from wavemill.store.queue.leases import MAX_ATTEMPTS, Lease
 from wavemill.store.queue.results import Outcome
-from wavemill.store.queue.settling import Waiting, settle, split, waiting_jobs
-from wavemill_workers.jobs import greet, run_job
+from wavemill.store.queue.settling import Waiting, own_build, settle, split, waiting_jobs
+from wavemill_workers.jobs import check_build, greet, run_job
 from wavemill_workers.sandbox import Sandbox, SandboxClosedError
 from wavemill_workers.toolchains import ToolchainError, install
 
@@ -37,6 +38,21 @@ def run_chunk(lease: Lease, sandbox: Sandbox) -> bool:
     except SandboxClosedError:
         lease.release()
         return False
+    except (MachineError, OSError) as error:
+        _hand_back(lease, error)
+        return False
+
+
+def _hand_back(lease: Lease, error: Exception) -> None:
+    if lease.owner is None:
+        log.warning("machine fault", extra={"run_id": lease.run_id, "cause": str(error)})
+        lease.refuse(str(error))
+    elif lease.comparison_id is None:  # An owner has no other worker.
+        from wavemill.store.queue.stranded import give_up
+
+        give_up(lease.database, lease.run_id, lease.needs, str(error))
+    else:
+        raise MachineError(f"time and memory cannot be measured: {error}") from error
 
 
 def _settle(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
@@ -51,20 +67,26 @@ def _settle(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
         return _commit(lease, waiting, {}, dict.fromkeys(waiting, _GIVEN_UP))
     try:
         toolchain = install(lease.database, first.toolchain, allowed=sandbox.allow_toolchains)
-        sandbox = sandbox.for_toolchain(toolchain, verify=first.verify)
-        build = greet(sandbox)["build"]
+        compiler = sandbox.for_toolchain(toolchain, verify=first.verify)
+        hello = greet(compiler)
     except ToolchainError as error:
+        with sandbox.fresh(None, "compile") as own:
+            own.hello()  # The toolchain is to blame only if this machine can start a child at all.
         return _commit(lease, waiting, {}, dict.fromkeys(waiting, Outcome.failed("toolchain", str(error))))
+    build = own_build(version_in(lease.needs, BUILD), first.toolchain)
+    check_build(build, hello["build"])
     with lease.database.read() as connection:
         # Another run may have compiled some of these since they were submitted.
-        known = find_results(connection, waiting, build)
+        known = find_results(connection, waiting, hello["build"])
         modules = get_blobs(connection, (work.digest for work in waiting if work not in known))
     fresh: dict[Work, Outcome] = {}
     for work in waiting:
         if lost.is_set():
             return False
         if work not in known:
-            fresh[work] = run_job(sandbox, work, modules[work.digest])
+            fresh[work] = outcome = run_job(compiler, work, modules[work.digest])
+            assert outcome.toolchain
+            check_build(build, outcome.toolchain.build)
     return _commit(lease, waiting, known, fresh)
 
 
@@ -77,6 +99,9 @@ def _translate(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
     if lease.expired_leases >= _EXPIRIES_BEFORE_SPLITTING and len(waiting) > 1:
         return split(lease, waiting)
     translator = Translator(lease.database, sandbox, waiting)
+    check_build(version_in(lease.needs, BUILD), sandbox.hello()["build"])
+    if version_in(lease.needs, FRONT_END) not in (None, translator.version):
+        raise MachineError(f"the front end has changed to {translator.version} since the run began")
     translated = {}
     for recipe in waiting:
         if lost.is_set():

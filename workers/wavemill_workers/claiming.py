@@ -3,11 +3,12 @@
 import logging
 import threading
 
+from wavec.build import build_id
 from wavemill.errors import UnavailableError
 from wavemill.store.database import Database
 from wavemill.store.queue.leases import claim
 from wavemill_workers.chunks import run_chunk
-from wavemill_workers.heartbeat import worker_name
+from wavemill_workers.heartbeat import abilities_now, worker_name
 from wavemill_workers.sandbox import Sandbox
 
 _POLL_SECONDS = 1.0
@@ -16,13 +17,13 @@ log = logging.getLogger(__name__)
 
 
 class Claimer(threading.Thread):
-    def __init__(self, database: Database, sandbox: Sandbox, lease_seconds: float, run_id: int | None) -> None:
-        """With a `run_id` it takes only that run's chunks, and gives up if the database fails: someone is waiting."""
+    def __init__(self, database: Database, sandbox: Sandbox, lease_seconds: float, owner: str | None) -> None:
+        """With an `owner` it takes only that one's chunks, and gives up if the database fails: someone is waiting."""
         super().__init__(daemon=True)
         self._database = database
         self._sandbox = sandbox
         self._lease_seconds = lease_seconds
-        self._run_id = run_id
+        self._owner = owner
         self._woken = threading.Event()
         self._stopping = False
 
@@ -38,11 +39,14 @@ class Claimer(threading.Thread):
         while not self._stopping:
             self._woken.clear()
             try:
-                if lease := claim(self._database, worker_name(), self._lease_seconds, run_id=self._run_id):
+                abilities = None if self._owner else abilities_now(build_id(), self._sandbox.allow_toolchains)
+                if lease := claim(
+                    self._database, worker_name(), self._lease_seconds, abilities=abilities, owner=self._owner
+                ):
                     run_chunk(lease, self._sandbox)
                     continue
             except UnavailableError as error:
-                if self._run_id is not None:
+                if self._owner is not None:
                     raise
                 log.warning("%s", error)
             self._woken.wait(_POLL_SECONDS)

@@ -16,7 +16,10 @@ def work(
     memory_limit: parameters.MemoryLimit = parameters.DEFAULT_LIMITS.memory_mib,
 ) -> None:
     """Compile for a Wavemill server. Set WAVEMILL_DATABASE_URL and WAVEMILL_BROKER_URL as the server has them."""
+    from wavemill.dispatch.broker import forget_foreign_variables
     from wavemill.settings import load_settings
+
+    forget_foreign_variables()
     from wavemill_workers.tasks import run_worker
 
     settings = load_settings()

@@ -1,11 +1,10 @@
 """In the compile child: compile GLSL or HLSL with glslang or glslc, which inherits the child's limits."""
 
+import errno
 import os
 import re
 import resource
 import signal
-import subprocess
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +12,15 @@ import wavec
 from wavec.environment import parse_environment
 from wavec.foreign import known_format
 from wavemill.errors import RequestError
-from wavemill.limits import MIB
 from wavemill.sources.front_end import PHASE, FrontEnd
 from wavemill.sources.kinds import NO_STAGE, stated_stage
+from wavemill_workers.front_end_process import MAX_OUTPUT_MIB, Ended, run_program
+from wavemill_workers.protocol import MACHINE_FAULT
 from wavemill_workers.replies import failure_reply
 from wavemill_workers.staging import RENAMED_INCLUDE, Staged, without_includes
 
-_MAX_OUTPUT_MIB = 256
-_LOG_BYTES = 64 * 1024
 _MAX_DIAGNOSTICS = 20
-_ORPHAN_GRACE_SECONDS = 5
-_OUTPUT = "output.spv"
+_SOUND_SHADER = "#version 450\nvoid main() {}\n"
 _NO_ENTRY_POINT = "Entry point not found"  # Only a warning, after which the tools write an empty shader.
 _BAD_DIRECTIVE = "#include takes a path in quotes or angle brackets, written out on a line of its own"
 
@@ -31,6 +28,10 @@ _GLSLANG_ERROR = re.compile(r"ERROR: (?:(?P<file>.+?):(?:(?P<line>\d+):)? )?(?P<
 _GLSLC_ERROR = re.compile(r"(?:(?P<file>.+?):(?:(?P<line>\d+):)? )?error: (?P<message>.*)")
 _OUT_OF_MEMORY = re.compile(
     r"^(?:terminate called.*bad_alloc|.*shared libraries.*(?:map segment|memory))", re.MULTILINE
+)
+# The front end is given only files that are there, and no source can spell `include` in a message.
+_CANNOT_OPEN = re.compile(
+    r"^glslc: error: cannot open.*|Could not process include directive|Cannot find or open include file", re.MULTILINE
 )
 _NOISE = re.compile(r"compilation terminated|compilation errors|No code generated|Missing entry point|^'' :\s*$")
 
@@ -43,7 +44,10 @@ def run_front_end(request: dict[str, Any], payload: bytes) -> tuple[dict[str, An
         position += size
     folder, root = Path(request["folder"]), request["path"]
     digests = {**request["includes"], root: request["digest"]}
-    staged = Staged(folder, root, request["include_folders"], digests, blobs)
+    try:
+        staged = Staged(folder, root, request["include_folders"], digests, blobs)
+    except OSError as error:
+        return failure_reply(MACHINE_FAULT, f"cannot write in {folder.parent}: {error.strerror}", []), b""
     try:
         if message := known_format(blobs[request["digest"]]):
             return failure_reply("invalid", message, [wavec.Diagnostic(code="binary.magic", message=message)]), b""
@@ -59,29 +63,26 @@ def run_front_end(request: dict[str, Any], payload: bytes) -> tuple[dict[str, An
     if staged.has_includes and request["language"] == "glsl" and not front_end.is_glslc:
         arguments.append("-P#extension GL_GOOGLE_include_directive : enable")
     defines = [f"-D{without_includes(f'{name}={value}')}" for name, value in request["defines"].items()]
-    (folder / _OUTPUT).unlink(missing_ok=True)
-    with open(folder / "log", "w+b") as log_file:
-        try:
-            status = subprocess.call(
-                [front_end.program, *arguments, *defines, "-o", _OUTPUT, staged.main],
-                cwd=folder,
-                stdout=log_file,
-                stderr=log_file,
-                # The alarm ends it even if its worker and this process have been killed.
-                preexec_fn=partial(_confine, int(request["seconds"]) + _ORPHAN_GRACE_SECONDS),
-            )
-        except OSError as error:
-            return failure_reply("toolchain", f"cannot run {front_end.program}: {error.strerror}", []), b""
-        log_file.seek(0)
-        log = log_file.read(_LOG_BYTES).decode(errors="replace")
-    if status or _NO_ENTRY_POINT in log or not (folder / _OUTPUT).exists():
-        return _refusal(front_end, request, status, log, staged), b""
-    return {"phase": PHASE, "seconds": round(_cpu_seconds() - started, 6)}, (folder / _OUTPUT).read_bytes()
+    try:
+        ended = run_program([front_end.program, *arguments, *defines], staged.main, folder, request["seconds"])
+    except OSError as error:
+        if error.errno != errno.E2BIG:
+            raise
+        return failure_reply("rejected", "its defines are too long for the front end's command line", []), b""
+    if ended.status or _NO_ENTRY_POINT in ended.log or not ended.output:
+        reply = _refusal(front_end, request, ended, staged)
+        if reply["failure"]["kind"] in ("crashed", "toolchain") and not _works_at_all(front_end, folder, request):
+            reply["failure"]["kind"] = MACHINE_FAULT
+        return reply, b""
+    return {"phase": PHASE, "seconds": round(_cpu_seconds() - started, 6)}, ended.output
 
 
-def _confine(seconds: int) -> None:
-    signal.alarm(seconds)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (_MAX_OUTPUT_MIB * MIB, _MAX_OUTPUT_MIB * MIB))
+def _works_at_all(front_end: FrontEnd, folder: Path, request: dict[str, Any]) -> bool:
+    """A failure that names no fault in the source is the source's only if another source compiles."""
+    (folder / "sound.comp").write_text(_SOUND_SHADER)
+    command = [front_end.program, "-c" if front_end.is_glslc else "-V"]
+    ended = run_program(command, "sound.comp", folder, request["seconds"])
+    return not ended.status and bool(ended.output)
 
 
 def _cpu_seconds() -> float:
@@ -113,12 +114,14 @@ def _glslc_arguments(request: dict[str, Any], stage: str) -> list[str]:
     return [*arguments, "-x", "glsl"]
 
 
-def _refusal(front_end: FrontEnd, request: dict[str, Any], status: int, log: str, staged: Staged) -> dict[str, Any]:
-    name = os.path.basename(front_end.program)
+def _refusal(front_end: FrontEnd, request: dict[str, Any], ended: Ended, staged: Staged) -> dict[str, Any]:
+    name, status, log = os.path.basename(front_end.program), ended.status, ended.log
     if status and _OUT_OF_MEMORY.search(log):
         return failure_reply("out_of_memory", f"{name} ran out of memory", [])
-    if status == -signal.SIGXFSZ:
-        return failure_reply("invalid", f"the output of {name} is past the limit of {_MAX_OUTPUT_MIB} MiB", [])
+    if ended.is_too_large:
+        return failure_reply("invalid", f"the output of {name} is past the limit of {MAX_OUTPUT_MIB} MiB", [])
+    if fault := _CANNOT_OPEN.search(log):
+        return failure_reply(MACHINE_FAULT, f"{name} cannot open its files: {fault[0]}", [])
     if status < 0:
         return failure_reply("crashed", f"{name} was killed by signal {-status} ({signal.strsignal(-status)})", [])
     diagnostics = _diagnostics(_GLSLC_ERROR if front_end.is_glslc else _GLSLANG_ERROR, log, staged)

@@ -3,13 +3,13 @@
 import json
 from typing import Any
 
-from wavemill.errors import UnavailableError
+from wavemill.errors import MachineError
 from wavemill.limits import JobLimits
 from wavemill.store.queue.cache import Work
 from wavemill.store.queue.results import Outcome
 from wavemill.store.toolchains import Toolchain
 from wavemill_workers.protocol import LINT_PHASE, VERIFY_PHASE, Role
-from wavemill_workers.sandbox import Sandbox
+from wavemill_workers.sandbox import Sandbox, StartError
 from wavemill_workers.toolchains import ToolchainError
 
 _PROFILE_SLOWDOWN = 10
@@ -23,10 +23,16 @@ def greet(sandbox: Sandbox) -> dict[str, Any]:
     """A registered toolchain that cannot start is its run's problem. The worker's own is the worker's."""
     try:
         return sandbox.hello()
-    except UnavailableError as error:
+    except StartError as error:
         if sandbox.toolchain is None:
             raise
         raise ToolchainError(f"toolchain {sandbox.toolchain.id}: {error}") from error
+
+
+def check_build(expected: str | None, build: str) -> None:
+    """Each new child loads what is installed at that moment."""
+    if expected not in (None, build):
+        raise MachineError("the compiler has changed on disk since the worker started; start it again")
 
 
 def run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:

@@ -21,7 +21,6 @@ _RELEASE_SECONDS = 3
 def main() -> None:
     logging.basicConfig(format="wavemill: worker: %(message)s")
     limits = JobLimits(seconds=float(sys.argv[2]), memory_mib=int(sys.argv[3]))
-    # Whoever started this process has decided whether toolchains may run, before queueing the work.
     sandboxes = [Sandbox(limits, verify=sys.argv[4] == "1", allow_toolchains=True) for _ in range(int(sys.argv[1]))]
 
     def end(status: int) -> None:
@@ -55,14 +54,17 @@ def _work(sandboxes: list[Sandbox]) -> None:
         return
     orders = json.loads(first_line)
     database = Database(orders["database"])
-    claimers = [Claimer(database, sandbox, orders["lease_seconds"], orders["run_id"]) for sandbox in sandboxes]
+    claimers = [Claimer(database, sandbox, orders["lease_seconds"], orders["owner"]) for sandbox in sandboxes]
     heartbeat = None
-    if orders["run_id"] is None:  # One that serves a single command is no worker of the server.
+    if orders["owner"] is None:  # One that serves a single command is no worker of the server.
         from wavemill.logs import configure_logging
         from wavemill.settings import load_settings
 
-        configure_logging(load_settings().log_format)
-        heartbeat = Heartbeat(database, len(sandboxes), build_id())
+        settings = load_settings()
+        configure_logging(settings.log_format)
+        for sandbox in sandboxes:  # The user of a single command may run any toolchain, but a server may not.
+            sandbox.allow_toolchains = settings.allow_toolchains
+        heartbeat = Heartbeat(database, len(sandboxes), build_id(), orders["lease_seconds"], settings.allow_toolchains)
         heartbeat.start()
     for claimer in claimers:
         claimer.start()

@@ -18,6 +18,9 @@ LINT_PHASE = "lint"
 REST_PHASE = "other"
 """The time of a spirv-opt process that its report does not list, rounding included."""
 
+MACHINE_FAULT = "machine"
+"""The kind of a failure that is no result: the worker hands the work back."""
+
 Role = Literal["compile", "verify", "profile"]
 """What a child is started for. Only one that verifies loads NumPy; one that profiles compiles only in forks."""
 

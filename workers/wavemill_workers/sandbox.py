@@ -8,11 +8,11 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wavemill.errors import UnavailableError
+from wavemill.errors import MachineError
 from wavemill.limits import MIB, JobLimits
 from wavemill_workers import protocol
 
@@ -24,6 +24,10 @@ _INHERITED_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX", 
 
 class SandboxClosedError(Exception):
     """The worker is shutting down."""
+
+
+class StartError(MachineError):
+    """A child was started, and gave no greeting that this worker understands."""
 
 
 class Installed(NamedTuple):
@@ -61,9 +65,9 @@ class Sandbox:
         self._aborted = False
         self._lock = threading.Lock()
         self.usual_role: protocol.Role = role or ("verify" if verify else "compile")
-        self._children: dict[protocol.Role, _Child] = {
-            self.usual_role: _Child(limits, self.usual_role, toolchain, core)
-        }
+        self._children: dict[protocol.Role, _Child] = {}
+        with suppress(MachineError):  # `hello` tries again, for work that can be handed back.
+            self._children[self.usual_role] = _Child(limits, self.usual_role, toolchain, core)
 
     def for_toolchain(self, toolchain: Installed | None, *, verify: bool) -> "Sandbox":
         """The last registered toolchain stays warm, since the next chunk is likely of the same run."""
@@ -109,7 +113,7 @@ class Sandbox:
                 child = self._children[role] = _Child(self.limits, role, self.toolchain, self._core)
         try:
             return child.hello()
-        except UnavailableError:
+        except StartError:
             if self._aborted:
                 raise SandboxClosedError from None
             raise
@@ -134,6 +138,9 @@ class Sandbox:
                 raise SandboxClosedError from None
             reply, output = _failure("crashed", f"the compiler {child.cause_of_death()}"), b""
         failure = reply.get("failure")
+        if failure and failure["kind"] == protocol.MACHINE_FAULT:
+            child.kill()
+            raise MachineError(failure["message"])
         damaged = failure is not None and failure["kind"] not in ("invalid", "rejected")
         if damaged or reply.get("spent"):
             child.kill()
@@ -174,11 +181,23 @@ class _Child:
         self.bloated_by = 0
         """The size of the largest module after which it kept much memory."""
         self._hello: dict[str, Any] = {}
-        self._channel, theirs = socket.socketpair()
-        self._replies = self._channel.makefile("rb")
-        self._log = tempfile.TemporaryFile()
-        self._phase_file = tempfile.TemporaryFile()
-        self._phase_file.truncate(protocol.PHASE_BYTES)
+        self._core = core
+        try:
+            with ExitStack() as resources:
+                self._start(resources, limits, role, toolchain)
+                self._resources = resources.pop_all()
+        except OSError as error:
+            raise MachineError(f"the compiler cannot start: {error}") from error
+
+    def _start(self, resources: ExitStack, limits: JobLimits, role: protocol.Role, toolchain: Installed | None) -> None:
+        self._channel, theirs = map(resources.enter_context, socket.socketpair())
+        self._replies = resources.enter_context(self._channel.makefile("rb"))
+        self._log = resources.enter_context(tempfile.TemporaryFile())
+        self._phase_file = resources.enter_context(tempfile.TemporaryFile())
+        try:  # Written, not just sized: on a full disk the child would die at its first touch.
+            os.pwrite(self._phase_file.fileno(), bytes(protocol.PHASE_BYTES), 0)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, tempfile.gettempdir()) from error
         descriptors = (theirs.fileno(), self._phase_file.fileno())
         arguments = map(str, (*descriptors, limits.memory_mib * MIB, role))
         with theirs:
@@ -192,7 +211,6 @@ class _Child:
                 cwd="/",
                 start_new_session=True,
             )
-        self._core = core
 
     def hello(self) -> dict[str, Any]:
         if not self.greeted:
@@ -201,10 +219,10 @@ class _Child:
             try:
                 self._hello, _ = protocol.read_frame(self._replies)
             except (EOFError, OSError) as error:
-                raise UnavailableError(f"the compiler cannot start: it {self.cause_of_death()}") from error
+                raise StartError(f"the compiler cannot start: it {self.cause_of_death()}") from error
             if (version := self._hello.get("protocol")) != protocol.VERSION:
                 self.kill()
-                raise UnavailableError(f"the compiler speaks protocol {version}, and this worker {protocol.VERSION}")
+                raise StartError(f"the compiler speaks protocol {version}, and this worker {protocol.VERSION}")
             if self._core is not None:  # Only now, so that the two sides of a pair can start on two cores.
                 with suppress(ProcessLookupError):
                     os.sched_setaffinity(self._process.pid, {self._core})
@@ -244,8 +262,7 @@ class _Child:
 
     def close(self) -> None:
         self.kill()
-        for resource in (self._replies, self._channel, self._log, self._phase_file):
-            resource.close()
+        self._resources.close()
 
 
 def _scrubbed_environment(toolchain: Installed | None) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """In the compile child: optimise with a spirv-opt executable, then measure and verify its output with wavec."""
 
+import errno
 import re
 import resource
 import signal
@@ -19,7 +20,7 @@ from wavec.spirv import op
 from wavec.spirv.enums import Decoration
 from wavec.spirv.opcode_traits import IS_TYPE
 from wavec.targets import DEFAULT_TARGET, Target
-from wavemill_workers.protocol import LINT_PHASE, REST_PHASE, Role
+from wavemill_workers.protocol import LINT_PHASE, MACHINE_FAULT, REST_PHASE, Role
 from wavemill_workers.replies import failure_reply, reply_for
 
 _TOOL = "spirv-opt"
@@ -43,7 +44,8 @@ def optimize_with_tool(
     try:
         done = _run(request, source, "--time-report")
     except OSError as error:
-        return failure_reply("toolchain", f"cannot run {_TOOL}: {error.strerror}", []), b""
+        kind = "toolchain" if error.errno == errno.ENOEXEC else MACHINE_FAULT
+        return failure_reply(kind, f"cannot run {_TOOL}: {error.strerror}", []), b""
     seconds = _children_seconds() - started
     log = done.stderr.decode(errors="replace")
     if done.returncode:

@@ -1,6 +1,7 @@
 """The Celery worker: each pool process has its own database connections and its own compile child."""
 
 import logging
+import mmap
 import signal
 from contextlib import closing
 from functools import cache
@@ -13,15 +14,11 @@ from wavemill.errors import UnavailableError
 from wavemill.limits import JobLimits
 from wavemill.logs import configure_logging
 from wavemill.settings import Settings
-from wavemill.sources.front_end import front_end_version
 from wavemill.store.database import Database
 from wavemill.store.queue.leases import claim
-from wavemill.store.queue.translating import announce_front_end
 from wavemill.store.schema import open_database
-from wavemill.store.toolchains import announce
 from wavemill_workers.chunks import run_chunk
-from wavemill_workers.heartbeat import Heartbeat, worker_name
-from wavemill_workers.jobs import toolchain_of
+from wavemill_workers.heartbeat import Heartbeat, abilities_now, worker_name
 from wavemill_workers.sandbox import Sandbox
 
 log = logging.getLogger(__name__)
@@ -30,21 +27,20 @@ log = logging.getLogger(__name__)
 def run_worker(settings: Settings, broker_url: str, slots: int, limits: JobLimits) -> int:
     """Returns the exit status. Fails at once if the database or the compiler is unusable."""
     with closing(Sandbox(limits)) as sandbox, closing(open_database(settings.database)) as database:
-        toolchain = toolchain_of(sandbox.hello())
-        announce(database, toolchain)
-        announce_front_end(database, front_end_version())
+        build = sandbox.hello()["build"]
 
     configure_logging(settings.log_format)
-    heartbeat = Heartbeat(database, slots, toolchain.build)
+    heartbeat = Heartbeat(database, slots, build, settings.lease_seconds, settings.allow_toolchains)
+    stopping = mmap.mmap(-1, 1)  # Shared with the pool's processes.
 
     def on_ready(**_: object) -> None:
         heartbeat.start()
-        log.info("ready with %d slots and compiler build %s", slots, toolchain.build)
+        log.info("ready with %d slots and compiler build %s", slots, build)
 
     # A receiver for this signal stops Celery from setting up logging its own way.
     signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.worker_ready.connect(on_ready, weak=False)
-    worker = _create_app(settings, broker_url, limits).Worker(
+    worker = _create_app(settings, broker_url, limits, build, stopping).Worker(
         hostname=f"wavemill@{worker_name()}",
         concurrency=slots,
         pool_cls="prefork",
@@ -54,7 +50,12 @@ def run_worker(settings: Settings, broker_url: str, slots: int, limits: JobLimit
         without_heartbeat=True,
     )
     stop_signals = []
-    signals.worker_shutting_down.connect(lambda sig, **_: stop_signals.append(sig), weak=False)
+
+    def on_stop(sig: str, **_: object) -> None:
+        stop_signals.append(sig)
+        stopping[0] = 1
+
+    signals.worker_shutting_down.connect(on_stop, weak=False)
     try:
         worker.start()
     finally:
@@ -64,7 +65,7 @@ def run_worker(settings: Settings, broker_url: str, slots: int, limits: JobLimit
     return EXIT_CANNOT_RUN if worker.exitcode else 0
 
 
-def _create_app(settings: Settings, broker_url: str, limits: JobLimits) -> Celery:
+def _create_app(settings: Settings, broker_url: str, limits: JobLimits, build: str, stopping: mmap.mmap) -> Celery:
     app = celery_app(broker_url)
     name = worker_name()
 
@@ -74,12 +75,16 @@ def _create_app(settings: Settings, broker_url: str, limits: JobLimits) -> Celer
         return Database(settings.database), Sandbox(limits, allow_toolchains=settings.allow_toolchains)
 
     @app.task(name=COMPILE_CHUNK)
-    def compile_chunk(*_from_an_older_server: object) -> None:
+    def compile_chunks() -> None:
+        """All that it can get: a worker that can do none of them may be using up the messages."""
         database, sandbox = resources()
         # A service manager may signal every process of the worker. Only the first one acts on that, by draining.
         usual_handler = signal.signal(signal.SIGTERM, lambda *_: None)
         try:
-            if lease := claim(database, name, settings.lease_seconds):
+            while not stopping[0]:
+                abilities = abilities_now(build, settings.allow_toolchains)
+                if not (lease := claim(database, name, settings.lease_seconds, abilities=abilities)):
+                    break
                 ids = {"run_id": lease.run_id, "chunk": lease.number, "attempt": lease.attempt}
                 ids |= {"comparison_id": lease.comparison_id} if lease.comparison_id else {}
                 log.info("chunk committed" if run_chunk(lease, sandbox) else "chunk dropped", extra=ids)

@@ -11,6 +11,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from wavemill.digests import digest_of
+from wavemill.errors import MachineError
 from wavemill.home import home_folder
 from wavemill.records import RegisteredToolchain
 from wavemill.store.database import Database
@@ -22,7 +23,7 @@ _ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, Value
 
 
 class ToolchainError(Exception):
-    """This worker cannot run the toolchain."""
+    """No worker could run the toolchain."""
 
 
 def install(database: Database, toolchain_id: str | None, *, allowed: bool) -> Installed | None:
@@ -30,7 +31,7 @@ def install(database: Database, toolchain_id: str | None, *, allowed: bool) -> I
     if toolchain_id is None:
         return None
     if not allowed:
-        raise ToolchainError("the worker runs no uploaded toolchain, since WAVEMILL_ALLOW_TOOLCHAINS is not set for it")
+        raise MachineError("the worker runs no uploaded toolchain, since WAVEMILL_ALLOW_TOOLCHAINS is not set for it")
     toolchain = get_toolchain(database, toolchain_id)
     folder = home_folder() / "toolchains" / toolchain.digest
     try:
@@ -38,7 +39,9 @@ def install(database: Database, toolchain_id: str | None, *, allowed: bool) -> I
             _unpack(get_archive(database, toolchain), toolchain, folder)
             _drop_unused(folder.parent)
         os.utime(folder)
-    except (OSError, *_ARCHIVE_FAULTS) as error:
+    except OSError as error:
+        raise MachineError(f"cannot unpack the toolchain {toolchain.name} in {folder.parent}: {error}") from error
+    except _ARCHIVE_FAULTS as error:
         raise ToolchainError(f"cannot unpack the toolchain {toolchain.name}: {error}") from error
     return Installed(toolchain.id, toolchain.kind, folder, toolchain.flags)
 
@@ -50,9 +53,7 @@ def _unpack(data: bytes, toolchain: RegisteredToolchain, folder: Path) -> None:
     extensions = [name for name in archive.namelist() if name.startswith("wavec/") and name.endswith(".so")]
     if extensions and not any(name.endswith(EXTENSION_SUFFIXES[0]) for name in extensions):
         # Python would quietly interpret its source instead, several times slower.
-        raise ToolchainError(
-            f"{toolchain.name} is built for another Python than this worker's ({EXTENSION_SUFFIXES[0]})"
-        )
+        raise MachineError(f"{toolchain.name} is built for another Python than this worker's ({EXTENSION_SUFFIXES[0]})")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         unpacked = Path(scratch, "toolchain")

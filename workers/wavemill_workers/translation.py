@@ -2,11 +2,11 @@
 
 import re
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from wavemill.sources.front_end import MISSING, PHASE, find_front_end
+from wavemill.sources.front_end import find_front_end
 from wavemill.sources.recipes import Recipe, Unit
 from wavemill.sources.text import decode
 from wavemill.store.blobs import get_blobs
@@ -15,7 +15,7 @@ from wavemill.store.queue.cache import unshared_key
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.source_jobs import find_translations
 from wavemill.store.queue.translating import Translated, read_translation
-from wavemill_workers.jobs import request_twice
+from wavemill_workers.jobs import check_build, request_twice
 from wavemill_workers.sandbox import Sandbox
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|##")
@@ -31,24 +31,25 @@ class _Files(NamedTuple):
 class Translator:
     """It uses the worker's own child, whichever toolchain will optimise."""
 
-    def __init__(self, database: Database, sandbox: Sandbox, recipes: Iterable[Recipe]) -> None:
+    def __init__(self, database: Database, sandbox: Sandbox, recipes: Collection[Recipe]) -> None:
         self.fresh: dict[str, Outcome] = {}
         """Results to store, by key."""
         self._database = database
         self._sandbox = sandbox
-        self._front_end = find_front_end()
-        self._version = self._front_end and self._front_end.version
+        self._front_end = find_front_end() if any(recipe.unit.is_text for recipe in recipes) else None
+        self.version = self._front_end.version if self._front_end else None
+        """Of the front end, if any of the recipes needs one."""
         self._build: str = sandbox.hello()["build"]
         self._files: _Files | None = None
         self._compiled: dict[str, Outcome] = {}
-        keys = (recipe.cache_key(self._version, self._build) for recipe in recipes)
+        keys = (recipe.cache_key(self.version, self._build) for recipe in recipes)
         with database.read() as connection:
             self._known = find_translations(connection, filter(None, keys))
 
     def translate(self, recipe: Recipe) -> Translated:
-        version = self._version if recipe.unit.is_text else None
-        if (key := recipe.cache_key(version, self._build)) is None:
-            return Translated(self.add(Outcome.failed("toolchain", MISSING, PHASE)))
+        version = self.version if recipe.unit.is_text else None
+        key = recipe.cache_key(version, self._build)
+        assert key
         if key in self._known:
             return Translated(key, version)
         files = self._load(recipe.unit)
@@ -114,6 +115,7 @@ class Translator:
     def _ask(self, header: dict[str, Any], payload: bytes) -> Outcome:
         sandbox = self._sandbox
         reply, output = request_twice(sandbox, sandbox.usual_role, header, payload, sandbox.limits.seconds)
+        check_build(self._build, reply["compiler"]["build"])
         if failure := reply.get("failure"):
             return Outcome(failure=failure)
         phases = {"name": [reply["phase"]], "seconds": [reply["seconds"]]}

@@ -14,7 +14,17 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from wavemill.store.counters import COMPILE_SECONDS, EXPIRED_LEASES, OTHER, OUTCOMES, PHASES, RESIDENT_BYTES, Histogram
+from wavemill.store.counters import (
+    COMPILE_SECONDS,
+    EXPIRED_LEASES,
+    FINISHED_CHUNKS,
+    MACHINE_FAULTS,
+    OTHER,
+    OUTCOMES,
+    PHASES,
+    RESIDENT_BYTES,
+    Histogram,
+)
 from wavemill.store.totals import Totals
 
 
@@ -51,6 +61,12 @@ class StoreMetrics(Collector):
         yield _labelled(GaugeMetricFamily, "wavemill_chunks", "Unfinished chunks of jobs.", "state", totals.chunks)
         yield CounterMetricFamily(
             "wavemill_expired_leases", "Chunks taken over from a silent worker.", self._counts[EXPIRED_LEASES]
+        )
+        yield CounterMetricFamily(
+            "wavemill_finished_chunks", "Chunks of sources or modules that are done.", self._counts[FINISHED_CHUNKS]
+        )
+        yield CounterMetricFamily(
+            "wavemill_machine_faults", "Chunks handed back for a fault of the machine.", self._counts[MACHINE_FAULTS]
         )
 
     def _workers(self) -> Iterator[Metric]:

@@ -13,7 +13,6 @@ from wavemill.api.json_body import count_modules
 from wavemill.api.messages import OutputFile
 from wavemill.api.modules import BINARY
 from wavemill.dispatch import Dispatcher
-from wavemill.dispatch.local import LocalDispatcher
 from wavemill.limits import MAX_PAGE_ITEMS
 from wavemill.records import (
     Finding,
@@ -29,11 +28,10 @@ from wavemill.records import (
     Summary,
     Verdict,
 )
-from wavemill.sources.front_end import front_end_version
 from wavemill.store.database import Database
 from wavemill.store.queue import cancelling, submission
 from wavemill.store.queue.admission import Idempotency, Terms
-from wavemill.store.queue.translating import announced_front_end
+from wavemill.store.queue.assignment import wanted_kinds
 from wavemill.store.reports import queries, source_reports
 
 Id = Annotated[int, Path(ge=1, lt=10**18)]
@@ -82,12 +80,8 @@ async def create_run(
 
 
 def start_run(request: RunRequest, database: Database, workers: Dispatcher, terms: Terms) -> Run:
-    front_end = None
-    if request.sources:
-        front_end = front_end_version() if isinstance(workers, LocalDispatcher) else announced_front_end(database)
-    run = submission.create_run(
-        database, request, build=workers.build(), slots=workers.slots, terms=terms, front_end=front_end
-    )
+    assignment = workers.assign(wanted_kinds(sources=bool(request.sources), toolchain=request.toolchain is not None))
+    run = submission.create_run(database, request, terms=terms, **assignment._asdict())
     workers.wake()
     log.info("run accepted", extra={"run_id": run.id, "project": run.project, "jobs": run.counts.total})
     return run

@@ -9,11 +9,12 @@ from functools import partial
 from wavemill.cli.connect import connect
 from wavemill.cli.progress import note, progress_bar, wait_for
 from wavemill.cli.report import Report
-from wavemill.client.backend import Backend, all_items
+from wavemill.client.backend import Backend, all_items, why_unfinished
 from wavemill.client.batch import Batch as Batch
 from wavemill.client.discovery import Inputs
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.ownership import LocalInputs
+from wavemill.errors import UnavailableError
 from wavemill.limits import JobLimits
 from wavemill.records import Run
 
@@ -37,7 +38,7 @@ def compile_batch(
         folder = None if output is None else OutputFolder(output, LocalInputs(inputs, batch.project, targets), targets)
         backend = stack.enter_context(connect(server, batch.worker_for(inputs, slots, limits)))
         run, uploaded = _submit(backend, batch, inputs)
-        run = wait_for(backend, run) if wait else run
+        run = wait_for(backend, run, in_part=True) if wait else run
         report = Report(
             backend, run, inputs=inputs.files, target_files=batch.targets.files, uploaded=uploaded, with_results=wait
         )
@@ -47,6 +48,8 @@ def compile_batch(
             report.print_json()
         else:
             report.print_text(elapsed=time.monotonic() - started)
+        if wait and run.error:
+            raise UnavailableError(why_unfinished(run))
         return report.exit_status()
 
 

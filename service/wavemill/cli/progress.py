@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from wavemill.client.backend import Backend
+from wavemill.client.backend import Backend, why_unfinished
 from wavemill.errors import UnavailableError
 from wavemill.records import Run
 from wavemill.text import printable
@@ -33,7 +33,8 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
         yield lambda count: bar.update(task, completed=count)
 
 
-def wait_for(backend: Backend, run: Run) -> Run:
+def wait_for(backend: Backend, run: Run, *, in_part: bool = False) -> Run:
+    """With `in_part` it also returns a run of which the service could do only some jobs."""
     if run.state == "running":
         started, counts, hint = time.monotonic(), run.counts, backend.stall_hint
         with progress_bar("Compiling", run.counts.total) as show:
@@ -49,6 +50,6 @@ def wait_for(backend: Backend, run: Run) -> Run:
                     run = backend.get_run(run.id)
                 except UnavailableError as error:
                     raise UnavailableError(f"while waiting for run {run.id}: {error}") from error
-    if run.state == "cancelled":
-        raise UnavailableError(f"run {run.id} was cancelled before it finished")
+    if run.state == "cancelled" and not (in_part and run.error):
+        raise UnavailableError(why_unfinished(run))
     return run

@@ -25,6 +25,7 @@ from wavemill.text import printable
 
 _CAUSE_LINES_SHOWN = 5
 _REMARKS_SHOWN = 200
+_BUILD_DIGITS = 12
 
 
 class Report:
@@ -132,6 +133,8 @@ class Report:
         uploaded = f"{self._uploaded:,} uploaded, " if server else ""
         if not self._with_results:
             yield f"{title} is submitted: {_size_of(run)}, {uploaded}{counts.cached:,} cached."
+            if run.compiler_build:
+                yield f"Compiler build: {run.compiler_build[:_BUILD_DIGITS]}"
             fetch = f"wavemill fetch --server {shlex.quote(str(server))} --run {run.id} --wait -o DIR"
             yield f"Get its output with: {fetch}"
             return
@@ -156,6 +159,8 @@ class Report:
             f"({uploaded}{counts.compiled:,} compiled, {counts.cached:,} cached)"
             + ("" if elapsed is None else f" in {elapsed:.1f} s")
         )
+        if run.compiler_build:
+            yield f"Compiler build: {run.compiler_build[:_BUILD_DIGITS]}"
         if summary:
             yield from total_lines(summary, some_cached=counts.cached > 0)
         elif self._folder is not None:

@@ -87,6 +87,13 @@ class Backend(Protocol):
     def close(self) -> None: ...
 
 
+def why_unfinished(run: Run) -> str:
+    if run.error is None:
+        return f"run {run.id} was cancelled before it finished"
+    left = run.counts.total - run.counts.ok - run.counts.failed
+    return f"run {run.id} left {left:,} of {run.counts.total:,} jobs uncompiled: {run.error}"
+
+
 def all_items(read_page: Callable[[str | None], Page[Item]]) -> Iterator[Item]:
     page = read_page(None)
     yield from page.items

@@ -5,11 +5,12 @@ The gate is imported on need, to keep `wavemill run` quick to start.
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from wavec.build import build_id
-from wavemill.dispatch.local import WorkerProcess
+from wavemill.dispatch.local import WorkerProcess, assign_here
+from wavemill.errors import UnavailableError
 from wavemill.home import embedded_database
 from wavemill.limits import DEFAULT_LEASE_SECONDS, DEFAULT_LIMITS, JobLimits
 from wavemill.records import (
@@ -25,10 +26,12 @@ from wavemill.records import (
     RunRequest,
     Summary,
 )
-from wavemill.sources.front_end import front_end_version
 from wavemill.store import registry, uploads
 from wavemill.store.queue import cancelling, submission
 from wavemill.store.queue.admission import Idempotency, Terms
+from wavemill.store.queue.assignment import wanted_kinds
+from wavemill.store.queue.owners import Owner, end_orphans, waits_for_a_server
+from wavemill.store.queue.workers import live_workers
 from wavemill.store.reports import queries, source_reports
 from wavemill.store.schema import open_database
 
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
 
 class EmbeddedBackend:
     server: str | None = None
+    stall_hint: str | None = None
     poll_seconds = 0.025
     limits = DEFAULT_LIMITS
 
@@ -46,9 +50,10 @@ class EmbeddedBackend:
         """`worker` compiles the one run that this backend creates. Reading needs none, and measuring starts its own."""
         self._database = open_database(embedded_database())
         self._worker = worker
-        self.stall_hint = None if worker else "if the command that started it was killed, run that again"
+        self._owner: Owner | None = None
         self._unfinished_run: int | None = None
-        self._unfinished_comparison: int | None = None
+        self._unserved_since: dict[int, float] = {}
+        end_orphans(self._database)
 
     def missing_modules(self, digests: Sequence[str]) -> list[str]:
         return uploads.missing_modules(self._database, digests)
@@ -58,14 +63,12 @@ class EmbeddedBackend:
 
     def create_run(self, request: RunRequest, idempotency_key: str | None = None) -> Run:
         assert self._worker
-        terms = Terms(idempotency=Idempotency.of(idempotency_key, request))
-        front_end = front_end_version() if request.sources else None
-        run = submission.create_run(
-            self._database, request, build=build_id(), slots=self._worker.slots, terms=terms, front_end=front_end
-        )
+        terms = Terms(idempotency=Idempotency.of(idempotency_key, request), owner=self._own())
+        assignment = assign_here(wanted_kinds(sources=bool(request.sources), toolchain=False), self._worker.slots)
+        run = submission.create_run(self._database, request, terms=terms, **assignment._asdict())
         if run.state == "running":
             self._unfinished_run = run.id
-            self._worker.begin(self._database.location, DEFAULT_LEASE_SECONDS, run.id)
+            self._worker.begin(self._database.location, DEFAULT_LEASE_SECONDS, terms.owner)
         else:
             self._worker.dismiss()
         return run
@@ -75,7 +78,10 @@ class EmbeddedBackend:
         return self.get_run(run_id)
 
     def get_run(self, run_id: int) -> Run:
+        end_orphans(self._database)
         run = queries.get_run(self._database, run_id)
+        if run.state == "running":
+            self._check_served(run.id)
         if self._worker and run.id == self._unfinished_run:
             if run.state == "running":
                 self._worker.check()
@@ -85,6 +91,7 @@ class EmbeddedBackend:
         return run
 
     def list_runs(self, project: str | None, commit: str, cursor: str | None) -> Page[Run]:
+        end_orphans(self._database)
         return queries.list_runs(self._database, project=project, commit=commit, cursor=cursor)
 
     def list_jobs(self, run_id: int, status: JobStatus | None, cursor: str | None) -> Page[Job]:
@@ -126,16 +133,16 @@ class EmbeddedBackend:
     def create_comparison(self, request: ComparisonRequest, limits: JobLimits) -> Comparison:
         from wavemill.store.gating.comparisons import create_comparison
 
-        comparison = create_comparison(self._database, request, allow_toolchains=True)
+        comparison = create_comparison(self._database, request, allow_toolchains=True, owner=self._own())
         if comparison.state == "measuring":
-            self._unfinished_comparison = comparison.id
-            self._worker, self.stall_hint = WorkerProcess(1, limits, verify=False), None
-            self._worker.begin(self._database.location, DEFAULT_LEASE_SECONDS, comparison.head.id)
+            self._worker = WorkerProcess(1, limits, verify=False)
+            self._worker.begin(self._database.location, DEFAULT_LEASE_SECONDS, self._own())
         return comparison
 
     def get_comparison(self, comparison_id: int) -> Comparison:
         from wavemill.store.gating.comparisons import get_comparison
 
+        end_orphans(self._database)
         comparison = get_comparison(self._database, comparison_id)
         if self._worker and comparison.state == "measuring":
             self._worker.check()
@@ -158,12 +165,20 @@ class EmbeddedBackend:
 
     def close(self) -> None:
         """A run that loses its worker here would otherwise look as if it were still going."""
-        if self._unfinished_run is not None:
-            cancelling.cancel_run(self._database, self._unfinished_run)
-        if self._unfinished_comparison is not None:
-            from wavemill.store.gating.comparisons import cancel_measurement
-
-            cancel_measurement(self._database, self._unfinished_comparison)
+        if self._owner:
+            self._owner.close()
         if self._worker:
             self._worker.stop()  # The last connection to close folds SQLite's log into the database file.
         self._database.close()
+
+    def _own(self) -> str:
+        self._owner = self._owner or Owner(self._database)
+        return self._owner.name
+
+    def _check_served(self, run_id: int) -> None:
+        """A run that `wavemill serve` took is kept until that is back, but nobody waits for it for ever."""
+        since = self._unserved_since.pop(run_id, time.monotonic())
+        if waits_for_a_server(self._database, run_id) and not live_workers(self._database):
+            if time.monotonic() - since > DEFAULT_LEASE_SECONDS:
+                raise UnavailableError(f"run {run_id} waits for `wavemill serve`, which is not running on this store")
+            self._unserved_since[run_id] = since

@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
 
 from wavemill.cli.connect import connect
-from wavemill.client.backend import Backend, all_items
+from wavemill.client.backend import Backend, all_items, why_unfinished
 from wavemill.client.batch import Batch
 from wavemill.client.environments import Environments
 from wavemill.client.lineage import read_lineage
@@ -115,14 +115,11 @@ class Client:
             unused = [f"env_for {pattern} applies to no module" for pattern in batch.environments.unused_patterns()]
             for note in (*inputs.notes, *unused):
                 warnings.warn(note, stacklevel=2)
-            return run if self._server else _finished(backend, run, None)
+            return run if self._server else _whole(_finished(backend, run, None))
 
     def run(self, paths: PathLike | Iterable[PathLike], **options: Unpack[RunOptions]) -> Run:
         """Submit and wait. A shader that fails raises nothing: see `counts.failed`."""
-        run = self.wait(self.submit(paths, **options))
-        if run.state == "cancelled":  # Its counts would show no failure.
-            raise UnavailableError(f"run {run.id} was cancelled before it finished")
-        return run
+        return _whole(self.wait(self.submit(paths, **options)))
 
     def wait(self, run: Run | int, *, timeout: float | None = None) -> Run:
         """Returns it finished or cancelled. After `timeout` seconds it raises `TimeoutError`, and the run goes on."""
@@ -165,7 +162,7 @@ class Client:
         """Wait, write the optimised modules under `folder`, remove stale ones, and return how many it wrote."""
         run = self.wait(run)
         if run.state == "cancelled":
-            raise UnavailableError(f"run {run.id} was cancelled before it finished")
+            raise UnavailableError(why_unfinished(run))
         targets = run.targets if target is None else [target_of_run(run, target)]
         destination = OutputFolder(os.fspath(folder), FetchedRun(self._backend, run, targets), targets)
         written = destination.write(self.outputs(run, target=target))
@@ -295,6 +292,12 @@ def _strings(given: PathLike | Iterable[PathLike]) -> list[str]:
 
 def _id(item: Run | Job | Comparison | int) -> int:
     return item if isinstance(item, int) else item.id
+
+
+def _whole(run: Run) -> Run:
+    if run.state == "cancelled":  # Its counts would show no failure.
+        raise UnavailableError(why_unfinished(run))
+    return run
 
 
 def _finished(backend: Backend, run: Run, timeout: float | None) -> Run:

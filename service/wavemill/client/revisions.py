@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from wavemill.client.backend import Backend, all_items
+from wavemill.client.backend import Backend, all_items, why_unfinished
 from wavemill.client.edits import current_edits
 from wavemill.client.git import resolve_revision
 from wavemill.client.lineage import current_commit
@@ -32,16 +32,28 @@ def newest_run(backend: Backend, project: str | None, commit: str | None, target
         check_label("project", project)
     newest: dict[str, Run] = {}
     passed_over = ""
+    untaken: Run | None = None
     for run in all_items(partial(backend.list_runs, project, commit)):
         if run.edits not in (None, edits):
             passed_over = passed_over or f"; run {run.id} is of uncommitted edits to it"
-        elif run.state != "cancelled" and set(targets) <= set(run.targets):
+        elif run.state == "cancelled":
+            passed_over = passed_over or f"; {why_unfinished(run)}"
+        elif set(targets) <= set(run.targets):
             if run.project == (project or DEFAULT_PROJECT):
-                return run
+                if backend.server or not _is_untaken(run):
+                    return run
+                untaken = untaken or run
             newest.setdefault(run.project, run)
+    if untaken:
+        return untaken
     if len(newest) > 1:
         raise RequestError(f"commit {commit} has runs in {', '.join(sorted(newest))}; choose one with --project")
     if not newest:
         where = f" in project {project}" * bool(project) + f" for {' and '.join(targets)}" * bool(targets)
         raise NotFoundError(f"there is no run of commit {commit}{where}{passed_over}")
     return newest.popitem()[1]
+
+
+def _is_untaken(run: Run) -> bool:
+    """In the embedded store such a run was queued before runs had owners, and its command may be long dead."""
+    return run.state == "running" and run.compiler_build is None and run.toolchain is None

@@ -1,15 +1,14 @@
 """Getting workers to the chunks in the store: through Celery, or as local processes."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from wavemill.store.queue.assignment import Assignment
 
 
 class Dispatcher(Protocol):
-    @property
-    def slots(self) -> int:
-        """How many compiles can be expected to run at once."""
-
-    def build(self) -> str | None:
-        """The workers' compiler build, if known."""
+    def assign(self, wanted: set[str]) -> "Assignment":
+        """Which workers get a new run that wants these kinds of ability."""
 
     def start(self) -> None: ...
 

@@ -11,9 +11,13 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from wavemill.errors import UnavailableError
+from wavemill.errors import MachineError, UnavailableError
 from wavemill.limits import JobLimits
+
+if TYPE_CHECKING:
+    from wavemill.store.queue.assignment import Assignment
 
 _EXIT_SECONDS = 10
 _RESTART_SECONDS = 1
@@ -27,18 +31,22 @@ class WorkerProcess:
         self.slots = slots
         arguments = map(str, (slots, limits.seconds, limits.memory_mib, int(verify)))
         # Its own session keeps a terminal's Ctrl-C away from it, so that the parent decides how it ends.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "wavemill_workers.local", *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            bufsize=0,
-            start_new_session=True,
-        )
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "wavemill_workers.local", *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                bufsize=0,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise MachineError(f"cannot start the local worker process: {error}") from error
         assert self._process.stdin
         self._lifeline = self._process.stdin
 
-    def begin(self, database: str, lease_seconds: float, run_id: int | None = None) -> None:
-        self._send(json.dumps({"database": database, "lease_seconds": lease_seconds, "run_id": run_id}))
+    def begin(self, database: str, lease_seconds: float, owner: str | None = None) -> None:
+        """With an `owner` it does that one's work alone. Without, it is a worker of the service."""
+        self._send(json.dumps({"database": database, "lease_seconds": lease_seconds, "owner": owner}))
         os.set_blocking(self._lifeline.fileno(), False)
 
     def wake(self) -> None:
@@ -66,6 +74,16 @@ class WorkerProcess:
             self._lifeline.write(f"{line}\n".encode())
 
 
+def assign_here(wanted: set[str], slots: int) -> "Assignment":
+    """To local workers, which have this process's own compiler and front end."""
+    from wavec.build import build_id
+    from wavemill.sources.front_end import front_end_version
+    from wavemill.store.queue.abilities import FRONT_END
+    from wavemill.store.queue.assignment import Assignment
+
+    return Assignment(build_id(), front_end_version() if FRONT_END in wanted else None, slots)
+
+
 class LocalDispatcher:
     """Keeps a worker process alive for a server."""
 
@@ -77,10 +95,8 @@ class LocalDispatcher:
         self._stopping = threading.Event()
         self._keeper = threading.Thread(target=self._keep_alive, name="worker-keeper", daemon=True)
 
-    def build(self) -> str:
-        from wavec.build import build_id
-
-        return build_id()
+    def assign(self, wanted: set[str]) -> "Assignment":
+        return assign_here(wanted, self.slots)
 
     def start(self) -> None:
         self._spawn()
@@ -109,4 +125,5 @@ class LocalDispatcher:
             except UnavailableError as error:
                 log.warning("%s; starting another", error)
                 self._worker.stop()
-                self._spawn()
+                with suppress(MachineError):  # `check` goes on failing, so the next round tries again.
+                    self._spawn()

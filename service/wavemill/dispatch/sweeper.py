@@ -1,28 +1,27 @@
-"""Keep as many messages on the broker as there are free chunks, so that a lost message or worker is made up for.
+"""Keep enough messages on the broker to call the idle workers, so that a lost message or worker is made up for.
 
-A message names no chunk: the worker takes the one whose turn it is when the message arrives. Requests never talk to
+A message names no chunk: the worker that gets it claims chunks until none is left for it. Requests never talk to
 the broker: they commit their chunks and wake this thread. A spare message is harmless, so any number of servers may
 sweep one database.
 """
 
 import logging
 import threading
+from typing import Any
 
 import redis
 from kombu.exceptions import OperationalError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from wavemill.dispatch.broker import COMPILE_CHUNK, QUEUE, SOCKET_SECONDS, celery_app
-from wavemill.errors import RequestError, UnavailableError
+from wavemill.dispatch.broker import COMPILE_CHUNK, QUEUE, SOCKET_SECONDS, celery_app, redis_options
+from wavemill.errors import UnavailableError
 from wavemill.store.database import Database
-from wavemill.store.queue.leases import count_free
-from wavemill.store.queue.workers import list_workers
-from wavemill.store.toolchains import announced_build
+from wavemill.store.queue.assignment import Assignment, assign
+from wavemill.store.queue.demand import calls_wanted
+from wavemill.store.queue.workers import live_workers
 
 _SWEEP_SECONDS = 1.0
-_MAX_MESSAGES = 2000
-_FEWEST_SLOTS = 8
 
 log = logging.getLogger(__name__)
 
@@ -31,26 +30,15 @@ class Sweeper:
     def __init__(self, database: Database, broker_url: str) -> None:
         self._database = database
         self._celery = celery_app(broker_url)
-        try:
-            self._redis = redis.Redis.from_url(
-                broker_url,
-                socket_timeout=SOCKET_SECONDS,
-                socket_connect_timeout=SOCKET_SECONDS,
-                retry=Retry(NoBackoff(), 1),
-            )
-        except ValueError as error:
-            raise RequestError(f"WAVEMILL_BROKER_URL: {error}") from error
+        options: dict[str, Any] = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": SOCKET_SECONDS}
+        pool = redis.ConnectionPool(**options | redis_options(broker_url), retry=Retry(NoBackoff(), 1))
+        self._redis = redis.Redis(connection_pool=pool)
         self._woken = threading.Event()
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="sweeper", daemon=True)
 
-    @property
-    def slots(self) -> int:
-        """More workers may yet come."""
-        return max(_FEWEST_SLOTS, sum(worker.slots for worker in list_workers(self._database) if worker.is_alive))
-
-    def build(self) -> str | None:
-        return announced_build(self._database)
+    def assign(self, wanted: set[str]) -> Assignment:
+        return assign(live_workers(self._database), wanted)
 
     def start(self) -> None:
         self._thread.start()
@@ -68,7 +56,7 @@ class Sweeper:
 
     def sweep(self) -> int:
         """Returns how many messages it sent."""
-        lacking = max(0, count_free(self._database, _MAX_MESSAGES) - self._queue_length())
+        lacking = max(0, calls_wanted(self._database) - self._queue_length())
         if lacking:
             with self._celery.connection_for_write() as connection:
                 connection.ensure_connection(max_retries=0)

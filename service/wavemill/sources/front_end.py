@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from wavemill.digests import digest_of
+from wavemill.errors import MachineError
 
 PHASE = "front-end"
 SPECIALIZE_PHASE = "specialize"
@@ -27,17 +28,21 @@ class FrontEnd(NamedTuple):
     """Part of the cache key."""
 
 
-def find_front_end() -> FrontEnd | None:
+def find_front_end() -> FrontEnd:
     chosen = os.environ.get("WAVEMILL_FRONT_END")
+    faults = []
     for program in filter(None, map(shutil.which, [chosen] if chosen else _PROGRAMS)):
-        with suppress(OSError, subprocess.SubprocessError):
+        try:
             return _identify(os.path.abspath(program), os.stat(program).st_ctime_ns)
-    return None
+        except (OSError, subprocess.SubprocessError) as error:
+            faults.append(f"the front end {program} does not run: {error}")
+    raise MachineError(faults[0] if faults else MISSING)
 
 
 def front_end_version() -> str | None:
-    front_end = find_front_end()
-    return front_end and front_end.version
+    with suppress(MachineError):
+        return find_front_end().version
+    return None
 
 
 @lru_cache(maxsize=8)

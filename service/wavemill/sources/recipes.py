@@ -16,7 +16,7 @@ from wavemill.sources.kinds import canonical_stage, language_of
 from wavemill.sources.permutations import spelling_of
 from wavemill.text import check_label
 
-_REVISION = 1
+_REVISION = 2
 """Raise it when the same recipe and front end would give other SPIR-V, as after a change of flags."""
 
 

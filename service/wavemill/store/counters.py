@@ -21,6 +21,10 @@ Key = tuple[str, str]
 Amounts = defaultdict[Key, float]
 
 EXPIRED_LEASES = "expired_leases", ""
+FINISHED_CHUNKS = "finished_chunks", ""
+MACHINE_FAULTS = "machine_faults", ""
+DISCARDED = "discarded"
+"""What runs had counted when they started again, labelled with the name of the count."""
 OTHER = "other"
 OUTCOMES = (
     "ok",
@@ -66,7 +70,8 @@ def add_counts(connection: sa.Connection, amounts: Mapping[Key, float]) -> None:
 
 
 def count_outcomes(connection: sa.Connection, outcomes: Iterable[Outcome]) -> None:
-    amounts: Amounts = defaultdict(float)
+    """Once for each chunk."""
+    amounts: Amounts = defaultdict(float, {FINISHED_CHUNKS: 1})
     by_phase: dict[str, dict[str, list[float | None]]] = {figure: defaultdict(list) for figure in _PHASE_FIGURES}
     for outcome in outcomes:
         kind = outcome.failure["kind"] if outcome.failure else "ok"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.store.counters import Key, read_counts
+from wavemill.store.counters import DISCARDED, Key, read_counts
 from wavemill.store.database import Database
 from wavemill.store.queue.workers import Worker, list_workers
 from wavemill.store.tables import chunks, runs
@@ -38,12 +38,16 @@ def read_totals(database: Database) -> Totals:
         counts = read_counts(connection)
     running = rows.get("running")
     without_result = {state: int(row.total - row.ok - row.failed) for state, row in rows.items()}
+
+    def ever(name: str) -> int:
+        return int(sum(getattr(row, name) for row in rows.values())) + int(counts.get((DISCARDED, name), 0))
+
     return Totals(
         runs={state: rows[state].runs if state in rows else 0 for state in ("running", "finished", "cancelled")},
-        ok=sum(row.ok for row in rows.values()),
-        failed=sum(row.failed for row in rows.values()),
-        compiled=sum(row.compiled for row in rows.values()),
-        cached=sum(row.cached for row in rows.values()),
+        ok=ever("ok"),
+        failed=ever("failed"),
+        compiled=ever("compiled"),
+        cached=ever("cached"),
         pending_jobs=without_result.get("running", 0),
         cancelled_jobs=without_result.get("cancelled", 0),
         chunks={"waiting": queued - claimed, "leased": claimed - expired, "expired": expired},

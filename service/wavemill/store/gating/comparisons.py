@@ -24,7 +24,7 @@ from wavemill.store.database import Database, upsert
 from wavemill.store.gating.acceptances import add_acceptance, with_acceptances, withdraw_acceptances
 from wavemill.store.gating.baselines import choose_runs, commit_spellings, shared_targets
 from wavemill.store.gating.figures import read_builds, read_figures, read_peaks
-from wavemill.store.queue.leases import Lease, enqueue
+from wavemill.store.queue.leases import Lease, enqueue_measurement
 from wavemill.store.reports.queries import cursor_position, get_job, get_run, read_page, visible_to
 from wavemill.store.reports.source_reports import origin_of
 from wavemill.store.tables import chunks, comparisons, jobs, projects, runs
@@ -43,6 +43,7 @@ def create_comparison(
     allow_toolchains: bool,
     caller: Caller = OPERATOR,
     idempotency_key: str | None = None,
+    owner: str | None = None,
 ) -> Comparison:
     """Exact figures are compared now. If the compilers differ, a worker is left to measure them."""
     policy = request.policy
@@ -72,11 +73,11 @@ def create_comparison(
         "is_gate": request.is_gate,
     }
     with database.write_references() as connection:
-        number = _insert(connection, row)
+        number = _insert(connection, row, owner)
     return get_comparison(database, number)
 
 
-def _insert(connection: sa.Connection, row: dict[str, Any]) -> int:
+def _insert(connection: sa.Connection, row: dict[str, Any], owner: str | None) -> int:
     sides = row["base_run_id"], row["head_run_id"]
     if pruned := connection.scalar(sa.select(runs.c.id).where(runs.c.id.in_(sides), runs.c.pruned_at.is_not(None))):
         raise NotFoundError(f"run {pruned} was pruned while it was being compared")
@@ -88,8 +89,8 @@ def _insert(connection: sa.Connection, row: dict[str, Any]) -> int:
         if any(getattr(earlier, name) != row[name] for name in ("base_run_id", "policy", "is_gate")):
             raise RequestError(f"the idempotency key was used for another request, in comparison {earlier.id}")
         return int(earlier.id)
-    if row["state"] == "measuring":  # The run's own chunks have the positive numbers.
-        enqueue(connection, row["head_run_id"], [-number], comparison_id=number)
+    if row["state"] == "measuring":
+        enqueue_measurement(connection, number, owner)
     return number
 
 
@@ -101,10 +102,10 @@ def commit_measurement(lease: Lease, measured: Evidence) -> bool:
     return is_current
 
 
-def cancel_measurement(database: Database, comparison_id: int) -> None:
+def cancel_measurement(database: Database, comparison_id: int, doubt: str = "its measurement was cancelled") -> None:
     with database.write() as connection:
         if connection.execute(chunks.delete().where(chunks.c.comparison_id == comparison_id)).rowcount:
-            _finish(connection, comparison_id, Evidence(doubts=["its measurement was cancelled"]))
+            _finish(connection, comparison_id, Evidence(doubts=[doubt]))
 
 
 def get_comparison(database: Database, comparison_id: int, caller: Caller = OPERATOR) -> Comparison:

@@ -39,6 +39,8 @@ class Terms:
     caller: Caller = OPERATOR
     limits: Limits = DEFAULT_LIMITS
     idempotency: Idempotency | None = None
+    owner: str | None = None
+    """The command that does the work itself, if it is not left to the service's workers."""
 
 
 def earlier_run(connection: sa.Connection, project: str, idempotency: Idempotency | None) -> int | None:

@@ -37,18 +37,22 @@ def assign_chunks(sizes: Mapping[Key, int], slots: int, *, verify: bool, after: 
     return numbers
 
 
-def assign_source_chunks(recipes: Mapping[str, Recipe], slots: int) -> dict[str, int]:
-    """Likewise. Permutations that differ only in constants stay together, since one compile serves them all."""
+def assign_source_chunks(recipes: Mapping[Key, Recipe], slots: int) -> dict[Key, int]:
+    """Likewise. Permutations that differ only in constants stay together, since one compile serves them all.
+
+    Sources that need a front end share no chunk with those that do not.
+    """
     groups = defaultdict(list)
     for name, recipe in recipes.items():
         groups[recipe.unit, repr(recipe.varied_defines)].append(name)
     most_groups = max(1, min(_MAX_FRONT_END_RUNS, len(groups) // (slots * _CHUNKS_PER_SLOT)))
     numbers = {}
     number = room = 0
-    for place, names in enumerate(groups.values()):
-        if place % most_groups == 0:
+    binary_groups = sum(not unit.is_text for unit, _ in groups)
+    for place, group in enumerate(sorted(groups, key=lambda group: group[0].is_text)):
+        if place % most_groups == 0 or place == binary_groups:
             room = 0
-        for name in names:
+        for name in groups[group]:
             if not room:
                 number, room = number + 1, _MAX_SOURCE_JOBS
             numbers[name] = number

@@ -12,11 +12,14 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from wavemill.store.counters import EXPIRED_LEASES, add_counts
-from wavemill.store.database import Database
-from wavemill.store.tables import chunks
+from wavemill.store.counters import EXPIRED_LEASES, MACHINE_FAULTS, add_counts
+from wavemill.store.database import Database, upsert
+from wavemill.store.queue.abilities import BUILD, TOOLCHAINS, Abilities, as_text, from_text, versioned
+from wavemill.store.tables import chunks, comparisons, refusals, runs
+from wavemill.text import storable
 
 MAX_ATTEMPTS = 5
+_RETRIES_PER_LEASE = 6
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Lease:
     """How many workers took the chunk and were not heard of again."""
     comparison_id: int | None
     """If set, the chunk is that comparison's measurement, and has no jobs."""
+    needs: Abilities
+    owner: str | None
 
     @property
     def _current(self) -> sa.ColumnElement[bool]:
@@ -52,31 +57,78 @@ class Lease:
         with self.database.write() as connection:
             connection.execute(chunks.update().where(self._current).values(lease_expires_at=None))
 
+    def refuse(self, reason: str) -> None:
+        """Hand it back for a fault of this machine. For a while this worker leaves the run's like chunks to others."""
+        news = {"reason": storable(reason), "retry_at": self.database.now + self.seconds / _RETRIES_PER_LEASE}
+        with self.database.write() as connection:
+            connection.execute(chunks.update().where(self._current).values(lease_expires_at=None))
+            insert = upsert(connection, refusals).values(**self._refusal_key, **news)
+            connection.execute(insert.on_conflict_do_update(index_elements=refusals.primary_key, set_=news))
+            add_counts(connection, {MACHINE_FAULTS: 1})
+
     def end(self, connection: sa.Connection) -> bool:
         """Remove the chunk, in the transaction that records its results. False if this attempt is not the current."""
-        return connection.execute(chunks.delete().where(self._current)).rowcount == 1
+        is_current = connection.execute(chunks.delete().where(self._current)).rowcount == 1
+        if is_current and self.owner is None:
+            connection.execute(refusals.delete().filter_by(**self._refusal_key))
+        return is_current
+
+    @property
+    def _refusal_key(self) -> dict[str, int | str]:
+        return {"run_id": self.run_id, "needs": as_text(self.needs), "worker": self.worker}
 
 
 def enqueue(
     connection: sa.Connection,
     run_id: int,
     numbers: Iterable[int],
+    needs: Abilities,
     *,
+    owner: str | None,
     comparison_id: int | None = None,
     expired_leases: int = 0,
 ) -> None:
     reached = connection.scalar(sa.select(sa.func.min(chunks.c.turn)).where(chunks.c.attempt == 0)) or 0
     shared = {"run_id": run_id, "attempt": 0, "comparison_id": comparison_id, "expired_leases": expired_leases}
-    if rows := [{**shared, "number": number, "turn": turn} for turn, number in enumerate(numbers, reached)]:
+    shared_text = {"needs": as_text(needs), "owner": owner}
+    if rows := [
+        {**shared, **shared_text, "number": number, "turn": turn} for turn, number in enumerate(numbers, reached)
+    ]:
         connection.execute(chunks.insert(), rows)
 
 
-def claim(database: Database, worker: str, seconds: float, *, run_id: int | None = None) -> Lease | None:
-    """Take the free chunk whose turn it is, of the run if one is given."""
-    query = sa.select(chunks).where(_is_free(database)).order_by(chunks.c.turn, chunks.c.id).limit(1)
+def enqueue_measurement(connection: sa.Connection, comparison_id: int, owner: str | None) -> None:
+    """It stands under the head run, whose own chunks have the positive numbers."""
+    query = sa.select(comparisons.c.base_run_id, comparisons.c.head_run_id).where(comparisons.c.id == comparison_id)
+    base, head = connection.execute(query).one()
+    sides = connection.execute(
+        sa.select(runs.c.toolchain, runs.c.compiler_build).where(runs.c.id.in_((base, head)))
+    ).all()
+    needs = {TOOLCHAINS for toolchain, _ in sides if toolchain}
+    builds = {build for toolchain, build in sides if build and not toolchain}
+    if len(builds) == 1:  # No worker has two, and any can say so.
+        needs.add(versioned(BUILD, builds.pop()))
+    enqueue(connection, head, [-comparison_id], frozenset(needs), owner=owner, comparison_id=comparison_id)
+
+
+def claim(
+    database: Database,
+    worker: str,
+    seconds: float,
+    *,
+    abilities: Abilities | None = None,
+    owner: str | None = None,
+    run_id: int | None = None,
+) -> Lease | None:
+    """Take the free chunk whose turn it is, among those of the owner or of none, and that `abilities` suffice for."""
+    query = sa.select(chunks).where(is_free(database), chunks.c.owner == owner, ~_is_refused(database, worker))
+    query = query.order_by(chunks.c.turn, chunks.c.id).limit(1)
     if run_id is not None:
         query = query.where(chunks.c.run_id == run_id)
     with database.write() as connection:
+        if abilities is not None:
+            wanted = connection.scalars(sa.select(chunks.c.needs).distinct())
+            query = query.where(chunks.c.needs.in_([needs for needs in wanted if from_text(needs) <= abilities]))
         if (row := connection.execute(query.with_for_update(skip_locked=True)).first()) is None:
             return None
         has_expired = row.lease_expires_at is not None
@@ -88,14 +140,26 @@ def claim(database: Database, worker: str, seconds: float, *, run_id: int | None
         )
         if has_expired:
             add_counts(connection, {EXPIRED_LEASES: 1})
-    return Lease(database, worker, seconds, row.id, row.run_id, row.number, attempt, expired, row.comparison_id)
+    chunk = row.id, row.run_id, row.number
+    return Lease(database, worker, seconds, *chunk, attempt, expired, row.comparison_id, from_text(row.needs), owner)
 
 
-def count_free(database: Database, at_most: int) -> int:
-    some = sa.select(chunks.c.id).where(_is_free(database)).limit(at_most).subquery()
-    with database.read() as connection:
-        return connection.execute(sa.select(sa.func.count()).select_from(some)).scalar_one()
-
-
-def _is_free(database: Database) -> sa.ColumnElement[bool]:
+def is_free(database: Database) -> sa.ColumnElement[bool]:
     return chunks.c.lease_expires_at.is_(None) | (chunks.c.lease_expires_at < database.now)
+
+
+def _is_refused(database: Database, worker: str) -> sa.ColumnElement[bool]:
+    """After its pause the worker tries again, with one slot."""
+    held = chunks.alias("held").c
+    is_trying = sa.exists().where(
+        held.run_id == refusals.c.run_id,
+        held.needs == refusals.c.needs,
+        held.worker == worker,
+        held.lease_expires_at >= database.now,
+    )
+    return sa.exists().where(
+        refusals.c.run_id == chunks.c.run_id,
+        refusals.c.needs == chunks.c.needs,
+        refusals.c.worker == worker,
+        (refusals.c.retry_at > database.now) | is_trying,
+    )

@@ -14,7 +14,8 @@ from wavemill.store.counters import count_outcomes
 from wavemill.store.queue.cache import StoredResult, Work, definition_text
 from wavemill.store.queue.leases import Lease, enqueue
 from wavemill.store.queue.results import Outcome, put_outcomes
-from wavemill.store.tables import jobs, results, runs
+from wavemill.store.tables import chunks, jobs, results, runs
+from wavemill.toolchain_ids import is_spirv_opt
 
 Waiting = Mapping[Work, Sequence[int]]
 """Distinct pieces of work, each with the ids of the jobs that wait for it."""
@@ -57,7 +58,7 @@ def split(lease: Lease, waiting: Mapping[Any, Sequence[int]]) -> bool:
         members = dict(enumerate(waiting.values(), last_chunk_number(connection, lease.run_id) + 1))
         rows = [{"job_id": job_id, "chunk_number": number} for number, ids in members.items() for job_id in ids]
         connection.execute(one_job(lease), rows)
-        enqueue(connection, lease.run_id, members, expired_leases=lease.expired_leases)
+        enqueue(connection, lease.run_id, members, lease.needs, owner=lease.owner, expired_leases=lease.expired_leases)
     return True
 
 
@@ -106,7 +107,7 @@ def _settle(
 
 
 def add_to_counts(connection: sa.Connection, run_id: int, *, ok: int, failed: int, compiled: int) -> None:
-    """Finishes the run if these were its last jobs."""
+    """Ends the run if these were its last jobs."""
     this_run = runs.update().where(runs.c.id == run_id)
     counted = this_run.values(
         ok=runs.c.ok + ok,
@@ -114,8 +115,27 @@ def add_to_counts(connection: sa.Connection, run_id: int, *, ok: int, failed: in
         compiled=runs.c.compiled + compiled,
         cached=runs.c.cached + (ok + failed - compiled),
     )
-    if connection.scalar(counted.returning(runs.c.total - runs.c.ok - runs.c.failed)) == 0:
+    run = connection.execute(counted.returning(*runs.c["total", "ok", "failed", "error", "compiler_build"])).one()
+    has_chunks = sa.exists().where(chunks.c.run_id == run_id, chunks.c.comparison_id.is_(None))
+    if run.ok + run.failed == run.total:
         connection.execute(this_run.values(state="finished", finished_at=datetime.now(UTC)))
+        if run.compiler_build is None:
+            note_wheel_build(connection, run_id)
+    elif run.error and not connection.scalar(sa.select(has_chunks)):
+        # Without its key, so that whoever repeats the request gets the work done.
+        connection.execute(this_run.values(state="cancelled", finished_at=datetime.now(UTC), idempotency_key=None))
+
+
+def own_build(build: str | None, toolchain: str | None) -> str | None:
+    """The workers' build is the run's, unless a wheel does the whole job."""
+    return build if toolchain is None or is_spirv_opt(toolchain) else None
+
+
+def note_wheel_build(connection: sa.Connection, run_id: int) -> None:
+    """A wheel names its build only when it runs."""
+    builds = sa.select(results.c.build).join_from(jobs, results).where(jobs.c.run_id == run_id)
+    build = builds.where(results.c.build.is_not(None)).limit(1).scalar_subquery()
+    connection.execute(runs.update().where(runs.c.id == run_id).values(compiler_build=build))
 
 
 def one_job(lease: Lease) -> sa.Update:

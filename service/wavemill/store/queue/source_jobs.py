@@ -15,6 +15,10 @@ from wavemill.sources.includes import MAX_SOURCE_MIB
 from wavemill.sources.permutations import axes_of, check_options, permutations
 from wavemill.sources.recipes import Recipe, Unit
 from wavemill.store.database import in_batches, insert_many, select_among
+from wavemill.store.queue.abilities import source_needs
+from wavemill.store.queue.assignment import Assignment
+from wavemill.store.queue.chunking import Key
+from wavemill.store.queue.leases import enqueue
 from wavemill.store.tables import results
 from wavemill.store.tables.sources import job_sources, run_inputs, source_blobs, sources
 from wavemill.store.uploads import usable_sizes
@@ -35,6 +39,21 @@ class Translation(NamedTuple):
 def find_translations(connection: sa.Connection, keys: Iterable[str]) -> dict[str, Translation]:
     query = sa.select(results.c.key, results.c.output_digest, results.c.output_bytes)
     return {row.key: Translation(*row) for row in select_among(connection, query, results.c.key, set(keys))}
+
+
+def enqueue_sources(
+    connection: sa.Connection,
+    run_id: int,
+    recipes: Mapping[Key, Recipe],
+    chunk_of: Mapping[Key, int],
+    assignment: Assignment,
+    *,
+    owner: str | None,
+) -> None:
+    for is_text in (False, True):
+        if numbers := sorted({number for key, number in chunk_of.items() if recipes[key].unit.is_text == is_text}):
+            needs = source_needs(assignment.build, assignment.front_end, is_text=is_text)
+            enqueue(connection, run_id, numbers, needs, owner=owner)
 
 
 class SourceJobs:

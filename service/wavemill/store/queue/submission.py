@@ -14,12 +14,15 @@ from wavemill.naming import output_names
 from wavemill.options import canonical_env, canonical_targets, check_pass_list, check_pass_names
 from wavemill.records import JobStatus, Run, RunRequest, TargetDefinition
 from wavemill.store.database import Database, insert_many, insert_new, upsert
+from wavemill.store.queue.abilities import compile_needs
 from wavemill.store.queue.admission import Idempotency, Terms, check_queue, earlier_run
+from wavemill.store.queue.assignment import Assignment
 from wavemill.store.queue.cache import StoredResult, Work, definition_text, find_results
 from wavemill.store.queue.chunking import assign_chunks, assign_source_chunks
 from wavemill.store.queue.leases import enqueue
 from wavemill.store.queue.results import Outcome, put_outcomes
-from wavemill.store.queue.source_jobs import SourceJobs
+from wavemill.store.queue.settling import note_wheel_build, own_build
+from wavemill.store.queue.source_jobs import SourceJobs, enqueue_sources
 from wavemill.store.registry import get_toolchain
 from wavemill.store.reports.queries import get_run
 from wavemill.store.tables import jobs, projects, runs
@@ -39,11 +42,13 @@ def create_run(
     slots: int,
     terms: Terms | None = None,
     front_end: str | None = None,
+    is_unanimous: bool = True,
 ) -> Run:
-    """Jobs that `front_end` and the compiler `build` have done before are settled at once.
+    """The run is for the workers that have `build` and `front_end`; `Assignment` describes these arguments.
 
-    The rest are cut up for `slots` workers.
+    Jobs that those have done before are settled at once. The rest are cut up for `slots` workers.
     """
+    assignment = Assignment(build, front_end, slots, is_unanimous)
     terms = terms or Terms()
     terms.caller.require_project(request.project)
     definitions = canonical_targets(request.targets)
@@ -52,8 +57,8 @@ def create_run(
     _check_toolchain(database, request)
     with database.write_references() as connection:
         if not (run_id := earlier_run(connection, request.project, terms.idempotency)):
-            sources.look_up(connection, terms.caller, front_end, build)
-            run_id = _add_run(connection, request, sources, definitions, build, slots, terms)
+            sources.look_up(connection, terms.caller, *((front_end, build) if is_unanimous else (None, None)))
+            run_id = _add_run(connection, request, sources, definitions, assignment, terms)
     run = get_run(database, run_id)
     if run.counts.total >= _JOBS_THAT_CHANGE_PLANS:
         database.refresh_statistics(jobs)
@@ -65,17 +70,17 @@ def _add_run(
     request: RunRequest,
     sources: SourceJobs,
     definitions: Definitions,
-    build: str | None,
-    slots: int,
+    assignment: Assignment,
     terms: Terms,
 ) -> int:
+    build, slots = assignment.build, assignment.slots
     targets: list[str | None] = [*definitions] or [None]
     works = _works(request, sources, definitions)
     sizes = usable_sizes(connection, (module.digest for module in request.modules), terms.caller)
     if absent := [module.name for module in request.modules if module.digest not in sizes]:
         raise ModulesMissingError(f"{len(absent)} of the modules have not been uploaded; the first is {absent[0]!r}")
     sizes.update((made.digest, made.size or 0) for made in sources.translations.values() if made.digest)
-    known = find_results(connection, works.values(), build) if build else {}
+    known = find_results(connection, works.values(), build) if build and assignment.is_unanimous else {}
     broken = {name: StoredResult(made.key, "failed") for name, made in sources.translations.items() if not made.digest}
     hits = Counter(known[work].status for work in works.values() if work in known)
     hits["failed"] += len(broken) * len(targets)
@@ -93,7 +98,7 @@ def _add_run(
     outputs = output_names(plain_names, sources.recipes)
     names = sorted(outputs)
 
-    run_id = _insert_run(connection, request, definitions, terms.idempotency, hits, pending)
+    run_id = _insert_run(connection, request, definitions, build, terms.idempotency, hits, pending)
     if run_id is None:  # The same key came twice at once, and the other request has committed by now.
         run_id = earlier_run(connection, request.project, terms.idempotency)
         assert run_id
@@ -123,7 +128,11 @@ def _add_run(
 
     insert_many(connection, jobs, (job_row(number, *job) for number, job in enumerate(product(names, targets), 1)))
     sources.record(connection, run_id, names, len(targets), slots)
-    enqueue(connection, run_id, sorted({*source_chunk_of.values(), *chunk_of.values()}))
+    enqueue_sources(connection, run_id, sources.recipes, source_chunk_of, assignment, owner=terms.owner)
+    needs = compile_needs(build, toolchain=request.toolchain is not None)
+    enqueue(connection, run_id, sorted(set(chunk_of.values())), needs, owner=terms.owner)
+    if not (pending or own_build(build, request.toolchain)):
+        note_wheel_build(connection, run_id)
     check_queue(connection, request.project, pending, terms.limits, run_id=run_id)
     return run_id
 
@@ -191,6 +200,7 @@ def _insert_run(
     connection: sa.Connection,
     request: RunRequest,
     definitions: Definitions,
+    build: str | None,
     idempotency: Idempotency | None,
     hits: Counter[JobStatus],
     pending: int,
@@ -207,6 +217,7 @@ def _insert_run(
         baseline_branches=request.baseline_branches or None,
         edits=request.edits,
         toolchain=request.toolchain,
+        compiler_build=own_build(build, request.toolchain),
         env=canonical_env(request.env),
         targets=list(definitions),
         target_definitions={name: table for name, table in definitions.items() if table},

@@ -12,14 +12,15 @@ import sqlalchemy as sa
 
 from wavemill.sources.recipes import Recipe, Unit
 from wavemill.store.counters import count_outcomes
-from wavemill.store.database import Database, upsert
+from wavemill.store.database import Database
+from wavemill.store.queue.abilities import BUILD, compile_needs, version_in
 from wavemill.store.queue.chunking import assign_chunks
 from wavemill.store.queue.leases import Lease, enqueue
 from wavemill.store.queue.results import Outcome, put_results
 from wavemill.store.queue.settling import add_to_counts, last_chunk_number, lock_run, one_job
 from wavemill.store.queue.source_jobs import find_translations
 from wavemill.store.tables import blobs, jobs, phase_lists, results, runs
-from wavemill.store.tables.sources import front_ends, job_sources, run_inputs, sources
+from wavemill.store.tables.sources import job_sources, run_inputs, sources
 
 WaitingSources = Mapping[Recipe, Sequence[int]]
 
@@ -32,20 +33,28 @@ class Translated(NamedTuple):
 
 
 def waiting_sources(lease: Lease) -> WaitingSources:
-    members = (
-        sa.select(jobs.c.id, job_sources.c.source_id, job_sources.c.permutation)
-        .join_from(jobs, job_sources)
-        .where(jobs.c.run_id == lease.run_id, jobs.c.chunk_number == lease.number)
-    )
     grouped = defaultdict(list)
     with lease.database.read() as connection:
-        rows = sorted(connection.execute(members).all())
-        wanted = sources.c.run_id == lease.run_id, sources.c.job_id.in_({row.source_id for row in rows})
-        units = {row.job_id: Unit(**row.unit) for row in connection.execute(sa.select(sources).where(*wanted))}
-    for job_id, source_id, permutation in rows:
-        if source_id in units:  # Or the run was pruned in between.
-            grouped[Recipe(units[source_id], permutation)].append(job_id)
+        for job_id, recipe in read_recipes(connection, lease.run_id, lease.number).items():
+            grouped[recipe].append(job_id)
     return dict(grouped)
+
+
+def read_recipes(connection: sa.Connection, run_id: int, chunk_number: int | None = None) -> dict[int, Recipe]:
+    """By job, for the whole run or one chunk."""
+    members = sa.select(jobs.c.id, job_sources.c.source_id, job_sources.c.permutation).join_from(jobs, job_sources)
+    members = members.where(jobs.c.run_id == run_id)
+    wanted = sa.select(sources.c.job_id, sources.c.unit).where(sources.c.run_id == run_id)
+    if chunk_number is not None:
+        members = members.where(jobs.c.chunk_number == chunk_number)
+    rows = sorted(connection.execute(members).all())
+    if chunk_number is not None:
+        wanted = wanted.where(sources.c.job_id.in_({row.source_id for row in rows}))
+    units = {source_id: Unit(**unit) for source_id, unit in connection.execute(wanted)}
+    # A unit is missing if the run was pruned in between.
+    return {
+        job_id: Recipe(units[source_id], permutation) for job_id, source_id, permutation in rows if source_id in units
+    }
 
 
 def read_translation(database: Database, key: str) -> Outcome | None:
@@ -116,40 +125,32 @@ def _record(connection: sa.Connection, lease: Lease, rows: list[dict[str, Any]],
             for row in rows
         ],
     )
-    counted = run_inputs.update().where(run_inputs.c.run_id == lease.run_id)
-    counted = counted.values(untranslated=run_inputs.c.untranslated - len(rows))
-    left, slots = connection.execute(counted.returning(run_inputs.c.untranslated, run_inputs.c.slots)).one()
-    if not left:
-        _queue_compiles(connection, lease, slots)
+    count_translated(connection, lease.run_id, len(rows), version_in(lease.needs, BUILD), lease.owner)
     failed = sum(row["digest"] is None for row in rows)
     add_to_counts(connection, lease.run_id, ok=0, failed=failed, compiled=len(faults))
     count_outcomes(connection, faults)
 
 
-def _queue_compiles(connection: sa.Connection, lease: Lease, slots: int) -> None:
+def count_translated(connection: sa.Connection, run_id: int, count: int, build: str | None, owner: str | None) -> None:
+    """So many jobs wait for their SPIR-V no longer. After the last, the second half is queued."""
+    counted = run_inputs.update().where(run_inputs.c.run_id == run_id)
+    counted = counted.values(untranslated=run_inputs.c.untranslated - count)
+    left, slots = connection.execute(counted.returning(run_inputs.c.untranslated, run_inputs.c.slots)).one()
+    if not left:
+        queue_compiles(connection, run_id, slots, build, owner=owner)
+
+
+def queue_compiles(connection: sa.Connection, run_id: int, slots: int, build: str | None, *, owner: str | None) -> None:
+    """For the pending jobs that are in no chunk."""
     query = sa.select(jobs.c.id, jobs.c.input_bytes, jobs.c.input_digest, jobs.c.env, jobs.c.target).where(
-        jobs.c.run_id == lease.run_id, jobs.c.chunk_number.is_(None), jobs.c.status == "pending"
+        jobs.c.run_id == run_id, jobs.c.chunk_number.is_(None), jobs.c.status == "pending"
     )
     if not (held := sorted(connection.execute(query).all())):
         return
-    verify = connection.execute(sa.select(runs.c.verify).where(runs.c.id == lease.run_id)).scalar_one()
+    verify, toolchain = connection.execute(sa.select(runs.c.verify, runs.c.toolchain).where(runs.c.id == run_id)).one()
     chunk_of = assign_chunks({row[2:]: row.input_bytes for row in held}, slots, verify=verify)
-    last = last_chunk_number(connection, lease.run_id)
-    connection.execute(one_job(lease), [{"job_id": row.id, "chunk_number": last + chunk_of[row[2:]]} for row in held])
-    enqueue(connection, lease.run_id, sorted({last + number for number in chunk_of.values()}))
-
-
-def announce_front_end(database: Database, version: str | None) -> None:
-    """Tell the API which front end a Celery worker has, so that it can answer from the cache at once."""
-    with database.write() as connection:
-        insert = upsert(connection, front_ends).values(version=version or "", announced_at=database.now)
-        connection.execute(
-            insert.on_conflict_do_update(index_elements=["version"], set_={"announced_at": database.now})
-        )
-
-
-def announced_front_end(database: Database) -> str | None:
-    """That of the Celery worker that started last."""
-    query = sa.select(front_ends.c.version).order_by(front_ends.c.announced_at.desc()).limit(1)
-    with database.read() as connection:
-        return connection.scalar(query) or None
+    last = last_chunk_number(connection, run_id)
+    one = jobs.update().where(jobs.c.run_id == run_id, jobs.c.id == sa.bindparam("job_id"))
+    connection.execute(one, [{"job_id": row.id, "chunk_number": last + chunk_of[row[2:]]} for row in held])
+    numbers = sorted({last + number for number in chunk_of.values()})
+    enqueue(connection, run_id, numbers, compile_needs(build, toolchain=toolchain is not None), owner=owner)

@@ -45,6 +45,8 @@ def as_run(row: Any) -> Run:
         counts=Counts(total=row.total, ok=row.ok, failed=row.failed, compiled=row.compiled, cached=row.cached),
         created_at=row.created_at,
         finished_at=row.finished_at,
+        compiler_build=row.compiler_build,
+        error=row.error,
     )
 
 

@@ -18,10 +18,10 @@ from wavemill.store.tables.content import (
     results,
     toolchains,
 )
-from wavemill.store.tables.operations import chunks, counters, module_holds, tokens, workers
+from wavemill.store.tables.operations import chunks, counters, module_holds, refusals, tokens, workers
 from wavemill.store.tables.trends import gate_marks, trend_steps, trends
 
-REVISION = "0005"
+REVISION = "0006"
 
 __all__ = [
     "REVISION",
@@ -40,6 +40,7 @@ __all__ = [
     "phase_lists",
     "profiles",
     "projects",
+    "refusals",
     "registered_toolchains",
     "remarks",
     "results",

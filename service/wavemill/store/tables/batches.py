@@ -42,6 +42,8 @@ runs = sa.Table(
     sa.Column("pruned_at", Timestamp),
     sa.Column("edits", sa.Text),
     sa.Column("baseline_branches", Json),
+    sa.Column("compiler_build", sa.Text),
+    sa.Column("error", sa.Text),
     sa.Index(None, "project_id", "id"),
     sa.Index(None, "project_id", "idempotency_key", unique=True),
     sqlite_autoincrement=True,

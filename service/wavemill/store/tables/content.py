@@ -25,8 +25,6 @@ toolchains = sa.Table(
     sa.Column("build", sa.Text, primary_key=True),
     sa.Column("version", sa.Text, nullable=False),
     sa.Column("compiled", sa.Boolean, nullable=False),
-    # When a Celery worker last started with this build, by the database's clock.
-    sa.Column("announced_at", sa.Double),
 )
 
 # Compilers that were uploaded. `toolchains` has what any compiler said of itself once it ran.

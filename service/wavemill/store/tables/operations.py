@@ -6,6 +6,7 @@ from wavemill.store.tables.base import Digest, Id, Json, Timestamp, metadata
 
 # The queue: a chunk's row goes when its results are committed.
 # A chunk with a `comparison_id` has no jobs. It stands for that measurement, under the head run.
+# One with an `owner` is for that command's own worker alone.
 chunks = sa.Table(
     "chunks",
     metadata,
@@ -18,6 +19,8 @@ chunks = sa.Table(
     sa.Column("comparison_id", sa.ForeignKey("comparisons.id", ondelete="CASCADE")),
     sa.Column("turn", sa.BigInteger, nullable=False, server_default="0"),
     sa.Column("expired_leases", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("needs", sa.Text, nullable=False, server_default=""),
+    sa.Column("owner", sa.Text),
     sa.Index(None, "turn", "id"),
     sa.UniqueConstraint("run_id", "number"),
     sqlite_autoincrement=True,
@@ -31,6 +34,18 @@ workers = sa.Table(
     sa.Column("build", sa.Text, nullable=False),
     sa.Column("started_at", sa.Double, nullable=False),
     sa.Column("seen_at", sa.Double, nullable=False),
+    sa.Column("abilities", sa.Text, nullable=False, server_default=""),
+)
+
+# A fault of its machine kept this worker from a chunk of this run with these needs, and it has done none since.
+refusals = sa.Table(
+    "refusals",
+    metadata,
+    sa.Column("run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("needs", sa.Text, primary_key=True),
+    sa.Column("worker", sa.Text, primary_key=True),
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("retry_at", sa.Double, nullable=False),
 )
 
 # `projects` is a list of names, or null for all. A revoked token stays, so that its server does not fall open.

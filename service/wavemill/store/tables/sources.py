@@ -55,11 +55,3 @@ run_inputs = sa.Table(
     sa.Column("untranslated", sa.Integer, nullable=False),
     sa.Column("slots", sa.Integer, nullable=False),
 )
-
-# The front end of each Celery worker as it started, by the database's clock.
-front_ends = sa.Table(
-    "front_ends",
-    metadata,
-    sa.Column("version", sa.Text, primary_key=True),
-    sa.Column("announced_at", sa.Double, nullable=False),
-)

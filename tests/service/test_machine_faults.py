@@ -1,0 +1,127 @@
+"""A fault of the machine is no shader's result, and leaves nothing in the cache."""
+
+import os
+import resource
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from support import tools
+from tests.service.helpers import assembly, read_files, report, wavemill, write_files
+from tests.service.made_up import submit
+from tests.sources.helpers import compute
+from wavemill import Client
+from wavemill.errors import UnavailableError
+from wavemill.limits import JobLimits
+from wavemill.sources.recipes import _key
+from wavemill.store.queue.demand import read_demands
+from wavemill.store.queue.leases import claim
+from wavemill.store.schema import open_database
+from wavemill_workers.chunks import run_chunk
+from wavemill_workers.sandbox import Sandbox
+
+
+@pytest.fixture
+def folder(tmp_path, store, monkeypatch):
+    monkeypatch.setenv("WAVEMILL_FRONT_END", str(tools.find("glslangValidator")))
+    return write_files(tmp_path / "in", {"a.comp": compute("value = 1;").encode(), "b.spvasm": assembly()})
+
+
+def test_without_a_front_end_the_modules_are_still_compiled(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("WAVEMILL_FRONT_END", str(tmp_path / "absent"))
+    stdout, stderr = wavemill("run", folder, "--no-verify", "-o", tmp_path / "out", status=2)
+    assert "1 ok, 0 failed" in stdout and "Compiler build: " in stdout
+    assert "left 1 of 2 jobs uncompiled" in stderr and "apt install glslang-tools" in stderr
+    assert [name for name in read_files(tmp_path / "out") if name.endswith(".spv")] == ["b.spv"]
+    with Client() as client, pytest.raises(UnavailableError, match="glslang-tools"):
+        client.run(folder, verify=False)
+
+
+@pytest.mark.parametrize(("pages", "status"), [(0, 2), (1, 2), (2, 0)])
+def test_a_full_temporary_folder(folder, tmp_path, pages, status):
+    """One page takes the phase file, and another the source. The output needs none."""
+    if subprocess.run(["unshare", "-rm", "true"], check=False).returncode:
+        pytest.skip("it takes the right to mount a tmpfs")
+    (tmp_path / "small").mkdir()
+    # Python tries a folder out before it uses it, so this one is named in the worker itself.
+    write_files(tmp_path, {"site/sitecustomize.py": b"import os, tempfile; tempfile.tempdir = os.environ.get('SMALL')"})
+    script = f'mount -t tmpfs -o size={4 * pages + 4}k none "$SMALL" && echo > "$SMALL/taken" && exec "$@"'
+    command = [
+        "unshare",
+        "-rm",
+        "sh",
+        "-c",
+        script,
+        "sh",
+        sys.executable,
+        "-m",
+        "wavemill",
+        "run",
+        "-j1",
+        "--no-verify",
+    ]
+    env = os.environ | {"SMALL": str(tmp_path / "small"), "PYTHONPATH": str(tmp_path / "site")}
+    done = subprocess.run([*command, folder], env=env, capture_output=True, text=True, check=False)
+    assert (done.returncode, "0 failed" in done.stdout) == (status, True), done.stderr
+    assert ("No space left on device" in done.stderr) == bool(status)
+    assert report("run", folder, "--no-verify")["run"]["counts"]["ok"] == 2
+
+
+@pytest.mark.parametrize(
+    ("script", "status"),
+    [
+        ("exit 0", 2),
+        ("kill -ILL $$", 2),
+        ('rm -f wm1.src; exec "$real" "$@"', 2),
+        ('case "$*" in *wm0*) kill -SEGV $$;; esac; exec "$real" "$@"', 1),
+    ],
+    ids=["writes nothing", "always crashes", "cannot open an include", "crashes on this source"],
+)
+def test_a_source_is_blamed_only_for_its_own_failure(folder, tmp_path, monkeypatch, script, status):
+    write_files(folder, {"a.comp": compute("", '#include "a.h"').encode(), "a.h": b""})
+    wrapper = tmp_path / "wrapper"
+    real = os.environ["WAVEMILL_FRONT_END"]
+    wrapper.write_text(f'#!/bin/sh\nreal={real}\n[ "$1" = --version ] && exec "$real" "$1"\n{script}\n')
+    wrapper.chmod(0o755)
+    result = report("run", folder, "--no-verify", status=status, env=os.environ | {"WAVEMILL_FRONT_END": str(wrapper)})
+    assert result["jobs"]["a.comp"]["status"] == ("cancelled" if status == 2 else "failed")
+    assert report("run", folder, "--no-verify")["run"]["counts"]["ok"] == 2
+
+
+def test_a_home_in_which_no_toolchain_can_be_unpacked(folder, home):
+    (home / "toolchains").touch()
+    toolchain = f"{tools.find('spirv-opt')} -O"
+    stdout, stderr = wavemill("run", folder / "b.spvasm", "--no-verify", "--toolchain", toolchain, status=2)
+    assert "0 failed" in stdout and "cannot unpack the toolchain" in stderr
+
+
+def test_too_many_open_files(tmp_path):
+    with closing(open_database(str(tmp_path / "store.db"))) as database:
+        submit(database, {"a.spvasm": assembly()}, build=None, verify=False)
+        lease = claim(database, "worker", 60)
+        limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with open(os.devnull) as lowest_free:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (lowest_free.fileno() + 2, limits[1]))
+        try:
+            sandbox = Sandbox(JobLimits(), verify=False)
+            assert not run_chunk(lease, sandbox)
+        finally:
+            resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+        assert "Too many open files" in read_demands(database)[0].refusals["worker"]
+        with closing(sandbox):
+            assert run_chunk(claim(database, "another", 60), sandbox)
+
+
+def test_a_compiler_that_was_replaced_under_its_worker_does_not_mix_in(tmp_path):
+    with closing(open_database(str(tmp_path / "store.db"))) as database, closing(Sandbox(JobLimits())) as sandbox:
+        submit(database, {"a.spvasm": assembly()}, build="as the worker started")
+        assert not run_chunk(claim(database, "worker", 60), sandbox)
+        assert "changed on disk" in read_demands(database)[0].refusals["worker"]
+
+
+def test_translations_of_the_release_that_could_cache_a_short_file_are_not_found(monkeypatch):
+    key = _key("a source")
+    monkeypatch.setattr("wavemill.sources.recipes._REVISION", 1)
+    assert _key("a source") != key
