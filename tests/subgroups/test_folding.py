@@ -58,3 +58,10 @@ def test_a_value_from_before_a_traced_ray_is_not_uniform_after_it():
         layout(location = 0) callableDataEXT uint payload;
         void main() {{ uint sum = subgroupAdd(data[1]); executeCallableEXT(0, 0); data[0] = subgroupMax(sum); }}"""
     assert "OpGroupNonUniformUMax" in tools.disassemble(wavec.optimize(tools.glslang(source, stage="rgen")))
+
+
+@pytest.mark.parametrize(("stage", "stays"), [("vert", True), ("frag", True), ("comp", False)])
+def test_a_push_constant_is_uniform_only_where_a_subgroup_lies_within_one_command(stage, stays):
+    spirv = shader("data[0] = subgroupMax(x) + subgroupMin(3u);", "layout(push_constant) uniform P { uint x; };", stage)
+    text = tools.disassemble(wavec.optimize(spirv))
+    assert ("OpGroupNonUniformUMax" in text, "OpGroupNonUniformUMin" in text) == (stays, False)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from wavec.ir.core import Inst, is_member_decoration
+from wavec.analysis.invariance import Feeders, invariant_outputs
+from wavec.ir.core import Inst
 from wavec.ir.module import Module
-from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, ExecutionMode, FPFastMathMode
 
-NO_NAN: Final = FPFastMathMode.NotNaN
-NO_INF: Final = FPFastMathMode.NotInf
-NO_SIGNED_ZERO: Final = FPFastMathMode.NSZ
-REASSOCIATE: Final = FPFastMathMode.AllowReassoc
+NO_NAN: Final[int] = FPFastMathMode.NotNaN
+NO_INF: Final[int] = FPFastMathMode.NotInf
+NO_SIGNED_ZERO: Final[int] = FPFastMathMode.NSZ
+REASSOCIATE: Final[int] = FPFastMathMode.AllowReassoc
 ORDINARY: Final = 1 << 24
 """Rounding is to nearest even and denormals need not be flushed. Even `x * 1.0 = x` relies on this."""
 
@@ -37,14 +37,26 @@ class FloatRules:
                 ExecutionMode.ContractionOff,
             ):
                 freedoms &= ORDINARY
-        for annotation in module.annotations:
-            # An invariant output must round as it does in other shaders, where the same rewrite may not apply.
-            is_plain = annotation.op == op.Decorate or annotation.op == op.MemberDecorate
-            if is_plain and annotation.literals[1 if is_member_decoration(annotation) else 0] == Decoration.Invariant:
-                freedoms &= ~REASSOCIATE
         self._default = freedoms
+        self._module = module
+        self._invariant_outputs = invariant_outputs(module)
+        self._feeders: Feeders | None = None
+
+    def code_changed(self) -> None:
+        self._feeders = None
+
+    def feeds_invariant(self, inst: Inst) -> bool:
+        """Such code must give the same bits in another shader, where the same rewrite might not apply."""
+        if not self._invariant_outputs:
+            return False
+        feeders = self._feeders
+        if feeders is None:
+            feeders = self._feeders = Feeders(self._module, self._invariant_outputs)
+        return feeders.has(inst)
 
     def freedoms(self, inst: Inst) -> int:
+        if self.feeds_invariant(inst):
+            return 0
         if inst.decorations is None:
             return self._default
         if inst.has_decoration(Decoration.FPRoundingMode) or inst.has_decoration(Decoration.SaturatedConversion):

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.effects import has_ordered_texels
 from wavec.ir.module import Module
 from wavec.ir.pointers import is_private_storage, root_of, without_arrays
 from wavec.ir.types import storage_class
 from wavec.spirv import op
-from wavec.spirv.enums import BuiltIn, Capability, Decoration, ImageOperands, MemoryAccess, StorageClass
+from wavec.spirv.enums import BuiltIn, Capability, Decoration, MemoryAccess, StorageClass
 
 _HARMLESS_ACCESS: Final = MemoryAccess.Aligned | MemoryAccess.Nontemporal
 _CHANGING_INPUTS: Final = frozenset([BuiltIn.HelperInvocation, BuiltIn.RayTmaxKHR])
@@ -61,20 +62,22 @@ class MemoryFacts:
         )
 
     def is_plain(self, access: Inst) -> bool:
-        """Whether a load or store may be merged with another, or dropped."""
+        """Whether a load, store or memory copy may be merged with another, or dropped."""
         if len(access.literals) and access.literals[0] & ~_HARMLESS_ACCESS:
             return False
+        if access.op == op.CopyMemory:  # It can have a set of memory operands for each side.
+            if any(access.literals) or self.is_volatile(root_of(access.args[1])):
+                return False
         return not self._any_volatile or not self.is_volatile(root_of(access.args[0]))
+
+    def is_plain_texel(self, inst: Inst) -> bool:
+        """The same for an image instruction. Any storage image may be the one that is declared volatile."""
+        is_storage = inst.op == op.ImageRead or inst.op == op.ImageSparseRead or inst.op == op.ImageWrite
+        return not (is_storage and self._any_volatile) and not has_ordered_texels(inst)
 
     def must_read(self, inst: Inst) -> bool:
         """Whether an instruction that only reads has to stay even when its result is unused."""
-        if inst.op == op.Load:
-            return not self.is_plain(inst)
-        if inst.op == op.ImageRead or inst.op == op.ImageSparseRead:
-            return self._any_volatile or (
-                len(inst.literals) > 0 and inst.literals[0] & ImageOperands.VolatileTexel != 0
-            )
-        return False
+        return not (self.is_plain(inst) if inst.op == op.Load else self.is_plain_texel(inst))
 
     def is_constant(self, root: Inst) -> bool:
         """Whether nothing can change this memory while the invocation runs.
@@ -97,6 +100,11 @@ class MemoryFacts:
             capabilities = self._module.capabilities
             return Capability.RayTracingKHR not in capabilities and Capability.RayTracingNV not in capabilities
         return built_in.literals[1] not in _CHANGING_INPUTS
+
+
+def reads_workgroup_memory(inst: Inst) -> bool:
+    """GLSL takes that memory to be coherent and has no way to mark it, so a loop may wait on a plain load of it."""
+    return inst.op == op.Load and storage_class(inst.args[0].type) == StorageClass.Workgroup
 
 
 def _marks_volatile(annotation: Inst) -> bool:

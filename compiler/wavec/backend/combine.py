@@ -77,7 +77,7 @@ def combine_accesses(program: Program, max_vgprs: int) -> None:
     stores: list[list[_Span]] = [[], [], [], []]  # By memory: those that nothing has been loaded since.
     for position, instruction in enumerate(code):
         access, kind = instruction.access, instruction.op
-        if kind <= wave.TRAP or kind in _FENCES or (access is not None and not access.is_plain):
+        if kind <= wave.TRAP or kind in _FENCES or instruction.is_ordered():
             if not is_empty:
                 loads, stores, is_empty = [{}, {}, {}, {}], [[], [], [], []], True
         elif kind == wave.IMAGE:  # A texel buffer may be any buffer's memory.

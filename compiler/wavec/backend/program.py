@@ -173,6 +173,7 @@ class ImageAccess:
     def __init__(self, image_type: ImageType) -> None:
         self.image_type = image_type
         self.operands: dict[str, tuple[int, int]] = {}
+        self.is_plain = True  # As for `Access`.
 
 
 @final
@@ -200,6 +201,11 @@ class Instruction:
         self.image: ImageAccess | None = None
         self.group: Group | None = None
         self.note = ""
+
+    def is_ordered(self) -> bool:
+        """Whether it is an access to memory or an image that must happen as it is written."""
+        access, image = self.access, self.image
+        return (access is not None and not access.is_plain) or (image is not None and not image.is_plain)
 
     def reading(self, sources: list[Reg]) -> Instruction:
         """A copy with other sources."""

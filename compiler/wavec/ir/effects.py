@@ -72,6 +72,7 @@ def _effect_table() -> bytes:
         (READS, [op.Phi, op.Variable]),
         (CONVERGENT, [*opcodes_in("Non-Uniform"), op.GroupNonUniformRotateKHR]),
         (CONVERGENT, sorted({*opcodes_named("OpSubgroup")} & {*opcodes_in("Group")})),
+        (WRITES, opcodes_named("OpSubgroupBlock", "OpSubgroupImage", "OpSubgroup2DBlock")),
         (WRITES, [*opcodes_named("OpCooperative"), *_opcodes_ending("QCOM")]),
         (CONVERGENT, [op.CooperativeMatrixMulAddKHR, op.CooperativeMatrixMulAddNV]),
         (PURE, [op.CooperativeMatrixLengthKHR, op.CooperativeMatrixLengthNV]),
@@ -85,6 +86,13 @@ def _effect_table() -> bytes:
 
 
 _EFFECTS: Final = _effect_table()
+_IS_IMAGE: Final = opcode_set(opcodes_in("Image"))
+_ORDERED_TEXEL: Final = (
+    ImageOperands.MakeTexelAvailable
+    | ImageOperands.MakeTexelVisible
+    | ImageOperands.NonPrivateTexel
+    | ImageOperands.VolatileTexel
+)
 
 IS_COMMUTATIVE: Final = opcode_set(
     [
@@ -110,12 +118,15 @@ IS_COMMUTATIVE: Final = opcode_set(
 )
 
 
+def has_ordered_texels(inst: Inst) -> bool:
+    """Whether it is an image instruction with memory-model operands."""
+    return _IS_IMAGE[inst.op] != 0 and len(inst.literals) > 0 and inst.literals[0] & _ORDERED_TEXEL != 0
+
+
 def effect_of(module: Module, inst: Inst) -> int:
-    """Volatile reads are `READS` here; `MemoryFacts` knows which they are."""
+    """Volatile loads, and reads of an image declared so, are `READS` here; `MemoryFacts` knows which they are."""
     if inst.op != op.ExtInst:
-        if (inst.op == op.ImageFetch or inst.op == op.ImageSparseFetch) and len(inst.literals):
-            return WRITES if inst.literals[0] & ImageOperands.VolatileTexel else PURE
-        return _EFFECTS[inst.op]
+        return WRITES if has_ordered_texels(inst) else _EFFECTS[inst.op]
     imported = inst.args[0]
     if imported.is_debug_global:
         return DESCRIBES

@@ -11,6 +11,7 @@ from typing import Final, final
 from wavec.analysis.calls import has_linkage
 from wavec.analysis.cfg import cfg_of
 from wavec.analysis.constructs import Construct, Constructs, constructs_of
+from wavec.analysis.memory import reads_workgroup_memory
 from wavec.ir import effects
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.debug_info import is_debug
@@ -20,7 +21,6 @@ from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.dead_functions import remove_dead_functions
 from wavec.passes.debug_updates import forget
-from wavec.passes.memory.copies.accesses import is_plain_copy
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 from wavec.spirv.opcode_traits import IS_BRANCH, IS_CONSTANT, IS_TYPE
@@ -116,6 +116,8 @@ class _Eliminator:
                     self._seed_store(inst)
                 elif effect == effects.WRITES or (effect == effects.READS and memory.must_read(inst)):
                     self._mark(inst)
+                elif reads_workgroup_memory(inst) and (loop := constructs_of(function).loop_of(block)) is not None:
+                    self._mark(loop.header.terminator())  # Unless it decides an exit, the load itself may go.
                 inst = inst.next
         if len(function.blocks) == 1:
             self._mark(function.blocks[0].terminator())
@@ -124,8 +126,7 @@ class _Eliminator:
 
     def _seed_store(self, store: Inst) -> None:
         root, memory = root_of(store.args[0]), self.context.memory()
-        is_plain = memory.is_plain(store) if store.op == op.Store else is_plain_copy(memory, store)
-        if root.op == op.Variable and is_private_storage(root.literals[0]) and is_plain:
+        if root.op == op.Variable and is_private_storage(root.literals[0]) and memory.is_plain(store):
             self._follow(root, store)
         else:
             self._mark(store)

@@ -58,6 +58,11 @@ class PassContext:
             memory = self._memory = MemoryFacts(self.module)
         return memory
 
+    def code_changed(self) -> None:
+        """What feeds an invariant output is found anew when next asked for."""
+        if self._float_rules is not None:
+            self._float_rules.code_changed()
+
     def float_rules(self) -> FloatRules:
         rules = self._float_rules
         if rules is None:

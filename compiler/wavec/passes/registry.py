@@ -113,6 +113,7 @@ class Step:
         if changed:
             context.last_change[self.name] = context.clock
             context.module.changed = True
+            context.code_changed()
         return changed
 
     def _run_with_remarks(self, context: PassContext, log: RemarkLog) -> bool:

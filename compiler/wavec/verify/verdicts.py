@@ -50,7 +50,7 @@ class Evidence:
         self._obstacles[reason] += 1
 
     def add_unexplained(self, reason: str) -> None:
-        """The programs differed on a run that proves nothing."""
+        """The programs differ in a way that proves nothing."""
         self._fruitless += 1
         self._unexplained = self._unexplained or reason
 

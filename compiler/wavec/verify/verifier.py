@@ -11,6 +11,7 @@ from wavec.verify.styles import Style, seeded_styles
 from wavec.verify.subjects import Recompile, Subjects
 from wavec.verify.survey import Survey
 from wavec.verify.verdicts import Evidence, unsupported
+from wavec.verify.waits import LOST_WAIT, has_lost_a_wait
 
 _TRIES_TO_SPECIALIZE = 3
 
@@ -44,6 +45,7 @@ class _Search:
         reference = subjects.reference(0)[entry]
         self._survey = Survey(reference)
         self._evidence = Evidence(reference.source_blocks)
+        self._default_blocks: set[int] = set()  # Those that ran with no constant specialized.
 
     def verdict(self) -> Verification:
         evidence, runner = self._evidence, self._runner
@@ -64,6 +66,9 @@ class _Search:
                 continue
             if mismatch := self._judge(trial):
                 return mismatch
+        reference, optimised = self._subjects.reference(0)[self._entry], self._subjects.optimised(0)[self._entry]
+        if has_lost_a_wait(reference, optimised, self._default_blocks):
+            evidence.add_unexplained(LOST_WAIT)
         return evidence.verdict()
 
     def _trial(self, style: Style, seed: int, choice: int) -> Trial:
@@ -84,6 +89,8 @@ class _Search:
             self._evidence.add_unexplained(str(reason))
         else:
             self._evidence.add_agreement(trial)
+            if not choice:
+                self._default_blocks |= trial.reference.covered_blocks
         return None
 
 

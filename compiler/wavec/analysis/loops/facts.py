@@ -31,6 +31,10 @@ class LoopFacts:
             trips = self._trips[loop] = Trips(self.evolution, self._float_rules, loop, self._horizon)
         return trips
 
+    def feeds_invariant(self, loop: Loop) -> bool:
+        """Reshaping such a loop in only one of two shaders would let a driver fold constants in only one."""
+        return self._float_rules.feeds_invariant(loop.header.terminator())
+
     def is_unread_store(self, inst: Inst) -> bool:
         """A rewrite into SSA form may leave the stores to a counter's variable behind."""
         variable = inst.args[0] if inst.op == op.Store else inst

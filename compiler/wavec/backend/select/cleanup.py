@@ -16,7 +16,6 @@ _ONLY_GIVE_RESULTS: Final = opcode_set(
         wave.ALU,
         wave.DERIVATIVE,
         wave.SUBGROUP,
-        wave.LOAD,
         wave.BUFFER_SIZE,
         wave.IS_HELPER,
         wave.BOUND,
@@ -48,7 +47,7 @@ def _without_dead_code(program: Program, trims: bool) -> list[Instruction]:
             _mark_sources(revived.pop(), is_read, waiting, revived)
     code = [instruction for instruction in program.code if _is_needed(instruction, is_read)]
     for instruction in code:
-        if trims and (instruction.op == wave.LOAD or instruction.op == wave.IMAGE):
+        if trims and (instruction.op == wave.LOAD or instruction.op == wave.IMAGE) and not instruction.is_ordered():
             _trim(instruction, is_read)
     return code
 
@@ -57,7 +56,9 @@ def _is_needed(instruction: Instruction, is_read: int) -> bool:
     for reg in instruction.dests:
         if reg.mark == is_read:
             return True
-    return not (_ONLY_GIVE_RESULTS[instruction.op] or (instruction.op == wave.IMAGE and instruction.dests))
+    if instruction.op == wave.LOAD or (instruction.op == wave.IMAGE and instruction.dests):
+        return instruction.is_ordered()
+    return not _ONLY_GIVE_RESULTS[instruction.op]
 
 
 def _mark_sources(

@@ -68,6 +68,7 @@ def select_image(selection: Selection, inst: Inst) -> None:
         select_opaque(selection, inst)
         return
     access = ImageAccess(image_type(declaration))
+    access.is_plain = selection.shared.memory.is_plain_texel(inst)
     operands = _operands(selection, inst)
     opcode = inst.op
     if "coordinate" in operands:

@@ -53,7 +53,8 @@ def select_copy_memory(selection: Selection, inst: Inst) -> None:
     layout = source.layout or target.layout
     if layout is None:
         raise CannotSelectError("memory is copied between untyped pointers")
-    store(selection, target, target.layout or layout, load(selection, source, layout, False))
+    is_plain = selection.shared.memory.is_plain(inst)
+    store(selection, target, target.layout or layout, load(selection, source, layout, False, is_plain), is_plain)
 
 
 def select_variable(selection: Selection, inst: Inst) -> None:

@@ -33,6 +33,7 @@ _MAX_INDEXES: Final = 255
 
 
 def fold(context: PassContext) -> bool:
+    context.code_changed()  # The loop passes fold between their edits.
     duplicates = context.pool().duplicates
     changed = False
     while duplicates:

@@ -7,7 +7,9 @@ from typing import final
 
 from wavec.analysis.liveness import Liveness
 from wavec.analysis.loops.facts import LoopFacts
+from wavec.analysis.loops.modular import NEVER
 from wavec.analysis.loops.nest import Loop
+from wavec.analysis.memory import reads_workgroup_memory
 from wavec.analysis.pressure import VECTOR, Pressure
 from wavec.ir import effects
 from wavec.ir.core import Block, Inst
@@ -105,6 +107,8 @@ class _Search:
                 is_certain or self._is_safe(loop, inst)
             )
         if not is_data(inst.result_type()):
+            return False
+        if reads_workgroup_memory(inst) and self._facts.trips(loop).bound == NEVER:
             return False
         if inst.op == op.Load:
             return is_certain or self._is_safe(loop, inst.args[0])

@@ -19,6 +19,7 @@ from wavec.ir.types import bit_width, lane_count
 from wavec.passes.context import PassContext
 from wavec.passes.loops.copies import Copies, Known, copy_size, known_exits, settle
 from wavec.passes.loops.detach import copying_obstacle
+from wavec.passes.loops.obstacles import FEEDS_INVARIANT
 from wavec.passes.loops.rewrite import Rewrite
 from wavec.passes.loops.rounds import Edit, Rounds
 from wavec.spirv import op
@@ -64,6 +65,9 @@ class _Chooser:
             if not rounds.is_free(loop) or not (
                 context.by_name or rounds.is_tuning or loop.hint(LoopControl.PeelCount)
             ):
+                continue
+            if facts.feeds_invariant(loop):
+                rounds.decline(loop, FEEDS_INVARIANT)
                 continue
             if copy_size(loop) > self._most_growth:
                 rounds.decline(

@@ -19,6 +19,7 @@ from wavec.passes.context import PassContext
 from wavec.passes.loops.budget import register_budget, register_steps
 from wavec.passes.loops.copies import Copies, Known, copy_size, known_exits, settle
 from wavec.passes.loops.detach import copying_obstacle
+from wavec.passes.loops.obstacles import FEEDS_INVARIANT
 from wavec.passes.loops.rewrite import Rewrite
 from wavec.passes.loops.rounds import Edit, Rounds
 from wavec.spirv import op
@@ -85,6 +86,8 @@ class _Chooser:
             return f"it makes {'' if trips.is_exact else 'up to '}{count} trips, and the limit is {limit}"
         if rounds.context.by_name or loop.control() & LoopControl.Unroll or count <= 1:
             return ""
+        if facts.feeds_invariant(loop):
+            return FEEDS_INVARIANT
         if loop.has_inner_loops:  # Decided from the totals where possible, or a deep nest would be read at each level.
             if not rounds.is_tuning:
                 return _WOULD_GROW

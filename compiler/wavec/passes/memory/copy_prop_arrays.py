@@ -17,7 +17,7 @@ from wavec.ir.pointers import without_arrays
 from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget, remove_unused
-from wavec.passes.memory.copies.accesses import Accesses, is_plain_copy
+from wavec.passes.memory.copies.accesses import Accesses
 from wavec.passes.memory.copies.interference import Interference
 from wavec.passes.memory.copies.origins import IS_TRACEABLE, Origins
 from wavec.passes.memory.copies.places import Assembly, Place
@@ -134,7 +134,7 @@ class _Propagator:
         for access in accesses.reads + accesses.writes:
             if access.op == op.ImageTexelPointer:
                 continue
-            if not (is_plain_copy(memory, access) if access.op == op.CopyMemory else memory.is_plain(access)):
+            if not memory.is_plain(access):
                 return "an access to the copy is volatile, or has memory operands"
         return ""
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import replace
@@ -11,6 +13,15 @@ from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget
 from wavec.passes.subgroups.emitter import Emitter
 from wavec.spirv import op
+from wavec.spirv.enums import MemoryAccess
+
+_STORE_OPERANDS: Final = (
+    MemoryAccess.Volatile
+    | MemoryAccess.Aligned
+    | MemoryAccess.Nontemporal
+    | MemoryAccess.MakePointerAvailable
+    | MemoryAccess.NonPrivatePointer
+)
 
 
 def reads_of(module: Module, variable: Inst) -> list[Inst] | None:
@@ -51,8 +62,18 @@ def replace_read(code: Emitter, read: Inst, content: Inst) -> None:
     if read.op == op.Load:
         replace(read, content)
     else:
-        code.module.new_before(read, op.Store, None, [read.args[0], content])
-        read.remove()
+        _become_store(read, content)
+
+
+def _become_store(copy: Inst, content: Inst) -> None:
+    """The first set of memory operands is that of the target, or of both sides."""
+    mask = copy.literals[0] if copy.literals else 0
+    literals = [mask & _STORE_OPERANDS] if mask else []
+    if mask & MemoryAccess.Aligned:
+        literals.append(copy.literals[1])
+    scopes = copy.args[2:3] if mask & MemoryAccess.MakePointerAvailable else []
+    copy.rewrite(op.Store, [copy.args[0], content, *scopes], literals)
+    copy.layout = [True, True] + [False] * len(literals) + [True] * len(scopes)
 
 
 def remove_variable(context: PassContext, variable: Inst) -> None:

@@ -24,10 +24,18 @@ from wavec.passes.subgroups.features import built_in_of, may_use_subgroups, sett
 from wavec.passes.subgroups.lane_ids import is_word
 from wavec.passes.subgroups.lower import Lowering
 from wavec.spirv import op
-from wavec.spirv.enums import BuiltIn, Capability, GroupOperation
+from wavec.spirv.enums import BuiltIn, Capability, ExecutionModel, GroupOperation
 from wavec.spirv.grammar import opcode_name
 from wavec.spirv.opcode_traits import IS_CONSTANT
 
+_WITH_WORKGROUPS: Final = (
+    ExecutionModel.GLCompute,
+    ExecutionModel.Kernel,
+    ExecutionModel.TaskEXT,
+    ExecutionModel.MeshEXT,
+    ExecutionModel.TaskNV,
+    ExecutionModel.MeshNV,
+)
 _SUM_AS_PRODUCT: Final = ORDINARY | REASSOCIATE | NO_NAN | NO_INF | NO_SIGNED_ZERO
 _RELATIVE: Final = (
     op.GroupNonUniformShuffleXor,
@@ -91,8 +99,9 @@ class _Folder:
 
     def _analyse(self) -> Divergence | None:
         context, module = self._context, self._module
-        if Capability.RayTracingKHR in module.capabilities or Capability.RayTracingNV in module.capabilities:
-            context.declined(None, "tracing a ray may regroup the lanes, so only constants count as uniform")
+        stages = [entry_point.literals[0] for entry_point in module.entry_points]
+        if not stages or not all(stage in _WITH_WORKGROUPS for stage in stages):
+            context.declined(None, "only constants are uniform where a subgroup may span commands or regroup")
             return None
         return Divergence(module, ANY_WAVE)
 

@@ -39,10 +39,12 @@ def can_merge(context: PassContext, inst: Inst) -> bool:
     if inst.op == op.Load or inst.op == op.Store:
         is_plain = context.memory().is_plain(inst)
     elif inst.op == op.ImageRead or inst.op == op.ImageWrite:
-        is_plain = not inst.literals
+        is_plain = not inst.literals and context.memory().is_plain_texel(inst)
     else:
         is_plain = effects.effect_of(context.module, inst) <= effects.PURE
-    return is_plain and all(_has_fixed_descriptor(arg) for arg in inst.args if _is_reference(arg))
+    if not is_plain or context.float_rules().feeds_invariant(inst):
+        return False
+    return all(_has_fixed_descriptor(arg) for arg in inst.args if _is_reference(arg))
 
 
 def find_choices(context: PassContext, first: Inst, second: Inst, choices: list[Choice]) -> bool:
@@ -77,8 +79,10 @@ def _are_alike(first: Inst, second: Inst) -> bool:
 
 def _may_vary(inst: Inst, slot: int, one: Inst, other: Inst) -> bool:
     if is_access_chain(inst):
-        # Two constants may name members. Any other storage would leave its registers for a dynamic index.
         storage = storage_class(inst.type)
+        if storage == StorageClass.PushConstant:  # Vulkan wants a dynamically uniform index there.
+            return False
+        # Two constants may name members. Any other storage would leave its registers for a dynamic index.
         is_memory = storage in BUFFER_CLASSES or storage == StorageClass.Workgroup
         return is_memory and not (is_constant(one) and is_constant(other))
     if IS_IMAGE[inst.op]:  # Offsets and components have to be constants.

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import final
 
-from wavec.analysis.memory import MemoryFacts
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
-from wavec.ir.pointers import is_access_chain, root_of
+from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
 
@@ -48,11 +47,6 @@ class Accesses:
             self.calls.append(user)
         elif opcode != op.EntryPoint:
             self.escapes = True
-
-
-def is_plain_copy(memory: MemoryFacts, copy: Inst) -> bool:
-    """Whether an `OpCopyMemory` may be dropped or moved. It can have a set of memory operands for each side."""
-    return not any(copy.literals) and memory.is_plain(copy) and not memory.is_volatile(root_of(copy.args[1]))
 
 
 def read_slot(read: Inst) -> int:
