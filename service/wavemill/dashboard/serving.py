@@ -162,7 +162,10 @@ def _refusal(request: Request, error: WavemillError) -> Response:
     if isinstance(error, UnauthorizedError):
         wanted = f"{request.url.path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
         has_tried = TOKEN_COOKIE in request.cookies or "authorization" in request.headers
-        return sign_in_page(request, wanted, error if has_tried else None)
+        response = sign_in_page(request, wanted, error if has_tried else None)
+        if TOKEN_COOKIE in request.cookies:  # Or it would keep its holder out of a server that has no tokens.
+            response.delete_cookie(TOKEN_COOKIE)
+        return response
     if (status := status_of(error)) != 503:
         return page(request, "refusal.html", status, message=str(error), status=status)
     # Its words name addresses and files, and without the database nobody can tell who is asking.
