@@ -145,6 +145,12 @@ def test_an_open_server_refuses_a_wrong_token(service):
 
 
 @on_sqlite
+def test_another_servers_cookie_is_refused_once_and_forgotten(service):
+    service.api.cookies.set("wavemill_token", "wm_of_another_server", domain="testserver.local")
+    assert [service.api.get("/").status_code for _ in range(2)] == [401, 200]
+
+
+@on_sqlite
 def test_an_open_server_answers_only_to_its_own_names(database):
     service = Service(database, host_name="workstation")
 

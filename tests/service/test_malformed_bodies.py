@@ -144,7 +144,7 @@ def test_the_outline_leaves_out_all_that_is_in_strings(monkeypatch):
         monkeypatch.setattr(json_body, "_PIECE", generator.randint(1, 9))
         a, b, c = ("".join(generator.choices('\\"{[,:é\n', k=generator.randrange(6))) for _ in range(3))
         text = json.dumps({a: [b, 1, {}, c]}, ensure_ascii=generator.random() < 0.5)
-        assert json_body._outline(text) == b'{":[",,{},"]}', text
+        assert json_body._outline(text) == b"{s:[s,,{},s]}", text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

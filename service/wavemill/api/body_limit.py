@@ -8,7 +8,7 @@ from wavemill.api.refusals import refusal
 from wavemill.limits import Limits
 
 _MAX_PARAMETERS = 2000
-"""FastAPI takes time in the square of their number."""
+"""Each unknown one becomes a fault, which takes hundreds of times the room of its text."""
 
 
 class BodyLimit:

@@ -18,7 +18,7 @@ from wavemill.limits import MAX_TABLE_KEYS, MAX_TEXT_LENGTH, MIB
 _FREE_BYTES = 16 * MIB
 _MAX_GROWTH = 7
 """A list of modules grows 4.5 times by the estimate below, and one of sources 6 times."""
-_PARSED_BYTES = {b"{": 190, b"{}": -120, b"[": 90, b'"': 60, b'":': -20, b",": 8, b",,": 64}
+_PARSED_BYTES = {b"{": 190, b"{}": -120, b"[": 90, b"s": 60, b"s:": -20, b",": 8, b",,": 64}
 """What the marks of the outline cost in CPython. Equal keys share one string, and `,,` stands for two numbers."""
 _MAX_NUMBERS = 2_000_000
 """As many values as the sources of a run may have."""
@@ -80,7 +80,7 @@ def _parse(body: bytes) -> Any:
 
 
 def _outline(text: str) -> bytearray:
-    """Its punctuation, with one quotation mark for each string."""
+    """Its punctuation, with an `s` for each string."""
     outline = bytearray()
     is_in_string, escape = False, b""
     for start in range(0, len(text), _PIECE):
@@ -88,8 +88,9 @@ def _outline(text: str) -> bytearray:
         if b"\\" in piece:
             piece = piece.replace(b"\\\\", b"").replace(b'\\"', b"")
         escape = b"\\" * piece.endswith(b"\\")
-        parts = piece.translate(None, _NOT_PUNCTUATION).split(b'"')
-        outline += b'"' * (is_in_string and len(parts) > 1) + b'"'.join(parts[is_in_string::2])
+        # Nearly all strings hold no punctuation, which leaves little to split.
+        parts = piece.translate(None, _NOT_PUNCTUATION).replace(b'""', b"s").split(b'"')
+        outline += b"s" * (is_in_string and len(parts) > 1) + b"s".join(parts[is_in_string::2])
         is_in_string ^= len(parts) % 2 == 0
     return outline
 
@@ -98,7 +99,7 @@ def _check_outline(outline: bytearray, size: int) -> None:
     estimate = sum(outline.count(mark) * cost for mark, cost in _PARSED_BYTES.items())
     if estimate > _FREE_BYTES + _MAX_GROWTH * size or 2 * outline.count(b",,") > _MAX_NUMBERS:
         raise RequestError("the body has more objects, lists and values than any request of its size")
-    objects = outline.translate(None, b'"[],')
+    objects = outline.translate(None, b"s[],")
     for _ in range(_DEEPEST_REQUEST + 1):
         if b":" * (MAX_TABLE_KEYS + 1) in objects:
             raise RequestError(f"an object in the body has more keys than the limit of {MAX_TABLE_KEYS:,}")
