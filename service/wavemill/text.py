@@ -3,6 +3,8 @@
 from wavemill.errors import RequestError
 from wavemill.limits import MAX_LABEL_BYTES, MAX_NAME_BYTES
 
+_UNSAFE_PARTS = frozenset(("", ".", ".."))
+
 
 def storable(text: str) -> str:
     """Escape what Postgres and UTF-8 cannot hold: NUL and lone surrogates."""
@@ -26,5 +28,5 @@ def check_label(what: str, text: str, max_bytes: int = MAX_LABEL_BYTES) -> None:
 def check_module_name(name: str) -> None:
     """Names become paths under an output folder, so none may lead out of one."""
     check_label("module name", name, MAX_NAME_BYTES)
-    if any(part in ("", ".", "..") for part in name.split("/")):
+    if not _UNSAFE_PARTS.isdisjoint(name.split("/")):
         raise RequestError(f"the module name {name!r} must be a relative path with no empty, '.' or '..' part")
