@@ -22,8 +22,10 @@ def test_the_source_is_what_ships_and_what_fails(workplace, store, glslang):
     assert written["good.comp.spv"] != wavec.optimize(OLD) == written["bad.comp.spv.spv"]
 
 
-def test_without_a_front_end_the_source_fails(workplace, store, monkeypatch):
-    monkeypatch.setenv("WAVEMILL_FRONT_END", str(workplace / "none"))
+def test_without_a_front_end_nothing_passes_and_nothing_is_removed(workplace, store, glslang, monkeypatch):
     write_files(workplace / "in", as_bytes({"a.comp": compute(), "a.comp.spv": OLD}))
-    (job,) = report("run", "in", "-o", "out", "--no-verify", status=1)["jobs"].values()
-    assert (job["name"], job["failure"]["kind"], read_files(workplace / "out")) == ("a.comp", "toolchain", {})
+    report("run", "in", "-o", "out", "--no-verify")
+    earlier = read_files(workplace / "out")
+    monkeypatch.setenv("WAVEMILL_FRONT_END", str(workplace / "none"))
+    (job,) = report("run", "in", "-o", "out", "--no-verify", status=2)["jobs"].values()
+    assert (job["name"], job["output_digest"], read_files(workplace / "out")) == ("a.comp", None, earlier)

@@ -43,7 +43,8 @@ def compile_batch(
             backend, run, inputs=inputs.files, target_files=batch.targets.files, uploaded=uploaded, with_results=wait
         )
         if folder:
-            report.add_outputs(folder.path, folder.write(all_items(partial(backend.list_outputs, run.id, None))))
+            outputs = all_items(partial(backend.list_outputs, run.id, None))
+            report.add_outputs(folder.path, folder.write(outputs, is_whole=run.state == "finished"))
         if as_json:
             report.print_json()
         else:

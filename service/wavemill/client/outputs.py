@@ -57,20 +57,20 @@ class OutputFolder:
             cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
             raise RequestError(f"cannot write to {path}: {cause}") from error
 
-    def write(self, outputs: Iterable[Output]) -> Written:
-        """One output that cannot be written does not stop the rest."""
+    def write(self, outputs: Iterable[Output], *, is_whole: bool = True) -> Written:
+        """One output that cannot be written does not stop the rest. A run that is not whole makes nothing stale."""
         written = Written()
         try:
             if self._owner is None:
                 self._write_all(outputs, written, lambda output, path: None)
             else:
                 with _locked(self.path):
-                    self._write_and_record(outputs, written, self._owner)
+                    self._write_and_record(outputs, written, self._owner, is_whole)
         except OSError as error:
             written.problems.append(f"cannot write {os.path.join(self.path, RECORD_NAME)}: {error.strerror}")
         return written
 
-    def _write_and_record(self, outputs: Iterable[Output], written: Written, owner: Owner) -> None:
+    def _write_and_record(self, outputs: Iterable[Output], written: Written, owner: Owner, is_whole: bool) -> None:
         record = OutputRecord(self.path)
         earlier, made = record.read(), list[Entry]()
         self._replace(record.path, record.encode(earlier))  # So that what is appended to is our own, and whole.
@@ -87,7 +87,7 @@ class OutputFolder:
         current = {(entry.name, entry.target) for entry in made if entry.digest}
         stale = [
             entry
-            for entry in owner.own(earlier, made)
+            for entry in (owner.own(earlier, made) if is_whole else ())
             if entry.path not in fresh and (not entry.digest or (entry.name, entry.target) not in current)
         ]
         settled = self._remove(record, stale, set(fresh.values()), written)
