@@ -134,6 +134,7 @@ def _pages(commits: int, shaders: int) -> dict[str, list[str]]:
         "run": "/runs/{run}",
         "run, searched and sorted": "/runs/{other}?q=shaders&sort=vgprs&page=3",
         "progress": "/runs/{run}/progress",
+        "failures": "/runs/{run}/failures",
         "findings": "/runs/{run}/findings",
         "permutations": "/runs/{run}/permutations",
         "comparison": "/comparisons/{comparison}",

@@ -117,6 +117,12 @@ def test_pages_give_the_subgroup_size_that_an_output_needs(site):
         assert re.search("requiredSubgroupSize (to )?32", site.read(path).text), path
 
 
+def test_a_run_with_a_baseline_is_not_said_to_have_none_because_another_is_missing(site):
+    site.run("one", {"a": 1})
+    site.run("two", {"a": 2})
+    assert "Run 9, which the address names" in site.read("/runs/2/shader/diff?name=a&base=9").text
+
+
 def test_a_project_is_listed_with_its_newest_run_that_is_not_pruned(site):
     site.run("kept", {"a": 1})
     cancel_run(site.database, site.run("cancelled", {"b": 1}, finish=False))

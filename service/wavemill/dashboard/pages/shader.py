@@ -48,6 +48,7 @@ class Subject(NamedTuple):
     job: Job
     base_run: Run | None
     base_job: Job | None
+    named_base: int | None
 
 
 def _subject(
@@ -60,7 +61,7 @@ def _subject(
         base_run = queries.get_run(database, base or shown_baseline(database, caller, run, job.target), caller)
         twin = find_job(database, base_run, name, job.target)
         base_job = twin if twin.target == job.target else None
-    return Subject(run, job, base_run, base_job)
+    return Subject(run, job, base_run, base_job, base)
 
 
 Shader = Annotated[Subject, Depends(_subject)]
