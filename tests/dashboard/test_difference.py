@@ -7,9 +7,11 @@ import pytest
 
 import wavec
 from tests.service.helpers import ADDITION, EXAMPLES
+from wavec.text.assembler import assemble_text
 from wavec.text.disassembler import disassemble_module
 from wavemill.dashboard.analyser import Analyser, Module
 
+SPIRV_1_6 = 0x10600
 ID = re.compile(r"%\d+")
 DIVISION = ADDITION.decode().replace(
     "%new = OpIAdd %uint %old %seven",
@@ -25,7 +27,8 @@ def no_child_is_left():
 
 
 def changes(old, new):
-    modules = [Module("a.spv", wavec.assemble(text), None) for text in (old, new)]
+    modules = [Module("a.spv", assemble_text(text, SPIRV_1_6, preserve_numeric_ids=True), None) for text in (old, new)]
+    assert modules[0].data != modules[1].data
     rows = Analyser.shared().ask(modules, start=0, limit=10**6)["rows"]
     return [tuple(row) for row in rows if row[0] in ("added", "removed")]
 

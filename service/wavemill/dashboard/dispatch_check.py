@@ -20,7 +20,5 @@ def dispatch_trouble(dispatcher: Dispatcher) -> str | None:
         check.cancel()
         if isinstance(dispatcher, LocalDispatcher):
             return "The server's own workers have stopped, and it is starting new ones."
-        return (
-            "The broker (Redis) is down or does not answer, so no work reaches the workers. Runs wait until it is back."
-        )
+        return "The broker (Redis) is down or does not answer, so idle workers hear of no work until it is back."
     return None
