@@ -1,4 +1,4 @@
-"""Map the source folders to packages, and compile wavec's hot packages with mypyc when building a wheel."""
+"""Map the source folders to packages, and compile most of wavec with mypyc when building a wheel."""
 
 import itertools
 import os
@@ -21,7 +21,24 @@ PACKAGE_FOLDERS = {
     "wavemill_workers": "workers/wavemill_workers",
     "wavemill_migrations": "migrations",
 }
-HOT_PACKAGES = ("spirv", "ir", "analysis", "passes", "validate", "text", "backend", "lint")
+# What mypyc compiles, as packages or modules of wavec. The longest entry that matches a module decides.
+IS_COMPILED = {
+    "spirv": True,
+    "ir": True,
+    "text": True,
+    "analysis": True,
+    "validator": True,
+    "backend": True,
+    "passes": True,
+    "linter": True,
+    # Generated tables run once, and would take long to compile.
+    "spirv.enums": False,
+    "spirv.op": False,
+    "spirv.tables": False,
+    # Clients use these on a file's name and first bytes, and should not have to load the compiler for it.
+    "spirv.foreign": False,
+    "text.loading": False,
+}
 BUILD_FOLDER = ".build/setuptools"
 UNIT_BYTES = 1_500_000  # Of C for one run of the compiler: enough to make up for reading the headers.
 # mypyc 2.5 puts off freeing any object that lies deep in a chain, by way of the garbage collector's header. An object
@@ -41,14 +58,15 @@ def packages() -> list[str]:
     return found
 
 
-def hot_modules() -> list[str]:
-    """Generated tables stay interpreted: they run once, and would take long to compile."""
-    return sorted(
-        str(path)
-        for package in HOT_PACKAGES
-        for path in Path(PACKAGE_FOLDERS["wavec"], package).rglob("*.py")
-        if path.name != "__init__.py" and not path.read_bytes().startswith(b"# Generated")
-    )
+def is_compiled(module: str) -> bool:
+    entries = [entry for entry in IS_COMPILED if f"{module}.".startswith(f"{entry}.")]
+    return bool(entries) and IS_COMPILED[max(entries, key=len)]
+
+
+def compiled_files() -> list[str]:
+    root = Path(PACKAGE_FOLDERS["wavec"])
+    modules = {path: ".".join(path.relative_to(root).with_suffix("").parts) for path in root.rglob("[!_]*.py")}
+    return sorted(str(path) for path, module in modules.items() if is_compiled(module))
 
 
 def can_build_extensions() -> bool:
@@ -77,7 +95,7 @@ def extensions() -> list[Extension]:
     c_folder = f"{BUILD_FOLDER}/c-O{level}"
     compiled = mypycify(
         # Silent, because the modules that stay interpreted import NumPy, which an isolated build lacks.
-        [f"--cache-dir={BUILD_FOLDER}/mypy", "--follow-imports=silent", *hot_modules()],
+        [f"--cache-dir={BUILD_FOLDER}/mypy", "--follow-imports=silent", *compiled_files()],
         opt_level=level,
         debug_level="0",
         multi_file=True,

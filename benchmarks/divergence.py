@@ -11,12 +11,12 @@ from wavec.analysis.divergence.analysis import KNOWS_NOTHING
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
 from wavec.backend.statistics import measure
-from wavec.backend.switches import COMBINES_ACCESSES, SPLITS_ADDRESSES
-from wavec.driver import Job, collector_paused
-from wavec.environment import parse_environment
+from wavec.backend.tuning import COMBINES_ACCESSES, SPLITS_ADDRESSES
+from wavec.driver.job import Job, collector_paused
 from wavec.passes.registry import Step
-from wavec.stats import Stats
-from wavec.targets import TARGETS
+from wavec.records.stats import Stats
+from wavec.targets.built_in import TARGETS
+from wavec.targets.environment import parse_environment
 
 _TARGET = TARGETS["gfx10-wave32"]
 _PASSES = ("flatten", "branch-fusion", "code-motion")

@@ -11,7 +11,7 @@ from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
 from wavec.simulator import machine
 from wavec.simulator.state import Inputs, Options
-from wavec.targets import DEFAULT_TARGET
+from wavec.targets.built_in import DEFAULT_TARGET
 
 _GROUPS = 4096
 _GROUP_SIZE = 64

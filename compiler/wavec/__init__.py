@@ -2,14 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-# Loaded any later, these packages would take the place of the functions of the same names.
-import wavec.lint
-import wavec.validate
 from wavec.build import VERSION as __version__
 
 if TYPE_CHECKING:
     from wavec.api import assemble, compile, disassemble, lint, optimize, simulate, validate
-    from wavec.diagnostic import Diagnostic
     from wavec.errors import (
         AssemblyError,
         Error,
@@ -18,11 +14,12 @@ if TYPE_CHECKING:
         SimulationError,
         UsageError,
     )
-    from wavec.findings import Cause, Finding, Lint
-    from wavec.remarks import Remark
-    from wavec.results import Compilation, EntryPoint, Phase
-    from wavec.stats import Stats
-    from wavec.verification import Verification
+    from wavec.records.diagnostic import Diagnostic
+    from wavec.records.findings import Cause, Finding, Lint
+    from wavec.records.remarks import Remark
+    from wavec.records.results import Compilation, EntryPoint, Phase
+    from wavec.records.stats import Stats
+    from wavec.records.verdicts import Verification
 
 __all__ = [
     "AssemblyError",
@@ -53,8 +50,8 @@ __all__ = [
 
 if not TYPE_CHECKING:
     # Names load on first use, so that a command that needs one submodule does not wait for them all.
-    del lint, validate, wavec
-    _HOMES = ("errors", "diagnostic", "findings", "remarks", "stats", "verification", "results", "api")
+    _RECORDS = ("diagnostic", "findings", "remarks", "stats", "verdicts", "results")
+    _HOMES = ("errors", *(f"records.{name}" for name in _RECORDS), "api")
 
     def __getattr__(name: str) -> object:
         from importlib import import_module

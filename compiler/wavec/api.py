@@ -5,14 +5,14 @@ from typing import Any
 
 # `wavec opt` loads these two on need. Here they would then load inside a measured phase.
 import wavec.passes.remark_log
-import wavec.validate.diagnostics  # noqa: F401
-from wavec.diagnostic import Diagnostic
-from wavec.driver import Job, collector_paused, find_faults
-from wavec.environment import parse_environment
+import wavec.validator.diagnostics  # noqa: F401
+from wavec.driver.job import Job, collector_paused, find_faults
 from wavec.errors import AssemblyError, InvalidModuleError
-from wavec.findings import Finding
-from wavec.results import Compilation
-from wavec.targets import TargetSpec, find_target, named_target
+from wavec.records.diagnostic import Diagnostic
+from wavec.records.findings import Finding
+from wavec.records.results import Compilation
+from wavec.targets.environment import parse_environment
+from wavec.targets.lookup import TargetSpec, find_target, named_target
 
 
 def validate(spirv: bytes, *, env: str | None = None) -> list[Diagnostic]:
@@ -52,7 +52,7 @@ def compile(
     `profile_memory` adds exact allocation peaks, and slows the compile so much that its times mean nothing.
     `on_phase` is told the name of each phase before it starts.
     """
-    from wavec.compilation import compile_module
+    from wavec.driver.compile import compile_module
 
     job = Job(parse_environment(env), passes, named_target(target))
     job.wants_remarks = remarks
@@ -61,7 +61,7 @@ def compile(
 
 def lint(spirv: bytes, *, env: str | None = None, target: TargetSpec | None = None) -> list[Finding]:
     """What is probably wrong or slow in a binary module, in its order. An invalid one raises `InvalidModuleError`."""
-    from wavec.linting import lint_module
+    from wavec.driver.lint import lint_module
 
     machine = find_target(target)
     if faults := validate(spirv, env=env):
@@ -89,7 +89,9 @@ def simulate(
     device address. An undefined value that the shader stores comes back as bytes of 0xCD. Undefined behaviour and a
     spent step budget raise `SimulationError`.
     """
-    from wavec.simulator import dispatch, machine, request
+    from wavec.driver import simulate as request
+    from wavec.driver import simulation_options as dispatch
+    from wavec.simulator import machine
 
     counts = request.group_counts(groups)
     options = dispatch.user_options(max_steps, detect_races=False, count_transactions=False)
@@ -105,7 +107,7 @@ def assemble(text: str, *, env: str | None = None) -> bytes:
     It gets the newest SPIR-V version of `env`. With no `env` it gets the version that a leading `; Version: 1.3`
     comment names, and else the newest.
     """
-    from wavec import foreign
+    from wavec.spirv import foreign
     from wavec.text.assembler import assemble_text
     from wavec.text.header import version_to_assemble
 

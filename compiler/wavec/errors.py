@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wavec.diagnostic import Diagnostic
+    from wavec.records.diagnostic import Diagnostic
 
 
 class Error(Exception):
@@ -51,6 +51,6 @@ class InternalError(Error):
 
 def malformed(code: str, offset: int, message: str) -> InvalidModuleError:
     """The error for a fault that stops a binary from being read any further."""
-    from wavec.diagnostic import Diagnostic
+    from wavec.records.diagnostic import Diagnostic
 
     return InvalidModuleError([Diagnostic(code=code, message=message, offset=offset)])

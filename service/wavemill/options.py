@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from functools import lru_cache
 
 from wavec import UsageError
-from wavec.environment import parse_environment
 from wavec.passes.pipeline import plan
-from wavec.target_file import target_from_table, target_table
-from wavec.targets import TARGETS, built_in_target
+from wavec.targets.built_in import TARGETS, built_in_target
+from wavec.targets.definitions import target_from_table, target_table
+from wavec.targets.environment import parse_environment
 from wavemill.errors import NotFoundError, RequestError, TooLargeError
 from wavemill.limits import MAX_PASSES, MAX_TARGETS
 from wavemill.records import Run, TargetDefinition

@@ -2,10 +2,10 @@
 
 import wavec
 from wavec.analysis.liveness import Liveness
-from wavec.analysis_report import Report
+from wavec.driver.analyze import Report
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
-from wavec.targets import DEFAULT_TARGET
+from wavec.targets.built_in import DEFAULT_TARGET
 
 MODULE = """
 OpCapability Shader

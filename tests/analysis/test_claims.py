@@ -9,15 +9,15 @@ import pytest
 import wavec
 from support import corpus, lane_programs
 from support.sampling import seeds
-from wavec.analysis_report import Report
 from wavec.backend.lower import CHECKING, lower
+from wavec.driver.analyze import Report
 from wavec.simulator.machine import run
 from wavec.simulator.state import Inputs, Options
-from wavec.targets import TARGETS
-from wavec.verify.inputs import make_inputs
-from wavec.verify.runs import size_obstacle
-from wavec.verify.styles import seeded_styles
-from wavec.verify.survey import Survey
+from wavec.targets.built_in import TARGETS
+from wavec.verifier.inputs import make_inputs
+from wavec.verifier.runs import size_obstacle
+from wavec.verifier.styles import seeded_styles
+from wavec.verifier.survey import Survey
 
 SEEDS = seeds(20, 40)
 CORPUS_STEP = 1 if os.environ.get("WAVEMILL_FULL") else 25

@@ -19,7 +19,7 @@ from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
 from wavec.simulator.machine import run
 from wavec.simulator.state import Inputs
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 LANES, LIMIT = 8, 6
 # for (i = 0; ; i++) { odd = ((i + SALT) & 1) != 0; if (FIRST) break; if (SECOND) break; }  words[lane] = odd ? 1 : 2;

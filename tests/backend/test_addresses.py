@@ -12,7 +12,7 @@ from support.simulation import DATA, program, shader, words
 from wavec.analysis.divergence.analysis import KNOWS_NOTHING
 from wavec.backend import program as wave
 from wavec.backend.listing import listing
-from wavec.backend.switches import COMBINES_ACCESSES, SPLITS_ADDRESSES
+from wavec.backend.tuning import COMBINES_ACCESSES, SPLITS_ADDRESSES
 from wavec.simulator.machine import run
 from wavec.simulator.state import Inputs
 

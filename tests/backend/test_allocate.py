@@ -4,7 +4,7 @@ import wavec
 from support.wave_text import parse
 from wavec.backend import program as wave
 from wavec.backend.allocate import allocate
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 
 def allocated(text, variables=(), **limits):

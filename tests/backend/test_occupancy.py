@@ -2,7 +2,7 @@ import pytest
 
 from support import aco
 from wavec.backend.occupancy import occupancy
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 TARGET_OF = {("vega10", "64"): "gfx9", ("navi21", "32"): "gfx10-wave32", ("navi21", "64"): "gfx10-wave64"}
 

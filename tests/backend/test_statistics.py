@@ -10,7 +10,7 @@ from support import aco, corpus, tools
 from support.wave_text import parse
 from wavec.backend.allocate import allocate
 from wavec.backend.statistics import measure
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 COMPUTE = """#version 450
 layout(local_size_x = 64) in;

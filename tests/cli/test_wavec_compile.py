@@ -8,7 +8,7 @@ import pytest
 import wavec
 from support import tools
 from support.execution import SHADER_FOLDER
-from wavec.verification import Verification
+from wavec.records.verdicts import Verification
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 
 import wavec
 from support.caps import capped_with_imports
-from wavec.inputs import load_module
+from wavec.text.loading import load_module
 
 LFS = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 836\n"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "sample_statistics.comp.spv"

@@ -71,8 +71,8 @@ def test_public_signatures(name):
 def test_names_load_on_need_and_no_package_hides_a_function():
     script = """
 import sys, wavec
-assert "wavec.driver" not in sys.modules and "optimize" in dir(wavec)
-import wavec.lint.static, wavec.validate.validator
+assert "wavec.driver.job" not in sys.modules and "optimize" in dir(wavec)
+import wavec.linter.static, wavec.validator.whole_module
 from wavec import *
 assert callable(lint) and callable(validate)
 """

@@ -42,4 +42,4 @@ def hungry_single_store():
 
 def drag(phase, percent):
     """Makes one phase, or all with None, that much slower. `phases.py` is interpreted in a compiled copy too."""
-    return "phases.py", _DRAG.format(phase=phase, share=percent / 100)
+    return "driver/phases.py", _DRAG.format(phase=phase, share=percent / 100)

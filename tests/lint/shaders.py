@@ -5,8 +5,8 @@ from functools import cached_property
 
 import wavec
 from support import tools
-from wavec.linting import lint_module
-from wavec.targets import DEFAULT_TARGET
+from wavec.driver.lint import lint_module
+from wavec.targets.built_in import DEFAULT_TARGET
 
 _EXTENSIONS = "".join(
     f"#extension GL_{name} : require\n"

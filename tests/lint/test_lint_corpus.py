@@ -7,7 +7,7 @@ from itertools import islice
 
 import wavec
 from support import corpus, tools
-from wavec.lint.candidates import Candidates
+from wavec.linter.candidates import Candidates
 
 FULL = bool(os.environ.get("WAVEMILL_FULL"))
 

@@ -5,7 +5,7 @@ import random
 
 import wavec
 from tests.lint.shaders import build
-from wavec.lint.hits import MAX_FINDINGS_PER_RULE
+from wavec.linter.hits import MAX_FINDINGS_PER_RULE
 
 PROGRAMS = int(os.environ.get("WAVEMILL_SEEDS", 8))
 LANES = frozenset(range(8))

@@ -2,8 +2,8 @@
 
 import wavec
 from support import simulation
-from wavec.analysis_report import Report
-from wavec.targets import DEFAULT_TARGET
+from wavec.driver.analyze import Report
+from wavec.targets.built_in import DEFAULT_TARGET
 
 
 def loops_of(body, declarations="", passes=("ssa",)):

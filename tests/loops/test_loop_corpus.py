@@ -8,7 +8,7 @@ import pytest
 import wavec
 from support import corpus, tools
 from wavec.passes.registry import PASS_NAMES
-from wavec.verify import verifier
+from wavec.verifier import entry_points as verifier
 
 LOOP_PASSES = ("loop-fusion", "loop-fission=1", "loop-peel", "loop-unroll", "loop-unroll=2", "licm")
 

@@ -8,9 +8,9 @@ import pytest
 
 import wavec
 from support.cycles import simulated_cycles
-from wavec.driver import Job
-from wavec.environment import parse_environment
-from wavec.targets import find_target
+from wavec.driver.job import Job
+from wavec.targets.environment import parse_environment
+from wavec.targets.lookup import find_target
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TARGET = "gfx10-wave32"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import wavec
 from support import lavapipe, tools
-from wavec.target_file import target_from_table
+from wavec.targets.definitions import target_from_table
 
 FOLDER = Path(__file__).parent
 LANES = 8

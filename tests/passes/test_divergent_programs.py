@@ -14,7 +14,7 @@ from wavec.backend.allocate import allocate
 from wavec.backend.lower import REFERENCE, lower
 from wavec.simulator.machine import run
 from wavec.simulator.state import Inputs
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "12"))
 PASSES = ["branch-fusion", "flatten", "code-motion"]

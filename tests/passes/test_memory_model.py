@@ -16,7 +16,7 @@ from wavec.ir.module import Module
 from wavec.passes.registry import PASS_NAMES
 from wavec.spirv.enums import ImageOperands
 from wavec.spirv.grammar import CORE
-from wavec.targets import DEFAULT_TARGET
+from wavec.targets.built_in import DEFAULT_TARGET
 
 EXTENSIONS = "#extension GL_KHR_memory_scope_semantics : require\n#extension GL_ARB_sparse_texture2 : require\n"
 MODELS = {"GLSL450": "", "Vulkan": "#pragma use_vulkan_memory_model\n"}
@@ -149,7 +149,7 @@ def test_a_deleted_wait_is_not_verified(name, monkeypatch):
     spirv = source(f"while ({read} == 0u) {{}} a[gl_LocalInvocationIndex] = 1u;", declarations)
     assert wavec.compile(spirv, verify=True).entry_points[0].verdict == "verified"
     without = source("a[gl_LocalInvocationIndex] = 1u;", declarations)
-    monkeypatch.setattr("wavec.driver._write", lambda _: without)
+    monkeypatch.setattr("wavec.driver.job._write", lambda _: without)
     verification = wavec.compile(spirv, verify=True).entry_points[0].verification
     assert verification.verdict == "inconclusive"
     assert "perhaps to wait" in verification.reason

@@ -12,7 +12,7 @@ import wavec
 from support import execution, lavapipe, tools
 from support.sampling import FULL
 from support.simulation import shader
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 NAMES = sorted(path.stem for path in execution.SHADER_FOLDER.glob("*.comp"))
 ADDRESSES = {execution.INPUTS: 0x1_FFFF_F800, execution.SCRATCH: 0x7000}  # The first crosses a 4 GiB boundary.

@@ -14,7 +14,7 @@ from wavec.simulator.kernels import find_kernel
 from wavec.simulator.state import Inputs
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionModel, Glsl
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 COUNT = 256
 LOGICAL = range(op.LogicalEqual, op.LogicalNot + 1)

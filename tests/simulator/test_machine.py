@@ -11,7 +11,7 @@ from wavec.simulator import machine
 from wavec.simulator.state import Inputs, Options
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, ExecutionModel
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 FILES = {"s": isa.SCALAR, "v": isa.VECTOR, "m": isa.MASK}
 ODD_LANES = ["v9 = BitwiseAnd v0 1", "m0 = INotEqual v9 0", "m1 = SPLIT m0"]

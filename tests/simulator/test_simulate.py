@@ -5,7 +5,7 @@ import pytest
 
 import wavec
 from support.simulation import DATA, shader
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 DOUBLE = "data[id] *= 2u;"
 

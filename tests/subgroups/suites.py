@@ -10,7 +10,7 @@ import numpy as np
 import wavec
 from subgroups.model import Waves
 from support import tools
-from wavec.target_file import target_from_table
+from wavec.targets.definitions import target_from_table
 
 FULL = bool(os.environ.get("WAVEMILL_FULL"))
 SIZES = (1, 2, 4, 8, 16, 32, 64, 128)

@@ -8,7 +8,8 @@ import pytest
 import wavec
 from subgroups.suites import FULL, custom_target
 from support import lavapipe, tools
-from wavec.targets import ONE_LANE_LOWERINGS, SUBGROUP_LOWERINGS, TARGETS
+from wavec.targets.built_in import TARGETS
+from wavec.targets.target import ONE_LANE_LOWERINGS, SUBGROUP_LOWERINGS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 GROUPS = 3

@@ -8,7 +8,7 @@ from subgroups import suites
 from subgroups.suites import FULL, TYPES
 from support import tools
 from support.simulation import shader
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 
 @pytest.mark.parametrize("scalar", TYPES if FULL else ["int8_t", "float32_t", "bool"])

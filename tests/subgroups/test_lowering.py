@@ -6,7 +6,8 @@ import wavec
 from subgroups import suites
 from subgroups.suites import DENSITIES, FULL, SIZES, TYPES, custom_target
 from support import lavapipe
-from wavec.targets import ONE_LANE_LOWERINGS, SUBGROUP_LOWERINGS, TARGETS
+from wavec.targets.built_in import TARGETS
+from wavec.targets.target import ONE_LANE_LOWERINGS, SUBGROUP_LOWERINGS
 
 ALONE = ["lower-subgroups"]
 SIMD8 = TARGETS["simd8"]

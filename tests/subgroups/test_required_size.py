@@ -9,10 +9,11 @@ import wavec
 from support import tools
 from support.simulation import shader
 from wavec.cli import main
-from wavec.compilation import assess_output
-from wavec.driver import Job
-from wavec.environment import parse_environment
-from wavec.targets import ONE_LANE_LOWERINGS, SUBGROUP_LOWERINGS, TARGETS
+from wavec.driver.compile import assess_output
+from wavec.driver.job import Job
+from wavec.targets.built_in import TARGETS
+from wavec.targets.environment import parse_environment
+from wavec.targets.target import ONE_LANE_LOWERINGS, SUBGROUP_LOWERINGS
 
 MEAN = "data[id] = subgroupAdd(data[id]) / gl_SubgroupSize;"
 TENS = {(0, 0): struct.pack("<I", 10) * 64}

@@ -8,10 +8,11 @@ import pytest
 
 import wavec
 from subgroups.suites import FULL
-from wavec import target_file
 from wavec.cli import main
-from wavec.target_file import target_from_table, target_table
-from wavec.targets import TARGETS, built_in_target, find_target
+from wavec.targets import definitions as target_file
+from wavec.targets.built_in import TARGETS, built_in_target
+from wavec.targets.definitions import target_from_table, target_table
+from wavec.targets.lookup import find_target
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.spv"))
 TEXT = 'base = "SIMD8"\n\nwave_size = 64\nsubgroup_lowering = ["vote", "To-Scalar"]\n'

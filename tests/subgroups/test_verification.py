@@ -8,7 +8,8 @@ import wavec
 from subgroups.suites import FULL, custom_target
 from support import corpus, tools
 from support.simulation import shader
-from wavec.targets import ONE_LANE_LOWERINGS, SUBGROUP_LOWERINGS, TARGETS
+from wavec.targets.built_in import TARGETS
+from wavec.targets.target import ONE_LANE_LOWERINGS, SUBGROUP_LOWERINGS
 
 EVERY_LOWERING = set(SUBGROUP_LOWERINGS) - ONE_LANE_LOWERINGS
 BARE = custom_target(32, EVERY_LOWERING - {"shuffle"})

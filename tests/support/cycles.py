@@ -1,10 +1,12 @@
 """The cycles that a compute shader takes on the wave simulator."""
 
-from wavec.driver import Job
-from wavec.environment import parse_environment
-from wavec.simulator import dispatch, machine, request
+from wavec.driver import simulate as request
+from wavec.driver import simulation_options as dispatch
+from wavec.driver.job import Job
+from wavec.simulator import machine
 from wavec.simulator.state import Options
-from wavec.targets import named_target
+from wavec.targets.environment import parse_environment
+from wavec.targets.lookup import named_target
 
 
 def simulated_cycles(spirv, *, target, passes=None, groups=1, buffers=None, push_constants=b"") -> int:

@@ -11,7 +11,7 @@ from wavec.backend.lower import OPTIMISED, lower
 from wavec.backend.program import Program
 from wavec.simulator import machine
 from wavec.simulator.state import Inputs, Options, Outcome
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 DATA = (0, 0)
 _EXTENSIONS = [

@@ -7,7 +7,7 @@ from wavec.backend import program as wave
 from wavec.ir.arithmetic import GLSL
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionModel, Glsl
-from wavec.targets import TARGETS
+from wavec.targets.built_in import TARGETS
 
 
 def parse(text, target=TARGETS["gfx9"]):

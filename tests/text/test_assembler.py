@@ -5,8 +5,8 @@ import pytest
 
 import wavec
 from support import tools
-from wavec.inputs import load_module
 from wavec.text.assembler import assemble_text
+from wavec.text.loading import load_module
 
 SAMPLE = Path(__file__).with_name("sample.spvasm").read_text(encoding="utf-8")
 

@@ -8,7 +8,7 @@ import pytest
 import wavec
 from support import corpus, tools
 from wavec.spirv.grammar import KINDS
-from wavec.validate.interface.builtin_table import BUILTINS
+from wavec.validator.interface.builtin_table import BUILTINS
 
 STAGES = {
     "Vertex": ("Shader", []),

@@ -8,9 +8,9 @@ import pytest
 import wavec
 from support import tools
 from wavec.analysis.float_rules import ORDINARY
-from wavec.driver import Job
-from wavec.environment import parse_environment
+from wavec.driver.job import Job
 from wavec.passes.fold.patterns import all_rules
+from wavec.targets.environment import parse_environment
 
 SYMBOLS = {"FAdd": "+", "FSub": "-", "FMul": "*", "VectorTimesScalar": "*"}
 INEXACT = [rule.text for rule in all_rules() if rule.freedoms & ~ORDINARY]

@@ -8,7 +8,7 @@ import pytest
 import wavec
 from benchmarks import verdicts
 from support import corpus, random_programs, tools
-from wavec.verify import verifier
+from wavec.verifier import entry_points as verifier
 
 SHADERS = Path(__file__).parents[1] / "shaders"
 TARGETS = ("gfx10-wave32", "gfx9", "simd32", "vec4", "wave4")

@@ -11,8 +11,8 @@ from wavec.backend import program as wave
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
 from wavec.spirv import op
-from wavec.targets import DEFAULT_TARGET
-from wavec.verify.verifier import verify
+from wavec.targets.built_in import DEFAULT_TARGET
+from wavec.verifier.entry_points import verify
 
 COMPUTE = """#version 460
 #extension GL_KHR_shader_subgroup_arithmetic : require

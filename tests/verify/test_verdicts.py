@@ -8,12 +8,13 @@ from support import tools
 from wavec.backend.lower import REFERENCE, lower
 from wavec.simulator.machine import Executable
 from wavec.simulator.state import DEFINED, FLOAT_SIZE_SHIFT, WRITTEN, Contents, Outcome
-from wavec.targets import DEFAULT_TARGET
-from wavec.verify import runs, verifier
-from wavec.verify.comparison import TOLERANCE_ULPS, first_difference
-from wavec.verify.inputs import make_inputs
-from wavec.verify.styles import seeded_styles
-from wavec.verify.survey import Survey
+from wavec.targets.built_in import DEFAULT_TARGET
+from wavec.verifier import entry_points as verifier
+from wavec.verifier import runs
+from wavec.verifier.comparison import TOLERANCE_ULPS, first_difference
+from wavec.verifier.inputs import make_inputs
+from wavec.verifier.styles import seeded_styles
+from wavec.verifier.survey import Survey
 
 
 def compute(body, declarations="", size="local_size_x = 64"):

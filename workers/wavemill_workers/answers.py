@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 
 import wavec
-from wavec.inputs import assemble_module
-from wavec.target_file import target_from_table
-from wavec.targets import Target, built_in_target
+from wavec.targets.built_in import built_in_target
+from wavec.targets.definitions import target_from_table
+from wavec.targets.target import Target
+from wavec.text.loading import assemble_module
 from wavemill_workers.protocol import MACHINE_FAULT, Role
 from wavemill_workers.replies import failure_reply, reply_for
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import wavec
-from wavec.environment import parse_environment
-from wavec.foreign import known_format
+from wavec.spirv.foreign import known_format
+from wavec.targets.environment import parse_environment
 from wavemill.errors import RequestError
 from wavemill.sources.front_end import PHASE, FrontEnd
 from wavemill.sources.kinds import NO_STAGE, stated_stage

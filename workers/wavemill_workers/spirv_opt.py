@@ -13,13 +13,14 @@ from functools import cache
 from typing import Any
 
 import wavec
-from wavec.compilation import assess_output, lint_safely
-from wavec.driver import Job
-from wavec.environment import parse_environment
+from wavec.driver.compile import assess_output, lint_safely
+from wavec.driver.job import Job
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration
 from wavec.spirv.opcode_traits import IS_TYPE
-from wavec.targets import DEFAULT_TARGET, Target
+from wavec.targets.built_in import DEFAULT_TARGET
+from wavec.targets.environment import parse_environment
+from wavec.targets.target import Target
 from wavemill_workers.protocol import LINT_PHASE, MACHINE_FAULT, REST_PHASE, Role
 from wavemill_workers.replies import failure_reply, reply_for
 

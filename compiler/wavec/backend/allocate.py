@@ -12,7 +12,7 @@ from wavec.backend.occupancy import vgpr_limit
 from wavec.backend.program import MASK, MOVE, SCALAR, VECTOR, Instruction, Program
 from wavec.backend.simplify import simplify
 from wavec.backend.spill import choose_spills, insert_spill_code
-from wavec.backend.switches import COMBINES_ACCESSES
+from wavec.backend.tuning import COMBINES_ACCESSES
 from wavec.errors import Error
 
 

@@ -10,7 +10,7 @@ from wavec.backend.program import Instruction
 from wavec.ir.arithmetic import GLSL
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl, GroupOperation
-from wavec.targets import Target
+from wavec.targets.target import Target
 
 # Operation: instructions at 32 bits or fewer, and at 64.
 _EXPANSIONS: Final[dict[int, tuple[int, int]]] = {

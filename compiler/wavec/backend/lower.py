@@ -25,7 +25,7 @@ from wavec.ir.summary import entry_point_name, stage_name
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass
 from wavec.spirv.grammar import enumerant_name
-from wavec.targets import Target
+from wavec.targets.target import Target
 
 _SIMULATED: Final = (ExecutionModel.Vertex, ExecutionModel.Fragment, ExecutionModel.GLCompute)
 # Calls can multiply exponentially, and a copy of a large aggregate is many instructions.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wavec.targets import Target
+from wavec.targets.target import Target
 
 
 def occupancy(target: Target, vgprs: int, sgprs: int, lds_bytes: int, workgroup_lanes: int) -> int:

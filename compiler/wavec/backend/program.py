@@ -20,7 +20,7 @@ from typing import Final, final
 from mypy_extensions import i32, mypyc_attr
 
 from wavec.backend.layout import Layout
-from wavec.targets import Target
+from wavec.targets.target import Target
 
 # Register files.
 SCALAR: Final = 0  # One value per wave.

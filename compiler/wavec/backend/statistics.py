@@ -9,8 +9,8 @@ from wavec.backend.intervals import Loops
 from wavec.backend.occupancy import occupancy
 from wavec.backend.program import CONSTANT, MASK, SCALAR, VECTOR, Program
 from wavec.backend.timing import SKIPPED, Timing
+from wavec.records.stats import Stats
 from wavec.spirv.enums import ExecutionModel
-from wavec.stats import Stats
 
 _LDS_BYTES_PER_FRAGMENT_INPUT: Final = 48
 _LOCATION_BYTES: Final = 16

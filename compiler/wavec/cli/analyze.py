@@ -4,10 +4,10 @@ import json
 from argparse import Namespace
 from dataclasses import asdict
 
-from wavec.analysis_report import Line, Report
 from wavec.cli.failures import FINE
 from wavec.cli.files import STREAM, write_file
-from wavec.targets import Target
+from wavec.driver.analyze import Line, Report
+from wavec.targets.target import Target
 
 _RESULT_COLUMN = 12
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from wavec.build import VERSION, is_compiled
 from wavec.cli import commands, spirv_opt_flags
 from wavec.cli.files import STREAM
-from wavec.environment import LAYOUT_FLAGS, NEWEST
 from wavec.passes.pipeline import PIPELINE_NAME
 from wavec.passes.registry import PASS_NAMES
+from wavec.targets.environment import LAYOUT_FLAGS, NEWEST
 
 _MODULE_HELP = "a binary, assembly text named *.spvasm, or - for standard input"
 
@@ -142,7 +142,7 @@ def _declare_analyze(parser: ArgumentParser) -> None:
 
 
 def _declare_lint(parser: ArgumentParser) -> None:
-    from wavec.findings import RULES
+    from wavec.records.findings import RULES
 
     parser.set_defaults(run=commands.lint, format="text")
     parser.epilog = f"Rules: {', '.join(RULES)}. Findings alone leave the exit status 0, unless --fail-on is given."

@@ -4,12 +4,13 @@ from argparse import Namespace
 
 from wavec.cli.failures import FINE, exit_status, failure_records, report_failure
 from wavec.cli.files import STREAM, display_name, read_file, read_module, write_file
-from wavec.driver import Job, collector_paused
-from wavec.environment import Environment, parse_environment
+from wavec.driver.job import Job, collector_paused
 from wavec.errors import InvalidModuleError
-from wavec.inputs import decode_assembly
 from wavec.passes.pipeline import PIPELINE_NAME
-from wavec.targets import default_target, named_target
+from wavec.targets.built_in import default_target
+from wavec.targets.environment import Environment, parse_environment
+from wavec.targets.lookup import named_target
+from wavec.text.loading import decode_assembly
 
 
 def optimize(arguments: Namespace) -> int:

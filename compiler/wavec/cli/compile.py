@@ -10,9 +10,9 @@ from wavec.backend.listing import listing
 from wavec.backend.lower import lower
 from wavec.cli.failures import BAD_SHADER, FINE
 from wavec.cli.files import STREAM, display_name, write_file, write_module
-from wavec.driver import collector_paused
-from wavec.results import Compilation, EntryPoint
-from wavec.targets import Target
+from wavec.driver.job import collector_paused
+from wavec.records.results import Compilation, EntryPoint
+from wavec.targets.target import Target
 
 _STATS_TEXT = """\
   registers     {vgprs} VGPRs, {sgprs} SGPRs

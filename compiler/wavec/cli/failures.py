@@ -27,7 +27,7 @@ def failure_records(error: Exception) -> list[dict[str, object]]:
     """The same as JSON objects, which all have the same keys."""
     from dataclasses import asdict
 
-    from wavec.diagnostic import Diagnostic
+    from wavec.records.diagnostic import Diagnostic
 
     line, column = (error.line, error.column) if isinstance(error, AssemblyError) else (None, None)
     if isinstance(error, InvalidModuleError):

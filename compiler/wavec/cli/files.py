@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from wavec.inputs import assemble_module, is_assembly, load_module, looks_like_assembly
+from wavec.text.loading import assemble_module, is_assembly, load_module, looks_like_assembly
 
 STREAM = "-"
 

@@ -8,12 +8,13 @@ from dataclasses import asdict
 from wavec.cli.failures import BAD_SHADER, FINE, exit_status, failure_records, report_failure
 from wavec.cli.files import STREAM, display_name, read_module, write_file
 from wavec.cli.sarif import LintedFile, sarif_log
-from wavec.driver import collector_paused, find_faults
-from wavec.environment import Environment
+from wavec.driver.job import collector_paused, find_faults
+from wavec.driver.lint import lint_module
 from wavec.errors import InvalidModuleError, UsageError
-from wavec.findings import RULES, WAVE_SIZE_DEPENDENCE, Lint
-from wavec.linting import lint_module
-from wavec.targets import Target, find_target
+from wavec.records.findings import RULES, WAVE_SIZE_DEPENDENCE, Lint
+from wavec.targets.environment import Environment
+from wavec.targets.lookup import find_target
+from wavec.targets.target import Target
 
 _FAILING_LEVELS = {None: (), "warning": ("warning",), "note": ("warning", "note")}
 

@@ -7,7 +7,7 @@ from collections import Counter
 
 from wavec.cli.failures import FINE, report_failure, short_cause
 from wavec.cli.files import STREAM, display_name, make_folder, read_module, write_file, write_module
-from wavec.driver import Job, collector_paused
+from wavec.driver.job import Job, collector_paused
 from wavec.errors import UsageError
 
 
@@ -84,7 +84,7 @@ def _run(job: Job, spirv: bytes) -> bytes:
 
 def _run_measured(job: Job, spirv: bytes, profile_memory: bool) -> bytes:
     from wavec.cli.phase_table import phase_table
-    from wavec.phases import PhaseRecorder, tracing_allocations
+    from wavec.driver.phases import PhaseRecorder, tracing_allocations
 
     with tracing_allocations(profile_memory):
         job.recorder = PhaseRecorder(profile_memory, None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wavec.results import Phase
+from wavec.records.results import Phase
 
 
 def phase_table(phases: Sequence[Phase], seconds: float) -> str:

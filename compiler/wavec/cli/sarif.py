@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from wavec.build import VERSION
 from wavec.cli.failures import failure_records
-from wavec.findings import RULES, Cause, Finding, Lint
-from wavec.inputs import is_assembly
+from wavec.records.findings import RULES, Cause, Finding, Lint
+from wavec.text.loading import is_assembly
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 

@@ -12,16 +12,16 @@ from wavec.backend import program as isa
 from wavec.backend.program import Program
 from wavec.cli.failures import FINE
 from wavec.cli.files import STREAM, display_name, read_file, write_file
-from wavec.driver import Job
+from wavec.driver.job import Job
+from wavec.driver.simulate import build_inputs, build_program, check_dispatch, group_counts
+from wavec.driver.simulation_options import failure_of, final_buffers, undefined_bytes, user_options
 from wavec.errors import SimulationError, UsageError
 from wavec.simulator.addresses import binding_name
-from wavec.simulator.dispatch import failure_of, final_buffers, undefined_bytes, user_options
 from wavec.simulator.machine import Executable
-from wavec.simulator.request import build_inputs, build_program, check_dispatch, group_counts
 from wavec.simulator.state import Binding, Options, Outcome
-from wavec.verify.inputs import make_inputs
-from wavec.verify.styles import seeded_styles
-from wavec.verify.survey import Survey
+from wavec.verifier.inputs import make_inputs
+from wavec.verifier.styles import seeded_styles
+from wavec.verifier.survey import Survey
 
 Value = TypeVar("Value")
 

@@ -5,8 +5,10 @@ from argparse import Namespace
 
 from wavec.cli.failures import FINE
 from wavec.cli.files import STREAM, write_file
-from wavec.target_file import target_table
-from wavec.targets import DEFAULT_TARGET, SUBGROUP_LOWERINGS, TARGETS, Target, find_target
+from wavec.targets.built_in import DEFAULT_TARGET, TARGETS
+from wavec.targets.definitions import target_table
+from wavec.targets.lookup import find_target
+from wavec.targets.target import SUBGROUP_LOWERINGS, Target
 
 _HEADINGS = ("target", "lanes", "scalar unit", "VGPRs", "SGPRs", "waves per SIMD", "ballot bits", "subgroup lowerings")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wavec.cli.files import STREAM
 from wavec.errors import UsageError
-from wavec.inputs import is_assembly
+from wavec.text.loading import is_assembly
 
 _SUFFIXES = (".spv", ".spvasm")
 

@@ -14,7 +14,7 @@ from wavec.spirv.scanner import Scanner
 from wavec.spirv.words import HEADER_WORDS, module_words
 
 if TYPE_CHECKING:
-    from wavec.diagnostic import Diagnostic
+    from wavec.records.diagnostic import Diagnostic
 
 _UNDEFINED: Final = -1  # The opcode of an instruction that has been referred to but not yet seen.
 _MAX_REPORTED: Final = 100
@@ -216,7 +216,7 @@ class _Decoder:
         return inst
 
     def _undefined_ids(self) -> list[Diagnostic]:
-        from wavec.diagnostic import Diagnostic
+        from wavec.records.diagnostic import Diagnostic
 
         missing = [inst for inst in self.module.arena if inst.op == _UNDEFINED]
         return [

@@ -15,7 +15,7 @@ from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.spirv import op
 from wavec.spirv.words import decode_string, encode_string
-from wavec.targets import Target
+from wavec.targets.target import Target
 
 RECORD_PREFIX: Final = "wavec requiredSubgroupSize="
 EVERY_ENTRY_POINT: Final = ""

@@ -14,7 +14,7 @@ from wavec.spirv.grammar import enumerant_name
 from wavec.spirv.words import decode_string
 
 if TYPE_CHECKING:
-    from wavec.results import EntryPoint
+    from wavec.records.results import EntryPoint
 
 _STAGES: Final = {
     ExecutionModel.Vertex: "vertex",
@@ -51,7 +51,7 @@ def stage_and_name(entry_point: Inst) -> str:
 
 
 def entry_points_of(module: Module) -> tuple[EntryPoint, ...]:
-    from wavec.results import EntryPoint
+    from wavec.records.results import EntryPoint
 
     size, subjects = required_size(module), recorded_subjects(module)
     return tuple(

@@ -10,7 +10,8 @@ from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.pool import Pool
 from wavec.ir.subgroup_size import required_size
-from wavec.targets import Target, default_target
+from wavec.targets.built_in import default_target
+from wavec.targets.target import Target
 
 if TYPE_CHECKING:
     from wavec.passes.remark_log import RemarkLog

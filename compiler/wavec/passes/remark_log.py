@@ -7,7 +7,7 @@ from typing import Final, final
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.source import printable, source_of
-from wavec.remarks import Remark
+from wavec.records.remarks import Remark
 from wavec.spirv import op
 
 MAX_REMARKS: Final = 1000

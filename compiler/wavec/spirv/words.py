@@ -27,7 +27,7 @@ def module_words(data: bytes) -> list[int]:
     if words and words[0] == _SWAPPED_MAGIC:
         words.byteswap()
     if not words or words[0] != MAGIC:
-        from wavec.foreign import not_a_binary
+        from wavec.spirv.foreign import not_a_binary
 
         raise not_a_binary(data)
     if len(data) & 3:

@@ -3,8 +3,8 @@
 import re
 from typing import Final
 
-from wavec.environment import parse_environment
 from wavec.spirv.words import SPIRV_1_0, version_text
+from wavec.targets.environment import parse_environment
 from wavec.text.tokens import clean_text
 
 _LEADING_COMMENTS: Final = re.compile(r"(?:\s++|;[^\n]*+)*+")

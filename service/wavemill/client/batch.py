@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from wavec.environment import LAYOUT_FLAGS
+from wavec.targets.environment import LAYOUT_FLAGS
 from wavemill.client.backend import Backend
 from wavemill.client.discovery import Inputs, find_inputs
 from wavemill.client.edits import Edits, edits_among

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from wavec.foreign import known_format
+from wavec.spirv.foreign import known_format
 from wavemill.client.projects import folded
 from wavemill.client.reading import InputFile, UnusableFileError, as_name, read_file
 from wavemill.errors import RequestError, TooLargeError

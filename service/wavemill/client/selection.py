@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from wavec.inputs import is_assembly
+from wavec.text.loading import is_assembly
 from wavemill.client.projects import CONFIG_NAME, Project, Projects
 from wavemill.client.reading import InputFile, as_name
 from wavemill.containers import is_container

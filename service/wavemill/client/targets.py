@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from wavec import UsageError
-from wavec.target_file import read_target, target_table
+from wavec.targets.definitions import read_target, target_table
 from wavemill.errors import RequestError
 from wavemill.options import canonical_targets
 from wavemill.records import TargetDefinition

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from wavec.foreign import known_format
+from wavec.spirv.foreign import known_format
 from wavemill.client.discovery import Inputs
 from wavemill.client.environments import Environments
 from wavemill.client.reading import InputFile, UnusableFileError, read_file

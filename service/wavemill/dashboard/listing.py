@@ -12,10 +12,10 @@ from contextlib import suppress
 from typing import Any
 
 import wavec
-from wavec.analysis_report import Report
-from wavec.inputs import load_module
-from wavec.target_file import target_from_table
-from wavec.targets import DEFAULT_TARGET, built_in_target
+from wavec.driver.analyze import Report
+from wavec.targets.built_in import DEFAULT_TARGET, built_in_target
+from wavec.targets.definitions import target_from_table
+from wavec.text.loading import load_module
 from wavemill.dashboard.difference import difference
 from wavemill.dashboard.instructions import disassembly
 

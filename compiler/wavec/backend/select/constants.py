@@ -12,7 +12,7 @@ from wavec.ir.core import Inst
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration
 from wavec.spirv.opcode_traits import IS_CONSTANT, IS_TYPE
-from wavec.targets import Target
+from wavec.targets.target import Target
 
 
 def evaluate_globals(shared: Shared, target: Target, spec_values: dict[int, int]) -> None:

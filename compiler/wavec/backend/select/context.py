@@ -14,7 +14,7 @@ from wavec.backend.select.layouts import Layouts, check_size
 from wavec.backend.select.pointers import REGISTERS, Pointer, pointer_from_words, pointer_words, whole_base
 from wavec.backend.select.trip_counts import TripCounts
 from wavec.backend.select.variables import Variables
-from wavec.backend.switches import SPLITS_ADDRESSES
+from wavec.backend.tuning import SPLITS_ADDRESSES
 from wavec.ir.core import Block, Inst
 from wavec.ir.module import Module
 from wavec.ir.types import is_op, is_pointer, lane_count, pointee, scalar_of, storage_class

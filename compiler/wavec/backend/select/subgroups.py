@@ -16,7 +16,7 @@ from wavec.ir.types import is_op, scalar_of
 from wavec.spirv import op
 from wavec.spirv.enums import GroupOperation, Scope
 from wavec.spirv.grammar import opcode_name
-from wavec.targets import Target
+from wavec.targets.target import Target
 
 _BALLOT_BITS: Final = 128
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.analysis.pressure import VECTOR, Pressure
-from wavec.targets import Target
+from wavec.targets.target import Target
 
 _RESERVED: Final = 6  # For what selection adds to the pressure of the IR: built-in inputs, addresses and temporaries.
 

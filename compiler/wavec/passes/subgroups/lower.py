@@ -26,7 +26,7 @@ from wavec.passes.subgroups.lane_ids import LaneIds
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, GroupOperation
 from wavec.spirv.grammar import enumerant_name, opcode_name
-from wavec.targets import ONE_LANE_LOWERINGS
+from wavec.targets.target import ONE_LANE_LOWERINGS
 
 _GROWTH_LIMIT: Final = 1_000_000
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wavec.inputs import is_assembly
+from wavec.text.loading import is_assembly
 from wavemill.errors import ModulesMissingError, RequestError, TooLargeError
 from wavemill.limits import MAX_ANCESTORS, Limits
 from wavemill.naming import output_names

@@ -1,0 +1,155 @@
+"""Checks what a user asks to simulate, and turns it into a program and its inputs."""
+
+import math
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+from wavec.backend.allocate import allocate
+from wavec.backend.lower import lower
+from wavec.backend.program import PUSH_CONSTANTS, Program
+from wavec.driver.job import BUGS, Job, collector_paused
+from wavec.errors import InternalError, SimulationError, UsageError
+from wavec.ir.arithmetic import from_float
+from wavec.ir.core import Inst
+from wavec.ir.module import Module
+from wavec.ir.reader import read_into
+from wavec.simulator.addresses import binding_name
+from wavec.simulator.state import Binding, Inputs
+from wavec.spirv import op
+from wavec.spirv.enums import Decoration, ExecutionModel
+
+Buffers = Mapping[Binding, bytes | Sequence[bytes]]
+"""A descriptor array has a list."""
+
+_MAX_INVOCATIONS: Final = 1 << 28
+_MAX_BUFFER_BYTES: Final = (1 << 32) - 1
+
+
+def build_program(spirv: bytes, job: Job, spec_constants: Mapping[int, float], entry_point: str | None) -> Program:
+    """Validate, optimise, lower and allocate."""
+    with collector_paused():
+        optimised = job.run(spirv)
+        bits = _specialization_bits(bytes(spirv), spec_constants) if spec_constants else None
+        try:
+            program = _choose(lower(optimised, job.machine, spec_values=bits), entry_point)
+            if program.unsupported:
+                raise SimulationError(f"cannot simulate {program.name!r}: {program.unsupported}")
+            allocate(program)
+        except BUGS as error:
+            raise InternalError(f"internal error in the back end: {error!r}") from error
+    return program
+
+
+def _choose(programs: list[Program], name: str | None) -> Program:
+    chosen = [program for program in programs if name in (None, program.name)]
+    if len(chosen) > 1:
+        chosen = [program for program in chosen if program.model == ExecutionModel.GLCompute]
+    if len(chosen) == 1:
+        return chosen[0]
+    if not programs:
+        raise SimulationError("the module has no entry point")
+    raise UsageError(f"name one of the module's entry points: {', '.join(repr(each.name) for each in programs)}")
+
+
+def _specialization_bits(spirv: bytes, values: Mapping[int, float]) -> dict[int, int]:
+    module = Module()
+    try:
+        read_into(module, spirv)
+        types = {
+            decoration.literals[1]: inst.result_type()
+            for inst in module.globals
+            if (decoration := inst.decoration(Decoration.SpecId)) is not None
+        }
+        # As in Vulkan, a value whose id the module lacks has no effect.
+        return {spec_id: _bits(spec_id, values[spec_id], types[spec_id]) for spec_id in types if spec_id in values}
+    finally:
+        module.release()
+
+
+def _bits(spec_id: int, value: float, number_type: Inst) -> int:
+    width = number_type.literals[0] if number_type.literals else 1
+    try:
+        if number_type.op == op.TypeFloat:
+            return from_float(value * 1.0, width)
+        if value == int(value) and -(1 << width - 1) <= value < 1 << width:
+            return int(value) % (1 << width)
+    except (ArithmeticError, KeyError, TypeError, ValueError):
+        pass
+    raise UsageError(f"{value!r} does not fit the type of specialization constant {spec_id}")
+
+
+def group_counts(groups: int | Sequence[int]) -> tuple[int, int, int]:
+    try:
+        counts = [operator.index(count) for count in (groups if isinstance(groups, Sequence) else [groups])]
+    except TypeError:
+        counts = []
+    if not 1 <= len(counts) <= 3 or min(counts) < 0:
+        raise UsageError(f"groups must be one to three whole numbers, none negative, not {groups!r}")
+    x, y, z = [*counts, 1, 1][:3]
+    return x, y, z
+
+
+def build_inputs(
+    program: Program,
+    groups: tuple[int, int, int],
+    buffers: Buffers,
+    push_constants: bytes,
+    addresses: Mapping[Binding, int],
+) -> Inputs:
+    check_dispatch(program, groups)
+    if not isinstance(buffers, Mapping):
+        raise UsageError(f"buffers must map (set, binding) to bytes, not be a {type(buffers).__name__}")
+    bound = {_binding(key): _entries(key, entries) for key, entries in buffers.items()}
+    if push := _as_bytes(PUSH_CONSTANTS, push_constants):
+        bound[PUSH_CONSTANTS] = [push]
+    for resource in program.resources:
+        if resource.image_type is not None:
+            raise UsageError(
+                f"the shader needs an image at {binding_name(resource.key)}, but only buffers can be given"
+            )
+        if resource.layout is not None and not bound.get(resource.key):
+            raise UsageError(f"the shader uses {binding_name(resource.key)}, for which no bytes were given")
+    _check_addresses(addresses, bound)
+    return Inputs(groups=groups, buffers=bound, addresses=addresses)
+
+
+def check_dispatch(program: Program, groups: tuple[int, int, int]) -> None:
+    if program.model != ExecutionModel.GLCompute:
+        raise UsageError(f"{program.name!r} is not a compute shader, so it can only run on made-up inputs")
+    if (count := math.prod(groups) * math.prod(program.workgroup_size)) > _MAX_INVOCATIONS:
+        raise UsageError(f"the dispatch has {count} invocations, and at most {_MAX_INVOCATIONS} are simulated")
+
+
+def _binding(key: Binding) -> Binding:
+    match key:
+        case (int(), int()) if min(key) >= 0:
+            return key
+    raise UsageError(f"a buffer's key must be (set, binding), not {key!r}")
+
+
+def _entries(key: Binding, entries: bytes | Sequence[bytes]) -> list[bytes]:
+    return [_as_bytes(key, data) for data in (entries if isinstance(entries, list | tuple) else [entries])]
+
+
+def _as_bytes(key: Binding, data: object) -> bytes:
+    try:
+        view = memoryview(data)  # type: ignore[arg-type]
+    except TypeError:
+        raise UsageError(f"{binding_name(key)} needs bytes, not {type(data).__name__}") from None
+    if view.nbytes > _MAX_BUFFER_BYTES:
+        raise UsageError(f"{binding_name(key)} is 4 GiB or larger")
+    return data if isinstance(data, bytes) else bytes(view)
+
+
+def _check_addresses(addresses: Mapping[Binding, int], buffers: Mapping[Binding, list[bytes]]) -> None:
+    for key, address in addresses.items():
+        if len(buffers.get(key, ())) != 1:
+            raise UsageError(f"{key!r} has an address, but does not name one buffer")
+        if not isinstance(address, int) or address % 16 or not 0 < address < 1 << 63:
+            raise UsageError(f"the address of {binding_name(key)} must be a positive multiple of 16, below 2**63")
+    end = 0
+    for address, key in sorted((address, key) for key, address in addresses.items()):
+        if address < end:
+            raise UsageError(f"the addresses of {binding_name(key)} overlap those of another buffer")
+        end = address + len(buffers[key][0])

@@ -1,1 +1,0 @@
-"""The static rules of the lint. `wavec.linting` runs them."""

@@ -1,0 +1,1 @@
+"""The static rules of the lint. `wavec.driver.lint` runs them."""

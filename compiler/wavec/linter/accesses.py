@@ -1,0 +1,98 @@
+"""The rule for buffer accesses in loops that leave most of each cache line unused."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.analysis.cfg import cfg_of
+from wavec.analysis.constructs import constructs_of
+from wavec.ir.core import Block, Function, Inst
+from wavec.ir.module import Module
+from wavec.ir.pointers import root_of
+from wavec.ir.types import bit_width, is_pointer, lane_count, member_count, storage_class
+from wavec.linter.hits import Hits
+from wavec.linter.lane_steps import BUFFERS, SCALED, SCATTERED, UNCLEAR, LaneSteps
+from wavec.records.findings import UNCOALESCED_ACCESS
+from wavec.spirv import op
+
+_CACHE_LINE: Final = 64
+
+
+@final
+class _Group:
+    """The loads, or the stores, of one loop that walk one buffer with one step. Together they may leave no gaps."""
+
+    def __init__(self, first: Inst, step: int) -> None:
+        self.first = first
+        self.step = step
+        self.used_bytes = 0
+        self.pointers: set[Inst] = set()
+
+
+def check_accesses(module: Module, hits: Hits) -> None:
+    steps = LaneSteps(module)
+    sizes = _sizes(module)
+    for function in module.defined_functions():
+        if not any(construct.is_loop() for construct in constructs_of(function).all):
+            continue
+        steps.analyse(function)
+        for group in _groups(function, steps, sizes):
+            wastes = group.used_bytes < _CACHE_LINE and 2 * group.used_bytes <= abs(group.step)
+            if wastes and hits.wants(UNCOALESCED_ACCESS, group.first):
+                message = _message(group, hits)
+                hits.add(UNCOALESCED_ACCESS, "note", message, group.first, steps.chain(group.first.args[0]))
+
+
+def _groups(function: Function, steps: LaneSteps, sizes: dict[Inst, int]) -> list[_Group]:
+    constructs = constructs_of(function)
+    groups: dict[tuple[int, int, int, int], _Group] = {}
+    for block in cfg_of(function).order:
+        loop = constructs.loop_of(block)
+        if loop is None or not _repeats(loop.header):
+            continue
+        for inst in block.instructions():
+            if (inst.op != op.Load and inst.op != op.Store) or storage_class(inst.args[0].type) not in BUFFERS:
+                continue
+            pointer = inst.args[0]
+            step = steps.step(pointer)
+            if step != 0 and step != UNCLEAR:
+                root = root_of(pointer)
+                key = (loop.header.index, root.index if root.op == op.Variable else -1, inst.op, step)
+                group = groups.setdefault(key, _Group(inst, step))
+                if pointer not in group.pointers:
+                    group.pointers.add(pointer)
+                    value = inst if inst.op == op.Load else inst.args[1]
+                    group.used_bytes += sizes.get(value.result_type(), _CACHE_LINE)
+    return list(groups.values())
+
+
+def _repeats(header: Block) -> bool:
+    """Front ends and inliners wrap code in loops that run once, in order to break out of them."""
+    reachable = cfg_of(header.function).reachable
+    return len([block for block in header.predecessors if reachable[block.index]]) > 1
+
+
+def _sizes(module: Module) -> dict[Inst, int]:
+    """The bytes of each type without padding, up to a cache line."""
+    sizes: dict[Inst, int] = {}
+    for inst in module.globals:
+        if inst.op == op.TypeStruct:
+            sizes[inst] = min(sum([sizes.get(member, _CACHE_LINE) for member in inst.args]), _CACHE_LINE)
+        elif (inst.op == op.TypeArray or inst.op == op.TypeMatrix) and member_count(inst) > 0:
+            sizes[inst] = min(member_count(inst) * sizes.get(inst.args[0], _CACHE_LINE), _CACHE_LINE)
+        elif is_pointer(inst):
+            sizes[inst] = 8
+        elif bit_width(inst):
+            sizes[inst] = bit_width(inst) // 8 * lane_count(inst)
+    return sizes
+
+
+def _message(group: _Group, hits: Hits) -> str:
+    root = root_of(group.first.args[0])
+    name = hits.name_of(root) if root.op == op.Variable else "a buffer"
+    access = f"load from {name}" if group.first.op == op.Load else f"store to {name}"
+    if group.step == SCATTERED:
+        return f"scattered {access} in a loop: each lane may touch a cache line of its own"
+    if group.step == SCALED:
+        return f"strided {access} in a loop: the distance between lanes is a value known only at run time"
+    return f"strided {access} in a loop: lanes are {abs(group.step)} bytes apart, and each uses {group.used_bytes}"

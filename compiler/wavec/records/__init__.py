@@ -1,0 +1,1 @@
+"""What the compiler reports: diagnostics, findings, remarks, statistics, verdicts and results."""

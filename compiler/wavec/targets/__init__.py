@@ -1,0 +1,1 @@
+"""The machines and the environments that a module is compiled for."""

@@ -1,0 +1,51 @@
+"""Turns a file's contents into a binary module, whichever form it is in."""
+
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+
+from wavec.errors import malformed
+from wavec.targets.environment import parse_environment
+
+_UTF16_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
+_MAGIC_NUMBERS = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
+
+
+def is_assembly(name: str) -> bool:
+    return name.lower().endswith(".spvasm")
+
+
+def looks_like_assembly(data: bytes) -> bool:
+    """For data that has no name. The version word of every binary holds a zero byte."""
+    return data.startswith(_UTF16_MARKS) or b"\0" not in data[:8]
+
+
+def load_module(name: str, data: bytes, env: str | None) -> bytes:
+    return assemble_module(data, env) if is_assembly(name) else data
+
+
+def assemble_module(data: bytes, env: str | None) -> bytes:
+    """The module keeps the version that its text declares if `env` allows it, and else gets the newest of `env`."""
+    from wavec.text.assembler import assemble_text
+    from wavec.text.header import declared_version
+
+    newest = parse_environment(env).spirv_version
+    text = decode_assembly(data)
+    if not text.lstrip("\ufeff").strip():
+        raise malformed("binary.empty", 0, "the file is empty")
+    return assemble_text(text, min(declared_version(text) or newest, newest))
+
+
+def decode_assembly(data: bytes) -> str:
+    """UTF-8, or UTF-16 with its byte order mark, which is what `>` writes in Windows PowerShell."""
+    from wavec.spirv.foreign import known_format
+    from wavec.text.tokens import error_after
+
+    if data.startswith(_MAGIC_NUMBERS):
+        raise error_after("", "this is a SPIR-V binary, not assembly text: name it *.spv")
+    if message := known_format(data):
+        raise malformed("binary.magic", 0, message)
+    encoding = "UTF-16" if data.startswith(_UTF16_MARKS) else "UTF-8"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        message = f"byte {data[error.start]:#04x} is not {encoding}; assembly must be text saved as UTF-8"
+        raise error_after(data[: error.start].decode(encoding).removeprefix("\ufeff"), message) from None

@@ -1,0 +1,23 @@
+"""Names, strings and source lines."""
+
+from typing import Final
+
+from wavec.ir.core import Inst
+from wavec.spirv import op
+from wavec.validator.context import Context, Rule
+
+
+def _check_member_name(context: Context, inst: Inst) -> None:
+    target = inst.args[0]
+    if target.op != op.TypeStruct:
+        context.error(inst, "debug.member-name", f"%{target.id} is not a structure type")
+    elif inst.literals[0] >= len(target.args):
+        context.error(inst, "debug.member-name", f"%{target.id} has only {len(target.args)} members")
+
+
+def _check_file(context: Context, inst: Inst) -> None:
+    if inst.args[0].op != op.String:
+        context.error(inst, "debug.file", f"the file %{inst.args[0].id} is not an OpString")
+
+
+RULES: Final[dict[int, Rule]] = {op.MemberName: _check_member_name, op.Line: _check_file}

@@ -1,0 +1,134 @@
+"""Facts about a whole module that the memory rules share, each worked out once."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.types import is_pointer, storage_class
+from wavec.spirv import op
+from wavec.spirv.enums import AddressingModel, Capability, Decoration, StorageClass
+from wavec.validator.context import Context
+from wavec.validator.instructions.composite import HAS_ELEMENTS
+from wavec.validator.instructions.shapes import is_vector, lanes
+
+# What a type is or holds, not looking through pointers. The first four are also the sizes of its scalars in bytes.
+SIZES: Final = 15
+STORAGE_ONLY_8: Final = 1 << 4  # Narrow numbers that the module may store but not compute with.
+STORAGE_ONLY_16: Final = 1 << 5
+ENCODED_FLOAT: Final = 1 << 6  # BFloat16 or FP8.
+BOOLEAN: Final = 1 << 7
+USER_BOOLEAN: Final = 1 << 8  # One that is not in a structure of built-ins.
+RUNTIME_ARRAY: Final = 1 << 9
+MATRIX: Final = 1 << 10
+HANDLE: Final = 1 << 11
+LONG_VECTOR: Final = 1 << 12
+BUFFER_POINTER: Final = 1 << 13
+WORKGROUP_POINTER: Final = 1 << 14
+FIXED_POINTER: Final = 1 << 15  # A logical pointer that can never be variable.
+STORAGE_ONLY: Final = STORAGE_ONLY_8 | STORAGE_ONLY_16
+LOGICAL_POINTER: Final = BUFFER_POINTER | WORKGROUP_POINTER | FIXED_POINTER
+_ADDRESS_SIZE: Final = 8
+
+
+@final
+class Survey:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.addressing = context.addressing_model
+        self.logical = self.addressing in (AddressingModel.Logical, AddressingModel.PhysicalStorageBuffer64)
+        self.fixed_pointers = LOGICAL_POINTER  # The kinds that this module's capabilities do not let vary.
+        if context.has(Capability.VariablePointersStorageBuffer):
+            self.fixed_pointers ^= BUFFER_POINTER
+        if context.has(Capability.VariablePointers):
+            self.fixed_pointers ^= WORKGROUP_POINTER
+        self.restricted = 0  # Which of STORAGE_ONLY and ENCODED_FLOAT the module has at all.
+        self._contents = [0] * len(context.module.arena)
+        self._roots: dict[Inst, Inst] = {}
+        for inst in context.module.globals:
+            if inst.type is None:
+                self._contents[inst.index] = self._classify(inst)
+
+    def contents(self, value_type: Inst) -> int:
+        return self._contents[value_type.index]
+
+    def root(self, pointer: Inst) -> Inst:
+        """What a pointer is derived from by access chains and copies."""
+        path: list[Inst] = []
+        while derives_pointer(pointer) and pointer not in self._roots and pointer.args[0].offset < pointer.offset:
+            path.append(pointer)
+            pointer = pointer.args[0]
+        pointer = self._roots.get(pointer, pointer)
+        for step in path:
+            self._roots[step] = pointer
+        return pointer
+
+    def _classify(self, inst: Inst) -> int:
+        opcode = inst.op
+        if is_pointer(inst):
+            storage = storage_class(inst)
+            if storage == StorageClass.PhysicalStorageBuffer or not self.logical:
+                return _ADDRESS_SIZE
+            if storage == StorageClass.StorageBuffer:
+                return BUFFER_POINTER
+            return WORKGROUP_POINTER if storage == StorageClass.Workgroup else FIXED_POINTER
+        if opcode == op.TypeInt or opcode == op.TypeFloat:
+            return self._classify_number(inst)
+        if opcode == op.TypeStruct:
+            found = 0
+            for member in inst.args:
+                found |= _ADDRESS_SIZE if _is_address(member) else self.contents(member)
+            return found & ~USER_BOOLEAN if found & BOOLEAN and decorates(inst, Decoration.BuiltIn) else found
+        if HAS_ELEMENTS[opcode]:
+            found = _ADDRESS_SIZE if _is_address(inst.args[0]) else self.contents(inst.args[0])
+            if is_vector(inst) and lanes(inst) > 4:
+                return found | LONG_VECTOR
+            return found | (
+                MATRIX if opcode == op.TypeMatrix else RUNTIME_ARRAY if opcode == op.TypeRuntimeArray else 0
+            )
+        if opcode == op.TypeBool:
+            return BOOLEAN | USER_BOOLEAN
+        handle = opcode == op.TypeImage or opcode == op.TypeSampler or opcode == op.TypeSampledImage
+        return HANDLE if handle or opcode == op.TypeAccelerationStructureKHR else 0
+
+    def _classify_number(self, number: Inst) -> int:
+        bits, context = number.literals[0], self.context
+        restriction = 0
+        if number.op == op.TypeFloat and len(number.literals) > 1:
+            restriction = ENCODED_FLOAT
+        elif bits < 32 and context.has(Capability.Shader):
+            if bits == 8 and not context.has(Capability.Int8):
+                restriction = STORAGE_ONLY_8
+            elif bits == 16 and not context.has(Capability.Int16 if number.op == op.TypeInt else Capability.Float16):
+                restriction = STORAGE_ONLY_16
+        self.restricted |= restriction
+        return bits >> 3 & SIZES | restriction
+
+
+def _is_address(member: Inst) -> bool:
+    """Such a pointer type may be declared after the composite that holds it."""
+    return storage_class(member) == StorageClass.PhysicalStorageBuffer
+
+
+def derives_pointer(inst: Inst) -> bool:
+    """Whether the result points into whatever `args[0]` points into."""
+    return op.AccessChain <= inst.op <= op.PtrAccessChain or inst.op == op.CopyObject
+
+
+def decorates(target: Inst, decoration: int) -> bool:
+    """Whether the target or one of its members has the decoration."""
+    decorations = target.decorations
+    if decorations is not None:
+        for annotation in decorations:
+            if annotation.literals[1 if is_member_decoration(annotation) else 0] == decoration:
+                return True
+    return False
+
+
+def without_array(value_type: Inst) -> Inst:
+    is_array = value_type.op == op.TypeArray or value_type.op == op.TypeRuntimeArray
+    return value_type.args[0] if is_array else value_type
+
+
+def is_block(value_type: Inst) -> bool:
+    return value_type.has_decoration(Decoration.Block) or value_type.has_decoration(Decoration.BufferBlock)

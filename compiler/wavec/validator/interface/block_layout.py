@@ -1,0 +1,232 @@
+"""Explicit layout: where types must have it, where they must not, and whether offsets and strides fit the rules."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.ir.core import Inst
+from wavec.ir.types import UNKNOWN, integer_value, is_op
+from wavec.spirv import op
+from wavec.spirv.enums import Capability, Decoration, StorageClass
+from wavec.validator.interface import type_layouts as shapes
+from wavec.validator.interface.survey import Survey, class_name, data_type, is_variable, without_array
+from wavec.validator.interface.type_layouts import Member, Shape, is_array, is_vector
+
+_STD140: Final = 0
+_STD430: Final = 1
+_SCALAR: Final = 2
+_RULE_NAMES: Final = ("std140", "std430", "scalar")
+_ROW: Final = 16  # The bytes that std140 rounds up to, and that a vector must not straddle.
+
+_REQUIRED: Final = (
+    (shapes.LACKS_OFFSET, "block-layout.missing-offset", "an Offset on every member"),
+    (shapes.LACKS_ARRAY_STRIDE, "block-layout.missing-array-stride", "an ArrayStride on every array"),
+    (shapes.LACKS_MATRIX_STRIDE, "block-layout.missing-matrix-stride", "a MatrixStride on every matrix"),
+    (shapes.LACKS_MAJORNESS, "block-layout.missing-majorness", "RowMajor or ColMajor on every matrix"),
+)
+_LACKS_ANY: Final = (
+    shapes.LACKS_OFFSET | shapes.LACKS_ARRAY_STRIDE | shapes.LACKS_MATRIX_STRIDE | shapes.LACKS_MAJORNESS
+)
+
+
+def check_block_layout(survey: Survey) -> None:
+    checker = _Checker(survey)
+    for variable in survey.variables:
+        checker.check_variable(variable)
+    physical: set[Inst] | None = None
+    forbidden = False
+    for pointer in survey.pointer_types:
+        storage = pointer.literals[0]
+        if storage == StorageClass.PhysicalStorageBuffer:
+            physical = physical or set()
+            physical.add(pointer)
+        elif survey.vulkan and not forbidden:
+            forbidden = _has_forbidden_layout(survey, pointer, pointer.args[0])
+    untyped = survey.vulkan and survey.context.has(Capability.UntypedPointersKHR)
+    # Most modules have no type that could break the rules below, and so skip this walk.
+    if physical or forbidden or untyped:
+        for inst in survey.module.input:
+            if (forbidden or untyped) and is_variable(inst):
+                _check_no_layout(survey, inst, inst.result_type(), data_type(inst))
+            elif physical and inst.type in physical:
+                physical.remove(inst.result_type())
+                checker.check_type(inst.result_type().args[0], StorageClass.PhysicalStorageBuffer, False)
+            if untyped:
+                _check_untyped_access(survey, checker, inst)
+
+
+def _check_untyped_access(survey: Survey, checker: _Checker, inst: Inst) -> None:
+    opcode = inst.op
+    pointer: Inst | None
+    data: Inst | None
+    if opcode == op.Load or opcode == op.Store:
+        pointer, data = inst.args[0].type, inst.type if opcode == op.Load else inst.args[1].type
+    elif op.UntypedAccessChainKHR <= opcode <= op.UntypedArrayLengthKHR and len(inst.args) > 1:
+        pointer, data = inst.args[1].type, inst.args[0]
+    else:
+        return
+    if pointer is None or data is None or pointer.op != op.TypeUntypedPointerKHR:
+        return
+    storage = pointer.literals[0]
+    if storage != StorageClass.UniformConstant:
+        _check_no_layout(survey, inst, pointer, data)
+        if is_array(data) and survey.shapes.traits(data) & shapes.HAS_BLOCK:
+            data = survey.shapes.leaf(data)
+        if _allows_layout(survey, storage):
+            struct = survey.struct_of(data)
+            checker.check_type(data, storage, storage == StorageClass.Uniform and not (struct and struct.buffer_block))
+
+
+def _allows_layout(survey: Survey, storage: int) -> bool:
+    if storage == StorageClass.Function or storage == StorageClass.Private:
+        return survey.module.version <= 0x10400
+    if storage == StorageClass.Workgroup:
+        return survey.context.has(Capability.WorkgroupMemoryExplicitLayoutKHR)
+    return storage != StorageClass.UniformConstant
+
+
+def _has_forbidden_layout(survey: Survey, pointer: Inst, data: Inst | None) -> bool:
+    laid_out = data is not None and (data.op == op.TypeStruct or is_array(data))
+    if data is not None and laid_out:
+        laid_out = survey.shapes.of(data).traits & shapes.HAS_LAYOUT != 0
+    laid_out = laid_out or (pointer.op == op.TypePointer and pointer.has_decoration(Decoration.ArrayStride))
+    return laid_out and not _allows_layout(survey, pointer.literals[0])
+
+
+def _check_no_layout(survey: Survey, inst: Inst, pointer: Inst, data: Inst | None) -> None:
+    if _has_forbidden_layout(survey, pointer, data):
+        message = f"a type in {class_name(pointer.literals[0])} storage cannot have Block, Offset or stride decorations"
+        survey.error(inst, "block-layout.forbidden", message, "None-10684")
+
+
+@final
+class _Checker:
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.shapes = survey.shapes
+        self.flags = survey.context.environment.flags
+        self.relaxed = survey.context.environment.vulkan_version >= 0x10100 or "--relax-block-layout" in self.flags
+        self.rules = _STD430
+        # A struct is checked once for each set of rules and each place within a row at which it can start.
+        self.seen: set[int] = set()
+        self.pending: list[tuple[Shape, int]] = []
+        self.reported: set[tuple[int, int, str]] = set()
+
+    def check_variable(self, variable: Inst) -> None:
+        storage, data = variable.literals[0], data_type(variable)
+        if storage == StorageClass.Workgroup:
+            if not self.survey.context.has(Capability.WorkgroupMemoryExplicitLayoutKHR):
+                return
+        elif storage in (StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PushConstant):
+            data = without_array(data)
+        else:
+            return
+        struct = self.survey.struct_of(data)
+        if struct is None or not (struct.block or (struct.buffer_block and storage == StorageClass.Uniform)):
+            return
+        if struct.traits & shapes.HAS_UNSIZED_VECTOR:
+            message = f"a vector in {class_name(storage)} storage cannot take its length from a specialization constant"
+            self.survey.error(variable, "block-layout.vector-length", message, "Function-12294")
+        elif struct.traits & _LACKS_ANY:
+            for trait, code, needed in _REQUIRED:
+                if struct.traits & trait and self._is_new(struct.inst, 0, code):
+                    self.survey.error(struct.inst, code, f"a block in {class_name(storage)} storage needs {needed}")
+        elif self.survey.vulkan:
+            self.check_type(struct.inst, storage, storage == StorageClass.Uniform and struct.block)
+
+    def check_type(self, data: Inst, storage: int, uniform: bool) -> None:
+        if "--skip-block-layout" in self.flags:
+            return
+        scalar = "--workgroup-scalar-block-layout" if storage == StorageClass.Workgroup else "--scalar-block-layout"
+        if scalar in self.flags:
+            self.rules = _SCALAR
+        else:
+            self.rules = _STD140 if uniform and "--uniform-buffer-standard-layout" not in self.flags else _STD430
+        if data.op == op.TypeStruct:
+            self._visit(self.shapes.of(data), 0)
+        elif is_array(data) and not self.shapes.traits(data) & shapes.HAS_MATRIX:
+            whole = Member(0, data)
+            whole.offset = 0
+            self.shapes.measure(whole)
+            self._check_member(data, whole, 0, 0)
+        while self.pending:
+            struct, start = self.pending.pop()
+            self._check_struct(struct, start)
+
+    def _visit(self, struct: Shape, start: int) -> None:
+        start = start % _ROW if self.relaxed and self.rules != _SCALAR else 0
+        key = (struct.inst.index * _ROW + start) * len(_RULE_NAMES) + self.rules
+        if key not in self.seen:
+            self.seen.add(key)
+            self.pending.append((struct, start))
+
+    def _check_struct(self, struct: Shape, start: int) -> None:
+        members = struct.members if struct.in_offset_order else sorted(struct.members, key=_offset)
+        end = 0
+        for member in members:
+            if member.offset != UNKNOWN:
+                end = self._check_member(struct.inst, member, start, end)
+            elif not member.has_offset_id:
+                self._report(struct.inst, member, "missing-offset", "has no Offset")
+            if member.type.op == op.TypeRuntimeArray and member is not members[-1] and member.offset != UNKNOWN:
+                problem = "is a runtime array, so it needs the largest offset"
+                self._report(struct.inst, member, "runtime-array", problem, "OpTypeRuntimeArray-04680")
+
+    def _check_member(self, owner: Inst, member: Member, start: int, free: int) -> int:
+        """`free` is the first offset that earlier members leave unused. Returns the next such offset."""
+        data, offset, size = member.type, member.offset, member.size
+        padded = data.op == op.TypeStruct or is_array(data)
+        alignment = member.scalar_alignment if self.rules == _SCALAR else member.alignment
+        if self.rules == _STD140 and (padded or data.op == op.TypeMatrix):
+            alignment = _round_up(alignment, _ROW)
+        loose = self.relaxed and self.rules != _SCALAR and is_vector(data)
+        if loose:
+            alignment = member.scalar_alignment
+        if offset % alignment:
+            self._report(owner, member, "alignment", f"is at offset {offset}, which is not a multiple of {alignment}")
+        elif offset < free:
+            self._report(owner, member, "overlap", f"is at offset {offset}, but the one before takes up to {free}")
+        elif loose and (start + offset) % _ROW and (start + offset) % _ROW + size > _ROW:
+            self._report(owner, member, "straddle", f"is a vector at offset {offset} that crosses a 16-byte boundary")
+        leaf = self.shapes.leaf(data)
+        if leaf.op == op.TypeMatrix and max(member.matrix_stride, 0) % alignment:
+            problem = f"has a MatrixStride of {member.matrix_stride}, which is not a multiple of {alignment}"
+            self._report(owner, member, "matrix-stride", problem)
+        if leaf is not data:
+            self._check_array(owner, member, start + offset, alignment)
+        elif data.op == op.TypeStruct:
+            self._visit(self.shapes.of(data), start + offset)
+        return _round_up(offset + size, alignment) if padded and self.rules != _SCALAR else offset + size
+
+    def _check_array(self, owner: Inst, member: Member, start: int, alignment: int) -> None:
+        array = self.shapes.of(member.type)
+        if array.stride_divisor % alignment:
+            self._report(owner, member, "array-stride", f"has an ArrayStride that is not a multiple of {alignment}")
+        elif self.shapes.leaf_size(array.leaf, member) > array.leaf_room:
+            code = "missing-array-stride" if array.stride == UNKNOWN else "array-stride"
+            self._report(owner, member, code, "needs an ArrayStride of at least the size of an element")
+        elif is_op(array.leaf, op.TypeStruct):
+            row = array.innermost
+            length = integer_value(row.args[1]) if row.op == op.TypeArray else 1
+            stride = max(self.shapes.of(row).stride, 0)
+            for index in range(min(max(length, 1), _ROW if stride % _ROW else 1)):
+                self._visit(self.shapes.of(array.leaf), start + index * stride)
+
+    def _is_new(self, owner: Inst, member: int, code: str) -> bool:
+        count = len(self.reported)
+        self.reported.add((owner.index, member, code))
+        return len(self.reported) > count
+
+    def _report(self, owner: Inst, member: Member, code: str, problem: str, rule: str = "") -> None:
+        if self._is_new(owner, member.index, code):
+            rules = ("relaxed " if self.relaxed and self.rules != _SCALAR else "") + _RULE_NAMES[self.rules]
+            subject = f"member {member.index}" if owner.op == op.TypeStruct else "the type"
+            self.survey.error(owner, f"block-layout.{code}", f"in {rules} layout, {subject} {problem}", rule)
+
+
+def _offset(member: Member) -> int:
+    return member.offset
+
+
+def _round_up(value: int, multiple: int) -> int:
+    return (value + multiple - 1) // multiple * multiple

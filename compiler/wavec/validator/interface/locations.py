@@ -1,0 +1,146 @@
+"""Vulkan's location and component assignment for the inputs and outputs of graphics stages.
+
+The components in use are the bits of an integer, four to a location.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavec.ir.core import Inst
+from wavec.ir.types import UNKNOWN, integer_value
+from wavec.spirv import op
+from wavec.spirv.enums import Decoration, StorageClass
+from wavec.validator.interface import stages
+from wavec.validator.interface import type_layouts as shapes
+from wavec.validator.interface.survey import EntryPoint, Survey, data_type, is_input_or_output
+from wavec.validator.interface.type_layouts import LOCATION_LIMIT, Shape, is_array, is_vector, vector_length
+
+_GRAPHICS: Final = stages.VERTEX | stages.TESSELLATION | stages.GEOMETRY | stages.FRAGMENT
+# Each combination of these has locations of its own.
+_OUTPUT: Final = 1
+_PATCH: Final = 2
+_SECOND_SOURCE: Final = 4
+_STREAM: Final = 8  # Times the number of the stream.
+
+
+def check_locations(survey: Survey, entry: EntryPoint, variables: list[Inst]) -> None:
+    if entry.stage & _GRAPHICS:
+        used: dict[int, int] = {}
+        for variable in variables:
+            data = data_type(variable)
+            if data is not None and is_input_or_output(variable.literals[0]):
+                _assign(survey, entry.stage, variable, data, used)
+
+
+def _assign(survey: Survey, stage: int, variable: Inst, data: Inst, used: dict[int, int]) -> None:
+    space = _OUTPUT if variable.literals[0] == StorageClass.Output else 0
+    location, component, per_vertex = UNKNOWN, 0, False
+    decorations = variable.decorations
+    if decorations is not None:
+        for annotation in decorations:
+            if annotation.op != op.Decorate:
+                continue
+            kind = annotation.literals[0]
+            if kind == Decoration.Location:
+                location = annotation.literals[1]
+            elif kind == Decoration.BuiltIn:
+                return
+            elif kind == Decoration.Component:
+                component = annotation.literals[1]
+            elif kind == Decoration.Patch:
+                space |= _PATCH
+            elif kind == Decoration.Stream and stage == stages.GEOMETRY and space & _OUTPUT:
+                space |= _STREAM * annotation.literals[1]
+            elif kind == Decoration.Index:
+                space |= _SECOND_SOURCE if annotation.literals[1] == 1 else 0
+                if stage != stages.FRAGMENT:
+                    survey.error(variable, "location.index", "only an output of a fragment shader can have an Index")
+            elif kind == Decoration.PerVertexKHR:
+                per_vertex = True
+                if stage != stages.FRAGMENT:
+                    message = "only an input of a fragment shader can be PerVertexKHR"
+                    survey.error(variable, "location.per-vertex", message, "PerVertexKHR-06777")
+                elif not is_array(data):
+                    survey.error(
+                        variable, "location.per-vertex", "a PerVertexKHR input must be an array", "Input-06778"
+                    )
+    if stage == stages.TESS_CONTROL:
+        per_vertex = not space & _PATCH
+    elif stage == stages.TESS_EVALUATION:
+        per_vertex = not space & (_PATCH | _OUTPUT)
+    elif stage == stages.GEOMETRY:
+        per_vertex = not space & _OUTPUT
+    if per_vertex and is_array(data):
+        data = data.args[0]
+
+    struct = survey.struct_of(data)
+    if struct is not None and struct.builtin_count:
+        return
+    if location != UNKNOWN:
+        used[space] = _claim(
+            survey, variable, used.get(space, 0), _footprint(survey, variable, data, location, component)
+        )
+    elif struct is None or not struct.block:
+        rule = "Location-04916" if struct is None else "Location-04917"
+        survey.error(variable, "location.missing", "an input or output that is not a built-in needs a Location", rule)
+    else:
+        if struct.footprint == UNKNOWN:
+            struct.footprint = _block_footprint(survey, variable, struct)
+        used[space] = _claim(survey, variable, used.get(space, 0), struct.footprint)
+
+
+def _claim(survey: Survey, variable: Inst, taken: int, wanted: int) -> int:
+    clash = taken & wanted
+    if clash:
+        first = (clash & -clash).bit_length() - 1
+        is_output = variable.literals[0] == StorageClass.Output
+        side, rule = ("output", "OpEntryPoint-08722") if is_output else ("input", "OpEntryPoint-08721")
+        message = f"component {first % 4} of location {first // 4} already belongs to another {side}"
+        survey.error(variable, "location.overlap", message, rule)
+    return taken | wanted
+
+
+def _block_footprint(survey: Survey, variable: Inst, block: Shape) -> int:
+    taken = 0
+    for member in block.members:
+        if member.location == UNKNOWN:
+            message = f"the block has no Location, so its member {member.index} needs one"
+            survey.error(variable, "location.missing", message, "Location-04919")
+            break
+        wanted = _footprint(survey, variable, member.type, member.location, member.component)
+        taken = _claim(survey, variable, taken, wanted)
+    return taken
+
+
+def _footprint(survey: Survey, variable: Inst, data: Inst, location: int, component: int) -> int:
+    """The components that a type takes. None if it cannot have a location, which is reported."""
+    known, count = survey.shapes, 1
+    if data.op == op.TypeArray:
+        count = max(integer_value(data.args[1]), 1)
+        data = data.args[0]
+    traits = known.traits(data)
+    if traits & shapes.HAS_MEMBER_LOCATION:
+        message = "members cannot have a Location when what holds them has one"
+        survey.error(variable, "location.member", message, "Location-04918")
+        return 0
+    if traits & shapes.HAS_NO_LOCATION_SIZE:
+        message = "only numbers, and vectors, matrices, sized arrays and structs of them, can have a Location"
+        survey.error(variable, "location.type", message)
+        return 0
+    if location >= LOCATION_LIMIT or component > 3:
+        return 0
+    step = 4 * known.locations(data)
+    leaf = known.leaf(data)
+    if leaf.op == op.TypeStruct or leaf.op == op.TypeMatrix:
+        element = (1 << step) - 1
+    else:
+        lanes = min(vector_length(leaf), LOCATION_LIMIT) if is_vector(leaf) else 1
+        element = ((1 << (2 * lanes if known.scalar_size(leaf) == 8 else lanes)) - 1) << component
+    footprint = element
+    covered = 1
+    while covered < count and covered * step < 4 * LOCATION_LIMIT:
+        more = min(covered, count - covered)
+        footprint |= footprint << more * step
+        covered += more
+    return footprint << 4 * location
