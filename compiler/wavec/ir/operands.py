@@ -1,0 +1,224 @@
+"""Names for the operands of instructions. The parameter's name says which instructions a function is for.
+
+None of them checks the opcode. To ask about a type of any kind, see `types`.
+"""
+
+from wavec.ir.core import Block, Inst
+
+# Memory
+
+
+def pointer_of(access: Inst) -> Inst:
+    """What a load, a store or an atomic goes through. For `OpCopyMemory` it is the target."""
+    return access.args[0]
+
+
+def stored_value(store: Inst) -> Inst:
+    return store.args[1]
+
+
+def copy_source(copy_memory: Inst) -> Inst:
+    return copy_memory.args[1]
+
+
+def base_of(access_chain: Inst) -> Inst:
+    return access_chain.args[0]
+
+
+def first_index(access_chain: Inst) -> Inst:
+    return access_chain.args[1]
+
+
+def storage_of(variable_or_pointer_type: Inst) -> int:
+    return variable_or_pointer_type.literals[0]
+
+
+def content_type(pointer: Inst) -> Inst:
+    """The type of what a variable, or any other typed pointer, points to."""
+    return pointer.result_type().args[0]
+
+
+def initializer_of(variable: Inst) -> Inst | None:
+    """Only for `OpVariable`: an untyped variable has its data type first."""
+    return variable.args[0] if variable.args else None
+
+
+# Control flow
+
+
+def merge_label(merge: Inst) -> Inst:
+    return merge.args[0]
+
+
+def merge_block(merge: Inst) -> Block:
+    return merge.args[0].parent()
+
+
+def continue_target(loop_merge: Inst) -> Block:
+    return loop_merge.args[1].parent()
+
+
+def control_mask(merge_or_function: Inst) -> int:
+    """The bits of `SelectionControl`, `LoopControl` or `FunctionControl`."""
+    return merge_or_function.literals[0]
+
+
+def branch_target(branch: Inst) -> Block:
+    return branch.args[0].parent()
+
+
+def condition_of(branch_or_select: Inst) -> Inst:
+    return branch_or_select.args[0]
+
+
+def true_target(conditional_branch: Inst) -> Block:
+    return conditional_branch.args[1].parent()
+
+
+def false_target(conditional_branch: Inst) -> Block:
+    return conditional_branch.args[2].parent()
+
+
+def selector_of(switch: Inst) -> Inst:
+    return switch.args[0]
+
+
+def default_target(switch: Inst) -> Block:
+    return switch.args[1].parent()
+
+
+def callee_of(call: Inst) -> Inst:
+    """The `OpFunction`, which is the key of `Module.function_of`."""
+    return call.args[0]
+
+
+# Values
+
+
+def operand_of(unary: Inst) -> Inst:
+    """The one operand of a copy, a conversion, a negation or the like."""
+    return unary.args[0]
+
+
+def composite_of(extract: Inst) -> Inst:
+    return extract.args[0]
+
+
+def inserted_value(insert: Inst) -> Inst:
+    return insert.args[0]
+
+
+def inserted_into(insert: Inst) -> Inst:
+    return insert.args[1]
+
+
+def instruction_set(extended: Inst) -> Inst:
+    """The `OpExtInstImport` of an `OpExtInst`."""
+    return extended.args[0]
+
+
+def instruction_number(extended: Inst) -> int:
+    """Which instruction of its set an `OpExtInst` is, or which opcode an `OpSpecConstantOp` computes."""
+    return extended.literals[0]
+
+
+def image_of(image_access: Inst) -> Inst:
+    """The image or sampled image that is sampled, read, written or queried."""
+    return image_access.args[0]
+
+
+def coordinate_of(image_access: Inst) -> Inst:
+    return image_access.args[1]
+
+
+def execution_scope(group_inst: Inst) -> Inst:
+    return group_inst.args[0]
+
+
+def group_value(group_inst: Inst) -> Inst:
+    """What each lane puts into a vote, a ballot, a shuffle or a reduction that has a scope."""
+    return group_inst.args[1]
+
+
+def group_operation(reduction: Inst) -> int:
+    return reduction.literals[0]
+
+
+# Types
+
+
+def element_type(composite_type: Inst) -> Inst:
+    """An array's element, a vector's component or a matrix's column."""
+    return composite_type.args[0]
+
+
+def element_count(vector_or_matrix_type: Inst) -> int:
+    return vector_or_matrix_type.literals[0]
+
+
+def array_length(array_type: Inst) -> Inst:
+    """The constant, which may be a specialization constant."""
+    return array_type.args[1]
+
+
+def pointee_type(pointer_type: Inst) -> Inst:
+    return pointer_type.args[0]
+
+
+def width_of(number_type: Inst) -> int:
+    return number_type.literals[0]
+
+
+def is_signed(integer_type: Inst) -> bool:
+    return integer_type.literals[1] != 0
+
+
+def sampled_type(image_type: Inst) -> Inst:
+    return image_type.args[0]
+
+
+# Entry points, modes and annotations
+
+
+def function_named(entry_point_or_mode: Inst) -> Inst:
+    """The `OpFunction`, which is the key of `Module.function_of`."""
+    return entry_point_or_mode.args[0]
+
+
+def execution_model(entry_point: Inst) -> int:
+    return entry_point.literals[0]
+
+
+def mode_kind(execution_mode: Inst) -> int:
+    return execution_mode.literals[0]
+
+
+def mode_value(execution_mode: Inst) -> int:
+    """The first literal parameter."""
+    return execution_mode.literals[1]
+
+
+def target_of(annotation_or_name: Inst) -> Inst:
+    return annotation_or_name.args[0]
+
+
+def decoration_kind(decoration: Inst) -> int:
+    """Not for a member's decoration, which has the member first."""
+    return decoration.literals[0]
+
+
+def decoration_value(decoration: Inst) -> int:
+    """The first literal parameter. Not for a member's decoration."""
+    return decoration.literals[1]
+
+
+def decorated_member(member_decoration: Inst) -> int:
+    return member_decoration.literals[0]
+
+
+def member_decoration_kind(member_decoration: Inst) -> int:
+    return member_decoration.literals[1]
+
+
+def member_decoration_value(member_decoration: Inst) -> int:
+    return member_decoration.literals[2]
