@@ -7,6 +7,7 @@ from typing import Final, final
 
 from wavec.analysis.divergence import lane_dominance
 from wavec.analysis.divergence.affine import NO_STRIDE, is_integer
+from wavec.analysis.divergence.assumptions import Assumptions
 from wavec.analysis.divergence.scopes import SUBGROUP
 from wavec.analysis.divergence.solver import AFFINE, UNIFORM, Cause, Solver
 from wavec.ir.core import Block, Inst
@@ -25,8 +26,10 @@ class Divergence:
     has changed: it tells what held before, and a new instruction counts as divergent unless it is a constant.
     """
 
-    def __init__(self, module: Module, wave_size: int, scope: int = SUBGROUP) -> None:
-        self._solver = Solver(module, wave_size, scope, KNOWS_NOTHING.get())
+    def __init__(
+        self, module: Module, wave_size: int, scope: int = SUBGROUP, assumed: Assumptions | None = None
+    ) -> None:
+        self._solver = Solver(module, wave_size, scope, assumed, KNOWS_NOTHING.get())
         self._solver.run()
 
     def is_uniform(self, value: Inst) -> bool:

@@ -9,10 +9,11 @@ from mypy_extensions import mypyc_attr
 from wavec.analysis.calls import has_linkage
 from wavec.analysis.divergence import instructions, storage
 from wavec.analysis.divergence.affine import NO_STRIDE, is_integer, meet, transfer
+from wavec.analysis.divergence.assumptions import Assumptions
 from wavec.analysis.divergence.control import Flow
 from wavec.analysis.divergence.inputs import Inputs, why_input_varies
 from wavec.analysis.divergence.spans import Spans
-from wavec.ir.core import Block, Function, Inst
+from wavec.ir.core import NO_ARGS, Block, Function, Inst
 from wavec.ir.module import Module
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import UNKNOWN, integer_value, is_op, lane_count, storage_class
@@ -65,7 +66,10 @@ class _Watched:
 class Solver:
     """Branches, loops (their OpLoopMerge), stores, variables' contents and functions' results get causes too."""
 
-    def __init__(self, module: Module, wave_size: int, scope: int, knows_nothing: bool) -> None:
+    def __init__(
+        self, module: Module, wave_size: int, scope: int, assumed: Assumptions | None, knows_nothing: bool
+    ) -> None:
+        self._assumed = assumed
         self._knows_nothing = knows_nothing
         self._module = module
         self._wave_size = wave_size
@@ -124,7 +128,7 @@ class Solver:
                 if inst.op == op.Store:
                     stores.add(inst, inst, position, 1)
         for inst in work[first:]:
-            for slot, value in enumerate(inst.args):
+            for slot, value in enumerate(self._inputs_of(inst)):
                 anchor = self.anchors[value.index]
                 loop = None if anchor is None else flow.constructs.loop_of(anchor)
                 if anchor is not None and loop is not None:
@@ -140,13 +144,18 @@ class Solver:
             return instructions.SPECIAL if inst.op in _SINKS else _IGNORED
         if self._knows_nothing and not is_op(inst.type, op.TypeVoid):
             return instructions.VARIES
+        if self._assumed is not None and inst in self._assumed.inputs:
+            return instructions.FOLLOWS
         if inst.op == op.Load and self._storage.kind(inst) == storage.CONSTANT:
             return instructions.FOLLOWS
         return instructions.rule_of(self._module, inst, self._scope, self._wave_size)
 
+    def _inputs_of(self, inst: Inst) -> list[Inst]:
+        return inst.args if self._assumed is None else self._assumed.inputs.get(inst, inst.args)
+
     def _anchor(self, inst: Inst, flow: Flow) -> Block | None:
         latest: Block | None = None
-        for value in inst.args:
+        for value in self._inputs_of(inst):
             anchor = self.anchors[value.index]
             if anchor is not None and (latest is None or flow.position[anchor.index] > flow.position[latest.index]):
                 latest = anchor
@@ -167,12 +176,13 @@ class Solver:
             if self._blame(inst, inst.args[-1:]) is not None and (cause := self._blame(inst, inst.args[-2:-1])):
                 self._settle(inst, None, cause)
         elif rule != instructions.UNIFORM:
-            cause = self._blame(inst, inst.args)
+            inputs = self._inputs_of(inst)
+            cause = self._blame(inst, inputs)
             if cause is None:
-                if inst.op == op.Load:
+                if inst.op == op.Load and rule == instructions.SPECIAL:
                     self._visit_load(inst)
-            elif rule == instructions.FOLLOWS and any(self.states[arg.index] == AFFINE for arg in inst.args):
-                self._settle(inst, transfer(inst, [self._strides_at(inst, arg) for arg in inst.args]), cause)
+            elif rule == instructions.FOLLOWS and any(self.states[arg.index] == AFFINE for arg in inputs):
+                self._settle(inst, transfer(inst, [self._strides_at(inst, arg) for arg in inputs]), cause)
             else:
                 self._settle(inst, None, cause)
         if not self._is_seen[inst.index]:
@@ -260,6 +270,9 @@ class Solver:
         self.causes.setdefault(inst, cause)  # The first cause is older than its effect, so chains have no cycles.
         for user in inst.users():
             self._push(user)
+        if self._assumed is not None:
+            for user in self._assumed.dependents.get(inst, NO_ARGS):
+                self._push(user)
         if inst.op == op.Store:
             variable = self._storage.variable_of[inst]
             self._spoil(variable.inst, variable.loads, "lanes can have stored different values in the variable", inst)
