@@ -86,6 +86,6 @@ def test_sarif(run, flawed):
 
 
 def test_a_fault_in_the_lint_is_no_clean_report(run, flawed, monkeypatch):
-    monkeypatch.setattr("wavec.driver.lint.static_findings", lambda *_: [][0])
+    monkeypatch.setattr("wavec.driver.lint.run_rules", lambda *_, **__: [][0])
     result = run("lint", "flawed.spv")
     assert (result.status, "internal error in lint" in result.err) == (1, True)

@@ -72,7 +72,7 @@ def test_names_load_on_need_and_no_package_hides_a_function():
     script = """
 import sys, wavec
 assert "wavec.driver.job" not in sys.modules and "optimize" in dir(wavec)
-import wavec.linter.static, wavec.validator.whole_module
+import wavec.linter.rules, wavec.validator.whole_module
 from wavec import *
 assert callable(lint) and callable(validate)
 """

@@ -7,7 +7,8 @@ from itertools import islice
 
 import wavec
 from support import corpus, tools
-from wavec.linter.candidates import Candidates
+from wavec.linter.control_rules import has_branch_and_derivative
+from wavec.linter.outline import Outline
 
 FULL = bool(os.environ.get("WAVEMILL_FULL"))
 
@@ -52,7 +53,7 @@ def test_every_true_warning_of_spirv_lint_is_found(tmp_path):
             continue
         spirv = module.spirv()
         # Without a branch the peer has nothing to say, which the full form checks too.
-        if not FULL and not Candidates(spirv).derivatives:
+        if not FULL and not has_branch_and_derivative(Outline(spirv)):
             continue
         (tmp_path / "module.spv").write_bytes(spirv)
         theirs = blocks_that_spirv_lint_blames(tmp_path / "module.spv")

@@ -104,7 +104,7 @@ def test_a_compile_simulates_only_when_it_verifies_and_times_the_lint_apart():
 
 
 def test_a_compile_outlives_a_fault_in_its_lint(monkeypatch):
-    monkeypatch.setattr("wavec.driver.lint.static_findings", lambda *_: [][0])
+    monkeypatch.setattr("wavec.driver.lint.run_rules", lambda *_, **__: [][0])
     result = wavec.compile(build("comp", ""), lint=True)
     assert result.spirv
     assert "IndexError" in result.lint.error

@@ -12,10 +12,23 @@ from wavec.ir.pointers import root_of
 from wavec.ir.types import bit_width, is_pointer, lane_count, member_count, storage_class
 from wavec.linter.hits import Hits
 from wavec.linter.lane_steps import BUFFERS, SCALED, SCATTERED, UNCLEAR, LaneSteps
+from wavec.linter.outline import Outline
+from wavec.linter.subject import Subject
 from wavec.records.findings import UNCOALESCED_ACCESS
 from wavec.spirv import op
+from wavec.spirv.enums import BuiltIn
 
 _CACHE_LINE: Final = 64
+_LANE_IDS: Final = frozenset(
+    [
+        BuiltIn.LocalInvocationId,
+        BuiltIn.GlobalInvocationId,
+        BuiltIn.LocalInvocationIndex,
+        BuiltIn.SubgroupLocalInvocationId,
+        BuiltIn.VertexIndex,
+        BuiltIn.LaunchIdKHR,
+    ]
+)
 
 
 @final
@@ -29,7 +42,14 @@ class _Group:
         self.pointers: set[Inst] = set()
 
 
-def check_accesses(module: Module, hits: Hits) -> None:
+def has_loop_and_lane_id(outline: Outline) -> bool:
+    return op.LoopMerge in outline.opcodes and not outline.built_ins.isdisjoint(_LANE_IDS)
+
+
+def check_accesses(subject: Subject) -> None:
+    if subject.wave_size == 1:
+        return
+    module, hits = subject.module, subject.hits
     steps = LaneSteps(module)
     sizes = _sizes(module)
     for function in module.defined_functions():

@@ -6,15 +6,17 @@ from typing import Final, final
 
 from wavec.analysis.cfg import cfg_of
 from wavec.analysis.divergence.analysis import Divergence
-from wavec.analysis.divergence.scopes import SUBGROUP
+from wavec.analysis.divergence.scopes import SUBGROUP, WORKGROUP
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.pointers import is_access_chain, without_arrays
 from wavec.ir.types import UNKNOWN, integer_value, is_op, pointee, storage_class
 from wavec.linter.hits import Hits, Link, divergence_chain
+from wavec.linter.outline import Outline
+from wavec.linter.subject import Subject
 from wavec.records.findings import DIVERGENT_DESCRIPTOR_INDEX
 from wavec.spirv import op
-from wavec.spirv.enums import Decoration, StorageClass
+from wavec.spirv.enums import Capability, Decoration, StorageClass
 
 _DESCRIBED: Final = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
 _CARRIES_DESCRIPTOR: Final = (op.CopyObject, op.SampledImage, op.Image, op.ImageTexelPointer)
@@ -31,7 +33,7 @@ class Access:
         self.is_marked = is_marked  # Whether something between the index and the operand has the decoration.
 
 
-def unmarked_accesses(module: Module) -> list[Access]:
+def _unmarked_accesses(module: Module) -> list[Access]:
     found: list[Access] = []
     for variable in module.globals:
         if variable.op == op.Variable and _is_descriptor_array(variable):
@@ -40,12 +42,21 @@ def unmarked_accesses(module: Module) -> list[Access]:
     return found
 
 
-def check_descriptors(module: Module, accesses: list[Access], across_draw: Divergence, lanes: int, hits: Hits) -> None:
+def indexes_descriptors(outline: Outline) -> bool:
+    """With descriptor heaps, every access counts as non-uniform unless it says otherwise."""
+    return outline.has_descriptor_array and Capability.DescriptorHeapEXT not in outline.capabilities
+
+
+def check_descriptors(subject: Subject) -> None:
     """Vulkan also accepts an index that is uniform only in each subgroup, unless those have one lane."""
+    accesses, hits = _unmarked_accesses(subject.module), subject.hits
+    if not accesses:
+        return
+    across_draw = subject.divergence(WORKGROUP)
     divergent = [access for access in accesses if _divergent_index(access, across_draw) is not None]
     if not divergent:
         return
-    in_subgroups = across_draw if lanes == 1 else Divergence(module, lanes, SUBGROUP)
+    in_subgroups = across_draw if subject.wave_size == 1 else subject.divergence(SUBGROUP)
     for access in divergent:
         if _divergent_index(access, in_subgroups) is not None and not access.is_marked:
             _report(access, in_subgroups, hits, "may differ between lanes, and has no NonUniform", True)

@@ -68,34 +68,34 @@ def _place(item: Finding | Cause) -> str:
 
 
 @dataclass(frozen=True)
-class Rule:
+class RuleDescription:
     level: Level
     summary: str
     advice: str
 
 
 RULES = {
-    DIVERGENT_DERIVATIVE: Rule(
+    DIVERGENT_DERIVATIVE: RuleDescription(
         "warning",
         "A derivative or implicit-LOD sample runs in only some lanes of a quad.",
         "Take the sample or its derivatives before the branch, give an explicit level, or demote in place of a kill.",
     ),
-    DIVERGENT_BARRIER: Rule(
+    DIVERGENT_BARRIER: RuleDescription(
         "warning",
         "A barrier is reached by only some invocations of a workgroup.",
         "Move the barrier out of the branch, and let invocations with no work skip the work rather than return.",
     ),
-    DIVERGENT_DESCRIPTOR_INDEX: Rule(
+    DIVERGENT_DESCRIPTOR_INDEX: RuleDescription(
         "warning",
         "A descriptor is chosen by an index that may diverge, without NonUniform.",
         "Wrap it in nonuniformEXT (GLSL) or NonUniformResourceIndex (HLSL).",
     ),
-    UNCOALESCED_ACCESS: Rule(
+    UNCOALESCED_ACCESS: RuleDescription(
         "note",
         "Neighbouring lanes access a buffer far apart, inside a loop.",
         "Lay the data out, or split the work, so that neighbouring lanes take neighbouring elements.",
     ),
-    WAVE_SIZE_DEPENDENCE: Rule(
+    WAVE_SIZE_DEPENDENCE: RuleDescription(
         "warning",
         "The same inputs give different results in waves of 32 and of 64 lanes.",
         "Go by the subgroup size and count that the device gives, or require one size in the pipeline.",

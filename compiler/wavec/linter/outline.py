@@ -1,0 +1,44 @@
+"""What a module holds, judged from its words alone, so that one that concerns no rule costs a single scan."""
+
+from __future__ import annotations
+
+from typing import final
+
+from wavec.spirv import op
+from wavec.spirv.enums import Decoration
+from wavec.spirv.words import HEADER_WORDS, module_words
+
+
+@final
+class Outline:
+    """The module must be valid."""
+
+    def __init__(self, spirv: bytes) -> None:
+        self.opcodes: set[int] = set()
+        self.built_ins: set[int] = set()
+        self.capabilities: set[int] = set()
+        self.has_descriptor_array = False
+        descriptor_types: set[int] = set()
+        words = module_words(spirv)
+        offset = HEADER_WORDS
+        while offset < len(words):
+            opcode = words[offset] & 0xFFFF
+            self.opcodes.add(opcode)
+            if opcode == op.Decorate:
+                if words[offset + 2] == Decoration.BuiltIn:
+                    self.built_ins.add(words[offset + 3])
+                elif words[offset + 2] == Decoration.Block or words[offset + 2] == Decoration.BufferBlock:
+                    descriptor_types.add(words[offset + 1])
+            elif op.TypeImage <= opcode <= op.TypeSampledImage:
+                descriptor_types.add(words[offset + 1])
+            elif (opcode == op.TypeArray or opcode == op.TypeRuntimeArray) and words[offset + 2] in descriptor_types:
+                self.has_descriptor_array = True
+            elif opcode == op.Capability:
+                self.capabilities.add(words[offset + 1])
+            offset += max(words[offset] >> 16, 1)
+
+    def has_any(self, opcode_table: bytes) -> bool:
+        return any(opcode_table[opcode] != 0 for opcode in self.opcodes)
+
+    def has_branches(self) -> bool:
+        return op.BranchConditional in self.opcodes or op.Switch in self.opcodes

@@ -1,0 +1,57 @@
+"""The table of rules. No rule depends on another: the order is only that of findings on one instruction."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final, final
+
+from wavec.ir.module import Module
+from wavec.ir.reader import read_into
+from wavec.linter import accesses, control_rules, descriptors, wave_sizes
+from wavec.linter.outline import Outline
+from wavec.linter.subject import Subject, bring_into_values
+from wavec.records import findings
+from wavec.records.findings import Finding
+
+
+@final
+class Rule:
+    """`concerns` is cheap. It may be true in vain, but never false where `check` would find something."""
+
+    def __init__(self, code: str, concerns: Callable[[Outline], bool], check: Callable[[Subject], None]) -> None:
+        self.code = code
+        self.concerns = concerns
+        self.check = check
+
+
+# These see the module with its calls inlined and its locals turned into values.
+STATIC_RULES: Final = [
+    Rule(findings.UNCOALESCED_ACCESS, accesses.has_loop_and_lane_id, accesses.check_accesses),
+    Rule(findings.DIVERGENT_DESCRIPTOR_INDEX, descriptors.indexes_descriptors, descriptors.check_descriptors),
+    Rule(findings.DIVERGENT_BARRIER, control_rules.has_branch_and_barrier, control_rules.check_barriers),
+    Rule(findings.DIVERGENT_DERIVATIVE, control_rules.has_branch_and_derivative, control_rules.check_derivatives),
+]
+# These see it as it was written, and run it.
+SIMULATED_RULES: Final = [Rule(findings.WAVE_SIZE_DEPENDENCE, wave_sizes.uses_waves, wave_sizes.check_wave_sizes)]
+
+
+def run_rules(
+    rules: list[Rule], spirv: bytes, outline: Outline, wave_size: int, *, as_written: bool
+) -> tuple[list[Finding], list[str]]:
+    """The findings, and what could not be checked. The module must be a valid shader."""
+    concerned = [rule for rule in rules if rule.concerns(outline)]
+    if not concerned:
+        return [], []
+    module = Module()
+    try:
+        read_into(module, spirv)
+        subject = Subject(module, spirv, outline, wave_size)
+        if as_written:
+            subject.hits.tag_instructions()
+        else:
+            bring_into_values(module, subject.hits)
+        for rule in concerned:
+            rule.check(subject)
+        return subject.hits.findings(), subject.unchecked
+    finally:
+        module.release()
