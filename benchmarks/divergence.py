@@ -13,7 +13,7 @@ from wavec.backend.lower import lower
 from wavec.backend.statistics import measure
 from wavec.backend.tuning import COMBINES_ACCESSES, SPLITS_ADDRESSES
 from wavec.driver.job import Job, collector_paused
-from wavec.passes.registry import Step
+from wavec.passes.pipeline import plan
 from wavec.records.stats import Stats
 from wavec.targets.built_in import TARGETS
 from wavec.targets.environment import parse_environment
@@ -69,12 +69,13 @@ def _measure(rows: Sequence[corpus.Module], without: _Without) -> list[Stats]:
 
 
 def _compile(row: corpus.Module, left_out: Sequence[str]) -> list[Stats]:
-    job = Job(parse_environment(row.env), None, _TARGET)
-    # What `flatten` saves is measured against the pass whose place it takes.
-    steps = [Step("if-convert") if step.name == "flatten" and step.name in left_out else step for step in job.steps]
-    job.steps = [step for step in steps if step.name not in left_out]
+    dropped = set(left_out) - {"flatten"}
+    steps = [step.spelling for step in plan(None, has_target=True) if step.name not in dropped]
+    if "flatten" in left_out:  # What it saves is measured against the pass whose place it takes.
+        steps = [step.replace("flatten", "if-convert") for step in steps]
+    job = Job(parse_environment(row.env), steps, _TARGET)
     with collector_paused():
-        programs = lower(job.run(row.spirv()), _TARGET)
+        programs = lower(job.run(row.spirv()).spirv, _TARGET)
         for program in programs:
             assert program.is_complete, f"{row.path}: {program.unsupported}"
             allocate(program)

@@ -29,11 +29,11 @@ class _Entry:
 _eliminate_dead_code = eliminate_dead_code
 
 
-def eliminate_dead_code(context):
+def eliminate_dead_code(context, options):
     table = list(range({table_size}))
     size = len(context.module.arena)
     live = {{_Entry(table) for _ in range({entries})}} if size >= {least_size} else None
-    changed = _eliminate_dead_code(context)
+    changed = _eliminate_dead_code(context, options)
     del live
     return changed
 """

@@ -3,16 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-# `wavec opt` loads these two on need. Here they would then load inside a measured phase.
+# A job loads these two on need, which here would be inside a measured phase.
 import wavec.passes.remark_log
 import wavec.validator.diagnostics  # noqa: F401
+from wavec.driver.compile import compile_module
 from wavec.driver.job import Job, collector_paused, find_faults
+from wavec.driver.lint import lint_module
 from wavec.errors import AssemblyError, InvalidModuleError
 from wavec.records.diagnostic import Diagnostic
 from wavec.records.findings import Finding
 from wavec.records.results import Compilation
+from wavec.spirv import foreign
 from wavec.targets.environment import parse_environment
 from wavec.targets.lookup import TargetSpec, find_target, named_target
+from wavec.text.assembler import assemble_text
+from wavec.text.disassembler import disassemble_module
+from wavec.text.header import version_to_assemble
 
 
 def validate(spirv: bytes, *, env: str | None = None) -> list[Diagnostic]:
@@ -29,7 +35,7 @@ def optimize(
     The output is portable unless a `target` is named.
     """
     with collector_paused():
-        return Job(parse_environment(env), passes, named_target(target)).run(spirv)
+        return Job(parse_environment(env), passes, named_target(target)).run(spirv).spirv
 
 
 def compile(
@@ -52,17 +58,12 @@ def compile(
     `profile_memory` adds exact allocation peaks, and slows the compile so much that its times mean nothing.
     `on_phase` is told the name of each phase before it starts.
     """
-    from wavec.driver.compile import compile_module
-
-    job = Job(parse_environment(env), passes, named_target(target))
-    job.wants_remarks = remarks
+    job = Job(parse_environment(env), passes, named_target(target), remarks=remarks)
     return compile_module(spirv, job, verify, lint, profile_memory, on_phase)
 
 
 def lint(spirv: bytes, *, env: str | None = None, target: TargetSpec | None = None) -> list[Finding]:
     """What is probably wrong or slow in a binary module, in its order. An invalid one raises `InvalidModuleError`."""
-    from wavec.driver.lint import lint_module
-
     machine = find_target(target)
     if faults := validate(spirv, env=env):
         raise InvalidModuleError(faults)
@@ -89,16 +90,17 @@ def simulate(
     device address. An undefined value that the shader stores comes back as bytes of 0xCD. Undefined behaviour and a
     spent step budget raise `SimulationError`.
     """
-    from wavec.driver import simulate as request
-    from wavec.driver import simulation_options as dispatch
+    # These bring in NumPy.
+    from wavec.driver.simulate import build_inputs, build_program, group_counts
+    from wavec.driver.simulation_options import final_buffers, user_options
     from wavec.simulator import machine
 
-    counts = request.group_counts(groups)
-    options = dispatch.user_options(max_steps, detect_races=False, count_transactions=False)
+    counts = group_counts(groups)
+    options = user_options(max_steps, detect_races=False, count_transactions=False)
     job = Job(parse_environment(env), passes, named_target(target))
-    program = request.build_program(spirv, job, spec_constants or {}, entry_point)
-    inputs = request.build_inputs(program, counts, buffers, push_constants, addresses or {})
-    return dispatch.final_buffers(machine.run(program, inputs, options), buffers)
+    program = build_program(spirv, job, spec_constants or {}, entry_point)
+    inputs = build_inputs(program, counts, buffers, push_constants, addresses or {})
+    return final_buffers(machine.run(program, inputs, options), buffers)
 
 
 def assemble(text: str, *, env: str | None = None) -> bytes:
@@ -107,10 +109,6 @@ def assemble(text: str, *, env: str | None = None) -> bytes:
     It gets the newest SPIR-V version of `env`. With no `env` it gets the version that a leading `; Version: 1.3`
     comment names, and else the newest.
     """
-    from wavec.spirv import foreign
-    from wavec.text.assembler import assemble_text
-    from wavec.text.header import version_to_assemble
-
     if foreign.is_lfs_pointer(text[:100].encode(errors="replace")):
         raise AssemblyError(foreign.LFS_POINTER, 1, 1)
     return assemble_text(text, version_to_assemble(text, env))
@@ -118,6 +116,4 @@ def assemble(text: str, *, env: str | None = None) -> bytes:
 
 def disassemble(spirv: bytes) -> str:
     """The assembly text of a binary, with friendly names. The module must fit the grammar, but need not be valid."""
-    from wavec.text.disassembler import disassemble_module
-
     return disassemble_module(bytes(memoryview(spirv)))

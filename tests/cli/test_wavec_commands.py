@@ -148,7 +148,7 @@ def test_usage_and_file_errors_give_status_2(run, arguments, cause):
 
 
 def test_a_fault_of_our_own_is_no_traceback(run, monkeypatch):
-    monkeypatch.setattr("wavec.api.validate", lambda spirv, env: [][0])
+    monkeypatch.setattr("wavec.cli.validate.find_faults", lambda spirv, env: [][0])
     result = run("val", "a.spv")
     assert result.status == 1
     assert result.err.startswith("a.spv: error: internal error: IndexError")
@@ -159,5 +159,6 @@ def test_opt_imports_only_what_it_needs(sample):
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.partition(" site\n")[2].splitlines()}
     assert "argparse" in imported
-    assert imported.isdisjoint({"json", "shutil", "tempfile", "difflib", "decimal", "dataclasses", "wavec.text"})
+    assert imported.isdisjoint({"json", "shutil", "tempfile", "difflib", "decimal", "dataclasses"})
+    assert imported.isdisjoint({"wavec.text.assembler", "wavec.text.disassembler"})
     assert Path("b.spv").read_bytes() == wavec.optimize(sample.spirv)

@@ -10,7 +10,7 @@ import wavec
 from support import tools
 from wavec.cli import spirv_opt_flags
 from wavec.cli.arguments import parse_arguments
-from wavec.cli.commands import _passes
+from wavec.cli.settings import passes_of
 
 TAKEN = """
 -O -Os --ccp --cfg-cleanup --convert-local-access-chains --copy-propagate-arrays --eliminate-dead-branches
@@ -66,7 +66,7 @@ def test_every_other_flag_of_spirv_opt_is_named_in_the_error(run):
 def test_passes_run_in_the_order_given(sample, flags, passes):
     Path("flags.cfg").write_bytes("\ufeff# é\r\n--merge-blocks --strip-debug\r\n\r\n-O\r\n".encode())
     arguments = parse_arguments(["opt", *flags.split(), "a.spv", "-o", "b.spv"])
-    assert (_passes(arguments), arguments.inputs) == (passes.split(), ["a.spv"])
+    assert (passes_of(arguments), arguments.inputs) == (passes.split(), ["a.spv"])
 
 
 @pytest.mark.parametrize(

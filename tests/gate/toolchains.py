@@ -6,13 +6,13 @@ __all__ = ["PACKAGE", "drag", "hungry_single_store", "pack", "slow_adce"]
 
 _HUNGRY_SINGLE_STORE = """
 
-_forward_single_stores = forward_single_stores
+_frugal_forward = _forward
 
 
-def forward_single_stores(context, function):
+def _forward(context, function):
     insts = [inst for block in function.blocks for inst in block.instructions()]
     later = {inst: dict.fromkeys(insts[place:]) for place, inst in enumerate(insts)}
-    return _forward_single_stores(context, function) and bool(later)
+    return _frugal_forward(context, function) and bool(later)
 """
 
 _DRAG = """

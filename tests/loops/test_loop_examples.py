@@ -8,9 +8,7 @@ import pytest
 
 import wavec
 from support.cycles import simulated_cycles
-from wavec.driver.job import Job
-from wavec.targets.environment import parse_environment
-from wavec.targets.lookup import find_target
+from wavec.passes.pipeline import plan
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TARGET = "gfx10-wave32"
@@ -21,9 +19,8 @@ def with_and_without(example, name):
     spirv = (EXAMPLES / f"{example}.comp.spv").read_bytes()
     result = wavec.compile(spirv, target=TARGET, verify=True)
     assert result.entry_points[0].verdict == "verified"
-    job = Job(parse_environment(None), None, find_target(TARGET))
-    job.steps = [step for step in job.steps if step.name != name]
-    return result.spirv, job.run(spirv)
+    others = [step.spelling for step in plan(None, has_target=True) if step.name != name]
+    return result.spirv, wavec.optimize(spirv, passes=others, target=TARGET)
 
 
 @pytest.mark.parametrize(

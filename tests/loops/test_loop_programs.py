@@ -6,6 +6,7 @@ import pytest
 
 import wavec
 from support import execution, loop_programs, tools
+from support.checked import optimize_checked
 from support.counting import count_instructions
 from support.sampling import seeds
 from wavec.passes.registry import PASS_NAMES
@@ -35,7 +36,7 @@ def test_same_buffers_after_each_pass_and_any_order(seed):
     spirv, rng = build(seed, *["-gVS"] * (seed % 5 == 4)), random.Random(seed)
     expected, target = buffers_after(spirv), TARGETS[seed % len(TARGETS)]
     orders = [[name] for name in LOOP_PASSES] + [rng.choices(LOOP_PASSES * 3 + PASS_NAMES, k=6), ["O"]]
-    for output, passes in {wavec.optimize(spirv, passes=each, target=target): each for each in orders}.items():
+    for output, passes in {optimize_checked(spirv, None, each, target): each for each in orders}.items():
         tools.assert_valid(output, "vulkan1.3")
         assert buffers_after(output, target) == expected, passes
 

@@ -1,17 +1,22 @@
 """Reads, runs and rewrites the text cases of this folder. docs/passes.md describes the format."""
 
 import difflib
+import os
 import re
 import tomllib
 from array import array
 from pathlib import Path
 
+import pytest
+
 import wavec
 from support import lavapipe, tools
+from support.checked import optimize_checked
 from wavec.targets.definitions import target_from_table
 
 FOLDER = Path(__file__).parent
 LANES = 8
+REFRESH = bool(os.environ.get("WAVEMILL_REFRESH"))
 _ENTRY = "%entry = OpLabel"
 _MAIN = "%main = OpFunction %void None %Main"
 _SETTING = re.compile(r"; (passes|prelude|env|target|run): (.*)")
@@ -100,14 +105,14 @@ def build(lines, prelude="compute", env="vulkan1.1"):
         ordered.append(line)
     for line in head + code:
         declare_operands(line)
-    return tools.assemble("\n".join([*ordered, *code, "OpFunctionEnd"]), env)
+    return wavec.assemble("\n".join([*ordered, *code, "OpFunctionEnd"]), env=env)
 
 
 def render(spirv, prelude):
     """The module as a case shows it: without what `build` adds, and with new ids numbered from 1."""
     shared = set(_prelude(prelude)) - {_ENTRY} | {_MAIN}
-    text = tools.disassemble(spirv)
-    for number, name in re.findall(r'OpName (%\d+) "(\w+)"', text):  # spirv-dis numbers what precedes the names.
+    text = wavec.disassemble(spirv)
+    for number, name in re.findall(r'OpName (%\d+) "(\w+)"', text):  # What precedes the names has a number.
         text = re.sub(rf"{number}\b", f"%{name}", text)
     lines = [line.strip() for line in text.splitlines()]
     text = "\n".join(
@@ -120,7 +125,7 @@ def render(spirv, prelude):
 
 
 def optimized(spirv, env, passes, target=None):
-    output = wavec.optimize(spirv, env=env, passes=passes, target=target)
+    output = optimize_checked(spirv, env, passes, target)
     message = tools.validate(output, env)
     assert message is None, f"invalid after {passes or '-O'}: {message}"
     return output
@@ -150,6 +155,7 @@ class Case:
         self.env = settings.get("env", "vulkan1.1")
         self.target = _target(settings.get("target"))
         self.run = settings.get("run", "")
+        self.can_run = self.prelude == "compute" and not self.run.startswith("no, ")
         self.before = [line[1:].strip() for line in lines if line.startswith((" ", "-"))]
         self.after = [line[1:].strip() for line in lines if line.startswith((" ", "+"))]
 
@@ -165,7 +171,9 @@ class Case:
                 f"{mark} {' ' * (width - (len(_result(line)) + 4 if _result(line) else 0))}{line}" for line in lines
             ]
 
-        text = [line for line in self.comments if not line.startswith("; run:")] + [f"; run: {run}"] * bool(run)
+        text = [line for line in self.comments if not line.startswith("; run:")]
+        if run:
+            text.append(f"; run: {run}")
         for tag, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after, False).get_opcodes():
             if tag == "equal":
                 text += shown(" ", before[start:end])
@@ -177,3 +185,10 @@ class Case:
 
 def all_paths():
     return sorted(path for path in FOLDER.glob("*/*.spvasm") if path.parent.name != "preludes")
+
+
+def name_of(path):
+    return f"{path.parent.name}/{path.stem}"
+
+
+each_case = pytest.mark.parametrize("path", all_paths(), ids=name_of)

@@ -8,6 +8,7 @@ import pytest
 
 import wavec
 from support import tools, twin_programs
+from support.checked import optimize_checked
 from support.counting import count_instructions
 from wavec.backend import program as wave
 from wavec.backend.allocate import allocate
@@ -38,7 +39,7 @@ def words(lowered):
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_results_stay(seed):
     target = TARGETS[SOME_TARGETS[seed % len(SOME_TARGETS)]]
-    optimised = wavec.optimize(program(seed), passes=ORDERS[seed % len(ORDERS)], target=target.name)
+    optimised = optimize_checked(program(seed), None, ORDERS[seed % len(ORDERS)], target.name)
     tools.assert_valid(optimised)
     expected = words(lower(program(seed), target, REFERENCE)[0])
     (lowered,) = lower(optimised, target)

@@ -54,6 +54,7 @@ PIPELINE = f"-O --passes --target {ENVIRONMENT}"
 WAVEC_FLAGS = {
     "opt": f"""
         {PIPELINE} -o --output --remarks --strip-debug --time-report --profile-memory --validate-after-all --print-all
+        --check-analyses --print-pipeline --stop-after
     """,
     "val": f"{ENVIRONMENT} --json",
     "as": "-o --output --env --target-env --preserve-numeric-ids",

@@ -9,7 +9,7 @@ import pytest
 import wavec
 from subgroups.suites import FULL
 from wavec.cli import main
-from wavec.targets import definitions as target_file
+from wavec.targets import definitions
 from wavec.targets.built_in import TARGETS, built_in_target
 from wavec.targets.definitions import target_from_table, target_table
 from wavec.targets.lookup import find_target
@@ -90,7 +90,7 @@ def test_a_missing_file_is_a_usage_error(tmp_path, capfd):
 def test_no_target_at_the_edge_of_the_ranges_breaks_the_back_end(seed):
     rng = random.Random(seed)
     while True:
-        table = {key: rng.choice(values) for key, values in (target_file._RANGES | target_file._CHOICES).items()}
+        table = {key: rng.choice(values) for key, values in (definitions._RANGES | definitions._CHOICES).items()}
         try:
             target = target_from_table(table | {"name": "edge", "base": rng.choice(["gfx9", "simd8"])})
             break

@@ -7,8 +7,8 @@ from array import array
 from collections.abc import Sequence
 from pathlib import Path
 
-import wavec
 from support import lavapipe, tools
+from support.checked import optimize_checked
 from wavec.passes.registry import PASS_NAMES
 
 SHADER_FOLDER = Path(__file__).parents[1] / "shaders"
@@ -70,7 +70,7 @@ class Baseline:
 
     def check(self, passes: Sequence[str] | None = None) -> bytes:
         """Run the passes, or -O, and return the module once it has proved valid and given the same buffers."""
-        optimized = wavec.optimize(self.spirv, env=self.env, passes=passes)
+        optimized = optimize_checked(self.spirv, self.env, passes)
         if optimized not in self._known_good:
             self.assert_equivalent(optimized, "-O" if passes is None else f"--passes {','.join(passes)}")
             self._known_good.add(optimized)

@@ -12,16 +12,16 @@ FAULTS = {}
 def plant(monkeypatch, name):
     """Make the fault part of its pass in the -O pipeline, and return the name of that pass."""
     pass_name, edit, edits_first = FAULTS[name]
-    sound = registry._PASSES[pass_name]
+    sound = registry.PASSES[pass_name]
 
-    def faulty(context):
+    def faulty(context, options):
         if not edits_first:
-            sound(context)
+            sound(context, options)
         edit(context)
         for function in context.module.functions:
             function.control_flow_changed()
         if edits_first:
-            sound(context)
+            sound(context, options)
         return True
 
     # Its first run only, or a swap would be undone by the second.

@@ -53,9 +53,7 @@ def results(spirv, values):
 
 
 def optimised_exactly(spirv):
-    job = Job(parse_environment(None), None)
-    job.exact_floats = True
-    return job.run(spirv)
+    return Job(parse_environment(None), None, exact_floats=True).run(spirv).spirv
 
 
 @pytest.mark.parametrize("rule", INEXACT)

@@ -69,7 +69,8 @@ def blocks_in_order(function: Function, follows_merges: bool) -> list[Block]:
 
 
 def cfg_of(function: Function) -> Cfg:
-    cfg = function.cached_cfg
-    if cfg is None:
-        cfg = function.cached_cfg = Cfg(function)
+    cached = function.cached_cfg
+    if isinstance(cached, Cfg):
+        return cached
+    cfg = function.cached_cfg = Cfg(function)
     return cfg

@@ -94,7 +94,8 @@ class Constructs:
 
 
 def constructs_of(function: Function) -> Constructs:
-    constructs = function.cached_constructs
-    if constructs is None:
-        constructs = function.cached_constructs = Constructs(function)
+    cached = function.cached_constructs
+    if isinstance(cached, Constructs):
+        return cached
+    constructs = function.cached_constructs = Constructs(function)
     return constructs

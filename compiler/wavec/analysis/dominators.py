@@ -63,7 +63,8 @@ class Dominators:
 
 
 def dominators_of(function: Function) -> Dominators:
-    dominators = function.cached_dominators
-    if dominators is None:
-        dominators = function.cached_dominators = Dominators(function)
+    cached = function.cached_dominators
+    if isinstance(cached, Dominators):
+        return cached
+    dominators = function.cached_dominators = Dominators(function)
     return dominators

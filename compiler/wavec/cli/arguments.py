@@ -59,12 +59,13 @@ def _declare_opt(parser: ArgumentParser) -> None:
     parser.set_defaults(run=commands.optimize)
     parser.epilog = (
         f"Passes: {', '.join(PASS_NAMES)}. {PIPELINE_NAME} stands for the whole pipeline, and Os for it without the "
-        "passes that copy loops. These flags of spirv-opt work too, in the order given: -Oconfig=FILE, "
+        "passes that copy loops. A pass takes its options as in 'loop-unroll<policy=hinted;rounds=4>'. "
+        "These flags of spirv-opt work too, in the order given: -Oconfig=FILE, "
         f"{', '.join([*spirv_opt_flags.PASSES, *spirv_opt_flags.ALWAYS_SO])}, --loop-peeling-threshold."
     )
     add = parser.add_argument
     add("inputs", metavar="IN", nargs="*", default=[], help=f"a folder, {_MODULE_HELP} (the default)")
-    add("-o", "--output", metavar="OUT", required=True, help="a binary, text if named *.spvasm, a folder, or -")
+    add("-o", "--output", metavar="OUT", help="a binary, text if named *.spvasm, a folder, or -")
     add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="run the whole pipeline (the default)")
     add("--passes", metavar="A,B", action="append", help="run these passes in order; '' runs none")
     add("--target", metavar="T", help="tune and lower for this machine (default: portable output)")
@@ -73,6 +74,9 @@ def _declare_opt(parser: ArgumentParser) -> None:
     add("--time-report", action="store_true", help="show the time and instruction counts of each phase")
     add("--profile-memory", action="store_true", help="show the allocation peak of each phase instead of its time")
     add("--validate-after-all", action="store_true", help="validate the module after each pass")
+    add("--check-analyses", action="store_true", help="recompute the cached analyses after each pass, and compare")
+    add("--print-pipeline", action="store_true", help="print the --passes value that gives the same bytes")
+    add("--stop-after", metavar="N", type=int, help="run only the first N steps that --print-pipeline lists")
     add("--print-all", action="store_true", help="show the module after each pass")
     _declare_environment(parser)
 

@@ -18,24 +18,9 @@ def report_failure(name: str, error: Exception) -> int:
     """Tell standard error what went wrong with the input `name`, and return the exit status."""
     if not isinstance(error, BrokenPipeError):  # The reader, such as `head`, has had enough.
         place = _place(display_name(name), error)
-        for diagnostic in error.diagnostics if isinstance(error, InvalidModuleError) else [_cause(error)]:
+        for diagnostic in error.diagnostics if isinstance(error, InvalidModuleError) else [cause_of(error)]:
             print(f"{place}: error: {diagnostic}", file=sys.stderr)
     return exit_status(error)
-
-
-def failure_records(error: Exception) -> list[dict[str, object]]:
-    """The same as JSON objects, which all have the same keys."""
-    from dataclasses import asdict
-
-    from wavec.records.diagnostic import Diagnostic
-
-    line, column = (error.line, error.column) if isinstance(error, AssemblyError) else (None, None)
-    if isinstance(error, InvalidModuleError):
-        diagnostics = error.diagnostics
-    else:
-        code = "assembly" if isinstance(error, AssemblyError) else "io" if isinstance(error, OSError) else "internal"
-        diagnostics = [Diagnostic(code=code, message=_cause(error))]
-    return [asdict(diagnostic) | {"line": line, "column": column} for diagnostic in diagnostics]
 
 
 def short_cause(error: Exception) -> str:
@@ -43,7 +28,7 @@ def short_cause(error: Exception) -> str:
     if isinstance(error, AssemblyError):
         return "the assembly has a syntax error"
     if not isinstance(error, InvalidModuleError):
-        return _cause(error).partition("\n")[0]
+        return cause_of(error).partition("\n")[0]
     first = error.diagnostics[0]
     says_what_it_is = first.code == "binary.empty" or first.message.startswith(("this is", "not a SPIR-V binary"))
     return first.message.partition(":")[0] if says_what_it_is else f"the module is invalid [{first.code}]"
@@ -57,7 +42,7 @@ def _place(name: str, error: Exception) -> str:
     return "wavec" if isinstance(error, UsageError) else name
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     if isinstance(error, AssemblyError):
         return error.message
     if isinstance(error, OSError):

@@ -5,7 +5,8 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 
-from wavec.cli.failures import BAD_SHADER, FINE, exit_status, failure_records, report_failure
+from wavec.cli.failure_records import failure_records
+from wavec.cli.failures import BAD_SHADER, FINE, exit_status, report_failure
 from wavec.cli.files import STREAM, display_name, read_module, write_file
 from wavec.cli.sarif import LintedFile, sarif_log
 from wavec.driver.job import collector_paused, find_faults

@@ -7,11 +7,35 @@ from collections import Counter
 
 from wavec.cli.failures import FINE, report_failure, short_cause
 from wavec.cli.files import STREAM, display_name, make_folder, read_module, write_file, write_module
-from wavec.driver.job import Job, collector_paused
+from wavec.cli.settings import environment_of, passes_of
+from wavec.driver.job import Job, Run, collector_paused
 from wavec.errors import UsageError
+from wavec.targets.lookup import named_target
 
 
-def optimize_inputs(arguments: Namespace, job: Job) -> int:
+def optimize_inputs(arguments: Namespace) -> int:
+    if arguments.output is None and not arguments.print_pipeline:
+        raise UsageError("-o is required, unless --print-pipeline is given")
+    if arguments.output == STREAM and arguments.print_pipeline:
+        raise UsageError("--print-pipeline and -o - cannot share standard output")
+    if arguments.stop_after is not None and arguments.stop_after < 0:
+        raise UsageError(f"--stop-after needs a number of steps, 0 or more, not {arguments.stop_after}")
+    job = Job(
+        environment_of(arguments),
+        passes_of(arguments),
+        named_target(arguments.target),
+        stop_after=arguments.stop_after,
+        remarks=arguments.remarks,
+        validate_each_pass=arguments.validate_after_all,
+        check_analyses=arguments.check_analyses,
+        after_pass=_print_module if arguments.print_all else None,
+    )
+    if arguments.print_pipeline:
+        write_file(STREAM, ",".join(step.spelling for step in job.steps).encode() + b"\n")
+    return FINE if arguments.output is None else _optimize_all(arguments, job)
+
+
+def _optimize_all(arguments: Namespace, job: Job) -> int:
     inputs, output = arguments.inputs, arguments.output
     if len(inputs) > 1 or _is_folder(inputs[0]) or _is_folder(output) or output.endswith(os.sep):
         return _optimize_tree(arguments, job)
@@ -46,7 +70,7 @@ def _optimize_tree(arguments: Namespace, job: Job) -> int:
         try:
             if source.problem is not None:
                 raise source.problem
-            spirv = _optimize(source.path, arguments, job.again())
+            spirv = _optimize(source.path, arguments, job)
             make_folder(os.path.dirname(output))
             write_file(output, spirv)
         except Exception as error:
@@ -60,37 +84,28 @@ def _optimize_tree(arguments: Namespace, job: Job) -> int:
 
 
 def _optimize(name: str, arguments: Namespace, job: Job) -> bytes:
-    job.validate_each_pass = arguments.validate_after_all
-    job.wants_remarks = arguments.remarks
-    if arguments.print_all:
-        job.after_pass = _print_module
     spirv = read_module(name, job.environment.canonical)
     with collector_paused():
         is_measured = arguments.time_report or arguments.profile_memory
-        output = _run_measured(job, spirv, arguments.profile_memory) if is_measured else _run(job, spirv)
-    for entry_point in job.entry_points:
+        run = _run_measured(job, spirv, arguments.profile_memory) if is_measured else job.run(spirv)
+    for remark in run.remarks:
+        print(remark, file=sys.stderr)
+    for entry_point in run.entry_points:
         if (size := entry_point.required_subgroup_size) is not None:
             note = f"the pipeline of {entry_point.stage} {entry_point.name!r} must set requiredSubgroupSize to {size}"
             print(f"{display_name(name)}: note: {note}", file=sys.stderr)
-    return output
+    return run.spirv
 
 
-def _run(job: Job, spirv: bytes) -> bytes:
-    output = job.run(spirv)
-    for remark in job.remarks:
-        print(remark, file=sys.stderr)
-    return output
-
-
-def _run_measured(job: Job, spirv: bytes, profile_memory: bool) -> bytes:
+def _run_measured(job: Job, spirv: bytes, profile_memory: bool) -> Run:
     from wavec.cli.phase_table import phase_table
     from wavec.driver.phases import PhaseRecorder, tracing_allocations
 
     with tracing_allocations(profile_memory):
-        job.recorder = PhaseRecorder(profile_memory, None)
-        output = _run(job, spirv)
-        print(phase_table(job.recorder.phases, job.recorder.seconds()), file=sys.stderr)
-    return output
+        recorder = PhaseRecorder(profile_memory, None)
+        run = job.run(spirv, recorder)
+        print(phase_table(recorder.phases, recorder.seconds()), file=sys.stderr)
+    return run
 
 
 def _print_module(pass_name: str, spirv: bytes) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from wavec.build import VERSION
-from wavec.cli.failures import failure_records
+from wavec.cli.failure_records import failure_records
 from wavec.records.findings import RULES, Cause, Finding, Lint
 from wavec.text.loading import is_assembly
 

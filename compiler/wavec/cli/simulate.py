@@ -67,7 +67,7 @@ def simulate(arguments: Namespace, spirv: bytes, job: Job) -> int:
         record = {
             "file": display_name(arguments.input),
             "entry_point": program.name,
-            "target": job.machine.name,
+            "target": program.target.name,
             "inputs": "given" if is_given else "made-up",
             **_figures(outcome),
         }

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
@@ -15,8 +16,10 @@ from wavec.errors import Error, InternalError
 from wavec.ir.subgroup_size import RECORD_PREFIX
 from wavec.records.findings import Lint
 from wavec.records.results import Compilation, EntryPoint
-from wavec.records.verdicts import Verification
 from wavec.targets.target import Target
+
+_AfterPass = Callable[[str, bytes], None] | None
+_Recompile = Callable[[bool, _AfterPass], bytes]
 
 _SIZE_RECORD = RECORD_PREFIX.encode()
 
@@ -30,14 +33,14 @@ def compile_module(
     on_phase: Callable[[str], None] | None,
 ) -> Compilation:
     with collector_paused(), tracing_allocations(profile_memory):
-        recorder = job.recorder = PhaseRecorder(profile_memory, on_phase)
-        output = job.run(spirv)
-        target = job.machine
+        recorder = PhaseRecorder(profile_memory, on_phase)
+        run = job.run(spirv, recorder, list_entry_points=True)
+        output, target = run.spirv, run.machine
         recorder.begin("select")
-        programs = _select(output, target, job.entry_points)
+        programs = _select(output, target, run.entry_points)
         recorder.end(sum(len(program.code) for program in programs))
         recorder.begin("allocate")
-        entry_points = [_allocate(*pair) for pair in zip(job.entry_points, programs, strict=True)]
+        entry_points = [_allocate(*pair) for pair in zip(run.entry_points, programs, strict=True)]
         size = sum(len(program.code) for program in programs)
         if not verify:
             programs.clear()
@@ -47,11 +50,9 @@ def compile_module(
     if verify:
         if on_phase is not None:
             on_phase("verify")
-        verifications, verify_seconds = _verify(bytes(spirv), output, programs, job)
-        entry_points = [
-            replace(entry_point, verification=verification)
-            for entry_point, verification in zip(entry_points, verifications, strict=True)
-        ]
+        source = bytes(spirv)
+        _check_output(source, output, job)
+        entry_points, verify_seconds = _verify(source, programs, entry_points, partial(_recompile, source, job))
     if lint and on_phase is not None:
         on_phase("lint")
     return Compilation(
@@ -61,7 +62,7 @@ def compile_module(
         entry_points=tuple(entry_points),
         seconds=seconds,
         verify_seconds=verify_seconds,
-        remarks=job.remarks,
+        remarks=run.remarks,
         lint=lint_safely(bytes(spirv), target, verify) if lint else None,
     )
 
@@ -80,28 +81,24 @@ def assess_output(
     """
     on_phase("select")
     with collector_paused():
-        job.recorder = PhaseRecorder(False, None)  # Only a job that is recorded lists the entry points.
-        job.run(output)
+        run = job.run(output, list_entry_points=True)
         if _SIZE_RECORD in source and _SIZE_RECORD not in output:
-            job.run(source)  # The tool has stripped the record, but the code depends on the size as before.
-        target = job.machine
-        programs = _select(output, target, job.entry_points)
-        entry_points = [_allocate(*pair) for pair in zip(job.entry_points, programs, strict=True)]
+            # The tool has stripped the record, but the code depends on the size as before.
+            run = job.run(source, list_entry_points=True)
+        target = run.machine
+        programs = _select(output, target, run.entry_points)
+        entry_points = [_allocate(*pair) for pair in zip(run.entry_points, programs, strict=True)]
     verify_seconds = None
     if exact_output is not None:
-        from wavec.verifier.entry_points import verify
 
-        def recompile(exact_floats: bool, after_pass: Callable[[str, bytes], None] | None) -> bytes:
+        def recompile(exact_floats: bool, after_pass: _AfterPass) -> bytes:
             spirv = exact_output() if exact_floats else output
             if after_pass is not None:
                 after_pass(tool, spirv)
             return spirv
 
         on_phase("verify")
-        started = time.thread_time()
-        verifications = verify(source, programs, recompile)
-        entry_points = [replace(e, verification=v) for e, v in zip(entry_points, verifications, strict=True)]
-        verify_seconds = time.thread_time() - started
+        entry_points, verify_seconds = _verify(source, programs, entry_points, recompile)
     return Compilation(
         spirv=output,
         target=target.name,
@@ -141,18 +138,26 @@ def _allocate(entry_point: EntryPoint, program: Program) -> EntryPoint:
     return replace(entry_point, stats_error=program.unsupported)
 
 
-def _verify(source: bytes, output: bytes, programs: list[Program], first: Job) -> tuple[list[Verification], float]:
+def _check_output(source: bytes, output: bytes, job: Job) -> None:
+    if faults := find_faults(output, job.environment):
+        Job(job.environment, job.passes, job.target, validate_each_pass=True).run(source)  # Raises, naming the pass.
+        raise InternalError(f"the optimised module is invalid: {faults[0]}")
+
+
+def _recompile(source: bytes, job: Job, exact_floats: bool, after_pass: _AfterPass) -> bytes:
+    again = Job(job.environment, job.passes, job.target, exact_floats=exact_floats, after_pass=after_pass)
+    return again.run(source).spirv
+
+
+def _verify(
+    source: bytes,
+    programs: list[Program],
+    entry_points: list[EntryPoint],
+    recompile: _Recompile,
+) -> tuple[list[EntryPoint], float]:
+    """The entry points with their verifications, and the time that those took."""
     from wavec.verifier.entry_points import verify  # Brings in NumPy.
 
-    def recompile(exact_floats: bool, after_pass: Callable[[str, bytes], None] | None) -> bytes:
-        job = first.again()
-        job.exact_floats, job.after_pass = exact_floats, after_pass
-        return job.run(source)
-
     started = time.thread_time()
-    if faults := find_faults(output, first.environment):
-        job = first.again()
-        job.validate_each_pass = True
-        job.run(source)  # Raises, naming the pass.
-        raise InternalError(f"the optimised module is invalid: {faults[0]}")
-    return verify(source, programs, recompile), time.thread_time() - started
+    pairs = zip(entry_points, verify(source, programs, recompile), strict=True)
+    return [replace(entry, verification=verification) for entry, verification in pairs], time.thread_time() - started

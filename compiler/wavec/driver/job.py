@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from wavec.analysis.staleness import stale_analysis
 from wavec.errors import InternalError, InvalidModuleError
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
@@ -16,8 +17,7 @@ from wavec.ir.writer import write
 from wavec.passes.context import PassContext
 from wavec.passes.indexes import unsign_negative_indexes
 from wavec.passes.pipeline import plan
-from wavec.passes.registry import Step
-from wavec.targets.built_in import DEFAULT_TARGET
+from wavec.passes.steps import Step
 from wavec.targets.environment import Environment
 from wavec.targets.target import Target
 from wavec.validator.whole_module import check_module
@@ -59,7 +59,7 @@ def _read(module: Module, spirv: bytes) -> None:
     try:
         read_into(module, spirv)
     except InvalidModuleError as error:
-        from wavec.validator.diagnostics import with_text
+        from wavec.validator.diagnostics import with_text  # Loads `dataclasses`, which takes as long as a compile.
 
         raise InvalidModuleError(with_text(module, error.diagnostics)) from None
 
@@ -75,88 +75,109 @@ def _as_bytes(spirv: bytes) -> bytes:
 
 
 class Job:
-    """Runs passes over one module. Set the optional attributes before `run`."""
+    """What to do to a module. It can be run on any number of them."""
 
-    def __init__(self, environment: Environment, passes: Sequence[str] | None, target: Target | None = None) -> None:
-        """With no `target`, the output is portable."""
+    def __init__(
+        self,
+        environment: Environment,
+        passes: Sequence[str] | None,
+        target: Target | None = None,
+        *,
+        stop_after: int | None = None,
+        remarks: bool = False,
+        exact_floats: bool = False,
+        validate_each_pass: bool = False,
+        check_analyses: bool = False,
+        after_pass: Callable[[str, bytes], None] | None = None,
+    ) -> None:
+        """With no `target`, the output is portable. `after_pass` is given each pass's name and the module it left."""
         self.environment = environment
+        self.passes = passes
         self.target = target
-        self.steps = plan(passes, target is not None)
-        self.wants_remarks = False
-        self.recorder: PhaseRecorder | None = None
-        self.validate_each_pass = False
-        self.exact_floats = False
-        self.after_pass: Callable[[str, bytes], None] | None = None
-        self.machine = target or DEFAULT_TARGET  # After `run`, the one on which to measure and simulate the output.
-        self.entry_points: tuple[EntryPoint, ...] = ()  # Listed if the job is recorded, or a subgroup size is required.
-        self.remarks: tuple[Remark, ...] = ()
+        self.steps = plan(passes, target is not None)[:stop_after]
+        self.wants_remarks = remarks
+        self.exact_floats = exact_floats
+        self.validate_each_pass = validate_each_pass
+        self.check_analyses = check_analyses
+        self.after_pass = after_pass
+
+    def run(self, spirv: bytes, recorder: PhaseRecorder | None = None, *, list_entry_points: bool = False) -> Run:
+        return Run(self, _as_bytes(spirv), recorder, list_entry_points)
+
+
+class Run:
+    """A job done on one module."""
+
+    spirv: bytes
+    machine: Target  # The one on which to measure and simulate the output.
+    entry_points: tuple[EntryPoint, ...]  # Listed if that was asked for, or if a subgroup size is required.
+    remarks: tuple[Remark, ...]
+
+    def __init__(self, job: Job, spirv: bytes, recorder: PhaseRecorder | None, list_entry_points: bool) -> None:
+        self._job = job
+        self._recorder = recorder
         self._phase = ""
-
-    def again(self) -> Job:
-        """A job with the same passes, and none of the optional attributes."""
-        job = Job(self.environment, [], self.target)
-        job.steps = self.steps
-        return job
-
-    def run(self, spirv: bytes) -> bytes:
-        spirv = _as_bytes(spirv)
         module = Module()
         try:
-            output = self._transform(module, spirv)
+            self._load(module, spirv)
+            self._transform(module, list_entry_points)
             self._begin("free")
         except BUGS as error:
             raise InternalError(f"internal error in {self._phase}: {error!r}") from error
         finally:
             module.release()
         del module
-        if self.recorder is not None:
-            self.recorder.end(0)
-        return output
+        if recorder is not None:
+            recorder.end(0)
 
-    def _transform(self, module: Module, spirv: bytes) -> bytes:
+    def _load(self, module: Module, spirv: bytes) -> None:
         self._begin("read")
         _read(module, spirv)
         self._end(module, changed=True)
         self._begin("validate")
-        if faults := check_module(module, self.environment):
+        if faults := check_module(module, self._job.environment):
             raise InvalidModuleError(faults)
-        if self.target is not None:
-            check_target(module, self.target)
+        if self._job.target is not None:
+            check_target(module, self._job.target)
         module.forget_input()
         self._end(module, changed=False)
-        context = PassContext(module, self.target, self.exact_floats)
-        self.machine = context.machine
-        if self.wants_remarks:
-            from wavec.passes.remark_log import RemarkLog
+
+    def _transform(self, module: Module, list_entry_points: bool) -> None:
+        job = self._job
+        context = PassContext(module, job.target, job.exact_floats)
+        if job.wants_remarks:
+            from wavec.passes.remark_log import RemarkLog  # Loads `dataclasses` too.
 
             context.remarks = RemarkLog(module)
-        for step in self.steps:
+        for step in job.steps:
             if step.is_due(context):
                 self._run_pass(context, step)
-        if context.remarks is not None:
-            self.remarks = context.remarks.remarks()
+        self.machine = context.machine
+        self.remarks = () if context.remarks is None else context.remarks.remarks()
         self._begin("write")
-        output = _write(context)
-        is_listed = self.recorder is not None or required_size(module) is not None
-        self.entry_points = entry_points_of(module) if is_listed else ()
+        self.spirv = _write(context)
+        self.entry_points = entry_points_of(module) if list_entry_points or required_size(module) is not None else ()
         self._end(module, changed=False)
-        return output
 
     def _run_pass(self, context: PassContext, step: Step) -> None:
-        module = context.module
+        job, module = self._job, context.module
         self._begin(step.name)
         changed = step.run(context)
         self._end(module, changed)
-        if changed and self.validate_each_pass and (faults := find_faults(_write(context), self.environment)):
+        if job.check_analyses:
+            for function in module.defined_functions():
+                if stale := stale_analysis(function):
+                    raise InternalError(f"the {step.name} pass left a stale {stale} in the cache")
+        if changed and job.validate_each_pass and (faults := find_faults(_write(context), job.environment)):
             raise InternalError(f"the {step.name} pass left the module invalid: {faults[0]}")
-        if self.after_pass is not None:
-            self.after_pass(step.name, _write(context))
+        if job.after_pass is not None:
+            job.after_pass(step.name, _write(context))
 
     def _begin(self, phase: str) -> None:
         self._phase = phase
-        if self.recorder is not None:
-            self.recorder.begin(phase)
+        if self._recorder is not None:
+            self._recorder.begin(phase)
 
     def _end(self, module: Module, changed: bool) -> None:
-        if self.recorder is not None:
-            self.recorder.end(count_instructions(module) if changed else None)
+        if self._recorder is not None:
+            self._recorder.end(count_instructions(module) if changed else None)

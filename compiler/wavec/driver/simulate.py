@@ -29,10 +29,10 @@ _MAX_BUFFER_BYTES: Final = (1 << 32) - 1
 def build_program(spirv: bytes, job: Job, spec_constants: Mapping[int, float], entry_point: str | None) -> Program:
     """Validate, optimise, lower and allocate."""
     with collector_paused():
-        optimised = job.run(spirv)
+        run = job.run(spirv)
         bits = _specialization_bits(bytes(spirv), spec_constants) if spec_constants else None
         try:
-            program = _choose(lower(optimised, job.machine, spec_values=bits), entry_point)
+            program = _choose(lower(run.spirv, run.machine, spec_values=bits), entry_point)
             if program.unsupported:
                 raise SimulationError(f"cannot simulate {program.name!r}: {program.unsupported}")
             allocate(program)

@@ -6,17 +6,12 @@ collector, so their cycles last until `Module.release` breaks them.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
 from mypy_extensions import i32, mypyc_attr
 
 from wavec.spirv import op
 from wavec.spirv.opcode_traits import IS_BRANCH
-
-if TYPE_CHECKING:
-    from wavec.analysis.cfg import Cfg
-    from wavec.analysis.constructs import Constructs
-    from wavec.analysis.dominators import Dominators
 
 NO_ARGS: Final[list[Inst]] = []
 NO_LITERALS: Final[list[int]] = []
@@ -387,9 +382,10 @@ class Function:
         self.blocks: list[Block] = []
         self.end: Inst | None = None
         self.leading: list[Inst] = []  # Non-semantic instructions between the previous function and this one.
-        self.cached_cfg: Cfg | None = None
-        self.cached_dominators: Dominators | None = None
-        self.cached_constructs: Constructs | None = None
+        # Kept here for `analysis`, which knows their types.
+        self.cached_cfg: object = None
+        self.cached_dominators: object = None
+        self.cached_constructs: object = None
 
     def control_flow_changed(self) -> None:
         """Forget the cached analyses."""

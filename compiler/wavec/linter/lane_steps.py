@@ -10,7 +10,7 @@ from typing import Final, final
 
 from wavec.analysis.cfg import cfg_of
 from wavec.analysis.divergence.affine import NO_STRIDE
-from wavec.analysis.divergence.inputs import Inputs
+from wavec.analysis.divergence.inputs import InputStrides
 from wavec.analysis.divergence.scopes import SUBGROUP
 from wavec.ir.constants import IS_KNOWN, lane_bits
 from wavec.ir.core import Function, Inst
@@ -40,7 +40,7 @@ _ROUNDS: Final = 2  # The second sees what comes round a loop.
 class LaneSteps:
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._inputs = Inputs(module, _NEIGHBOURS, SUBGROUP)
+        self._inputs = InputStrides(module, _NEIGHBOURS, SUBGROUP)
         self._steps: dict[Inst, list[int]] = {}  # For each component. An aggregate has one for all its parts.
         self._sources: dict[Inst, Inst] = {}
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import final
 
 from wavec.analysis.divergence.analysis import Divergence
-from wavec.analysis.divergence.inputs import Inputs
+from wavec.analysis.divergence.inputs import InputStrides
 from wavec.analysis.divergence.scopes import WORKGROUP
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Function
@@ -15,24 +15,10 @@ from wavec.linter.assumptions import assumptions_for
 from wavec.linter.hits import Hits
 from wavec.linter.outline import Outline
 from wavec.passes.context import PassContext
-from wavec.passes.registry import Step
+from wavec.passes.pipeline import INTO_SSA
+from wavec.passes.steps import Step
 from wavec.spirv import op
 from wavec.spirv.enums import FunctionControl
-
-# Nothing here moves code, removes what is merely unused, or turns a branch into a select.
-_INTO_VALUES: Final = [
-    Step("dead-functions"),
-    Step("inline"),
-    Step("private-to-local"),
-    Step("local-single-store"),
-    Step("sroa"),
-    Step("ssa"),
-    Step("fold"),
-    Step("dead-branches"),
-    Step("sroa", after=("ssa", "fold", "dead-branches")),
-    Step("ssa", after=("sroa", "fold", "dead-branches")),
-    Step("fold", after=("ssa", "dead-branches")),
-]
 
 
 @final
@@ -49,7 +35,7 @@ class Subject:
         self._divergences: dict[int, Divergence] = {}
 
     def workgroup_shape(self) -> list[int] | None:
-        return Inputs(self.module, self.wave_size, WORKGROUP).workgroup_shape()
+        return InputStrides(self.module, self.wave_size, WORKGROUP).workgroup_shape()
 
     def divergence(self, scope: int) -> Divergence:
         """Under the lint's assumptions."""
@@ -68,7 +54,7 @@ def bring_into_values(module: Module, hits: Hits) -> None:
     hits.tag_instructions()
     for function in module.functions:
         function.definition.literals = [control_mask(function.definition) & ~FunctionControl.DontInline]
-    for step in _INTO_VALUES:
+    for step in INTO_SSA:
         if step.is_due(context):
             step.run(context)
     for function in module.defined_functions():

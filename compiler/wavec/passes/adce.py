@@ -21,6 +21,7 @@ from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.dead_functions import remove_dead_functions
 from wavec.passes.debug_updates import forget
+from wavec.passes.options import Options
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 from wavec.spirv.opcode_traits import IS_BRANCH, IS_CONSTANT, IS_TYPE
@@ -28,8 +29,8 @@ from wavec.spirv.opcode_traits import IS_BRANCH, IS_CONSTANT, IS_TYPE
 _VISIBLE_DECORATIONS: Final = (Decoration.SpecId, Decoration.BuiltIn, Decoration.LinkageAttributes)
 
 
-def eliminate_dead_code(context: PassContext) -> bool:
-    changed = context.by_name and remove_dead_functions(context)  # The pipeline has a step for it.
+def eliminate_dead_code(context: PassContext, options: Options) -> bool:
+    changed = options.functions == "remove" and remove_dead_functions(context)
     functions = context.module.defined_functions()
     for function in functions:
         changed |= prune_unreachable(context, function)

@@ -26,8 +26,6 @@ class PassContext:
         self.target = target  # None when the output must be portable.
         self.machine = target or default_target(required_size(module))  # For the passes that need one anyway.
         self.pass_name = ""
-        self.option: int | None = None  # The N of `name=N`.
-        self.by_name = False  # Whether the user asked for the running pass, rather than for the pipeline.
         self.remarks: RemarkLog | None = None
         self._exact_floats = exact_floats
         self.clock = 0  # How many passes have started.

@@ -1,4 +1,4 @@
-"""The order of the passes in `-O`, and the steps for a list of names."""
+"""The steps of `-O`, spelt as a user would spell them, and the steps for a user's list."""
 
 from __future__ import annotations
 
@@ -6,72 +6,93 @@ from collections.abc import Sequence
 from typing import Final
 
 from wavec.errors import UsageError
-from wavec.passes.registry import PASS_NAMES, TAKES_OPTION, Step
+from wavec.passes.steps import Step
 
 PIPELINE_NAME: Final = "O"
 _SIZE_PIPELINE_NAME: Final = "OS"
 _COPY_LOOPS: Final = ("loop-unroll", "loop-peel", "loop-fission")
-_MAX_OPTION: Final = 1_000_000
+_BRIEFLY: Final = "rounds=4;cleanup=light"
+_LOOP_PASSES: Final = "loop-unroll+loop-fusion+loop-peel"
 
-_INTO_VALUES: Final = [
+# The linter runs these too, so none may move code, remove what is merely unused, or turn a branch into a select.
+INTO_SSA: Final = [
     Step("dead-functions"),
     Step("inline"),
     Step("private-to-local"),  # After inlining, which leaves most private variables to one function.
     Step("local-single-block"),  # These two spare `sroa` from splitting copies that are only passed along.
-    Step("local-single-store"),
+    Step("local-single-store<debug=keep>"),
     Step("sroa"),
     Step("ssa"),
     Step("fold"),
     Step("dead-branches"),
     # Indexes that are constant now let more variables go.
-    Step("sroa", after=("ssa", "fold", "dead-branches")),
-    Step("ssa", after=("sroa", "fold", "dead-branches")),
-    Step("fold", after=("ssa", "dead-branches")),
-    Step("dead-branches", after=("fold",)),
-    Step("copy-prop-arrays"),
+    Step("sroa<after=ssa+fold+dead-branches>"),
+    Step("ssa<after=sroa+fold+dead-branches>"),
+    Step("fold<after=ssa+dead-branches>"),
+    Step("dead-branches<after=fold>"),
+]
+_SIMPLIFY: Final = [
+    Step("copy-prop-arrays<copies=dynamic>"),
     Step("fold-subgroups"),
     Step("value-numbering"),
-    Step("vector-dce"),
-    Step("adce"),
+    Step("vector-dce<search=quick>"),
+    Step("adce<functions=keep>"),
     Step("merge-blocks"),  # Before `if-convert`, which takes arms of one block.
 ]
-_LOOP_PASSES: Final = ("loop-unroll", "loop-fusion", "loop-peel")
-_LOOPS: Final = [
-    Step("loop-unroll"),
-    Step("loop-fusion"),
-    Step("loop-peel"),
-    Step("sroa", after=("loop-unroll", "loop-peel")),  # Counters that index arrays are constants now.
-    Step("ssa", after=("sroa", "loop-unroll", "loop-peel")),
-    Step("fold", after=("ssa", *_LOOP_PASSES)),
-    Step("dead-branches", after=("fold",)),
-    Step("merge-blocks", after=_LOOP_PASSES),
-    Step("value-numbering", after=_LOOP_PASSES),
-    Step("adce", after=_LOOP_PASSES),
+_PORTABLE_LOOPS: Final = [
+    Step(f"loop-unroll<policy=hinted;{_BRIEFLY}>"),
+    Step(f"loop-fusion<policy=portable;{_BRIEFLY}>"),
+    Step(f"loop-peel<policy=hinted;{_BRIEFLY}>"),
+]
+_TUNED_LOOPS: Final = [
+    Step(f"loop-unroll<policy=tuned;{_BRIEFLY}>"),
+    Step(f"loop-fusion<policy=tuned;{_BRIEFLY}>"),
+    Step(f"loop-peel<policy=tuned;{_BRIEFLY}>"),
+]
+_AFTER_LOOPS: Final = [
+    Step("sroa<after=loop-unroll+loop-peel>"),  # Counters that index arrays are constants now.
+    Step("ssa<after=sroa+loop-unroll+loop-peel>"),
+    Step(f"fold<after=ssa+{_LOOP_PASSES}>"),
+    Step("dead-branches<after=fold>"),
+    Step(f"merge-blocks<after={_LOOP_PASSES}>"),
+    Step(f"value-numbering<after={_LOOP_PASSES}>"),
+    Step(f"adce<functions=keep;after={_LOOP_PASSES}>"),
 ]
 _FOR_TARGET: Final = [
     Step("lower-subgroups"),
-    Step("licm"),
-    Step("loop-fission"),
+    Step(f"licm<policy=tuned;{_BRIEFLY}>"),
+    Step(f"loop-fission<policy=tuned;{_BRIEFLY}>"),
     Step("branch-fusion"),
     Step("flatten"),
 ]
-_TARGET_PASSES: Final = ("lower-subgroups", "licm", "loop-fission", "branch-fusion", "flatten")
-_CLEAN_UP: Final = [
-    Step(
-        "fold", after=("value-numbering", "vector-dce", "merge-blocks", "if-convert", "fold-subgroups", *_TARGET_PASSES)
-    ),
-    Step("dead-branches", after=("fold",)),
-    Step("value-numbering", after=("fold", "merge-blocks", "if-convert", *_TARGET_PASSES)),
-    Step("dead-functions", after=("dead-branches",)),
-    Step("adce", after=("fold", "dead-branches", "value-numbering", "if-convert", "dead-functions", *_TARGET_PASSES)),
-    Step("merge-blocks", after=("dead-branches", "adce", "if-convert", *_TARGET_PASSES)),
+
+
+def _with_clean_up(steps: list[Step]) -> list[Step]:
+    names = "+".join([step.name for step in steps])
+    return [
+        *steps,
+        Step(f"fold<after=value-numbering+vector-dce+merge-blocks+fold-subgroups+{names}>"),
+        Step("dead-branches<after=fold>"),
+        Step(f"value-numbering<after=fold+merge-blocks+{names}>"),
+        Step("dead-functions<after=dead-branches>"),
+        Step(f"adce<functions=keep;after=fold+dead-branches+value-numbering+dead-functions+{names}>"),
+        Step(f"merge-blocks<after=dead-branches+adce+{names}>"),
+    ]
+
+
+_PORTABLE: Final = [*INTO_SSA, *_SIMPLIFY, *_PORTABLE_LOOPS, *_AFTER_LOOPS, *_with_clean_up([Step("if-convert")])]
+_TARGETED: Final = [
+    *INTO_SSA,
+    *_SIMPLIFY,
+    *_TUNED_LOOPS,
+    *_AFTER_LOOPS,
+    *_with_clean_up(_FOR_TARGET),
+    Step("code-motion"),
 ]
-_PORTABLE: Final = [*_INTO_VALUES, *_LOOPS, Step("if-convert"), *_CLEAN_UP]
-_TARGETED: Final = [*_INTO_VALUES, *_LOOPS, *_FOR_TARGET, *_CLEAN_UP, Step("code-motion")]
 
 
 def plan(passes: Sequence[str] | None, has_target: bool = False) -> list[Step]:
-    """The steps for a list of pass names. None stands for the `-O` pipeline, and so does `O` in the list.
+    """The steps for a list of spellings. None stands for the `-O` pipeline, and so does `O` in the list.
 
     `Os` is the pipeline without the passes that copy loops.
     """
@@ -87,18 +108,5 @@ def plan(passes: Sequence[str] | None, has_target: bool = False) -> list[Step]:
         elif spelling.strip().upper() == _SIZE_PIPELINE_NAME:
             steps += [step for step in pipeline if step.name not in _COPY_LOOPS]
         else:
-            steps.append(_named_step(spelling))
+            steps.append(Step(spelling, reports_idle=True))
     return steps
-
-
-def _named_step(spelling: str) -> Step:
-    name, equals, option = [part.strip() for part in spelling.lower().partition("=")]
-    if name not in PASS_NAMES:
-        raise UsageError(f"unknown pass {spelling!r}; choose from {', '.join(PASS_NAMES)}")
-    if not equals:
-        return Step(name, by_name=True)
-    if name not in TAKES_OPTION:
-        raise UsageError(f"the pass {name} takes no option")
-    if not (option.isascii() and option.isdigit() and len(option) < 10 and int(option) <= _MAX_OPTION):
-        raise UsageError(f"the option of {name} must be a whole number from 0 to {_MAX_OPTION:,}, not {option!r}")
-    return Step(name, option=int(option), by_name=True)

@@ -1,12 +1,11 @@
-"""The passes by name, and the running of one."""
+"""The passes by name, and the options that each takes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Final, final
+from typing import Final
 
 from wavec.ir.core import Function
-from wavec.ir.summary import count_instructions
 from wavec.passes.adce import eliminate_dead_code
 from wavec.passes.context import PassContext
 from wavec.passes.control.dead_branches import remove_dead_branches
@@ -29,21 +28,23 @@ from wavec.passes.memory.single_block import forward_within_blocks
 from wavec.passes.memory.single_store import forward_single_stores
 from wavec.passes.memory.sroa import split_variables
 from wavec.passes.memory.ssa import rewrite_as_ssa
+from wavec.passes.options import ALWAYS, HINTED, PORTABLE, TUNED, Options
 from wavec.passes.strip import strip_debug, strip_unused
 from wavec.passes.subgroups.fold_uniform import fold_subgroups
 from wavec.passes.subgroups.lower import lower_subgroups
 from wavec.passes.value_numbering import number_values
-from wavec.passes.vector_dce import eliminate_dead_components
+from wavec.passes.vector_dce.eliminator import eliminate_dead_components
 
-if TYPE_CHECKING:
-    from wavec.passes.remark_log import RemarkLog
-
-Pass = Callable[[PassContext], bool]
+Pass = Callable[[PassContext, Options], bool]
 """A pass gives True if it changed anything."""
 
 
+def _per_module(module_pass: Callable[[PassContext], bool]) -> Pass:
+    return lambda context, options: module_pass(context)
+
+
 def _per_function(function_pass: Callable[[PassContext, Function], bool]) -> Pass:
-    def run(context: PassContext) -> bool:
+    def run(context: PassContext, options: Options) -> bool:
         changed = False
         for function in context.module.functions:
             if function.blocks and function_pass(context, function):
@@ -53,75 +54,48 @@ def _per_function(function_pass: Callable[[PassContext, Function], bool]) -> Pas
     return run
 
 
-_PASSES: Final[dict[str, Pass]] = {
-    "dead-functions": remove_dead_functions,
-    "inline": inline_calls,
-    "private-to-local": privates_to_locals,
+PASSES: Final[dict[str, Pass]] = {
+    "dead-functions": _per_module(remove_dead_functions),
+    "inline": _per_module(inline_calls),
+    "private-to-local": _per_module(privates_to_locals),
     "local-single-block": _per_function(forward_within_blocks),
-    "local-single-store": _per_function(forward_single_stores),
+    "local-single-store": forward_single_stores,
     "copy-prop-arrays": propagate_array_copies,
     "sroa": _per_function(split_variables),
     "ssa": _per_function(rewrite_as_ssa),
-    "fold": fold,
+    "fold": _per_module(fold),
     "value-numbering": _per_function(number_values),
     "dead-branches": _per_function(remove_dead_branches),
     "merge-blocks": _per_function(merge_blocks),
     "if-convert": _per_function(convert_ifs),
-    "vector-dce": _per_function(eliminate_dead_components),
+    "vector-dce": eliminate_dead_components,
     "adce": eliminate_dead_code,
     "loop-unroll": unroll_loops,
     "loop-peel": peel_loops,
     "loop-fusion": fuse_loops,
     "loop-fission": split_loops,
     "licm": hoist_invariants,
-    "fold-subgroups": fold_subgroups,
-    "lower-subgroups": lower_subgroups,
-    "branch-fusion": fuse_branches,
-    "flatten": flatten_branches,
-    "code-motion": move_code,
-    "strip-debug": strip_debug,
-    "strip-unused": strip_unused,
+    "fold-subgroups": _per_module(fold_subgroups),
+    "lower-subgroups": _per_module(lower_subgroups),
+    "branch-fusion": _per_module(fuse_branches),
+    "flatten": _per_module(flatten_branches),
+    "code-motion": _per_module(move_code),
+    "strip-debug": _per_module(strip_debug),
+    "strip-unused": _per_module(strip_unused),
 }
-PASS_NAMES: Final = tuple(_PASSES)
-TAKES_OPTION: Final = ("loop-fusion", "loop-fission", "loop-peel", "loop-unroll")
+PASS_NAMES: Final = tuple(PASSES)
+TAKES_NUMBER: Final = ("loop-fusion", "loop-fission", "loop-peel", "loop-unroll")
 
-
-@final
-class Step:
-    """One run of a pass. With `after`, it is due only if one of those has changed the module since it last ran."""
-
-    def __init__(
-        self, name: str, after: tuple[str, ...] = (), option: int | None = None, by_name: bool = False
-    ) -> None:
-        self.name = name
-        self._option = option
-        self._by_name = by_name
-        self._after = after
-        self._pass = _PASSES[name]
-
-    def is_due(self, context: PassContext) -> bool:
-        if not self._after:
-            return True
-        last_run = context.last_run.get(self.name, 0)
-        return any(context.last_change.get(name, 0) > last_run for name in self._after)
-
-    def run(self, context: PassContext) -> bool:
-        context.clock += 1
-        context.last_run[self.name] = context.clock
-        context.pass_name, context.option, context.by_name = self.name, self._option, self._by_name
-        changed = self._pass(context) if context.remarks is None else self._run_with_remarks(context, context.remarks)
-        if changed:
-            context.last_change[self.name] = context.clock
-            context.module.changed = True
-            context.code_changed()
-        return changed
-
-    def _run_with_remarks(self, context: PassContext, log: RemarkLog) -> bool:
-        """Speaks for a pass that says nothing itself."""
-        offered, before = log.offered, count_instructions(context.module)
-        changed = self._pass(context)
-        if log.offered == offered and changed:
-            context.did(None, f"took the module from {before} to {count_instructions(context.module)} instructions")
-        elif log.offered == offered and self._by_name:
-            context.declined(None, "found nothing to do")
-        return changed
+_ROUNDS: Final[dict[str, list[str]]] = {"rounds": [], "cleanup": ["full", "light"]}
+CHOICES: Final[dict[str, dict[str, list[str]]]] = {
+    "local-single-store": {"debug": ["values", "keep"]},
+    "copy-prop-arrays": {"copies": ["all", "dynamic"]},
+    "vector-dce": {"search": ["full", "quick"]},
+    "adce": {"functions": ["remove", "keep"]},
+    "loop-unroll": {"policy": [ALWAYS, HINTED, TUNED], **_ROUNDS},
+    "loop-peel": {"policy": [ALWAYS, HINTED, TUNED], **_ROUNDS},
+    "loop-fusion": {"policy": [ALWAYS, PORTABLE, TUNED], **_ROUNDS},
+    "loop-fission": {"policy": [ALWAYS, TUNED], **_ROUNDS},
+    "licm": {"policy": [ALWAYS, TUNED], **_ROUNDS},
+}
+"""By pass, the fields of `Options` that it reads, with the words that each may be."""

@@ -41,7 +41,7 @@ _NO_BUILT_IN: Final = -1
 
 
 @final
-class Inputs:
+class InputStrides:
     """A variable that several entry points share gets what holds in all of them."""
 
     def __init__(self, module: Module, wave_size: int, scope: int) -> None:

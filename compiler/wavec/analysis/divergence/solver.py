@@ -11,7 +11,7 @@ from wavec.analysis.divergence import instructions, storage
 from wavec.analysis.divergence.affine import NO_STRIDE, is_integer, meet, transfer
 from wavec.analysis.divergence.assumptions import Assumptions
 from wavec.analysis.divergence.control import Flow
-from wavec.analysis.divergence.inputs import Inputs, why_input_varies
+from wavec.analysis.divergence.inputs import InputStrides, why_input_varies
 from wavec.analysis.divergence.spans import Spans
 from wavec.ir.core import NO_ARGS, Block, Function, Inst
 from wavec.ir.module import Module
@@ -74,7 +74,7 @@ class Solver:
         self._module = module
         self._wave_size = wave_size
         self._scope = scope
-        self._inputs = Inputs(module, wave_size, scope)
+        self._inputs = InputStrides(module, wave_size, scope)
         self._storage = storage.Storage(module)
         count = len(module.arena)
         self.states = [UNIFORM] * count

@@ -19,14 +19,15 @@ from wavec.passes.loops.obstacles import reordering_obstacle
 from wavec.passes.loops.rewrite import Rewrite, keep_unroll_hints
 from wavec.passes.loops.rounds import Edit, Rounds
 from wavec.passes.loops.slices import Slices
+from wavec.passes.options import Options
 
 _MOST_STATEMENTS: Final = 128
 _MOST_INSTRUCTIONS: Final = 5000
 _TUNED_EXTRA_WORK: Final = 0.25
 
 
-def split_loops(context: PassContext) -> bool:
-    return Rounds(context).run(_choose)
+def split_loops(context: PassContext, options: Options) -> bool:
+    return Rounds(context, options).run(_choose)
 
 
 def _choose(rounds: Rounds, facts: LoopFacts) -> list[Edit]:
@@ -45,7 +46,7 @@ def _choose(rounds: Rounds, facts: LoopFacts) -> list[Edit]:
     for loop in loops:
         if not rounds.is_free(loop):
             continue
-        limits = [steps[0] if context.option is None else context.option]
+        limits = [steps[0] if rounds.options.number is None else rounds.options.number]
         if rounds.is_tuning:  # Only a gain in waves pays, and the rest of the function must allow it.
             elsewhere = next((peak for peak, position in peaks if not loop.start <= position < loop.stop), 0)
             limits = [step for step in steps if elsewhere <= step < peaks[0][0]]

@@ -24,26 +24,27 @@ from wavec.passes.loops.budget import register_budget
 from wavec.passes.loops.obstacles import reordering_obstacle
 from wavec.passes.loops.rewrite import UNROLL_HINTS, Rewrite, retarget
 from wavec.passes.loops.rounds import Edit, Rounds
+from wavec.passes.options import PORTABLE, Options
 from wavec.spirv import op
 
 _PORTABLE_PRESSURE: Final = 48  # What every built-in target holds with most of its waves.
 _DEFAULT_PRESSURE: Final = 128
 
 
-def fuse_loops(context: PassContext) -> bool:
-    return Rounds(context).run(_choose)
+def fuse_loops(context: PassContext, options: Options) -> bool:
+    return Rounds(context, options).run(_choose)
 
 
 def _choose(rounds: Rounds, facts: LoopFacts) -> list[Edit]:
     context, edits = rounds.context, list[Edit]()
     forecast: Forecast | None = None
-    limit = (
-        context.option if context.option is not None else _DEFAULT_PRESSURE if context.by_name else _PORTABLE_PRESSURE
-    )
+    limit = _PORTABLE_PRESSURE if rounds.options.policy == PORTABLE else _DEFAULT_PRESSURE
+    if rounds.options.number is not None:
+        limit = rounds.options.number
     for first in facts.nest.loops:
         pair = _next_pair(facts, first) if rounds.is_free(first) else None
         if pair is None:
-            if context.by_name and rounds.is_free(first):
+            if rounds.is_eager and rounds.is_free(first):
                 rounds.decline(first, "no loop follows it directly")
             continue
         reason = pair.obstacle()

@@ -21,12 +21,13 @@ from wavec.passes.debug_updates import is_used
 from wavec.passes.loops.budget import register_budget
 from wavec.passes.loops.rewrite import Rewrite
 from wavec.passes.loops.rounds import Edit, Rounds
+from wavec.passes.options import Options
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
 
 
-def hoist_invariants(context: PassContext) -> bool:
-    return Rounds(context).run(_choose)
+def hoist_invariants(context: PassContext, options: Options) -> bool:
+    return Rounds(context, options).run(_choose)
 
 
 def _choose(rounds: Rounds, facts: LoopFacts) -> list[Edit]:
@@ -58,7 +59,7 @@ class _Search:
                     self._first_loads.setdefault(root_of(inst.args[0]), block)
 
     def invariants(self, loop: Loop) -> list[Inst]:
-        nest, context = self._nest, self._rounds.context
+        nest = self._nest
         hoisted: dict[Inst, None] = {}
         added = 0
         for block in self._own_blocks[loop]:
@@ -84,7 +85,7 @@ class _Search:
                         continue
                     added += cost
                 hoisted[inst] = None
-        if not hoisted and context.by_name and self._rounds.number == 0:
+        if not hoisted and self._rounds.is_eager and self._rounds.number == 0:
             self._rounds.decline(loop, "nothing in it is both invariant and safe to compute early")
         return list(hoisted)
 

@@ -22,18 +22,19 @@ from wavec.passes.loops.detach import copying_obstacle
 from wavec.passes.loops.obstacles import FEEDS_INVARIANT
 from wavec.passes.loops.rewrite import Rewrite
 from wavec.passes.loops.rounds import Edit, Rounds
+from wavec.passes.options import ALWAYS, HINTED, Options
 from wavec.spirv import op
 from wavec.spirv.enums import LoopControl
 
-_DEFAULT_GROWTH: Final = 1000
-_TUNED_GROWTH: Final = 150
+_EAGER_GROWTH: Final = 1000
+_MODEST_GROWTH: Final = 150
 
 
-def peel_loops(context: PassContext) -> bool:
-    if not context.by_name and context.target is None and not _has_peel_hint(context):
+def peel_loops(context: PassContext, options: Options) -> bool:
+    if options.policy == HINTED and not _has_peel_hint(context):
         return False
-    default = _DEFAULT_GROWTH if context.by_name else _TUNED_GROWTH
-    return Rounds(context).run(_Chooser(default if context.option is None else context.option).choose)
+    default = _EAGER_GROWTH if options.policy == ALWAYS else _MODEST_GROWTH
+    return Rounds(context, options).run(_Chooser(default if options.number is None else options.number).choose)
 
 
 def _has_peel_hint(context: PassContext) -> bool:
@@ -63,7 +64,7 @@ class _Chooser:
         context, edits = rounds.context, list[Edit]()
         for loop in reversed(facts.nest.loops):
             if not rounds.is_free(loop) or not (
-                context.by_name or rounds.is_tuning or loop.hint(LoopControl.PeelCount)
+                rounds.is_eager or rounds.is_tuning or loop.hint(LoopControl.PeelCount)
             ):
                 continue
             if facts.feeds_invariant(loop):
@@ -80,7 +81,7 @@ class _Chooser:
                 continue
             edit, copies, message = plan
             growth = copies * copy_size(loop)
-            if loop.control() & LoopControl.DontUnroll and not context.by_name:
+            if loop.control() & LoopControl.DontUnroll and not rounds.is_eager:
                 rounds.decline(loop, "the loop is marked DontUnroll")
             elif growth > self._most_growth:
                 rounds.decline(loop, f"the code would grow by about {growth}, and the limit is {self._most_growth}")
@@ -88,7 +89,7 @@ class _Chooser:
                 rounds.decline(loop, reason)
             elif rounds.spend(loop, growth):
                 rounds.claim(loop)
-                if context.option is not None:  # N is for the whole module, and a default for each loop.
+                if rounds.options.number is not None:  # N is for the whole module, and a default for each loop.
                     self._most_growth -= growth
                 context.did(label, message)
                 edits.append(edit)

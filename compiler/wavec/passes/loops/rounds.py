@@ -20,14 +20,13 @@ from wavec.passes.debug_updates import forget
 from wavec.passes.fold.simplifier import fold
 from wavec.passes.loops.rewrite import Rewrite
 from wavec.passes.memory.ssa import can_promote, promote
+from wavec.passes.options import ALWAYS, TUNED, Options
 from wavec.passes.value_numbering import number_values
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
 
 Edit = Callable[[Rewrite], None]
 
-_MOST_ROUNDS: Final = 12
-_MOST_PIPELINE_ROUNDS: Final = 4
 _DEEPEST: Final = 1000  # An edit may add levels, and SPIR-V allows 1,023.
 _GROWTH_ALLOWANCE: Final = 20_000
 _GROWTH_PER_INSTRUCTION: Final = 2
@@ -35,10 +34,12 @@ _GROWTH_PER_INSTRUCTION: Final = 2
 
 @final
 class Rounds:
-    def __init__(self, context: PassContext) -> None:
+    def __init__(self, context: PassContext, options: Options) -> None:
         self.context = context
         self.target = context.machine
-        self.is_tuning = context.target is not None and not context.by_name  # Whether costs on the target decide.
+        self.options = options
+        self.is_eager = options.policy == ALWAYS  # Then every loop is wanted, and each one left gets a remark.
+        self.is_tuning = options.policy == TUNED
         self.number = 0
         self._first_new = len(context.module.arena)
         self._allowance = -1
@@ -51,11 +52,12 @@ class Rounds:
         context = self.context
         functions = [function for function in context.module.functions if has_loops(function)]
         if not functions or Capability.Shader not in context.module.capabilities:
-            if context.by_name:
+            if self.is_eager:
                 context.declined(None, "the module has no structured loop")
             return False
-        changed = context.by_name and _prepare(context, functions)
-        for number in range(_MOST_ROUNDS if context.by_name else _MOST_PIPELINE_ROUNDS):
+        is_thorough = self.options.cleanup == "full"
+        changed = is_thorough and _prepare(context, functions)
+        for number in range(self.options.rounds):
             self.number, self._needs = number, None
             plans: list[tuple[LoopFacts, list[Edit]]] = []
             for function in functions:
@@ -76,7 +78,7 @@ class Rounds:
                 rewrite.finish()
             changed, functions = True, [facts.nest.function for facts, _ in plans]
             is_nested = any(loop.has_inner_loops for facts, _ in plans for loop in facts.nest.loops)
-            _tidy(context, functions, is_thorough=context.by_name or is_nested)
+            _tidy(context, functions, is_thorough or is_nested)
         return changed
 
     def decline(self, loop: Loop, reason: str) -> None:
@@ -135,7 +137,7 @@ def _prepare(context: PassContext, functions: list[Function]) -> bool:
 
 
 def _tidy(context: PassContext, functions: list[Function], is_thorough: bool) -> None:
-    """The pipeline folds again later, so within it only the next round can need more than one fold."""
+    """Where a later step folds again, only the next round can need more than one fold."""
     fold(context)
     changed = False
     for function in functions:

@@ -22,17 +22,18 @@ from wavec.passes.loops.detach import copying_obstacle
 from wavec.passes.loops.obstacles import FEEDS_INVARIANT
 from wavec.passes.loops.rewrite import Rewrite
 from wavec.passes.loops.rounds import Edit, Rounds
+from wavec.passes.options import Options
 from wavec.spirv import op
 from wavec.spirv.enums import LoopControl
 
-# The instructions that a target's pipeline lets one loop become.
+# The instructions that the tuned policy lets one loop become.
 _TO_SAVE_BRANCHES: Final = 400
 _TO_FREE_AN_ARRAY: Final = 2000
 _WOULD_GROW: Final = "it has no Unroll hint, and the code would grow"
 
 
-def unroll_loops(context: PassContext) -> bool:
-    return Rounds(context).run(_Chooser().choose)
+def unroll_loops(context: PassContext, options: Options) -> bool:
+    return Rounds(context, options).run(_Chooser().choose)
 
 
 @final
@@ -42,7 +43,7 @@ class _Chooser:
         self._budget = 0
 
     def choose(self, rounds: Rounds, facts: LoopFacts) -> list[Edit]:
-        context, edits = rounds.context, list[Edit]()
+        context, asked, edits = rounds.context, rounds.options.number, list[Edit]()
         self._pressure = None
         for loop in reversed(facts.nest.loops):
             if not rounds.is_free(loop):
@@ -53,12 +54,12 @@ class _Chooser:
                 continue
             trips = facts.trips(loop)
             count = trips.count()
-            factor = loop.hint(LoopControl.PartialCount) if context.option is None else context.option
+            factor = loop.hint(LoopControl.PartialCount) if asked is None else asked
             is_partial = factor is not None and (count is None or factor < count)
             copies = factor if factor is not None and is_partial else trips.latest + 1
             if factor is None:
                 reason = self._objection(rounds, facts, trips)
-            elif is_partial and (factor < 2 or (loop.has_inner_loops and context.option is not None)):
+            elif is_partial and (factor < 2 or (loop.has_inner_loops and asked is not None)):
                 reason = "a factor below 2 changes nothing" if factor < 2 else "a factor applies to innermost loops"
             else:
                 reason = ""
@@ -69,12 +70,7 @@ class _Chooser:
                 rounds.decline(loop, reason)
             elif rounds.spend(loop, growth):
                 rounds.claim(loop)
-                extent = (
-                    f"by {factor}"
-                    if is_partial
-                    else f"{'all' if trips.is_exact else 'up to'} {count} trip{'s' * (count != 1)}"
-                )
-                context.did(label, f"unrolled {extent}")
+                context.did(label, f"unrolled by {factor}" if is_partial else f"unrolled {_all_trips(trips)}")
                 edits.append(partial(_unroll_by, trips, copies) if is_partial else partial(_unroll_fully, trips))
         return edits
 
@@ -84,7 +80,7 @@ class _Chooser:
             return "its trip count is not known"
         if count > max(limit, 1):
             return f"it makes {'' if trips.is_exact else 'up to '}{count} trips, and the limit is {limit}"
-        if rounds.context.by_name or loop.control() & LoopControl.Unroll or count <= 1:
+        if rounds.is_eager or loop.control() & LoopControl.Unroll or count <= 1:
             return ""
         if facts.feeds_invariant(loop):
             return FEEDS_INVARIANT
@@ -120,6 +116,11 @@ class _Chooser:
             self._budget = min(2 * register_budget(rounds.target, pressure), register_steps(rounds.target)[-1])
         added = sum([rounds.needs()._sizes[array.result_type().args[0]] for array in arrays])
         return pressure.loops[loop.construct][VECTOR] + added <= self._budget
+
+
+def _all_trips(trips: Trips) -> str:
+    extent = "all" if trips.is_exact else "up to"
+    return f"{extent} 1 trip" if trips.count() == 1 else f"{extent} {trips.count()} trips"
 
 
 def _constant_in_each_trip(facts: LoopFacts, loop: Loop) -> dict[Inst, None]:

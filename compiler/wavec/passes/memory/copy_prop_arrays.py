@@ -23,6 +23,7 @@ from wavec.passes.memory.copies.origins import IS_TRACEABLE, Origins
 from wavec.passes.memory.copies.places import Assembly, Place
 from wavec.passes.memory.copies.redirect import Redirection
 from wavec.passes.memory.copies.tables import copies_a_constant, initialise_tables
+from wavec.passes.options import Options
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
 
@@ -30,14 +31,15 @@ _WORK_PER_INSTRUCTION: Final = 32
 _WIDEST_SUBGROUP: Final = 128
 
 
-def propagate_array_copies(context: PassContext) -> bool:
-    propagator = _Propagator(context)
+def propagate_array_copies(context: PassContext, options: Options) -> bool:
+    takes_all = options.copies == "all"
+    propagator = _Propagator(context, takes_all)
     changed = False
     for function in context.module.defined_functions():
         copies: list[Accesses] = []
         constant_stores: list[Inst] = []
         for variable in function.variables():
-            accesses = _candidate(context, variable)
+            accesses = _candidate(context, variable, takes_all)
             if accesses is not None and copies_a_constant(accesses):
                 constant_stores += accesses.writes
             elif accesses is not None:
@@ -49,7 +51,7 @@ def propagate_array_copies(context: PassContext) -> bool:
     return changed or propagator.changed
 
 
-def _candidate(context: PassContext, variable: Inst) -> Accesses | None:
+def _candidate(context: PassContext, variable: Inst, takes_all: bool) -> Accesses | None:
     """The accesses of a variable that may be a copy."""
     if variable.op != op.Variable or variable.result_type().op != op.TypePointer:
         return None
@@ -58,8 +60,8 @@ def _candidate(context: PassContext, variable: Inst) -> Accesses | None:
     if not (is_handle or content.op == op.TypeArray or content.op == op.TypeStruct or content.op == op.TypeMatrix):
         return None
     accesses = Accesses(context.module, variable)
-    # In the pipeline, `sroa` and `ssa` keep a copy with constant indexes in registers, which is cheaper still.
-    if not (context.by_name or is_handle or accesses.is_indexed_dynamically):
+    # `sroa` and `ssa` can keep a copy with constant indexes in registers, which is cheaper still.
+    if not (takes_all or is_handle or accesses.is_indexed_dynamically):
         return None
     for write in accesses.writes:
         if write.op == op.CopyMemory or IS_TRACEABLE[write.args[1].op]:
@@ -69,8 +71,9 @@ def _candidate(context: PassContext, variable: Inst) -> Accesses | None:
 
 @final
 class _Propagator:
-    def __init__(self, context: PassContext) -> None:
+    def __init__(self, context: PassContext, takes_all: bool) -> None:
         self.context = context
+        self.takes_all = takes_all
         self.module = context.module
         self.budget = _WORK_PER_INSTRUCTION * len(self.module.arena)
         self.written: dict[Inst, bool] = {}
@@ -88,7 +91,7 @@ class _Propagator:
         while variables:
             sources: dict[Inst, None] = {}  # A read that stood in the way of one of these may have gone.
             for variable in variables:
-                accesses = _candidate(self.context, variable)
+                accesses = _candidate(self.context, variable, self.takes_all)
                 if accesses is None:
                     continue
                 if self.budget < interference.work:

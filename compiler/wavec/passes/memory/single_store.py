@@ -10,14 +10,17 @@ from wavec.ir.handles import is_data, keep_handles_local
 from wavec.ir.pointers import is_access_chain
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import declarations_of, note_value
+from wavec.passes.options import Options
 from wavec.spirv import op
 
 
-def forward_single_stores(context: PassContext, function: Function) -> bool:
-    changed = _forward(context, function)
-    if context.by_name and context.module.has_debug_info:  # In the pipeline, `ssa` sees to this.
-        for variable in function.variables():
-            changed |= _describe_by_value(context, variable)
+def forward_single_stores(context: PassContext, options: Options) -> bool:
+    changed = False
+    for function in context.module.defined_functions():
+        changed |= _forward(context, function)
+        if options.debug == "values" and context.module.has_debug_info:
+            for variable in function.variables():
+                changed |= _describe_by_value(context, variable)
     return changed
 
 

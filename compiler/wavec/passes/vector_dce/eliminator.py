@@ -13,16 +13,19 @@ from wavec.ir.types import lane_count
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget
 from wavec.passes.fold.composites import UNDEFINED_LANE
+from wavec.passes.options import Options
 from wavec.passes.vector_dce.components import ASSEMBLES
 from wavec.passes.vector_dce.liveness import LiveComponents
 from wavec.passes.vector_dce.screening import may_have_dead_components
 from wavec.spirv import op
 
 
-def eliminate_dead_components(context: PassContext, function: Function) -> bool:
-    if not context.by_name and not may_have_dead_components(context.module, function):
-        return False
-    return _Eliminator(context, function).run()
+def eliminate_dead_components(context: PassContext, options: Options) -> bool:
+    changed, is_quick = False, options.search == "quick"
+    for function in context.module.defined_functions():
+        if not is_quick or may_have_dead_components(context.module, function):
+            changed |= _Eliminator(context, function).run(is_quick)
+    return changed
 
 
 @final
@@ -33,7 +36,7 @@ class _Eliminator:
         self.undescribed: set[Inst] = set()
         self.changed = False
 
-    def run(self) -> bool:
+    def run(self, is_quick: bool) -> bool:
         context, masks = self.context, self.live.masks
         dead: list[Inst] = []
         for inst in self.live.removable:
@@ -41,8 +44,8 @@ class _Eliminator:
                 dead.append(inst)
             elif ASSEMBLES[inst.op]:
                 self._trim(inst)
-        # In the pipeline, code that was dead already is left to `adce`: it is no reason to run other passes again.
-        if not self.changed and not (context.by_name and dead):
+        # A quick search leaves code that was dead already to `adce`: it is no reason to run other passes again.
+        if not self.changed and (is_quick or not dead):
             return False
         if dead and context.remarks is not None:
             context.did(dead[0], f"removed {len(dead)} unused instruction{'s' if len(dead) > 1 else ''}")
