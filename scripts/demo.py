@@ -59,7 +59,7 @@ def build(commits: Sequence[Commit], examples: Sequence[Path], *options: str) ->
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         # Profiling memory would take most of the time, and these commits change nothing in it.
-        (folder / "wavemill.toml").write_text("thresholds.peak_bytes = false\ntime.max_rounds = 8\n")
+        (folder / "wavemill.toml").write_text("thresholds.peak_bytes = false\n")
         for before, commit in zip([None, *commits], commits, strict=False):
             print(f"==> Compiling commit {commit.name}{', and gating it' * commit.gated}", flush=True)
             patches: list[Patch] = [slow] * commit.slow_adce + [_NO_VALUE_NUMBERING] * (not commit.value_numbering)

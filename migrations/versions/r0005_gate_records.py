@@ -17,6 +17,7 @@ def upgrade() -> None:
     op.add_column("runs", sa.Column("edits", sa.Text))
     op.add_column("runs", sa.Column("baseline_branches", sa.JSON))
     op.add_column("entry_points", sa.Column("required_subgroup_size", sa.Integer))
+    op.add_column("results", sa.Column("outside_files", sa.Text))
     op.add_column("acceptances", sa.Column("withdrawn_at", sa.DateTime(timezone=True)))
     op.add_column("comparisons", sa.Column("is_gate", sa.Boolean, nullable=False, server_default=sa.false()))
     op.execute(_GUESS_GATES)

@@ -102,7 +102,8 @@ def test_an_edit_that_costs_occupancy_fails_until_it_is_accepted(service, workpl
 @on("celery")
 def test_a_slow_adce_is_named_with_its_shaders(service, workplace, wheels):
     shaders = write_files(workplace / "shaders", SMALL | LARGE)
-    Path("wavemill.toml").write_text("thresholds.peak_bytes = false")
+    # The rest of the compile must be cleared too, which a busy machine allows only with wide thresholds.
+    Path("wavemill.toml").write_text("thresholds.peak_bytes = false\ntime = {total_percent = 50, pass_percent = 200}")
     comparison = gate(shaders, "--no-verify", "--base-toolchain", wheels[0], "--toolchain", wheels[1], status=1)
     found = comparison["regressions"]
     assert {(item["metric"], item["phase"], item["shader"]) for item in found} == {("time", "adce", n) for n in LARGE}
@@ -110,6 +111,8 @@ def test_a_slow_adce_is_named_with_its_shaders(service, workplace, wheels):
     assert all(25 < int(re.search(r"(\d+)% of its compile", item["change"])[1]) < 70 for item in found)
     history = json.loads(wavemill("history", "--json")[0])
     assert {(item["shader"], item["phase"]) for item in history["outliers"]} >= {(name, "adce") for name in LARGE}
+    answer = "".join(wavemill("accept", comparison["id"], "--reason", "thorough", "--pass", "adce"))
+    assert "has no regression" in answer
 
 
 @on("celery")

@@ -1,5 +1,7 @@
 """The decisions on time, memory and history, given seeded figures whose truth is known."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -30,7 +32,7 @@ def experiment(seed, slowdown=1.0, *, process_noise=0.01, disturb=None):
         pairs = {
             n: [{None: row.sum(), **dict(zip(PHASES, row, strict=True))} for row in times[:, n]] for n in plan.shaders
         }
-        trial.add_round(pairs)
+        trial.add_round(pairs, pairwise(PHASES))
     return trial.evidence(), trial.rounds
 
 

@@ -168,13 +168,17 @@ FIELDS = {
     "ComparisonRef": "id state is_gate base_run_id head_run_id created_at",
     "Gate": "outcome headline reproduce",
     "ShaderCounts": "shared edited added missing fixed still_failing",
-    "Regression": "metric phase shader target entry_point scope base head change examples also_in_base accepted",
+    "Regression": """
+        metric phase shader target entry_point scope base head change examples also_seen also_in_base accepted
+    """,
+    "Slowdown": "phase shader target scope ratio",
     "MetricTotals": """
         metric phase shared_base shared_head affected_base affected_head helped hurt most_hurt most_helped
     """,
     "Mover": "shader target entry_point base head",
     "TimeChange": "phase scope shaders rounds base_seconds ratio low high status",
-    "Measurement": "worker finished_at seconds shaders rounds",
+    "Measurement": "worker finished_at seconds shaders rounds timed untimed",
+    "Untimed": "shader target reason",
     "History": "project points change_points outliers",
     "HistoryPoint": "run_id commit created_at fresh hosts levels",
     "ChangePoint": "phase kind run_id commit since_commit ratio",

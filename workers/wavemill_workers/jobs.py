@@ -63,6 +63,7 @@ def run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
         phases=reply.get("phases", {}),
         lint=reply.get("lint"),
         remarks=reply.get("remarks", []),
+        outside_files=reply.get("outside_files"),
     )
 
 

@@ -1,4 +1,4 @@
-"""Measure two compilers against each other, for a comparison: allocation peaks first, and then paired times."""
+"""Measure two compilers against each other, for a comparison: paired times, and allocation peaks."""
 
 import math
 import os
@@ -7,28 +7,28 @@ import statistics
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any
 
-from wavemill.gate.exact import JobKey
 from wavemill.gate.memory import Peaks, compare_peaks
 from wavemill.gate.policy import PEAK_BYTES
 from wavemill.gate.records import Comparison, Evidence, Measurement
 from wavemill.gate.timing import Experiment, Plan, Times
-from wavemill.gate.wording import counted, listed
-from wavemill.records import Run
+from wavemill.gate.wording import counted
 from wavemill.store.blobs import get_blobs
 from wavemill.store.gating.comparisons import commit_measurement, get_comparison
-from wavemill.store.gating.figures import Compiled, find_profiles, put_profiles, read_builds, read_compiled
-from wavemill.store.queue.cache import Work
+from wavemill.store.gating.figures import find_profiles, put_profiles, read_recorded
 from wavemill.store.queue.leases import MAX_ATTEMPTS, Lease
+from wavemill.system_files import UNKNOWN_OUTSIDE_FILES
 from wavemill.toolchain_ids import is_spirv_opt
-from wavemill_workers.jobs import compile_once, greet
+from wavemill_workers.fresh_copies import fresh_copies, originals
+from wavemill_workers.jobs import check_build, compile_once, greet, request_twice
 from wavemill_workers.protocol import REST_PHASE, Role
+from wavemill_workers.sample import Sample
 from wavemill_workers.sandbox import Installed, Sandbox
 from wavemill_workers.toolchains import ToolchainError, install
 
@@ -67,72 +67,98 @@ class _Bench:
         self._policy = comparison.policy
         self._runs = comparison.base, comparison.head
         self._own_build = sandbox.hello()["build"]
-        self._toolchains = [self._install(run) for run in self._runs]
-        base, head = (read_compiled(lease.database, run) for run in self._runs)
-        shared = [key for key in head if key in base]
-        self._shared_count = len(shared)
-        self._shaders = _choose_shaders(shared, base, head, self._policy.max_measured_shaders)
-        self._works = [head[key].work for key in self._shaders]
-        self._recorded_seconds = [head[key].seconds for key in self._shaders]
-        self._failures: dict[str, str] = {}
+        self._recorded = [read_recorded(lease.database, run) for run in self._runs]
+        self._toolchains = [self._install(side) for side in (0, 1)]
+        self._sample = Sample(self._runs, lease.database, self._policy.max_measured_shaders)
+        self._shaders = self._sample.shaders
+        self._successions: set[tuple[str, str]] = set()
 
     def measure(self) -> Evidence:
         started = time.monotonic()
         notes = []
-        if len(self._shaders) < self._shared_count:
-            notes.append(f"Time and memory are of {len(self._shaders):,} of {self._shared_count:,} shaders.")
-        memory, times, rounds = Evidence(), Evidence(), 0
+        memory, times, rounds, timed = Evidence(), Evidence(), 0, 0
+        if self._policy.time.enabled:
+            with self._with_outside_files_unchanged():
+                experiment = self._time()
+            times, rounds, timed = experiment.evidence(), experiment.rounds, len(experiment.timed)
         if any(is_spirv_opt(run.toolchain) for run in self._runs):
             notes.append("spirv-opt has no allocation peaks, and its times include starting its process.")
         elif self._policy.threshold(PEAK_BYTES) and not all(run.profile_memory for run in self._runs):
             memory = self._profile()
-        if self._policy.time.enabled:
-            experiment = self._time()
-            times, rounds = experiment.evidence(), experiment.rounds
-        if self._failures:
-            cause = next(iter(self._failures.values()))
-            times.doubts.append(f"{listed(list(self._failures))} failed while being measured: {cause}")
         measurement = Measurement(
             worker=self._lease.worker,
             finished_at=datetime.now(UTC),
             seconds=time.monotonic() - started,
             shaders=len(self._shaders),
             rounds=rounds,
+            timed=timed,
+            untimed=self._sample.untimed(),
         )
-        regressions = memory.regressions + times.regressions
-        return replace(times, regressions=regressions, metrics=memory.metrics, notes=notes, measurement=measurement)
+        return Evidence(
+            regressions=memory.regressions + times.regressions,
+            metrics=memory.metrics,
+            times=times.times,
+            notes=[*self._sample.notes(), *notes],
+            doubts=[*self._sample.doubts(), *times.doubts],
+            measurement=measurement,
+        )
 
-    def _install(self, run: Run) -> Installed | None:
-        database = self._lease.database
-        if run.toolchain is None and (others := read_builds(database, run) - {self._own_build}):
+    def _install(self, side: int) -> Installed | None:
+        run, builds = self._runs[side], self._recorded[side].builds
+        if run.toolchain is None and builds != {self._own_build}:
+            others = builds - {self._own_build}
+            compiler = f"{counted(len(others), 'build')} of wavec that this worker lacks"
             raise ToolchainError(
-                f"run {run.id} was compiled by {counted(len(others), 'build')} of wavec that this worker lacks; "
+                f"run {run.id} was compiled by {compiler if all(others) and others else 'an unknown build of wavec'}; "
                 "give each commit's wheel with --toolchain"
             )
-        return install(database, run.toolchain, allowed=self._sandbox.allow_toolchains)
+        return install(self._lease.database, run.toolchain, allowed=self._sandbox.allow_toolchains)
 
-    def _work(self, side: int, shader: int) -> Work:
-        run = self._runs[side]
-        return self._works[shader]._replace(
-            passes=None if run.passes is None else tuple(run.passes), toolchain=run.toolchain
-        )
+    @contextmanager
+    def _with_outside_files_unchanged(self) -> Iterator[None]:
+        """Else a script would time today's program on both sides, and find no difference."""
+        with ExitStack() as stack:
+            tools = {
+                side: stack.enter_context(self._sandbox.fresh(self._toolchains[side], "compile"))
+                for side, run in enumerate(self._runs)
+                if is_spirv_opt(run.toolchain)
+            }
+            for side, sandbox in tools.items():
+                self._check_outside_files(side, sandbox)
+            yield
+            for side, sandbox in tools.items():
+                self._check_outside_files(side, sandbox)
+
+    def _check_outside_files(self, side: int, sandbox: Sandbox) -> None:
+        greet(sandbox)
+        header = {"format": "spv", "env": None, "target": None, "only_files": True}
+        reply, _ = request_twice(sandbox, "compile", header, b"", sandbox.limits.seconds)
+        if failure := reply.get("failure"):
+            raise ToolchainError(failure["message"])
+        recorded, digest = self._recorded[side], reply["outside_files"]
+        if not recorded.had_outside_files(digest):
+            does = reply["outside_description"] or "used files that it does not hold"
+            change = "has" if digest != UNKNOWN_OUTSIDE_FILES and any(recorded.outside_files) else "may have"
+            raise ToolchainError(f"the toolchain of run {self._runs[side].id} {does}, and {change} changed since then")
 
     def _module(self, shader: int) -> bytes:
-        digest = self._works[shader].digest
+        digest = self._sample.work(1, shader).digest
         with self._lease.database.read() as connection:
             return get_blobs(connection, [digest])[digest]
 
     def _compile(self, sandbox: Sandbox, role: Role, side: int, shader: int, data: bytes) -> dict[str, Any] | None:
         if self._lost.is_set():
             raise _LeaseLostError
-        reply, _ = compile_once(sandbox, role, self._work(side, shader), data, lint=False, only_time=True)
-        if not (failure := reply.get("failure")):
-            if "name" not in reply.get("phases", ()):
-                raise ToolchainError(f"the compiler of run {self._runs[side].id} does not name its phases")
-            return reply
-        if side or failure["kind"] not in ("invalid", "rejected"):  # An edited shader may be too new for the base.
-            self._failures[self._shaders[shader][0]] = failure["message"].partition("\n")[0]
-        return None
+        reply, _ = compile_once(sandbox, role, self._sample.work(side, shader), data, lint=False, only_time=True)
+        if failure := reply.get("failure"):
+            self._sample.note_failure(side, shader, failure, while_profiling=role == "profile")
+            return None
+        if "name" not in reply.get("phases", ()):
+            raise ToolchainError(f"the compiler of run {self._runs[side].id} does not name its phases")
+        check_build(None if self._toolchains[side] else self._own_build, reply["compiler"]["build"])
+        if side:
+            self._successions.update(pairwise(reply["phases"]["name"]))
+        return reply
 
     def _profile(self) -> Evidence:
         with ThreadPoolExecutor(2) as pool:  # Peaks are exact, so the sides cannot disturb each other.
@@ -141,9 +167,10 @@ class _Bench:
         return compare_peaks(pairs, self._policy)
 
     def _peaks(self, side: int) -> dict[int, Peaks]:
-        keys = [self._work(side, shader).profile_key(self._own_build) for shader in range(len(self._shaders))]
-        known = find_profiles(self._lease.database, keys)
-        if wanted := {key: shader for shader, key in enumerate(keys) if key not in known}:
+        shaders = [shader for shader in range(len(self._shaders)) if self._sample.compiles(shader)]
+        keys = {shader: self._sample.work(side, shader).profile_key(self._own_build) for shader in shaders}
+        known = find_profiles(self._lease.database, keys.values())
+        if wanted := {key: shader for shader, key in keys.items() if key not in known}:
             fresh = {}
             with self._sandbox.fresh(self._toolchains[side], "profile") as profiler:
                 greet(profiler)
@@ -152,30 +179,30 @@ class _Bench:
                         fresh[key] = list(zip(reply["phases"]["name"], reply["phases"]["peak_bytes"], strict=True))
             put_profiles(self._lease.database, fresh)
             known.update(fresh)
-        return {shader: known[key] for shader, key in enumerate(keys) if key in known}
+        return {shader: known[key] for shader, key in keys.items() if key in known}
 
     def _time(self) -> Experiment:
         are_tools = {is_spirv_opt(run.toolchain) for run in self._runs}
         tick = _SPIRV_OPT_TICK if True in are_tools else 0
         experiment = Experiment(self._shaders, self._policy.time, by_phase=len(are_tools) == 1, tick=tick)
-        while plan := experiment.plan():
-            experiment.add_round(self._round(plan, experiment.rounds))
+        with originals(self._toolchains) as toolchains:
+            while plan := experiment.plan():
+                experiment.add_round(self._round(toolchains, plan, experiment.rounds), self._successions)
         return experiment
 
-    def _round(self, plan: Plan, number: int) -> dict[int, tuple[Times, Times]]:
+    def _round(self, toolchains: Sequence[Installed], plan: Plan, number: int) -> dict[int, tuple[Times, Times]]:
         core = random.choice(list(os.sched_getaffinity(0)))
-        cost = sum(self._recorded_seconds[shader] for shader in plan.shaders)
+        shaders = [shader for shader in plan.shaders if self._sample.compiles(shader)]
+        cost = sum(self._sample.seconds[shader] for shader in shaders)
         repeats = min(_MAX_REPEATS, math.ceil(_MIN_ROUND_SECONDS / max(cost, 1e-6)))
         pairs = {}
         with ExitStack() as stack:
             order = (0, 1) if number % 2 else (1, 0)
-            sides = {
-                side: stack.enter_context(self._sandbox.fresh(self._toolchains[side], "compile", core))
-                for side in order
-            }
+            copies = stack.enter_context(fresh_copies(toolchains, order))
+            sides = {side: stack.enter_context(self._sandbox.fresh(copies[side], "compile", core)) for side in order}
             for sandbox in sides.values():
                 greet(sandbox)
-            for shader in plan.shaders:
+            for shader in shaders:
                 data = self._module(shader)
                 # What a process loads on first use would otherwise be charged to a suspect in every round.
                 warm_ups = int(shader in plan.suspects or repeats > 2)
@@ -188,23 +215,8 @@ class _Bench:
                         break
                 else:
                     pairs[shader] = _medians(samples[0][warm_ups:]), _medians(samples[1][warm_ups:])
+                    self._sample.seconds[shader] = min(side[None] for side in pairs[shader])
         return pairs
-
-
-def _choose_shaders(
-    shared: Sequence[JobKey], base: Mapping[JobKey, Compiled], head: Mapping[JobKey, Compiled], limit: int
-) -> list[JobKey]:
-    """From small to large. Past the limit: the largest, those whose recorded time rose most, and an even spread."""
-    by_size = sorted(shared, key=lambda key: (head[key].size, key[0], key[1] or ""))
-    if len(by_size) <= limit:
-        return by_size
-    chosen = set(by_size[-(limit // 4) :])
-    rest = [key for key in by_size if key not in chosen]
-    chosen.update(sorted(rest, key=lambda key: base[key].seconds - head[key].seconds)[: limit // 4])
-    rest = [key for key in rest if key not in chosen]
-    room = limit - len(chosen)
-    chosen.update(rest[place * len(rest) // room] for place in range(room))
-    return [key for key in by_size if key in chosen]
 
 
 def _times(reply: dict[str, Any]) -> Times:

@@ -270,6 +270,7 @@ def _scrubbed_environment(toolchain: Installed | None) -> dict[str, str]:
     path = list(sys.path)
     if toolchain and toolchain.kind == "wavec":
         path.insert(0, str(toolchain.folder))
+        inherited.pop("PYTHONPYCACHEPREFIX", None)  # Its bytecode must go with it when it is copied.
         inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # A wheel has no bytecode, and timing starts many children.
     return {
         **inherited,

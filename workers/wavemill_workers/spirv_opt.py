@@ -20,6 +20,8 @@ from wavec.spirv import op
 from wavec.spirv.enums import Decoration
 from wavec.spirv.opcode_traits import IS_TYPE
 from wavec.targets import DEFAULT_TARGET, Target
+from wavemill.system_files import NO_OUTSIDE_FILES
+from wavemill_workers.outside_files import OutsideFiles, find_outside_files
 from wavemill_workers.protocol import LINT_PHASE, MACHINE_FAULT, REST_PHASE, Role
 from wavemill_workers.replies import failure_reply, reply_for
 
@@ -31,22 +33,51 @@ _MAGIC = 0x07230203
 _FLOAT_ARITHMETIC = {op.FNegate, op.FAdd, op.FSub, op.FMul, op.FDiv, op.FRem, op.FMod, op.ExtInst}
 _FLOAT_ARITHMETIC.update(range(op.VectorTimesScalar, op.Dot + 1))
 
+_self_contained: set[str] = set()
+
 
 def optimize_with_tool(
     role: Role, request: dict[str, Any], source: bytes, target: Target | None, enter_phase: Callable[[str], None]
 ) -> tuple[dict[str, Any], bytes]:
-    only_time = request.get("only_time")
+    """With `only_files` it says only which files the tool uses. With `only_time` the tool alone judges the module."""
+    only_time, only_files = request.get("only_time"), request.get("only_files")
     enter_phase("validate")
-    if not only_time and (faults := wavec.validate(source, env=request["env"])):
+    if not (only_time or only_files) and (faults := wavec.validate(source, env=request["env"])):
         raise wavec.InvalidModuleError(faults)
     enter_phase(_TOOL)
-    started = _children_seconds()
     try:
+        used = {} if only_time else _outside_files(request)
+        if only_files:
+            return used, b""
+        started = _children_seconds()
         done = _run(request, source, "--time-report")
     except OSError as error:
         kind = "toolchain" if error.errno == errno.ENOEXEC else MACHINE_FAULT
         return failure_reply(kind, f"cannot run {_TOOL}: {error.strerror}", []), b""
-    seconds = _children_seconds() - started
+    reply, output = _assess(role, request, source, done, _children_seconds() - started, target, enter_phase)
+    return reply | used, output
+
+
+def _outside_files(request: dict[str, Any]) -> dict[str, str]:
+    """They may change at any moment, so a tool that has any is traced for each job."""
+    folder, flags = request["spirv_opt"]["folder"], request["spirv_opt"]["flags"]
+    found = OutsideFiles(NO_OUTSIDE_FILES, "")
+    if folder not in _self_contained:
+        found = find_outside_files(folder, *_command(folder, "--time-report", *flags), _empty_module())
+    if found.digest == NO_OUTSIDE_FILES:
+        _self_contained.add(folder)
+    return {"outside_files": found.digest, "outside_description": found.description}
+
+
+def _assess(
+    role: Role,
+    request: dict[str, Any],
+    source: bytes,
+    done: subprocess.CompletedProcess[bytes],
+    seconds: float,
+    target: Target | None,
+    enter_phase: Callable[[str], None],
+) -> tuple[dict[str, Any], bytes]:
     log = done.stderr.decode(errors="replace")
     if done.returncode:
         return _refusal(request, done.returncode, _REPORT_LINE.sub("", log)), b""
@@ -54,7 +85,7 @@ def optimize_with_tool(
     spent = [float(figure) for _, figure in passes]
     phases = {"name": [*(name for name, _ in passes), REST_PHASE], "seconds": [*spent, max(0, seconds - sum(spent))]}
     timings = {"seconds": seconds, "phases": phases, "peak_resident_bytes": None}
-    if only_time:
+    if request.get("only_time"):
         return timings, b""
 
     @cache
@@ -81,13 +112,16 @@ def _run(request: dict[str, Any], source: bytes, *more_flags: str) -> subprocess
     layout = ["--skip-validation"] if environment.flags & _FLAGS_IT_LACKS else sorted(environment.flags)
     # With no environment named, its own default serves: an older build does not know the newest Vulkan.
     target_env = [f"--target-env={environment.name}"] * bool(request["env"])
-    arguments = [*target_env, *layout, *more_flags, *request["spirv_opt"]["flags"], "-", "-o", "-"]
-    return subprocess.run(
-        [f"{folder}/bin/{_TOOL}", *arguments],
-        input=source,
-        capture_output=True,
-        env={"LD_LIBRARY_PATH": f"{folder}/lib"},
-    )
+    command, variables = _command(folder, *target_env, *layout, *more_flags, *request["spirv_opt"]["flags"])
+    return subprocess.run(command, input=source, capture_output=True, env=variables)
+
+
+def _command(folder: str, *flags: str) -> tuple[list[str], dict[str, str]]:
+    return [f"{folder}/bin/{_TOOL}", *flags, "-", "-o", "-"], {"LD_LIBRARY_PATH": f"{folder}/lib"}
+
+
+def _empty_module() -> bytes:
+    return wavec.assemble(_EMPTY_MODULE, env="spv1.0")
 
 
 def _children_seconds() -> float:
@@ -99,8 +133,10 @@ def _refusal(request: dict[str, Any], status: int, log: str) -> dict[str, Any]:
     cause = " ".join(line.strip() for line in log.splitlines() if line.strip() and "PASS name" not in line)
     if status < 0:
         return failure_reply("crashed", f"{_TOOL} was killed by signal {-status} ({signal.strsignal(-status)})", [])
-    if _run(request, wavec.assemble(_EMPTY_MODULE, env="spv1.0"), "--skip-validation").returncode:
+    if _run(request, _empty_module(), "--skip-validation").returncode:
         return failure_reply("toolchain", f"{_TOOL} fails even on an empty module: {cause}", [])
+    if request.get("only_time"):
+        return failure_reply("invalid", f"{_TOOL} refused it: {cause}", [])
     return failure_reply("internal", f"{_TOOL} refused a valid module: {cause}", [])
 
 

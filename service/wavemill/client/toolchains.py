@@ -13,10 +13,10 @@ from wavemill.client.backend import Backend
 from wavemill.digests import digest_of
 from wavemill.errors import NotFoundError, RequestError, TooLargeError
 from wavemill.records import BUILT_IN_TOOLCHAIN, ToolchainKind
+from wavemill.system_files import is_system_runtime
 from wavemill.text import storable
 from wavemill.toolchain_ids import is_toolchain_id, toolchain_id
 
-_SYSTEM_FOLDERS = ("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/")
 _NAME_LENGTH = 60
 
 
@@ -55,7 +55,7 @@ def _pack_executable(path: Path) -> bytes:
     members = {"bin/spirv-opt": path}
     listing = subprocess.run(["ldd", path.resolve()], capture_output=True, text=True, errors="surrogateescape").stdout
     for name, library in re.findall(r"^\s*([^\s/]+) => (/.*) \(0x", listing, re.MULTILINE):
-        if "SPIRV" in name or not library.startswith(_SYSTEM_FOLDERS):
+        if not is_system_runtime(library):
             members[f"lib/{name}"] = Path(library)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

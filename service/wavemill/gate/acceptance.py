@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 
 from wavemill.gate.policy import HIGHER_IS_BETTER, PEAK_BYTES, TIME, RegressionFilter
-from wavemill.gate.records import Regression
+from wavemill.gate.records import Regression, Slowdown
 
 # A ratio of times is an estimate, and one shader's a rough one. Peaks move a little with any change to the compiler.
 _CORPUS_TIME_SLACK = 1.5
@@ -18,6 +18,15 @@ def identity(regression: Regression) -> Identity:
     return regression.metric, regression.phase, regression.shader, regression.target, regression.entry_point
 
 
+def identities(accepted: Regression) -> set[Identity]:
+    """Of all that its acceptance may cover."""
+    return {identity(accepted), *map(_identity_of_seen, accepted.also_seen)}
+
+
+def _identity_of_seen(seen: Slowdown) -> Identity:
+    return TIME, seen.phase, seen.shader, seen.target, None
+
+
 def picks(rule: RegressionFilter, regression: Regression) -> bool:
     if rule.metric not in (None, regression.metric) or rule.phase not in (None, regression.phase):
         return False
@@ -30,7 +39,10 @@ def is_no_worse(found: Regression, accepted: Regression) -> bool:
         return True
     if found.metric == TIME:
         slack = _SHADER_TIME_SLACK if found.shader else _CORPUS_TIME_SLACK
-        return (found.head - found.base) * accepted.base <= (accepted.head - accepted.base) * found.base * slack
+        wanted = identity(found), found.scope
+        times = [(1.0, seen.ratio) for seen in accepted.also_seen if (_identity_of_seen(seen), seen.scope) == wanted]
+        times += [(accepted.base, accepted.head)] * (identity(found) == identity(accepted))
+        return any((found.head - found.base) * base <= (head - base) * found.base * slack for base, head in times)
     if found.metric == HIGHER_IS_BETTER:
         return found.head >= accepted.head
     return found.head <= accepted.head * (_PEAK_SLACK if found.metric == PEAK_BYTES else 1)

@@ -8,6 +8,8 @@ from wavemill.gate.records import Evidence
 from wavemill.gate.tally import Tally
 
 _SAME_GROWTH = 0.25
+_RELEASED = 0.25
+"""Once a phase shows less than this part of an earlier one's growth, that memory was not kept."""
 
 Peaks = Sequence[tuple[str, int]]
 """The phases of one compile in order, each with its peak above the compile's start."""
@@ -28,6 +30,7 @@ def compare_peaks(profiles: Mapping[JobKey, tuple[Peaks, Peaks]], policy: Policy
             earlier = base.get(phase, base[None])  # A new pass may use what the whole compile did.
             growth = peak - earlier
             # Memory that a phase keeps raises the peaks of all later ones, which are not to blame.
+            reported = [known for known in reported if growth >= known * _RELEASED]
             if phase is None or any(abs(growth - known) <= known * _SAME_GROWTH for known in reported):
                 continue
             if found := tally.regression(place, earlier, peak):
@@ -37,8 +40,10 @@ def compare_peaks(profiles: Mapping[JobKey, tuple[Peaks, Peaks]], policy: Policy
 
 
 def _highest(peaks: Peaks) -> dict[str | None, int]:
-    """None is the whole compile."""
+    """None is the whole compile. The phases are in the order of their highest peaks."""
     highest: dict[str | None, int] = {None: max(peak for _, peak in peaks)}
     for phase, peak in peaks:
-        highest[phase] = max(peak, highest.get(phase, peak))
+        if phase not in highest or peak > highest[phase]:
+            highest.pop(phase, None)
+            highest[phase] = peak
     return highest

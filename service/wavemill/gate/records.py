@@ -33,6 +33,17 @@ class ComparisonRequest(Strict):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Slowdown:
+    """Head's time over base's, for a `shader` or a `scope`. A null `phase` is the total."""
+
+    phase: str | None = None
+    shader: str | None = None
+    target: str | None = None
+    scope: str | None = None
+    ratio: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Regression:
     """One figure past its threshold. It is about a `shader`, or else about the time of a `scope` of shaders."""
 
@@ -49,6 +60,8 @@ class Regression:
     """Its size, in words."""
     examples: list[str] = field(default_factory=list)
     """For a scope, the shaders that lost the most time."""
+    also_seen: list[Slowdown] = field(default_factory=list)
+    """Slowdowns of the same phase that have no regression of their own. To accept this one accepts them too."""
     also_in_base: bool = False
     """Whether this is a shader that failed in the base too."""
     accepted: str | None = None
@@ -108,6 +121,13 @@ class ShaderCounts:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Untimed:
+    shader: str
+    target: str | None
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Measurement:
     """Where and when time and allocation peaks were measured, and on how many shaders."""
 
@@ -116,6 +136,10 @@ class Measurement:
     seconds: float
     shaders: int
     rounds: int
+    timed: int | None = None
+    """How many of the shared shaders were timed. Null if that was not recorded."""
+    untimed: list[Untimed] = field(default_factory=list)
+    """Those that could not be, as against those that a sample left out."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -45,25 +45,31 @@ def decide(
     measuring: bool,
     env_of: EnvOf,
     origin_of: OriginOf = lambda name: None,
+    timed: int | None = None,
 ) -> Gate:
-    """`regressions` are in order. `env_of` gives the environment of a shader of the head run."""
+    """`regressions` are in order. `env_of` gives the environment of a shader of the head run.
+
+    `timed` is the number of shaders that were timed, if the compilers were measured.
+    """
     subject, against = f"Commit {short_commit(head.commit)}", short_commit(base.commit)
     if base.commit == head.commit:
         subject, against = f"Run {head.id} of commit {against}", f"run {base.id}"
     if measuring:
         return Gate(outcome="pending", headline=f"{subject} is being measured against {against}.", reproduce=None)
+    coverage = "" if timed is None else f"; {timed:,} of {counted(shaders.shared, 'shared shader')} timed"
     if standing := [regression for regression in regressions if regression.accepted is None]:
         lead = standing[0]
         alike = [other for other in standing if _kind(other) == _kind(lead)]
         names = lead.examples or list(dict.fromkeys(other.shader for other in alike if other.shader))
         others = f"; and {counted(len(standing) - len(alike), 'other regression')}" * (len(standing) > len(alike))
-        headline = f"{subject} {_deed(lead, names, against)}{others}."
+        headline = f"{subject} {_deed(lead, names, against)}{others}{coverage}."
         return Gate(outcome="fail", headline=headline, reproduce=_reproduce(base, head, lead, names, env_of, origin_of))
     if doubts:
-        headline = f"{subject} is inconclusive against {against}: {doubts[0]}."
+        headline = f"{subject} is inconclusive against {against}: {doubts[0]}{coverage}."
         return Gate(outcome="inconclusive", headline=headline, reproduce=None)
     accepted = f", apart from {len(regressions):,} accepted" * bool(regressions)
-    headline = f"{subject} has no regression against {against} in {counted(shaders.shared, 'shared shader')}{accepted}."
+    extent = "" if coverage else f" in {counted(shaders.shared, 'shared shader')}"
+    headline = f"{subject} has no regression against {against}{extent}{accepted}{coverage}."
     return Gate(outcome="pass", headline=headline, reproduce=None)
 
 

@@ -47,7 +47,7 @@ def as_shader_db(run: Run, jobs_of: JobsOf) -> Iterator[str]:
 
 
 def _rows(comparison: Comparison, jobs_of: JobsOf) -> Iterator[tuple[object, ...]]:
-    """The regressions, the tests of time, and then every other statistic that changed."""
+    """The regressions, the tests of time, the shaders not timed, and then every other statistic that changed."""
     yield _COLUMNS
     listed = set()
     for found in comparison.regressions:
@@ -59,6 +59,8 @@ def _rows(comparison: Comparison, jobs_of: JobsOf) -> Iterator[tuple[object, ...
         seconds = change.base_seconds, change.base_seconds * change.ratio
         interval = f"ratio {change.low:.4f} to {change.high:.4f}"
         yield None, None, None, change.scope, TIME, change.phase, *seconds, change.status, interval
+    for item in comparison.measurement.untimed if comparison.measurement else ():
+        yield item.shader, item.target, None, None, TIME, None, None, None, "untimed", item.reason
     base = dict(_statistics(jobs_of(comparison.base.id)))
     for place, after in _statistics(jobs_of(comparison.head.id)):
         for metric in STATISTICS if base.get(place, after) != after else ():

@@ -65,7 +65,8 @@ def facts(comparison: Comparison) -> Iterator[str]:
     yield f"Shaders: {', '.join(counts)}."
     if taken := comparison.measurement:
         rounds = counted(taken.rounds, "round")
-        yield f"Measured afresh by {taken.worker}: {counted(taken.shaders, 'shader')}, {rounds}, {taken.seconds:.0f} s."
+        shaders = counted(taken.timed or taken.shaders, "shader")
+        yield f"Measured afresh by {taken.worker}: {shaders}, {rounds}, {taken.seconds:.0f} s."
     yield from comparison.notes
     if comparison.gate.outcome == "fail":
         yield f"If this is intended: wavemill accept {comparison.id} --reason TEXT"

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.gate.acceptance import Identity, identity, is_no_worse, picks
+from wavemill.gate.acceptance import Identity, identities, identity, is_no_worse, picks
 from wavemill.gate.policy import Policy
 from wavemill.gate.records import Comparison, Regression
 from wavemill.records import Run
@@ -46,8 +46,8 @@ def add_acceptance(database: Database, comparison: Comparison, regressions: list
 def withdraw_acceptances(database: Database, base: Run, head: Run, regressions: Sequence[Regression]) -> bool:
     """End whatever acceptances cover these regressions, for every commit. False if none does."""
     withdrawn: dict[int, set[Identity]] = defaultdict(set)
-    for found, acceptance in _in_force(database, base, head, regressions):
-        withdrawn[acceptance.id].add(identity(found))
+    for _, acceptance in _in_force(database, base, head, regressions):
+        withdrawn[acceptance.id].add(identity(acceptance.regression))
     ended = acceptances.update().where(acceptances.c.id.in_(withdrawn), acceptances.c.withdrawn_at.is_(None))
     with database.write() as connection:
         for row in connection.execute(ended.values(withdrawn_at=datetime.now(UTC)).returning(acceptances)).all():
@@ -105,8 +105,10 @@ def _in_force(
         start = order.run(known.head_run_id)
         if point_of(start) == point_of(head):
             own.append((found, known))
-        elif (seen := on_the_way(start.id)) is not None and not _has_ended(order, start, found, seen[identity(found)]):
-            yield found, known
+        elif (seen := on_the_way(start.id)) is not None:
+            sightings = [one for same in {identity(found), identity(known.regression)} for one in seen[same]]
+            if not _has_ended(order, start, found, sightings):
+                yield found, known
     yield from own
 
 
@@ -134,5 +136,6 @@ def _read_acceptances(database: Database, head: Run) -> dict[Identity, list[_Acc
     with database.read() as connection:
         for row in connection.execute(query):
             for known in REGRESSIONS.validate_python(row.regressions):
-                by_identity[identity(known)].append(_Acceptance(row.id, row.head_run_id, row.reason, known))
+                for covered in identities(known):
+                    by_identity[covered].append(_Acceptance(row.id, row.head_run_id, row.reason, known))
     return by_identity

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from wavemill.callers import OPERATOR, Caller
 from wavemill.errors import ForbiddenError, NotFoundError, RequestError
 from wavemill.gate.acceptance import picks
+from wavemill.gate.compilers import why_not_to_measure
 from wavemill.gate.exact import Figures, compare_figures
 from wavemill.gate.memory import compare_peaks
 from wavemill.gate.policy import PEAK_BYTES, AcceptRequest, Policy, RegressionFilter
@@ -23,7 +24,7 @@ from wavemill.records import Page, Run
 from wavemill.store.database import Database, upsert
 from wavemill.store.gating.acceptances import add_acceptance, with_acceptances, withdraw_acceptances
 from wavemill.store.gating.baselines import choose_runs, commit_spellings, shared_targets
-from wavemill.store.gating.figures import read_builds, read_figures, read_peaks
+from wavemill.store.gating.figures import read_figures, read_peaks, read_recorded
 from wavemill.store.queue.leases import Lease, enqueue_measurement
 from wavemill.store.reports.queries import cursor_position, get_job, get_run, read_page, visible_to
 from wavemill.store.reports.source_reports import origin_of
@@ -52,16 +53,12 @@ def create_comparison(
     if idempotency_key is not None:
         check_label("idempotency key", idempotency_key)
     exact = _compare_exactly(database, base, head, policy)
-    differ = (base.toolchain, base.passes) != (head.toolchain, head.passes)
-    if not differ and head.toolchain is None:
-        builds = read_builds(database, base), read_builds(database, head)
-        differ = all(builds) and builds[0] != builds[1]
-    measures = differ and (policy.time.enabled or policy.threshold(PEAK_BYTES) is not None)
+    cause = why_not_to_measure(base, head, read_recorded(database, base), read_recorded(database, head))
+    measures = not cause and (policy.time.enabled or policy.threshold(PEAK_BYTES) is not None)
     if measures and (base.toolchain or head.toolchain) and not allow_toolchains:
         raise ForbiddenError("measuring would run an uploaded toolchain, and WAVEMILL_ALLOW_TOOLCHAINS is not set")
     if not measures:
-        cause = "the policy turns time and memory off" if differ else "both runs have the same compiler"
-        exact.notes.append(f"Nothing was measured afresh: {cause}.")
+        exact.notes.append(f"Nothing was measured afresh: {cause or 'the policy turns time and memory off'}.")
     row = {
         "base_run_id": base.id,
         "head_run_id": head.id,
@@ -138,6 +135,7 @@ def get_comparison(database: Database, comparison_id: int, caller: Caller = OPER
             exact.shaders,
             measuring=row.state == "measuring",
             env_of=env_of,
+            timed=measured.measurement.timed if measured.measurement else None,
             origin_of=partial(origin_of, database, head.id),
         ),
         base=base,

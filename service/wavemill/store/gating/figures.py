@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from wavemill.gate.compilers import Recorded
 from wavemill.gate.exact import Figures, JobKey
 from wavemill.gate.memory import Peaks
 from wavemill.records import Run
@@ -18,12 +19,13 @@ from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists
 _JOBS_AT_ONCE = 5000
 
 
-class Compiled(NamedTuple):
-    """A job that succeeded."""
+class Attempt(NamedTuple):
+    """A job of a finished run, whatever came of it. One that never got as far as SPIR-V has no `work`."""
 
-    work: Work
+    work: Work | None
     size: int
-    seconds: float
+    seconds: float | None
+    failure: Mapping[str, Any] | None
 
 
 def read_figures(database: Database, run: Run, targets: Sequence[str | None]) -> Iterator[Figures]:
@@ -62,18 +64,17 @@ def _read_ahead(database: Database, queries: Iterable[sa.Select[Any]]) -> Iterat
             yield current.result()
 
 
-def read_builds(database: Database, run: Run) -> set[str]:
-    query = sa.select(results.c.build).join_from(jobs, results).where(jobs.c.run_id == run.id).distinct()
+def read_recorded(database: Database, run: Run) -> Recorded:
+    query = sa.select(jobs.c.status, results.c.build, results.c.outside_files).join_from(jobs, results)
     with database.read() as connection:
-        return set(filter(None, connection.scalars(query)))
+        rows = connection.execute(query.where(jobs.c.run_id == run.id).distinct()).all()
+    return Recorded(*({row[column] for row in rows if row[column] or row.status == "ok"} for column in (1, 2)))
 
 
-def read_compiled(database: Database, run: Run) -> dict[JobKey, Compiled]:
+def read_attempts(database: Database, run: Run) -> dict[JobKey, Attempt]:
     """The work of each is the bare compile, whatever else the run asked for."""
     query = (
-        sa.select(jobs, results.c.seconds)
-        .join_from(jobs, results)
-        .where(jobs.c.run_id == run.id, jobs.c.status == "ok")
+        sa.select(jobs, results.c.seconds, results.c.failure).join_from(jobs, results).where(jobs.c.run_id == run.id)
     )
     passes = None if run.passes is None else tuple(run.passes)
     definitions = {name: definition_text(table) for name, table in run.target_definitions.items()}
@@ -82,7 +83,9 @@ def read_compiled(database: Database, run: Run) -> dict[JobKey, Compiled]:
         for row in connection.execute(query):
             work = Work(row.input_digest, row.input_format, row.env, row.target, passes)
             work = work._replace(target_definition=definitions.get(row.target), toolchain=run.toolchain)
-            found[row.name, row.target] = Compiled(work, row.input_bytes, row.seconds)
+            found[row.name, row.target] = Attempt(
+                work if work.digest else None, row.input_bytes or 0, row.seconds, row.failure
+            )
     return found
 
 

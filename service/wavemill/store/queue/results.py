@@ -13,6 +13,7 @@ from wavemill.store.database import insert_new
 from wavemill.store.queue.cache import StoredResult, Work, unshared_key
 from wavemill.store.tables import STATS_COLUMNS, entry_points, findings, phase_lists, remarks, results
 from wavemill.store.toolchains import Toolchain, put_toolchains
+from wavemill.system_files import NO_OUTSIDE_FILES
 from wavemill.text import storable
 
 _MAX_TEXT_LENGTH = 8000
@@ -48,6 +49,7 @@ class Outcome:
     lint: dict[str, Any] | None = None
     """The fields of `wavec.Lint`, or only its `error`."""
     remarks: list[dict[str, Any]] = field(default_factory=list)
+    outside_files: str | None = None
 
     @classmethod
     def failed(cls, kind: str, message: str, phase: str | None = None, toolchain: Toolchain | None = None) -> "Outcome":
@@ -56,7 +58,7 @@ class Outcome:
     @property
     def repeatable(self) -> bool:
         """Whether the module decided it. Crashes, timeouts and the like may go otherwise next time."""
-        if self.lint and self.lint["error"]:
+        if (self.lint and self.lint["error"]) or self.outside_files not in (None, NO_OUTSIDE_FILES):
             return False
         return self.failure["kind"] in ("invalid", "mismatch") if self.failure else not self.verification_cut_short
 
@@ -90,6 +92,7 @@ def put_results(
         rows[key] = {
             "key": key,
             "build": outcome.toolchain and outcome.toolchain.build,
+            "outside_files": outcome.outside_files,
             "worker": worker,
             "created_at": now,
             "failure": _clean(outcome.failure),

@@ -1,0 +1,42 @@
+"""Whether two runs had the same compiler, going by what their results record."""
+
+from typing import NamedTuple
+
+from wavemill.records import Run
+from wavemill.system_files import NO_OUTSIDE_FILES, UNKNOWN_OUTSIDE_FILES
+from wavemill.toolchain_ids import is_spirv_opt
+
+
+class Recorded(NamedTuple):
+    """Of one run. None in a set stands for a shader that compiled and has no such record."""
+
+    builds: set[str | None]
+    outside_files: set[str | None]
+
+    def had_outside_files(self, digest: str | None) -> bool:
+        """A toolchain that holds all its files always did, so that needs no record."""
+        if digest == NO_OUTSIDE_FILES:
+            return self.outside_files <= {digest, None}
+        return digest not in (None, UNKNOWN_OUTSIDE_FILES) and self.outside_files == {digest}
+
+
+def why_not_to_measure(base: Run, head: Run, before: Recorded, after: Recorded) -> str | None:
+    """None if the compilers may differ. A worker then measures them, or says why it cannot."""
+    same = "both runs have the same compiler"
+    if (base.toolchain, base.passes) != (head.toolchain, head.passes):
+        return None
+    if base.id == head.id:
+        return same
+    if head.toolchain is not None and not is_spirv_opt(head.toolchain):
+        return same  # A wheel's id is the hash of all its files.
+    for run, recorded in ((base, before), (head, after)):
+        if not (recorded.outside_files if run.toolchain else recorded.builds):
+            return f"no shader of run {run.id} reached its compiler"
+    if head.toolchain is None:
+        builds = before.builds | after.builds
+        return same if len(builds) == 1 and None not in builds else None
+    for digest in before.outside_files | after.outside_files:
+        if before.had_outside_files(digest) and after.had_outside_files(digest):
+            unchanged = "both runs have the same toolchain, and the files that it was seen to use had not changed"
+            return same if digest == NO_OUTSIDE_FILES else unchanged
+    return None
