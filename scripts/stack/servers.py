@@ -106,11 +106,16 @@ class Redis(Server):
 
     @property
     def url(self) -> str:
-        return f"redis://127.0.0.1:{self.port}/0"
+        return f"redis://:{self._password}@127.0.0.1:{self.port}/0"
+
+    def _prepare(self) -> None:
+        """Every user of the machine can reach loopback, and can read a command line."""
+        self._password = secrets.token_hex(12)
+        (self.folder / "redis.conf").write_text(f"requirepass {self._password}\n")
 
     def _command(self) -> Sequence[str | Path]:
         arguments = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--appendonly", "no"]
-        return [_find("redis-server"), *arguments]
+        return [_find("redis-server"), "./redis.conf", *arguments]
 
 
 class Postgres(Server):

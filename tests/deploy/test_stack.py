@@ -9,6 +9,8 @@ import sys
 from contextlib import contextmanager
 
 import httpx
+import pytest
+import redis
 
 from support import tools
 from support.servers import free_port, wait_until
@@ -53,6 +55,8 @@ def test_the_stack_works_feeds_every_query_stops_and_keeps_its_data(tmp_path):
         second = start(folder, stderr=subprocess.PIPE)
         assert "already running" in second.communicate()[1]
         assert second.returncode == 2
+        with pytest.raises(redis.AuthenticationError):
+            redis.Redis("127.0.0.1", int(re.search(r"redis://.*:(\d+)/", (folder / "env").read_text())[1])).ping()
         assert (folder / "env").stat().st_mode & 0o077 == 0
         use_settings = ["sh", "-c", '. "$0" && psql "$WAVEMILL_DATABASE_URL" -Atc "SELECT total FROM runs"']
         assert subprocess.check_output([*use_settings, folder / "env"]) == b"3\n"
