@@ -91,9 +91,16 @@ def test_a_toolchain_that_cannot_run_is_an_error_and_no_verdict(database, sandbo
         comparisons.create_comparison(database, ComparisonRequest(base=base, head=head), allow_toolchains=True)
 
 
-def test_a_wheel_for_another_python_is_left_to_other_workers(database, sandbox):
-    run(database, sandbox, {"wavec/__init__.py": "", "wavec/ir.cpython-39-x86_64-linux-gnu.so": ""}, commits=False)
-    assert "another Python" in read_demands(database)[0].refusals["host:1"]
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"wavec/__init__.py": "", "wavec/ir.cpython-39-x86_64-linux-gnu.so": ""}, "another Python"),
+        ({"bin/spirv-opt": "#!/bin/sh\necho error while loading shared libraries >&2; exit 127"}, "does not load"),
+    ],
+)
+def test_a_toolchain_for_another_machine_is_left_to_other_workers(database, sandbox, files, words):
+    run(database, sandbox, files, commits=False)
+    assert words in read_demands(database)[0].refusals["host:1"]
 
 
 def test_a_miscompile_by_spirv_opt_is_a_mismatch(database, sandbox):

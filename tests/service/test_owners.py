@@ -40,6 +40,15 @@ def test_a_killed_run_hides_nothing_and_keeps_nobody_waiting(tmp_path, faults, s
     assert "was killed" in wavemill("fetch", "--run", 2, "--wait", "-o", tmp_path / "out", status=2)[1]
 
 
+def test_a_server_that_shares_the_store_ends_a_killed_run(tmp_path, faults, store):
+    with server(tmp_path / "log", "-j", 1) as (_, url):
+        process, _ = start_held(tmp_path, "run")
+        process.kill()
+        finish(process, -9)
+        stderr = wavemill("fetch", "--server", url, "--run", 1, "--wait", "-o", tmp_path / "out", status=2)[1]
+    assert "was killed" in stderr
+
+
 def test_a_killed_submit_can_be_repeated_with_its_key(tmp_path, faults, store):
     arguments = "submit", "--wait", "--idempotency-key", "ci-7"
     process, marker = start_held(tmp_path, *arguments)

@@ -10,6 +10,7 @@ from wavemill.errors import UnavailableError
 from wavemill.sources.front_end import front_end_version
 from wavemill.store.database import Database
 from wavemill.store.queue.abilities import Abilities, worker_abilities
+from wavemill.store.queue.owners import end_orphans
 from wavemill.store.queue.workers import HEARTBEAT_SECONDS, report_alive, sign_off
 
 _LOOKS_PER_PATIENCE = 3
@@ -54,6 +55,7 @@ class Heartbeat(threading.Thread):
             try:
                 self._report()
                 self._lookout.look()
+                end_orphans(self._database)
             except UnavailableError:
                 self._lookout.forget()
             except Exception:  # If this thread ended, the worker would pass for dead.

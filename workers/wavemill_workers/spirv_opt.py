@@ -29,6 +29,7 @@ _TOOL = "spirv-opt"
 _FLAGS_IT_LACKS = {"--uniform-buffer-standard-layout", "--allow-localsizeid"}
 _REPORT_LINE = re.compile(r"^ *(\S+) +(\d+\.\d+)(?: +\S+){5} *$", re.MULTILINE)
 _EMPTY_MODULE = "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n"
+_LOADER_FAILED = 127
 _MAGIC = 0x07230203
 _FLOAT_ARITHMETIC = {op.FNegate, op.FAdd, op.FSub, op.FMul, op.FDiv, op.FRem, op.FMod, op.ExtInst}
 _FLOAT_ARITHMETIC.update(range(op.VectorTimesScalar, op.Dot + 1))
@@ -133,6 +134,8 @@ def _refusal(request: dict[str, Any], status: int, log: str) -> dict[str, Any]:
     cause = " ".join(line.strip() for line in log.splitlines() if line.strip() and "PASS name" not in line)
     if status < 0:
         return failure_reply("crashed", f"{_TOOL} was killed by signal {-status} ({signal.strsignal(-status)})", [])
+    if status == _LOADER_FAILED or re.search("version `GLIBC.*not found", log):
+        return failure_reply(MACHINE_FAULT, f"{_TOOL} does not load on this machine: {cause}", [])
     if _run(request, _empty_module(), "--skip-validation").returncode:
         return failure_reply("toolchain", f"{_TOOL} fails even on an empty module: {cause}", [])
     if request.get("only_time"):
