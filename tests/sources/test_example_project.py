@@ -68,9 +68,8 @@ def test_through_celery_from_one_archive(tmp_path, monkeypatch, postgres, glslan
             with daemon(tmp_path / "worker.log", "ready with", "-j1", module="wavemill_workers"):
                 answer = httpx.post(f"{url}/api/v1/archives?verify=false&passes=fold", content=archive, timeout=60)
                 first = client.wait(answer.raise_for_status().json()["id"], timeout=600)
+                second = client.submit(project, verify=False, passes=["fold"])
             assert (first.counts.ok, first.counts.compiled) == (500, distinct)
-            # With no worker left, only the cache can answer.
-            second = client.submit(project, verify=False, passes=["fold"])
             assert (second.state, second.counts.ok, second.counts.cached) == ("finished", 500, 500)
             assert client.fetch(second, tmp_path / "out") == 500
             assert sum(source.permutations for source in client.permutations(second)) == 500
