@@ -45,7 +45,7 @@ def test_an_empty_commit_does_not_turn_a_shallow_pipeline_green(repository, work
 def test_uncommitted_edits_are_recorded_apart(repository, workplace):
     write_files(workplace / "shaders", {"a.spv": crowded(100)})
     text, notes = wavemill("gate", *RUN, status=1)
-    assert "shaders/a.spv is not as committed" in notes and "with uncommitted edits" in text
+    assert "shaders/a.spv is not as committed" in notes and text.startswith("FAIL: Run 2, of uncommitted edits to")
     wavemill("fetch", "--commit", repository, "-o", "../committed")
     wavemill("fetch", "-o", "../edited")
     clean, committed, edited = (Path("..", name, "a.spv").read_bytes() for name in ("clean", "committed", "edited"))

@@ -19,6 +19,7 @@ from wavemill.errors import RequestError, UnavailableError
 from wavemill.store.database import Database
 from wavemill.store.schema import open_database
 from wavemill.store.tables import REVISION, metadata
+from wavemill.store.tokens import has_tokens
 
 STORES = Path(__file__).with_name("stores")
 STORED_TOKEN = "wm_fixture"
@@ -79,7 +80,8 @@ def test_a_store_of_every_schema_opens_whole(revision, on_postgres, tmp_path, re
         monkeypatch.setenv("WAVEMILL_DATABASE_URL", location)
         wavemill("migrate")
     with closing(open_database(location)) as database:
-        api = TestClient(create_app(database, dispatcher=None), headers={"Authorization": f"Bearer {STORED_TOKEN}"})
+        headers = {"Authorization": f"Bearer {STORED_TOKEN}"} if has_tokens(database) else {}
+        api = TestClient(create_app(database, dispatcher=None), headers=headers)
         for route, known in json.loads((STORES / f"{revision}.json").read_bytes()).items():
             assert known_part(api.get(route).json(), known) == known, route
         for project in api.get("/api/v1/projects").json()["items"]:

@@ -54,6 +54,8 @@ def decide(
     subject, against = f"Commit {short_commit(head.commit)}", short_commit(base.commit)
     if base.commit == head.commit:
         subject, against = f"Run {head.id} of commit {against}", f"run {base.id}"
+    if head.edits:
+        subject = f"Run {head.id}, of uncommitted edits to {short_commit(head.commit)},"
     if measuring:
         return Gate(outcome="pending", headline=f"{subject} is being measured against {against}.", reproduce=None)
     coverage = "" if timed is None else f"; {timed:,} of {counted(shaders.shared, 'shared shader')} timed"
