@@ -18,14 +18,14 @@ import wavec
 from benchmarks.report import Check, show_table
 from support.servers import Postgres
 from tests.service.helpers import EXAMPLES, server
-from wavemill.dashboard.backfill import catch_up
-from wavemill.gate.records import ComparisonRequest
+from wavemill.model.comparisons import ComparisonRequest
 from wavemill.store.blobs import put_blobs
 from wavemill.store.database import Database
 from wavemill.store.gating.comparisons import create_comparison
 from wavemill.store.schema import open_database
 from wavemill.store.tables import STATS_COLUMNS
 from wavemill.store.trends.points import keep_trend
+from wavemill.web.dashboard.backfill import catch_up
 
 _TARGET_SECONDS = 0.5
 _VISITS = 5

@@ -11,8 +11,8 @@ from benchmarks.service_scale import fresh_service
 from support import corpus
 from tests.service.helpers import numbered
 from wavemill.client.remote import RemoteBackend
-from wavemill.digests import digest_of
-from wavemill.records import ModuleRef, RunRequest
+from wavemill.model.digests import digest_of
+from wavemill.model.requests import ModuleRef, RunRequest
 
 _SOURCE = "real/sascha-willems/"
 """Ordinary shaders. Large ones would hide the overhead of a job."""

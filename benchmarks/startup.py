@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.report import Check, show_table
 from support import corpus, tools
-from wavemill.limits import usable_cores
+from wavemill.model.limits import usable_cores
 
 _BIN = Path(sys.executable).parent
 _START_TARGET_MS = 80

@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from patched_wavec import Patch, pack, slow_adce
 
-from wavemill.dashboard.backfill import catch_up
-from wavemill.home import embedded_database, home_folder
+from wavemill.config.home import embedded_database, home_folder
 from wavemill.store.schema import open_database
+from wavemill.web.dashboard.backfill import catch_up
 
 PROJECT = "demo"
 EXAMPLES = Path(__file__).parents[1] / "examples"

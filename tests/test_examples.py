@@ -5,7 +5,7 @@ import pytest
 import wavec
 from support import tools
 from support.counting import count_instructions
-from wavemill.client.discovery import find_inputs
+from wavemill.inputs.discovery import find_inputs
 
 ROOT = Path(__file__).parents[1]
 BINARIES = sorted((ROOT / "examples").glob("*.spv"))

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from wavemill.limits import usable_cores
+from wavemill.model.limits import usable_cores
 
 from .servers import MissingProgramError, Postgres, Redis, StartError
 

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wavemill.client.public import Client
-    from wavemill.errors import ForbiddenError, NotFoundError, RequestError, UnavailableError, WavemillError
-    from wavemill.gate.records import Comparison, History
-    from wavemill.records import Finding, Job, Output, PermutationReport, Remark, Run, Summary
+    from wavemill.model.comparisons import Comparison, History
+    from wavemill.model.errors import ForbiddenError, NotFoundError, RequestError, UnavailableError, WavemillError
+    from wavemill.model.jobs import Finding, Job, Output, Remark
+    from wavemill.model.runs import Run
+    from wavemill.model.summaries import PermutationReport, Summary
 
 __all__ = [
     "Client",
@@ -27,11 +29,12 @@ __all__ = [
     "WavemillError",
 ]
 
-_HOMES = {"Client": "client.public", "Comparison": "gate.records", "History": "gate.records"}
+_MODULES = ("model.errors", "model.runs", "model.jobs", "model.summaries", "model.comparisons", "client.public")
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that the commands and the workers do not pay for them."""
-    if name not in __all__:
-        raise AttributeError(f"module 'wavemill' has no attribute {name!r}")
-    return getattr(import_module(f"wavemill.{_HOMES.get(name, 'errors' if 'Error' in name else 'records')}"), name)
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f"wavemill.{module}"), name, None):
+            return found
+    raise AttributeError(f"module 'wavemill' has no attribute {name!r}")

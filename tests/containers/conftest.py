@@ -3,9 +3,9 @@ import itertools
 import pytest
 
 from support.caps import MIB, capped
-from wavemill import containers
-from wavemill.containers import fossilize, tar_archive, zip_archive  # noqa: F401  (so that imports are not measured)
-from wavemill.text import check_module_name
+from wavemill.inputs import containers
+from wavemill.inputs.containers import fossilize, tar_archive, zip_archive  # noqa: F401  (so that imports are not measured)
+from wavemill.model.text import check_module_name
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ import zlib
 import pytest
 
 from support.containers import foz_entry, foz_of, foz_payload, tar_header, tar_member, tar_of, zip_of
-from wavemill import containers
-from wavemill.errors import RequestError, TooLargeError
+from wavemill.inputs import containers
+from wavemill.model.errors import RequestError, TooLargeError
 
 MIB = 1 << 20
 GOOD = ("good.spv", b"good")

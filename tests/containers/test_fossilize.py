@@ -4,7 +4,7 @@ import struct
 import pytest
 
 from support.containers import foz_entry, foz_of, foz_payload
-from wavemill.errors import RequestError, TooLargeError
+from wavemill.model.errors import RequestError, TooLargeError
 
 CODE = struct.pack("<8I", 0x07230203, 0, 127, 128, 16383, 16384, 1 << 28, 0xFFFFFFFF)
 GOOD = foz_entry(0xAB, foz_payload(0xAB, CODE))

@@ -15,7 +15,7 @@ __all__ = ["home", "postgres"]
 @pytest.fixture(autouse=True)
 def patient_pages(monkeypatch):
     """On a busy machine a page would leave some of its sums to the background."""
-    monkeypatch.setattr("wavemill.dashboard.pages.project.CATCH_UP_SECONDS", 600)
+    monkeypatch.setattr("wavemill.web.dashboard.pages.project.CATCH_UP_SECONDS", 600)
 
 
 @pytest.fixture(scope="session")

@@ -11,15 +11,15 @@ from fastapi.testclient import TestClient
 from tests.service.helpers import ADDITION, IdleDispatcher
 from tests.service.made_up import submit
 from wavec import assemble
-from wavemill.api.app import create_app
-from wavemill.gate.policy import STATISTICS
-from wavemill.gate.records import ComparisonRequest
+from wavemill.model.comparisons import ComparisonRequest
+from wavemill.model.policy import STATISTICS
 from wavemill.store.blobs import get_blobs
+from wavemill.store.builds import Toolchain
 from wavemill.store.gating.comparisons import create_comparison
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.settling import settle, waiting_jobs
-from wavemill.store.toolchains import Toolchain
+from wavemill.web.app import create_app
 
 
 class Document(HTMLParser):

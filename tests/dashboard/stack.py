@@ -9,9 +9,9 @@ import pytest
 from tests.dashboard.history import Site
 from tests.service.cluster import Cluster
 from tests.service.helpers import EXAMPLES, server
-from wavemill.dashboard.backfill import catch_up
 from wavemill.store.schema import open_database
 from wavemill.store.tokens import create_token
+from wavemill.web.dashboard.backfill import catch_up
 
 SLOW = "radix_sort.comp.spv"
 ODD = "<a href='/x'>y</a><b>=1"

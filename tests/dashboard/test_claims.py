@@ -9,12 +9,12 @@ from itertools import product
 import pytest
 
 from tests.dashboard.history import Site
-from wavemill.dashboard.pages import project, run, shader, workers
-from wavemill.gate.policy import STATISTICS
+from wavemill.model.policy import STATISTICS
 from wavemill.store.database import Database
 from wavemill.store.pruning import Retention, prune
 from wavemill.store.queue.cancelling import cancel_run
-from wavemill.store.reports import failures
+from wavemill.store.reads import failures
+from wavemill.web.dashboard.pages import project, run, shader, workers
 
 WORDS = ["".join(letters) for letters in product(string.ascii_lowercase, repeat=2)]
 SHADER = "/runs/{}/shader?name=a"

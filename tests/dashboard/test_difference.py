@@ -9,7 +9,7 @@ import wavec
 from tests.service.helpers import ADDITION, EXAMPLES
 from wavec.text.assembler import assemble_text
 from wavec.text.disassembler import disassemble_module
-from wavemill.dashboard.analyser import Analyser, Module
+from wavemill.web.dashboard.analyser import Analyser, Module
 
 SPIRV_1_6 = 0x10600
 ID = re.compile(r"%\d+")

@@ -12,9 +12,9 @@ from markdown_it import MarkdownIt
 from tests.dashboard.history import Document
 from tests.gate.helpers import chain
 from tests.service.helpers import DIVERGENT_BARRIERS, wavemill
-from wavemill.dashboard.analyser import Analyser, Module
-from wavemill.dashboard.pages import shader
 from wavemill.store.tokens import create_token, revoke_token
+from wavemill.web.dashboard.analyser import Analyser, Module
+from wavemill.web.dashboard.pages import shader
 
 ODD = "=1+1 <u onclick=x>'\"</script>[a](b) *c* &amp; %{x}"
 SHADER = "/runs/2/shader{}?name=" + quote(ODD)

@@ -6,11 +6,11 @@ from datetime import timedelta
 import pytest
 
 from support.servers import wait_until
-from wavemill.dashboard import backfill
-from wavemill.errors import UnavailableError
+from wavemill.model.errors import UnavailableError
 from wavemill.store.pruning import Retention, prune
 from wavemill.store.trends import rollups, steps
 from wavemill.store.trends.history import read_history
+from wavemill.web.dashboard import backfill
 
 PROJECT = "/project?name=default"
 

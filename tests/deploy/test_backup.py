@@ -15,14 +15,14 @@ from support.servers import wait_until
 from tests.deploy import manual
 from tests.service.helpers import assembly, server
 from tests.service.made_up import submit
-from wavemill.home import embedded_database
-from wavemill.limits import JobLimits
+from wavemill.config.home import embedded_database
+from wavemill.model.limits import JobLimits
 from wavemill.store.queue.leases import claim
 from wavemill.store.schema import open_database
 from wavemill.store.tables import metadata
 from wavemill.store.tokens import create_token
-from wavemill_workers.chunks import run_chunk
-from wavemill_workers.sandbox import Sandbox
+from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.work.chunks import run_chunk
 
 
 def modules(*sizes):

@@ -7,7 +7,7 @@ import pytest
 from support import tools
 from tests.deploy import compose, manual
 from tests.deploy.dockerfile import ROOT, instructions
-from wavemill.settings import Settings, load_settings
+from wavemill.config.settings import Settings, load_settings
 from wavemill.store.queue import workers
 from wavemill_workers import health
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from wavemill.logs import configure_logging
+from wavemill.config.logs import configure_logging
 
 HOSTILE = "a\n2026-01-01T00:00:00Z [error] forged\r\x1b[2J\u2028\udc80"
 

@@ -14,7 +14,6 @@ import wavec
 from tests.deploy import manual
 from tests.service.helpers import EXAMPLES, IdleDispatcher
 from tests.service.made_up import SUCCESS, commit, drain, submit
-from wavemill.api.app import create_app
 from wavemill.store import counters
 from wavemill.store.pruning import Retention, prune
 from wavemill.store.queue.cancelling import cancel_run
@@ -23,6 +22,7 @@ from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.workers import report_alive
 from wavemill.store.tables import workers
 from wavemill.store.tokens import create_token
+from wavemill.web.app import create_app
 
 RELEASED = {
     "counter": "jobs cancelled_jobs compiles cache_hits compile_outcomes expired_leases finished_chunks machine_faults",

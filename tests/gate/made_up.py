@@ -4,18 +4,18 @@ import json
 
 from fastapi.testclient import TestClient
 
-from wavemill.api.app import create_app
 from wavemill.dispatch.local import LocalDispatcher
-from wavemill.gate.policy import STATISTICS
-from wavemill.limits import JobLimits
-from wavemill.records import ModuleRef, RunRequest
+from wavemill.model.limits import JobLimits
+from wavemill.model.policy import STATISTICS
+from wavemill.model.requests import ModuleRef, RunRequest
 from wavemill.store.blobs import get_blobs
+from wavemill.store.builds import Toolchain
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.settling import settle, waiting_jobs
 from wavemill.store.queue.submission import create_run
-from wavemill.store.toolchains import Toolchain
 from wavemill.store.uploads import add_modules
+from wavemill.web.app import create_app
 
 USUAL = dict.fromkeys(STATISTICS, 0) | {"occupancy": 16, "vgprs": 40, "instructions": 200}
 

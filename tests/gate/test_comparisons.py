@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from tests.gate.made_up import standing
 from wavemill.store.gating.comparisons import cancel_measurement
 from wavemill.store.queue.leases import MAX_ATTEMPTS, claim
-from wavemill_workers.chunks import run_chunk
+from wavemill_workers.work.chunks import run_chunk
 
 
 def test_the_baseline_is_the_nearest_ancestor_with_a_finished_run_like_the_head(project):

@@ -7,11 +7,11 @@ import pytest
 from tests.gate.helpers import chain, commit, git
 from tests.service.helpers import write_files
 from wavemill.client.batch import Batch
-from wavemill.client.edits import current_edits
-from wavemill.client.environments import Environments
-from wavemill.client.lineage import read_lineage
-from wavemill.client.selection import SourceOptions
-from wavemill.client.targets import Targets
+from wavemill.client.repository.edits import current_edits
+from wavemill.client.repository.lineage import read_lineage
+from wavemill.inputs.environments import Environments
+from wavemill.inputs.selection import SourceOptions
+from wavemill.inputs.targets import Targets
 
 SOURCE = b'#version 450\n#include "common.h"\nvoid main() {}\n'
 COMMITTED = {

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from tests.gate.helpers import commit, git
-from wavemill.client.lineage import read_lineage
-from wavemill.errors import RequestError
+from wavemill.client.repository.lineage import read_lineage
+from wavemill.model.errors import RequestError
 
 
 def lineage(commit=None, base_branch=None):

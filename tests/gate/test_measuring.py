@@ -16,25 +16,26 @@ from tests.gate.helpers import chain
 from tests.gate.test_toolchain_guards import archive
 from tests.gate.toolchains import pack
 from wavec.build import build_id
-from wavemill.client.toolchains import _pack_executable
-from wavemill.gate.formats.documents import as_text
-from wavemill.gate.formats.rows import as_csv
-from wavemill.gate.policy import Policy, TimePolicy
-from wavemill.gate.records import ComparisonRequest
-from wavemill.limits import JobLimits
-from wavemill.records import ModuleRef, RunRequest
+from wavemill.client.toolchain_packing import _pack_executable
+from wavemill.model.comparisons import ComparisonRequest
+from wavemill.model.limits import JobLimits
+from wavemill.model.policy import Policy, TimePolicy
+from wavemill.model.requests import ModuleRef, RunRequest
+from wavemill.reports.documents import as_text
+from wavemill.reports.rows import as_csv
 from wavemill.store.gating import comparisons
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.submission import create_run
-from wavemill.store.registry import register_toolchain
-from wavemill.store.reports import queries
+from wavemill.store.reads import queries
+from wavemill.store.registered_toolchains import register_toolchain
 from wavemill.store.schema import open_database
 from wavemill.store.tables import results
 from wavemill.store.uploads import add_modules
-from wavemill_workers import measuring, outside_files
-from wavemill_workers.chunks import run_chunk
-from wavemill_workers.sandbox import Sandbox, _scrubbed_environment
-from wavemill_workers.tracing import TracingRefusedError
+from wavemill_workers.child.compilers import outside_files
+from wavemill_workers.child.compilers.tracing import TracingRefusedError
+from wavemill_workers.processes.supervisor import Sandbox, _scrubbed_environment
+from wavemill_workers.work import measure as measuring
+from wavemill_workers.work.chunks import run_chunk
 
 ANY_TIME = TimePolicy(**dict.fromkeys(("total_percent", "pass_percent", "shader_percent", "shader_pass_percent"), 1e6))
 COPY = "#!/bin/sh\nexec /bin/cat\n"
@@ -213,7 +214,7 @@ def test_a_program_behind_a_socket_is_unknown(tmp_path):
     talk = "import socket as s; a = s.create_server(('127.0.0.1', 0)); s.create_connection(a.getsockname())"
     probe = f"""
 import sys
-from wavemill_workers.outside_files import find_outside_files
+from wavemill_workers.child.compilers.outside_files import find_outside_files
 print(find_outside_files("/nowhere", [sys.executable, "-S", "-c", {talk!r}], {{}}, b"").digest)"""
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "unknown\n"
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from wavemill.client.policy_file import load_policy
-from wavemill.errors import RequestError
-from wavemill.gate.policy import STATISTICS, Policy, Threshold
+from wavemill.inputs.policy_file import load_policy
+from wavemill.model.errors import RequestError
+from wavemill.model.policy import STATISTICS, Policy, Threshold
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -6,8 +6,8 @@ import pytest
 from tests.gate.test_statistics import COSTS, PHASES, SHARES, experiment, named, slower
 from wavemill.gate.acceptance import identities, identity, is_no_worse
 from wavemill.gate.memory import compare_peaks
-from wavemill.gate.policy import Policy
 from wavemill.gate.timing import Experiment
+from wavemill.model.policy import Policy
 from wavemill.store.gating.comparisons import commit_measurement
 from wavemill.store.queue.leases import claim
 

@@ -8,9 +8,9 @@ import pytest
 from wavemill.gate.history import change_points
 from wavemill.gate.memory import compare_peaks
 from wavemill.gate.outliers import OutlierSearch
-from wavemill.gate.policy import Policy, TimePolicy
-from wavemill.gate.records import HistoryPoint
 from wavemill.gate.timing import Experiment
+from wavemill.model.comparisons import HistoryPoint
+from wavemill.model.policy import Policy, TimePolicy
 
 PHASES = ("read", "fold", "adce", "select", "tiny")
 SHARES = np.array([0.3, 0.15, 0.05, 0.499, 0.001])

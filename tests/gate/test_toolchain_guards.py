@@ -9,22 +9,22 @@ from fastapi.testclient import TestClient
 
 from support import tools
 from tests.gate.helpers import chain
-from wavemill.api.access import Access
-from wavemill.api.app import create_app
-from wavemill.errors import ForbiddenError, RequestError
-from wavemill.gate.records import ComparisonRequest
-from wavemill.limits import JobLimits
-from wavemill.records import ModuleRef, RunRequest
+from wavemill.model.comparisons import ComparisonRequest
+from wavemill.model.errors import ForbiddenError, RequestError
+from wavemill.model.limits import JobLimits
+from wavemill.model.requests import ModuleRef, RunRequest
 from wavemill.store.gating import comparisons
 from wavemill.store.queue.demand import read_demands
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.submission import create_run
-from wavemill.store.registry import register_toolchain
-from wavemill.store.reports import queries
+from wavemill.store.reads import queries
+from wavemill.store.registered_toolchains import register_toolchain
 from wavemill.store.schema import open_database
 from wavemill.store.uploads import add_modules
-from wavemill_workers.chunks import run_chunk
-from wavemill_workers.sandbox import Sandbox
+from wavemill.web.app import create_app
+from wavemill.web.http.access import Access
+from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.work.chunks import run_chunk
 
 
 @pytest.fixture

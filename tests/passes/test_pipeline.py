@@ -16,7 +16,7 @@ from wavec.cli import main
 from wavec.driver.job import Job
 from wavec.passes.registry import CHOICES, PASSES
 from wavec.targets.environment import parse_environment
-from wavemill.options import check_pass_list
+from wavemill.model.options import check_pass_list
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BLUR = (EXAMPLES / "gaussian_blur.comp.spv").read_bytes()

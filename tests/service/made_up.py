@@ -1,11 +1,11 @@
 """Runs whose outcomes are made up, for tests of the store."""
 
-from wavemill.records import ModuleRef, RunRequest
+from wavemill.model.requests import ModuleRef, RunRequest
+from wavemill.store.builds import Toolchain
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.settling import settle, waiting_jobs
 from wavemill.store.queue.submission import create_run
-from wavemill.store.toolchains import Toolchain
 from wavemill.store.uploads import add_modules
 
 TOOLCHAIN = Toolchain("build-1", "1.0", False)

@@ -13,15 +13,15 @@ from pydantic import SecretStr
 
 from tests.service.helpers import IdleDispatcher, server, wavemill
 from tests.service.made_up import drain, submit
-from wavemill.api.access import Access
-from wavemill.api.app import create_app
-from wavemill.digests import digest_of
-from wavemill.errors import UnavailableError
-from wavemill.gate.records import ComparisonRequest
+from wavemill.model.comparisons import ComparisonRequest
+from wavemill.model.digests import digest_of
+from wavemill.model.errors import UnavailableError
 from wavemill.store.database import Database
 from wavemill.store.gating.comparisons import create_comparison
 from wavemill.store.schema import open_database
 from wavemill.store.tokens import create_token, revoke_token
+from wavemill.web.app import create_app
+from wavemill.web.http.access import Access
 
 SECRET_MODULE = b"the module of project ours"
 DIGEST = digest_of(SECRET_MODULE)

@@ -7,10 +7,10 @@ from fastapi.testclient import TestClient
 
 from tests.service.helpers import IdleDispatcher, assembly, report, server, wavemill, write_files
 from tests.service.made_up import drain
-from wavemill.api.app import create_app
-from wavemill.digests import digest_of
-from wavemill.limits import MIB, Limits
+from wavemill.model.digests import digest_of
+from wavemill.model.limits import MIB, Limits
 from wavemill.store.uploads import add_modules
+from wavemill.web.app import create_app
 
 JSON = {"Content-Type": "application/json"}
 

@@ -12,11 +12,11 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import wavec
 from tests.service.helpers import ADDITION, DIVERGENT_BARRIERS, EXAMPLES, IdleDispatcher, assembly
-from wavemill.api.app import create_app
-from wavemill.limits import JobLimits
+from wavemill.model.limits import JobLimits
 from wavemill.store.queue.leases import claim
-from wavemill_workers.chunks import run_chunk
-from wavemill_workers.sandbox import Sandbox
+from wavemill.web.app import create_app
+from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.work.chunks import run_chunk
 
 JSON = {"Content-Type": "application/json"}
 CHIP = {"name": "chip", "base": "gfx9", "max_vgprs": 64}
@@ -202,7 +202,7 @@ def test_lists_are_paged_and_filtered(api, work, monkeypatch):
     assert [job["name"] for job in read_pages(api, "runs/1/jobs", status="failed")[0]] == ["0.spv"]
     assert [job["id"] for job in read_pages(api, "runs/1/jobs", name="3.spvasm")[0]] == [4]
     assert list(map(len, read_pages(api, "runs/1/outputs", limit=3))) == [3, 1]
-    monkeypatch.setattr("wavemill.store.reports.queries.TRANSFER_BYTES", 1)
+    monkeypatch.setattr("wavemill.store.reads.queries.TRANSFER_BYTES", 1)
     assert list(map(len, read_pages(api, "runs/1/outputs"))) == [1, 1, 1, 1]
 
 

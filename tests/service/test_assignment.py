@@ -8,8 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from tests.service.made_up import SUCCESS, TOOLCHAIN, commit, submit
-from wavemill.gate.records import ComparisonRequest
-from wavemill.records import Counts, RejectedFile
+from wavemill.model.comparisons import ComparisonRequest
+from wavemill.model.requests import RejectedFile
+from wavemill.model.runs import Counts
 from wavemill.store.gating.comparisons import create_comparison, get_comparison
 from wavemill.store.queue.abilities import FRONT_END, worker_abilities
 from wavemill.store.queue.assignment import assign
@@ -17,7 +18,7 @@ from wavemill.store.queue.demand import calls_wanted
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.stranded import Lookout
 from wavemill.store.queue.workers import list_workers, live_workers, report_alive, sign_off
-from wavemill.store.reports import queries
+from wavemill.store.reads import queries
 from wavemill.store.schema import open_database
 from wavemill.store.tables import workers
 from wavemill.store.totals import read_totals

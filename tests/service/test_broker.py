@@ -13,7 +13,7 @@ from tests.service.cluster import Cluster
 from tests.service.helpers import EXAMPLES, report
 from wavemill.dispatch.broker import celery_app
 from wavemill.dispatch.sweeper import Sweeper
-from wavemill.errors import RequestError, UnavailableError
+from wavemill.model.errors import RequestError, UnavailableError
 
 
 @contextmanager

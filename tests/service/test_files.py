@@ -5,13 +5,13 @@ import os
 import pytest
 
 from tests.service.helpers import read_files, write_files
-from wavemill.client.discovery import find_inputs
-from wavemill.client.environments import Environments
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.ownership import LocalInputs
-from wavemill.errors import RequestError, TooLargeError
-from wavemill.naming import output_names
-from wavemill.records import Output
+from wavemill.inputs.discovery import find_inputs
+from wavemill.inputs.environments import Environments
+from wavemill.model.errors import RequestError, TooLargeError
+from wavemill.model.jobs import Output
+from wavemill.model.naming import output_names
 
 
 @pytest.fixture(autouse=True)
@@ -76,7 +76,7 @@ def test_missing_paths_and_empty_folders(tmp_path):
 
 def test_too_many_modules(tmp_path, monkeypatch):
     touch(tmp_path, "a.spv", "b.spv")
-    monkeypatch.setattr("wavemill.client.discovery.HIGHEST_MODULES_PER_RUN", 1)
+    monkeypatch.setattr("wavemill.inputs.discovery.HIGHEST_MODULES_PER_RUN", 1)
     with pytest.raises(TooLargeError, match="limit of 1"):
         names(".")
 

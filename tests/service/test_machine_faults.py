@@ -13,14 +13,14 @@ from tests.service.helpers import assembly, read_files, report, wavemill, write_
 from tests.service.made_up import submit
 from tests.sources.helpers import compute
 from wavemill import Client
-from wavemill.errors import UnavailableError
-from wavemill.limits import JobLimits
-from wavemill.sources.recipes import _key
+from wavemill.inputs.sources.recipes import _key
+from wavemill.model.errors import UnavailableError
+from wavemill.model.limits import JobLimits
 from wavemill.store.queue.demand import read_demands
 from wavemill.store.queue.leases import claim
 from wavemill.store.schema import open_database
-from wavemill_workers.chunks import run_chunk
-from wavemill_workers.sandbox import Sandbox
+from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.work.chunks import run_chunk
 
 
 @pytest.fixture
@@ -123,5 +123,5 @@ def test_a_compiler_that_was_replaced_under_its_worker_does_not_mix_in(tmp_path)
 
 def test_translations_of_the_release_that_could_cache_a_short_file_are_not_found(monkeypatch):
     key = _key("a source")
-    monkeypatch.setattr("wavemill.sources.recipes._REVISION", 1)
+    monkeypatch.setattr("wavemill.inputs.sources.recipes._REVISION", 1)
     assert _key("a source") != key

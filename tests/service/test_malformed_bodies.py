@@ -10,11 +10,11 @@ from pydantic_core import to_json
 from support.caps import MIB, capped
 from support.containers import zip_of
 from tests.service.helpers import IdleDispatcher
-from wavemill.api import json_body
-from wavemill.api.app import create_app
-from wavemill.client.toml_text import parse_toml
-from wavemill.records import ModuleRef, RejectedFile, SourceRef
+from wavemill.inputs.toml_text import parse_toml
+from wavemill.model.requests import ModuleRef, RejectedFile, SourceRef
 from wavemill.store.schema import open_database
+from wavemill.web.app import create_app
+from wavemill.web.http import json_body
 
 SIZE = 2 * MIB
 SOURCE = '{"modules":[],"sources":[{"name":"a","digest":"b",%s}]}'

@@ -13,11 +13,11 @@ import uvicorn
 from support.servers import free_port, wait_until
 from tests.service.helpers import IdleDispatcher
 from tests.service.made_up import drain, submit
-from wavemill.api.access import Access
-from wavemill.api.app import create_app
-from wavemill.gate.records import ComparisonRequest
+from wavemill.model.comparisons import ComparisonRequest
 from wavemill.store.gating.comparisons import create_comparison
 from wavemill.store.tokens import create_token
+from wavemill.web.app import create_app
+from wavemill.web.http.access import Access
 
 IS_FULL = bool(os.environ.get("WAVEMILL_FULL"))
 

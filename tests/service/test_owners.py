@@ -11,7 +11,7 @@ from tests.service.helpers import ADDITION, finish, read_files, report, server, 
 from tests.service.made_up import submit
 from wavec.build import build_id
 from wavemill.client.embedded import EmbeddedBackend
-from wavemill.errors import UnavailableError
+from wavemill.model.errors import UnavailableError
 from wavemill.store.schema import open_database
 
 SHADER = wavec.assemble(ADDITION.decode())

@@ -10,16 +10,16 @@ import sqlalchemy as sa
 
 from tests.service.helpers import wavemill
 from tests.service.made_up import SUCCESS, TOOLCHAIN, drain, submit
-from wavemill.digests import digest_of
-from wavemill.errors import ModulesMissingError, NotFoundError
-from wavemill.gate.records import ComparisonRequest
+from wavemill.model.comparisons import ComparisonRequest
+from wavemill.model.digests import digest_of
+from wavemill.model.errors import ModulesMissingError, NotFoundError
 from wavemill.store.gating.comparisons import create_comparison, get_comparison
 from wavemill.store.pruning import Retention, prune
 from wavemill.store.queue.cache import find_results
 from wavemill.store.queue.cancelling import cancel_run
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.settling import settle, waiting_jobs
-from wavemill.store.reports import queries
+from wavemill.store.reads import queries
 from wavemill.store.schema import open_database
 from wavemill.store.tables import blobs, module_holds, runs
 from wavemill.store.totals import read_totals

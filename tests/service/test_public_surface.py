@@ -10,10 +10,10 @@ from typer.main import get_command
 import wavec
 import wavemill as package
 from wavec.cli.arguments import build_parser
-from wavemill import records
-from wavemill.api.app import create_app
 from wavemill.cli.commands import app as wavemill
 from wavemill.client.public import Client, RunOptions
+from wavemill.model.jobs import Stats
+from wavemill.web.app import create_app
 from wavemill_workers.cli import app as worker
 
 LIMITS = "--concurrency -j --timeout --memory-limit"
@@ -274,4 +274,4 @@ def test_the_python_client():
 
 
 def test_every_statistic_of_the_compiler_is_stored():
-    assert {field.name for field in fields(records.Stats)} == {field.name for field in fields(wavec.Stats)}
+    assert {field.name for field in fields(Stats)} == {field.name for field in fields(wavec.Stats)}

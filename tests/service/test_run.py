@@ -30,9 +30,9 @@ from tests.service.helpers import (
     write_files,
 )
 from wavemill.cli.progress import wait_for
-from wavemill.limits import DEFAULT_LIMITS
-from wavemill.records import Counts
-from wavemill.store.reports.queries import get_run
+from wavemill.model.limits import DEFAULT_LIMITS
+from wavemill.model.runs import Counts
+from wavemill.store.reads.queries import get_run
 from wavemill.store.schema import open_database
 
 SHADER = EXAMPLES[0].read_bytes()

@@ -14,12 +14,12 @@ from alembic.script import ScriptDirectory
 from fastapi.testclient import TestClient
 
 from tests.service.helpers import wavemill
-from wavemill.api.app import create_app
-from wavemill.errors import RequestError, UnavailableError
+from wavemill.model.errors import RequestError, UnavailableError
 from wavemill.store.database import Database
 from wavemill.store.schema import open_database
 from wavemill.store.tables import REVISION, metadata
 from wavemill.store.tokens import has_tokens
+from wavemill.web.app import create_app
 
 STORES = Path(__file__).with_name("stores")
 STORED_TOKEN = "wm_fixture"

@@ -25,7 +25,7 @@ from tests.service.helpers import (
 )
 from tests.service.made_up import submit
 from wavemill import Client, UnavailableError
-from wavemill.home import embedded_database
+from wavemill.config.home import embedded_database
 from wavemill.store.schema import open_database
 
 SHADER = wavec.assemble(ADDITION.decode())

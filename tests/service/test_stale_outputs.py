@@ -11,12 +11,12 @@ import pytest
 
 from tests.service.helpers import assembly, read_files, wavemill, write_files
 from wavemill import Client
-from wavemill.client.discovery import find_inputs
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.ownership import LocalInputs
-from wavemill.digests import digest_of
-from wavemill.records import Output
-from wavemill.sources.permutations import permutations
+from wavemill.inputs.discovery import find_inputs
+from wavemill.inputs.sources.permutations import permutations
+from wavemill.model.digests import digest_of
+from wavemill.model.jobs import Output
 
 RECORD = Path("out/.wavemill-outputs")
 

@@ -7,18 +7,21 @@ from dataclasses import replace
 import pytest
 
 from tests.service.made_up import SUCCESS, TOOLCHAIN, commit, drain, submit
-from wavemill.records import CommonReason, Counts, Phase, RejectedFile, Stats, VerdictCounts
+from wavemill.model.jobs import Phase, Stats
+from wavemill.model.requests import RejectedFile
+from wavemill.model.runs import Counts
+from wavemill.model.summaries import CommonReason, VerdictCounts
 from wavemill.store.queue.cancelling import cancel_run
 from wavemill.store.queue.chunking import assign_chunks
 from wavemill.store.queue.demand import read_demands
 from wavemill.store.queue.leases import MAX_ATTEMPTS, claim
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.settling import waiting_jobs
-from wavemill.store.reports import queries
-from wavemill.store.reports.summary import summarize
+from wavemill.store.reads import queries
+from wavemill.store.reads.summary import summarize
 from wavemill.store.tables import STATS_COLUMNS
 from wavemill.store.totals import read_totals
-from wavemill_workers.chunks import run_chunk
+from wavemill_workers.work.chunks import run_chunk
 
 EXPIRED = -1
 

@@ -6,9 +6,9 @@ from support import tools
 from tests.gate.conftest import workplace
 from tests.service.conftest import database, home, location, postgres, reused_postgres_database, store
 from tests.sources.helpers import Service
-from wavemill.limits import JobLimits
+from wavemill.model.limits import JobLimits
 from wavemill.store.schema import open_database
-from wavemill_workers.sandbox import Sandbox
+from wavemill_workers.processes.supervisor import Sandbox
 
 __all__ = ["database", "home", "location", "postgres", "reused_postgres_database", "store", "workplace"]
 

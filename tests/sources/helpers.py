@@ -5,11 +5,11 @@ from pathlib import Path
 from fastapi.testclient import TestClient
 
 from support.containers import zip_of
-from wavemill.api.app import create_app
 from wavemill.dispatch.local import assign_here
-from wavemill.limits import DEFAULT_LIMITS
+from wavemill.model.limits import DEFAULT_LIMITS
 from wavemill.store.queue.leases import claim
-from wavemill_workers.chunks import run_chunk
+from wavemill.web.app import create_app
+from wavemill_workers.work.chunks import run_chunk
 
 EXAMPLE_PROJECT = Path(__file__).parents[2] / "example-project"
 HEAD = "#version 450\nlayout(binding = 0) buffer Data { int value; };\n"

@@ -10,7 +10,7 @@ from support.caps import capped, capped_with_imports
 from support.containers import foz_entry, foz_of, foz_payload, tar_member, zip_of
 from tests.service.helpers import assembly, wavemill
 from tests.sources.helpers import Service, compute, failures
-from wavemill.limits import MIB, Limits
+from wavemill.model.limits import MIB, Limits
 from wavemill.store.tokens import create_token
 
 SPIRV = wavec.assemble(assembly().decode())

@@ -29,7 +29,7 @@ def test_plain_modules_need_neither_the_client_nor_pydantic(workplace):
         from wavemill.cli import batch, commands
         from wavemill.client import discovery, embedded
         discovery.find_inputs(["."])
-        assert "pydantic" not in sys.modules and "wavemill.client.scanning" not in sys.modules
+        assert "pydantic" not in sys.modules and "wavemill.inputs.scanning" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -14,10 +14,10 @@ from support import tools
 from support.caps import capped_with_imports
 from tests.service.helpers import assembly
 from tests.sources.helpers import Service, as_bytes, compute, failures
-from wavemill.limits import JobLimits
-from wavemill.sources.includes import MAX_INCLUDE_DEPTH
-from wavemill_workers.sandbox import Sandbox
-from wavemill_workers.staging import Staged
+from wavemill.inputs.sources.includes import MAX_INCLUDE_DEPTH
+from wavemill.model.limits import JobLimits
+from wavemill_workers.child.front_ends.staging import Staged
+from wavemill_workers.processes.supervisor import Sandbox
 
 HLSL = "RWStructuredBuffer<int> data;\n[numthreads(1, 1, 1)] void {name}() {{ data[0] = {value}; }}\n"
 

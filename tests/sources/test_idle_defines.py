@@ -3,13 +3,13 @@
 import pytest
 
 from tests.sources.helpers import compute
-from wavemill.cli.summary import permutation_lines
+from wavemill.reports.run_summary import permutation_lines
 from wavemill.store.queue.cancelling import cancel_run
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.settling import settle, waiting_jobs
-from wavemill.store.reports.source_reports import list_permutations
-from wavemill_workers.chunks import run_chunk
+from wavemill.store.reads.source_reports import list_permutations
+from wavemill_workers.work.chunks import run_chunk
 
 
 def files(heavy, body="if (HEAVY > 0) value = TAPS;"):

@@ -11,12 +11,12 @@ from support import tools
 from support.caps import capped_with_imports
 from tests.service.helpers import assembly
 from tests.sources.helpers import Service, compute, failures
-from wavemill.errors import RequestError
-from wavemill.records import SourceRef
-from wavemill.sources.permutations import check_options, permutations
+from wavemill.inputs.sources.permutations import check_options, permutations
+from wavemill.model.errors import RequestError
+from wavemill.model.requests import SourceRef
 from wavemill.store.pruning import Retention, prune
 from wavemill.store.queue.leases import claim
-from wavemill.store.reports.queries import get_spirv_input
+from wavemill.store.reads.queries import get_spirv_input
 from wavemill.store.tables import blobs, chunks
 
 

@@ -10,11 +10,11 @@ from support.caps import capped_with_imports
 from support.containers import tar_of, zip_of
 from tests.service.helpers import EXAMPLES, write_files
 from tests.sources.helpers import as_bytes, compute
-from wavemill.client.discovery import find_inputs
-from wavemill.client.environments import Environments
-from wavemill.client.selection import SourceOptions
-from wavemill.errors import RequestError, TooLargeError
-from wavemill.naming import output_names
+from wavemill.inputs.discovery import find_inputs
+from wavemill.inputs.environments import Environments
+from wavemill.inputs.selection import SourceOptions
+from wavemill.model.errors import RequestError, TooLargeError
+from wavemill.model.naming import output_names
 
 SPIRV = EXAMPLES[0].read_bytes()
 
@@ -177,6 +177,6 @@ def test_archives_are_named_like_folders_and_leave_nothing_behind(find):
 
 
 def test_tables_cannot_ask_for_any_amount_of_memory(find, monkeypatch):
-    monkeypatch.setattr("wavemill.client.selection._MAX_SETTINGS", 5)
+    monkeypatch.setattr("wavemill.inputs.selection._MAX_SETTINGS", 5)
     with pytest.raises(TooLargeError, match="includes, defines and values"):
         find({"wavemill.toml": "sources.defines = { A = 1, B = 2 }", "a.comp": compute(), "b.comp": compute()})

@@ -11,13 +11,13 @@ import wavec
 from support.servers import wait_until
 from tests.service.helpers import ADDITION, EXAMPLES, install_faults, wait_for_exit
 from wavec.build import build_id
-from wavemill.errors import UnavailableError
-from wavemill.limits import MIB, JobLimits
+from wavemill.model.errors import UnavailableError
+from wavemill.model.limits import MIB, JobLimits
 from wavemill.store.queue.cache import Work
-from wavemill_workers import protocol
-from wavemill_workers.child import _ORPHAN_GRACE_SECONDS
-from wavemill_workers.jobs import run_job
-from wavemill_workers.sandbox import Sandbox, SandboxClosedError
+from wavemill_workers.child import protocol
+from wavemill_workers.child.__main__ import _ORPHAN_GRACE_SECONDS
+from wavemill_workers.processes.supervisor import Sandbox, SandboxClosedError
+from wavemill_workers.work.compile import run_job
 
 SHADER = wavec.assemble(ADDITION.decode())
 REQUEST = {"format": "spv", "env": None, "target": None, "passes": None}

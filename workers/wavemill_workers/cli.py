@@ -3,8 +3,8 @@
 import typer
 
 from wavemill.cli import parameters, run_command
-from wavemill.errors import RequestError
-from wavemill.limits import JobLimits, usable_cores
+from wavemill.model.errors import RequestError
+from wavemill.model.limits import JobLimits, usable_cores
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -16,8 +16,8 @@ def work(
     memory_limit: parameters.MemoryLimit = parameters.DEFAULT_LIMITS.memory_mib,
 ) -> None:
     """Compile for a Wavemill server. Set WAVEMILL_DATABASE_URL and WAVEMILL_BROKER_URL as the server has them."""
+    from wavemill.config.settings import load_settings
     from wavemill.dispatch.broker import forget_foreign_variables
-    from wavemill.settings import load_settings
 
     forget_foreign_variables()
     from wavemill_workers.tasks import run_worker

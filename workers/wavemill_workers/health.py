@@ -3,8 +3,8 @@
 import socket
 import sys
 
-from wavemill.errors import WavemillError
-from wavemill.settings import load_settings
+from wavemill.config.settings import load_settings
+from wavemill.model.errors import WavemillError
 from wavemill.store.database import Database
 from wavemill.store.queue.workers import list_workers
 

@@ -11,9 +11,9 @@ import sys
 import threading
 import traceback
 
-from wavemill.errors import WavemillError
-from wavemill.limits import JobLimits
-from wavemill_workers.sandbox import Sandbox
+from wavemill.model.errors import WavemillError
+from wavemill.model.limits import JobLimits
+from wavemill_workers.processes.supervisor import Sandbox
 
 _RELEASE_SECONDS = 3
 
@@ -45,8 +45,8 @@ def _work(sandboxes: list[Sandbox]) -> None:
     gc.disable()
     from wavec.build import build_id
     from wavemill.store.database import Database
-    from wavemill_workers.claiming import Claimer
-    from wavemill_workers.heartbeat import Heartbeat
+    from wavemill_workers.work.claiming import Claimer
+    from wavemill_workers.work.heartbeat import Heartbeat
 
     gc.freeze()
     gc.enable()
@@ -57,8 +57,8 @@ def _work(sandboxes: list[Sandbox]) -> None:
     claimers = [Claimer(database, sandbox, orders["lease_seconds"], orders["owner"]) for sandbox in sandboxes]
     heartbeat = None
     if orders["owner"] is None:  # One that serves a single command is no worker of the server.
-        from wavemill.logs import configure_logging
-        from wavemill.settings import load_settings
+        from wavemill.config.logs import configure_logging
+        from wavemill.config.settings import load_settings
 
         settings = load_settings()
         configure_logging(settings.log_format)

@@ -9,17 +9,17 @@ from functools import cache
 from celery import Celery, signals
 
 from wavemill.cli import EXIT_CANNOT_RUN, EXIT_INTERRUPTED
+from wavemill.config.logs import configure_logging
+from wavemill.config.settings import Settings
 from wavemill.dispatch.broker import COMPILE_CHUNK, celery_app
-from wavemill.errors import UnavailableError
-from wavemill.limits import JobLimits
-from wavemill.logs import configure_logging
-from wavemill.settings import Settings
+from wavemill.model.errors import UnavailableError
+from wavemill.model.limits import JobLimits
 from wavemill.store.database import Database
 from wavemill.store.queue.leases import claim
 from wavemill.store.schema import open_database
-from wavemill_workers.chunks import run_chunk
-from wavemill_workers.heartbeat import Heartbeat, abilities_now, worker_name
-from wavemill_workers.sandbox import Sandbox
+from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.work.chunks import run_chunk
+from wavemill_workers.work.heartbeat import Heartbeat, abilities_now, worker_name
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import gc
 import sys
 from collections.abc import Callable
 
-from wavemill.errors import WavemillError
-from wavemill.text import printable
+from wavemill.model.errors import WavemillError
+from wavemill.model.text import printable
 
 EXIT_SHADER_FAILED = 1
 EXIT_CANNOT_RUN = 2

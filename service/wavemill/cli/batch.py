@@ -6,17 +6,18 @@ import time
 from contextlib import ExitStack, closing
 from functools import partial
 
-from wavemill.cli.connect import connect
 from wavemill.cli.progress import note, progress_bar, wait_for
 from wavemill.cli.report import Report
-from wavemill.client.backend import Backend, all_items, why_unfinished
+from wavemill.client.backend import Backend, why_unfinished
 from wavemill.client.batch import Batch as Batch
-from wavemill.client.discovery import Inputs
+from wavemill.client.connect import connect
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.ownership import LocalInputs
-from wavemill.errors import UnavailableError
-from wavemill.limits import JobLimits
-from wavemill.records import Run
+from wavemill.inputs.discovery import Inputs
+from wavemill.model.errors import UnavailableError
+from wavemill.model.limits import JobLimits
+from wavemill.model.paging import all_items
+from wavemill.model.runs import Run
 
 
 def compile_batch(

@@ -138,7 +138,7 @@ def cancel(
     server: p.Server = None,
 ) -> None:
     """Drop the jobs of a run that have no result yet."""
-    from wavemill.cli.connect import connect
+    from wavemill.client.connect import connect
 
     with connect(server) as backend:
         run = backend.cancel_run(run_id)

@@ -5,17 +5,18 @@ from itertools import chain
 
 from wavec.text.loading import is_assembly
 from wavemill.cli import EXIT_CANNOT_RUN
-from wavemill.cli.connect import connect
 from wavemill.cli.progress import note, wait_for
 from wavemill.cli.report import Report
-from wavemill.client.backend import Backend, all_items
+from wavemill.client.backend import Backend
+from wavemill.client.connect import connect
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.ownership import FetchedRun
 from wavemill.client.revisions import newest_run
-from wavemill.client.targets import target_names
-from wavemill.errors import NotFoundError, RequestError
-from wavemill.options import target_of_run
-from wavemill.records import Job, Output
+from wavemill.inputs.targets import target_names
+from wavemill.model.errors import NotFoundError, RequestError
+from wavemill.model.jobs import Job, Output
+from wavemill.model.options import target_of_run
+from wavemill.model.paging import all_items
 
 
 def fetch_run(

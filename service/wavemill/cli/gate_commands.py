@@ -54,7 +54,7 @@ def compare_runs(
     ] = None,
     **options: Any,
 ) -> None:
-    from wavemill.cli.gating import run_gate
+    from wavemill.cli.gate import run_gate
 
     raise typer.Exit(run_gate(context.params, p.job_limits(options), is_gate=context.info_name == "gate"))
 
@@ -69,9 +69,9 @@ def accept(
     server: p.Server = None,
 ) -> None:
     """Accept the regressions of a comparison, for its commit and those after it."""
-    from wavemill.cli.connect import connect
-    from wavemill.gate.policy import AcceptRequest
-    from wavemill.text import printable
+    from wavemill.client.connect import connect
+    from wavemill.model.policy import AcceptRequest
+    from wavemill.model.text import printable
 
     request = AcceptRequest(reason=reason, metric=metric, phase=phase, shader=shader)
     request.check()
@@ -85,9 +85,9 @@ def withdraw(
     comparison: ComparisonId, metric: Metric = None, phase: Phase = None, shader: Shader = None, server: p.Server = None
 ) -> None:
     """Withdraw the acceptances that cover the regressions of a comparison, so that they fail gates again."""
-    from wavemill.cli.connect import connect
-    from wavemill.gate.policy import RegressionFilter
-    from wavemill.text import printable
+    from wavemill.client.connect import connect
+    from wavemill.model.policy import RegressionFilter
+    from wavemill.model.text import printable
 
     wanted = RegressionFilter(metric=metric, phase=phase, shader=shader)
     wanted.check()

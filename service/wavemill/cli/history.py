@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from pydantic_core import to_json
 
-from wavemill.cli.connect import connect
 from wavemill.cli.report import print_pieces
-from wavemill.gate.formats.documents import text_table
-from wavemill.gate.formats.sections import Section
-from wavemill.gate.policy import TIME
-from wavemill.gate.records import History
-from wavemill.gate.wording import amount, counted, listed, percent, short_commit
-from wavemill.records import DEFAULT_PROJECT
-from wavemill.text import check_label, printable
+from wavemill.client.connect import connect
+from wavemill.model.comparisons import History
+from wavemill.model.policy import TIME
+from wavemill.model.runs import DEFAULT_PROJECT
+from wavemill.model.text import check_label, printable
+from wavemill.model.wording import amount, counted, listed, percent, short_commit
+from wavemill.reports.documents import text_table
+from wavemill.reports.sections import Section
 
 
 def show_history(server: str | None, project: str | None, branch: str | None, limit: int, *, as_json: bool) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from wavemill.cli import parameters as p
-from wavemill.limits import MIB, JobLimits, usable_cores
+from wavemill.model.limits import MIB, JobLimits, usable_cores
 
 app = typer.Typer()
 
@@ -24,8 +24,8 @@ def serve(
 
     It uses the embedded store and local workers, unless WAVEMILL_DATABASE_URL and WAVEMILL_BROKER_URL are set.
     """
-    from wavemill.api import server
-    from wavemill.settings import load_settings
+    from wavemill.config.settings import load_settings
+    from wavemill.web import server
 
     limits = JobLimits(seconds=timeout, memory_mib=memory_limit)
     server.serve(load_settings(), host, port, concurrency or usable_cores(), limits)
@@ -34,10 +34,10 @@ def serve(
 @app.command()
 def migrate() -> None:
     """Create or upgrade the schema of WAVEMILL_DATABASE_URL, or else of the embedded store."""
-    from wavemill.settings import load_settings
+    from wavemill.config.settings import load_settings
+    from wavemill.model.text import printable
     from wavemill.store import schema
     from wavemill.store.database import Database
-    from wavemill.text import printable
 
     database = Database(load_settings().database)
     schema.migrate(database)
@@ -60,8 +60,8 @@ def prune(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the runs that would go, and stop.")] = False,
 ) -> None:
     """Remove old runs, and the results and modules that nothing else needs. It is safe while the service runs."""
-    from wavemill.cli.connect import operator_database
-    from wavemill.gate.wording import counted
+    from wavemill.client.connect import operator_database
+    from wavemill.model.wording import counted
     from wavemill.store import pruning
 
     retention = pruning.Retention(age=_age(older_than), keep=keep, upload_grace=_age(upload_grace), project=project)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from wavemill.limits import JobLimits, Limits
+from wavemill.model.limits import JobLimits, Limits
 
 _MAX_TIMEOUT_SECONDS = 86_400
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from wavemill.client.backend import Backend, why_unfinished
-from wavemill.errors import UnavailableError
-from wavemill.records import Run
-from wavemill.text import printable
+from wavemill.model.errors import UnavailableError
+from wavemill.model.runs import Run
+from wavemill.model.text import printable
 
 _SLOWEST_POLL_SECONDS = 0.5
 _STALL_SECONDS = 60

@@ -15,13 +15,22 @@ from pathlib import Path
 
 from wavemill.cli import EXIT_CANNOT_RUN, EXIT_SHADER_FAILED
 from wavemill.cli.progress import note
-from wavemill.cli.summary import permutation_lines, skipped_lines, subgroup_size_lines, summary_lines, total_lines
-from wavemill.client.backend import Backend, all_items
+from wavemill.client.backend import Backend
 from wavemill.client.outputs import Written
-from wavemill.client.reading import InputFile
-from wavemill.records import Finding, Job, JobStatus, PermutationReport, Remark, Run, Summary
-from wavemill.reproduce import after_fetching_inputs, input_path, reproduce_command
-from wavemill.text import printable
+from wavemill.inputs.reading import InputFile
+from wavemill.model.jobs import Finding, Job, JobStatus, Remark
+from wavemill.model.paging import all_items
+from wavemill.model.reproduce import after_fetching_inputs, input_path, reproduce_command
+from wavemill.model.runs import Run
+from wavemill.model.summaries import PermutationReport, Summary
+from wavemill.model.text import printable
+from wavemill.reports.run_summary import (
+    permutation_lines,
+    skipped_lines,
+    subgroup_size_lines,
+    summary_lines,
+    total_lines,
+)
 
 _CAUSE_LINES_SHOWN = 5
 _REMARKS_SHOWN = 200

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from wavemill.callers import Role
 from wavemill.cli import parameters as p
+from wavemill.model.callers import Role
 
 app = typer.Typer(
     help="Create, list and revoke the tokens of WAVEMILL_DATABASE_URL, or else of the embedded store.",
@@ -25,8 +25,8 @@ def create(
     ] = None,
 ) -> None:
     """Print a new token. It is not stored, and cannot be shown again. From now on the server asks for tokens."""
-    from wavemill.cli.connect import operator_database
     from wavemill.cli.progress import note
+    from wavemill.client.connect import operator_database
     from wavemill.store.tokens import create_token
 
     with operator_database() as database:
@@ -40,9 +40,9 @@ def list_tokens(as_json: p.Json = False) -> None:
     """List the tokens, without their secrets."""
     from pydantic_core import to_json
 
-    from wavemill.cli.connect import operator_database
+    from wavemill.client.connect import operator_database
+    from wavemill.model.text import printable
     from wavemill.store import tokens
-    from wavemill.text import printable
 
     with operator_database() as database:
         found = tokens.list_tokens(database)
@@ -63,7 +63,7 @@ def revoke(
     token_id: Annotated[int, typer.Argument(min=1, max=10**18 - 1, metavar="ID", help="As `list` shows it.")],
 ) -> None:
     """Refuse a token from its next request on."""
-    from wavemill.cli.connect import operator_database
+    from wavemill.client.connect import operator_database
     from wavemill.store.tokens import revoke_token
 
     with operator_database() as database:

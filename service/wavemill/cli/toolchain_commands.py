@@ -15,8 +15,8 @@ def add(
     server: p.Server = None,
 ) -> None:
     """Register a toolchain, and print its id. A server asks for the admin token, in WAVEMILL_TOKEN."""
-    from wavemill.cli.connect import connect
-    from wavemill.client.toolchains import toolchain_for
+    from wavemill.client.connect import connect
+    from wavemill.client.toolchain_packing import toolchain_for
 
     with connect(server) as backend:
         print(toolchain_for(backend, toolchain) or toolchain)
@@ -25,10 +25,10 @@ def add(
 @app.command("list")
 def list_toolchains(server: p.Server = None) -> None:
     """List the registered toolchains, oldest first."""
-    from wavemill.cli.connect import connect
     from wavemill.cli.report import print_pieces
-    from wavemill.client.backend import all_items
-    from wavemill.text import printable
+    from wavemill.client.connect import connect
+    from wavemill.model.paging import all_items
+    from wavemill.model.text import printable
 
     with connect(server) as backend:
         found = all_items(backend.list_toolchains)
@@ -38,9 +38,9 @@ def list_toolchains(server: p.Server = None) -> None:
 @app.command()
 def pull(ids: Annotated[list[str], typer.Argument(metavar="ID")], server: p.Server = None) -> None:
     """Copy toolchains from a server into the embedded store, to run them on this machine."""
-    from wavemill.cli.connect import connect
-    from wavemill.errors import UnavailableError
-    from wavemill.toolchain_ids import is_toolchain_id
+    from wavemill.client.connect import connect
+    from wavemill.model.errors import UnavailableError
+    from wavemill.model.toolchain_ids import is_toolchain_id
 
     if wrong := [given for given in ids if not is_toolchain_id(given)]:
         raise typer.BadParameter(f"{wrong[0]!r} is no toolchain's id")

@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from wavemill.limits import JobLimits, Limits
-from wavemill.records import (
-    Finding,
-    Item,
-    Job,
-    JobStatus,
-    Output,
-    Page,
-    PermutationReport,
-    RegisteredToolchain,
-    Remark,
-    Run,
-    RunRequest,
-    Summary,
-)
+from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
+from wavemill.model.limits import JobLimits, Limits
+from wavemill.model.paging import Page
+from wavemill.model.requests import RunRequest
+from wavemill.model.runs import RegisteredToolchain, Run
+from wavemill.model.summaries import PermutationReport, Summary
 
 if TYPE_CHECKING:
-    from wavemill.gate.policy import AcceptRequest, RegressionFilter
-    from wavemill.gate.records import Comparison, ComparisonRequest, History
+    from wavemill.model.comparisons import Comparison, ComparisonRequest, History
+    from wavemill.model.policy import AcceptRequest, RegressionFilter
 
 
 class Backend(Protocol):
@@ -92,11 +83,3 @@ def why_unfinished(run: Run) -> str:
         return f"run {run.id} was cancelled before it finished"
     left = run.counts.total - run.counts.ok - run.counts.failed
     return f"run {run.id} left {left:,} of {run.counts.total:,} jobs uncompiled: {run.error}"
-
-
-def all_items(read_page: Callable[[str | None], Page[Item]]) -> Iterator[Item]:
-    page = read_page(None)
-    yield from page.items
-    while page.next_cursor is not None:
-        page = read_page(page.next_cursor)
-        yield from page.items

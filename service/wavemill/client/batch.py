@@ -8,20 +8,21 @@ from typing import Any
 
 from wavec.targets.environment import LAYOUT_FLAGS
 from wavemill.client.backend import Backend
-from wavemill.client.discovery import Inputs, find_inputs
-from wavemill.client.edits import Edits, edits_among
-from wavemill.client.environments import Environments
-from wavemill.client.lineage import Lineage, read_lineage
-from wavemill.client.reading import as_name
-from wavemill.client.selection import SourceOptions
-from wavemill.client.targets import Targets
-from wavemill.client.toolchains import toolchain_for
-from wavemill.client.upload import Uploaded, upload_files
+from wavemill.client.repository.edits import Edits, edits_among
+from wavemill.client.repository.lineage import Lineage, read_lineage
+from wavemill.client.toolchain_packing import toolchain_for
 from wavemill.dispatch.local import WorkerProcess
-from wavemill.limits import DEFAULT_LIMITS, HIGHEST_MODULES_PER_RUN, JobLimits, Limits, usable_cores
-from wavemill.options import check_pass_list
-from wavemill.records import BUILT_IN_TOOLCHAIN, DEFAULT_PROJECT, Run, RunRequest, Value
-from wavemill.text import check_label, storable
+from wavemill.inputs.discovery import Inputs, find_inputs
+from wavemill.inputs.environments import Environments
+from wavemill.inputs.reading import as_name
+from wavemill.inputs.selection import SourceOptions
+from wavemill.inputs.targets import Targets
+from wavemill.inputs.upload import Uploaded, upload_files
+from wavemill.model.limits import DEFAULT_LIMITS, HIGHEST_MODULES_PER_RUN, JobLimits, Limits, usable_cores
+from wavemill.model.options import check_pass_list
+from wavemill.model.requests import RunRequest, Value
+from wavemill.model.runs import BUILT_IN_TOOLCHAIN, DEFAULT_PROJECT, Run
+from wavemill.model.text import check_label, storable
 
 _HIGHEST_MODULE_MIB = 256
 _NOTES_KEPT = 50

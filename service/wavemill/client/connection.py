@@ -9,8 +9,7 @@ import httpx
 import tenacity
 from pydantic import TypeAdapter, ValidationError
 
-from wavemill.api.messages import Problem
-from wavemill.errors import (
+from wavemill.model.errors import (
     ForbiddenError,
     NotFoundError,
     QueueFullError,
@@ -19,7 +18,8 @@ from wavemill.errors import (
     UnauthorizedError,
     UnavailableError,
 )
-from wavemill.text import printable
+from wavemill.model.messages import Problem
+from wavemill.model.text import printable
 
 Answer = TypeVar("Answer")
 

@@ -9,35 +9,27 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from wavemill.config.home import embedded_database
 from wavemill.dispatch.local import WorkerProcess, assign_here
-from wavemill.errors import UnavailableError
-from wavemill.home import embedded_database
-from wavemill.limits import DEFAULT_LEASE_SECONDS, DEFAULT_LIMITS, JobLimits
-from wavemill.records import (
-    Finding,
-    Job,
-    JobStatus,
-    Output,
-    Page,
-    PermutationReport,
-    RegisteredToolchain,
-    Remark,
-    Run,
-    RunRequest,
-    Summary,
-)
-from wavemill.store import registry, uploads
+from wavemill.model.errors import UnavailableError
+from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
+from wavemill.model.limits import DEFAULT_LEASE_SECONDS, DEFAULT_LIMITS, JobLimits
+from wavemill.model.paging import Page
+from wavemill.model.requests import RunRequest
+from wavemill.model.runs import RegisteredToolchain, Run
+from wavemill.model.summaries import PermutationReport, Summary
+from wavemill.store import registered_toolchains, uploads
 from wavemill.store.queue import cancelling, submission
 from wavemill.store.queue.admission import Idempotency, Terms
 from wavemill.store.queue.assignment import wanted_kinds
 from wavemill.store.queue.owners import Owner, end_orphans, waits_for_a_server
 from wavemill.store.queue.workers import live_workers
-from wavemill.store.reports import queries, source_reports
+from wavemill.store.reads import queries, source_reports
 from wavemill.store.schema import open_database
 
 if TYPE_CHECKING:
-    from wavemill.gate.policy import AcceptRequest, RegressionFilter
-    from wavemill.gate.records import Comparison, ComparisonRequest, History
+    from wavemill.model.comparisons import Comparison, ComparisonRequest, History
+    from wavemill.model.policy import AcceptRequest, RegressionFilter
 
 
 class EmbeddedBackend:
@@ -119,16 +111,16 @@ class EmbeddedBackend:
         return source_reports.full_summary(self._database, run_id)
 
     def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str]) -> RegisteredToolchain:
-        return registry.register_toolchain(self._database, archive, name, flags)
+        return registered_toolchains.register_toolchain(self._database, archive, name, flags)
 
     def get_toolchain(self, toolchain_id: str) -> RegisteredToolchain:
-        return registry.get_toolchain(self._database, toolchain_id)
+        return registered_toolchains.get_toolchain(self._database, toolchain_id)
 
     def get_archive(self, toolchain: RegisteredToolchain) -> bytes:
-        return registry.get_archive(self._database, toolchain)
+        return registered_toolchains.get_archive(self._database, toolchain)
 
     def list_toolchains(self, cursor: str | None) -> Page[RegisteredToolchain]:
-        return registry.list_toolchains(self._database, cursor=cursor)
+        return registered_toolchains.list_toolchains(self._database, cursor=cursor)
 
     def create_comparison(self, request: ComparisonRequest, limits: JobLimits) -> Comparison:
         from wavemill.store.gating.comparisons import create_comparison

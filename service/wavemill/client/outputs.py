@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import product
 
-from wavemill.client.output_record import RECORD_NAME, Entry, OutputRecord, is_unchanged
 from wavemill.client.ownership import LocalInputs, Owner
-from wavemill.digests import digest_of
-from wavemill.errors import RequestError
-from wavemill.records import Output
-from wavemill.text import check_module_name
+from wavemill.inputs.output_record import RECORD_NAME, Entry, OutputRecord, is_unchanged
+from wavemill.model.digests import digest_of
+from wavemill.model.errors import RequestError
+from wavemill.model.jobs import Output
+from wavemill.model.text import check_module_name
 
 _NAMES_SHOWN = 20
 _Identity = tuple[int, int]

@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, Protocol
 
-from wavemill.client.backend import Backend, all_items
-from wavemill.client.output_record import Command, Entry
-from wavemill.client.reading import InputFile
-from wavemill.naming import output_names
-from wavemill.records import DEFAULT_PROJECT, Run
+from wavemill.client.backend import Backend
+from wavemill.inputs.output_record import Command, Entry
+from wavemill.inputs.reading import InputFile
+from wavemill.model.naming import output_names
+from wavemill.model.paging import all_items
+from wavemill.model.runs import DEFAULT_PROJECT, Run
 
 if TYPE_CHECKING:
-    from wavemill.client.discovery import Inputs
+    from wavemill.inputs.discovery import Inputs
 
 
 class Owner(Protocol):

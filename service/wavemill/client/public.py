@@ -10,37 +10,30 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
 
-from wavemill.cli.connect import connect
-from wavemill.client.backend import Backend, all_items, why_unfinished
+from wavemill.client.backend import Backend, why_unfinished
 from wavemill.client.batch import Batch
-from wavemill.client.environments import Environments
-from wavemill.client.lineage import read_lineage
+from wavemill.client.connect import connect
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.ownership import FetchedRun
+from wavemill.client.repository.lineage import read_lineage
 from wavemill.client.revisions import newest_run, stored_commit
-from wavemill.client.selection import SourceOptions
-from wavemill.client.targets import Targets
-from wavemill.client.toolchains import toolchain_for
-from wavemill.errors import RequestError, UnavailableError
-from wavemill.limits import DEFAULT_LIMITS, JobLimits
-from wavemill.options import target_of_run
-from wavemill.records import (
-    DEFAULT_PROJECT,
-    Finding,
-    Job,
-    JobStatus,
-    Output,
-    PermutationReport,
-    Remark,
-    Run,
-    Summary,
-    Value,
-)
-from wavemill.suggestions import did_you_mean
+from wavemill.client.toolchain_packing import toolchain_for
+from wavemill.inputs.environments import Environments
+from wavemill.inputs.selection import SourceOptions
+from wavemill.inputs.targets import Targets
+from wavemill.model.errors import RequestError, UnavailableError
+from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
+from wavemill.model.limits import DEFAULT_LIMITS, JobLimits
+from wavemill.model.options import target_of_run
+from wavemill.model.paging import all_items
+from wavemill.model.requests import Value
+from wavemill.model.runs import DEFAULT_PROJECT, Run
+from wavemill.model.suggestions import did_you_mean
+from wavemill.model.summaries import PermutationReport, Summary
 
 if TYPE_CHECKING:
     from wavemill.dispatch.local import WorkerProcess
-    from wavemill.gate.records import Comparison, History
+    from wavemill.model.comparisons import Comparison, History
 
 PathLike = str | os.PathLike[str]
 _SLOWEST_POLL_SECONDS = 1.0
@@ -187,8 +180,8 @@ class Client:
     def _compare(
         self, head: Run | int, base: Run | int | str | None, config: PathLike | None, *, is_gate: bool
     ) -> Comparison:
-        from wavemill.client.policy_file import load_policy
-        from wavemill.gate.records import ComparisonRequest
+        from wavemill.inputs.policy_file import load_policy
+        from wavemill.model.comparisons import ComparisonRequest
 
         policy = load_policy(None if config is None else os.fspath(config))
         head = self.wait(head)
@@ -215,7 +208,7 @@ class Client:
         phase: str | None = None,
         shader: str | None = None,
     ) -> Comparison:
-        from wavemill.gate.policy import AcceptRequest
+        from wavemill.model.policy import AcceptRequest
 
         request = AcceptRequest(reason=reason, metric=metric, phase=phase, shader=shader)
         return self._backend.accept(_id(comparison), request)
@@ -228,7 +221,7 @@ class Client:
         phase: str | None = None,
         shader: str | None = None,
     ) -> Comparison:
-        from wavemill.gate.policy import RegressionFilter
+        from wavemill.model.policy import RegressionFilter
 
         return self._backend.withdraw(_id(comparison), RegressionFilter(metric=metric, phase=phase, shader=shader))
 

@@ -10,26 +10,18 @@ from urllib.parse import quote
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from wavemill.api.messages import Digests, OutputFile, Upload
 from wavemill.client.connection import Connection
-from wavemill.digests import digest_of
-from wavemill.errors import TooLargeError
-from wavemill.gate.policy import AcceptRequest, RegressionFilter
-from wavemill.gate.records import Comparison, ComparisonRequest, History
-from wavemill.limits import MAX_PAGE_ITEMS, MIB, JobLimits, Limits
-from wavemill.records import (
-    Finding,
-    Job,
-    JobStatus,
-    Output,
-    Page,
-    PermutationReport,
-    RegisteredToolchain,
-    Remark,
-    Run,
-    RunRequest,
-    Summary,
-)
+from wavemill.model.comparisons import Comparison, ComparisonRequest, History
+from wavemill.model.digests import digest_of
+from wavemill.model.errors import TooLargeError
+from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
+from wavemill.model.limits import MAX_PAGE_ITEMS, MIB, JobLimits, Limits
+from wavemill.model.messages import Digests, OutputFile, Upload
+from wavemill.model.paging import Page
+from wavemill.model.policy import AcceptRequest, RegressionFilter
+from wavemill.model.requests import RunRequest
+from wavemill.model.runs import RegisteredToolchain, Run
+from wavemill.model.summaries import PermutationReport, Summary
 
 Answer = TypeVar("Answer")
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from wavemill.client.backend import Backend, all_items, why_unfinished
-from wavemill.client.edits import current_edits
-from wavemill.client.git import resolve_revision
-from wavemill.client.lineage import current_commit
-from wavemill.errors import NotFoundError, RequestError
-from wavemill.records import DEFAULT_PROJECT, Run
-from wavemill.text import check_label
+from wavemill.client.backend import Backend, why_unfinished
+from wavemill.client.repository.edits import current_edits
+from wavemill.client.repository.git import resolve_revision
+from wavemill.client.repository.lineage import current_commit
+from wavemill.model.errors import NotFoundError, RequestError
+from wavemill.model.paging import all_items
+from wavemill.model.runs import DEFAULT_PROJECT, Run
+from wavemill.model.text import check_label
 
 
 def stored_commit(backend: Backend, project: str | None, spelling: str) -> str:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from redis.connection import parse_url
 
-from wavemill.errors import RequestError
+from wavemill.model.errors import RequestError
 
 if TYPE_CHECKING:
     from celery import Celery

@@ -13,8 +13,8 @@ import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from wavemill.errors import MachineError, UnavailableError
-from wavemill.limits import JobLimits
+from wavemill.model.errors import MachineError, UnavailableError
+from wavemill.model.limits import JobLimits
 
 if TYPE_CHECKING:
     from wavemill.store.queue.assignment import Assignment
@@ -77,7 +77,7 @@ class WorkerProcess:
 def assign_here(wanted: set[str], slots: int) -> "Assignment":
     """To local workers, which have this process's own compiler and front end."""
     from wavec.build import build_id
-    from wavemill.sources.front_end import front_end_version
+    from wavemill.inputs.sources.front_end import front_end_version
     from wavemill.store.queue.abilities import FRONT_END
     from wavemill.store.queue.assignment import Assignment
 

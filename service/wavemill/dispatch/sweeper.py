@@ -15,7 +15,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from wavemill.dispatch.broker import COMPILE_CHUNK, QUEUE, SOCKET_SECONDS, celery_app, redis_options
-from wavemill.errors import UnavailableError
+from wavemill.model.errors import UnavailableError
 from wavemill.store.database import Database
 from wavemill.store.queue.assignment import Assignment, assign
 from wavemill.store.queue.demand import calls_wanted

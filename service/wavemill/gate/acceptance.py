@@ -2,8 +2,8 @@
 
 from fnmatch import fnmatchcase
 
-from wavemill.gate.policy import HIGHER_IS_BETTER, PEAK_BYTES, TIME, RegressionFilter
-from wavemill.gate.records import Regression, Slowdown
+from wavemill.model.comparisons import Regression, Slowdown
+from wavemill.model.policy import HIGHER_IS_BETTER, PEAK_BYTES, TIME, RegressionFilter
 
 # A ratio of times is an estimate, and one shader's a rough one. Peaks move a little with any change to the compiler.
 _CORPUS_TIME_SLACK = 1.5

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from wavemill.records import Run
-from wavemill.system_files import NO_OUTSIDE_FILES, UNKNOWN_OUTSIDE_FILES
-from wavemill.toolchain_ids import is_spirv_opt
+from wavemill.model.runs import Run
+from wavemill.model.system_files import NO_OUTSIDE_FILES, UNKNOWN_OUTSIDE_FILES
+from wavemill.model.toolchain_ids import is_spirv_opt
 
 
 class Recorded(NamedTuple):

@@ -7,10 +7,10 @@ from dataclasses import fields
 from itertools import groupby
 from typing import NamedTuple
 
-from wavemill.gate.policy import STATISTICS, Policy
-from wavemill.gate.records import Evidence, Regression, ShaderCounts
 from wavemill.gate.tally import Tally
-from wavemill.gate.wording import counted
+from wavemill.model.comparisons import Evidence, Regression, ShaderCounts
+from wavemill.model.policy import STATISTICS, Policy
+from wavemill.model.wording import counted
 
 JobKey = tuple[str, str | None]
 """A shader's name and target."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtr  # scipy.stats would add a second to the first chart that a server draws.
 
-from wavemill.gate.records import TOTAL, ChangePoint, HistoryPoint
+from wavemill.model.comparisons import TOTAL, ChangePoint, HistoryPoint
 
 _FALSE_ALARMS = 0.01
 _MIN_CHANGE = math.log(1.1)

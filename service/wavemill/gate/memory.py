@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from wavemill.gate.exact import JobKey
-from wavemill.gate.policy import PEAK_BYTES, Policy
-from wavemill.gate.records import Evidence
 from wavemill.gate.tally import Tally
+from wavemill.model.comparisons import Evidence
+from wavemill.model.policy import PEAK_BYTES, Policy
 
 _SAME_GROWTH = 0.25
 _RELEASED = 0.25

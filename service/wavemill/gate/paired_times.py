@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from wavemill.gate.exact import JobKey
-from wavemill.gate.policy import TimePolicy
+from wavemill.model.policy import TimePolicy
 
 ROUNDS_TO_FAIL = 5
 _FALSE_ALARMS = 0.05

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wavemill.gate.paired_times import ROUNDS_TO_FAIL, Floats, PairedTimes, culprit, interval, median
-from wavemill.gate.records import TimeChange, TimeStatus
+from wavemill.model.comparisons import TimeChange, TimeStatus
 
 CORPUS, SUM = "corpus", "sum"
 

@@ -2,9 +2,9 @@
 
 import heapq
 
-from wavemill.gate.policy import HIGHER_IS_BETTER, Policy
-from wavemill.gate.records import MetricTotals, Mover, Regression
-from wavemill.gate.wording import movement
+from wavemill.model.comparisons import MetricTotals, Mover, Regression
+from wavemill.model.policy import HIGHER_IS_BETTER, Policy
+from wavemill.model.wording import movement
 
 _MOVERS_SHOWN = 5
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from wavemill.gate.policy import FAULTS, PEAK_BYTES, STATISTICS, TIME
-from wavemill.gate.records import Gate, Regression, ShaderCounts
-from wavemill.gate.wording import counted, listed, short_commit
-from wavemill.records import BUILT_IN_TOOLCHAIN, Run
-from wavemill.reproduce import INPUT_FOLDER, Origin, after_fetching_inputs, compile_command, input_path
+from wavemill.model.comparisons import Gate, Regression, ShaderCounts
+from wavemill.model.policy import FAULTS, PEAK_BYTES, STATISTICS, TIME
+from wavemill.model.reproduce import INPUT_FOLDER, Origin, after_fetching_inputs, compile_command, input_path
+from wavemill.model.runs import BUILT_IN_TOOLCHAIN, Run
+from wavemill.model.wording import counted, listed, short_commit
 
 _GRAVEST_FIRST = (*FAULTS, "occupancy", "spilled_vgprs", "spilled_sgprs", PEAK_BYTES, TIME, *STATISTICS)
 _FAULT_WORDS = {"mismatch": "miscompiles", "failed": "breaks", "missing": "loses"}

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from wavemill.digests import digest_of
+from wavemill.model.digests import digest_of
 from wavemill.store.database import insert_new, select_among
 from wavemill.store.tables import blobs
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from wavemill.errors import RequestError, UnavailableError
+from wavemill.model.errors import RequestError, UnavailableError
 
 _SQLITE_BUSY_SECONDS = 120
 _POSTGRES_CONNECT_SECONDS = 3

@@ -11,11 +11,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wavemill.errors import NotFoundError
+from wavemill.model.errors import NotFoundError
+from wavemill.model.text import check_label
 from wavemill.store.database import Database
 from wavemill.store.tables import blobs, comparisons, jobs, metadata, module_holds, profiles, projects, results, runs
 from wavemill.store.trends.points import keep_trend
-from wavemill.text import check_label
 
 _BATCH = 1000
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import sqlalchemy as sa
 
-from wavemill.errors import UnavailableError
+from wavemill.model.errors import UnavailableError
 from wavemill.store.database import Database
 from wavemill.store.tables import REVISION
 

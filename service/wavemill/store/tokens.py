@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.callers import Caller, Role
-from wavemill.digests import digest_of
-from wavemill.errors import NotFoundError, UnauthorizedError
+from wavemill.model.callers import Caller, Role
+from wavemill.model.digests import digest_of
+from wavemill.model.errors import NotFoundError, UnauthorizedError
+from wavemill.model.text import check_label
 from wavemill.store.database import Database
 from wavemill.store.tables import tokens
-from wavemill.text import check_label
 
 
 class Token(NamedTuple):

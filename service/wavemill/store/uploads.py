@@ -10,10 +10,10 @@ from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
-from wavemill.callers import OPERATOR, Caller
-from wavemill.digests import DIGEST_PATTERN
-from wavemill.errors import RequestError, TooLargeError
-from wavemill.limits import DEFAULT_LIMITS, Limits
+from wavemill.model.callers import OPERATOR, Caller
+from wavemill.model.digests import DIGEST_PATTERN
+from wavemill.model.errors import RequestError, TooLargeError
+from wavemill.model.limits import DEFAULT_LIMITS, Limits
 from wavemill.store.blobs import put_blobs
 from wavemill.store.database import Database, in_batches, is_among, select_among, upsert
 from wavemill.store.tables import blobs, module_holds

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from wavemill.gate.acceptance import Identity, identities, identity, is_no_worse, picks
-from wavemill.gate.policy import Policy
-from wavemill.gate.records import Comparison, Regression
-from wavemill.records import Run
+from wavemill.model.comparisons import Comparison, Regression
+from wavemill.model.policy import Policy
+from wavemill.model.runs import Run
 from wavemill.store.database import Database
 from wavemill.store.gating.commit_order import REGRESSIONS, CommitOrder, Sighting, point_of
 from wavemill.store.tables import acceptances, comparisons, projects

@@ -5,16 +5,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wavemill.callers import Caller
-from wavemill.errors import NotFoundError, RequestError
-from wavemill.gate.records import ComparisonRequest
-from wavemill.gate.wording import counted, short_commit
-from wavemill.records import DEFAULT_COMMIT, Run
+from wavemill.model.callers import Caller
+from wavemill.model.comparisons import ComparisonRequest
+from wavemill.model.errors import NotFoundError, RequestError
+from wavemill.model.runs import DEFAULT_COMMIT, Run
+from wavemill.model.text import check_label
+from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.model.wording import counted, short_commit
 from wavemill.store.database import Database
-from wavemill.store.reports.queries import get_run, read_runs
+from wavemill.store.reads.queries import get_run, read_runs
 from wavemill.store.tables import jobs, projects, runs
-from wavemill.text import check_label
-from wavemill.toolchain_ids import is_spirv_opt
 
 _ABBREVIATIONS = range(7, 13)
 _MOST_CANDIDATES = 50

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from wavemill.gate.records import Regression
-from wavemill.records import Run
+from wavemill.model.comparisons import Regression
+from wavemill.model.runs import Run
 from wavemill.store.database import Database
 from wavemill.store.gating.baselines import commit_spellings, own_commit, stands_for_commit
-from wavemill.store.reports.queries import get_run
+from wavemill.store.reads.queries import get_run
 from wavemill.store.tables import comparisons, runs
 from wavemill.store.trends.lineups import has_id, in_project
 

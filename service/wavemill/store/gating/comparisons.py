@@ -9,27 +9,28 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from wavemill.callers import OPERATOR, Caller
-from wavemill.errors import ForbiddenError, NotFoundError, RequestError
 from wavemill.gate.acceptance import picks
 from wavemill.gate.compilers import why_not_to_measure
 from wavemill.gate.exact import Figures, compare_figures
 from wavemill.gate.memory import compare_peaks
-from wavemill.gate.policy import PEAK_BYTES, AcceptRequest, Policy, RegressionFilter
-from wavemill.gate.records import Comparison, ComparisonRef, ComparisonRequest, Evidence
 from wavemill.gate.verdict import decide, in_order
-from wavemill.gate.wording import counted
-from wavemill.limits import MAX_PAGE_ITEMS
-from wavemill.records import Page, Run
+from wavemill.model.callers import OPERATOR, Caller
+from wavemill.model.comparisons import Comparison, ComparisonRef, ComparisonRequest, Evidence
+from wavemill.model.errors import ForbiddenError, NotFoundError, RequestError
+from wavemill.model.limits import MAX_PAGE_ITEMS
+from wavemill.model.paging import Page
+from wavemill.model.policy import PEAK_BYTES, AcceptRequest, Policy, RegressionFilter
+from wavemill.model.runs import Run
+from wavemill.model.text import check_label
+from wavemill.model.wording import counted
 from wavemill.store.database import Database, upsert
 from wavemill.store.gating.acceptances import add_acceptance, with_acceptances, withdraw_acceptances
 from wavemill.store.gating.baselines import choose_runs, commit_spellings, shared_targets
 from wavemill.store.gating.figures import read_figures, read_peaks, read_recorded
 from wavemill.store.queue.leases import Lease, enqueue_measurement
-from wavemill.store.reports.queries import cursor_position, get_job, get_run, read_page, visible_to
-from wavemill.store.reports.source_reports import origin_of
+from wavemill.store.reads.queries import cursor_position, get_job, get_run, read_page, visible_to
+from wavemill.store.reads.source_reports import origin_of
 from wavemill.store.tables import chunks, comparisons, jobs, projects, runs
-from wavemill.text import check_label
 
 _NEVER_COMPILED = ("lost", "toolchain")
 

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from wavemill.gate.compilers import Recorded
 from wavemill.gate.exact import Figures, JobKey
 from wavemill.gate.memory import Peaks
-from wavemill.records import Run
+from wavemill.model.runs import Run
 from wavemill.store.database import Database, insert_new, select_among
 from wavemill.store.queue.cache import Work, definition_text
 from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists, profiles, results

@@ -4,13 +4,13 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
-from wavemill.callers import Caller
-from wavemill.errors import NotFoundError, RequestError
-from wavemill.gate.records import ComparisonRequest
-from wavemill.records import Run
+from wavemill.model.callers import Caller
+from wavemill.model.comparisons import ComparisonRequest
+from wavemill.model.errors import NotFoundError, RequestError
+from wavemill.model.runs import Run
 from wavemill.store.database import Database
 from wavemill.store.gating.baselines import choose_runs
-from wavemill.store.reports.queries import read_runs
+from wavemill.store.reads.queries import read_runs
 from wavemill.store.tables import comparisons, runs
 from wavemill.store.trends.lineups import PORTABLE, for_target, in_project, on_branch
 

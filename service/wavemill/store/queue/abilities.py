@@ -6,7 +6,7 @@ is empty is one that no worker could be named for yet. Nobody has it, so `strand
 
 from collections.abc import Iterable
 
-from wavemill.sources.front_end import MISSING
+from wavemill.inputs.sources.front_end import MISSING
 
 Abilities = frozenset[str]
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.callers import OPERATOR, Caller
-from wavemill.digests import digest_of
-from wavemill.errors import QueueFullError, RequestError, TooLargeError
-from wavemill.limits import DEFAULT_LIMITS, Limits
-from wavemill.records import RunRequest
+from wavemill.model.callers import OPERATOR, Caller
+from wavemill.model.digests import digest_of
+from wavemill.model.errors import QueueFullError, RequestError, TooLargeError
+from wavemill.model.limits import DEFAULT_LIMITS, Limits
+from wavemill.model.requests import RunRequest
+from wavemill.model.text import check_label
 from wavemill.store.tables import projects, runs
-from wavemill.text import check_label
 
 
 class Idempotency(NamedTuple):

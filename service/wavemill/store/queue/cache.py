@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.digests import digest_of
-from wavemill.records import JobStatus, TargetDefinition
+from wavemill.model.digests import digest_of
+from wavemill.model.jobs import JobStatus
+from wavemill.model.runs import TargetDefinition
+from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.database import in_batches, select_among
 from wavemill.store.tables import results
-from wavemill.toolchain_ids import is_spirv_opt
 
 
 class Work(NamedTuple):

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import TypeVar
 
-from wavemill.limits import MIB
-from wavemill.sources.recipes import Recipe
+from wavemill.inputs.sources.recipes import Recipe
+from wavemill.model.limits import MIB
 
 # Cost is in bytes of input, which compile time roughly follows. The largest chunk is worth about a second.
 _JOB_COST = 1024

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from wavemill.model.text import storable
 from wavemill.store.counters import EXPIRED_LEASES, MACHINE_FAULTS, add_counts
 from wavemill.store.database import Database, upsert
 from wavemill.store.queue.abilities import BUILD, TOOLCHAINS, Abilities, as_text, from_text, versioned
 from wavemill.store.tables import chunks, comparisons, refusals, runs
-from wavemill.text import storable
 
 MAX_ATTEMPTS = 5
 _RETRIES_PER_LEASE = 6

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from wavemill.errors import UnavailableError
+from wavemill.model.errors import UnavailableError
 from wavemill.store.database import Database
 from wavemill.store.queue.cancelling import cancel_run
 from wavemill.store.tables import chunks

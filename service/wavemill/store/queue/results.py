@@ -7,14 +7,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wavemill.digests import digest_of
+from wavemill.model.digests import digest_of
+from wavemill.model.system_files import NO_OUTSIDE_FILES
+from wavemill.model.text import storable
 from wavemill.store.blobs import put_blobs
+from wavemill.store.builds import Toolchain, put_toolchains
 from wavemill.store.database import insert_new
 from wavemill.store.queue.cache import StoredResult, Work, unshared_key
 from wavemill.store.tables import STATS_COLUMNS, entry_points, findings, phase_lists, remarks, results
-from wavemill.store.toolchains import Toolchain, put_toolchains
-from wavemill.system_files import NO_OUTSIDE_FILES
-from wavemill.text import storable
 
 _MAX_TEXT_LENGTH = 8000
 _MAX_BIGINT = 2**63 - 1

@@ -10,12 +10,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.counters import count_outcomes
 from wavemill.store.queue.cache import StoredResult, Work, definition_text
 from wavemill.store.queue.leases import Lease, enqueue
 from wavemill.store.queue.results import Outcome, put_outcomes
 from wavemill.store.tables import chunks, jobs, results, runs
-from wavemill.toolchain_ids import is_spirv_opt
 
 Waiting = Mapping[Work, Sequence[int]]
 """Distinct pieces of work, each with the ids of the jobs that wait for it."""

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.callers import Caller
-from wavemill.errors import ModulesMissingError, RequestError, TooLargeError
-from wavemill.limits import HIGHEST_MODULES_PER_RUN, MAX_NAME_BYTES, MIB, Limits
-from wavemill.options import canonical_env
-from wavemill.records import RunRequest
-from wavemill.sources.includes import MAX_SOURCE_MIB
-from wavemill.sources.permutations import axes_of, check_options, permutations
-from wavemill.sources.recipes import Recipe, Unit
+from wavemill.inputs.sources.includes import MAX_SOURCE_MIB
+from wavemill.inputs.sources.permutations import axes_of, check_options, permutations
+from wavemill.inputs.sources.recipes import Recipe, Unit
+from wavemill.model.callers import Caller
+from wavemill.model.errors import ModulesMissingError, RequestError, TooLargeError
+from wavemill.model.limits import HIGHEST_MODULES_PER_RUN, MAX_NAME_BYTES, MIB, Limits
+from wavemill.model.options import canonical_env
+from wavemill.model.requests import RunRequest
+from wavemill.model.text import check_label, check_module_name
 from wavemill.store.database import in_batches, insert_many, select_among
 from wavemill.store.queue.abilities import source_needs
 from wavemill.store.queue.assignment import Assignment
@@ -22,7 +23,6 @@ from wavemill.store.queue.leases import enqueue
 from wavemill.store.tables import results
 from wavemill.store.tables.sources import job_sources, run_inputs, source_blobs, sources
 from wavemill.store.uploads import usable_sizes
-from wavemill.text import check_label, check_module_name
 
 MAX_NOTES = 100
 MAX_NOTE_BYTES = 4000

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
+from wavemill.model.text import storable
 from wavemill.store.database import Database
 from wavemill.store.queue.abilities import (
     BUILD,
@@ -25,7 +26,6 @@ from wavemill.store.queue.translating import count_translated
 from wavemill.store.queue.workers import Worker, live_workers
 from wavemill.store.tables import chunks, jobs, refusals, runs
 from wavemill.store.tables.sources import sources
-from wavemill.text import storable
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from wavec.text.loading import is_assembly
-from wavemill.errors import ModulesMissingError, RequestError, TooLargeError
-from wavemill.limits import MAX_ANCESTORS, Limits
-from wavemill.naming import output_names
-from wavemill.options import canonical_env, canonical_targets, check_pass_list, check_pass_names
-from wavemill.records import JobStatus, Run, RunRequest, TargetDefinition
+from wavemill.model.errors import ModulesMissingError, RequestError, TooLargeError
+from wavemill.model.jobs import JobStatus
+from wavemill.model.limits import MAX_ANCESTORS, Limits
+from wavemill.model.naming import output_names
+from wavemill.model.options import canonical_env, canonical_targets, check_pass_list, check_pass_names
+from wavemill.model.requests import RunRequest
+from wavemill.model.runs import Run, TargetDefinition
+from wavemill.model.text import check_label, check_module_name
 from wavemill.store.database import Database, insert_many, insert_new, upsert
 from wavemill.store.queue.abilities import compile_needs
 from wavemill.store.queue.admission import Idempotency, Terms, check_queue, earlier_run
@@ -23,11 +26,10 @@ from wavemill.store.queue.leases import enqueue
 from wavemill.store.queue.results import Outcome, put_outcomes
 from wavemill.store.queue.settling import note_wheel_build, own_build
 from wavemill.store.queue.source_jobs import SourceJobs, enqueue_sources
-from wavemill.store.registry import get_toolchain
-from wavemill.store.reports.queries import get_run
+from wavemill.store.reads.queries import get_run
+from wavemill.store.registered_toolchains import get_toolchain
 from wavemill.store.tables import jobs, projects, runs
 from wavemill.store.uploads import usable_sizes
-from wavemill.text import check_label, check_module_name
 
 Definitions = dict[str, TargetDefinition | None]
 

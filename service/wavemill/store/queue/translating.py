@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.sources.recipes import Recipe, Unit
+from wavemill.inputs.sources.recipes import Recipe, Unit
 from wavemill.store.counters import count_outcomes
 from wavemill.store.database import Database
 from wavemill.store.queue.abilities import BUILD, compile_needs, version_in

@@ -6,16 +6,16 @@ from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.callers import Caller
-from wavemill.gate.records import Outcome
+from wavemill.model.callers import Caller
+from wavemill.model.comparisons import Outcome
+from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.database import Database, upsert
 from wavemill.store.gating.baselines import stands_for_commit
 from wavemill.store.gating.comparisons import get_comparison
-from wavemill.store.reports.queries import visible_to
+from wavemill.store.reads.queries import visible_to
 from wavemill.store.tables import acceptances, comparisons, gate_marks, projects, runs
 from wavemill.store.trends.budget import Budget
 from wavemill.store.trends.lineups import as_text, has_id
-from wavemill.toolchain_ids import is_spirv_opt
 
 _HEADLINE_LENGTH = 400
 

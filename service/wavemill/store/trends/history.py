@@ -6,17 +6,17 @@ from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
-from wavemill.errors import NotFoundError, UnavailableError
 from wavemill.gate.history import change_points
 from wavemill.gate.outliers import worst_outliers
-from wavemill.gate.records import History, HistoryPoint, Outlier
+from wavemill.model.comparisons import History, HistoryPoint, Outlier
+from wavemill.model.errors import NotFoundError, UnavailableError
+from wavemill.model.text import check_label
 from wavemill.store.database import Database
 from wavemill.store.tables import runs, trends
 from wavemill.store.trends.budget import Budget
 from wavemill.store.trends.job_figures import phase_seconds
 from wavemill.store.trends.lineups import PORTABLE, ChartedRun, finished_runs, in_project, line_up
 from wavemill.store.trends.points import TrendPoint, read_trend
-from wavemill.text import check_label
 
 
 def read_history(

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.records import BUILT_IN_TOOLCHAIN, Run
+from wavemill.model.runs import BUILT_IN_TOOLCHAIN, Run
+from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.database import Database
 from wavemill.store.gating.baselines import commit_spellings
 from wavemill.store.tables import projects, runs, trends
-from wavemill.toolchain_ids import is_spirv_opt
 
 PORTABLE = ""
 """In place of a target, for a run that has none."""

@@ -1,0 +1,113 @@
+"""Read `wavemill.toml`: the gate's policy, and how to compile sources."""
+
+from dataclasses import dataclass, field, fields
+from typing import Annotated, Any, Literal
+
+from annotated_types import MaxLen
+from pydantic import StrictBool, TypeAdapter, ValidationError
+
+from wavemill.inputs.reading import UnusableFileError, read_file
+from wavemill.inputs.sources.kinds import canonical_stage
+from wavemill.inputs.sources.text import decode
+from wavemill.inputs.toml_text import parse_toml
+from wavemill.model.errors import RequestError
+from wavemill.model.options import canonical_env
+from wavemill.model.policy import PEAK_BYTES, STATISTICS, AcceptRequest, Policy, Threshold, TimePolicy
+from wavemill.model.requests import Strict, Value
+from wavemill.model.suggestions import did_you_mean
+
+MAX_CONFIG_MIB = 4
+_MAX_RULES = 20_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceDefaults(Strict):
+    include: str | list[str] = field(default_factory=list)
+    defines: dict[str, Value] = field(default_factory=dict)
+    env: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShaderRule(SourceDefaults):
+    path: str | list[str]
+    skip: StrictBool | None = None
+    language: Literal["glsl", "hlsl"] | None = None
+    stage: str | None = None
+    entry_point: str | None = None
+    matrix: dict[str, list[Value]] = field(default_factory=dict)
+    constants: dict[str, list[Value]] = field(default_factory=dict)
+    exclude: list[dict[str, Value | list[Value]]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(Policy):
+    sources: SourceDefaults = field(default_factory=SourceDefaults)
+    shader: Annotated[list[ShaderRule], MaxLen(_MAX_RULES)] = field(default_factory=list)
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(**{key.name: getattr(self, key.name) for key in fields(Policy)})
+
+
+_CONFIG = TypeAdapter(Config)
+_TABLES: dict[str, Any] = {
+    "": Config,
+    "time": TimePolicy,
+    "thresholds": Threshold,
+    "accept": AcceptRequest,
+    "sources": SourceDefaults,
+    "shader": ShaderRule,
+}
+_UNKNOWN_KEY = "unexpected_keyword_argument"
+_UNION_MEMBERS = ("Threshold", "bool", "int", "float", "str", "constrained-str")
+
+
+def load_config(path: str, shown: str | None = None) -> Config:
+    """Messages call the file `shown`, if that is given."""
+    try:
+        config = _CONFIG.validate_python(parse_toml(decode(read_file(path, MAX_CONFIG_MIB, only_regular=False))))
+        _check(config)
+    except ValidationError as error:
+        raise RequestError(f"{shown or path}: {_first_fault(error)}") from error
+    except (UnusableFileError, ValueError, RecursionError, RequestError) as error:
+        raise RequestError(f"{shown or path}: {error}") from error
+    return config
+
+
+def _check(config: Config) -> None:
+    metrics = PEAK_BYTES, *STATISTICS
+    for metric in config.thresholds:
+        if metric not in metrics and (suggestion := did_you_mean(metric, metrics)):
+            raise RequestError(f"thresholds: unknown metric {metric[:80]!r}{suggestion}")
+    config.check()
+    canonical_env(config.sources.env)
+    for rule in config.shader:
+        canonical_env(rule.env)
+        if rule.stage is not None:
+            canonical_stage(rule.stage)
+
+
+def _first_fault(error: ValidationError) -> str:
+    faults = error.errors()
+    # A misspelt key also leaves the right one missing.
+    fault = next((fault for fault in faults if fault["type"] == _UNKNOWN_KEY), faults[0])
+    place = [str(part)[:80] for part in fault["loc"] if part not in _UNION_MEMBERS and "[" not in str(part)]
+    key = ".".join(place)
+    if fault["type"] == _UNKNOWN_KEY:
+        table = str(fault["loc"][0]) if len(fault["loc"]) > 1 else ""
+        return f"{key}: there is no such key{_advice(str(fault['loc'][-1]), table)}"
+    known = {
+        "dataclass_type": "it must be a table" + ", such as { percent = 5 }, or false" * key.startswith("thresholds"),
+        "list_type": "it must be a list" + f", so write [[{key}]]" * (key in ("shader", "accept")),
+        "missing": "it is missing",
+    }
+    if fault["loc"][-1] == "bool":
+        return f"{key}: it must be a number, a string, true or false"
+    return f"{key}: {known.get(fault['type'], fault['msg'])}"
+
+
+def _advice(key: str, table: str) -> str:
+    keys = {name: [known.name for known in fields(kind)] for name, kind in _TABLES.items()}
+    if homes := [name for name in keys if key in keys[name]]:
+        return f" here; it belongs {f'under {homes[0]}' if homes[0] else 'above the first table'}"
+    return did_you_mean(key, keys[table]) or f"; choose from {', '.join(keys[table])}"

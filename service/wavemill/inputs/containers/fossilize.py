@@ -1,0 +1,184 @@
+"""Fossilize databases, in which Vulkan state is captured from games. Only the shader modules are taken."""
+
+import base64
+import io
+import json
+import re
+import struct
+import zlib
+from collections.abc import Iterator
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from wavemill.inputs.containers import streams
+from wavemill.inputs.containers.destination import Destination
+from wavemill.inputs.containers.streams import DamagedError, MemberError
+from wavemill.model.errors import RequestError
+
+_MAGIC = b"\x81FOSSILIZEDB\0\0\0"
+_VERSIONS = (5, 6)
+_ENTRY = struct.Struct("<8x16s16s4I")
+_ENTRY_NAME = re.compile(rb"[0-9a-fA-F]{40}")
+_LIKELY_ENTRY = re.compile(rb"0{23}[0-9a-fA-F]{17}.{4}[\1\2]\0\0\0", re.DOTALL)
+_SHADER_MODULE = 4
+_RAW, _ZLIB = 1, 2
+_MAX_JSON_VALUES = 256
+_MAX_WORD_BYTES = 5
+_MAX_RECORD_BYTES = 32
+"""VK_MAX_SHADER_MODULE_IDENTIFIER_SIZE_EXT."""
+_TEXT = re.compile(rb"[ -~]+")
+
+
+class _Entry(NamedTuple):
+    tag: bytes
+    hash: bytes
+    stored_size: int
+    flags: int
+    crc: int
+    raw_size: int
+
+
+def unpack_fossilize(file: IO[bytes], destination: Destination) -> None:
+    header = file.read(len(_MAGIC) + 1)
+    if header[:-1] != _MAGIC:
+        raise RequestError("it is not a Fossilize database: the header is wrong")
+    if header[-1] not in _VERSIONS:
+        raise RequestError(f"it is a Fossilize database of version {header[-1]}, and only 5 and 6 are read")
+    seen: set[bytes] = set()
+    has_records = False
+    for entry in _entries(file, destination):
+        # Of entries with one hash Fossilize takes the first, however the others are stored.
+        if int(entry.tag, 16) != _SHADER_MODULE or (key := entry.hash.lower()) in seen:
+            continue
+        if _is_record(file, entry):
+            has_records = True
+        else:
+            seen.add(key)
+            destination.add(f"{key.decode()}.spv", _module(file, entry, destination))
+    if not seen:
+        only_records = ", only a whitelist, times of use or identifiers" * has_records
+        destination.notes.append(f"the database holds no shader module{only_records}")
+
+
+def _is_record(file: IO[bytes], entry: _Entry) -> bool:
+    """Whether it is about a module, and not one itself. Fossilize files both under the same tag.
+
+    A whitelist's entry is empty, a time of use has 8 bytes and a driver's identifier up to 32, too few for a module's
+    JSON. They are written raw, and are compressed only if the database is converted.
+    """
+    if entry.raw_size > _MAX_RECORD_BYTES or entry.stored_size > 4 * _MAX_RECORD_BYTES:
+        return False
+    data = file.read(entry.stored_size)
+    file.seek(-len(data), io.SEEK_CUR)
+    if entry.flags not in (_RAW, _ZLIB) or entry.crc not in (0, zlib.crc32(data)):
+        return False
+    try:
+        data = data if entry.flags == _RAW else zlib.decompress(data)
+    except zlib.error:
+        return False
+    is_scrap_of_json = _TEXT.fullmatch(data) and (entry.flags == _ZLIB or data.startswith(b"{"))
+    return len(data) == entry.raw_size and not is_scrap_of_json
+
+
+def _entries(file: IO[bytes], destination: Destination) -> Iterator[_Entry]:
+    """Leaves the file at the payload of each."""
+    start = file.tell()
+    size = file.seek(0, io.SEEK_END)
+    while start < size:
+        file.seek(start)
+        header = file.read(_ENTRY.size)
+        if len(header) < _ENTRY.size:
+            break
+        if not _ENTRY_NAME.match(header):
+            # A crash can leave zeros where the last entry was going.
+            if header.strip(b"\0") or any(piece.strip(b"\0") for piece in streams.pieces(file)):
+                destination.refuse_rest(f"the database cannot be read past byte {start:,}: an entry is damaged")
+                return
+            break
+        entry = _Entry(*_ENTRY.unpack(header))
+        if start + _ENTRY.size + entry.stored_size > size:
+            if _has_another_entry(file):
+                destination.refuse_rest(f"the database cannot be read past byte {start:,}: an entry's size is damaged")
+                return
+            break
+        yield entry
+        start += _ENTRY.size + entry.stored_size
+    if start < size:
+        destination.notes.append(f"the last entry is truncated, so the last {size - start:,} bytes are left out")
+
+
+def _has_another_entry(file: IO[bytes]) -> bool:
+    """An entry that runs past the end was cut off only if it is the last."""
+    window = b""
+    for piece in streams.pieces(file):
+        if _LIKELY_ENTRY.search(window := window[-_ENTRY.size :] + piece):
+            return True
+    return False
+
+
+def _module(file: IO[bytes], entry: _Entry, destination: Destination) -> Iterator[bytes]:
+    payload = _payload(file, entry, destination)
+    text, _, varints = payload.partition(b"\0")
+    if sum(map(text.count, b",[{")) > _MAX_JSON_VALUES:
+        raise DamagedError("its JSON is too complex for a shader module")
+    try:
+        modules = {int(key, 16): value for key, value in json.loads(text)["shaderModules"].items()}
+        size, code = _code(modules[int(entry.hash, 16)], varints)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise DamagedError(f"its JSON does not describe this shader module ({error!r})") from error
+    destination.check_size(size)
+    destination.count_bytes(-min(len(payload), size))  # The module takes the place of its encoding.
+    for piece in code:
+        size -= len(piece)
+        yield piece
+    if size:
+        raise DamagedError("its code is not of the size that it states")
+
+
+def _payload(file: IO[bytes], entry: _Entry, destination: Destination) -> bytes:
+    if entry.flags not in (_RAW, _ZLIB):
+        raise MemberError(f"it is stored in an unknown way (flags {entry.flags})")
+    stored = streams.Reader(streams.pieces(file)).take(entry.stored_size)
+    if entry.crc:
+        stored = streams.with_crc(stored, entry.crc)
+    payload = io.BytesIO()
+    for piece in stored if entry.flags == _RAW else streams.expand(stored, zlib.decompressobj()):
+        destination.count_bytes(payload.write(piece))
+        destination.check_size((payload.tell() - 4096) * 3 // 4)  # Base64 is the longer of the two encodings.
+    for _ in stored:  # The CRC is checked at the end.
+        pass
+    if payload.tell() != entry.raw_size:
+        raise DamagedError("its payload is not of the size that it states")
+    return payload.getvalue()
+
+
+def _code(module: dict[str, Any], varints: bytes) -> tuple[int, Iterator[bytes]]:
+    """The size that the module states, and its code."""
+    if "varintOffset" not in module:
+        code = base64.b64decode(module["code"], validate=True)
+        return _size(module.get("codeSize", len(code))), iter([code])
+    offset = _size(module["varintOffset"])
+    return _size(module["codeSize"]), _words(memoryview(varints)[offset : offset + _size(module["varintSize"])])
+
+
+def _size(value: object) -> int:
+    if not isinstance(value, int) or value < 0:
+        raise ValueError("a size is not a whole number")
+    return value
+
+
+def _words(varints: memoryview) -> Iterator[bytes]:
+    """Decode LEB128: seven bits to a byte, lowest first, with the top bit set on all but the last."""
+    while varints:
+        data = np.frombuffer(varints[: streams.PIECE_BYTES], np.uint8)
+        ends = np.flatnonzero(data < 0x80)
+        lengths = np.diff(ends, prepend=-1)
+        if not len(ends) or lengths.max() > _MAX_WORD_BYTES or (data[ends[lengths == _MAX_WORD_BYTES]] > 0xF).any():
+            raise DamagedError("its code is not a list of 32-bit words")
+        words = data[ends].astype("<u4")
+        for back in range(1, _MAX_WORD_BYTES):
+            longer = np.flatnonzero(lengths > back)
+            words[longer] = words[longer] << 7 | data[ends[longer] - back] & 0x7F
+        yield words.tobytes()
+        varints = varints[int(ends[-1]) + 1 :]

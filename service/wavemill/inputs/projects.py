@@ -1,0 +1,143 @@
+"""Which `wavemill.toml` a file falls under, and which of its `[[shader]]` tables."""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+import posixpath
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING
+
+from wavemill.inputs.reading import Archive, InputFile, as_name, is_within
+from wavemill.model.errors import RequestError, TooLargeError
+from wavemill.model.limits import MIB
+
+if TYPE_CHECKING:
+    from wavemill.inputs.config_file import ShaderRule, SourceDefaults
+
+CONFIG_NAME = "wavemill.toml"
+_MAX_WILDCARD_PATTERNS = 256
+
+
+def folded(name: str) -> str:
+    """One spelling for those that Windows and macOS take to be the same."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def config_in(folder: str) -> str | None:
+    with suppress(OSError):
+        names = [name for name in os.listdir(folder) if name.lower() == CONFIG_NAME]
+        return os.path.join(folder, max(names)) if names else None
+    return None
+
+
+def folders_upwards(folder: str, top: str | None = None) -> Iterator[str]:
+    """Up to `top`, or else to the root of the repository."""
+    while True:
+        yield folder
+        parent = os.path.dirname(folder)
+        if folder in (top, parent) or (top is None and os.path.lexists(os.path.join(folder, ".git"))):
+            return
+        folder = parent
+
+
+def as_list(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+class Project:
+    def __init__(self, path: str, archive: Archive | None) -> None:
+        from wavemill.inputs.config_file import load_config  # Brings in pydantic.
+
+        self.folder = os.path.dirname(path)
+        self.origin = InputFile(path, "", archive=archive).origin
+        self.archive = archive
+        self.config = load_config(path, as_name(self.origin))
+        self._by_path: dict[str, list[int]] = defaultdict(list)
+        self._globs: list[tuple[str, int]] = []
+        self._unused: dict[str, str] = {}
+        for position, rule in enumerate(self.config.shader):
+            for spelling in as_list(rule.path):
+                pattern = folded(posixpath.normpath(spelling.replace("\\", "/")))
+                self._unused[pattern] = spelling
+                self._by_path[pattern].append(position)
+                if any(wildcard in pattern for wildcard in "*?["):
+                    self._globs.append((pattern, position))
+        if len(self._globs) > _MAX_WILDCARD_PATTERNS:
+            raise TooLargeError(f"{as_name(self.origin)}: more than {_MAX_WILDCARD_PATTERNS} paths have wildcards")
+
+    def rules_for(self, file: InputFile) -> tuple[list[ShaderRule], bool]:
+        """In the order of the tables. Also says whether any gives the file's whole path."""
+        if not self.config.shader:
+            return [], False
+        path = folded(os.path.relpath(file.path if self.archive else file.origin, self.folder))
+        matches = [(path, position) for position in self._by_path.get(path, ())]
+        is_exact = bool(matches)
+        matches += [(glob, position) for glob, position in self._globs if _matches(path, glob)]
+        for pattern, _ in matches:
+            self._unused.pop(pattern, None)
+        return [self.config.shader[position] for position in sorted({position for _, position in matches})], is_exact
+
+    def unused_paths(self) -> list[str]:
+        return list(self._unused.values())
+
+    def include_folders(self, table: SourceDefaults) -> list[str]:
+        folders = []
+        for spelling in as_list(table.include):
+            folder = os.path.normpath(os.path.join(self.folder, spelling.replace("\\", "/")))
+            if "\0" in folder or (self.archive and not is_within(folder, self.archive.folder)):
+                where = as_name(self.origin)
+                raise RequestError(f"{where}: the include folder {spelling[:200]!r} is outside the submission")
+            folders.append(folder)
+        return folders
+
+
+def _matches(path: str, glob: str) -> bool:
+    """`*` crosses folders, so `**/` differs only in that it may match none."""
+    return fnmatch.fnmatchcase(path, glob) or ("**/" in glob and fnmatch.fnmatchcase(path, glob.replace("**/", "")))
+
+
+class Projects:
+    def __init__(self, given: str | None, *, is_local: bool) -> None:
+        """`given` takes the place of the nearest file. Unless `is_local`, only archives' own files are read."""
+        self.loaded: dict[str, Project] = {}
+        self._is_local = is_local
+        self._uploaded_bytes = 0
+        self._config_in = cache(config_in)
+        self._nearest = cache(self._find_nearest)
+        self._given = None if given is None else self._load(os.path.abspath(given), None)
+        if self._given and self._given.config == type(self._given.config)(**vars(self._given.config.policy)):
+            self._given = None  # It holds only the gate's policy.
+
+    def of(self, file: InputFile) -> Project | None:
+        if self._given:
+            return self._given
+        if file.archive and (own := self._nearest(os.path.dirname(file.path), file.archive)):
+            return own
+        outermost = file.archive.origin if file.archive else file.path
+        return self._nearest(os.path.dirname(outermost), None) if self._is_local else None
+
+    def _find_nearest(self, folder: str, archive: Archive | None) -> Project | None:
+        path = next(filter(None, map(self._config_in, folders_upwards(folder, archive and archive.folder))), None)
+        return None if path is None or os.path.isdir(path) else self._load(path, archive)
+
+    def _load(self, path: str, archive: Archive | None) -> Project:
+        if path not in self.loaded:
+            if not self._is_local:
+                self._count_upload(path)
+            self.loaded[path] = Project(path, archive)
+        return self.loaded[path]
+
+    def _count_upload(self, path: str) -> None:
+        """They compress well, and all stay in memory, so a small archive could otherwise fill a server."""
+        from wavemill.inputs.config_file import MAX_CONFIG_MIB
+
+        self._uploaded_bytes += os.path.getsize(path)
+        if self.loaded and self._uploaded_bytes > MAX_CONFIG_MIB * MIB:
+            raise TooLargeError(
+                f"the archive's {CONFIG_NAME} files are together past the limit of {MAX_CONFIG_MIB} MiB"
+            )

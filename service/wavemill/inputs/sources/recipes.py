@@ -1,0 +1,127 @@
+"""Everything that decides the SPIR-V of a source job, and the cache keys that follow from it."""
+
+import json
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from wavemill.inputs.sources.includes import MAX_INCLUDE_FOLDERS, MAX_INCLUDES
+from wavemill.inputs.sources.kinds import canonical_stage, language_of
+from wavemill.inputs.sources.permutations import spelling_of
+from wavemill.model.digests import digest_of
+from wavemill.model.errors import RequestError, TooLargeError
+from wavemill.model.limits import MAX_NAME_BYTES
+from wavemill.model.requests import Language, Permutation, SourceRef, Value
+from wavemill.model.text import check_label
+
+_REVISION = 2
+"""Raise it when the same recipe and front end would give other SPIR-V, as after a change of flags."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Unit:
+    """What the permutations of a source share."""
+
+    path: str
+    digest: str
+    env: str | None
+    language: Language
+    stage: str | None
+    entry_point: str | None
+    includes: dict[str, str]
+    include_folders: list[str]
+    defines: dict[str, Value]
+    constants: list[str]
+    """The axes that are no defines."""
+
+    @classmethod
+    def of(cls, source: SourceRef, env: str | None) -> "Unit":
+        for what, count, limit in (
+            ("includes", len(source.includes), MAX_INCLUDES),
+            ("include folders", len(source.include_folders), MAX_INCLUDE_FOLDERS),
+        ):
+            if count > limit:
+                raise TooLargeError(f"{count:,} {what} are more than the limit of {limit:,}")
+        path = _relative(source.name if source.path is None else source.path)
+        return cls(
+            path=path,
+            digest=source.digest,
+            env=env,
+            language=source.language or language_of(path),
+            stage=source.stage and canonical_stage(source.stage),
+            entry_point=source.entry_point,
+            includes={_relative(name): digest for name, digest in source.includes.items()},
+            include_folders=[_relative(folder) for folder in source.include_folders],
+            defines=source.defines,
+            constants=sorted(source.constants),
+        )
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it needs a front end."""
+        return self.language in ("glsl", "hlsl")
+
+    @property
+    def files(self) -> dict[str, str]:
+        return {**self.includes, self.path: self.digest}
+
+    def as_json(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def key(self) -> str:
+        return _key(self.as_json())
+
+    def front_end_key(self, defines: Mapping[str, str], front_end: str) -> str:
+        """For the front end's own output, which permutations share if they differ in constants or unused defines."""
+        return _key(self._files_key, defines, front_end)
+
+    @cached_property
+    def _files_key(self) -> str:
+        return _key({**self.as_json(), "defines": None, "constants": None})
+
+
+class Recipe(NamedTuple):
+    unit: Unit
+    permutation_json: str
+
+    @classmethod
+    def of(cls, unit: Unit, permutation: Permutation) -> "Recipe":
+        return cls(unit, json.dumps(permutation, sort_keys=True))
+
+    @property
+    def constants(self) -> Permutation:
+        return {name: value for name, value in json.loads(self.permutation_json).items() if name in self.unit.constants}
+
+    @property
+    def varied_defines(self) -> Permutation:
+        chosen = json.loads(self.permutation_json)
+        return {name: value for name, value in chosen.items() if name not in self.unit.constants}
+
+    @property
+    def defines(self) -> dict[str, str]:
+        """As the preprocessor gets them."""
+        values = {**self.unit.defines, **self.varied_defines}
+        return {
+            name: "1" if value is True else spelling_of(value)
+            for name, value in sorted(values.items())
+            if value is not False
+        }
+
+    def cache_key(self, front_end: str | None, build: str | None) -> str | None:
+        """None if a tool that has a say is unknown. `build` is that of the wavec which assembles and specializes."""
+        tools = [front_end] * self.unit.is_text + [build] * (bool(self.unit.constants) or not self.unit.is_text)
+        return _key(self.unit.key, self.permutation_json, tools) if all(tools) else None
+
+
+def _relative(path: str) -> str:
+    check_label("path", path, MAX_NAME_BYTES)
+    if path.startswith("/"):
+        raise RequestError(f"the path {path[:80]!r} must be relative")
+    return posixpath.normpath(path)
+
+
+def _key(*parts: object) -> str:
+    return digest_of(json.dumps(["source", _REVISION, *parts], sort_keys=True).encode())

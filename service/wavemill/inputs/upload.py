@@ -1,0 +1,112 @@
+"""Read the input files a batch at a time, and send the store only what it lacks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+from wavec.spirv.foreign import known_format
+from wavemill.inputs.discovery import Inputs
+from wavemill.inputs.environments import Environments
+from wavemill.inputs.reading import InputFile, UnusableFileError, read_file
+from wavemill.inputs.selection import LocalSource
+from wavemill.inputs.sources.includes import MAX_SOURCE_MIB
+from wavemill.model.digests import digest_of
+from wavemill.model.limits import MAX_MODULES_PER_UPLOAD, MIB, TRANSFER_BYTES, Limits
+from wavemill.model.requests import ModuleRef, RejectedFile, SourceRef
+
+
+class ModuleStore(Protocol):
+    @property
+    def limits(self) -> Limits: ...
+
+    def missing_modules(self, digests: Sequence[str]) -> list[str]: ...
+
+    def add_modules(self, modules: Sequence[bytes]) -> None: ...
+
+
+@dataclass
+class Uploaded:
+    modules: list[ModuleRef] = field(default_factory=list)
+    sources: list[SourceRef] = field(default_factory=list)
+    rejected: list[RejectedFile] = field(default_factory=list)
+    sent: int = 0
+    """Distinct files that the store lacked."""
+
+
+def upload_files(
+    store: ModuleStore, inputs: Inputs, environments: Environments, on_progress: Callable[[int], None]
+) -> Uploaded:
+    uploaded = Uploaded()
+    sender = _Sender(store)
+    items: list[InputFile | LocalSource] = [*inputs.files, *inputs.sources]
+    for count, item in enumerate(items, 1):
+        if isinstance(item, LocalSource):
+            name, env = item.options.name, environments.for_file(item.file.name, item.file.env, item.default_env)
+        else:
+            name, env = item.name, environments.for_file(item.name, item.env)
+        try:
+            if isinstance(item, LocalSource):
+                uploaded.sources.append(replace(sender.add_source(item), env=env))
+            else:
+                uploaded.modules.append(ModuleRef(name=name, digest=sender.add_shader(item), env=env))
+        except UnusableFileError as error:
+            uploaded.rejected.append(RejectedFile(name=name, reason=str(error)))
+        if count % 1000 == 0:
+            on_progress(count)
+    sender.flush()
+    uploaded.sent = sender.sent
+    return uploaded
+
+
+class _Sender:
+    def __init__(self, store: ModuleStore) -> None:
+        self.sent = 0
+        self._store = store
+        self._max_mib = min(store.limits.module_mib, store.limits.request_mib)
+        self._batch: dict[str, bytes] = {}
+        self._batch_bytes = 0
+        self._includes: dict[str, tuple[str, int]] = {}
+        """Digests and sizes by path."""
+
+    def add_shader(self, file: InputFile) -> str:
+        return self._add(self._read_shader(file))
+
+    def add_source(self, source: LocalSource) -> SourceRef:
+        data = self._read_shader(source.file)
+        includes = {name: self._add_include(name, path) for name, path in source.options.includes.items()}
+        if includes and len(data) + sum(size for _, size in includes.values()) > MAX_SOURCE_MIB * MIB:
+            raise UnusableFileError(f"with its includes it is past the limit of {MAX_SOURCE_MIB} MiB")
+        digests = {name: digest for name, (digest, _) in includes.items()}
+        return replace(source.options, digest=self._add(data), includes=digests)
+
+    def flush(self) -> None:
+        if self._batch and (missing := self._store.missing_modules(list(self._batch))):
+            self._store.add_modules([self._batch[digest] for digest in missing])
+            self.sent += len(missing)
+        self._batch, self._batch_bytes = {}, 0
+
+    def _read_shader(self, file: InputFile) -> bytes:
+        if file.problem:
+            raise UnusableFileError(file.problem)
+        if not (data := read_file(file.path, self._max_mib)):
+            raise UnusableFileError("the file is empty")
+        return data
+
+    def _add_include(self, name: str, path: str) -> tuple[str, int]:
+        if path not in self._includes:
+            try:
+                data = read_file(path, self._max_mib)
+                if message := known_format(data):
+                    raise UnusableFileError(message)
+            except UnusableFileError as error:
+                raise UnusableFileError(f"it includes {name}: {error}") from error
+            self._includes[path] = self._add(data), len(data)
+        return self._includes[path]
+
+    def _add(self, data: bytes) -> str:
+        digest = digest_of(data)
+        self._batch[digest] = data
+        self._batch_bytes += len(data)
+        if self._batch_bytes >= TRANSFER_BYTES or len(self._batch) == MAX_MODULES_PER_UPLOAD:
+            self.flush()
+        return digest

@@ -1,0 +1,245 @@
+"""Comparisons and history, as the API and `--format json` give them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Annotated, Literal
+
+from annotated_types import Interval
+
+from wavemill.model.policy import Policy
+from wavemill.model.requests import Strict
+from wavemill.model.runs import DEFAULT_PROJECT, Run
+
+TOTAL = "total"
+"""In a history, the whole compile."""
+
+Outcome = Literal["pending", "pass", "fail", "inconclusive"]
+ComparisonState = Literal["measuring", "finished"]
+TimeStatus = Literal["ok", "slower", "unclear"]
+RunOrCommit = str | Annotated[int, Interval(ge=1, lt=10**18)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonRequest(Strict):
+    """A number is a run, and a string a commit of `project`. With no `base`, it is the head run's baseline.
+
+    With `is_gate`, its verdict becomes that of the head's commit, until the next gate of that commit.
+    """
+
+    head: RunOrCommit
+    base: RunOrCommit | None = None
+    project: str = DEFAULT_PROJECT
+    policy: Policy = field(default_factory=Policy)
+    is_gate: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slowdown:
+    """Head's time over base's, for a `shader` or a `scope`. A null `phase` is the total."""
+
+    phase: str | None = None
+    shader: str | None = None
+    target: str | None = None
+    scope: str | None = None
+    ratio: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regression:
+    """One figure past its threshold. It is about a `shader`, or else about the time of a `scope` of shaders."""
+
+    metric: str
+    phase: str | None = None
+    """The pass or other phase. For the time of whole compiles, the one that explains most of the change, if any."""
+    shader: str | None = None
+    target: str | None = None
+    entry_point: str | None = None
+    scope: str | None = None
+    base: float | None = None
+    head: float | None = None
+    change: str
+    """Its size, in words."""
+    examples: list[str] = field(default_factory=list)
+    """For a scope, the shaders that lost the most time."""
+    also_seen: list[Slowdown] = field(default_factory=list)
+    """Slowdowns of the same phase that have no regression of their own. To accept this one accepts them too."""
+    also_in_base: bool = False
+    """Whether this is a shader that failed in the base too."""
+    accepted: str | None = None
+    """The reason, if it was accepted. It then does not fail the gate."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mover:
+    shader: str
+    target: str | None
+    entry_point: str | None
+    base: int
+    head: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricTotals:
+    """Sums over what both runs have, and over the affected part of that. Movers start with the largest change."""
+
+    metric: str
+    phase: str | None
+    shared_base: int
+    shared_head: int
+    affected_base: int
+    affected_head: int
+    helped: int
+    hurt: int
+    most_hurt: list[Mover]
+    most_helped: list[Mover]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimeChange:
+    """Head's time over base's, with an interval that is corrected for the many tests. A null `phase` is the total."""
+
+    phase: str | None
+    scope: str
+    shaders: int
+    rounds: int
+    base_seconds: float
+    ratio: float
+    low: float
+    high: float
+    status: TimeStatus
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShaderCounts:
+    """Jobs by name and target. `edited` are shared ones with another input, and `fixed` fail only in the base."""
+
+    shared: int
+    edited: int
+    added: int
+    missing: int
+    fixed: int
+    still_failing: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Untimed:
+    shader: str
+    target: str | None
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measurement:
+    """Where and when time and allocation peaks were measured, and on how many shaders."""
+
+    worker: str
+    finished_at: datetime
+    seconds: float
+    shaders: int
+    rounds: int
+    timed: int | None = None
+    """How many of the shared shaders were timed. Null if that was not recorded."""
+    untimed: list[Untimed] = field(default_factory=list)
+    """Those that could not be, as against those that a sample left out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """What one stage of a comparison found. `doubts` are the reasons why it cannot pass."""
+
+    regressions: list[Regression] = field(default_factory=list)
+    metrics: list[MetricTotals] = field(default_factory=list)
+    times: list[TimeChange] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    shaders: ShaderCounts | None = None
+    measurement: Measurement | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate:
+    """The verdict of a comparison. `reproduce` is a POSIX shell command for the folder that was submitted."""
+
+    outcome: Outcome
+    headline: str
+    reproduce: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """Two runs, side by side. Regressions start with the gravest."""
+
+    id: int
+    state: ComparisonState
+    is_gate: bool
+    gate: Gate
+    base: Run
+    head: Run
+    shaders: ShaderCounts
+    regressions: list[Regression]
+    metrics: list[MetricTotals]
+    times: list[TimeChange]
+    measurement: Measurement | None
+    notes: list[str]
+    policy: Policy
+    created_at: datetime
+    url: str | None = None
+    """Its page on the dashboard. Null without a server."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonRef:
+    id: int
+    state: ComparisonState
+    is_gate: bool
+    base_run_id: int
+    head_run_id: int
+    created_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class HistoryPoint:
+    """`levels` has the time of `total` and each phase on like shaders, with the first point at 1.
+
+    A point that is not `fresh` repeats earlier compiles, or shares no shader with the point before.
+    """
+
+    run_id: int
+    commit: str
+    created_at: datetime
+    fresh: bool
+    hosts: list[str]
+    levels: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangePoint:
+    """A `step` at one run, or a `creep` from `since_commit` up to it. A null `phase` is the total."""
+
+    phase: str | None
+    kind: Literal["step", "creep"]
+    run_id: int
+    commit: str
+    since_commit: str
+    ratio: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outlier:
+    """A shader whose time in a phase is far more than its size would have."""
+
+    shader: str
+    target: str | None
+    phase: str
+    seconds: float
+    expected_seconds: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class History:
+    """Points are oldest first, and `outliers` are those of the last."""
+
+    project: str
+    points: list[HistoryPoint]
+    change_points: list[ChangePoint]
+    outliers: list[Outlier]

@@ -1,0 +1,108 @@
+"""What counts as a regression. These are the tables of `wavemill.toml`, and part of a request to compare."""
+
+from dataclasses import dataclass, field, fields
+from typing import Annotated, Literal
+
+from annotated_types import Interval, MaxLen
+
+from wavemill.model.errors import RequestError
+from wavemill.model.jobs import Stats
+from wavemill.model.requests import Strict
+from wavemill.model.text import check_label
+
+STATISTICS = tuple(field.name for field in fields(Stats))
+HIGHER_IS_BETTER = "occupancy"
+PEAK_BYTES = "peak_bytes"
+TIME = "time"
+FAULTS = ("mismatch", "failed", "missing")
+"""The metrics that are no figures."""
+MAX_REASON_BYTES = 2000
+
+Amount = Annotated[float, Interval(ge=0, le=1e15)]
+Percent = Annotated[float, Interval(gt=0, le=1e6)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Threshold(Strict):
+    """A figure may worsen by `percent` or by `amount`, whichever is more."""
+
+    percent: Amount = 0
+    amount: Amount = 0
+
+    def is_passed(self, base: float, worsening: float) -> bool:
+        return worsening > max(self.amount, base * self.percent / 100)
+
+
+_DEFAULT_THRESHOLDS = {
+    "occupancy": Threshold(),
+    "spilled_vgprs": Threshold(),
+    "spilled_sgprs": Threshold(),
+    "vgprs": Threshold(percent=10, amount=4),
+    "sgprs": Threshold(percent=25, amount=8),
+    "instructions": Threshold(percent=10, amount=10),
+    PEAK_BYTES: Threshold(percent=10, amount=64 * 1024),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimePolicy(Strict):
+    """How much slower the compiler may get, and how long to measure for an answer."""
+
+    enabled: bool = True
+    total_percent: Percent = 3
+    pass_percent: Percent = 15
+    shader_percent: Percent = 30
+    shader_pass_percent: Percent = 100
+    max_rounds: Annotated[int, Interval(ge=5, le=200)] = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegressionFilter(Strict):
+    """Picks the regressions that match every field given. `shader` is a name or a pattern such as `sky/*`."""
+
+    metric: str | None = None
+    phase: str | None = None
+    shader: str | None = None
+
+    def check(self) -> None:
+        for what, text in (("phase", self.phase), ("shader", self.shader)):
+            if text is not None:
+                check_label(what, text, MAX_REASON_BYTES)
+        if self.metric is not None:
+            _check_metric(self.metric, (*FAULTS, TIME, PEAK_BYTES, *STATISTICS))
+
+
+@dataclass(frozen=True, kw_only=True)
+class AcceptRequest(RegressionFilter):
+    """Accepts the regressions that match every field given. `shader` is a name or a pattern such as `sky/*`."""
+
+    reason: str
+
+    def check(self) -> None:
+        check_label("reason", self.reason.strip(), MAX_REASON_BYTES)
+        super().check()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy(Strict):
+    """`thresholds` overrides the default of each metric that it names; false stops that metric from gating."""
+
+    thresholds: dict[str, Threshold | Literal[False]] = field(default_factory=dict)
+    time: TimePolicy = field(default_factory=TimePolicy)
+    allow_missing: bool = False
+    max_measured_shaders: Annotated[int, Interval(ge=4, le=200_000)] = 1000
+    accept: Annotated[list[AcceptRequest], MaxLen(1000)] = field(default_factory=list)
+
+    def threshold(self, metric: str) -> Threshold | None:
+        return self.thresholds.get(metric, _DEFAULT_THRESHOLDS.get(metric)) or None
+
+    def check(self) -> None:
+        for metric in self.thresholds:
+            _check_metric(metric, (PEAK_BYTES, *STATISTICS))
+        for rule in self.accept:
+            rule.check()
+
+
+def _check_metric(metric: str, known: tuple[str, ...]) -> None:
+    if metric not in known:
+        raise RequestError(f"unknown metric {metric[:80]!r}; choose from {', '.join(known)}")

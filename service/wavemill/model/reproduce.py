@@ -1,0 +1,62 @@
+"""The command that shows a mismatch or a regression again."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wavemill.model.runs import TargetDefinition
+
+INPUT_FOLDER = "wavemill-inputs"
+
+
+class Origin(NamedTuple):
+    """Of a source job."""
+
+    path: str
+    input_path: str | None
+    """Where `after_fetching_inputs` puts its SPIR-V, if it has any."""
+
+
+def reproduce_command(
+    path: str, *, env: str | None, target: str | TargetDefinition | None, passes: Sequence[str] | None
+) -> str:
+    return compile_command(path, env=env, target=target, passes=passes, verify=True)
+
+
+def input_path(output_name: str) -> str:
+    return f"{INPUT_FOLDER}/{output_name}"
+
+
+def after_fetching_inputs(run_id: int, names: Sequence[str], command: str) -> str:
+    """For jobs whose input is no file of the user's. With no `names` it fetches all, each to its `input_path`."""
+    only = "".join(f" {shlex.quote(f'--name={name}')}" for name in names)
+    return f"wavemill inputs {run_id}{only} -o {INPUT_FOLDER} && {command}"
+
+
+def compile_command(
+    *paths: str,
+    env: str | None,
+    target: str | TargetDefinition | None,
+    passes: Sequence[str] | None,
+    verify: bool,
+    program: Sequence[str] = ("wavec", "compile"),
+) -> str:
+    """Options that the job left at their default are left out: naming the default target is another compile."""
+    set_up = ""
+    words = [*program, *(shlex.quote(_not_a_flag(path)) for path in paths), *["--verify"] * verify]
+    if isinstance(target, dict):
+        lines = [f"{key} = {json.dumps(value)}" for key, value in target.items()]  # TOML spells these as JSON does.
+        set_up = f"""toml="$(mktemp -d)/target.toml" && printf '%s\\n' {shlex.join(lines)} > "$toml" && """
+        words += ["--target", '"$toml"']
+    elif target is not None:
+        words += ["--target", shlex.quote(_not_a_flag(target))]
+    if env is not None:
+        words += ["--env", shlex.quote(env)]
+    if passes is not None:
+        words += ["--passes", shlex.quote(",".join(passes))]
+    return set_up + " ".join(words)
+
+
+def _not_a_flag(path: str) -> str:
+    return f"./{path}" if path.startswith("-") else path

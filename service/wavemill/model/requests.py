@@ -1,0 +1,110 @@
+"""A request to compile a batch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from wavemill.model.limits import MAX_TEXT_LENGTH
+from wavemill.model.runs import DEFAULT_COMMIT, DEFAULT_PROJECT, TargetDefinition
+
+Language = Literal["glsl", "hlsl", "spv", "spvasm"]
+Value = bool | int | float | str
+"""Of a define or a specialization constant. A define that is true is 1, and one that is false is left undefined."""
+Permutation = dict[str, Value]
+
+
+class Strict:
+    """A misspelt field in a request is an error, not a silently different run."""
+
+    __pydantic_config__ = {"extra": "forbid", "str_max_length": MAX_TEXT_LENGTH}  # noqa: RUF012
+    __slots__ = ()
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: type, handler: Callable[[type], Any]) -> Any:
+        """Each list and dict stops at its first fault, since a fault takes hundreds of times the room of its text."""
+        pending = [schema := handler(source)]
+        for node in pending:
+            if isinstance(node, dict) and node.get("type") in ("list", "dict"):
+                node["fail_fast"] = True
+            pending += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+        return schema
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ModuleRef(Strict):
+    """An uploaded module. A name that ends in `.spvasm` marks assembly text; `env` overrides the run's."""
+
+    name: str
+    digest: str
+    env: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceRef(Strict):
+    """An uploaded GLSL or HLSL file, or a module with `constants` to fix. Each of its permutations is a job.
+
+    `includes` gives digests by path, and is all that an `#include` can reach. Those paths, `path` (by default the
+    name) and `include_folders` are only compared with each other. No file is ever opened by them.
+    """
+
+    name: str
+    digest: str
+    env: str | None = None
+    path: str | None = None
+    language: Language | None = None
+    stage: str | None = None
+    entry_point: str | None = None
+    includes: dict[str, str] = field(default_factory=dict)
+    include_folders: list[str] = field(default_factory=list)
+    defines: dict[str, Value] = field(default_factory=dict)
+    matrix: dict[str, list[Value]] = field(default_factory=dict)
+    constants: dict[str, list[Value]] = field(default_factory=dict)
+    exclude: list[dict[str, Value | list[Value]]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkippedFiles(Strict):
+    """Files that were not compiled for one reason. `failed` ones are failed jobs too; the others are no jobs."""
+
+    reason: str
+    count: int
+    example: str
+    failed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class RejectedFile(Strict):
+    """A file that the client could not send. It becomes a failed job, so that the run does not look complete."""
+
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunRequest(Strict):
+    """A batch to compile. `passes` is null for `-O`, and empty for no pass. With no target, output is portable.
+
+    A target is a built-in name or a definition, never a path. Each module is compiled for each target.
+    `ancestors` are the commits that may give its baseline, nearest first; with `baseline_branches`, only their runs on
+    those branches may. `edits` is any text that stands for uncommitted edits. `toolchain` is a registered one's id.
+    """
+
+    modules: list[ModuleRef]
+    rejected: list[RejectedFile] = field(default_factory=list)
+    project: str = DEFAULT_PROJECT
+    commit: str = DEFAULT_COMMIT
+    branch: str | None = None
+    ancestors: list[str] = field(default_factory=list)
+    toolchain: str | None = None
+    env: str | None = None
+    targets: list[str | TargetDefinition] = field(default_factory=list)
+    passes: list[str] | None = None
+    verify: bool = True
+    profile_memory: bool = False
+    remarks: bool = False
+    sources: list[SourceRef] = field(default_factory=list)
+    # These decide no job. Being out of the repr, they do not make a repeated request another one.
+    baseline_branches: list[str] = field(default_factory=list, repr=False)
+    edits: str | None = field(default=None, repr=False)
+    skipped: list[SkippedFiles] = field(default_factory=list, repr=False)
+    notes: list[str] = field(default_factory=list, repr=False)

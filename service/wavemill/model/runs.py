@@ -1,0 +1,76 @@
+"""Runs, their projects and their toolchains."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+DEFAULT_PROJECT = "default"
+DEFAULT_COMMIT = "local"
+BUILT_IN_TOOLCHAIN = "builtin"
+"""On the command line, the worker's own wavec."""
+
+RunState = Literal["running", "finished", "cancelled"]
+
+ToolchainKind = Literal["wavec", "spirv-opt"]
+TargetDefinition = dict[str, Any]
+"""The keys and values of a target's TOML file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counts:
+    """Jobs of a run. `compiled` went to a compiler; `cached` took the result of an identical job."""
+
+    total: int
+    ok: int
+    failed: int
+    compiled: int
+    cached: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """`targets` has every name, and `target_definitions` has in full those that are not built in.
+
+    With `edits` it is of uncommitted edits to `commit`, and never stands for that commit.
+    `compiler_build` is the one build that compiles the whole run, once that is known. `error` says why the service
+    itself cancelled jobs, such as a fault of the machine.
+    """
+
+    id: int
+    project: str
+    commit: str
+    branch: str | None
+    ancestors: list[str]
+    baseline_branches: list[str]
+    edits: str | None
+    toolchain: str | None
+    env: str | None
+    targets: list[str]
+    target_definitions: dict[str, TargetDefinition]
+    passes: list[str] | None
+    verify: bool
+    profile_memory: bool
+    remarks: bool
+    state: RunState
+    counts: Counts
+    created_at: datetime
+    finished_at: datetime | None
+    compiler_build: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegisteredToolchain:
+    """A compiler that runs can name. Its `id` starts with its kind, and stands for its archive and its flags."""
+
+    id: str
+    kind: ToolchainKind
+    name: str
+    digest: str
+    flags: list[str]
+    created_at: datetime

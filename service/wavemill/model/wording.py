@@ -1,0 +1,37 @@
+"""Figures and names, as reports spell them."""
+
+import re
+from collections.abc import Sequence
+
+from wavemill.model.policy import PEAK_BYTES, TIME
+
+_NAMES_SHOWN = 5
+
+
+def percent(base: float, head: float) -> str:
+    if not base:
+        return "from 0" if head else "+0.0%"
+    return f"{head / base - 1:+,.1%}"
+
+
+def amount(metric: str, value: float) -> str:
+    if metric == TIME:
+        return f"{value * 1000:,.2f} ms"
+    return f"{value / 1024:,.0f} KiB" if metric == PEAK_BYTES else f"{value:,.0f}"
+
+
+def movement(metric: str, base: float, head: float) -> str:
+    return f"{amount(metric, base)} -> {amount(metric, head)} ({percent(base, head)})"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Sequence[str]) -> str:
+    rest = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + f" and {rest:,} more" * (rest > 0)
+
+
+def short_commit(commit: str) -> str:
+    return commit[:10] if re.fullmatch("[0-9a-f]{40,64}", commit) else commit

@@ -1,0 +1,14 @@
+"""A comparison as one HTML file. It has no script and loads nothing, since CI hosts often allow neither."""
+
+from importlib.resources import files
+
+from markupsafe import Markup
+
+from wavemill.model.comparisons import Comparison
+from wavemill.reports.comparing import comparison_values
+from wavemill.web.dashboard.templating import render
+
+
+def as_html(comparison: Comparison) -> str:
+    style = Markup((files("wavemill.web.dashboard") / "static/dashboard.css").read_text(encoding="utf-8"))
+    return render("report.html", style=style, is_linked=False, **comparison_values(comparison, None))

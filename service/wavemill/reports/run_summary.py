@@ -1,0 +1,211 @@
+"""A run's summary as lines of text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+
+from wavemill.inputs.sources.permutations import spelling_of
+from wavemill.model.limits import MIB
+from wavemill.model.requests import SkippedFiles
+from wavemill.model.summaries import CostlyEntryPoint, LintTotals, PermutationReport, Summary, TargetTotals, ValueCost
+
+_PHASES_SHOWN = 8
+_ROWS_SHOWN = 5
+_ROWS_FOR_EACH_TARGET = 3
+_SOURCES_SHOWN = 10
+_VALUES_SHOWN = 8
+_IDLE_AXES_SHOWN = 50
+
+
+def summary_lines(summary: Summary) -> Iterator[str]:
+    has_several = len(summary.targets) > 1
+
+    def on(target: str | None) -> str:
+        return f" [{target}]" * has_several
+
+    yield from _table(
+        "Slowest passes (CPU time)",
+        [
+            (
+                _duration(phase.seconds),
+                f"{phase.seconds / (summary.seconds or 1):.0%}",
+                "" if phase.peak_bytes is None else f"{_size(phase.peak_bytes)} peak",
+                phase.name,
+            )
+            for phase in summary.phases[:_PHASES_SHOWN]
+        ],
+    )
+    yield from _table(
+        "Slowest shaders (CPU time, peak resident size of the compiler)",
+        [
+            (_duration(shader.seconds), _size(shader.peak_resident_bytes), shader.name + on(shader.target))
+            for shader in summary.slowest_shaders[:_ROWS_SHOWN]
+        ],
+    )
+    for target, entries in groupby(summary.lowest_occupancy, lambda entry: entry.stats_target):
+        lowest = islice(entries, _ROWS_FOR_EACH_TARGET if has_several else _ROWS_SHOWN)
+        yield from _table(f"Lowest occupancy on {target}", [_occupancy(entry) for entry in lowest])
+    yield from _table(
+        "Most spills",
+        [
+            (
+                f"{entry.stats.spilled_vgprs:,} VGPRs",
+                f"{entry.stats.spilled_sgprs:,} SGPRs",
+                _name(entry) + on(entry.stats_target),
+            )
+            for entry in summary.most_spills[:_ROWS_SHOWN]
+        ],
+    )
+    yield from _table(
+        "Not verified (entry points, commonest reasons)",
+        [
+            (f"{reason.count:,}", f"{reason.verdict}: {reason.reason} ({reason.example}{', ...' * (reason.count > 1)})")
+            for reason in summary.reasons
+        ],
+    )
+    yield from _table(
+        "Lint findings (`wavec lint FILE` or --json shows each with its causes)",
+        [
+            (f"{rule.count:,}", f"{rule.level}: {rule.code} ({rule.example}{', ...' * (rule.modules > 1)})")
+            for rule in summary.lint.rules
+        ],
+    )
+    if has_several:
+        yield from _table("Targets (means over entry points)", [_target(totals) for totals in summary.targets])
+
+
+def permutation_lines(reports: Iterable[PermutationReport], *, has_several: bool) -> Iterator[str]:
+    idle = []
+    count = 0
+    for count, report in enumerate(reports, 1):
+        name = report.name + f" [{report.target}]" * has_several
+        idle += [(f"{axis.name} in {name}",) for axis in report.axes if axis.changes_nothing]
+        rows = [
+            (*_cost(cost), f"{axis.name}={spelling_of(cost.value)} against {spelling_of(axis.first_value)}")
+            for axis in report.axes
+            for cost in axis.values[:_VALUES_SHOWN]
+            if cost.pairs and not axis.changes_nothing
+        ]
+        if count <= _SOURCES_SHOWN:
+            sizes = (
+                f"{_count(report.permutations, 'permutation')} of {name}, {_count(report.outputs, 'different output')}"
+            )
+            yield from _table(f"{sizes} (mean change in time to optimise, and in the code)", rows)
+    if count > _SOURCES_SHOWN:
+        yield from (f"(--json has the costs of {count - _SOURCES_SHOWN:,} more sources)", "")
+    more = [("(--json shows more)",)] * (len(idle) > _IDLE_AXES_SHOWN)
+    yield from _table("Defines and constants that change nothing", idle[:_IDLE_AXES_SHOWN] + more)
+
+
+def _cost(cost: ValueCost) -> Iterator[str]:
+    yield f"{(cost.seconds or 0) * 1000:+,.1f} ms"
+    for mean, unit in (
+        (cost.vgprs, "VGPRs"),
+        (cost.sgprs, "SGPRs"),
+        (cost.occupancy, "waves"),
+        (cost.cycles, "cycles"),
+    ):
+        yield "" if mean is None else f"{mean:+,.1f} {unit}"
+
+
+def skipped_lines(skipped: Sequence[SkippedFiles]) -> Iterator[str]:
+    yield from _table(
+        "Skipped files",
+        [
+            (
+                f"{files.count:,}",
+                f"{'failed: ' * files.failed}{files.reason} ({files.example}{', ...' * (files.count > 1)})",
+            )
+            for files in skipped
+        ],
+    )
+
+
+def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
+    if summary.skipped:
+        failed = sum(files.count for files in summary.skipped if files.failed)
+        yield (
+            f"Skipped {_count(sum(files.count for files in summary.skipped), 'file')}"
+            + f", {failed:,} of them as failures" * bool(failed)
+        )
+    if sources := summary.sources:
+        ran = f"; {' and '.join(sources.front_ends)} ran {_count(sources.compiled, 'time')}" * bool(sources.front_ends)
+        modules = _count(sources.modules, "different module")
+        yield f"Sources: {sources.files:,}, as {_count(sources.jobs, 'job')} with {modules}{ran}"
+    if verdicts := [f"{count:,} {verdict}" for verdict, count in vars(summary.verdicts).items() if count]:
+        yield f"Entry points: {', '.join(verdicts)}"
+    yield from subgroup_size_lines(summary)
+    if summary.phases or summary.lint.rules or summary.lint.errors:
+        yield _lint(summary.lint)
+    if summary.phases:
+        verifying = f", {_duration(summary.verify_seconds)} to verify" if summary.verify_seconds else ""
+        yield (
+            f"{_size(summary.input_bytes)} in, {_size(summary.output_bytes)} out; "
+            f"CPU time {_duration(summary.seconds)} to compile{verifying}, {_duration(summary.lint.seconds)} to lint"
+            f"{' (cached jobs included)' * some_cached}"
+        )
+
+
+def subgroup_size_lines(summary: Summary, only_targets: Sequence[str] = ()) -> Iterator[str]:
+    for needed in summary.required_subgroup_sizes:
+        if only_targets and needed.target not in only_targets:
+            continue
+        on_target = f" for {needed.target}" if needed.target else ""
+        examples = needed.example if needed.count == 1 else f"{needed.example}, ...; --json marks each"
+        yield (
+            f"Set requiredSubgroupSize to {needed.size} in the pipelines of {_count(needed.count, 'entry point')}"
+            f"{on_target}: the output is right only at that subgroup size ({examples})"
+        )
+
+
+def _table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Figures to the right, then a name, which is never cut or wrapped so that it can be copied."""
+    if not rows:
+        return
+    yield title
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for *figures, name in rows:
+        cells = (figure.rjust(width) for figure, width in zip(figures, widths, strict=False) if width)
+        yield "  ".join(["", *cells, name])
+    yield ""
+
+
+def _lint(lint: LintTotals) -> str:
+    text = f"Lint: {_count(lint.warnings, 'warning')}, {_count(lint.notes, 'note')}"
+    text += f"; it broke off in {_count(lint.errors, 'job')}" * bool(lint.errors)
+    text += f"; a rule was not checked in {_count(lint.incomplete, 'job')}" * bool(lint.incomplete)
+    return text + " (--json says why)" * bool(lint.errors or lint.incomplete)
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _target(totals: TargetTotals) -> tuple[str, ...]:
+    means = (totals.mean_vgprs, "VGPRs"), (totals.mean_occupancy, "waves"), (totals.mean_cycles, "cycles")
+    return (
+        f"{totals.ok:,} ok",
+        f"{totals.failed:,} failed",
+        *("" if mean is None else f"{mean:,.1f} {unit}" for mean, unit in means),
+        f"{totals.spilling:,} with spills" if totals.spilling else "",
+        str(totals.target),
+    )
+
+
+def _occupancy(entry: CostlyEntryPoint) -> tuple[str, ...]:
+    stats = entry.stats
+    lds = f"{_size(stats.lds_bytes)} LDS" if stats.lds_bytes else ""
+    return f"{stats.occupancy} waves", f"{stats.vgprs} VGPRs", f"{stats.sgprs} SGPRs", lds, _name(entry)
+
+
+def _name(entry: CostlyEntryPoint) -> str:
+    return entry.name if entry.entry_point == "main" else f"{entry.name} ({entry.entry_point})"
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+
+
+def _size(size: int | None) -> str:
+    if size is None:
+        return ""
+    return f"{size / MIB:.1f} MiB" if size >= MIB else f"{size / 1024:.1f} KiB"

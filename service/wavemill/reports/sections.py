@@ -1,0 +1,127 @@
+"""What a report for people holds, apart from how it is marked up."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wavemill.model.comparisons import Comparison, MetricTotals, Mover, Regression
+from wavemill.model.policy import PEAK_BYTES, TIME
+from wavemill.model.runs import BUILT_IN_TOOLCHAIN
+from wavemill.model.wording import amount, counted, movement, percent, short_commit
+
+_ROWS_SHOWN = 25
+_MOVERS_SHOWN = 3
+_PEAKS_SHOWN = 3
+_PASSES_SHOWN = 8
+_CELL_LENGTH = 200
+
+
+class Section(NamedTuple):
+    title: str
+    headings: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def sections(comparison: Comparison) -> list[Section]:
+    """Those that have rows. Each is short enough for a comment on a pull request."""
+    standing = [_regression(comparison, found) for found in comparison.regressions if found.accepted is None]
+    accepted = [(*_regression(comparison, found), found.accepted) for found in comparison.regressions if found.accepted]
+    metrics = moved_metrics(comparison)
+    totals: list[tuple[str, ...]] = [
+        (
+            _metric(item),
+            movement(item.metric, item.shared_base, item.shared_head),
+            movement(item.metric, item.affected_base, item.affected_head),
+            f"{item.helped:,}",
+            f"{item.hurt:,}",
+        )
+        for item in metrics
+    ]
+    gating = [item for item in metrics if comparison.policy.threshold(item.metric) or item.metric == "cycles"]
+    hurt = [_mover(comparison, item, mover) for item in gating for mover in item.most_hurt[:_MOVERS_SHOWN]]
+    helped = [_mover(comparison, item, mover) for item in gating for mover in item.most_helped[:_MOVERS_SHOWN]]
+    about = ("metric", "shader", "change")
+    found = [
+        Section("Regressions", about, standing),
+        Section("Accepted", (*about, "reason"), accepted),
+        Section(
+            "Time, measured in pairs", ("phase", "scope", "base", "change", "interval", "status"), _times(comparison)
+        ),
+        Section("Figures that changed", ("metric", "total in shared", "in affected", "helped", "hurt"), totals),
+        Section("Most hurt", about, hurt),
+        Section("Most helped", about, helped),
+    ]
+    return [_shortened(section) for section in found if section.rows]
+
+
+def facts(comparison: Comparison) -> Iterator[str]:
+    for side, run in (("Base", comparison.base), ("Head", comparison.head)):
+        edited = " with uncommitted edits" if run.edits else ""
+        branch = f" on {run.branch}" if run.branch else ""
+        yield (
+            f"{side}: run {run.id} of {short_commit(run.commit)}{edited}{branch}, toolchain "
+            f"{run.toolchain or BUILT_IN_TOOLCHAIN} ({run.counts.compiled:,} compiled, {run.counts.cached:,} cached)."
+        )
+    counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in vars(comparison.shaders).items() if count]
+    yield f"Shaders: {', '.join(counts)}."
+    if taken := comparison.measurement:
+        rounds = counted(taken.rounds, "round")
+        shaders = counted(taken.timed or taken.shaders, "shader")
+        yield f"Measured afresh by {taken.worker}: {shaders}, {rounds}, {taken.seconds:.0f} s."
+    yield from comparison.notes
+    if comparison.gate.outcome == "fail":
+        yield f"If this is intended: wavemill accept {comparison.id} --reason TEXT"
+
+
+def place(comparison: Comparison, item: Regression | Mover) -> str:
+    target = f" [{item.target}]" * (len(comparison.head.targets) > 1 and item.target is not None)
+    return f"{item.shader}{target}" + f" ({item.entry_point})" * bool(item.entry_point)
+
+
+def _metric(item: Regression | MetricTotals) -> str:
+    return f"{item.metric} in {item.phase}" if item.phase else item.metric
+
+
+def _regression(comparison: Comparison, found: Regression) -> tuple[str, ...]:
+    return _metric(found), place(comparison, found) if found.shader else f"({found.scope})", found.change
+
+
+def _mover(comparison: Comparison, item: MetricTotals, mover: Mover) -> tuple[str, ...]:
+    return _metric(item), place(comparison, mover), movement(item.metric, mover.base, mover.head)
+
+
+def moved_metrics(comparison: Comparison) -> list[MetricTotals]:
+    """A change in one phase's peak shows in all later ones, so only the largest are listed."""
+    moved = [item for item in comparison.metrics if item.helped or item.hurt]
+    peaks = [item for item in moved if item.metric == PEAK_BYTES and item.phase]
+    peaks.sort(key=lambda item: -abs(item.shared_head - item.shared_base))
+    return [item for item in moved if not item.phase] + peaks[:_PEAKS_SHOWN]
+
+
+def _times(comparison: Comparison) -> list[tuple[str, ...]]:
+    """The totals, the costliest passes, and whatever is not ok."""
+    passes = [change for change in comparison.times if change.phase and change.scope == "corpus"]
+    costliest = sorted(passes, key=lambda change: -change.base_seconds)[:_PASSES_SHOWN]
+    shown = [
+        change for change in comparison.times if change.phase is None or change.status != "ok" or change in costliest
+    ]
+    return [
+        (
+            change.phase or "total",
+            change.scope,
+            amount(TIME, change.base_seconds),
+            percent(1, change.ratio),
+            f"{percent(1, change.low)} to {percent(1, change.high)}" if change.high < 10 * change.low else "wide",
+            change.status,
+        )
+        for change in sorted(shown, key=lambda change: (change.phase is not None, change.status == "ok"))
+    ]
+
+
+def _shortened(section: Section) -> Section:
+    rows = [
+        tuple(cell if len(cell) <= _CELL_LENGTH else f"{cell[:_CELL_LENGTH]}..." for cell in row)
+        for row in section.rows[:_ROWS_SHOWN]
+    ]
+    if (rest := len(section.rows) - len(rows)) > 0:
+        rows.append((f"and {rest:,} more", *[""] * (len(section.headings) - 1)))
+    return section._replace(rows=rows)

@@ -1,0 +1,55 @@
+"""Health checks and Prometheus metrics. They need no token, so they name no project, shader or address."""
+
+import logging
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+
+from wavemill.dispatch.local import LocalDispatcher
+from wavemill.model.errors import UnavailableError
+from wavemill.model.messages import Health, Problem
+from wavemill.store.schema import current_revision
+from wavemill.store.tables import REVISION
+from wavemill.store.totals import read_totals
+from wavemill.web.api.metrics import StoreMetrics
+from wavemill.web.http.context import Store, Workers
+from wavemill.web.http.latency import RequestLatency, latency_histogram
+from wavemill.web.http.refusals import refusal
+
+log = logging.getLogger(__name__)
+router = APIRouter(tags=["monitoring"])
+
+
+def add_monitoring(app: FastAPI) -> None:
+    app.state.registry = CollectorRegistry()
+    app.add_middleware(RequestLatency, histogram=latency_histogram(app.state.registry), routes=app.routes)
+    app.include_router(router)
+
+
+@router.get("/healthz")
+async def check_health() -> Health:
+    """The process answers."""
+    return Health(status="ok")
+
+
+@router.get("/readyz", response_model=Health, responses={503: {"model": Problem}})
+def check_readiness(database: Store, workers: Workers) -> Health | Response:
+    """The database has this release's schema, and the broker answers or the local workers are alive."""
+    part = "the database"
+    try:
+        if (revision := current_revision(database)) != REVISION:
+            return refusal(503, f"the database has schema {revision}, and this server needs {REVISION}")
+        part = "the local workers" if isinstance(workers, LocalDispatcher) else "the broker"
+        workers.check()
+    except UnavailableError as error:
+        log.warning("%s", error)
+        return refusal(503, f"the server cannot use {part}; its log says why")
+    return Health(status="ok")
+
+
+@router.get("/metrics", response_class=PlainTextResponse, responses={503: {"model": Problem}})
+def get_metrics(request: Request, database: Store) -> Response:
+    """Metrics in Prometheus's text format."""
+    text = generate_latest(StoreMetrics(read_totals(database))) + generate_latest(request.app.state.registry)
+    return Response(text, media_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,65 @@
+"""Assemble the application."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.exceptions import RequestValidationError
+
+import wavec
+from wavemill.dispatch import Dispatcher
+from wavemill.model.errors import WavemillError
+from wavemill.model.limits import DEFAULT_LIMITS, Limits
+from wavemill.model.messages import Problem
+from wavemill.store.database import Database
+from wavemill.web.api import archives, comparisons, modules, runs, toolchains
+from wavemill.web.api.monitoring import add_monitoring
+from wavemill.web.dashboard import add_dashboard
+from wavemill.web.http.access import Access, bearer
+from wavemill.web.http.body_limit import BodyLimit
+from wavemill.web.http.hosts import HostCheck
+from wavemill.web.http.refusals import refuse, refuse_malformed
+
+
+def create_app(
+    database: Database, dispatcher: Dispatcher, access: Access | None = None, limits: Limits = DEFAULT_LIMITS
+) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        dispatcher.start()
+        try:
+            yield
+        finally:
+            dispatcher.stop()
+            database.close()
+
+    app = FastAPI(
+        title="Wavemill",
+        version=wavec.__version__,
+        lifespan=lifespan,
+        # FastAPI's documentation pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.database = database
+    app.state.dispatcher = dispatcher
+    app.state.access = access or Access()
+    app.state.limits = limits
+    app.state.large_request_turn = asyncio.Lock()
+    api = APIRouter(
+        prefix="/api/v1",
+        dependencies=[Depends(bearer)],
+        responses={status: {"model": Problem} for status in (400, 401, 403, 404, 413, 422, 429, 503)},
+    )
+    for routes in (modules, runs, archives, toolchains, comparisons):
+        api.include_router(routes.router)
+    app.include_router(api)
+    add_monitoring(app)
+    add_dashboard(app)
+    app.add_middleware(BodyLimit, limits=limits)
+    app.add_middleware(HostCheck, access=app.state.access, database=database)
+    app.exception_handler(WavemillError)(refuse)
+    app.exception_handler(RequestValidationError)(refuse_malformed)
+    return app

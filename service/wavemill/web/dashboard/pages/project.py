@@ -1,0 +1,105 @@
+"""The list of projects, and one project's history."""
+
+from fastapi import APIRouter, Request, Response
+
+from wavemill.model.errors import RequestError
+from wavemill.model.policy import STATISTICS
+from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.store.reads import queries, remainders
+from wavemill.store.reads.projects import MAIN_BRANCHES, choices_in, count_commits, newest_runs
+from wavemill.store.trends.budget import Budget
+from wavemill.store.trends.gate_marks import read_gates
+from wavemill.store.trends.lineups import (
+    PORTABLE,
+    finished_runs,
+    for_target,
+    in_project,
+    line_up,
+    on_branch,
+    with_toolchain,
+)
+from wavemill.web.dashboard.serving import CATCH_UP_SECONDS, Choice, Commits, Name, PageRoute, TablePage, page
+from wavemill.web.http.access import Who
+from wavemill.web.http.context import Store
+
+_PROJECTS_SHOWN = 100
+_RUNS_SHOWN = 15
+_CHOICES_SHOWN = 50
+
+router = APIRouter(route_class=PageRoute)
+
+
+@router.get("/")
+def show_projects(request: Request, database: Store, caller: Who, cursor: Choice = None) -> Response:
+    listed = queries.list_projects(database, caller=caller, cursor=cursor, limit=_PROJECTS_SHOWN)
+    names = sorted((project.name for project in listed.items), key=str.casefold)
+    latest = newest_runs(database, names)
+    gates = read_gates(database, [run.id for run in latest.values()], caller, Budget(CATCH_UP_SECONDS))
+    paging = {"next_cursor": listed.next_cursor, "more": remainders.more_projects(database, caller, listed.next_cursor)}
+    return page(request, "projects.html", names=names, latest=latest, gates=gates, **paging)
+
+
+@router.get("/project")
+def show_project(
+    request: Request,
+    database: Store,
+    caller: Who,
+    name: Name,
+    branch: Choice = None,
+    target: Choice = None,
+    toolchain: Choice = None,
+    statistic: Name = "cycles",
+    commits: Commits = 100,
+    number: TablePage = None,
+    cursor: Choice = None,
+    all_choices: bool = False,
+) -> Response:
+    """An empty `branch` is every branch, and an empty `target` portable output."""
+    from wavemill.store.trends.history import as_history, read_outliers
+    from wavemill.store.trends.points import read_trend
+    from wavemill.web.dashboard.project_chart import project_timeline  # These bring in NumPy and SciPy.
+
+    recent = queries.list_runs(database, caller=caller, project=name, cursor=cursor, limit=_RUNS_SHOWN)
+    if statistic not in STATISTICS:
+        raise RequestError(f"unknown statistic {statistic!r}; choose from {', '.join(STATISTICS)}")
+    choices = choices_in(database, name)
+    if branch is None:
+        branch = next((main for main in MAIN_BRANCHES if main in choices.branches), "")
+    wanted = [in_project(name), *([on_branch(branch)] if branch else [])]
+    wanted += [with_toolchain(toolchain)] if toolchain else []
+    if target is None:
+        newest = finished_runs(database, *wanted, commits=1)[-1:]
+        target = next((first for run in newest for first in run.targets), PORTABLE)
+    found = finished_runs(database, *wanted, for_target(target), commits=commits)
+    line = line_up(found, found[-1])[-commits:] if found else []
+    toolchain = toolchain or ("spirv-opt" if line and is_spirv_opt(line[-1].toolchain) else "wavec")
+    budget = Budget(CATCH_UP_SECONDS)
+    points = read_trend(database, line, target, budget)
+    gates = read_gates(database, {run.id for run in line} | {run.id for run in recent.items}, caller, budget)
+    history = as_history(name, [points], read_outliers(database, line[-1].id, [target]) if line else [])
+    timeline, events = project_timeline(points, history.change_points, gates, statistic)
+    return page(
+        request,
+        "project.html",
+        project=name,
+        branch=branch,
+        target=target,
+        toolchain=toolchain,
+        statistic=statistic,
+        statistics=STATISTICS,
+        commits=commits,
+        number=number,
+        choices=choices,
+        choices_shown=None if all_choices else _CHOICES_SHOWN,
+        more_commits=count_commits(database, *wanted, for_target(target), with_toolchain(toolchain)) - len(line),
+        timeline=timeline,
+        events=events,
+        newest=points[-1] if points else None,
+        is_scaled=any(point.step and point.step.scales for point in points[1:]),
+        other_passes=sum(run.passes != found[-1].passes for run in found),
+        outliers=history.outliers,
+        is_catching_up=bool(budget.put_off),
+        recent=recent,
+        more_runs=remainders.more_runs(database, name, recent.next_cursor),
+        gates=gates,
+    )

@@ -1,0 +1,28 @@
+"""All the dashboard's routes, and what runs behind them."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import APIRouter, FastAPI
+
+from wavemill.web.dashboard import assets
+from wavemill.web.dashboard.analyser import Analyser
+from wavemill.web.dashboard.backfill import Backfill
+from wavemill.web.dashboard.pages import comparison, project, run, shader, sign_in, workers
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    backfill = Backfill(app.state.database)
+    if app.state.database is not None:
+        backfill.start()
+    try:
+        yield
+    finally:
+        backfill.stop()
+        Analyser.shared().close()
+
+
+router = APIRouter(include_in_schema=False, lifespan=_lifespan)
+for _routes in (assets, sign_in, project, run, comparison, shader, workers):
+    router.include_router(_routes.router)

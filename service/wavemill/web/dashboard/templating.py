@@ -1,0 +1,62 @@
+"""The templates, and how they spell figures. Every value is escaped, and so are characters that do not print."""
+
+import re
+import shlex
+from datetime import datetime
+from functools import cache
+
+import jinja2
+from markupsafe import Markup
+
+from wavemill.model import links
+from wavemill.model.policy import HIGHER_IS_BETTER
+from wavemill.model.text import printable, storable
+from wavemill.model.wording import counted, percent, short_commit
+from wavemill.reports.units import spelt
+
+_HIDDEN = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def render(template: str, /, **values: object) -> str:
+    return storable(_environment().get_template(template).render(values))
+
+
+def compile_templates() -> None:
+    for name in _environment().list_templates(extensions=["html"]):
+        _environment().get_template(name)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("wavemill.web.dashboard"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "spelt": spelt,
+        "commit": short_commit,
+        "counted": counted,
+        "when": _when,
+        "shell": shlex.quote,
+    }
+    environment.globals |= {"links": links, "percent": percent, "is_worse": _is_worse}
+    return environment
+
+
+def _shown(value: object) -> object:
+    """Control characters, and those that turn the direction of the text around them, are spelt out."""
+    if isinstance(value, str) and not isinstance(value, Markup) and not value.isprintable():
+        return _HIDDEN.sub(lambda match: printable(match[0]), value)
+    return "" if value is None else value
+
+
+def _when(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"
+
+
+def _is_worse(metric: str, base: float, head: float) -> bool:
+    return head < base if metric == HIGHER_IS_BETTER else head > base

@@ -1,0 +1,1 @@
+"""Optimisers other than wavec."""

@@ -1,0 +1,1 @@
+"""From source to SPIR-V."""

@@ -1,0 +1,1 @@
+"""Starting, limiting and replacing children, and putting toolchains where they can run."""

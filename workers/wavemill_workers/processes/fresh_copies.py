@@ -1,0 +1,74 @@
+"""Copies of two compilers' files, new for each round of timing.
+
+Where a file's pages happen to lie makes its code a few percent faster or slower, for as long as the file is cached.
+Rounds that shared one copy would all lean the same way, and no interval would show it.
+"""
+
+import py_compile
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from wavemill.config.home import home_folder
+from wavemill.model.runs import BUILT_IN_TOOLCHAIN
+from wavemill_workers.processes.supervisor import Installed
+
+_PACKAGES = ("wavec", "wavemill_workers")
+"""What a compile child imports from a wheel."""
+_ABANDONED_SECONDS = 24 * 3600
+
+
+@contextmanager
+def originals(toolchains: Sequence[Installed | None]) -> Iterator[list[Installed]]:
+    """What each round copies. The worker's own wavec is laid out as a wheel is, and both have all their bytecode."""
+    with _scratch() as scratch:
+        yield [_original(toolchain, scratch / str(side)) for side, toolchain in enumerate(toolchains)]
+
+
+@contextmanager
+def fresh_copies(toolchains: Sequence[Installed], order: Sequence[int]) -> Iterator[dict[int, Installed]]:
+    """By side, made in that order. Their paths have the same length, and so have the children's environments."""
+    with _scratch() as scratch:
+        yield {side: _copy(toolchains[side], scratch / str(place)) for place, side in enumerate(order)}
+
+
+def _original(toolchain: Installed | None, folder: Path) -> Installed:
+    if toolchain and toolchain.kind != "wavec":
+        return toolchain
+    if toolchain:
+        toolchain = _copy(toolchain, folder)
+    else:
+        for package in _PACKAGES:
+            spec = find_spec(package)
+            assert spec and spec.origin
+            shutil.copytree(Path(spec.origin).parent, folder / package)
+        toolchain = Installed(BUILT_IN_TOOLCHAIN, "wavec", folder, [])
+    # A side that had to compile a module on first use would pay for that in every round.
+    for source in (file for package in _PACKAGES for file in (folder / package).rglob("*.py")):
+        bytecode = source.parent / "__pycache__" / f"{source.stem}.{sys.implementation.cache_tag}.pyc"
+        if not (bytecode.exists() or any(source.parent.glob(f"{source.stem}.*.so"))):
+            py_compile.compile(str(source), str(bytecode), quiet=2)
+    return toolchain
+
+
+def _copy(toolchain: Installed, folder: Path) -> Installed:
+    shutil.copytree(toolchain.folder, folder)  # It keeps the dates, against which bytecode is checked.
+    return toolchain._replace(folder=folder)
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    """Not under /tmp, which may forbid running programs."""
+    parent = home_folder() / "timing"
+    parent.mkdir(parents=True, exist_ok=True)
+    for folder in parent.iterdir():
+        with suppress(FileNotFoundError):  # Another worker has just finished with it.
+            if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(folder)
+    with tempfile.TemporaryDirectory(dir=parent) as scratch:
+        yield Path(scratch)

@@ -1,0 +1,73 @@
+"""Fetch a registered toolchain from the store by its hash, and unpack it under `WAVEMILL_HOME`."""
+
+import io
+import os
+import shutil
+import tempfile
+import zipfile
+import zlib
+from contextlib import suppress
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
+
+from wavemill.config.home import home_folder
+from wavemill.model.digests import digest_of
+from wavemill.model.errors import MachineError
+from wavemill.model.runs import RegisteredToolchain
+from wavemill.store.database import Database
+from wavemill.store.registered_toolchains import get_archive, get_toolchain
+from wavemill_workers.processes.supervisor import Installed
+
+_KEPT = 64
+_ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
+
+class ToolchainError(Exception):
+    """No worker could run the toolchain."""
+
+
+def install(database: Database, toolchain_id: str | None, *, allowed: bool) -> Installed | None:
+    """None stands for the worker's own compiler."""
+    if toolchain_id is None:
+        return None
+    if not allowed:
+        raise MachineError("the worker runs no uploaded toolchain, since WAVEMILL_ALLOW_TOOLCHAINS is not set for it")
+    toolchain = get_toolchain(database, toolchain_id)
+    folder = home_folder() / "toolchains" / toolchain.digest
+    try:
+        if not folder.is_dir():
+            _unpack(get_archive(database, toolchain), toolchain, folder)
+            _drop_unused(folder.parent)
+        os.utime(folder)
+    except OSError as error:
+        raise MachineError(f"cannot unpack the toolchain {toolchain.name} in {folder.parent}: {error}") from error
+    except _ARCHIVE_FAULTS as error:
+        raise ToolchainError(f"cannot unpack the toolchain {toolchain.name}: {error}") from error
+    return Installed(toolchain.id, toolchain.kind, folder, toolchain.flags)
+
+
+def _unpack(data: bytes, toolchain: RegisteredToolchain, folder: Path) -> None:
+    if digest_of(data) != toolchain.digest:
+        raise ToolchainError(f"the stored toolchain {toolchain.name} does not match its hash")
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    extensions = [name for name in archive.namelist() if name.startswith("wavec/") and name.endswith(".so")]
+    if extensions and not any(name.endswith(EXTENSION_SUFFIXES[0]) for name in extensions):
+        # Python would quietly interpret its source instead, several times slower.
+        raise MachineError(f"{toolchain.name} is built for another Python than this worker's ({EXTENSION_SUFFIXES[0]})")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
+        unpacked = Path(scratch, "toolchain")
+        archive.extractall(unpacked)
+        if toolchain.kind == "spirv-opt":
+            (unpacked / "bin/spirv-opt").chmod(0o755)
+        try:
+            unpacked.rename(folder)
+        except OSError:
+            if not folder.is_dir():  # Else another worker was quicker.
+                raise
+
+
+def _drop_unused(parent: Path) -> None:
+    with suppress(FileNotFoundError):  # Another worker is doing the same.
+        for folder in sorted(parent.glob("[0-9a-f]*"), key=os.path.getmtime)[:-_KEPT]:
+            shutil.rmtree(folder)

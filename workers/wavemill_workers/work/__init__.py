@@ -1,0 +1,1 @@
+"""Claiming chunks, and one handler for each kind."""

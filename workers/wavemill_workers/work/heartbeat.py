@@ -1,0 +1,74 @@
+"""Tell the database that this worker is alive and what it can do, and look for work that no worker can do."""
+
+import logging
+import os
+import socket
+import threading
+from contextlib import suppress
+
+from wavemill.inputs.sources.front_end import front_end_version
+from wavemill.model.errors import UnavailableError
+from wavemill.store.database import Database
+from wavemill.store.queue.abilities import Abilities, worker_abilities
+from wavemill.store.queue.owners import end_orphans
+from wavemill.store.queue.workers import HEARTBEAT_SECONDS, report_alive, sign_off
+
+_LOOKS_PER_PATIENCE = 3
+
+log = logging.getLogger(__name__)
+
+
+def worker_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def abilities_now(build: str, allow_toolchains: bool) -> Abilities:
+    """A front end may be installed or removed while the worker runs."""
+    return worker_abilities(build, front_end_version(), toolchains=allow_toolchains)
+
+
+class Heartbeat(threading.Thread):
+    def __init__(
+        self, database: Database, slots: int, build: str, lease_seconds: float, allow_toolchains: bool
+    ) -> None:
+        from wavemill.store.queue.stranded import Lookout  # Spares the worker of a single command the import.
+
+        super().__init__(name="heartbeat", daemon=True)
+        self._database = database
+        self._slots = slots
+        self._build = build
+        self._allow_toolchains = allow_toolchains
+        patience = lease_seconds / 2
+        self._lookout = Lookout(database, patience)
+        self._seconds = min(HEARTBEAT_SECONDS, patience / _LOOKS_PER_PATIENCE)
+        self._stopping = threading.Event()
+
+    def start(self) -> None:
+        """On return the worker counts as alive."""
+        with suppress(UnavailableError):
+            sign_off(self._database, worker_name())  # A container that was killed comes back under the same name.
+            self._report()
+        super().start()
+
+    def run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                self._report()
+                self._lookout.look()
+                end_orphans(self._database)
+            except UnavailableError:
+                self._lookout.forget()
+            except Exception:  # If this thread ended, the worker would pass for dead.
+                log.exception("the heartbeat failed")
+            self._stopping.wait(self._seconds)
+        with suppress(UnavailableError):
+            sign_off(self._database, worker_name())
+
+    def _report(self) -> None:
+        abilities = abilities_now(self._build, self._allow_toolchains)
+        report_alive(self._database, worker_name(), self._slots, self._build, abilities)
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self.is_alive():
+            self.join(HEARTBEAT_SECONDS)

@@ -1,0 +1,233 @@
+"""Measure two compilers against each other, for a comparison: paired times, and allocation peaks."""
+
+import math
+import os
+import random
+import statistics
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from itertools import pairwise
+from typing import Any
+
+from wavemill.gate.memory import Peaks, compare_peaks
+from wavemill.gate.timing import Experiment, Plan, Times
+from wavemill.model.comparisons import Comparison, Evidence, Measurement
+from wavemill.model.policy import PEAK_BYTES
+from wavemill.model.system_files import UNKNOWN_OUTSIDE_FILES
+from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.model.wording import counted
+from wavemill.store.blobs import get_blobs
+from wavemill.store.gating.comparisons import commit_measurement, get_comparison
+from wavemill.store.gating.figures import find_profiles, put_profiles, read_recorded
+from wavemill.store.queue.leases import MAX_ATTEMPTS, Lease
+from wavemill_workers.child.protocol import REST_PHASE, Role
+from wavemill_workers.processes.fresh_copies import fresh_copies, originals
+from wavemill_workers.processes.installing import ToolchainError, install
+from wavemill_workers.processes.supervisor import Installed, Sandbox
+from wavemill_workers.work.compile import check_build, compile_once, greet, request_twice
+from wavemill_workers.work.sample import Sample
+
+_SPIRV_OPT_TICK = 0.01
+_MIN_ROUND_SECONDS = 0.3
+"""A round of fewer shaders repeats them, since its processes cost about this much to start."""
+_MAX_REPEATS = 9
+
+
+class _LeaseLostError(Exception):
+    pass
+
+
+def measure_comparison(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
+    """Whether this attempt's measurement was committed."""
+    assert lease.comparison_id is not None
+    if lease.is_hopeless:
+        doubt = f"{MAX_ATTEMPTS} workers began to measure it, and none of them finished"
+        return commit_measurement(lease, Evidence(doubts=[doubt]))
+    try:
+        evidence = _Bench(lease, sandbox, lost, get_comparison(lease.database, lease.comparison_id)).measure()
+    except ToolchainError as error:
+        evidence = Evidence(doubts=[f"time and memory cannot be measured: {error}"])
+    except _LeaseLostError:
+        return False
+    return commit_measurement(lease, evidence)
+
+
+class _Bench:
+    """Sides are numbered: 0 is the base and 1 the head. Both get the head's module, so only the compilers differ."""
+
+    def __init__(self, lease: Lease, sandbox: Sandbox, lost: threading.Event, comparison: Comparison) -> None:
+        self._lease = lease
+        self._sandbox = sandbox
+        self._lost = lost
+        self._policy = comparison.policy
+        self._runs = comparison.base, comparison.head
+        self._own_build = sandbox.hello()["build"]
+        self._recorded = [read_recorded(lease.database, run) for run in self._runs]
+        self._toolchains = [self._install(side) for side in (0, 1)]
+        self._sample = Sample(self._runs, lease.database, self._policy.max_measured_shaders)
+        self._shaders = self._sample.shaders
+        self._successions: set[tuple[str, str]] = set()
+
+    def measure(self) -> Evidence:
+        started = time.monotonic()
+        notes = []
+        memory, times, rounds, timed = Evidence(), Evidence(), 0, 0
+        if self._policy.time.enabled:
+            with self._with_outside_files_unchanged():
+                experiment = self._time()
+            times, rounds, timed = experiment.evidence(), experiment.rounds, len(experiment.timed)
+        if any(is_spirv_opt(run.toolchain) for run in self._runs):
+            notes.append("spirv-opt has no allocation peaks, and its times include starting its process.")
+        elif self._policy.threshold(PEAK_BYTES) and not all(run.profile_memory for run in self._runs):
+            memory = self._profile()
+        measurement = Measurement(
+            worker=self._lease.worker,
+            finished_at=datetime.now(UTC),
+            seconds=time.monotonic() - started,
+            shaders=len(self._shaders),
+            rounds=rounds,
+            timed=timed,
+            untimed=self._sample.untimed(),
+        )
+        return Evidence(
+            regressions=memory.regressions + times.regressions,
+            metrics=memory.metrics,
+            times=times.times,
+            notes=[*self._sample.notes(), *notes],
+            doubts=[*self._sample.doubts(), *times.doubts],
+            measurement=measurement,
+        )
+
+    def _install(self, side: int) -> Installed | None:
+        run, builds = self._runs[side], self._recorded[side].builds
+        if run.toolchain is None and builds != {self._own_build}:
+            others = builds - {self._own_build}
+            compiler = f"{counted(len(others), 'build')} of wavec that this worker lacks"
+            raise ToolchainError(
+                f"run {run.id} was compiled by {compiler if all(others) and others else 'an unknown build of wavec'}; "
+                "give each commit's wheel with --toolchain"
+            )
+        return install(self._lease.database, run.toolchain, allowed=self._sandbox.allow_toolchains)
+
+    @contextmanager
+    def _with_outside_files_unchanged(self) -> Iterator[None]:
+        """Else a script would time today's program on both sides, and find no difference."""
+        with ExitStack() as stack:
+            tools = {
+                side: stack.enter_context(self._sandbox.fresh(self._toolchains[side], "compile"))
+                for side, run in enumerate(self._runs)
+                if is_spirv_opt(run.toolchain)
+            }
+            for side, sandbox in tools.items():
+                self._check_outside_files(side, sandbox)
+            yield
+            for side, sandbox in tools.items():
+                self._check_outside_files(side, sandbox)
+
+    def _check_outside_files(self, side: int, sandbox: Sandbox) -> None:
+        greet(sandbox)
+        header = {"format": "spv", "env": None, "target": None, "only_files": True}
+        reply, _ = request_twice(sandbox, "compile", header, b"", sandbox.limits.seconds)
+        if failure := reply.get("failure"):
+            raise ToolchainError(failure["message"])
+        recorded, digest = self._recorded[side], reply["outside_files"]
+        if not recorded.had_outside_files(digest):
+            does = reply["outside_description"] or "used files that it does not hold"
+            change = "has" if digest != UNKNOWN_OUTSIDE_FILES and any(recorded.outside_files) else "may have"
+            raise ToolchainError(f"the toolchain of run {self._runs[side].id} {does}, and {change} changed since then")
+
+    def _module(self, shader: int) -> bytes:
+        digest = self._sample.work(1, shader).digest
+        with self._lease.database.read() as connection:
+            return get_blobs(connection, [digest])[digest]
+
+    def _compile(self, sandbox: Sandbox, role: Role, side: int, shader: int, data: bytes) -> dict[str, Any] | None:
+        if self._lost.is_set():
+            raise _LeaseLostError
+        reply, _ = compile_once(sandbox, role, self._sample.work(side, shader), data, lint=False, only_time=True)
+        if failure := reply.get("failure"):
+            self._sample.note_failure(side, shader, failure, while_profiling=role == "profile")
+            return None
+        if "name" not in reply.get("phases", ()):
+            raise ToolchainError(f"the compiler of run {self._runs[side].id} does not name its phases")
+        check_build(None if self._toolchains[side] else self._own_build, reply["compiler"]["build"])
+        if side:
+            self._successions.update(pairwise(reply["phases"]["name"]))
+        return reply
+
+    def _profile(self) -> Evidence:
+        with ThreadPoolExecutor(2) as pool:  # Peaks are exact, so the sides cannot disturb each other.
+            base, head = pool.map(self._peaks, (0, 1))
+        pairs = {self._shaders[shader]: (base[shader], head[shader]) for shader in head if shader in base}
+        return compare_peaks(pairs, self._policy)
+
+    def _peaks(self, side: int) -> dict[int, Peaks]:
+        shaders = [shader for shader in range(len(self._shaders)) if self._sample.compiles(shader)]
+        keys = {shader: self._sample.work(side, shader).profile_key(self._own_build) for shader in shaders}
+        known = find_profiles(self._lease.database, keys.values())
+        if wanted := {key: shader for shader, key in keys.items() if key not in known}:
+            fresh = {}
+            with self._sandbox.fresh(self._toolchains[side], "profile") as profiler:
+                greet(profiler)
+                for key, shader in wanted.items():
+                    if reply := self._compile(profiler, "profile", side, shader, self._module(shader)):
+                        fresh[key] = list(zip(reply["phases"]["name"], reply["phases"]["peak_bytes"], strict=True))
+            put_profiles(self._lease.database, fresh)
+            known.update(fresh)
+        return {shader: known[key] for shader, key in keys.items() if key in known}
+
+    def _time(self) -> Experiment:
+        are_tools = {is_spirv_opt(run.toolchain) for run in self._runs}
+        tick = _SPIRV_OPT_TICK if True in are_tools else 0
+        experiment = Experiment(self._shaders, self._policy.time, by_phase=len(are_tools) == 1, tick=tick)
+        with originals(self._toolchains) as toolchains:
+            while plan := experiment.plan():
+                experiment.add_round(self._round(toolchains, plan, experiment.rounds), self._successions)
+        return experiment
+
+    def _round(self, toolchains: Sequence[Installed], plan: Plan, number: int) -> dict[int, tuple[Times, Times]]:
+        core = random.choice(list(os.sched_getaffinity(0)))
+        shaders = [shader for shader in plan.shaders if self._sample.compiles(shader)]
+        cost = sum(self._sample.seconds[shader] for shader in shaders)
+        repeats = min(_MAX_REPEATS, math.ceil(_MIN_ROUND_SECONDS / max(cost, 1e-6)))
+        pairs = {}
+        with ExitStack() as stack:
+            order = (0, 1) if number % 2 else (1, 0)
+            copies = stack.enter_context(fresh_copies(toolchains, order))
+            sides = {side: stack.enter_context(self._sandbox.fresh(copies[side], "compile", core)) for side in order}
+            for sandbox in sides.values():
+                greet(sandbox)
+            for shader in shaders:
+                data = self._module(shader)
+                # What a process loads on first use would otherwise be charged to a suspect in every round.
+                warm_ups = int(shader in plan.suspects or repeats > 2)
+                samples: tuple[list[Times], list[Times]] = [], []
+                for turn in range(warm_ups + repeats):
+                    for side in order if (shader + turn) % 2 else reversed(order):
+                        if reply := self._compile(sides[side], "compile", side, shader, data):
+                            samples[side].append(_times(reply))
+                    if any(len(taken) <= turn for taken in samples):
+                        break
+                else:
+                    pairs[shader] = _medians(samples[0][warm_ups:]), _medians(samples[1][warm_ups:])
+                    self._sample.seconds[shader] = min(side[None] for side in pairs[shader])
+        return pairs
+
+
+def _times(reply: dict[str, Any]) -> Times:
+    times: dict[str | None, float] = defaultdict(float, {None: reply["seconds"]})
+    for name, seconds in zip(reply["phases"]["name"], reply["phases"]["seconds"], strict=True):
+        if name != REST_PHASE:
+            times[name] += seconds
+    return times
+
+
+def _medians(samples: Sequence[Times]) -> Times:
+    if len(samples) == 1:
+        return samples[0]
+    return {phase: statistics.median(sample.get(phase, 0) for sample in samples) for phase in samples[0]}

@@ -1,0 +1,130 @@
+"""Make the SPIR-V of a chunk's source jobs: run the front end, then fix the specialization constants."""
+
+import re
+import tempfile
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from wavemill.inputs.sources.front_end import find_front_end
+from wavemill.inputs.sources.recipes import Recipe, Unit
+from wavemill.inputs.sources.text import decode
+from wavemill.store.blobs import get_blobs
+from wavemill.store.database import Database
+from wavemill.store.queue.cache import unshared_key
+from wavemill.store.queue.results import Outcome
+from wavemill.store.queue.source_jobs import find_translations
+from wavemill.store.queue.translating import Translated, read_translation
+from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.work.compile import check_build, request_twice
+
+_WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|##")
+_CONTINUATION = re.compile(r"\\(?:\r\n?|\n)")
+
+
+class _Files(NamedTuple):
+    unit: Unit
+    data: dict[str, bytes]
+    words: set[str]
+
+
+class Translator:
+    """It uses the worker's own child, whichever toolchain will optimise."""
+
+    def __init__(self, database: Database, sandbox: Sandbox, recipes: Collection[Recipe]) -> None:
+        self.fresh: dict[str, Outcome] = {}
+        """Results to store, by key."""
+        self._database = database
+        self._sandbox = sandbox
+        self._front_end = find_front_end() if any(recipe.unit.is_text for recipe in recipes) else None
+        self.version = self._front_end.version if self._front_end else None
+        """Of the front end, if any of the recipes needs one."""
+        self._build: str = sandbox.hello()["build"]
+        self._files: _Files | None = None
+        self._compiled: dict[str, Outcome] = {}
+        keys = (recipe.cache_key(self.version, self._build) for recipe in recipes)
+        with database.read() as connection:
+            self._known = find_translations(connection, filter(None, keys))
+
+    def translate(self, recipe: Recipe) -> Translated:
+        version = self.version if recipe.unit.is_text else None
+        key = recipe.cache_key(version, self._build)
+        assert key
+        if key in self._known:
+            return Translated(key, version)
+        files = self._load(recipe.unit)
+        outcome, has_run = Outcome(output=files.data[recipe.unit.digest]), False
+        if version:
+            outcome, has_run = self._compile(files, recipe.defines, version)
+        if outcome.output is not None and (recipe.constants or not version):
+            outcome = self._specialize(files, recipe.constants, outcome)
+        return Translated(self.add(outcome, key), version, has_run)
+
+    def add(self, outcome: Outcome, key: str | None = None) -> str:
+        key = key if key and outcome.repeatable else unshared_key()
+        self.fresh[key] = outcome
+        return key
+
+    def _load(self, unit: Unit) -> _Files:
+        if self._files is None or self._files.unit is not unit:
+            with self._database.read() as connection:
+                data = get_blobs(connection, unit.files.values())
+            texts = (_CONTINUATION.sub("", decode(content)) for content in data.values() if unit.is_text)
+            self._files = _Files(unit, data, {word[0] for text in texts for word in _WORD.finditer(text)})
+        return self._files
+
+    def _compile(self, files: _Files, defines: Mapping[str, str], version: str) -> tuple[Outcome, bool]:
+        """Also says whether the front end had to run."""
+        defines = _mentioned(defines, files.words)
+        key = files.unit.front_end_key(defines, version)
+        if outcome := self._compiled.get(key) or read_translation(self._database, key):
+            self._compiled[key] = outcome
+            return outcome, False
+        assert self._front_end
+        # The folder is the worker's to remove, since the child may be killed.
+        with tempfile.TemporaryDirectory(prefix="wavemill-") as folder:
+            header = {
+                **files.unit.as_json(),
+                "task": "front_end",
+                "defines": defines,
+                "front_end": self._front_end,
+                "folder": folder,
+                "sizes": [(digest, len(content)) for digest, content in files.data.items()],
+            }
+            outcome = self._compiled[key] = self._ask(header, b"".join(files.data.values()))
+        if outcome.repeatable:
+            self.add(outcome, key)
+        return outcome, True
+
+    def _specialize(self, files: _Files, constants: Mapping[str, Any], before: Outcome) -> Outcome:
+        assert before.output is not None
+        header = {
+            "task": "specialize",
+            "format": "spvasm" if files.unit.language == "spvasm" else "spv",
+            "env": files.unit.env,
+            "constants": constants,
+            # The source may declare these under a condition.
+            "optional": [name for name in constants if ("constant_id" if name.isdigit() else name) in files.words],
+        }
+        after = self._ask(header, before.output)
+        if after.failure:
+            return after
+        phases = {name: before.phases.get(name, []) + values for name, values in after.phases.items()}
+        return replace(after, phases=phases, seconds=sum(phases["seconds"]))
+
+    def _ask(self, header: dict[str, Any], payload: bytes) -> Outcome:
+        sandbox = self._sandbox
+        reply, output = request_twice(sandbox, sandbox.usual_role, header, payload, sandbox.limits.seconds)
+        check_build(self._build, reply["compiler"]["build"])
+        if failure := reply.get("failure"):
+            return Outcome(failure=failure)
+        phases = {"name": [reply["phase"]], "seconds": [reply["seconds"]]}
+        return Outcome(output=output, seconds=reply["seconds"], phases=phases)
+
+
+def _mentioned(defines: Mapping[str, str], words: set[str]) -> dict[str, str]:
+    """A define that nothing names cannot matter, unless pasted tokens spell it."""
+    in_values = set(_WORD.findall(" ".join(defines.values())))
+    if "##" in words or "##" in in_values:
+        return dict(defines)
+    return {name: value for name, value in defines.items() if name in words or name in in_values}
