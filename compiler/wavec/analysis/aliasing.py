@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.operands import content_type, decorated_member, member_decoration_kind
 from wavec.ir.pointers import without_arrays
 from wavec.ir.types import storage_class
 from wavec.spirv import op
@@ -34,11 +35,11 @@ def address_space(root: Inst) -> int:
 
 def _is_restrict(variable: Inst) -> bool:
     """Some front ends mark each member of the block instead."""
-    block = without_arrays(variable.result_type().args[0])
+    block = without_arrays(content_type(variable))
     members = [each for each in block.decorations or [] if is_member_decoration(each)]
-    marked = {each.literals[0] for each in members if each.literals[1] == Decoration.Restrict}
+    marked = {decorated_member(each) for each in members if member_decoration_kind(each) == Decoration.Restrict}
     return variable.has_decoration(Decoration.Restrict) or 0 < len(marked) == len(block.args)
 
 
 def _is_block(variable: Inst) -> bool:
-    return variable.result_type().args[0].has_decoration(Decoration.Block)
+    return content_type(variable).has_decoration(Decoration.Block)

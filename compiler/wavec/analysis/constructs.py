@@ -6,6 +6,7 @@ from typing import final
 
 from wavec.analysis.cfg import blocks_in_order, cfg_of
 from wavec.ir.core import Block, Function
+from wavec.ir.operands import continue_target, merge_block
 from wavec.spirv import op
 
 
@@ -63,11 +64,11 @@ class Constructs:
             self._around[block.index] = current
             merge = block.merge()
             if merge is not None:
-                current = Construct(block, merge.args[0].parent(), current)
+                current = Construct(block, merge_block(merge), current)
                 self._headed[block.index] = current
                 self.all.append(current)
                 if merge.op == op.LoopMerge:
-                    current.continue_target = merge.args[1].parent()
+                    current.continue_target = continue_target(merge)
                     if continuing is None and current.continue_target is block:
                         continuing = current
             self._in_continue[block.index] = continuing is not None

@@ -7,6 +7,7 @@ from typing import Final, final
 from wavec.analysis.invariance import Feeders, invariant_outputs
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import decoration_value, mode_kind
 from wavec.spirv.enums import Capability, Decoration, ExecutionMode, FPFastMathMode
 
 NO_NAN: Final[int] = FPFastMathMode.NotNaN
@@ -27,7 +28,7 @@ class FloatRules:
         self._granted = 0 if exact else _FAST
         freedoms = ORDINARY if Capability.Kernel in module.capabilities else ORDINARY | self._granted
         for inst in module.execution_modes:
-            mode = inst.literals[0]
+            mode = mode_kind(inst)
             if mode == ExecutionMode.DenormFlushToZero or mode == ExecutionMode.RoundingModeRTZ:
                 freedoms = 0
             elif mode in (
@@ -66,4 +67,4 @@ class FloatRules:
         fast_math = inst.decoration(Decoration.FPFastMathMode)
         if fast_math is None:
             return self._default
-        return self._default & ORDINARY | fast_math.literals[1] & self._granted
+        return self._default & ORDINARY | decoration_value(fast_math) & self._granted

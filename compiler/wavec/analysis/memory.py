@@ -7,6 +7,7 @@ from typing import Final, final
 from wavec.ir.core import Inst, is_member_decoration
 from wavec.ir.effects import has_ordered_texels
 from wavec.ir.module import Module
+from wavec.ir.operands import content_type, copy_source, decoration_value, memory_mask, pointee_type, pointer_of
 from wavec.ir.pointers import is_private_storage, root_of, without_arrays
 from wavec.ir.types import storage_class
 from wavec.spirv import op
@@ -58,17 +59,17 @@ class MemoryFacts:
         if root.op != op.Variable and not is_private_storage(storage_class(pointer_type)):
             return True
         return _is_marked_volatile(root) or (
-            len(pointer_type.args) > 0 and pointer_type.args[0] in self._volatile_types
+            len(pointer_type.args) > 0 and pointee_type(pointer_type) in self._volatile_types
         )
 
     def is_plain(self, access: Inst) -> bool:
         """Whether a load, store or memory copy may be merged with another, or dropped."""
-        if len(access.literals) and access.literals[0] & ~_HARMLESS_ACCESS:
+        if len(access.literals) and memory_mask(access) & ~_HARMLESS_ACCESS:
             return False
         if access.op == op.CopyMemory:  # It can have a set of memory operands for each side.
-            if any(access.literals) or self.is_volatile(root_of(access.args[1])):
+            if any(access.literals) or self.is_volatile(root_of(copy_source(access))):
                 return False
-        return not self._any_volatile or not self.is_volatile(root_of(access.args[0]))
+        return not self._any_volatile or not self.is_volatile(accessed_root(access))
 
     def is_plain_texel(self, inst: Inst) -> bool:
         """The same for an image instruction. Any storage image may be the one that is declared volatile."""
@@ -90,21 +91,29 @@ class MemoryFacts:
         if root.op != op.Variable:
             return False
         if storage == StorageClass.Uniform:
-            return without_arrays(root.result_type().args[0]).has_decoration(Decoration.Block)
+            return without_arrays(content_type(root)).has_decoration(Decoration.Block)
         if storage != StorageClass.Input:
             return False
         built_in = root.decoration(Decoration.BuiltIn)
         if built_in is None:
             return True
-        if built_in.literals[1] in _CHANGING_IN_RAY_TRACING:
+        if decoration_value(built_in) in _CHANGING_IN_RAY_TRACING:
             capabilities = self._module.capabilities
             return Capability.RayTracingKHR not in capabilities and Capability.RayTracingNV not in capabilities
-        return built_in.literals[1] not in _CHANGING_INPUTS
+        return decoration_value(built_in) not in _CHANGING_INPUTS
+
+
+def accessed_root(access: Inst) -> Inst:
+    return root_of(pointer_of(access))
+
+
+def accessed_storage(access: Inst) -> int:
+    return storage_class(pointer_of(access).type)
 
 
 def reads_workgroup_memory(inst: Inst) -> bool:
     """GLSL takes that memory to be coherent and has no way to mark it, so a loop may wait on a plain load of it."""
-    return inst.op == op.Load and storage_class(inst.args[0].type) == StorageClass.Workgroup
+    return inst.op == op.Load and accessed_storage(inst) == StorageClass.Workgroup
 
 
 def _marks_volatile(annotation: Inst) -> bool:

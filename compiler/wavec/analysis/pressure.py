@@ -12,6 +12,7 @@ from wavec.analysis.divergence.analysis import Divergence
 from wavec.analysis.liveness import Liveness
 from wavec.ir.core import Block, Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import base_of, element_type
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import bit_width, is_op, member_count, scalar_of, storage_class
 from wavec.spirv import op
@@ -41,7 +42,7 @@ class RegisterNeeds:
         if opcode == op.TypeStruct:
             return sum([self._sizes.get(member, 2) for member in value_type.args])  # Only pointers can come later.
         if opcode == op.TypeVector or opcode == op.TypeMatrix or opcode == op.TypeArray:
-            return max(member_count(value_type), 1) * self._sizes.get(value_type.args[0], 2)
+            return max(member_count(value_type), 1) * self._sizes.get(element_type(value_type), 2)
         is_address = storage_class(value_type) == StorageClass.PhysicalStorageBuffer
         if is_address or bit_width(value_type) == 64 or opcode == op.TypeSampledImage:
             return 2
@@ -55,7 +56,7 @@ class RegisterNeeds:
         if value_type is None or value.op == op.Variable or value.op == op.Undef:
             return VECTOR, 0
         size = self._sizes[value_type]
-        if is_access_chain(value) and value.args[0].op == op.Variable:
+        if is_access_chain(value) and base_of(value).op == op.Variable:
             size = 0 if all(IS_CONSTANT[index.op] for index in value.args[1:]) else size
         if is_op(scalar_of(value_type), op.TypeBool):
             return MASK, size

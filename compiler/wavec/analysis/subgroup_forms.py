@@ -6,6 +6,7 @@ from typing import Final
 
 from wavec.ir.constants import arithmetic_width
 from wavec.ir.core import Inst
+from wavec.ir.operands import execution_scope, group_index, group_operation
 from wavec.ir.types import bit_width, integer_value, is_op, is_scalar, lane_count, scalar_of
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, GroupOperation, Scope
@@ -79,21 +80,22 @@ def form_of(inst: Inst) -> int:
 
 def operands_of(inst: Inst) -> list[Inst]:
     """Those after the scope."""
-    return inst.args[HAS_SCOPE[inst.op] :]
+    return inst.args[1:] if HAS_SCOPE[inst.op] else inst.args[:]
 
 
 def cluster_of(inst: Inst) -> Inst | None:
     """The cluster size, which may be a specialization constant."""
     if inst.op == op.GroupNonUniformRotateKHR:
         return inst.args[3] if len(inst.args) > 3 else None
-    return inst.args[2] if IS_REDUCTION[inst.op] and inst.literals[0] == GroupOperation.ClusteredReduce else None
+    is_clustered = IS_REDUCTION[inst.op] and group_operation(inst) == GroupOperation.ClusteredReduce
+    return group_index(inst) if is_clustered else None
 
 
 def is_understood(inst: Inst) -> bool:
     """False for other scopes, partitions, and types such as long vectors or a vote on bfloat16."""
-    if not IS_SUBGROUP[inst.op] or (HAS_SCOPE[inst.op] and integer_value(inst.args[0]) != Scope.Subgroup):
+    if not IS_SUBGROUP[inst.op] or (HAS_SCOPE[inst.op] and integer_value(execution_scope(inst)) != Scope.Subgroup):
         return False
-    if inst.literals and inst.literals[0] > GroupOperation.ClusteredReduce:
+    if inst.literals and group_operation(inst) > GroupOperation.ClusteredReduce:
         return False
     form = form_of(inst)
     if form == op.GroupNonUniformElect:

@@ -33,7 +33,7 @@ def _overview() -> str:
 
 def _row(target: Target) -> tuple[str, ...]:
     cells = (
-        target.name + " (default)" * (target is DEFAULT_TARGET),
+        f"{target.name} (default)" if target is DEFAULT_TARGET else target.name,
         target.wave_size,
         "yes" if target.has_scalar_unit else "no",
         target.max_vgprs,

@@ -43,6 +43,11 @@ def initializer_of(variable: Inst) -> Inst | None:
     return variable.args[0] if variable.args else None
 
 
+def memory_mask(access: Inst) -> int:
+    """The bits of `MemoryAccess`, for a load, a store or a copy that has literals."""
+    return access.literals[0]
+
+
 # Control flow
 
 
@@ -79,12 +84,25 @@ def false_target(conditional_branch: Inst) -> Block:
     return conditional_branch.args[2].parent()
 
 
+def true_label(conditional_branch: Inst) -> Inst:
+    return conditional_branch.args[1]
+
+
+def false_label(conditional_branch: Inst) -> Inst:
+    return conditional_branch.args[2]
+
+
 def selector_of(switch: Inst) -> Inst:
     return switch.args[0]
 
 
 def default_target(switch: Inst) -> Block:
     return switch.args[1].parent()
+
+
+def first_incoming(phi: Inst) -> Inst:
+    """The value from the predecessor that is listed first."""
+    return phi.args[0]
 
 
 def callee_of(call: Inst) -> Inst:
@@ -110,6 +128,19 @@ def inserted_value(insert: Inst) -> Inst:
 
 def inserted_into(insert: Inst) -> Inst:
     return insert.args[1]
+
+
+def outer_index(extract_or_insert: Inst) -> int:
+    """The first index of the path. In a vector it is the component."""
+    return extract_or_insert.literals[0]
+
+
+def first_vector(shuffle: Inst) -> Inst:
+    return shuffle.args[0]
+
+
+def second_vector(shuffle: Inst) -> Inst:
+    return shuffle.args[1]
 
 
 def instruction_set(extended: Inst) -> Inst:
@@ -138,6 +169,16 @@ def execution_scope(group_inst: Inst) -> Inst:
 def group_value(group_inst: Inst) -> Inst:
     """What each lane puts into a vote, a ballot, a shuffle or a reduction that has a scope."""
     return group_inst.args[1]
+
+
+def group_index(group_inst: Inst) -> Inst:
+    """The operand after `group_value`: a lane, a distance, a mask, a direction or a cluster size."""
+    return group_inst.args[2]
+
+
+def voted_value(vote: Inst) -> Inst:
+    """The operand of a vote, a ballot or a read of the first lane, in a form with or without a scope."""
+    return vote.args[-1]
 
 
 def group_operation(reduction: Inst) -> int:
@@ -173,6 +214,10 @@ def is_signed(integer_type: Inst) -> bool:
     return integer_type.literals[1] != 0
 
 
+def wrapped_type(struct_of_one: Inst) -> Inst:
+    return struct_of_one.args[0]
+
+
 def sampled_type(image_type: Inst) -> Inst:
     return image_type.args[0]
 
@@ -183,6 +228,10 @@ def sampled_type(image_type: Inst) -> Inst:
 def function_named(entry_point_or_mode: Inst) -> Inst:
     """The `OpFunction`, which is the key of `Module.function_of`."""
     return entry_point_or_mode.args[0]
+
+
+def capability_of(declaration: Inst) -> int:
+    return declaration.literals[0]
 
 
 def execution_model(entry_point: Inst) -> int:

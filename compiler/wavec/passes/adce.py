@@ -1,7 +1,11 @@
 """Aggressive dead-code elimination: everything is dead until an effect is found to need it.
 
+%a = x + 1; if (c) { %b = %a * 2 }; store %out x    becomes    store %out x
+
 That goes for values, stores to private memory, whole selections and loops, and types, constants and variables. What the
-outside can see stays: the interface, the bindings and the specialization constants.
+outside can see stays: the interface, the bindings and the specialization constants. Liveness spreads from the effects
+to their operands, to the stores of the variables that they read, and to the constructs around them, so nothing that is
+left can tell that the rest is gone. A loop with no effect is taken to end, unless it waits on shared memory.
 """
 
 from __future__ import annotations
@@ -11,12 +15,13 @@ from typing import Final, final
 from wavec.analysis.calls import has_linkage
 from wavec.analysis.cfg import cfg_of
 from wavec.analysis.constructs import Construct, Constructs, constructs_of
-from wavec.analysis.memory import reads_workgroup_memory
+from wavec.analysis.memory import accessed_root, reads_workgroup_memory
 from wavec.ir import effects
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import branch_straight_to, drop_empty_blocks, erase_block
-from wavec.ir.pointers import is_private_storage, root_of
+from wavec.ir.operands import merge_block, storage_of
+from wavec.ir.pointers import is_private_storage
 from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.dead_functions import remove_dead_functions
@@ -92,7 +97,7 @@ class _Eliminator:
         module = self.module
         for entry_point in module.entry_points:
             for arg in entry_point.args:
-                if arg.op != op.Variable or arg.literals[0] != StorageClass.Private:
+                if arg.op != op.Variable or storage_of(arg) != StorageClass.Private:
                     self._mark(arg)
         for inst in module.preamble + module.execution_modes + module.epilogue:
             self._mark(inst)
@@ -126,13 +131,19 @@ class _Eliminator:
             self._seed_branches(function)
 
     def _seed_store(self, store: Inst) -> None:
-        root, memory = root_of(store.args[0]), self.context.memory()
-        if root.op == op.Variable and is_private_storage(root.literals[0]) and memory.is_plain(store):
+        root, memory = accessed_root(store), self.context.memory()
+        if root.op == op.Variable and is_private_storage(storage_of(root)) and memory.is_plain(store):
             self._follow(root, store)
         else:
             self._mark(store)
 
     def _seed_branches(self, function: Function) -> None:
+        """A dead construct becomes a jump to its merge block. That is right if every way through it ends there.
+
+        Structured control flow has only two other ways out. A return or a kill is live from the start. A break or a
+        continue is live with the construct that it leaves, and then keeps alive those between. All other branches
+        matter only inside their own construct, so they live and die with its header.
+        """
         constructs, reachable = constructs_of(function), cfg_of(function).reachable
         left_through: dict[Block, Construct] = {}
         for construct in reversed(constructs.all):  # The outer one wins where two share a block.
@@ -208,7 +219,7 @@ class _Eliminator:
             self._sweep_block(block)
             merge = block.merge()
             if merge is not None and not self.live.has(block.terminator()):
-                branch_straight_to(block, merge.args[0].parent())
+                branch_straight_to(block, merge_block(merge))
                 reshaped = True
         if reshaped:
             drop_empty_blocks(function)
@@ -268,7 +279,7 @@ def _is_visible(inst: Inst) -> bool:
     """Whether a global must stay even if the code does not use it."""
     opcode = inst.op
     if opcode == op.Variable:
-        storage = inst.literals[0]
+        storage = storage_of(inst)
         return (storage != StorageClass.Private and storage != StorageClass.Workgroup) or has_linkage(inst)
     if IS_CONSTANT[opcode]:
         return inst.decorations is not None and any(inst.has_decoration(kind) for kind in _VISIBLE_DECORATIONS)

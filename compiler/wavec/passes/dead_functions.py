@@ -1,4 +1,9 @@
-"""Remove the functions that no entry point or export can reach."""
+"""Remove the functions that no entry point or export can reach.
+
+main() { f() }; f() {}; g() { f() }    becomes    main() { f() }; f() {}
+
+Any mention by live code keeps a function, not only a call.
+"""
 
 from __future__ import annotations
 

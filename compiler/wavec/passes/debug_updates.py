@@ -8,6 +8,7 @@ from wavec.ir import effects
 from wavec.ir.core import Inst, Location
 from wavec.ir.debug_info import debug_opcode, is_debug
 from wavec.ir.module import Module
+from wavec.ir.operands import instruction_number, instruction_set
 from wavec.ir.types import integer_value
 from wavec.passes.context import PassContext
 from wavec.spirv import op
@@ -63,12 +64,12 @@ def remove_with_users(inst: Inst) -> None:
 
 
 def _debug_none(context: PassContext, like: Inst) -> Inst:
-    none = context.debug_none.get(like.args[0])
+    none = context.debug_none.get(instruction_set(like))
     if none is None or none.op == op.Nop:
         module, void = context.module, like.result_type()
-        none = module.new(op.ExtInst, void, [like.args[0]], [DebugInfo.DebugInfoNone])
+        none = module.new(op.ExtInst, void, [instruction_set(like)], [DebugInfo.DebugInfoNone])
         module.globals.insert(module.globals.index(void) + 1, none)
-        context.debug_none[like.args[0]] = none
+        context.debug_none[instruction_set(like)] = none
     return none
 
 
@@ -95,7 +96,7 @@ def note_value(context: PassContext, declaration: Inst, value: Inst, position: I
     """Say, ahead of `position`, that the declared source variable now holds `value`."""
     module, args = context.module, declaration.args[:]
     args[2] = value
-    if declaration.literals[0] == DebugInfo.DebugValue:
+    if instruction_number(declaration) == DebugInfo.DebugValue:
         args[3] = _empty_expression(context, args[3])
     module.new_before(position, op.ExtInst, declaration.type, args, _DEBUG_VALUE)
 
@@ -103,7 +104,7 @@ def note_value(context: PassContext, declaration: Inst, value: Inst, position: I
 def _empty_expression(context: PassContext, like: Inst) -> Inst:
     empty = context.debug_none.get(like)  # That table's other keys are imports, so the two uses cannot clash.
     if empty is None or empty.op == op.Nop:
-        empty = context.module.new(op.ExtInst, like.type, [like.args[0]], [DebugInfo.DebugExpression])
+        empty = context.module.new(op.ExtInst, like.type, [instruction_set(like)], [DebugInfo.DebugExpression])
         context.module.globals.append(empty)
         context.debug_none[like] = empty
     return empty
@@ -111,7 +112,7 @@ def _empty_expression(context: PassContext, like: Inst) -> Inst:
 
 def declare_member(context: PassContext, declaration: Inst, piece: Inst, index: int) -> None:
     """Say that `piece` holds one member of the declared source variable. Only the NonSemantic set can."""
-    if context.module.imports[declaration.args[0]].non_semantic:
+    if context.module.imports[instruction_set(declaration)].non_semantic:
         args = [*declaration.args, context.pool().uint(index)]
         args[2] = piece
         context.module.clone(declaration, args).insert_after(declaration)
@@ -138,19 +139,19 @@ class InlinedScopes:
 
     def moved(self, location: Location | None) -> Location | None:
         scope = None if location is None else location.scope
-        if location is None or scope is None or scope.args[0] is not self._site.args[0]:
+        if location is None or scope is None or instruction_set(scope) is not instruction_set(self._site):
             return location
         if location not in self._locations:
             if scope not in self._scopes:
                 site = self._site if len(scope.args) < 3 else self._extended(scope.args[2])
-                self._scopes[scope] = self._context.module.clone(scope, [scope.args[0], scope.args[1], site])
+                self._scopes[scope] = self._context.module.clone(scope, [instruction_set(scope), scope.args[1], site])
             self._locations[location] = Location(location.line, location.debug_line, self._scopes[scope])
         return self._locations[location]
 
     def _extended(self, innermost: Inst) -> Inst:
         """A copy of a chain of DebugInlinedAt that ends in this call."""
         module = self._context.module
-        own_args = 3 if module.imports[innermost.args[0]].non_semantic else 2
+        own_args = 3 if module.imports[instruction_set(innermost)].non_semantic else 2
         links: list[Inst] = []
         link: Inst | None = innermost
         while link is not None and link not in self._chains:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from wavec.ir.operands import is_signed
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import UNKNOWN, bit_width, integer_value
 from wavec.passes.context import PassContext
@@ -13,7 +14,7 @@ def unsign_negative_indexes(context: PassContext) -> None:
     for constant in context.module.globals:
         if constant.op != op.Constant or not constant.literals[-1] >> 31 or integer_value(constant) == UNKNOWN:
             continue
-        if constant.result_type().literals[1]:
+        if is_signed(constant.result_type()):
             for user in constant.users():
                 if is_access_chain(user):
                     pool = context.pool()

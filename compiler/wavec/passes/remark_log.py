@@ -6,6 +6,7 @@ from typing import Final, final
 
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import target_of
 from wavec.ir.source import printable, source_of
 from wavec.records.remarks import Remark
 from wavec.spirv import op
@@ -21,7 +22,7 @@ class RemarkLog:
         self.offered = 0
         self._remarks: dict[Remark, None] = {}
         self._dropped = 0
-        self._names = {inst.args[0]: inst.literals for inst in module.names if inst.op == op.Name}
+        self._names = {target_of(inst): inst.literals for inst in module.names if inst.op == op.Name}
 
     def add(self, pass_name: str, subject: Inst | None, applied: bool, message: str) -> None:
         self.offered += 1

@@ -1,4 +1,9 @@
-"""Passes that remove what `-O` keeps on purpose. They run only when asked for."""
+"""Passes that remove what `-O` keeps on purpose. They run only when asked for.
+
+OpName %v "v"; %v = variable Input; no use of %v    loses the name to `strip-debug`, and %v to `strip-unused`
+
+Neither changes what the shader computes, but a debugger, the next stage or reflection may miss what goes.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +13,7 @@ from wavec.analysis.calls import has_linkage
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
+from wavec.ir.operands import storage_of
 from wavec.ir.subgroup_size import is_record
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget
@@ -51,8 +57,8 @@ def strip_unused(context: PassContext) -> bool:
 
 
 def _is_unused_variable(module: Module, inst: Inst) -> bool:
-    if inst.op != op.Variable or has_linkage(inst) or (inst.args and inst.literals[0] == StorageClass.Output):
+    if inst.op != op.Variable or has_linkage(inst) or (inst.args and storage_of(inst) == StorageClass.Output):
         return False
-    if inst.literals[0] in (StorageClass.RayPayloadKHR, StorageClass.CallableDataKHR):
+    if storage_of(inst) in (StorageClass.RayPayloadKHR, StorageClass.CallableDataKHR):
         return False  # The NV instructions name these by location.
     return all(user.op == op.EntryPoint or is_debug(module, user) for user in inst.users())

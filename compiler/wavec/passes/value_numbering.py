@@ -1,4 +1,10 @@
-"""Reuse a dominating instruction that computes the same value, and a load or store that nothing has overwritten."""
+"""Reuse a dominating instruction that computes the same value, and a load or store that nothing has overwritten.
+
+%a = x + y; %b = y + x; store %p %a; use(%b, load %p)    becomes    %a = x + y; store %p %a; use(%a, %a)
+
+Only instructions whose result follows from their operands are matched, and only if their decorations agree. Subgroup
+operations depend on the active lanes, so they never are. Derivatives and handles match within one block alone.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +15,7 @@ from wavec.ir import effects
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.edit import loses_non_uniform
 from wavec.ir.handles import IS_HANDLE_TYPE, is_data
+from wavec.ir.operands import pointer_of, stored_value
 from wavec.ir.pointers import is_private_storage, root_of
 from wavec.ir.structure import has_structure, have_same_decorations, mix, structural_hash
 from wavec.ir.types import storage_class
@@ -92,7 +99,7 @@ class _Numbering:
             self.values[key] = inst
 
     def _visit_access(self, access: Inst, block: Block) -> None:
-        pointer = access.args[0]
+        pointer = pointer_of(access)
         is_private = is_private_storage(storage_class(pointer.type))
         if not self.memory.is_plain(access):
             self.private_epoch = self.shared_epoch = self._new_epoch()
@@ -109,7 +116,7 @@ class _Numbering:
         if access.op == op.Load and pointer in self.accesses:
             earlier, earlier_epoch = self.accesses[pointer]
             if earlier_epoch == epoch and self.dominators.dominates(earlier.parent(), block):
-                value = earlier.args[1] if earlier.op == op.Store else earlier
+                value = stored_value(earlier) if earlier.op == op.Store else earlier
                 fits = value.type is access.type and is_data(access.result_type())
                 fits = fits and not value.has_decoration(Decoration.FPRoundingMode)  # Only stores may use such a value.
                 if fits and (

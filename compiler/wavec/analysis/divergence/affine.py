@@ -9,6 +9,7 @@ from typing import Final
 
 from wavec.ir.constants import IS_KNOWN, lane_bits
 from wavec.ir.core import Inst
+from wavec.ir.operands import composite_of, outer_index
 from wavec.ir.types import bit_width, is_op, lane_count, scalar_of
 from wavec.spirv import op
 
@@ -57,10 +58,10 @@ def transfer(inst: Inst, operands: list[list[int]]) -> list[int] | None:
         return None
     if opcode == op.Select:
         return None if any(operands[0]) else meet(operands[1], operands[2])
-    if opcode == op.CompositeExtract and is_integer(inst.args[0]) and len(inst.literals) == 1:
-        return [operands[0][inst.literals[0]]]
+    if opcode == op.CompositeExtract and is_integer(composite_of(inst)) and len(inst.literals) == 1:
+        return [operands[0][outer_index(inst)]]
     if opcode == op.CompositeInsert and len(inst.literals) == 1:
-        index = inst.literals[0]
+        index = outer_index(inst)
         return operands[1][:index] + operands[0] + operands[1][index + 1 :]
     if opcode == op.CompositeConstruct or opcode == op.VectorShuffle:
         parts = [stride for strides in operands for stride in strides]

@@ -8,6 +8,7 @@ from wavec.analysis.divergence.affine import NO_STRIDE
 from wavec.analysis.divergence.scopes import LANE, QUAD, SUBGROUP, WORKGROUP
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import decoration_value, execution_model, function_named, mode_kind
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Decoration, ExecutionMode, ExecutionModel
@@ -51,13 +52,13 @@ class InputStrides:
         self._tiled: set[Inst] = set()  # Entry functions whose quads are squares of the workgroup.
         self._known: dict[Inst, list[int]] = {}
         for mode in module.execution_modes:
-            kind = mode.literals[0]
+            kind = mode_kind(mode)
             if kind == ExecutionMode.LocalSize:
-                self._shapes[mode.args[0]] = mode.literals[1:]
+                self._shapes[function_named(mode)] = mode.literals[1:]
             elif kind == ExecutionMode.LocalSizeId:
-                self._shapes[mode.args[0]] = [integer_value(size) for size in mode.args[1:]]
+                self._shapes[function_named(mode)] = [integer_value(size) for size in mode.args[1:]]
             elif kind == ExecutionMode.DerivativeGroupQuadsKHR:
-                self._tiled.add(mode.args[0])
+                self._tiled.add(function_named(mode))
         self._shape_override: list[int] | None = None
         for inst in module.globals:
             if inst.op != op.Variable and _built_in(inst) == BuiltIn.WorkgroupSize:
@@ -79,7 +80,7 @@ class InputStrides:
         return shapes[0] if shapes and min(shapes[0]) > 0 and all(shape == shapes[0] for shape in shapes) else None
 
     def _in_entry_point(self, variable: Inst, entry_point: Inst) -> list[int]:
-        built_in, stage, function = _built_in(variable), entry_point.literals[0], entry_point.args[0]
+        built_in, stage, function = _built_in(variable), execution_model(entry_point), function_named(entry_point)
         if built_in == BuiltIn.LocalInvocationId or built_in == BuiltIn.GlobalInvocationId:
             shape = self._shape_override or self._shapes.get(function) or [UNKNOWN] * 3
             if function in self._tiled:
@@ -110,7 +111,7 @@ class InputStrides:
 
 def _built_in(inst: Inst) -> int:
     decoration = inst.decoration(Decoration.BuiltIn)
-    return _NO_BUILT_IN if decoration is None else decoration.literals[1]
+    return _NO_BUILT_IN if decoration is None else decoration_value(decoration)
 
 
 def _is_per_primitive(variable: Inst) -> bool:

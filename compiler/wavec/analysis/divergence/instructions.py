@@ -8,6 +8,7 @@ from wavec.analysis.divergence.scopes import LANE, QUAD, SUBGROUP
 from wavec.ir.core import Inst
 from wavec.ir.effects import PURE, effect_of
 from wavec.ir.module import Module
+from wavec.ir.operands import execution_scope, group_index, group_operation
 from wavec.ir.types import integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import GroupOperation, Scope
@@ -108,13 +109,13 @@ def rule_of(module: Module, inst: Inst, scope: int, wave_size: int) -> int:
         return FOLLOWS if effect_of(module, inst) <= PURE else VARIES
     _, reach, within, beyond = _ROWS[index]
     if inst.op in _HAS_GROUP_OPERATION:
-        operation = inst.literals[0]
+        operation = group_operation(inst)
         if operation == GroupOperation.ClusteredReduce and len(inst.args) > 2:
-            cluster = integer_value(inst.args[2])
+            cluster = integer_value(group_index(inst))
             reach = SUBGROUP if cluster >= wave_size else QUAD if cluster >= 4 else LANE
         elif operation != GroupOperation.Reduce:
             return AGREES if beyond == AGREES and operation == GroupOperation.InclusiveScan else VARIES
-        if integer_value(inst.args[0]) not in (Scope.Subgroup, Scope.Workgroup):
+        if integer_value(execution_scope(inst)) not in (Scope.Subgroup, Scope.Workgroup):
             return VARIES
     return within if scope <= reach else beyond
 

@@ -13,8 +13,10 @@ from wavec.analysis.divergence.assumptions import Assumptions
 from wavec.analysis.divergence.control import Flow
 from wavec.analysis.divergence.inputs import InputStrides, why_input_varies
 from wavec.analysis.divergence.spans import Spans
+from wavec.analysis.memory import accessed_storage
 from wavec.ir.core import NO_ARGS, Block, Function, Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import callee_of, pointer_of
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import UNKNOWN, integer_value, is_op, lane_count, storage_class
 from wavec.spirv import op
@@ -138,7 +140,7 @@ class Solver:
 
     def _rule(self, inst: Inst) -> int:
         if inst.op == op.Store:
-            is_local = inst in self._storage.variable_of and storage_class(inst.args[0].type) == StorageClass.Function
+            is_local = inst in self._storage.variable_of and accessed_storage(inst) == StorageClass.Function
             return instructions.SPECIAL if is_local else _IGNORED
         if inst.type is None or (inst.op != op.FunctionCall and is_op(inst.type, op.TypeVoid)):
             return instructions.SPECIAL if inst.op in _SINKS else _IGNORED
@@ -168,7 +170,7 @@ class Solver:
         elif inst.op == op.Phi:
             self._visit_phi(inst)
         elif inst.op == op.FunctionCall:
-            parameters = self._module.function_of[inst.args[0]].parameters
+            parameters = self._module.function_of[callee_of(inst)].parameters
             for slot, parameter in enumerate(parameters):
                 if (cause := self._blame(inst, [inst.args[slot + 1]])) is not None:
                     self._diverge(parameter, "a call passes it an argument that is not uniform", cause.source)
@@ -210,7 +212,7 @@ class Solver:
 
     def _visit_load(self, load: Inst) -> None:
         kind = self._storage.kind(load)
-        pointer = load.args[0]
+        pointer = pointer_of(load)
         if kind == storage.INPUT:
             variable = self._storage.variable_of[load].inst
             strides = self._inputs.strides(variable)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from wavec.analysis.memory import MemoryFacts
+from wavec.analysis.memory import MemoryFacts, accessed_storage
 from wavec.ir.core import Inst
 from wavec.ir.effects import DESCRIBES, WRITES, effect_of
 from wavec.ir.module import Module
+from wavec.ir.operands import decoration_value, memory_mask, pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import UNKNOWN, storage_class
 from wavec.spirv import op
@@ -66,7 +67,7 @@ class Storage:
         if inst.op == op.Variable:
             self._follow(inst)
         elif inst.op == op.Store or inst.op == op.CopyMemory:
-            self._written_classes.add(storage_class(inst.args[0].type))
+            self._written_classes.add(accessed_storage(inst))
         elif inst.op != op.FunctionCall and effect_of(self._module, inst) == WRITES:
             for arg in inst.args:
                 self._written_classes.add(storage_class(arg.type))
@@ -82,7 +83,7 @@ class Storage:
                 elif user.op == op.Load:
                     variable.loads.append(user)
                     self.variable_of[user] = variable
-                elif user.op == op.Store and user.args[1] is not pointer:
+                elif user.op == op.Store and stored_value(user) is not pointer:
                     variable.is_stored = True
                     self.variable_of[user] = variable
                 elif user.op not in _ONLY_LOOK and effect_of(self._module, user) != DESCRIBES:
@@ -91,7 +92,7 @@ class Storage:
             self._written_bindings.add(_binding(root))
 
     def kind(self, load: Inst) -> int:
-        pointer = load.args[0]
+        pointer = pointer_of(load)
         storage = storage_class(pointer.type)
         kind = _CLASSES.get(storage, PER_LANE)
         variable = self.variable_of.get(load)
@@ -102,7 +103,7 @@ class Storage:
         if kind != UNWRITTEN:
             return kind
         root = pointer if variable is None else variable.inst
-        if (len(load.literals) > 0 and load.literals[0] & ~_HARMLESS_ACCESS) or self._facts.is_volatile(root):
+        if (len(load.literals) > 0 and memory_mask(load) & ~_HARMLESS_ACCESS) or self._facts.is_volatile(root):
             return WRITABLE
         if self._facts.is_constant(root):
             return CONSTANT
@@ -115,4 +116,4 @@ def _binding(variable: Inst) -> tuple[int, int]:
     group, binding = variable.decoration(Decoration.DescriptorSet), variable.decoration(Decoration.Binding)
     if group is None or binding is None:
         return UNKNOWN, variable.index
-    return group.literals[1], binding.literals[1]
+    return decoration_value(group), decoration_value(binding)

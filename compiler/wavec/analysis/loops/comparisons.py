@@ -8,6 +8,7 @@ from wavec.analysis.loops.components import Component, component_of, constant_bi
 from wavec.ir.arithmetic import GLSL, operation_of, to_float, to_signed
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import condition_of, merge_label, operand_of, true_label
 from wavec.ir.types import UNKNOWN, bit_width, lane_count
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl
@@ -104,7 +105,9 @@ def conjuncts(condition: Inst, truth: bool) -> list[tuple[Component, bool]]:
         elif inst.op == (op.LogicalAnd if wanted else op.LogicalOr):
             pending += [(operand, wanted) for operand in operands_of(component)]
         elif inst.op == (op.All if wanted else op.Any):
-            pending += [(component_of(inst.args[0], lane), wanted) for lane in range(lane_count(inst.args[0].type))]
+            pending += [
+                (component_of(operand_of(inst), lane), wanted) for lane in range(lane_count(operand_of(inst).type))
+            ]
         else:
             halves = _short_circuit(component, wanted)
             pending += halves
@@ -127,9 +130,9 @@ def _short_circuit(component: Component, wanted: bool) -> list[tuple[Component, 
     for slot in (0, 2):
         source = inst.args[slot + 1].parent()
         merge, branch = source.merge(), source.terminator()
-        if merge is not None and merge.op == op.SelectionMerge and merge.args[0] is join:
+        if merge is not None and merge.op == op.SelectionMerge and merge_label(merge) is join:
             if branch.op == op.BranchConditional and not inst.parent().is_loop_header():
-                condition, skips_if = component_of(branch.args[0]), branch.args[1] is join
+                condition, skips_if = component_of(condition_of(branch)), true_label(branch) is join
                 if _rules_out(component_of(inst.args[slot]), condition, skips_if, wanted):
                     return [(condition, not skips_if), (component_of(inst.args[2 - slot]), wanted)]
     return []
@@ -163,5 +166,5 @@ def constant_limits(module: Module, comparison: Comparison) -> list[int]:
         elif is_upper and (operation == op.BitwiseAnd or operation == op.UMod):
             bits = constant_bits(operands_of(component)[1])
             if 0 < bits < 1 << (comparison.width - 1):
-                found.append(bits - int(operation == op.UMod))
+                found.append(bits - 1 if operation == op.UMod else bits)
     return found

@@ -6,6 +6,7 @@ from typing import Final
 
 from wavec.ir.constants import scalar_bits
 from wavec.ir.core import Inst
+from wavec.ir.operands import outer_index
 from wavec.ir.types import bit_width, is_op, lane_count, scalar_of
 from wavec.spirv import op
 
@@ -22,11 +23,11 @@ def component_of(value: Inst, lane: int = 0) -> Component:
         if opcode == op.CopyObject or (opcode == op.Bitcast and _is_same_integer(value, args[0])):
             value = args[0]
         elif opcode == op.CompositeExtract and _is_vector(args[0]):
-            value, lane = args[0], value.literals[0]
+            value, lane = args[0], outer_index(value)
         elif not _is_vector(value):
             break
         elif opcode == op.CompositeInsert:
-            value, lane = (args[0], 0) if value.literals[0] == lane else (args[1], lane)
+            value, lane = (args[0], 0) if outer_index(value) == lane else (args[1], lane)
         elif opcode == op.VectorShuffle and value.literals[lane] != 0xFFFFFFFF:
             value, lane = _lane_of_parts(args, value.literals[lane])
         elif opcode == op.CompositeConstruct or opcode == op.ConstantComposite:

@@ -13,6 +13,7 @@ from wavec.analysis.loops.nest import Loop
 from wavec.analysis.loops.subscripts import Equation, Level, can_be_equal, misses_for_any_count
 from wavec.ir import effects
 from wavec.ir.core import Inst
+from wavec.ir.operands import base_of, pointer_of
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import is_op, pointee
 from wavec.spirv import op
@@ -32,10 +33,10 @@ class Access:
         self.root: Inst | None = None
         self.indexes: list[Inst] = []
         if self.is_store or inst.op == op.Load:
-            pointer = inst.args[0]
+            pointer = pointer_of(inst)
             while is_access_chain(pointer) or pointer.op == op.CopyObject:
                 self.indexes = pointer.args[1:] + self.indexes
-                pointer = pointer.args[0]
+                pointer = base_of(pointer)
             self.root = pointer
         self.loops: list[Loop] = []  # Those around it, from the outermost that is looked at.
         self.last_trips: list[int] = []

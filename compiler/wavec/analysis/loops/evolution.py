@@ -7,9 +7,9 @@ from typing import Final, final
 from wavec.analysis.loops.components import Component, component_of, constant_bits, is_integer, operands_of
 from wavec.analysis.loops.linear import Linear, wrapped
 from wavec.analysis.loops.nest import Loop, LoopNest, back_edge_value, entry_value
+from wavec.analysis.memory import accessed_root
 from wavec.ir import effects
 from wavec.ir.core import Block, Inst
-from wavec.ir.pointers import root_of
 from wavec.ir.types import UNKNOWN, bit_width, is_op, scalar_of
 from wavec.spirv import op
 
@@ -102,7 +102,7 @@ class Evolution:
     def depends_only_on_operands(self, inst: Inst, loop: Loop) -> bool:
         if inst.op != op.Load:
             return effects.effect_of(self.nest.module, inst) <= effects.PURE
-        memory, root = self.nest.memory, root_of(inst.args[0])
+        memory, root = self.nest.memory, accessed_root(inst)
         return memory.is_plain(inst) and (memory.is_constant(root) or not loop.may_write(root))
 
     def _first_equal(self, value: Inst, depth: int) -> Inst | None:
@@ -113,7 +113,7 @@ class Evolution:
         if value not in self._equals:
             found = value if nest.loop_of(block) is None else None
             is_fixed = (
-                value.op == op.Load and nest.memory.is_plain(value) and nest.memory.is_constant(root_of(value.args[0]))
+                value.op == op.Load and nest.memory.is_plain(value) and nest.memory.is_constant(accessed_root(value))
             )
             if depth < _DEEPEST and (is_fixed or effects.effect_of(nest.module, value) <= effects.PURE):
                 args = [self._first_equal(arg, depth + 1) for arg in value.args]
@@ -135,7 +135,7 @@ class Evolution:
         if bits != UNKNOWN:
             return Linear(bit_width(component[0].type), bits, {})
         if opcode == op.SNegate or opcode == op.Not:
-            return self.form(operands_of(component)[0], depth + 1).times(-1).shifted(-int(opcode == op.Not))
+            return self.form(operands_of(component)[0], depth + 1).times(-1).shifted(-1 if opcode == op.Not else 0)
         if opcode != op.IAdd and opcode != op.ISub and opcode != op.IMul and opcode != op.ShiftLeftLogical:
             return None
         operands = operands_of(component)

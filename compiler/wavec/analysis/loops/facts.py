@@ -10,6 +10,7 @@ from wavec.analysis.loops.linear import Linear
 from wavec.analysis.loops.nest import Loop, LoopNest
 from wavec.analysis.loops.trips import Exit, Trips
 from wavec.ir.core import Block, Inst
+from wavec.ir.operands import pointer_of, storage_of
 from wavec.ir.pointers import is_read
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
@@ -37,8 +38,8 @@ class LoopFacts:
 
     def is_unread_store(self, inst: Inst) -> bool:
         """A rewrite into SSA form may leave the stores to a counter's variable behind."""
-        variable = inst.args[0] if inst.op == op.Store else inst
-        if inst.op != op.Store or variable.op != op.Variable or variable.literals[0] != StorageClass.Function:
+        variable = pointer_of(inst) if inst.op == op.Store else inst
+        if inst.op != op.Store or variable.op != op.Variable or storage_of(variable) != StorageClass.Function:
             return False
         if variable not in self._unread:
             self._unread[variable] = not is_read(variable)

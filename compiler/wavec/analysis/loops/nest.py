@@ -8,11 +8,11 @@ from wavec.analysis.aliasing import may_alias
 from wavec.analysis.cfg import cfg_of
 from wavec.analysis.constructs import Construct, constructs_of
 from wavec.analysis.dominators import dominators_of
-from wavec.analysis.memory import MemoryFacts
+from wavec.analysis.memory import MemoryFacts, accessed_root
 from wavec.ir import effects
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.module import Module
-from wavec.ir.pointers import root_of
+from wavec.ir.operands import control_mask
 from wavec.spirv import op
 from wavec.spirv.enums import LoopControl
 from wavec.spirv.opcode_traits import IS_BRANCH
@@ -45,7 +45,7 @@ class Loop:
 
     def control(self) -> int:
         """The `LoopControl` mask."""
-        return self.header.body_end().literals[0]
+        return control_mask(self.header.body_end())
 
     def hint(self, kind: int) -> int | None:
         """The parameter of a `LoopControl` bit from `DependencyLength` to `PartialCount`, each of which has one."""
@@ -161,7 +161,7 @@ class LoopNest:
             if effect != effects.DESCRIBES:
                 loop.size += 1
                 if inst.op == op.Store and self.memory.is_plain(inst):
-                    loop.note_store(root_of(inst.args[0]))
+                    loop.note_store(accessed_root(inst))
                 elif effect == effects.WRITES or (effect == effects.READS and self.memory.must_read(inst)):
                     loop.effect, loop.clobbers = loop.effect or inst, True
                 elif effect == effects.CONVERGENT:

@@ -25,6 +25,7 @@ from wavec.analysis.loops.stepping import Stepper
 from wavec.ir import effects
 from wavec.ir.arithmetic import NO_RESULT
 from wavec.ir.core import Block
+from wavec.ir.operands import condition_of
 from wavec.ir.pointers import indexed_arrays
 from wavec.ir.types import UNKNOWN
 from wavec.spirv import op
@@ -75,7 +76,7 @@ class Trips:
         """How often the body runs, at most. A test at the top makes no trip of its own."""
         if self.latest == NEVER:
             return None
-        return self.latest + int(self.deciding is None or not self.is_at_top(self.deciding))
+        return self.latest if self.deciding is not None and self.is_at_top(self.deciding) else self.latest + 1
 
     def sole_test(self) -> Exit | None:
         """The only exit, if it is a test that leads straight to the merge block."""
@@ -118,7 +119,7 @@ class Trips:
     def _count(self, exit_: Exit) -> None:
         branch = exit_.block.terminator()
         exit_.stay = branch.args[2 if exit_.leaves_if else 1].parent()
-        parts = conjuncts(branch.args[0], not exit_.leaves_if)
+        parts = conjuncts(condition_of(branch), not exit_.leaves_if)
         exit_.is_exact = True
         for component, wanted in parts:
             exit_.is_exact &= self._count_part(exit_, component, wanted)
@@ -165,7 +166,7 @@ class Trips:
             gap = left.base.plus(right.base, -1)
             closing = stride - right.strides.get(self.loop, 0)
             if not right.strides and abs(stride) == 1 and test.relation & (LESS if stride > 0 else GREATER):
-                exit_.symbolic = gap.times(-stride).shifted(int(test.relation & EQUAL != 0))
+                exit_.symbolic = gap.times(-stride).shifted(1 if test.relation & EQUAL else 0)
             if not gap.terms and (test.relation == EQUAL or not test.relation & EQUAL):
                 # Whatever the unknowns are, a strict comparison fails when its sides meet.
                 relation = EQUAL if test.relation == EQUAL else LESS | GREATER

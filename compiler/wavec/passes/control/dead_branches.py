@@ -1,4 +1,10 @@
-"""Replace branches whose outcome is known with plain ones, and remove the code that can then no longer run."""
+"""Replace branches whose outcome is known with plain ones, and remove the code that can then no longer run.
+
+if (true) { A } else { B }    becomes    A
+
+The edges that go are never taken. Specialization constants count as unknown. A switch that a nested break still needs
+stays, with one target, and so does a stub for each merge block and continue target that a header names.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +12,7 @@ from wavec.analysis.constructs import Construct, Constructs, constructs_of
 from wavec.ir.constants import scalar_bits
 from wavec.ir.core import Block, Function
 from wavec.ir.edit import branch_straight_to
+from wavec.ir.operands import default_target, selector_of
 from wavec.ir.types import UNKNOWN, bit_width
 from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import keep_reachable, prune_unreachable
@@ -50,7 +57,7 @@ def remove_dead_branches(context: PassContext, function: Function) -> bool:
             continue  # The block was itself dead.
         if terminator.op == op.Switch:
             changed |= len(terminator.args) > 2
-            terminator.rewrite(op.Switch, [terminator.args[0], target.label])
+            terminator.rewrite(op.Switch, [selector_of(terminator), target.label])
             switches.append(block)
         elif block.is_loop_header():
             terminator.rewrite(op.Branch, [target.label])
@@ -85,7 +92,7 @@ def _unwrap_switches(function: Function, headers: list[Block]) -> bool:
         if construct is not None and _has_plain_exits(constructs, construct, 1):
             needless.append(header)
     for header in needless:
-        branch_straight_to(header, header.terminator().args[1].parent())
+        branch_straight_to(header, default_target(header.terminator()))
     if needless:
         function.control_flow_changed()
     return len(needless) > 0

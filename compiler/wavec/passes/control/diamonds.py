@@ -10,6 +10,7 @@ from wavec.ir.core import Block, Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import absorb, branch_straight_to, erase_block
 from wavec.ir.module import Module
+from wavec.ir.operands import condition_of, merge_block, merge_label, true_label
 from wavec.ir.types import is_op, is_scalar, lane_count
 from wavec.passes.context import PassContext
 from wavec.passes.fold.algebra import promises_no_wrap
@@ -39,7 +40,7 @@ class Diamonds:
 
     def has_plain_arms(self, merge: Inst) -> bool:
         """Whether each side, as it stands now, is empty or one block that goes on to the merge block."""
-        arms, join = merge.parent().targets(), merge.args[0]
+        arms, join = merge.parent().targets(), merge_label(merge)
         for arm in arms:
             if arm.label is not join:
                 terminator = arm.terminator()
@@ -53,7 +54,7 @@ class Diamonds:
 def arm_code(module: Module, merge: Inst, side: int) -> list[Inst]:
     """What runs when the condition is true, for side 0, or false. Debug instructions are left out."""
     arm = merge.parent().targets()[side]
-    if arm.label is merge.args[0]:
+    if arm.label is merge_label(merge):
         return []
     return [inst for inst in arm.instructions()[:-1] if not is_debug(module, inst)]
 
@@ -61,8 +62,8 @@ def arm_code(module: Module, merge: Inst, side: int) -> list[Inst]:
 def chosen_values(merge: Inst, phi: Inst) -> list[Inst]:
     """What a phi of the merge block takes when the condition is true, and when it is false."""
     header = merge.parent()
-    taken = header.terminator().args[1]
-    first_is_taken = phi.args[1] is (header.label if taken is merge.args[0] else taken)
+    taken = true_label(header.terminator())
+    first_is_taken = phi.args[1] is (header.label if taken is merge_label(merge) else taken)
     return [phi.args[0], phi.args[2]] if first_is_taken else [phi.args[2], phi.args[0]]
 
 
@@ -86,9 +87,9 @@ def condition_for(context: PassContext, position: Inst, condition: Inst, value_t
 
 def convert(context: PassContext, merge: Inst) -> None:
     """Run both arms, and select. The caller then drops the empty blocks."""
-    module, header, join = context.module, merge.parent(), merge.args[0].parent()
+    module, header, join = context.module, merge.parent(), merge_block(merge)
     end, arms, phis = header.terminator(), header.targets(), join.phis()
-    condition = end.args[0]
+    condition = condition_of(end)
     choices = [chosen_values(merge, phi) for phi in phis]
     code = arm_code(module, merge, 0) + arm_code(module, merge, 1)
     branch_straight_to(header, join)

@@ -1,6 +1,8 @@
 """Turn a short `if` without effects into selects.
 
 if (c) { %a = x + 1 }; %r = phi(%a, %b)    becomes    %a = x + 1; %r = select(c, %a, %b)
+
+Both arms then always run, so they may hold only what cannot fault, write or depend on which lanes are active.
 """
 
 from __future__ import annotations
@@ -11,6 +13,7 @@ from wavec.ir.core import Block, Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import drop_empty_blocks
 from wavec.ir.module import Module
+from wavec.ir.operands import control_mask, merge_block
 from wavec.ir.types import lane_count
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import MAX_COST_WHEN_ASKED, Diamonds, can_select, can_speculate, convert
@@ -41,7 +44,7 @@ def convert_ifs(context: PassContext, function: Function) -> bool:
 
 
 def _pays(module: Module, merge: Inst) -> bool:
-    control, join = merge.literals[0], merge.args[0].parent()
+    control, join = control_mask(merge), merge_block(merge)
     if control & SelectionControl.DontFlatten:
         return False
     limit = MAX_COST_WHEN_ASKED if control & SelectionControl.Flatten else _MAX_COST

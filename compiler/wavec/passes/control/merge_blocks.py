@@ -1,10 +1,16 @@
-"""Join a block with its successor when it is that block's only way in, and structured control flow allows."""
+"""Join a block with its successor when it is that block's only way in, and structured control flow allows.
+
+%a: X; branch %b; %b: Y    becomes    %a: X; Y
+
+The second always runs right after the first, and in the same lanes, unless it is where a loop or a switch reconverges.
+"""
 
 from __future__ import annotations
 
 from wavec.analysis.constructs import Construct, constructs_of
 from wavec.ir.core import Block, Function
 from wavec.ir.edit import absorb, drop_empty_blocks
+from wavec.ir.operands import branch_target
 from wavec.passes.context import PassContext
 from wavec.spirv import op
 
@@ -23,7 +29,7 @@ def merge_blocks(context: PassContext, function: Function) -> bool:
     loop_headers = [construct.header for construct in constructs.all if construct.is_loop()]
     for block in constructs.order + loop_headers:  # Again, once their continue constructs may be single blocks.
         while block.last is not None and block.terminator().op == op.Branch:
-            successor = block.terminator().args[0].parent()
+            successor = branch_target(block.terminator())
             if len(successor.predecessors) != 1 or successor is block:
                 break
             if block.is_loop_header() and not _can_end_loop_header(successor):

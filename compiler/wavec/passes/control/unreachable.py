@@ -6,6 +6,7 @@ from wavec.analysis.cfg import cfg_of
 from wavec.analysis.constructs import constructs_of
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.edit import append_branch, drop_empty_blocks, erase_block
+from wavec.ir.operands import continue_target, merge_block
 from wavec.passes.context import PassContext
 from wavec.spirv import op
 
@@ -26,10 +27,10 @@ def keep_reachable(context: PassContext, function: Function, decided: dict[Block
     for block in function.blocks:
         merge = block.merge() if live[block.index] else None
         if merge is not None:
-            if not live[merge.args[0].parent().index]:
-                stubs.setdefault(merge.args[0].parent(), None)
-            if merge.op == op.LoopMerge and not live[merge.args[1].parent().index]:
-                stubs[merge.args[1].parent()] = block
+            if not live[merge_block(merge).index]:
+                stubs.setdefault(merge_block(merge), None)
+            if merge.op == op.LoopMerge and not live[continue_target(merge).index]:
+                stubs[continue_target(merge)] = block
     dead = [block for block in function.blocks if not live[block.index] and not _is_stub(block, stubs)]
     for block in function.blocks:
         if live[block.index]:
@@ -57,7 +58,7 @@ def _live_blocks(function: Function, decided: dict[Block, Block]) -> list[bool]:
         else:
             pending += block.successors
         merge = block.merge()
-        if merge is not None and constructs.in_continue(block) and constructs.in_continue(merge.args[0].parent()):
+        if merge is not None and constructs.in_continue(block) and constructs.in_continue(merge_block(merge)):
             # Every path through a continue construct must lead to the back edge, even one that is never taken.
             pending += [label.parent() for label in merge.args]
     return live

@@ -1,6 +1,9 @@
 """Merge what the two arms of a divergent branch have in common, since a wave runs both (Coutinho et al., 2011).
 
 if (c) { a = x / p; S } else { b = x / q; T }    becomes    d = x / select(c, p, q); if (c) { S } else { T }
+
+Each lane selects the operands of its own arm, so it computes what it did before, and its loads and stores keep their
+order wherever that could matter. Arms that hold a subgroup operation, a barrier or a call are left alone.
 """
 
 from __future__ import annotations
@@ -10,6 +13,7 @@ from typing import Final
 from wavec.ir import effects
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.edit import drop_empty_blocks
+from wavec.ir.operands import control_mask, merge_block
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import Diamonds, arm_code, chosen_values
 from wavec.passes.divergent.fusion.matching import can_carry
@@ -37,7 +41,7 @@ def _fuse_in(context: PassContext, machine: Machine, function: Function) -> bool
     diamonds = Diamonds(function)
     added: dict[Block, list[Block]] = {}  # By the merge block whose place they take.
     for merge in diamonds.merges:
-        join = merge.args[0].parent()
+        join = merge_block(merge)
         if join in merge.parent().targets():
             continue
         if not diamonds.has_plain_arms(merge):
@@ -59,7 +63,7 @@ def _plan(context: PassContext, machine: Machine, merge: Inst) -> Plan | None:
     arms = [arm_code(context.module, merge, side) for side in range(2)]
     obstacle = _obstacle(context, machine, merge, arms)
     if not obstacle:
-        results = [chosen_values(merge, phi) for phi in merge.args[0].parent().phis()]
+        results = [chosen_values(merge, phi) for phi in merge_block(merge).phis()]
         plan = Plan(context, machine, arms, [(values[0], values[1]) for values in results])
         # Lanes often agree at run time, and then nothing is saved, so the gain has to be clear.
         if plan.saved - TWO_ARM_CYCLES >= _LEAST_WORK and 2 * plan.saved >= 3 * plan.added:
@@ -70,7 +74,7 @@ def _plan(context: PassContext, machine: Machine, merge: Inst) -> Plan | None:
 
 
 def _obstacle(context: PassContext, machine: Machine, merge: Inst, arms: list[list[Inst]]) -> str:
-    if merge.literals[0] & SelectionControl.DontFlatten:
+    if control_mask(merge) & SelectionControl.DontFlatten:
         return "the branch is marked DontFlatten"
     if max(len(arms[0]), len(arms[1])) > _MAX_ARM:
         return f"one has more than {_MAX_ARM} instructions"
@@ -80,6 +84,6 @@ def _obstacle(context: PassContext, machine: Machine, merge: Inst, arms: list[li
             return f"{opcode_name(inst.op)} has to stay where it is"
         if inst.has_decoration(Decoration.FPRoundingMode):
             return "only a store may use a conversion that has a rounding mode"
-    if not all(can_carry(context, phi) for phi in merge.args[0].parent().phis()):
+    if not all(can_carry(context, phi) for phi in merge_block(merge).phis()):
         return "they give a value that is no scalar or vector"
     return "" if machine.diverges(merge.parent().terminator()) else "the branch is uniform, so a wave runs only one"

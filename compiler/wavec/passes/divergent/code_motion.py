@@ -1,7 +1,9 @@
 """Global code motion that weighs register class: sink, hoist uniform loads, and then order each block.
 
-Derivatives, implicit-LOD samples and subgroup operations never leave their block, and what they read in other lanes
-never sinks past a divergent branch.
+%a = x * y; if (c) { use(%a) }    becomes    if (c) { %a = x * y; use(%a) }
+
+A value still dominates its uses, and no access passes a write that it may depend on. Derivatives, implicit-LOD samples
+and subgroup operations never leave their block, and what they read in other lanes never sinks past a divergent branch.
 """
 
 from __future__ import annotations

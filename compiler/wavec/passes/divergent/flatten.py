@@ -1,6 +1,9 @@
 """Turn a short divergent `if` into selects, and keep a uniform one.
 
+if (lane < 4) { %a = x + 1 }; %r = phi(%a, %b)    becomes    %a = x + 1; %r = select(lane < 4, %a, %b)
+
 A wave whose lanes disagree runs both arms anyway, and pays for masking them. One whose lanes agree skips an arm.
+All lanes then run the arms, so these may hold only arithmetic and loads that cannot fault.
 """
 
 from __future__ import annotations
@@ -9,6 +12,7 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.edit import drop_empty_blocks
+from wavec.ir.operands import control_mask, merge_block, merge_label
 from wavec.ir.types import is_op, lane_count, scalar_of
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import (
@@ -51,7 +55,7 @@ def flatten_branches(context: PassContext) -> bool:
 
 
 def _obstacle(context: PassContext, machine: Machine, merge: Inst) -> str:
-    control, phis = merge.literals[0], merge.args[0].parent().phis()
+    control, phis = control_mask(merge), merge_block(merge).phis()
     if control & SelectionControl.DontFlatten:
         return "it is marked DontFlatten"
     if not all(can_select(phi.type) for phi in phis):
@@ -91,6 +95,6 @@ def _added_selects(merge: Inst, phi: Inst) -> int:
     """An arm can compute a phi's value in place. A value from before the branch takes a move, as a boolean does."""
     if is_op(scalar_of(phi.type), op.TypeBool):
         return -lane_count(phi.type)
-    arms = [arm for arm in merge.parent().targets() if arm.label is not merge.args[0]]
+    arms = [arm for arm in merge.parent().targets() if arm.label is not merge_label(merge)]
     moves = len([value for value in chosen_values(merge, phi) if value.block not in arms])
     return lane_count(phi.type) * (1 - moves)

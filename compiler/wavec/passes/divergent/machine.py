@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.analysis.divergence.analysis import Divergence
+from wavec.analysis.memory import accessed_root, accessed_storage
 from wavec.backend import program as wave
 from wavec.backend.costs import LATENCY, machine_instructions
 from wavec.ir.arithmetic import GLSL
 from wavec.ir.core import Inst
 from wavec.ir.handles import IS_HANDLE_TYPE
+from wavec.ir.operands import base_of, element_type, execution_model, instruction_number, instruction_set, pointer_of
 from wavec.ir.pointers import is_access_chain, is_private_storage, root_of
 from wavec.ir.types import bit_width, integer_value, is_op, lane_count, member_count, pointee, storage_class
 from wavec.passes.context import PassContext
@@ -54,7 +56,7 @@ class Machine:
         self.target = target = context.machine
         self.vector_cycles = -(-target.wave_size // target.lanes_per_cycle)
         self.spare_scalars = target.max_sgprs // 2  # The rest are for descriptors and masks, and spare occupancy.
-        stages = [entry_point.literals[0] for entry_point in self.module.entry_points]
+        stages = [execution_model(entry_point) for entry_point in self.module.entry_points]
         self.is_fragment = all(stage == ExecutionModel.Fragment for stage in stages)
         self._in_scratch: dict[Inst, bool] = {}
         self._divergence: Divergence | None = None
@@ -84,12 +86,12 @@ class Machine:
         if opcode in _PRODUCTS:
             return _components(inst.args[1].type) * (1 if opcode == op.VectorTimesMatrix else _rows(inst.type))
         if opcode == op.ExtInst:
-            if inst.args[0] is not self.module.glsl:
+            if instruction_set(inst) is not self.module.glsl:
                 return 1
-            if inst.literals[0] in _GEOMETRY:
-                each, rest = _GEOMETRY[inst.literals[0]]
+            if instruction_number(inst) in _GEOMETRY:
+                each, rest = _GEOMETRY[instruction_number(inst)]
                 return each * _components(inst.args[1].type) + rest
-            opcode = GLSL + inst.literals[0]
+            opcode = GLSL + instruction_number(inst)
         last = inst.args[-1]
         return _components(inst.type) * machine_instructions(opcode, bit_width(last.type) == 64, is_constant(last))
 
@@ -102,11 +104,11 @@ class Machine:
         if inst.op != op.Load:
             is_fetch = IS_IMAGE[inst.op] and inst.type is not None and not _IS_FREE[inst.op]
             return LATENCY[wave.VMEM] if is_fetch else 0
-        storage = storage_class(inst.args[0].type)
+        storage = accessed_storage(inst)
         if storage == StorageClass.UniformConstant:
             return 0
         if is_private_storage(storage):
-            return LATENCY[wave.VMEM] if self._is_in_scratch(root_of(inst.args[0])) else 0
+            return LATENCY[wave.VMEM] if self._is_in_scratch(accessed_root(inst)) else 0
         if storage in BUFFER_CLASSES:
             return LATENCY[wave.SMEM if self.is_scalar(inst) else wave.VMEM]
         if storage == StorageClass.Workgroup:
@@ -127,21 +129,21 @@ class Machine:
         """Those that every component of the result reads, so that they stay until the last is done."""
         if _components(inst.type) == 1 or IS_IMAGE[inst.op] or inst.op == op.Load:
             return []
-        if inst.op in _PRODUCTS or (inst.op == op.ExtInst and inst.literals[0] == Glsl.Cross):
+        if inst.op in _PRODUCTS or (inst.op == op.ExtInst and instruction_number(inst) == Glsl.Cross):
             return inst.args
         return [arg for arg in inst.args if _components(arg.type) == 1]
 
 
 def cannot_fault(inst: Inst) -> bool:
     """Whether this is an address within an input or the push constants, or a load from one: both always exist."""
-    pointer = inst.args[0] if inst.op == op.Load else inst
+    pointer = pointer_of(inst) if inst.op == op.Load else inst
     storage = storage_class(pointer.type)
     if storage != StorageClass.PushConstant and storage != StorageClass.Input:
         return False
     if pointer.op == op.Variable:
         return True
-    content = pointee(pointer.args[0].type) if is_access_chain(pointer) else None
-    if content is None or pointer.args[0].op != op.Variable:
+    content = pointee(base_of(pointer).type) if is_access_chain(pointer) else None
+    if content is None or base_of(pointer).op != op.Variable:
         return False
     for index in pointer.args[1:]:
         if not 0 <= integer_value(index) < member_count(content):
@@ -152,13 +154,13 @@ def cannot_fault(inst: Inst) -> bool:
 
 def reads_varying(load: Inst) -> bool:
     """Whether it reads an input that is not in a register on entry."""
-    pointer = load.args[0]
+    pointer = pointer_of(load)
     return storage_class(pointer.type) == StorageClass.Input and not root_of(pointer).has_decoration(Decoration.BuiltIn)
 
 
 def reads_constant_memory(context: PassContext, inst: Inst) -> bool:
     memory = context.memory()
-    return inst.op == op.Load and memory.is_plain(inst) and memory.is_constant(root_of(inst.args[0]))
+    return inst.op == op.Load and memory.is_plain(inst) and memory.is_constant(accessed_root(inst))
 
 
 def is_constant(value: Inst) -> bool:
@@ -166,7 +168,9 @@ def is_constant(value: Inst) -> bool:
 
 
 def _rows(value_type: Inst | None) -> int:
-    return lane_count(value_type.args[0] if value_type is not None and value_type.op == op.TypeMatrix else value_type)
+    if value_type is not None and value_type.op == op.TypeMatrix:
+        return lane_count(element_type(value_type))
+    return lane_count(value_type)
 
 
 def _components(value_type: Inst | None) -> int:

@@ -7,6 +7,7 @@ from typing import Final
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Inst
 from wavec.ir.handles import is_data
+from wavec.ir.operands import composite_of, first_vector, inserted_into, inserted_value, operand_of, second_vector
 from wavec.ir.types import is_op, is_scalar, lane_count, member_count
 from wavec.passes.context import PassContext
 from wavec.spirv import op
@@ -31,7 +32,7 @@ def has_countable_lanes(inst: Inst) -> bool:
 
 def simplify_extract(context: PassContext, inst: Inst) -> Inst | None:
     """Follow the path back through whatever put the composite together."""
-    source, path = inst.args[0], inst.literals
+    source, path = composite_of(inst), inst.literals
     for _ in range(_MAX_STEPS):
         if not path:
             return source
@@ -40,18 +41,18 @@ def simplify_extract(context: PassContext, inst: Inst) -> Inst | None:
             written = source.literals
             common = min(len(written), len(path))
             if written[:common] != path[:common]:
-                source = source.args[1]
+                source = inserted_into(source)
             elif len(written) <= len(path):
-                source, path = source.args[0], path[common:]
+                source, path = inserted_value(source), path[common:]
             else:
                 break
         elif opcode == op.CompositeExtract and len(source.literals) + len(path) <= _MAX_INDEXES:
-            source, path = source.args[0], source.literals + path
+            source, path = composite_of(source), source.literals + path
         elif opcode == op.VectorShuffle and has_countable_lanes(source):
-            lane, first = source.literals[path[0]], lane_count(source.args[0].type)
+            lane, first = source.literals[path[0]], lane_count(first_vector(source).type)
             if lane == UNDEFINED_LANE:
                 return context.pool().undef(inst.result_type())
-            source, path = (source.args[0], [lane]) if lane < first else (source.args[1], [lane - first])
+            source, path = (first_vector(source), [lane]) if lane < first else (second_vector(source), [lane - first])
         elif opcode == op.CompositeConstruct and source.result_type().op == op.TypeVector:
             if not has_countable_lanes(source):
                 break
@@ -68,10 +69,10 @@ def simplify_extract(context: PassContext, inst: Inst) -> Inst | None:
                 break
             source, path = context.pool().member(source, path[0]), path[1:]
         elif opcode == op.CopyLogical and _is_same_in_any_layout(inst.result_type()):
-            source = source.args[0]
+            source = operand_of(source)
         else:
             break
-    if source is inst.args[0]:
+    if source is composite_of(inst):
         return None
     if not path:
         return source
@@ -93,10 +94,10 @@ def simplify_construct(context: PassContext, inst: Inst) -> Inst | None:
     first = parts[0]
     if first.op != op.CompositeExtract:
         return None
-    source, prefix = first.args[0], first.literals[:-1]
+    source, prefix = composite_of(first), first.literals[:-1]
     for index in range(len(parts)):
         part = parts[index]
-        if part.op != op.CompositeExtract or part.args[0] is not source or part.literals != [*prefix, index]:
+        if part.op != op.CompositeExtract or composite_of(part) is not source or part.literals != [*prefix, index]:
             return None
     found = source.result_type()
     for index in prefix:
@@ -110,11 +111,11 @@ def simplify_construct(context: PassContext, inst: Inst) -> Inst | None:
 
 
 def simplify_insert(context: PassContext, inst: Inst) -> Inst | None:
-    value, target, path = inst.args[0], inst.args[1], inst.literals
-    if value.op == op.CompositeExtract and value.args[0] is target and value.literals == path:
+    value, target, path = inserted_value(inst), inserted_into(inst), inst.literals
+    if value.op == op.CompositeExtract and composite_of(value) is target and value.literals == path:
         return target
     if target.op == op.CompositeInsert and target.literals[: len(path)] == path:
-        inst.set_arg(1, target.args[1])
+        inst.set_arg(1, inserted_into(target))
         return inst
     result_type = inst.result_type()
     count = member_count(result_type)

@@ -1,5 +1,10 @@
 """Constant folding and propagation, algebraic rules and phi simplification, in one sparse pass.
 
+%a = 2 + 3; %b = x * 1; %c = phi(%b, %b); use(%a, %c)    becomes    use(5, x)
+
+Integer rewrites are exact. A float rule applies only where every instruction that it consumes grants the freedoms that
+it names, and a result that is undefined or differs between devices is left to the device.
+
 One walk in reverse postorder sees every operand simplified before its user, except across back edges. A work list then
 follows the changes that those bring. What becomes unused is left to `adce`.
 """
@@ -16,6 +21,7 @@ from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.edit import loses_non_uniform, replace
 from wavec.ir.handles import is_data
+from wavec.ir.operands import base_of, condition_of, false_label, operand_of, stored_value, true_label
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import integer_value, is_pointer, lane_count
 from wavec.passes.context import PassContext
@@ -118,14 +124,14 @@ class _Simplifier:
         if is_access_chain(inst):
             return _simplify_access_chain(inst)
         if opcode == op.Store:
-            if inst.args[1].op == op.Undef and context.memory().is_plain(inst):
+            if stored_value(inst).op == op.Undef and context.memory().is_plain(inst):
                 inst.remove()
                 return inst
             return None
         if opcode == op.BranchConditional:
             return self._simplify_branch(inst)
         if opcode == op.CopyObject:  # A copy may leave its block, but an OpSampledImage may not.
-            return None if inst.args[0].op == op.SampledImage else inst.args[0]
+            return None if operand_of(inst).op == op.SampledImage else operand_of(inst)
         if IS_SUBGROUP[opcode]:
             return fold_constant_vote(inst)
         if opcode == op.Undef:
@@ -170,10 +176,11 @@ class _Simplifier:
         return sole
 
     def _simplify_branch(self, branch: Inst) -> Inst | None:
-        condition = branch.args[0]
+        condition = condition_of(branch)
         if condition.op != op.LogicalNot:
             return None
-        branch.rewrite(op.BranchConditional, [condition.args[0], branch.args[2], branch.args[1]], branch.literals[::-1])
+        swapped = [operand_of(condition), false_label(branch), true_label(branch)]
+        branch.rewrite(op.BranchConditional, swapped, branch.literals[::-1])
         return branch
 
 
@@ -186,7 +193,7 @@ def _has_constant_operands(inst: Inst) -> bool:
 
 
 def _simplify_access_chain(chain: Inst) -> Inst | None:
-    base = chain.args[0]
+    base = base_of(chain)
     if len(chain.args) == 1:
         return base if base.type is chain.type else None
     if not is_access_chain(base) or base.decorations is not None or len(base.args) + len(chain.args) > _MAX_INDEXES:
@@ -207,12 +214,12 @@ def _simplify_dynamic_lane(inst: Inst) -> Inst | None:
 
 
 def _simplify_bitcast(cast: Inst) -> Inst | None:
-    source = cast.args[0]
+    source = operand_of(cast)
     if source.type is cast.type:
         return source
-    if source.op != op.Bitcast or is_pointer(cast.type) or is_pointer(source.args[0].type):
+    if source.op != op.Bitcast or is_pointer(cast.type) or is_pointer(operand_of(source).type):
         return None
-    if source.args[0].type is not cast.type and lane_count(source.args[0].type) != lane_count(cast.type):
+    if operand_of(source).type is not cast.type and lane_count(operand_of(source).type) != lane_count(cast.type):
         return None
-    cast.set_arg(0, source.args[0])
+    cast.set_arg(0, operand_of(source))
     return cast

@@ -11,6 +11,16 @@ from wavec.analysis.float_rules import NO_INF, NO_NAN, NO_SIGNED_ZERO, ORDINARY
 from wavec.ir.arithmetic import from_float
 from wavec.ir.constants import IS_KNOWN, arithmetic_width, lane_bits
 from wavec.ir.core import Inst
+from wavec.ir.operands import (
+    composite_of,
+    element_count,
+    element_type,
+    first_vector,
+    inserted_into,
+    inserted_value,
+    outer_index,
+    second_vector,
+)
 from wavec.ir.structure import has_structure
 from wavec.ir.types import lane_count
 from wavec.passes.context import PassContext
@@ -31,7 +41,7 @@ def simplify_vector(context: PassContext, inst: Inst) -> Inst | None:
     if not has_countable_lanes(inst):
         return None
     result_type = inst.result_type()
-    lanes = [_trace(context, inst, lane) for lane in range(result_type.literals[0])]
+    lanes = [_trace(context, inst, lane) for lane in range(element_count(result_type))]
     vectors: list[Inst] = []
     scalars = constants = 0
     for source, lane in lanes:
@@ -61,7 +71,7 @@ def simplify_dot(context: PassContext, dot: Inst) -> bool:
         if basis.op != op.ConstantComposite or basis.result_type().op != op.TypeVector:
             continue
         width, lanes = arithmetic_width(basis.result_type()), lane_bits(basis)
-        if not width or lanes is None or vector.result_type().args[0] is not dot.type:
+        if not width or lanes is None or element_type(vector.result_type()) is not dot.type:
             continue
         nonzero = [lane for lane in range(len(lanes)) if lanes[lane] & ~(1 << (width - 1))]
         if len(nonzero) != 1 or lanes[nonzero[0]] != from_float(1.0, width):
@@ -78,16 +88,18 @@ def _trace(context: PassContext, value: Inst, lane: int) -> Lane:
         if opcode == op.Undef:
             return value, _UNDEFINED
         if lane == _WHOLE:
-            if opcode != op.CompositeExtract or value.args[0].result_type().op != op.TypeVector:
+            if opcode != op.CompositeExtract or composite_of(value).result_type().op != op.TypeVector:
                 break
-            value, lane = value.args[0], value.literals[0]
+            value, lane = composite_of(value), outer_index(value)
+        elif opcode == op.CompositeInsert and outer_index(value) == lane:
+            value, lane = inserted_value(value), _WHOLE
         elif opcode == op.CompositeInsert:
-            value, lane = (value.args[0], _WHOLE) if value.literals[0] == lane else (value.args[1], lane)
+            value = inserted_into(value)
         elif opcode == op.VectorShuffle and has_countable_lanes(value):
-            lane, first = value.literals[lane], lane_count(value.args[0].type)
+            lane, first = value.literals[lane], lane_count(first_vector(value).type)
             if lane == UNDEFINED_LANE:
                 return value, _UNDEFINED
-            value, lane = (value.args[0], lane) if lane < first else (value.args[1], lane - first)
+            value, lane = (first_vector(value), lane) if lane < first else (second_vector(value), lane - first)
         elif opcode == op.CompositeConstruct and has_countable_lanes(value):
             for part in value.args:
                 if lane < lane_count(part.type):
@@ -121,13 +133,13 @@ def _as_parts(context: PassContext, result_type: Inst, lanes: list[Lane]) -> lis
         source, lane = lanes[position]
         if lane >= 0 and not (lane == 0 and _is_run(lanes, position, source)):
             return None
-        parts.append(context.pool().undef(result_type.args[0]) if lane == _UNDEFINED else source)
+        parts.append(context.pool().undef(element_type(result_type)) if lane == _UNDEFINED else source)
         position += lane_count(source.type) if lane == 0 else 1
     return parts
 
 
 def _constant_lanes(context: PassContext, result_type: Inst, lanes: list[Lane]) -> list[Inst]:
-    return [source if lane == _WHOLE else context.pool().scalar(result_type.args[0], 0) for source, lane in lanes]
+    return [source if lane == _WHOLE else context.pool().scalar(element_type(result_type), 0) for source, lane in lanes]
 
 
 def _become_shuffle(

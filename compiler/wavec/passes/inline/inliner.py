@@ -1,5 +1,10 @@
 """Replace calls with the bodies of their callees.
 
+f(a) { return a + 1 }; %r = call f(x)    becomes    %r = x + 1
+
+Arguments are values or pointers, so they can stand for the parameters. The callee's variables move to the caller, and
+their initializers become stores, which run at each call. `returns` deals with early returns.
+
 Callers come first, and each inlined body is searched for further calls, so the work follows the size of the result.
 The last call to a function takes the body itself rather than a copy.
 """
@@ -16,6 +21,7 @@ from wavec.ir.core import Block, Function, Inst
 from wavec.ir.debug_info import debug_opcode, is_debug
 from wavec.ir.edit import append_branch, first_after_phis, loses_non_uniform, move_instructions, replace, split_before
 from wavec.ir.handles import keep_handles_local
+from wavec.ir.operands import callee_of
 from wavec.ir.pointers import is_private_storage
 from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
@@ -121,7 +127,7 @@ class _Inliner:
             self.changed = True
 
     def _body_for(self, call: Inst, site: _Site) -> _Body | None:
-        callee = self.module.function_of[call.args[0]]
+        callee = self.module.function_of[callee_of(call)]
         if callee not in self.callees or (site.in_continue and callee in self.never_return):
             return None
         body = self.bodies.get(callee)

@@ -9,6 +9,7 @@ from wavec.analysis.graph import reverse_postorder
 from wavec.ir.core import Function
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
+from wavec.ir.operands import control_mask
 from wavec.ir.pointers import root_of
 from wavec.passes.context import PassContext
 from wavec.passes.inline.returns import can_unify_returns, has_single_exit
@@ -47,7 +48,7 @@ def choose_callees(context: PassContext) -> tuple[list[Function], set[Function]]
 
 
 def _can_inline(context: PassContext, function: Function) -> bool:
-    if not function.blocks or function.definition.literals[0] & FunctionControl.DontInline:
+    if not function.blocks or control_mask(function.definition) & FunctionControl.DontInline:
         return False
     return not _adds_memory_marks(function) and (has_single_exit(function) or can_unify_returns(context, function))
 
@@ -68,6 +69,7 @@ def _own_size(module: Module, function: Function) -> int:
     for block in function.blocks:
         inst = block.first
         while inst is not None:
-            size += not is_debug(module, inst)
+            if not is_debug(module, inst):
+                size += 1
             inst = inst.next
     return size

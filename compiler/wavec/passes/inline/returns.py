@@ -15,6 +15,7 @@ from wavec.ir.core import Block, Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import add_variable, append_branch, first_after_phis
 from wavec.ir.handles import can_recompute, is_data
+from wavec.ir.operands import element_type
 from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.memory.ssa import promote
@@ -54,7 +55,7 @@ def can_carry(context: PassContext, inst: Inst, value_type: Inst) -> bool:
     """Whether a value can reach code that it no longer dominates: through a phi, or by being computed again."""
     if not is_data(value_type):
         return can_recompute(inst)
-    return context.pool().can_hold(value_type.args[0] if value_type.op == op.TypeMatrix else value_type)
+    return context.pool().can_hold(element_type(value_type) if value_type.op == op.TypeMatrix else value_type)
 
 
 def unify_returns(context: PassContext, function: Function) -> None:

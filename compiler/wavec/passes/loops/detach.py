@@ -9,6 +9,7 @@ from wavec.ir.core import Block, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import first_after_phis
 from wavec.ir.handles import can_recompute, is_data
+from wavec.ir.operands import merge_block
 from wavec.passes.context import PassContext
 from wavec.passes.inline.returns import can_carry
 from wavec.passes.loops.rewrite import Rewrite, retarget
@@ -28,7 +29,7 @@ def copying_obstacle(context: PassContext, nest: LoopNest, loop: Loop) -> str:
         return "it only serves to leave a switch"
     for block in nest.blocks(loop):
         merge = block.merge()
-        if block is not loop.header and merge is not None and merge.args[0].parent() in ends:
+        if block is not loop.header and merge is not None and merge_block(merge) in ends:
             return "a construct in it ends at its continue target"
         if block.terminator().op == op.Switch and any(target in ends for target in block.successors):
             return "a case of a switch is its merge block or continue target"

@@ -1,4 +1,10 @@
-"""`loop-fission=N`: split a loop that needs more than N registers into loops that each run some of its statements."""
+"""`loop-fission=N`: split a loop that needs more than N registers into loops that each run some of its statements.
+
+for (i) { a[i] = f(i); b[i] = g(i); }    becomes    for (i) a[i] = f(i); for (i) b[i] = g(i);
+
+Statements on a cycle of dependences stay in one loop, and the loops are ordered so that every dependence still runs
+forwards. Each repeats the counter and the exit test, so all make the same trips.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +19,7 @@ from wavec.analysis.loops.subscripts import EARLIER, LATER, SAME
 from wavec.analysis.pressure import VECTOR, Pressure
 from wavec.ir.core import Block, Inst
 from wavec.ir.debug_info import is_debug
+from wavec.ir.operands import merge_label
 from wavec.passes.context import PassContext
 from wavec.passes.loops.budget import register_steps
 from wavec.passes.loops.obstacles import reordering_obstacle
@@ -122,7 +129,8 @@ class _Split:
         pairs = 0
         for position, source in enumerate(accesses):
             for sink in accesses[position + 1 :]:
-                pairs += int(source.may_conflict(sink))
+                if source.may_conflict(sink):
+                    pairs += 1
                 if pairs > MOST_PAIRS or len(accesses) > 1000:
                     return [everyone]
                 levels = dependence(self._facts, source, sink)
@@ -215,5 +223,5 @@ class _Split:
                         wanted.add(inst)
         rewrite.copy_blocks(kept, copies, wanted)
         for block in skipped:
-            rewrite.branch(copies[block.label].parent(), copies[block.body_end().args[0]].parent())
+            rewrite.branch(copies[block.label].parent(), copies[merge_label(block.body_end())].parent())
         keep_unroll_hints(copies[self._loop.header.body_end()])

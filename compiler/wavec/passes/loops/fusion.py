@@ -1,4 +1,10 @@
-"""`loop-fusion=N`: make one loop of two that follow each other and count alike."""
+"""`loop-fusion=N`: make one loop of two that follow each other and count alike.
+
+for (i) a[i] = f(i); for (j) b[j] = a[j];    becomes    for (i) { a[i] = f(i); b[i] = a[i]; }
+
+A trip of the second loop now runs before the later trips of the first. That is safe if it uses no result of the first,
+and if no memory that it touches is touched by a later trip of the first, where either writes.
+"""
 
 from __future__ import annotations
 
@@ -18,6 +24,7 @@ from wavec.ir.core import Block, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import first_after_phis, replace
 from wavec.ir.handles import is_data
+from wavec.ir.operands import first_incoming
 from wavec.ir.pointers import is_access_chain
 from wavec.passes.context import PassContext
 from wavec.passes.loops.budget import register_budget
@@ -74,7 +81,7 @@ def _next_pair(facts: LoopFacts, first: Loop) -> _Pair | None:
             return None
         between.append(block)
         block = block.successors[0]
-        if len(block.predecessors) != 1 + int(block.is_loop_header()) or nest.position(block) < first.stop:
+        if len(block.predecessors) != (2 if block.is_loop_header() else 1) or nest.position(block) < first.stop:
             return None
     second = nest.loop_of(block)
     if second is None or second.construct.parent is not first.construct.parent or not nest.is_reachable(block):
@@ -193,11 +200,11 @@ class _Pair:
             inst.insert_before(entry.terminator())
         for inst in self._after:
             if inst.op == op.Phi:
-                inst.rewrite(op.CopyObject, [inst.args[0]])
+                inst.rewrite(op.CopyObject, [first_incoming(inst)])
             inst.unlink()
             inst.insert_before(exit_block.terminator())
         for phi in first.header.phis():
-            phi.set_args([phi.args[0], entry.label, back_edge_value(first, phi), second.latch.label])
+            phi.set_args([first_incoming(phi), entry.label, back_edge_value(first, phi), second.latch.label])
         for phi in second.header.phis():
             start = entry_value(second, phi)
             assert start is not None

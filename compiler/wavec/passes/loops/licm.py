@@ -1,4 +1,10 @@
-"""`licm`: compute ahead of a loop what is the same in all its trips."""
+"""`licm`: compute ahead of a loop what is the same in all its trips.
+
+for (i) a[i] = x * y;    becomes    %t = x * y; for (i) a[i] = %t;
+
+An instruction moves if its operands come from outside, every trip runs it, and the loop writes nothing that it reads.
+One that could fault moves only if it is sure to run once the loop is entered.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +15,13 @@ from wavec.analysis.liveness import Liveness
 from wavec.analysis.loops.facts import LoopFacts
 from wavec.analysis.loops.modular import NEVER
 from wavec.analysis.loops.nest import Loop
-from wavec.analysis.memory import reads_workgroup_memory
+from wavec.analysis.memory import accessed_root, reads_workgroup_memory
 from wavec.analysis.pressure import VECTOR, Pressure
 from wavec.ir import effects
 from wavec.ir.core import Block, Inst
 from wavec.ir.handles import is_data
-from wavec.ir.pointers import is_access_chain, is_private_storage, root_of
+from wavec.ir.operands import base_of, pointer_of, storage_of
+from wavec.ir.pointers import is_access_chain, is_private_storage
 from wavec.ir.types import integer_value, is_op, member_count, member_type, pointee, storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import is_used
@@ -56,7 +63,7 @@ class _Search:
             self._own_blocks.setdefault(facts.nest.loop_of(block), []).append(block)
             for inst in block.instructions():
                 if inst.op == op.Load:
-                    self._first_loads.setdefault(root_of(inst.args[0]), block)
+                    self._first_loads.setdefault(accessed_root(inst), block)
 
     def invariants(self, loop: Loop) -> list[Inst]:
         nest = self._nest
@@ -112,21 +119,21 @@ class _Search:
         if reads_workgroup_memory(inst) and self._facts.trips(loop).bound == NEVER:
             return False
         if inst.op == op.Load:
-            return is_certain or self._is_safe(loop, inst.args[0])
+            return is_certain or self._is_safe(loop, pointer_of(inst))
         return is_certain or effects.effect_of(module, inst) == effects.SPECULATABLE
 
     def _is_safe(self, loop: Loop, pointer: Inst) -> bool:
         """Whether the memory is there to be read even if the loop makes no trip."""
         while is_access_chain(pointer):
-            content = pointee(pointer.args[0].type)
+            content = pointee(base_of(pointer).type)
             for index in pointer.args[1:]:
                 if content is None or not 0 <= integer_value(index) < member_count(content):
                     return False
                 content = member_type(content, integer_value(index))
-            pointer = pointer.args[0]
+            pointer = base_of(pointer)
         if pointer.op != op.Variable:
             return False
-        storage = pointer.literals[0]
+        storage = storage_of(pointer)
         if is_private_storage(storage) or storage == StorageClass.Input or storage == StorageClass.PushConstant:
             return True
         # A descriptor that the shader has read on its way here is bound.

@@ -1,6 +1,9 @@
 """`loop-peel=N`: take the first or last trips out of a loop, where that settles a branch in the rest.
 
 for (i = 0; i < n; i++) { if (i == 0) a(); b(i); }    becomes    if (0 < n) { a(); b(0); for (i = 1; i < n; i++) b(i); }
+
+Every copy keeps the exit tests whose outcome is not known, so the same trips run in the same order. A comparison is
+settled only if the counter, with its wrap-around, changes the outcome just once.
 """
 
 from __future__ import annotations
@@ -15,6 +18,7 @@ from wavec.analysis.loops.modular import NEVER, first_failure, loosest_limit
 from wavec.analysis.loops.nest import Loop
 from wavec.analysis.loops.trips import Exit, Trips
 from wavec.ir.core import Inst
+from wavec.ir.operands import condition_of, control_mask
 from wavec.ir.types import bit_width, lane_count
 from wavec.passes.context import PassContext
 from wavec.passes.loops.copies import Copies, Known, copy_size, known_exits, settle
@@ -40,7 +44,7 @@ def peel_loops(context: PassContext, options: Options) -> bool:
 def _has_peel_hint(context: PassContext) -> bool:
     for function in context.module.functions:
         for block in function.blocks:
-            if block.is_loop_header() and block.body_end().literals[0] & LoopControl.PeelCount:
+            if block.is_loop_header() and control_mask(block.body_end()) & LoopControl.PeelCount:
                 return True
     return False
 
@@ -141,7 +145,7 @@ def _branch_comparisons(facts: LoopFacts, trips: Trips) -> list[Inst]:
     found: dict[Inst, None] = {}
     for inst in nest.instructions(loop):
         if (inst.op == op.BranchConditional or inst.op == op.Select) and inst not in tests:
-            for (part, _), _ in conjuncts(inst.args[0], True) + conjuncts(inst.args[0], False):
+            for (part, _), _ in conjuncts(condition_of(inst), True) + conjuncts(condition_of(inst), False):
                 if lane_count(part.type) == 1 and nest.defines(loop, part):
                     found[part] = None
     return list(found)
@@ -231,7 +235,7 @@ def _split(trips: Trips, test: Exit, counter: tuple[Inst, int, int], turns: list
     phi, start, step = counter
     pool, trip, branch = rewrite.context.pool(), turns[0].trip, test.block.terminator()
     mask = (1 << bit_width(phi.type)) - 1
-    last = trip - int(test.block is trips.loop.latch)  # The trip in which the first loop is left.
+    last = trip - 1 if test.block is trips.loop.latch else trip  # The trip in which the first loop is left.
     rest = (trips.count() or 0) - trip
     copies = Copies(rewrite, trips.loop)
     first = copies.add_loop(_known(turns, True))
@@ -257,7 +261,8 @@ def _peel_last(trips: Trips, test: Exit, turns: list[_Turn], rewrite: Rewrite) -
     end = first[branch].parent().body_end()
     operands = [first[index], pool.scalar(index.result_type(), 1)]
     ahead = rewrite.module.new_before(end, op.IAdd if stride > 0 else op.ISub, index.type, operands)
-    operands = [ahead, first.get(limit, limit)][::stride]
+    bound = first.get(limit, limit)
+    operands = [ahead, bound] if stride > 0 else [bound, ahead]
     if stays.kind == SIGNED:
         _set_test(rewrite, first[branch], op.SGreaterThanEqual if test.leaves_if else op.SLessThan, operands)
     else:

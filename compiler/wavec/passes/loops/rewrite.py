@@ -9,6 +9,7 @@ from wavec.analysis.loops.facts import LoopFacts
 from wavec.analysis.loops.nest import Loop
 from wavec.ir.core import Block, Inst
 from wavec.ir.edit import add_variable, append_branch, drop_empty_blocks, erase_block
+from wavec.ir.operands import control_mask, merge_block
 from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.debug_updates import forget
@@ -56,7 +57,7 @@ class Rewrite:
 
     def own_merge(self, loop: Loop) -> Block:
         """A new merge block that holds nothing but phis."""
-        return self._interpose(loop, loop.header.body_end().args[0].parent(), from_inside=True)
+        return self._interpose(loop, merge_block(loop.header.body_end()), from_inside=True)
 
     def _interpose(self, loop: Loop, target: Block, from_inside: bool) -> Block:
         block = self.block()
@@ -111,7 +112,7 @@ class Rewrite:
 
 def keep_unroll_hints(loop_merge: Inst) -> None:
     """The other hints speak of trip counts and distances, which a copy of the loop need not share."""
-    loop_merge.literals, loop_merge.layout = [loop_merge.literals[0] & UNROLL_HINTS], None
+    loop_merge.literals, loop_merge.layout = [control_mask(loop_merge) & UNROLL_HINTS], None
 
 
 def retarget(inst: Inst, old: Block, new: Block) -> None:

@@ -1,4 +1,10 @@
-"""`loop-unroll`: replace a loop by its trips, or with `=N` by a loop whose body is N trips."""
+"""`loop-unroll`: replace a loop by its trips, or with `=N` by a loop whose body is N trips.
+
+for (i = 0; i < 3; i++) f(i);    becomes    f(0); f(1); f(2);
+
+The copies run in the order of the trips. An exit test is dropped from a copy only where the trip count, found in the
+counter's own width and signedness, decides it.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +20,7 @@ from wavec.analysis.pressure import VECTOR, Pressure
 from wavec.ir import effects
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Inst
+from wavec.ir.operands import content_type, storage_of
 from wavec.ir.pointers import indexed_arrays, is_private_storage, root_of
 from wavec.passes.context import PassContext
 from wavec.passes.loops.budget import register_budget, register_steps
@@ -114,7 +121,7 @@ class _Chooser:
         if pressure is None:
             pressure = self._pressure = Pressure(Liveness(facts.nest.module, facts.nest.function), rounds.needs())
             self._budget = min(2 * register_budget(rounds.target, pressure), register_steps(rounds.target)[-1])
-        added = sum([rounds.needs()._sizes[array.result_type().args[0]] for array in arrays])
+        added = sum([rounds.needs()._sizes[content_type(array)] for array in arrays])
         return pressure.loops[loop.construct][VECTOR] + added <= self._budget
 
 
@@ -144,7 +151,7 @@ def _arrays_indexed_by(facts: LoopFacts, loop: Loop, constants: dict[Inst, None]
     for inst in facts.nest.instructions(loop):
         if any(index in constants for index, _ in indexed_arrays(inst)):
             root = root_of(inst)
-            if root.op == op.Variable and is_private_storage(root.literals[0]):
+            if root.op == op.Variable and is_private_storage(storage_of(root)):
                 arrays[root] = None
     return list(arrays)
 

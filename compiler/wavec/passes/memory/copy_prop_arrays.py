@@ -13,6 +13,7 @@ from wavec.analysis.divergence.analysis import Divergence
 from wavec.analysis.divergence.scopes import WORKGROUP
 from wavec.ir.core import Function, Inst
 from wavec.ir.handles import IS_HANDLE_TYPE
+from wavec.ir.operands import content_type, stored_value
 from wavec.ir.pointers import without_arrays
 from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
@@ -55,7 +56,7 @@ def _candidate(context: PassContext, variable: Inst, takes_all: bool) -> Accesse
     """The accesses of a variable that may be a copy."""
     if variable.op != op.Variable or variable.result_type().op != op.TypePointer:
         return None
-    content = variable.result_type().args[0]
+    content = content_type(variable)
     is_handle = IS_HANDLE_TYPE[without_arrays(content).op] != 0
     if not (is_handle or content.op == op.TypeArray or content.op == op.TypeStruct or content.op == op.TypeMatrix):
         return None
@@ -64,7 +65,7 @@ def _candidate(context: PassContext, variable: Inst, takes_all: bool) -> Accesse
     if not (takes_all or is_handle or accesses.is_indexed_dynamically):
         return None
     for write in accesses.writes:
-        if write.op == op.CopyMemory or IS_TRACEABLE[write.args[1].op]:
+        if write.op == op.CopyMemory or IS_TRACEABLE[stored_value(write).op]:
             return accesses
     return accesses if accesses.is_indexed_dynamically and copies_a_constant(accesses) else None
 

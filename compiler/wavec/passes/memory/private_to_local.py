@@ -1,5 +1,7 @@
 """Turn a Private variable that only entry-point functions use into a Function variable of each.
 
+private int v; main() { v = 1; }    becomes    main() { int v; v = 1; }
+
 An entry point runs once per invocation and is never called, so the variable's lifetime does not change.
 """
 
@@ -9,6 +11,7 @@ from wavec.analysis.calls import has_linkage
 from wavec.ir.core import Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
+from wavec.ir.operands import content_type, function_named, storage_of, stored_value
 from wavec.ir.pointers import is_access_chain
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget
@@ -18,7 +21,7 @@ from wavec.spirv.enums import StorageClass
 
 def privates_to_locals(context: PassContext) -> bool:
     module = context.module
-    entries = {entry_point.args[0] for entry_point in module.entry_points}
+    entries = {function_named(entry_point) for entry_point in module.entry_points}
     moved = [inst for inst in module.globals if _is_private(inst) and _can_move(module, inst, entries)]
     if not moved:
         return False
@@ -32,7 +35,7 @@ def privates_to_locals(context: PassContext) -> bool:
 
 
 def _is_private(inst: Inst) -> bool:
-    is_variable = inst.op == op.Variable and inst.literals[0] == StorageClass.Private
+    is_variable = inst.op == op.Variable and storage_of(inst) == StorageClass.Private
     return is_variable and inst.result_type().op == op.TypePointer and not has_linkage(inst)
 
 
@@ -48,7 +51,9 @@ def _can_move(module: Module, variable: Inst, entries: set[Inst]) -> bool:
                 return False
             if is_access_chain(user) or user.op == op.CopyObject:
                 pending.append(user)
-            elif not (user.op in (op.Load, op.CopyMemory) or (user.op == op.Store and user.args[1] is not pointer)):
+            elif not (
+                user.op in (op.Load, op.CopyMemory) or (user.op == op.Store and stored_value(user) is not pointer)
+            ):
                 return False
     return True
 
@@ -56,7 +61,7 @@ def _can_move(module: Module, variable: Inst, entries: set[Inst]) -> bool:
 def _move(context: PassContext, variable: Inst) -> None:
     module, pool = context.module, context.pool()
     forget(context, variable)
-    variable.type = pool.pointer_type(StorageClass.Function, variable.result_type().args[0])
+    variable.type = pool.pointer_type(StorageClass.Function, content_type(variable))
     variable.literals = [StorageClass.Function]
     variable.location = None
     local_in: dict[Function, Inst] = {}
@@ -71,5 +76,5 @@ def _move(context: PassContext, variable: Inst) -> None:
     while pending:
         for user in pending.pop().users():
             if is_access_chain(user) or user.op == op.CopyObject:
-                user.type = pool.pointer_type(StorageClass.Function, user.result_type().args[0])
+                user.type = pool.pointer_type(StorageClass.Function, content_type(user))
                 pending.append(user)

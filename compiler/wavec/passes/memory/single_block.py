@@ -1,16 +1,18 @@
 """Forward stores and loads of Function variables within a block, and drop stores that are overwritten or redundant.
 
 store %v %a; %x = load %v; store %v %b    becomes    store %v %b    with %a in place of %x
+
+Only this invocation can reach such a variable. All is forgotten at a call, or at any write that cannot be traced.
 """
 
 from __future__ import annotations
 
-from wavec.analysis.memory import MemoryFacts
+from wavec.analysis.memory import MemoryFacts, accessed_storage
 from wavec.ir import effects
 from wavec.ir.core import Function, Inst
 from wavec.ir.edit import replace
+from wavec.ir.operands import operand_of, pointer_of, stored_value
 from wavec.ir.pointers import root_of
-from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
@@ -26,7 +28,7 @@ def forward_within_blocks(context: PassContext, function: Function) -> bool:
     for block in function.blocks:
         for inst in block.instructions():
             if inst.op == op.Load or inst.op == op.Store:
-                if storage_class(inst.args[0].type) == StorageClass.Function:
+                if accessed_storage(inst) == StorageClass.Function:
                     changed |= _visit_access(inst, memory, held, unread)
             elif inst.op != op.Variable and effects.effect_of(module, inst) == effects.WRITES:  # Terminators too.
                 held.clear()
@@ -35,9 +37,9 @@ def forward_within_blocks(context: PassContext, function: Function) -> bool:
 
 
 def _visit_access(access: Inst, memory: MemoryFacts, held: dict[Inst, Inst], unread: dict[Inst, Inst]) -> bool:
-    pointer = access.args[0]
+    pointer = pointer_of(access)
     while pointer.op == op.CopyObject:
-        pointer = pointer.args[0]
+        pointer = operand_of(pointer)
     variable = root_of(pointer)
     if variable.op == op.FunctionParameter and memory.is_plain(access):  # It cannot point into this call's variables.
         return False
@@ -49,11 +51,11 @@ def _visit_access(access: Inst, memory: MemoryFacts, held: dict[Inst, Inst], unr
         if pointer is not variable:
             held.pop(variable, None)
             return False
-        if held.get(variable) is access.args[1]:
+        if held.get(variable) is stored_value(access):
             access.remove()
             return True
         overwritten = unread.get(variable)
-        held[variable] = access.args[1]
+        held[variable] = stored_value(access)
         unread[variable] = access
         if overwritten is not None:
             overwritten.remove()

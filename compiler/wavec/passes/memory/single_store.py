@@ -1,4 +1,9 @@
-"""Replace the loads of a Function variable that is written only once, where that store dominates them."""
+"""Replace the loads of a Function variable that is written only once, where that store dominates them.
+
+store %v %a; if (c) { use(load %v) }    becomes    store %v %a; if (c) { use(%a) }
+
+The variable's address goes nowhere else, so such a load can see no other value.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +12,7 @@ from wavec.ir.core import Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import replace
 from wavec.ir.handles import is_data, keep_handles_local
+from wavec.ir.operands import pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import declarations_of, note_value
@@ -28,10 +34,11 @@ def _describe_by_value(context: PassContext, variable: Inst) -> bool:
     """A variable that is stored once and no longer read will go. Tell the debugger its value, which may stay."""
     declarations = declarations_of(context, variable)
     uses = [user for user in variable.users() if not is_debug(context.module, user)]
-    if not declarations or variable.args or len(uses) != 1 or uses[0].op != op.Store or uses[0].args[0] is not variable:
+    is_stored_only = len(uses) == 1 and uses[0].op == op.Store and pointer_of(uses[0]) is variable
+    if not declarations or variable.args or not is_stored_only:
         return False
     for declaration in declarations:
-        note_value(context, declaration, uses[0].args[1], uses[0])
+        note_value(context, declaration, stored_value(uses[0]), uses[0])
         declaration.remove()
     return True
 
@@ -45,12 +52,12 @@ def _forward(context: PassContext, function: Function) -> bool:
     changed = moved_handle = False
     for block in dominators.preorder():
         for inst in block.instructions():
-            if inst.op == op.Store and inst.args[0] in candidates:
-                written[inst.args[0]] = inst
+            if inst.op == op.Store and pointer_of(inst) in candidates:
+                written[pointer_of(inst)] = inst
             elif inst.op == op.Variable and inst.args and inst in candidates:
                 written[inst] = inst
             elif inst.op == op.Load:
-                store = written.get(inst.args[0])
+                store = written.get(pointer_of(inst))
                 if store is not None and dominators.dominates(store.parent(), block):
                     moved_handle = moved_handle or not is_data(inst.result_type())
                     replace(inst, store.args[1 if store.op == op.Store else 0])
@@ -72,7 +79,7 @@ def _is_written_once(context: PassContext, variable: Inst) -> bool:
         for user in pointer.users():
             if user.op == op.Load and memory.is_plain(user):
                 is_loaded = is_loaded or pointer is variable
-            elif user.op == op.Store and user.args[0] is variable and writes == 0 and memory.is_plain(user):
+            elif user.op == op.Store and pointer_of(user) is variable and writes == 0 and memory.is_plain(user):
                 writes = 1
             elif is_access_chain(user):
                 pending.append(user)

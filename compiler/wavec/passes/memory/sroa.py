@@ -1,6 +1,8 @@
 """Scalar replacement: split a struct, array or matrix variable that is indexed only by constants into its members.
 
 %p = access %s, 1    becomes the new variable %s1; a load of all of %s becomes a load of each member
+
+Every use names one member or the whole, so nothing can depend on the members lying together.
 """
 
 from __future__ import annotations
@@ -11,6 +13,7 @@ from wavec.ir.core import Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import add_variable, replace
 from wavec.ir.handles import is_data
+from wavec.ir.operands import base_of, content_type, first_index, pointee_type, pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain, without_arrays
 from wavec.ir.types import integer_value, member_count, member_type, storage_class
 from wavec.passes.context import PassContext
@@ -42,7 +45,7 @@ def _cost_of_splitting(context: PassContext, variable: Inst) -> int:
     pointer_type = variable.result_type()
     if pointer_type.op != op.TypePointer:
         return -1
-    content = pointer_type.args[0]
+    content = pointee_type(pointer_type)
     if content.op != op.TypeStruct and content.op != op.TypeArray and content.op != op.TypeMatrix:
         return -1
     if variable.args and variable.args[0].op not in _SPLITTABLE_INITIALIZERS:
@@ -50,11 +53,9 @@ def _cost_of_splitting(context: PassContext, variable: Inst) -> int:
     count = member_count(content)
     chains = copies = 0
     for user in variable.users():
-        if is_access_chain(user) and len(user.args) > 1 and 0 <= integer_value(user.args[1]) < count:
+        if is_access_chain(user) and len(user.args) > 1 and 0 <= integer_value(first_index(user)) < count:
             chains += 1
-        elif (
-            (user.op == op.Load or user.op == op.Store) and user.args[0] is variable and context.memory().is_plain(user)
-        ):
+        elif user.op in (op.Load, op.Store) and pointer_of(user) is variable and context.memory().is_plain(user):
             copies += 1
         elif not is_debug(context.module, user):
             return -1
@@ -70,7 +71,7 @@ class _Splitter:
         self.module = context.module
         self.function = function
         self.variable = variable
-        self.content = variable.result_type().args[0]
+        self.content = content_type(variable)
         self.declarations = declarations_of(context, variable)
         self.pieces: dict[int, Inst] = {}
 
@@ -80,8 +81,8 @@ class _Splitter:
         for user in users:
             if user.op == op.Load:
                 self._split_load(user)
-            elif is_access_chain(user) and user.args[0] is variable:
-                piece = self._piece(integer_value(user.args[1]))
+            elif is_access_chain(user) and base_of(user) is variable:
+                piece = self._piece(integer_value(first_index(user)))
                 if len(user.args) == 2:
                     user.replace_uses(piece)
                     user.remove()
@@ -104,7 +105,7 @@ class _Splitter:
     def _split_store(self, store: Inst) -> None:
         for index, piece in self.pieces.items():
             part_type = member_type(self.content, index)
-            member = self.module.new_before(store, op.CompositeExtract, part_type, [store.args[1]], [index])
+            member = self.module.new_before(store, op.CompositeExtract, part_type, [stored_value(store)], [index])
             self.module.new_before(store, op.Store, None, [piece, member])
         store.remove()
 

@@ -1,5 +1,9 @@
 """Rewrite Function variables as SSA values, by the method of Cytron et al.
 
+if (c) store %v %a; else store %v %b; %x = load %v    becomes    %x = phi(%a, %b)
+
+Only a variable whose every use is a plain load or store is taken, so the stores that reach a load are all known.
+
 Phis are placed on the iterated dominance frontiers of the stores before any load is resolved, so a phi is never judged
 while incomplete, however loops nest. Those that turn out trivial or unused are left to `fold` and `adce`.
 """
@@ -15,6 +19,7 @@ from wavec.ir.core import Block, Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import first_after_phis, replace
 from wavec.ir.handles import is_data
+from wavec.ir.operands import base_of, content_type, first_index, pointee_type, pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import UNKNOWN, integer_value, member_count, member_type
 from wavec.passes.context import PassContext
@@ -39,9 +44,9 @@ def promote(context: PassContext, function: Function, variables: list[Inst]) -> 
 
 def can_promote(context: PassContext, variable: Inst) -> bool:
     pointer_type = variable.result_type()
-    if pointer_type.op != op.TypePointer or not is_data(pointer_type.args[0]):
+    if pointer_type.op != op.TypePointer or not is_data(pointee_type(pointer_type)):
         return False
-    content = pointer_type.args[0]
+    content = pointee_type(pointer_type)
     for user in variable.users():
         if is_access_chain(user):
             if not _is_simple_path(content, user):
@@ -58,13 +63,13 @@ def can_promote(context: PassContext, variable: Inst) -> bool:
 
 
 def _is_plain_access(context: PassContext, user: Inst, pointer: Inst) -> bool:
-    if user.op == op.Load or (user.op == op.Store and user.args[1] is not pointer):
+    if user.op == op.Load or (user.op == op.Store and stored_value(user) is not pointer):
         return context.memory().is_plain(user)
     return is_debug(context.module, user)
 
 
 def _is_simple_path(content: Inst, chain: Inst) -> bool:
-    if content.op == op.TypeVector and len(chain.args) == 2 and integer_value(chain.args[1]) == UNKNOWN:
+    if content.op == op.TypeVector and len(chain.args) == 2 and integer_value(first_index(chain)) == UNKNOWN:
         return True
     for slot in range(1, len(chain.args)):
         index = integer_value(chain.args[slot])
@@ -155,15 +160,15 @@ class _Promoter:
         inst = block.first
         while inst is not None:
             if inst.op == op.Load or inst.op == op.Store:
-                pointer = inst.args[0]
-                variable = self.variables.get(pointer.args[0] if is_access_chain(pointer) else pointer)
+                pointer = pointer_of(inst)
+                variable = self.variables.get(base_of(pointer) if is_access_chain(pointer) else pointer)
                 if variable is not None:
                     self.accesses.append(_Binding(variable, inst))
                     self._note_access(variable, block, inst)
             inst = inst.next
 
     def _note_access(self, variable: _Variable, block: Block, access: Inst) -> None:
-        overwrites = access.op == op.Store and access.args[0] is variable.inst
+        overwrites = access.op == op.Store and pointer_of(access) is variable.inst
         home = variable.home
         if not variable.is_accessed:
             variable.is_accessed = True
@@ -194,7 +199,7 @@ class _Promoter:
                     pending.append(join)
 
     def _new_phi(self, variable: _Variable, join: Block) -> Inst:
-        content = variable.inst.result_type().args[0]
+        content = content_type(variable.inst)
         phi = self.module.new(op.Phi, content, [])
         join.insert(phi, join.first)
         if variable.inst.has_decoration(Decoration.RelaxedPrecision):
@@ -248,21 +253,21 @@ class _Promoter:
 
     def _current(self, variable: _Variable) -> Inst:
         value = variable.value
-        return self.context.pool().undef(variable.inst.result_type().args[0]) if value is variable.inst else value
+        return self.context.pool().undef(content_type(variable.inst)) if value is variable.inst else value
 
     def _rename_load(self, load: Inst, variable: _Variable) -> None:
-        pointer, value = load.args[0], self._current(variable)
+        pointer, value = pointer_of(load), self._current(variable)
         if pointer is variable.inst:
             replace(load, value)
-        elif not _is_in_range(value, pointer.args[1]):
-            load.rewrite(op.VectorExtractDynamic, [value, pointer.args[1]])
+        elif not _is_in_range(value, first_index(pointer)):
+            load.rewrite(op.VectorExtractDynamic, [value, first_index(pointer)])
         else:
             load.rewrite(op.CompositeExtract, [value], [integer_value(index) for index in pointer.args[1:]])
 
     def _rename_store(self, store: Inst, variable: _Variable) -> None:
-        pointer, value = store.args[0], store.args[1]
+        pointer, value = pointer_of(store), stored_value(store)
         if pointer is not variable.inst:
-            whole, index = self._current(variable), pointer.args[1]
+            whole, index = self._current(variable), first_index(pointer)
             if not _is_in_range(whole, index):
                 value = self.module.new_before(store, op.VectorInsertDynamic, whole.type, [whole, value, index])
             else:

@@ -8,6 +8,7 @@ from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import replace
 from wavec.ir.module import Module
+from wavec.ir.operands import base_of, element_type, first_index, memory_mask, pointer_of
 from wavec.ir.types import integer_value, pointee
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget
@@ -53,12 +54,12 @@ def replace_read(code: Emitter, read: Inst, content: Inst) -> None:
     pointer = read.args[0 if read.op == op.Load else 1]
     if pointee(pointer.type) is not content.type:
         while len(pointer.args) < 2:
-            pointer = pointer.args[0]
-        index = pointer.args[1]
+            pointer = base_of(pointer)
+        index = first_index(pointer)
         if 0 <= integer_value(index) < 4:
             content = code.part(content, integer_value(index))
         else:
-            content = code.emit(op.VectorExtractDynamic, content.result_type().args[0], [content, index])
+            content = code.emit(op.VectorExtractDynamic, element_type(content.result_type()), [content, index])
     if read.op == op.Load:
         replace(read, content)
     else:
@@ -67,12 +68,12 @@ def replace_read(code: Emitter, read: Inst, content: Inst) -> None:
 
 def _become_store(copy: Inst, content: Inst) -> None:
     """The first set of memory operands is that of the target, or of both sides."""
-    mask = copy.literals[0] if copy.literals else 0
+    mask = memory_mask(copy) if copy.literals else 0
     literals = [mask & _STORE_OPERANDS] if mask else []
     if mask & MemoryAccess.Aligned:
         literals.append(copy.literals[1])
     scopes = copy.args[2:3] if mask & MemoryAccess.MakePointerAvailable else []
-    copy.rewrite(op.Store, [copy.args[0], content, *scopes], literals)
+    copy.rewrite(op.Store, [pointer_of(copy), content, *scopes], literals)
     copy.layout = [True, True] + [False] * len(literals) + [True] * len(scopes)
 
 

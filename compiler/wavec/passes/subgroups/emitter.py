@@ -8,6 +8,7 @@ from wavec.analysis.subgroup_forms import HAS_SCOPE, OLDER_FORMS
 from wavec.ir.arithmetic import NO_RESULT, evaluate
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import NO_LITERALS, Function, Inst
+from wavec.ir.operands import element_type, is_signed
 from wavec.ir.types import UNKNOWN, bit_width, integer_value, lane_count, scalar_of
 from wavec.passes.context import PassContext
 from wavec.passes.subgroups.features import CORE_VERSION, import_glsl
@@ -88,7 +89,7 @@ class Emitter:
     def part(self, vector: Inst, index: int) -> Inst:
         if IS_KNOWN[vector.op]:
             return self.pool.member(vector, index)
-        return self.emit(op.CompositeExtract, vector.result_type().args[0], [vector], [index])
+        return self.emit(op.CompositeExtract, element_type(vector.result_type()), [vector], [index])
 
     def parts(self, value: Inst) -> list[Inst]:
         count = lane_count(value.type)
@@ -110,9 +111,9 @@ class Emitter:
         if bit_width(value.type) == width:
             return self.emit(op.Bitcast, value_type, [value])
         scalar = scalar_of(value_type)
-        is_signed = scalar is not None and scalar.literals[1] != 0
+        has_sign = scalar is not None and is_signed(scalar)
         # Only lane numbers and counts become signed, and those have no sign bit to extend.
-        return self.emit(op.SConvert if is_signed else op.UConvert, value_type, [value])
+        return self.emit(op.SConvert if has_sign else op.UConvert, value_type, [value])
 
     def as_uint(self, value: Inst) -> Inst:
         return self.convert(value, self.uint_type())

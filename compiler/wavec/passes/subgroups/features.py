@@ -7,6 +7,7 @@ from typing import Final
 from wavec.analysis.subgroup_forms import IS_REDUCTION, IS_SUBGROUP, MASK_BUILT_INS, cluster_of, is_understood
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import capability_of, decoration_value, member_decoration_kind, mode_kind
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode
 from wavec.spirv.grammar import CORE, KINDS, extended_set
@@ -59,7 +60,7 @@ def _group_instructions(module: Module) -> list[Inst]:
 def built_in_of(variable: Inst) -> int:
     """-1 for anything but a variable that is a built-in."""
     decoration = variable.decoration(Decoration.BuiltIn) if variable.op == op.Variable else None
-    return -1 if decoration is None else decoration.literals[1]
+    return -1 if decoration is None else decoration_value(decoration)
 
 
 def import_glsl(module: Module) -> Inst:
@@ -108,10 +109,10 @@ def _needed(module: Module, operations: list[Inst]) -> set[int]:
         elif not is_old and (built_in == BuiltIn.SubgroupId or built_in == BuiltIn.NumSubgroups):
             needed.add(Capability.GroupNonUniform)
     for mode in module.execution_modes:
-        if mode.literals[0] in (ExecutionMode.QuadDerivativesKHR, ExecutionMode.RequireFullQuadsKHR):
+        if mode_kind(mode) in (ExecutionMode.QuadDerivativesKHR, ExecutionMode.RequireFullQuadsKHR):
             needed.add(Capability.QuadControlKHR)
     for annotation in module.annotations:
-        if annotation.op == op.MemberDecorate and annotation.literals[1] == Decoration.BuiltIn:
+        if annotation.op == op.MemberDecorate and member_decoration_kind(annotation) == Decoration.BuiltIn:
             if KINDS["BuiltIn"].by_value[annotation.literals[2]].name.startswith(("Subgroup", "NumSubgroups")):
                 needed |= module.capabilities
     return needed
@@ -121,8 +122,8 @@ def _drop_unneeded(module: Module, needed: set[int]) -> None:
     unneeded = [capability for capability in _OPTIONAL if capability not in needed]
     extensions = [_OPTIONAL[capability] for capability in unneeded]
     for inst in module.preamble:
-        if inst.op == op.Capability and inst.literals[0] in unneeded:
-            module.capabilities.discard(inst.literals[0])
+        if inst.op == op.Capability and capability_of(inst) in unneeded:
+            module.capabilities.discard(capability_of(inst))
             inst.remove()
         elif inst.op == op.Extension and decode_string(inst.literals) in extensions:
             module.extensions.discard(decode_string(inst.literals))

@@ -1,5 +1,8 @@
-"""Folds subgroup operations on a value that all lanes share: `any(c)` is `c`, and a sum of `x` is `x` times a count.
+"""Folds subgroup operations on a value that all lanes share.
 
+subgroupAny(c); subgroupAdd(x)    become    c; x * bitCount(ballot(true))
+
+The active lanes all hold one value, so an operation that only picks among them or combines them needs no other lane.
 Which values are uniform is judged without the target, since Vulkan promises no order of lanes even at a required size.
 Portable output also gains no capability that a device might lack.
 """
@@ -15,6 +18,7 @@ from wavec.analysis.float_rules import NO_INF, NO_NAN, NO_SIGNED_ZERO, ORDINARY,
 from wavec.ir.constants import splat_bits
 from wavec.ir.core import Inst
 from wavec.ir.edit import replace
+from wavec.ir.operands import execution_model, group_value, voted_value
 from wavec.ir.types import integer_value, lane_count, pointee, scalar_of
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import is_used
@@ -59,7 +63,7 @@ def fold_constant_vote(inst: Inst) -> Inst | None:
     """The result of an any or all vote on a constant. It needs no analysis, so any pass may ask."""
     form = forms.form_of(inst)
     is_vote = form == op.GroupNonUniformAll or form == op.GroupNonUniformAny or forms.IS_QUAD_VOTE[form] != 0
-    return inst.args[-1] if is_vote and IS_CONSTANT[inst.args[-1].op] else None
+    return voted_value(inst) if is_vote and IS_CONSTANT[voted_value(inst).op] else None
 
 
 @final
@@ -99,7 +103,7 @@ class _Folder:
 
     def _analyse(self) -> Divergence | None:
         context, module = self._context, self._module
-        stages = [entry_point.literals[0] for entry_point in module.entry_points]
+        stages = [execution_model(entry_point) for entry_point in module.entry_points]
         if not stages or not all(stage in _WITH_WORKGROUPS for stage in stages):
             context.declined(None, "only constants are uniform where a subgroup may span commands or regroup")
             return None
@@ -161,7 +165,7 @@ class _Folder:
 
 
 def _times_count(code: Emitter, inst: Inst) -> Inst:
-    value, value_type, word = inst.args[1], inst.result_type(), code.uint_type()
+    value, value_type, word = group_value(inst), inst.result_type(), code.uint_type()
     active = code.group(op.GroupNonUniformBallot, code.pool.vector_type(word, 4), [code.pool.boolean(True)])
     count = code.group(op.GroupNonUniformBallotBitCount, word, [active], inst.literals)
     if inst.op == op.GroupNonUniformBitwiseXor or inst.op == op.GroupNonUniformLogicalXor:

@@ -11,6 +11,7 @@ from typing import Final, final
 
 from wavec.analysis.calls import functions_named_by, references
 from wavec.ir.core import Function, Inst
+from wavec.ir.operands import execution_model, function_named
 from wavec.ir.types import bit_width, is_op, pointee
 from wavec.passes.context import PassContext
 from wavec.passes.subgroups.features import built_in_of
@@ -55,7 +56,7 @@ class LaneIds:
         first: dict[Inst, _Source] = {}
         for entry_point in module.entry_points:
             source = self._source_of[entry_point]
-            if first.setdefault(entry_point.args[0], source) is not source:
+            if first.setdefault(function_named(entry_point), source) is not source:
                 self.is_readable = False
 
     def load(self, position: Inst) -> Inst:
@@ -78,7 +79,7 @@ class LaneIds:
     def _survey_variables(self) -> None:
         known: dict[tuple[Inst, int], _Source] = {}
         for entry_point in self._module.entry_points:
-            decoration = _DECORATION_BY_STAGE.get(entry_point.literals[0], _PLAIN)
+            decoration = _DECORATION_BY_STAGE.get(execution_model(entry_point), _PLAIN)
             for variable in entry_point.args[1:]:
                 if built_in_of(variable) == BuiltIn.SubgroupLocalInvocationId and is_word(pointee(variable.type)):
                     kind = Decoration.Flat if variable.has_decoration(Decoration.Flat) else decoration
@@ -88,7 +89,7 @@ class LaneIds:
                         self._shared.setdefault(decoration, source)
         for entry_point in self._module.entry_points:
             if entry_point not in self._source_of:
-                self._source_of[entry_point] = self._for(_DECORATION_BY_STAGE.get(entry_point.literals[0], _PLAIN))
+                self._source_of[entry_point] = self._for(_DECORATION_BY_STAGE.get(execution_model(entry_point), _PLAIN))
 
     def _for(self, decoration: int) -> _Source:
         return self._shared.setdefault(decoration, _Source(decoration, None))
@@ -98,7 +99,7 @@ class LaneIds:
         self._calls = references(module)[1]
         self._entry_points_of = {function: [] for function in module.functions}
         for entry_point in module.entry_points:
-            pending = [module.function_of[entry_point.args[0]]]
+            pending = [module.function_of[function_named(entry_point)]]
             while pending:
                 function = pending.pop()
                 entry_points = self._entry_points_of[function]

@@ -4,6 +4,8 @@
 
 becomes, with `relative_shuffle` and `to_scalar`, one OpGroupNonUniformShuffle from `lane - %n` for each component. Each
 lowering makes only simpler operations, which are lowered in their turn. Ballots and broadcasts are the simplest.
+The new code stands where the old did, so it sees the same active lanes. If it relies on the wave size, the module
+records that size as required.
 """
 
 from __future__ import annotations
@@ -15,6 +17,7 @@ from wavec.analysis import subgroup_forms as forms
 from wavec.analysis.calls import has_linkage, with_callers
 from wavec.ir.core import Function, Inst
 from wavec.ir.edit import replace
+from wavec.ir.operands import function_named
 from wavec.ir.subgroup_size import EVERY_ENTRY_POINT, record_size
 from wavec.ir.summary import stage_and_name
 from wavec.ir.types import pointee
@@ -114,7 +117,7 @@ class Lowering:
             return
         reaching = with_callers(module, self._sized)
         subjects = [
-            stage_and_name(inst) for inst in module.entry_points if module.function_of[inst.args[0]] in reaching
+            stage_and_name(inst) for inst in module.entry_points if module.function_of[function_named(inst)] in reaching
         ]
         if any(has_linkage(function.definition) for function in reaching):
             subjects = [EVERY_ENTRY_POINT]

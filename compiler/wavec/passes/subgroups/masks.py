@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import element_type
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.passes.subgroups.emitter import Emitter
 from wavec.spirv import op
@@ -24,7 +25,7 @@ def trimmed(code: Emitter, words: list[Inst]) -> list[Inst]:
 
 
 def as_vector(code: Emitter, words: list[Inst], vector_type: Inst) -> Inst:
-    word_type = vector_type.args[0]
+    word_type = element_type(vector_type)
     zeros = [code.pool.scalar(word_type, 0)] * (4 - len(words))
     return code.join(vector_type, [code.convert(word, word_type) for word in words] + zeros)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from wavec.analysis.subgroup_forms import cluster_of, form_of, operands_of
 from wavec.ir.core import Inst
+from wavec.ir.operands import group_index, group_value, voted_value
 from wavec.ir.types import lane_count
 from wavec.passes.subgroups import masks
 from wavec.passes.subgroups.emitter import Emitter
@@ -26,12 +27,12 @@ def read_lane(code: Emitter, value: Inst, lane: Inst) -> Inst:
 
 
 def read_first(code: Emitter, inst: Inst) -> Inst:
-    return read_lane(code, inst.args[-1], masks.extreme_lane(code, masks.active_lanes(code), False))
+    return read_lane(code, voted_value(inst), masks.extreme_lane(code, masks.active_lanes(code), False))
 
 
 def to_broadcasts(code: Emitter, inst: Inst) -> Inst:
     """For a shuffle or a quad broadcast."""
-    value, lane = inst.args[1], inst.args[2]
+    value, lane = group_value(inst), group_index(inst)
     if inst.op == op.GroupNonUniformQuadBroadcast:
         count = 4 if code.context.machine.wave_size >= 4 else code.wave_size
         return _pick_a_broadcast(code, inst.op, value, code.as_uint(lane), count)
@@ -51,7 +52,7 @@ def _pick_a_broadcast(code: Emitter, form: int, value: Inst, lane: Inst, count: 
 
 def to_shuffle(code: Emitter, inst: Inst) -> Inst:
     """For a relative shuffle, a rotation or a quad operation."""
-    opcode, lane, operand = inst.op, code.lane(), code.as_uint(inst.args[2])
+    opcode, lane, operand = inst.op, code.lane(), code.as_uint(group_index(inst))
     if opcode == op.GroupNonUniformShuffleXor:
         source = code.binary(op.BitwiseXor, lane, operand)
     elif opcode == op.GroupNonUniformShuffleUp:
@@ -64,7 +65,7 @@ def to_shuffle(code: Emitter, inst: Inst) -> Inst:
         source = code.binary(op.BitwiseOr, code.with_number(op.BitwiseAnd, lane, ~3), operand)
     else:
         source = _rotated(code, code.binary(op.IAdd, lane, operand), cluster_of(inst))
-    return shuffle(code, inst.args[1], source)
+    return shuffle(code, group_value(inst), source)
 
 
 def _rotated(code: Emitter, moved: Inst, cluster: Inst | None) -> Inst:

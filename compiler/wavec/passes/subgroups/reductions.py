@@ -12,6 +12,7 @@ from typing import Final
 from wavec.analysis.float_rules import REASSOCIATE
 from wavec.analysis.subgroup_forms import cluster_of
 from wavec.ir.core import Inst
+from wavec.ir.operands import group_operation, group_value
 from wavec.ir.types import UNKNOWN, bit_width, integer_value
 from wavec.passes.subgroups import masks
 from wavec.passes.subgroups.emitter import Emitter
@@ -67,17 +68,17 @@ def identity(code: Emitter, inst: Inst) -> Inst:
 
 
 def from_shuffles(code: Emitter, inst: Inst) -> Inst:
-    operation, cluster = inst.literals[0], cluster_of(inst)
+    operation, cluster = group_operation(inst), cluster_of(inst)
     size = UNKNOWN if cluster is None else integer_value(cluster)
     length = code.wave_size if size == UNKNOWN else min(size, code.wave_size)
     is_exclusive = operation == GroupOperation.ExclusiveScan
     if length <= 1:
-        return identity(code, inst) if is_exclusive else inst.args[1]
+        return identity(code, inst) if is_exclusive else group_value(inst)
     members = masks.in_cluster(code, masks.active_lanes(code), cluster)
     previous = masks.extreme_lane(code, masks.scanned(code, members, GroupOperation.ExclusiveScan), True)
     has_previous = code.compare(op.INotEqual, previous, code.uint(-1))
     source = code.select(has_previous, previous, code.lane())
-    value = total = inst.args[1]
+    value = total = group_value(inst)
     if _keeps_order(code, inst, length):
         for _ in range(length - 1):
             total = code.select(has_previous, _combine(code, inst, shuffle(code, total, source), value), value)
@@ -115,15 +116,15 @@ def _combine(code: Emitter, inst: Inst, earlier: Inst, later: Inst) -> Inst:
 
 def from_ballots(code: Emitter, inst: Inst) -> Inst:
     """For booleans."""
-    return code.join(inst.result_type(), [_of_flag(code, inst, flag) for flag in code.parts(inst.args[1])])
+    return code.join(inst.result_type(), [_of_flag(code, inst, flag) for flag in code.parts(group_value(inst))])
 
 
 def _of_flag(code: Emitter, inst: Inst, flag: Inst) -> Inst:
     is_and, is_xor = inst.op == op.GroupNonUniformLogicalAnd, inst.op == op.GroupNonUniformLogicalXor
-    if inst.literals[0] == GroupOperation.Reduce and not is_xor:
+    if group_operation(inst) == GroupOperation.Reduce and not is_xor:
         return code.group(op.GroupNonUniformAll if is_and else op.GroupNonUniformAny, flag.result_type(), [flag])
     lanes = masks.ballot(code, code.negate(flag) if is_and else flag)
-    lanes = masks.in_cluster(code, masks.scanned(code, lanes, inst.literals[0]), cluster_of(inst))
+    lanes = masks.in_cluster(code, masks.scanned(code, lanes, group_operation(inst)), cluster_of(inst))
     if not is_xor:
         return masks.has_lanes(code, lanes, not is_and)
     return code.compare(op.INotEqual, code.with_number(op.BitwiseAnd, masks.count(code, lanes), 1), code.uint(0))

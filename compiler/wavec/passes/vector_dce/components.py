@@ -8,6 +8,7 @@ from wavec.ir.arithmetic import GLSL, OPERATIONS, operation_of
 from wavec.ir.core import Inst
 from wavec.ir.handles import is_data
 from wavec.ir.module import Module
+from wavec.ir.operands import element_count, element_type, operand_of
 from wavec.ir.types import lane_count, member_count
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl
@@ -69,7 +70,7 @@ IS_COMPOSITE: Final = opcode_set([op.TypeVector, op.TypeMatrix, op.TypeArray, op
 def is_component_wise(module: Module, inst: Inst) -> bool:
     """Whether each component of the result depends only on that component of the operands, and on their scalars."""
     if inst.op == op.Bitcast:
-        return lane_count(inst.type) == lane_count(inst.args[0].type)
+        return lane_count(inst.type) == lane_count(operand_of(inst).type)
     return operation_of(module, inst) in _COMPONENT_WISE
 
 
@@ -87,7 +88,7 @@ class Components:
 
     def count(self, value_type: Inst) -> int:
         if value_type.op == op.TypeVector:
-            return value_type.literals[0]
+            return element_count(value_type)
         if not IS_COMPOSITE[value_type.op]:
             return 1
         if value_type not in self._counts:
@@ -104,7 +105,7 @@ class Components:
                 first += self._offsets[whole][index]
                 whole = whole.args[index]
             else:
-                whole = whole.args[0]
+                whole = element_type(whole)
                 first += index * self.count(whole)
         return first, self.count(whole), True
 

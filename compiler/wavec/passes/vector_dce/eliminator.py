@@ -1,6 +1,8 @@
 """Cuts off the components that nothing needs, and removes the code that computed them.
 
 %v = construct(%a, %b); %w = fmul %v, %v; extract(%w, 0)    makes %v construct(%a, undef), and removes %b
+
+Liveness goes by component only through instructions that keep components apart. Any other user needs them all.
 """
 
 from __future__ import annotations
@@ -9,6 +11,7 @@ from typing import final
 
 from wavec.ir.core import Function, Inst
 from wavec.ir.edit import replace
+from wavec.ir.operands import first_vector, inserted_into
 from wavec.ir.types import lane_count
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget
@@ -74,11 +77,11 @@ class _Eliminator:
         if inst.op == op.CompositeConstruct or (needs[0] and needs[1]):
             return None
         if inst.op == op.CompositeInsert:
-            return None if needs[0] else inst.args[1]
+            return None if needs[0] else inserted_into(inst)
         source = inst.args[0 if needs[0] else 1]
         if source.type is not inst.type or not (needs[0] or needs[1]):
             return None
-        mask, first = self.live.masks[inst], 0 if needs[0] else lane_count(inst.args[0].type)
+        mask, first = self.live.masks[inst], 0 if needs[0] else lane_count(first_vector(inst).type)
         for position in range(len(inst.literals)):
             lane = inst.literals[position]
             if mask >> position & 1 and lane != UNDEFINED_LANE and lane != first + position:

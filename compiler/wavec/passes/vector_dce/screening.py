@@ -8,6 +8,7 @@ from wavec.ir import effects
 from wavec.ir.core import Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
+from wavec.ir.operands import first_vector, inserted_value, outer_index
 from wavec.ir.types import lane_count
 from wavec.passes.debug_updates import is_used
 from wavec.passes.vector_dce.components import ASSEMBLES, IS_COMPOSITE, is_component_wise
@@ -50,14 +51,14 @@ def _is_read_whole(module: Module, value: Inst) -> bool:
         if is_debug(module, user) or (effects.effect_of(module, user) <= effects.PURE and not is_used(module, user)):
             continue
         if user.op == op.CompositeExtract:
-            lanes |= 1 << user.literals[0] if is_vector else 0
+            lanes |= 1 << outer_index(user) if is_vector else 0
         elif user.op == op.VectorShuffle:
-            first = lane_count(user.args[0].type)
+            first = lane_count(first_vector(user).type)
             for lane in user.literals:
                 if user.args[0 if lane < first else 1] is value and lane < first + count:
                     lanes |= 1 << (lane if lane < first else lane - first)
         elif user.op == op.CompositeInsert:
-            if user.args[0] is value:
+            if inserted_value(user) is value:
                 return True
         elif not is_component_wise(module, user):
             return True

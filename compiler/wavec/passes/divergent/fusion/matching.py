@@ -7,6 +7,7 @@ from typing import Final
 from wavec.ir import effects
 from wavec.ir.core import Inst
 from wavec.ir.handles import IS_HANDLE_TYPE, can_recompute
+from wavec.ir.operands import base_of, content_type, element_type, first_index
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.structure import have_same_decorations
 from wavec.ir.types import is_op, is_pointer, pointee, storage_class
@@ -100,9 +101,9 @@ def _has_fixed_descriptor(reference: Inst) -> bool:
         step = pending.pop()
         if is_pointer(step.type) and storage_class(step.type) not in _BOUND_CLASSES:
             continue
-        if is_access_chain(step) and _is_descriptor_array(step.args[0]):
-            element = step.args[0].result_type().args[0].args[0]
-            if len(step.args) < 2 or not is_constant(step.args[1]) or is_op(element, op.TypeArray):
+        if is_access_chain(step) and _is_descriptor_array(base_of(step)):
+            element = element_type(content_type(base_of(step)))
+            if len(step.args) < 2 or not is_constant(first_index(step)) or is_op(element, op.TypeArray):
                 return False
         elif is_address(step):
             pending += [arg for arg in step.args if _is_reference(arg)]

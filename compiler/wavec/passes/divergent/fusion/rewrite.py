@@ -6,6 +6,7 @@ from typing import final
 
 from wavec.ir.core import Block, Inst
 from wavec.ir.edit import absorb, branch_straight_to, erase_block, replace
+from wavec.ir.operands import condition_of, first_incoming, merge_block
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import chosen_values, condition_for
 from wavec.passes.divergent.fusion.matching import Choice, is_address
@@ -24,7 +25,7 @@ class Rewrite:
         self._plan = plan
         self._merge = merge
         self._end = merge.parent().terminator()
-        self._condition = self._end.args[0]
+        self._condition = condition_of(self._end)
         self._arms = merge.parent().targets()
         self._branches: dict[int, list[Block]] = {}  # By segment: its two arms, and where they meet.
         self._chosen: dict[Choice, Inst] = {}
@@ -33,9 +34,9 @@ class Rewrite:
         self.blocks: list[Block] = []
 
     def run(self) -> None:
-        join = self._merge.args[0].parent()
+        join = merge_block(self._merge)
         phis = join.phis()
-        flipped = [chosen_values(self._merge, phi)[0] is not phi.args[0] for phi in phis]
+        flipped = [chosen_values(self._merge, phi)[0] is not first_incoming(phi) for phi in phis]
         branch_straight_to(self._merge.parent(), join)
         for index, segment in enumerate(self._plan.segments):
             if segment.is_merged:

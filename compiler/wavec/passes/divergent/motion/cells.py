@@ -9,10 +9,12 @@ from typing import Final, final
 
 from wavec.analysis import pressure
 from wavec.analysis.divergence.affine import is_integer
+from wavec.analysis.memory import accessed_storage
 from wavec.analysis.pressure import RegisterNeeds
 from wavec.ir.core import Block, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.handles import IS_HANDLE_TYPE
+from wavec.ir.operands import pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import bit_width, is_pointer, lane_count, member_type, storage_class
 from wavec.passes.divergent.machine import BUFFER_CLASSES, IS_IMAGE, REARRANGES, Machine, is_constant, reads_varying
@@ -89,12 +91,12 @@ class Cells:
             kind, size = self._needs.of(inst)
             is_vector = kind == pressure.VECTOR or (kind == pressure.SCALAR and not self._has_scalar_form(inst, cells))
             self._named[inst] = self._writes[inst] = self._new(inst, min(size, _LARGEST), is_vector)
-            if inst.op == op.Load and storage_class(inst.args[0].type) == StorageClass.Input and reads_varying(inst):
+            if inst.op == op.Load and accessed_storage(inst) == StorageClass.Input and reads_varying(inst):
                 cells += self.input_cells
-            elif inst.op == op.Load and storage_class(inst.args[0].type) == StorageClass.Input:
+            elif inst.op == op.Load and accessed_storage(inst) == StorageClass.Input:
                 cells += self._new(None, 1, is_vector)
-        elif inst.op == op.Store and self._is_first_export(inst.args[0]):
-            size = min(self._needs.size_of(inst.args[1].result_type()), _LARGEST)
+        elif inst.op == op.Store and self._is_first_export(pointer_of(inst)):
+            size = min(self._needs.size_of(stored_value(inst).result_type()), _LARGEST)
             self._writes[inst] = self._new(inst, size, True)
             self.exported += self._writes[inst]
         self._read(inst, cells)
@@ -109,7 +111,7 @@ class Cells:
     def _has_scalar_form(self, uniform: Inst, operands: list[int]) -> bool:
         """The scalar unit loads anything, but computes only with integers that it already has."""
         if uniform.op == op.Load:
-            storage = storage_class(uniform.args[0].type)
+            storage = accessed_storage(uniform)
             return storage in BUFFER_CLASSES or storage == StorageClass.Input
         is_whole_number = is_integer(uniform) or is_pointer(uniform.type)
         return is_whole_number and not IS_IMAGE[uniform.op] and not any(self.is_vector[cell] for cell in operands)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from wavec.analysis.memory import accessed_storage
 from wavec.ir import effects
 from wavec.ir.core import Block, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import first_after_phis
 from wavec.ir.pointers import is_private_storage
-from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import can_speculate
 from wavec.passes.divergent.machine import Machine, reads_constant_memory
@@ -180,7 +180,7 @@ def _is_plain_access(context: PassContext, inst: Inst) -> bool:
 
 
 def _memory(access: Inst) -> int:
-    storage = storage_class(access.args[0].type)
+    storage = accessed_storage(access)
     if is_private_storage(storage):
         return StorageClass.Function
     return storage if storage == StorageClass.Workgroup or storage == StorageClass.Output else _DEVICE

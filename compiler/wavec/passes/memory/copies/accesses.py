@@ -7,6 +7,7 @@ from typing import final
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
+from wavec.ir.operands import pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
@@ -41,8 +42,8 @@ class Accesses:
             for slot in range(1, len(user.args)):
                 if user.args[slot].op != op.Constant:
                     self.is_indexed_dynamically = True
-        elif opcode == op.CopyMemory or (opcode == op.Store and user.args[1] is not pointer):
-            (self.writes if user.args[0] is pointer else self.reads).append(user)
+        elif opcode == op.CopyMemory or (opcode == op.Store and stored_value(user) is not pointer):
+            (self.writes if pointer_of(user) is pointer else self.reads).append(user)
         elif opcode == op.FunctionCall and not is_pointer(user.type):
             self.calls.append(user)
         elif opcode != op.EntryPoint:

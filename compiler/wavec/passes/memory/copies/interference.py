@@ -7,9 +7,10 @@ from typing import final
 
 from wavec.analysis.calls import has_linkage
 from wavec.analysis.dominators import dominators_of
+from wavec.analysis.memory import accessed_root, accessed_storage
 from wavec.ir import effects
 from wavec.ir.core import Block, Function, Inst
-from wavec.ir.pointers import is_private_storage, root_of
+from wavec.ir.pointers import is_private_storage
 from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.memory.copies.accesses import Accesses
@@ -80,9 +81,9 @@ class Interference:
             self._record(self._private, inst)
             self._record(self._shared, inst)
             return
-        storage = storage_class(inst.args[0].type)
+        storage = accessed_storage(inst)
         if is_private_storage(storage) or storage == StorageClass.Generic:
-            root = root_of(inst.args[0])
+            root = accessed_root(inst)
             if root.op != op.Variable or storage == StorageClass.Private:
                 self._record(self._private, inst)
         if not is_private_storage(storage) and storage != StorageClass.Output:

@@ -4,12 +4,23 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from wavec.analysis.memory import MemoryFacts
+from wavec.analysis.memory import MemoryFacts, accessed_root
 from wavec.ir import effects
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
-from wavec.ir.pointers import is_access_chain, root_of
+from wavec.ir.operands import (
+    base_of,
+    content_type,
+    copy_source,
+    element_type,
+    inserted_into,
+    inserted_value,
+    pointer_of,
+    storage_of,
+    stored_value,
+)
+from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import UNKNOWN, integer_value, member_count, member_type, pointee, storage_class
 from wavec.passes.memory.copies.places import Assembly, Place, Places, is_wrapper
 from wavec.spirv import op
@@ -41,17 +52,17 @@ class Origins:
     def of_variable(self, writes: list[Inst]) -> Assembly:
         assembly = Assembly()
         for write in writes:
-            assembly.add(self.place_of(write.args[0]), self._of_write(write))
+            assembly.add(self.place_of(pointer_of(write)), self._of_write(write))
         return assembly
 
     def of_columns(self, writes: list[Inst]) -> dict[int, Assembly]:
         """For an array of structs, the source of each member. HLSL gathers a patch from an input array for each."""
         columns: dict[int, Assembly] = {}
         for write in writes:
-            written = self.place_of(write.args[0])
+            written = self.place_of(pointer_of(write))
             if written is None or write.op != op.Store or not _is_table(written.path()[0]):
                 return {}
-            pending = [(written, write.args[1])]
+            pending = [(written, stored_value(write))]
             while pending:
                 part, value = pending.pop()
                 self.work += 1
@@ -68,13 +79,17 @@ class Origins:
         return columns
 
     def _of_write(self, write: Inst) -> Place | None:
-        return self._of_read(write, write.args[1]) if write.op == op.CopyMemory else self._of_value(write.args[1])
+        return (
+            self._of_read(write, copy_source(write))
+            if write.op == op.CopyMemory
+            else self._of_value(stored_value(write))
+        )
 
     def place_of(self, pointer: Inst) -> Place | None:
         steps: list[Inst] = []
         while pointer not in self._pointers and (is_access_chain(pointer) or pointer.op == op.CopyObject):
             steps.append(pointer)
-            pointer = pointer.args[0]
+            pointer = base_of(pointer)
         if pointer not in self._pointers:
             self._pointers[pointer] = _root_place(pointer)
         place = self._pointers[pointer]
@@ -86,7 +101,7 @@ class Origins:
     def _follow_chain(self, place: Place, chain: Inst) -> Place | None:
         self.work += len(chain.args)
         self.is_non_uniform = self.is_non_uniform or chain.has_decoration(Decoration.NonUniform)
-        content = chain.args[0].result_type().args[0]
+        content = content_type(base_of(chain))
         for slot in range(1, len(chain.args)):
             index = chain.args[slot]
             number = integer_value(index)
@@ -99,17 +114,17 @@ class Origins:
         """Front ends load an index from its variable for each use. This gives one value for a run of such loads."""
         if index.op != op.Load or index.decorations is not None or not self._memory.is_plain(index):
             return index
-        variable = index.args[0]
-        if variable.op != op.Variable or variable.literals[0] != StorageClass.Function:
+        variable = pointer_of(index)
+        if variable.op != op.Variable or storage_of(variable) != StorageClass.Function:
             return index
         first, steps, before = index, 0, index.prev
         while before is not None and steps < _MAX_LOOK_BACK and first not in self._indexes:
             steps += 0 if is_debug(self._module, before) else 1
-            if before.op == op.Load and before.args[0] is variable and before.decorations is None:
+            if before.op == op.Load and pointer_of(before) is variable and before.decorations is None:
                 self.work += steps
                 first, steps = before, 0
             elif before.op == op.Store:
-                root = root_of(before.args[0])
+                root = accessed_root(before)
                 if root is variable or root.op != op.Variable:
                     break
             elif effects.effect_of(self._module, before) == effects.WRITES:
@@ -146,7 +161,7 @@ class Origins:
             return None
         self.is_non_uniform = self.is_non_uniform or value.has_decoration(Decoration.NonUniform)
         if value.op == op.Load:
-            return self._of_read(value, value.args[0])
+            return self._of_read(value, pointer_of(value))
         if value.op == op.CompositeConstruct or value.op == op.CompositeInsert:
             return self._assemble(value, operands)
         place = self._values[operands[0]]
@@ -186,14 +201,14 @@ def _root_place(root: Inst) -> Place | None:
 def _is_table(place: Place) -> bool:
     if place.content.op != op.TypeArray:
         return False
-    return Place(place.root, place.content.args[0], None, UNKNOWN, None).content.op == op.TypeStruct
+    return Place(place.root, element_type(place.content), None, UNKNOWN, None).content.op == op.TypeStruct
 
 
 def _inserts(last: Inst) -> list[Inst]:
     found: list[Inst] = []
     while last.op == op.CompositeInsert:
         found.append(last)
-        last = last.args[1]
+        last = inserted_into(last)
     return found
 
 
@@ -201,5 +216,5 @@ def _traced_operands(value: Inst) -> list[Inst]:
     """For a chain of inserts: each value that is inserted, and then what the chain starts from."""
     if value.op == op.CompositeInsert:
         inserts = _inserts(value)
-        return [insert.args[0] for insert in inserts] + [inserts[-1].args[1]]
+        return [inserted_value(insert) for insert in inserts] + [inserted_into(inserts[-1])]
     return value.args if IS_TRACEABLE[value.op] and value.op != op.Load else []

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import array_length, wrapped_type
 from wavec.ir.types import UNKNOWN, member_count, member_type
 from wavec.spirv import op
 
@@ -28,7 +29,7 @@ class Place:
         self.wrapped = content
         self.wrappers = 0
         while is_wrapper(content):
-            content = content.args[0]
+            content = wrapped_type(content)
             self.wrappers += 1
         self.content = content
         self.level: int = 0 if parent is None else parent.level + 1
@@ -126,6 +127,6 @@ def _corresponds(part: Place, origin: Place) -> bool:
 def _has_same_members(copy: Inst, source: Inst) -> bool:
     if source.op == op.TypeStruct and copy.op != op.TypeStruct:  # The index of a struct cannot be dynamic.
         return False
-    if copy.op == op.TypeArray and source.op == op.TypeArray and copy.args[1] is source.args[1]:
+    if copy.op == op.TypeArray and source.op == op.TypeArray and array_length(copy) is array_length(source):
         return True
     return member_count(copy) > 0 and member_count(copy) == member_count(source)

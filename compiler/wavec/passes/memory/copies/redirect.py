@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import content_type, pointer_of, wrapped_type
 from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.memory.copies.accesses import read_slot
@@ -48,7 +49,7 @@ class Redirection:
             return _NOT_A_COPY
         for read in sorted(reads, key=lambda read: read.index):  # Use lists differ in order in a debug build.
             pointer = read.args[read_slot(read)]
-            part, wanted = self._origins.place_of(pointer), pointer.result_type().args[0]
+            part, wanted = self._origins.place_of(pointer), content_type(pointer)
             if part is None:
                 return _TOO_DEEP
             reason = ""
@@ -106,7 +107,7 @@ class Redirection:
         if read.op == op.CopyMemory:
             converted = self._module.new_before(read, op.Undef, wanted, [])
             become_converted(self._module, converted, value)
-            read.rewrite(op.Store, [read.args[0], converted])
+            read.rewrite(op.Store, [pointer_of(read), converted])
         else:
             become_converted(self._module, read, value)
 
@@ -146,8 +147,8 @@ def _nearest_type(place: Place, wanted: Inst) -> tuple[Inst, int]:
     """The type at `place` that is wrapped as often as `wanted`, and how many wrappers lie around it."""
     surplus = place.wrappers
     while is_wrapper(wanted):
-        wanted, surplus = wanted.args[0], surplus - 1
+        wanted, surplus = wrapped_type(wanted), surplus - 1
     found = place.wrapped
     for _ in range(surplus):
-        found = found.args[0]
+        found = wrapped_type(found)
     return found, max(surplus, 0)

@@ -6,6 +6,7 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import array_length, element_type, wrapped_type
 from wavec.ir.types import member_count, member_type
 from wavec.passes.memory.copies.places import is_wrapper
 from wavec.spirv import op
@@ -43,7 +44,7 @@ def become_converted(module: Module, result: Inst, value: Inst) -> None:
         source, wanted = value.result_type(), result.result_type()
         if _can_copy_logically(module, source, wanted):
             result.rewrite(op.CopyLogical, [value])
-        elif is_wrapper(source) and source.args[0] is wanted:
+        elif is_wrapper(source) and wrapped_type(source) is wanted:
             result.rewrite(op.CompositeExtract, [value], [0])
         elif is_wrapper(source) and not is_wrapper(wanted):
             pending.append((result, _extract(module, result, value, 0)))
@@ -65,7 +66,7 @@ def _extract(module: Module, position: Inst, value: Inst, index: int) -> Inst:
 
 
 def _unwrapped(value_type: Inst) -> Inst:
-    return value_type.args[0] if is_wrapper(value_type) else value_type
+    return wrapped_type(value_type) if is_wrapper(value_type) else value_type
 
 
 def _can_copy_logically(module: Module, source: Inst, wanted: Inst) -> bool:
@@ -82,8 +83,8 @@ def _can_copy_logically(module: Module, source: Inst, wanted: Inst) -> bool:
             return False
         if source.op == op.TypeStruct:
             pending += [(source.args[index], wanted.args[index]) for index in range(len(source.args))]
-        elif source.op == op.TypeArray and (member_count(source) > 0 or source.args[1] is wanted.args[1]):
-            pending.append((source.args[0], wanted.args[0]))
+        elif source.op == op.TypeArray and (member_count(source) > 0 or array_length(source) is array_length(wanted)):
+            pending.append((element_type(source), element_type(wanted)))
         else:
             return False
     return True
