@@ -33,7 +33,8 @@ def buffers_after(spirv, target="wave4"):
 @pytest.mark.parametrize("seed", range(seeds(5, 10)))
 def test_same_buffers_after_each_pass_and_any_order(seed):
     print(loop_programs.generate(seed))
-    spirv, rng = build(seed, *["-gVS"] * (seed % 5 == 4)), random.Random(seed)
+    flags = ["-gVS"] if seed % 5 == 4 else []
+    spirv, rng = build(seed, *flags), random.Random(seed)
     expected, target = buffers_after(spirv), TARGETS[seed % len(TARGETS)]
     orders = [[name] for name in LOOP_PASSES] + [rng.choices(LOOP_PASSES * 3 + PASS_NAMES, k=6), ["O"]]
     for output, passes in {optimize_checked(spirv, None, each, target): each for each in orders}.items():

@@ -90,7 +90,8 @@ class _Generator:
         """Whether the last block is still open."""
         for _ in range(self.rng.randint(place.depth == 0, 2)):
             self.work()
-            kinds = [self.selection, self.switch, self.loop, self.loop] * (place.depth < 3) + [self.jump] * 2
+            kinds = [self.selection, self.switch, self.loop, self.loop] if place.depth < 3 else []
+            kinds += [self.jump] * 2
             if not self.rng.choice(kinds)(replace(place, depth=place.depth + 1)):
                 return False
         self.work()

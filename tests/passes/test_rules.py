@@ -107,7 +107,7 @@ def edge_values(dtype, freedoms):
     values = [0, 1, 0.5, 3]  # No sum or product of three of these is rounded.
     if "reassoc" not in freedoms:
         values += [0.1, limits.max, limits.tiny, limits.smallest_subnormal]
-    values += [np.inf] * ("ninf" not in freedoms) + [np.nan] * ("nnan" not in freedoms)
+    values += [value for value, freedom in ((np.inf, "ninf"), (np.nan, "nnan")) if freedom not in freedoms]
     return np.array([*values, *[-float(value) for value in values]], dtype)
 
 

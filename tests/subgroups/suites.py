@@ -176,7 +176,8 @@ class Suite:
         size, stored = self.components, "uint" if scalar == "bool" else scalar
         vector = scalar if size == 1 else f"{TYPES[scalar][0]}vec{size}"
         loads = ", ".join(f"inputs[at + {part}]" for part in range(size))
-        stores = "".join(f"outputs[at + {part}] = {stored}(v{f'[{part}]' * (size > 1)});" for part in range(size))
+        parts = [f"v[{at}]" for at in range(size)] if size > 1 else ["v"]
+        stores = "".join(f"outputs[at + {at}] = {stored}({part});" for at, part in enumerate(parts))
         own = f"gl_WorkGroupID.x * {WORKGROUP}" if uniform else "id"
         operands = "".join(f"{vector} {name} = get({at * COUNT}u + {own});\n" for at, name in enumerate(_OPERANDS))
         calls = "".join(f"put(base + {at * COUNT}u, {vector}({call}));\n" for at, call in enumerate(self.rows))

@@ -39,7 +39,7 @@ def suites_for(lowering):
     found = [suites.typed(scalar, 2 if part == "moves" or scalar == "bool" else 1, part=part)]
     if lowering in ("to_scalar", "single_lane") or (FULL and lowering in ("reduce", "clustered_reduce")):
         found += [suites.typed("float32_t", 3, part="reductions"), suites.typed("bool", 2, part="reductions")]
-    return found + [suites.lanes()] * (lowering == "single_lane")
+    return [*found, suites.lanes()] if lowering == "single_lane" else found
 
 
 @pytest.mark.parametrize(("scalar", "target"), spread(TYPES, sorted(TARGETS, reverse=True)))

@@ -41,7 +41,8 @@ def declared(text):
 def test_each_stage(stage):
     env = "vulkan1.1" if stage in ("vert", "frag", "geom") else "vulkan1.3"
     source = f"{HEADER}{STAGES[stage]}{WORK}void main() {{ data[0] = work(data[1]); }}"
-    spirv = tools.glslang(source, *["-gVS"] * (stage in ("frag", "comp")), stage=stage, env=env)
+    flags = ["-gVS"] if stage in ("frag", "comp") else []
+    spirv = tools.glslang(source, *flags, stage=stage, env=env)
     for passes in (ALONE, None):
         text = lowered_text(spirv, env, passes=passes)
         (lane,) = re.findall(r"OpDecorate (%\w+) BuiltIn SubgroupLocalInvocationId", text)
@@ -142,7 +143,7 @@ def test_stages_that_cannot_share_a_variable_can_share_a_function(env, passes):
     entry_points = f"""
         OpEntryPoint Vertex %vertex "vertex"
         OpEntryPoint Fragment %fragment "fragment"
-        OpEntryPoint GLCompute %compute "compute" %index {"%data" * (env == "vulkan1.2")}
+        OpEntryPoint GLCompute %compute "compute" %index {"%data" if env == "vulkan1.2" else ""}
         OpExecutionMode %fragment OriginUpperLeft
         OpExecutionMode %compute LocalSize 4 1 1"""
     spirv = tools.assemble(shared_function(entry_points), env)

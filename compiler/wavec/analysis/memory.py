@@ -64,7 +64,7 @@ class MemoryFacts:
 
     def is_plain(self, access: Inst) -> bool:
         """Whether a load, store or memory copy may be merged with another, or dropped."""
-        if len(access.literals) and memory_mask(access) & ~_HARMLESS_ACCESS:
+        if has_strict_operands(access):
             return False
         if access.op == op.CopyMemory:  # It can have a set of memory operands for each side.
             if any(access.literals) or self.is_volatile(root_of(copy_source(access))):
@@ -101,6 +101,11 @@ class MemoryFacts:
             capabilities = self._module.capabilities
             return Capability.RayTracingKHR not in capabilities and Capability.RayTracingNV not in capabilities
         return decoration_value(built_in) not in _CHANGING_INPUTS
+
+
+def has_strict_operands(access: Inst) -> bool:
+    """Whether its memory operands say more than how it is aligned or cached."""
+    return len(access.literals) > 0 and memory_mask(access) & ~_HARMLESS_ACCESS != 0
 
 
 def accessed_root(access: Inst) -> Inst:

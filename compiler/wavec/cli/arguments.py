@@ -66,9 +66,7 @@ def _declare_opt(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", metavar="IN", nargs="*", default=[], help=f"a folder, {_MODULE_HELP} (the default)")
     add("-o", "--output", metavar="OUT", help="a binary, text if named *.spvasm, a folder, or -")
-    add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="run the whole pipeline (the default)")
-    add("--passes", metavar="A,B", action="append", help="run these passes in order; '' runs none")
-    add("--target", metavar="T", help="tune and lower for this machine (default: portable output)")
+    _declare_pipeline(parser, "tune and lower for this machine (default: portable output)")
     add("--remarks", action="store_true", help="show what each pass did, or why it declined")
     add("--strip-debug", action="store_true", help="remove names and debug information")
     add("--time-report", action="store_true", help="show the time and instruction counts of each phase")
@@ -117,13 +115,11 @@ def _declare_dis(parser: ArgumentParser) -> None:
 
 
 def _declare_compile(parser: ArgumentParser) -> None:
-    parser.set_defaults(run=commands.compile_module, strip_debug=False)
+    parser.set_defaults(run=commands.compile_module)
     add = parser.add_argument
     add("input", metavar="IN", help=_MODULE_HELP)
     add("-o", "--output", metavar="OUT", help="also write the optimised module: a binary, text if *.spvasm, or -")
-    add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="run the whole pipeline (the default)")
-    add("--passes", metavar="A,B", action="append", help="run these passes in order; '' runs none")
-    add("--target", metavar="T", help="the machine to compile for (default: gfx10-wave32)")
+    _declare_pipeline(parser, "the machine to compile for (default: gfx10-wave32)")
     add("--list", action="store_true", help="show each entry point's wave program")
     add("--verify", action="store_true", help="run each entry point before and after optimisation, and compare")
     add("--json", action="store_true", help="write JSON")
@@ -131,12 +127,10 @@ def _declare_compile(parser: ArgumentParser) -> None:
 
 
 def _declare_analyze(parser: ArgumentParser) -> None:
-    parser.set_defaults(run=commands.analyze, strip_debug=False)
+    parser.set_defaults(run=commands.analyze)
     add = parser.add_argument
     add("input", metavar="IN", help=_MODULE_HELP)
-    add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="first run the pipeline (the default)")
-    add("--passes", metavar="A,B", action="append", help="first run these passes in order; '' runs none")
-    add("--target", metavar="T", help="the machine whose waves are meant (default: gfx10-wave32)")
+    _declare_pipeline(parser, "the machine whose waves are meant (default: gfx10-wave32)")
     scopes = ("quad", "subgroup", "workgroup")
     add("--scope", type=str.lower, choices=scopes, default="subgroup", help="uniform across what (default: subgroup)")
     add("--why", metavar="ID", action="append", default=[], help="show only the causes of a value or a block's branch")
@@ -165,13 +159,11 @@ def _declare_lint(parser: ArgumentParser) -> None:
 
 
 def _declare_sim(parser: ArgumentParser) -> None:
-    parser.set_defaults(run=commands.simulate, strip_debug=False)
+    parser.set_defaults(run=commands.simulate)
     parser.epilog = "S.B is a set and a binding. With no buffers or push constants, all inputs are made up."
     add = parser.add_argument
     add("input", metavar="IN", help=_MODULE_HELP)
-    add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="first run the pipeline (the default)")
-    add("--passes", metavar="A,B", action="append", help="first run these passes in order; '' runs none")
-    add("--target", metavar="T", help="the machine to run on (default: gfx10-wave32)")
+    _declare_pipeline(parser, "the machine to run on (default: gfx10-wave32)")
     add("--entry-point", metavar="NAME", help="which to run, if the module has several")
     add("--groups", metavar="X,Y,Z", help="how many workgroups to dispatch")
     add("--buffer", metavar="S.B=FILE", action="append", default=[], help="bind the bytes of a file")
@@ -190,6 +182,14 @@ def _declare_targets(parser: ArgumentParser) -> None:
     parser.set_defaults(run=commands.list_targets)
     parser.add_argument("target", metavar="T", nargs="?", help="show this target, a name or a TOML file, in full")
     parser.add_argument("--json", action="store_true", help="write JSON")
+
+
+def _declare_pipeline(parser: ArgumentParser, target_help: str) -> None:
+    parser.set_defaults(strip_debug=False)
+    add = parser.add_argument
+    add("-O", dest="passes", action="append_const", const=PIPELINE_NAME, help="run the whole pipeline (the default)")
+    add("--passes", metavar="A,B", action="append", help="run these passes in order; '' runs none")
+    add("--target", metavar="T", help=target_help)
 
 
 def _declare_environment(parser: ArgumentParser) -> None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from typing import Literal
 
-from wavec.analysis.loops.components import Component, component_of, is_integer, operands_of
+from wavec.analysis.divergence.affine import is_integer
+from wavec.analysis.loops.components import Component, component_of, operands_of
 from wavec.analysis.loops.dependence import MOST_PAIRS, Access, accesses_of, dependence
 from wavec.analysis.loops.facts import LoopFacts
 from wavec.analysis.loops.linear import Linear

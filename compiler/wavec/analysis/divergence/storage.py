@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from wavec.analysis.memory import MemoryFacts, accessed_storage
+from wavec.analysis.memory import MemoryFacts, accessed_storage, has_strict_operands
 from wavec.ir.core import Inst
 from wavec.ir.effects import DESCRIBES, WRITES, effect_of
 from wavec.ir.module import Module
-from wavec.ir.operands import decoration_value, memory_mask, pointer_of, stored_value
+from wavec.ir.operands import decoration_value, pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import UNKNOWN, storage_class
 from wavec.spirv import op
-from wavec.spirv.enums import Decoration, MemoryAccess, StorageClass
+from wavec.spirv.enums import Decoration, StorageClass
 
 PER_LANE: Final = 0
 CONSTANT: Final = 1
@@ -34,7 +34,6 @@ _CLASSES: Final = {
     StorageClass.Function: LOCAL,
     StorageClass.Private: LOCAL,
 }
-_HARMLESS_ACCESS: Final = MemoryAccess.Aligned | MemoryAccess.Nontemporal
 _ONLY_LOOK: Final = frozenset([op.ArrayLength, op.EntryPoint])
 
 
@@ -103,7 +102,7 @@ class Storage:
         if kind != UNWRITTEN:
             return kind
         root = pointer if variable is None else variable.inst
-        if (len(load.literals) > 0 and memory_mask(load) & ~_HARMLESS_ACCESS) or self._facts.is_volatile(root):
+        if has_strict_operands(load) or self._facts.is_volatile(root):
             return WRITABLE
         if self._facts.is_constant(root):
             return CONSTANT

@@ -105,9 +105,8 @@ def conjuncts(condition: Inst, truth: bool) -> list[tuple[Component, bool]]:
         elif inst.op == (op.LogicalAnd if wanted else op.LogicalOr):
             pending += [(operand, wanted) for operand in operands_of(component)]
         elif inst.op == (op.All if wanted else op.Any):
-            pending += [
-                (component_of(operand_of(inst), lane), wanted) for lane in range(lane_count(operand_of(inst).type))
-            ]
+            flags = operand_of(inst)
+            pending += [(component_of(flags, lane), wanted) for lane in range(lane_count(flags.type))]
         else:
             halves = _short_circuit(component, wanted)
             pending += halves

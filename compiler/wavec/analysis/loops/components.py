@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavec.analysis.divergence.affine import is_integer
 from wavec.ir.constants import scalar_bits
 from wavec.ir.core import Inst
 from wavec.ir.operands import outer_index
-from wavec.ir.types import bit_width, is_op, lane_count, scalar_of
+from wavec.ir.types import bit_width, is_op, lane_count
 from wavec.spirv import op
 
 Component = tuple[Inst, int]
@@ -59,10 +60,6 @@ def _lane_of_parts(parts: list[Inst], lane: int) -> Component:
 
 def _is_vector(value: Inst) -> bool:
     return is_op(value.type, op.TypeVector)
-
-
-def is_integer(value: Inst) -> bool:
-    return is_op(scalar_of(value.type), op.TypeInt)
 
 
 def _is_same_integer(first: Inst, second: Inst) -> bool:

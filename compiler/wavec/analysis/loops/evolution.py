@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from wavec.analysis.loops.components import Component, component_of, constant_bits, is_integer, operands_of
+from wavec.analysis.divergence.affine import is_integer
+from wavec.analysis.loops.components import Component, component_of, constant_bits, operands_of
 from wavec.analysis.loops.linear import Linear, wrapped
 from wavec.analysis.loops.nest import Loop, LoopNest, back_edge_value, entry_value
 from wavec.analysis.memory import accessed_root

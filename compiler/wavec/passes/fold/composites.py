@@ -14,7 +14,7 @@ from wavec.spirv import op
 
 UNDEFINED_LANE: Final = 0xFFFFFFFF
 _MAX_STEPS: Final = 64  # How far one extract looks back, which keeps long chains of inserts linear.
-_MAX_INDEXES: Final = 255
+MAX_INDEXES: Final = 255
 _MAX_REBUILT_MEMBERS: Final = 16
 
 
@@ -46,7 +46,7 @@ def simplify_extract(context: PassContext, inst: Inst) -> Inst | None:
                 source, path = inserted_value(source), path[common:]
             else:
                 break
-        elif opcode == op.CompositeExtract and len(source.literals) + len(path) <= _MAX_INDEXES:
+        elif opcode == op.CompositeExtract and len(source.literals) + len(path) <= MAX_INDEXES:
             source, path = composite_of(source), source.literals + path
         elif opcode == op.VectorShuffle and has_countable_lanes(source):
             lane, first = source.literals[path[0]], lane_count(first_vector(source).type)

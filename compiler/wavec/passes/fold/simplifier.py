@@ -11,7 +11,7 @@ follows the changes that those bring. What becomes unused is left to `adce`.
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import final
 
 from wavec.analysis.cfg import cfg_of
 from wavec.analysis.dominators import dominators_of
@@ -29,13 +29,12 @@ from wavec.passes.control.dead_branches import known_target
 from wavec.passes.debug_updates import is_used
 from wavec.passes.fold import composites
 from wavec.passes.fold.algebra import Algebra
+from wavec.passes.fold.composites import MAX_INDEXES
 from wavec.passes.fold.constant import fold_constants
 from wavec.passes.fold.patterns import RULES_BY_OPCODE
 from wavec.passes.fold.vectors import simplify_dot, simplify_vector
 from wavec.passes.subgroups.fold_uniform import fold_constant_vote
 from wavec.spirv import op
-
-_MAX_INDEXES: Final = 255
 
 
 def fold(context: PassContext) -> bool:
@@ -196,7 +195,7 @@ def _simplify_access_chain(chain: Inst) -> Inst | None:
     base = base_of(chain)
     if len(chain.args) == 1:
         return base if base.type is chain.type else None
-    if not is_access_chain(base) or base.decorations is not None or len(base.args) + len(chain.args) > _MAX_INDEXES:
+    if not is_access_chain(base) or base.decorations is not None or len(base.args) + len(chain.args) > MAX_INDEXES:
         return None
     chain.rewrite(chain.op if base.op == chain.op else op.AccessChain, base.args + chain.args[1:])
     return chain

@@ -51,9 +51,9 @@ def _can_move(module: Module, variable: Inst, entries: set[Inst]) -> bool:
                 return False
             if is_access_chain(user) or user.op == op.CopyObject:
                 pending.append(user)
-            elif not (
-                user.op in (op.Load, op.CopyMemory) or (user.op == op.Store and stored_value(user) is not pointer)
-            ):
+            elif user.op == op.Store and stored_value(user) is pointer:
+                return False
+            elif user.op not in (op.Load, op.Store, op.CopyMemory):
                 return False
     return True
 

@@ -79,11 +79,9 @@ class Origins:
         return columns
 
     def _of_write(self, write: Inst) -> Place | None:
-        return (
-            self._of_read(write, copy_source(write))
-            if write.op == op.CopyMemory
-            else self._of_value(stored_value(write))
-        )
+        if write.op == op.CopyMemory:
+            return self._of_read(write, copy_source(write))
+        return self._of_value(stored_value(write))
 
     def place_of(self, pointer: Inst) -> Place | None:
         steps: list[Inst] = []
