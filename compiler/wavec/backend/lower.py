@@ -20,6 +20,7 @@ from wavec.backend.select.subgroups import lacking
 from wavec.backend.select.variables import initializer_of
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import execution_model, function_named, mode_kind, storage_of, target_of
 from wavec.ir.reader import read_into
 from wavec.ir.summary import entry_point_name, stage_name
 from wavec.spirv import op
@@ -49,7 +50,7 @@ def lower(
 
 
 def _lower_entry_point(shared: Shared, entry_point: Inst, target: Target) -> Program:
-    name, model = entry_point_name(entry_point), entry_point.literals[0]
+    name, model = entry_point_name(entry_point), execution_model(entry_point)
     if entry_point.op != op.EntryPoint:
         return Program.refused(name, model, target, "it is a conditional entry point")
     program = Program(name, model, target)
@@ -59,7 +60,7 @@ def _lower_entry_point(shared: Shared, entry_point: Inst, target: Target) -> Pro
     if shared.uses_odd_numbers:
         selection.builder.cannot_simulate("it uses a number format other than 8- to 64-bit integers and IEEE floats")
     try:
-        _read_modes(selection, entry_point.args[0])
+        _read_modes(selection, function_named(entry_point))
         _select_code(selection, entry_point)
         if shared.mode == OPTIMISED:
             _refuse_missing_masks(program)
@@ -79,18 +80,18 @@ def _refuse_missing_masks(program: Program) -> None:
 def _read_modes(selection: Selection, function: Inst) -> None:
     program = selection.builder.program
     for inst in selection.module.execution_modes:
-        if inst.args[0] is function:
-            program.modes[inst.literals[0]] = inst.literals[1:] + [
+        if function_named(inst) is function:
+            program.modes[mode_kind(inst)] = inst.literals[1:] + [
                 selection.number(arg).bits() for arg in inst.args[1:] if arg.type is not None
             ]
     size = program.modes.get(ExecutionMode.LocalSizeId) or program.modes.get(ExecutionMode.LocalSize)
     for inst in selection.module.annotations:
         if inst.op == op.Decorate and inst.literals == [Decoration.BuiltIn, BuiltIn.WorkgroupSize]:
-            if inst.args[0] in selection.shared.constants and program.model not in (
+            if target_of(inst) in selection.shared.constants and program.model not in (
                 ExecutionModel.Vertex,
                 ExecutionModel.Fragment,
             ):
-                size = [number.bits() for number in selection.numbers(inst.args[0])]
+                size = [number.bits() for number in selection.numbers(target_of(inst))]
     if size is not None and len(size) == 3:
         program.workgroup_size = (max(size[0], 1), max(size[1], 1), max(size[2], 1))
 
@@ -98,9 +99,9 @@ def _read_modes(selection: Selection, function: Inst) -> None:
 def _select_code(selection: Selection, entry_point: Inst) -> None:
     builder, module = selection.builder, selection.module
     limit = _INSTRUCTION_ALLOWANCE + _INSTRUCTIONS_PER_INSTRUCTION * module.input_size
-    EntryPointWalk(selection, limit).select(module.function_of[entry_point.args[0]])
+    EntryPointWalk(selection, limit).select(module.function_of[function_named(entry_point)])
     for variable in entry_point.args[1:]:
-        if variable.literals[0] == StorageClass.Output and initializer_of(variable) is not None:
+        if storage_of(variable) == StorageClass.Output and initializer_of(variable) is not None:
             selection.pointer(variable)
     # Only now is it known which variables are in use, so their initializers are selected last and placed first.
     body, builder.code = builder.code, []

@@ -14,6 +14,7 @@ from wavec.analysis.loops.modular import NEVER
 from wavec.analysis.loops.nest import Loop, back_edge_value, entry_value
 from wavec.analysis.loops.subscripts import EARLIER, LATER, SAME, Level
 from wavec.ir.core import Inst
+from wavec.ir.operands import pointer_of
 from wavec.ir.types import lane_count
 from wavec.spirv import op
 
@@ -160,7 +161,7 @@ class LoopReport:
 
     def _access(self, access: Access) -> str:
         inst = access.inst
-        return f"the store to {self._name(inst.args[0])}" if access.is_store else f"the load {self._name(inst)}"
+        return f"the store to {self._name(pointer_of(inst))}" if access.is_store else f"the load {self._name(inst)}"
 
     def _component(self, component: Component) -> str:
         value, lane = component

@@ -14,6 +14,7 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import instruction_number, instruction_set
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl
 
@@ -27,7 +28,9 @@ _SMALLEST_NORMAL: Final = {16: 2.0**-14, 32: 2.0**-126, 64: 2.0**-1022}
 
 def operation_of(module: Module, inst: Inst) -> int:
     """The instruction's operation as `evaluate` numbers them."""
-    return GLSL + inst.literals[0] if inst.op == op.ExtInst and inst.args[0] is module.glsl else inst.op
+    return (
+        GLSL + instruction_number(inst) if inst.op == op.ExtInst and instruction_set(inst) is module.glsl else inst.op
+    )
 
 
 def to_signed(bits: int, width: int) -> int:

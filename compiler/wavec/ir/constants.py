@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import width_of
 from wavec.ir.types import UNKNOWN, integer_value, lane_count, scalar_of
 from wavec.spirv import op
 from wavec.spirv.opcode_traits import opcode_set
@@ -20,7 +21,7 @@ def arithmetic_width(value_type: Inst) -> int:
     if scalar.op == op.TypeBool:
         return 1
     if scalar.op == op.TypeInt or (scalar.op == op.TypeFloat and len(scalar.literals) == 1):
-        width = scalar.literals[0]
+        width = width_of(scalar)
         return width if width == 32 or width == 64 or width == 16 or (width == 8 and scalar.op == op.TypeInt) else 0
     return 0
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from wavec.errors import InvalidModuleError, malformed
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import width_of
 from wavec.spirv import grammar, op
 from wavec.spirv.grammar import CORE, OPCODE_LIMIT, Entry
 from wavec.spirv.opcode_traits import DESCRIBES_TARGET, LEADING_IDS
@@ -226,5 +227,5 @@ class _Decoder:
 
 
 def _literal_words(number_type: Inst | None) -> int:
-    wide = number_type is not None and number_type.op == op.TypeInt and number_type.literals[0] > 32
+    wide = number_type is not None and number_type.op == op.TypeInt and width_of(number_type) > 32
     return 2 if wide else 1

@@ -4,6 +4,7 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import instruction_number, instruction_set
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl, ImageOperands
 from wavec.spirv.grammar import CORE, OPCODE_LIMIT
@@ -127,12 +128,12 @@ def effect_of(module: Module, inst: Inst) -> int:
     """Volatile loads, and reads of an image declared so, are `READS` here; `MemoryFacts` knows which they are."""
     if inst.op != op.ExtInst:
         return WRITES if has_ordered_texels(inst) else _EFFECTS[inst.op]
-    imported = inst.args[0]
+    imported = instruction_set(inst)
     if imported.is_debug_global:
         return DESCRIBES
     if imported is not module.glsl and (name := module.imports[imported].name) != "GLSL.std.450":
         return SPECULATABLE if name == "SPV_AMD_shader_trinary_minmax" else WRITES
-    number = inst.literals[0]
+    number = instruction_number(inst)
     if number == Glsl.Modf or number == Glsl.Frexp:
         return WRITES
     return READS if Glsl.InterpolateAtCentroid <= number <= Glsl.InterpolateAtOffset else SPECULATABLE

@@ -7,6 +7,7 @@ from typing import Final
 from wavec.ir.core import Block, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
+from wavec.ir.operands import pointer_of
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import storage_class
 from wavec.spirv import op
@@ -51,7 +52,7 @@ def is_data(value_type: Inst) -> bool:
 def can_recompute(inst: Inst) -> bool:
     """Whether a pointer or handle gives the same result wherever its operands are available."""
     if inst.op == op.Load:
-        return storage_class(inst.args[0].type) == StorageClass.UniformConstant
+        return storage_class(pointer_of(inst).type) == StorageClass.UniformConstant
     return is_access_chain(inst) or inst.op in (op.SampledImage, op.Image, op.CopyObject, op.ImageTexelPointer)
 
 

@@ -1,9 +1,10 @@
 """Names for the operands of instructions. The parameter's name says which instructions a function is for.
 
-None of them checks the opcode. To ask about a type of any kind, see `types`.
+They do not check the opcode. To ask about a type of any kind, see `types`.
 """
 
 from wavec.ir.core import Block, Inst
+from wavec.spirv import op
 
 # Memory
 
@@ -39,8 +40,8 @@ def content_type(pointer: Inst) -> Inst:
 
 
 def initializer_of(variable: Inst) -> Inst | None:
-    """Only for `OpVariable`: an untyped variable has its data type first."""
-    return variable.args[0] if variable.args else None
+    slot = 1 if variable.op == op.UntypedVariableKHR else 0  # An untyped variable has its data type first.
+    return variable.args[slot] if len(variable.args) > slot else None
 
 
 def memory_mask(access: Inst) -> int:
@@ -108,6 +109,14 @@ def first_incoming(phi: Inst) -> Inst:
 def callee_of(call: Inst) -> Inst:
     """The `OpFunction`, which is the key of `Module.function_of`."""
     return call.args[0]
+
+
+def returned_value(return_value: Inst) -> Inst:
+    return return_value.args[0]
+
+
+def function_type(definition: Inst) -> Inst:
+    return definition.args[0]
 
 
 # Values
@@ -218,11 +227,36 @@ def wrapped_type(struct_of_one: Inst) -> Inst:
     return struct_of_one.args[0]
 
 
+def return_type(signature: Inst) -> Inst:
+    return signature.args[0]
+
+
+def announced_type(forward_pointer: Inst) -> Inst:
+    return forward_pointer.args[0]
+
+
+def underlying_image(sampled_image_type: Inst) -> Inst:
+    return sampled_image_type.args[0]
+
+
+def image_dimension(image_type: Inst) -> int:
+    return image_type.literals[0]
+
+
+def image_usage(image_type: Inst) -> int:
+    """The operand `Sampled`: 1 with a sampler, 2 without one, and 0 if that is known only at run time."""
+    return image_type.literals[4]
+
+
 def sampled_type(image_type: Inst) -> Inst:
     return image_type.args[0]
 
 
 # Entry points, modes and annotations
+
+
+def addressing_model(memory_model: Inst) -> int:
+    return memory_model.literals[0]
 
 
 def function_named(entry_point_or_mode: Inst) -> Inst:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import base_of, element_type, stored_value
 from wavec.ir.types import UNKNOWN, integer_value, is_op, member_count, member_type, pointee
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
@@ -15,14 +16,14 @@ def is_access_chain(inst: Inst) -> bool:
 def root_of(pointer: Inst) -> Inst:
     """The variable that `pointer` points into, or else the instruction past which it cannot be followed."""
     while is_access_chain(pointer) or pointer.op == op.CopyObject:
-        pointer = pointer.args[0]
+        pointer = base_of(pointer)
     return pointer
 
 
 def indexed_arrays(chain: Inst) -> list[tuple[Inst, int]]:
     """Each index of an access chain that is not constant, with the fixed length of what it indexes."""
     found: list[tuple[Inst, int]] = []
-    content = pointee(chain.args[0].type) if is_access_chain(chain) else None
+    content = pointee(base_of(chain).type) if is_access_chain(chain) else None
     if content is not None:
         for index in chain.args[1:]:
             if integer_value(index) == UNKNOWN and member_count(content) != UNKNOWN:
@@ -34,7 +35,7 @@ def indexed_arrays(chain: Inst) -> list[tuple[Inst, int]]:
 def is_read(variable: Inst) -> bool:
     """Whether code does more with a variable than store to it whole. Debug instructions give no result."""
     for user in variable.users():
-        is_store = user.op == op.Store and user.args[1] is not variable
+        is_store = user.op == op.Store and stored_value(user) is not variable
         if not is_store and not (user.op == op.ExtInst and is_op(user.type, op.TypeVoid)):
             return True
     return False
@@ -47,5 +48,5 @@ def is_private_storage(storage: int) -> bool:
 
 def without_arrays(value_type: Inst) -> Inst:
     while value_type.op == op.TypeArray or value_type.op == op.TypeRuntimeArray:
-        value_type = value_type.args[0]
+        value_type = element_type(value_type)
     return value_type

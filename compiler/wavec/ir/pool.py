@@ -7,6 +7,7 @@ from typing import Final, final
 from wavec.ir.constants import IS_KNOWN, scalar_bits
 from wavec.ir.core import NO_LITERALS, Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import element_type, is_signed, width_of
 from wavec.ir.structure import has_structure, structural_hash
 from wavec.ir.types import bit_width, is_op, member_type, scalar_of
 from wavec.spirv import op
@@ -61,10 +62,10 @@ class Pool:
     def scalar(self, scalar_type: Inst, bits: int) -> Inst:
         if scalar_type.op == op.TypeBool:
             return self._get(op.ConstantTrue if bits else op.ConstantFalse, scalar_type, [], NO_LITERALS)
-        width = scalar_type.literals[0]
+        width = width_of(scalar_type)
         if width > 32:
             return self._get(op.Constant, scalar_type, [], [bits & 0xFFFFFFFF, bits >> 32])
-        if width < 32 and scalar_type.op == op.TypeInt and scalar_type.literals[1] and bits >> (width - 1):
+        if width < 32 and scalar_type.op == op.TypeInt and is_signed(scalar_type) and bits >> (width - 1):
             bits |= 0xFFFFFFFF >> width << width  # Only signed types are sign-extended to fill their word.
         return self._get(op.Constant, scalar_type, [], [bits])
 
@@ -75,7 +76,7 @@ class Pool:
         """A scalar or vector constant."""
         if value_type.op != op.TypeVector:
             return self.scalar(value_type, lanes[0])
-        return self.composite(value_type, [self.scalar(value_type.args[0], bits) for bits in lanes])
+        return self.composite(value_type, [self.scalar(element_type(value_type), bits) for bits in lanes])
 
     def member(self, constant: Inst, index: int) -> Inst:
         """A member of an `OpConstantComposite`, `OpSpecConstantComposite`, `OpConstantNull` or `OpUndef`."""

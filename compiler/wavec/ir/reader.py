@@ -9,6 +9,7 @@ from wavec.ir.core import Block, Function, Inst, Location
 from wavec.ir.debug_info import debug_opcode, is_debug, is_non_semantic
 from wavec.ir.decoder import decode
 from wavec.ir.module import Module, attach_decoration
+from wavec.ir.operands import target_of
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
 from wavec.spirv.grammar import opcode_name
@@ -192,7 +193,7 @@ class _Reader:
         if opcode == op.GroupDecorate or opcode == op.GroupMemberDecorate:
             self._apply_group(annotation)
         elif opcode != op.DecorationGroup:
-            attach_decoration(annotation.args[0], annotation)
+            attach_decoration(target_of(annotation), annotation)
 
     def _apply_group(self, application: Inst) -> None:
         """Show a group's decorations on each target, as instructions that are never written."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug, is_non_semantic
 from wavec.ir.module import Module
+from wavec.ir.operands import execution_model
 from wavec.ir.subgroup_size import EVERY_ENTRY_POINT, recorded_subjects, required_size
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionModel
@@ -47,7 +48,7 @@ def entry_point_name(entry_point: Inst) -> str:
 
 def stage_and_name(entry_point: Inst) -> str:
     """What tells an entry point from the others of its module."""
-    return f"{stage_name(entry_point.literals[0])} {entry_point_name(entry_point)}"
+    return f"{stage_name(execution_model(entry_point))} {entry_point_name(entry_point)}"
 
 
 def entry_points_of(module: Module) -> tuple[EntryPoint, ...]:
@@ -58,7 +59,7 @@ def entry_points_of(module: Module) -> tuple[EntryPoint, ...]:
         [
             EntryPoint(
                 name=entry_point_name(inst),
-                stage=stage_name(inst.literals[0]),
+                stage=stage_name(execution_model(inst)),
                 required_subgroup_size=size
                 if EVERY_ENTRY_POINT in subjects or stage_and_name(inst) in subjects
                 else None,

@@ -7,6 +7,7 @@ from typing import Final, final
 from wavec.errors import Error
 from wavec.ir.core import Function, Inst, Location
 from wavec.ir.module import Module
+from wavec.ir.operands import instruction_number, instruction_set, target_of
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
 from wavec.spirv.grammar import CORE, opcode_name
@@ -53,7 +54,7 @@ class _Writer:
         self._emit_annotations()
         annotations = self._take()
         for inst in module.names:
-            if self.ids[inst.args[0].index]:
+            if self.ids[target_of(inst).index]:
                 self._emit(inst)
         for inst in module.processes:
             self._emit(inst)
@@ -80,11 +81,11 @@ class _Writer:
         for inst in self.module.annotations:
             if inst.op == op.GroupDecorate or inst.op == op.GroupMemberDecorate:
                 self._emit_group_application(inst)
-            elif inst.op == op.DecorationGroup or ids[inst.args[0].index]:
+            elif inst.op == op.DecorationGroup or ids[target_of(inst).index]:
                 self._emit(inst)
 
     def _emit_group_application(self, inst: Inst) -> None:
-        operands = [self._id(inst.args[0])]
+        operands = [self._id(target_of(inst))]
         for slot in range(1, len(inst.args)):
             if self.ids[inst.args[slot].index]:
                 operands.append(self._id(inst.args[slot]))
@@ -152,7 +153,7 @@ class _Writer:
             if old is not None:
                 self._emit_marker(old, ending, 1)
         elif new is not old:
-            self._emit_marker(new, new.literals[0], len(new.args))
+            self._emit_marker(new, instruction_number(new), len(new.args))
         return new
 
     def _emit_marker(self, like: Inst, number: int, arg_count: int) -> None:
@@ -161,7 +162,7 @@ class _Writer:
         out.append((arg_count + 4) << 16 | op.ExtInst)
         out.append(self._id(like.result_type()))
         out.append(self._fresh_id())
-        out.append(self._id(like.args[0]))
+        out.append(self._id(instruction_set(like)))
         out.append(number)
         for slot in range(1, arg_count):
             out.append(self._id(like.args[slot]))

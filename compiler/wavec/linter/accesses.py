@@ -8,6 +8,7 @@ from wavec.analysis.cfg import cfg_of
 from wavec.analysis.constructs import constructs_of
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import element_type, pointer_of, stored_value
 from wavec.ir.pointers import root_of
 from wavec.ir.types import bit_width, is_pointer, lane_count, member_count, storage_class
 from wavec.linter.hits import Hits
@@ -60,7 +61,7 @@ def check_accesses(subject: Subject) -> None:
             wastes = group.used_bytes < _CACHE_LINE and 2 * group.used_bytes <= abs(group.step)
             if wastes and hits.wants(UNCOALESCED_ACCESS, group.first):
                 message = _message(group, hits)
-                hits.add(UNCOALESCED_ACCESS, "note", message, group.first, steps.chain(group.first.args[0]))
+                hits.add(UNCOALESCED_ACCESS, "note", message, group.first, steps.chain(pointer_of(group.first)))
 
 
 def _groups(function: Function, steps: LaneSteps, sizes: dict[Inst, int]) -> list[_Group]:
@@ -71,9 +72,9 @@ def _groups(function: Function, steps: LaneSteps, sizes: dict[Inst, int]) -> lis
         if loop is None or not _repeats(loop.header):
             continue
         for inst in block.instructions():
-            if (inst.op != op.Load and inst.op != op.Store) or storage_class(inst.args[0].type) not in BUFFERS:
+            if (inst.op != op.Load and inst.op != op.Store) or storage_class(pointer_of(inst).type) not in BUFFERS:
                 continue
-            pointer = inst.args[0]
+            pointer = pointer_of(inst)
             step = steps.step(pointer)
             if step != 0 and step != UNCLEAR:
                 root = root_of(pointer)
@@ -81,7 +82,7 @@ def _groups(function: Function, steps: LaneSteps, sizes: dict[Inst, int]) -> lis
                 group = groups.setdefault(key, _Group(inst, step))
                 if pointer not in group.pointers:
                     group.pointers.add(pointer)
-                    value = inst if inst.op == op.Load else inst.args[1]
+                    value = inst if inst.op == op.Load else stored_value(inst)
                     group.used_bytes += sizes.get(value.result_type(), _CACHE_LINE)
     return list(groups.values())
 
@@ -99,7 +100,7 @@ def _sizes(module: Module) -> dict[Inst, int]:
         if inst.op == op.TypeStruct:
             sizes[inst] = min(sum([sizes.get(member, _CACHE_LINE) for member in inst.args]), _CACHE_LINE)
         elif (inst.op == op.TypeArray or inst.op == op.TypeMatrix) and member_count(inst) > 0:
-            sizes[inst] = min(member_count(inst) * sizes.get(inst.args[0], _CACHE_LINE), _CACHE_LINE)
+            sizes[inst] = min(member_count(inst) * sizes.get(element_type(inst), _CACHE_LINE), _CACHE_LINE)
         elif is_pointer(inst):
             sizes[inst] = 8
         elif bit_width(inst):
@@ -108,7 +109,7 @@ def _sizes(module: Module) -> dict[Inst, int]:
 
 
 def _message(group: _Group, hits: Hits) -> str:
-    root = root_of(group.first.args[0])
+    root = root_of(pointer_of(group.first))
     name = hits.name_of(root) if root.op == op.Variable else "a buffer"
     access = f"load from {name}" if group.first.op == op.Load else f"store to {name}"
     if group.step == SCATTERED:

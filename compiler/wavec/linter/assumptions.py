@@ -8,7 +8,7 @@ from wavec.analysis.divergence.assumptions import Assumptions
 from wavec.analysis.divergence.scopes import QUAD
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
-from wavec.ir.operands import base_of, first_index, image_of, pointer_of
+from wavec.ir.operands import base_of, first_index, image_dimension, image_of, pointer_of
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import integer_value, pointee, storage_class
 from wavec.linter.lane_steps import BUFFERS
@@ -48,7 +48,7 @@ def _agrees_without_races(inst: Inst) -> bool:
     if inst.op == op.Load:
         return storage_class(pointer_of(inst).type) in _SHARED
     if inst.op == op.ImageRead or inst.op == op.ImageSparseRead:
-        dimension = image_of(inst).result_type().literals[0]
+        dimension = image_dimension(image_of(inst).result_type())
         return dimension != Dim.SubpassData
     is_coarse = op.DPdxCoarse <= inst.op <= op.FwidthCoarse  # Those are uniform in a quad whatever they get.
     return NEEDS_QUAD[inst.op] != 0 and not is_coarse

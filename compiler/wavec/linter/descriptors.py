@@ -9,6 +9,7 @@ from wavec.analysis.divergence.analysis import Divergence
 from wavec.analysis.divergence.scopes import SUBGROUP, WORKGROUP
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import content_type, element_type
 from wavec.ir.pointers import is_access_chain, without_arrays
 from wavec.ir.types import UNKNOWN, integer_value, is_op, pointee, storage_class
 from wavec.linter.hits import Hits, Link, divergence_chain
@@ -111,13 +112,13 @@ def _indexing_chains(variable: Inst) -> list[Inst]:
 def _descriptor_indexes(variable: Inst, chain: Inst) -> list[Inst]:
     """Those that choose the descriptor rather than a place in a buffer, and are not constant."""
     indexes: list[Inst] = []
-    content = variable.result_type().args[0]
+    content = content_type(variable)
     for index in chain.args[1:]:
         if content.op != op.TypeArray and content.op != op.TypeRuntimeArray:
             break
         if integer_value(index) == UNKNOWN:
             indexes.append(index)
-        content = content.args[0]
+        content = element_type(content)
     return indexes
 
 

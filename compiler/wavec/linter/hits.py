@@ -7,6 +7,7 @@ from typing import Final, final
 from wavec.analysis.divergence.analysis import Divergence
 from wavec.ir.core import Inst, Location
 from wavec.ir.module import Module
+from wavec.ir.operands import target_of
 from wavec.ir.source import printable, source_of
 from wavec.records.findings import Cause, Finding, Level
 from wavec.spirv import op
@@ -46,7 +47,7 @@ class Hits:
 
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._names = {inst.args[0]: inst.literals for inst in module.names if inst.op == op.Name}
+        self._names = {target_of(inst): inst.literals for inst in module.names if inst.op == op.Name}
         self._sources: dict[Inst, tuple[str | None, int | None]] = {}
         location: Location | None = None
         source: tuple[str | None, int | None] = (None, None)

@@ -16,6 +16,18 @@ from wavec.ir.constants import IS_KNOWN, lane_bits
 from wavec.ir.core import Function, Inst
 from wavec.ir.effects import PURE, effect_of
 from wavec.ir.module import Module
+from wavec.ir.operands import (
+    base_of,
+    composite_of,
+    decoration_value,
+    element_type,
+    first_index,
+    inserted_into,
+    inserted_value,
+    instruction_number,
+    instruction_set,
+    pointer_of,
+)
 from wavec.ir.pointers import is_access_chain, root_of
 from wavec.ir.types import UNKNOWN, bit_width, integer_value, is_pointer, lane_count, pointee, storage_class
 from wavec.linter.hits import Link
@@ -108,11 +120,11 @@ class LaneSteps:
             choices = [self._of(arg) for arg in (inst.args[::2] if opcode == op.Phi else inst.args[1:])]
             return [_largest([steps[component] for steps in choices]) for component in range(count)]
         if opcode == op.CompositeExtract:
-            whole = self._of(inst.args[0])
+            whole = self._of(composite_of(inst))
             return [whole[inst.literals[0]]] if len(whole) > 1 else [_blurred(whole[0])] * count
         if count > 1 and opcode == op.CompositeInsert:
-            steps = list(self._of(inst.args[1]))
-            steps[inst.literals[0]] = self.step(inst.args[0])
+            steps = list(self._of(inserted_into(inst)))
+            steps[inst.literals[0]] = self.step(inserted_value(inst))
             return steps
         if count > 1 and (opcode == op.CompositeConstruct or opcode == op.VectorShuffle):
             parts = [step for arg in inst.args for step in self._of(arg)]
@@ -124,7 +136,7 @@ class LaneSteps:
         return [self._arithmetic(inst, operands, component) for component in range(count)]
 
     def _load(self, load: Inst, count: int) -> list[int]:
-        pointer = load.args[0]
+        pointer = pointer_of(load)
         storage = storage_class(pointer.type)
         if storage in BUFFERS or storage == StorageClass.PushConstant or storage == StorageClass.UniformConstant:
             return [_loaded(self.step(pointer))] * count
@@ -133,9 +145,9 @@ class LaneSteps:
             return [UNCLEAR] * count
         steps = [UNCLEAR if stride == NO_STRIDE else stride for stride in self._inputs.strides(variable)]
         built_in = variable.decoration(Decoration.BuiltIn)
-        if built_in is not None and built_in.literals[1] == BuiltIn.VertexIndex:
+        if built_in is not None and decoration_value(built_in) == BuiltIn.VertexIndex:
             steps = [1]
-        elif built_in is not None and built_in.literals[1] == BuiltIn.LaunchIdKHR:
+        elif built_in is not None and decoration_value(built_in) == BuiltIn.LaunchIdKHR:
             steps = [1, 0, 0]
         if len(steps) == 1 or len(steps) == count:
             return steps * (count // len(steps))
@@ -143,10 +155,10 @@ class LaneSteps:
         return [steps[index] if 0 <= index < len(steps) else UNCLEAR] * count
 
     def _address(self, chain: Inst) -> int:
-        base = chain.args[0]
+        base = base_of(chain)
         total, content, first = self.step(base), pointee(base.type), 1
         if chain.op == op.PtrAccessChain:
-            total, first = _sum(total, _scaled(self.step(chain.args[1]), _array_stride(base.result_type()))), 2
+            total, first = _sum(total, _scaled(self.step(first_index(chain)), _array_stride(base.result_type()))), 2
         for index in chain.args[first:]:
             if content is None:
                 return UNCLEAR
@@ -154,7 +166,7 @@ class LaneSteps:
                 content = content.args[integer_value(index)]
             else:
                 size = bit_width(content) // 8 if content.op == op.TypeVector else _array_stride(content)
-                total, content = _sum(total, _scaled(self.step(index), size)), content.args[0]
+                total, content = _sum(total, _scaled(self.step(index), size)), element_type(content)
         return total
 
     def _arithmetic(self, inst: Inst, operands: list[Inst], component: int) -> int:
@@ -170,7 +182,9 @@ class LaneSteps:
         if opcode == op.ISub or opcode == op.SNegate:
             return _sum(steps[0] if opcode == op.ISub else 0, _scaled(steps[-1], -1))
         if opcode == op.ExtInst:
-            return worst if inst.args[0] is self._module.glsl and inst.literals[0] in _BOUNDS else UNCLEAR
+            return (
+                worst if instruction_set(inst) is self._module.glsl and instruction_number(inst) in _BOUNDS else UNCLEAR
+            )
         if len(steps) != 2 or steps.count(0) != 1 or not bit_width(inst.type):
             return UNCLEAR
         other = operands[0 if steps[1] else 1]

@@ -15,6 +15,7 @@ from wavec.analysis.divergence.analysis import Divergence
 from wavec.analysis.graph import NO_NODE, DominatorTree, reverse_postorder
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import callee_of
 from wavec.linter.hits import Link, divergence_chain
 from wavec.spirv import op
 from wavec.spirv.opcode_traits import IS_BRANCH
@@ -81,7 +82,7 @@ class PartialFlow:
         return self._partings.get(inst.parent()) or self._after_call.get(inst)
 
     def _callee(self, call: Inst) -> Function:
-        return self._module.function_of[call.args[0]]
+        return self._module.function_of[callee_of(call)]
 
     def _analyse(self, function: Function) -> None:
         reachable = cfg_of(function).reachable

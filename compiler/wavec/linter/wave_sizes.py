@@ -7,6 +7,7 @@ from typing import Final
 from wavec.analysis.calls import functions_named_by, references
 from wavec.ir.core import Function, Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import decoration_value, pointer_of
 from wavec.ir.pointers import root_of
 from wavec.ir.summary import entry_point_name
 from wavec.linter.hits import Link
@@ -83,13 +84,13 @@ def _own_uses(function: Function) -> list[Link]:
         for inst in block.instructions():
             if _SPANS_WAVE[inst.op]:
                 uses.append((inst, "this depends on which invocations share a wave"))
-            elif inst.op == op.Load and (name := _wave_built_in(root_of(inst.args[0]))):
+            elif inst.op == op.Load and (name := _wave_built_in(root_of(pointer_of(inst)))):
                 uses.append((inst, f"the built-in {name} depends on the size of a wave"))
     return uses
 
 
 def _wave_built_in(variable: Inst) -> str:
     decoration = variable.decoration(Decoration.BuiltIn)
-    if decoration is None or decoration.literals[1] not in _WAVE_BUILT_INS:
+    if decoration is None or decoration_value(decoration) not in _WAVE_BUILT_INS:
         return ""
-    return enumerant_name("BuiltIn", decoration.literals[1])
+    return enumerant_name("BuiltIn", decoration_value(decoration))

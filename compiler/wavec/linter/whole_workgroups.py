@@ -9,6 +9,7 @@ from math import gcd
 from typing import Final, final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import composite_of, decoration_value, pointer_of
 from wavec.ir.pointers import is_access_chain, root_of
 from wavec.ir.types import UNKNOWN, integer_value, is_op
 from wavec.spirv import op
@@ -73,14 +74,14 @@ def _sum(first: _Form, second: _Form) -> _Form:
 
 
 def _lane_id(value: Inst, shape: list[int]) -> _Form | None:
-    load, axis = (value.args[0], value.literals[0]) if value.op == op.CompositeExtract else (value, UNKNOWN)
+    load, axis = (composite_of(value), value.literals[0]) if value.op == op.CompositeExtract else (value, UNKNOWN)
     if load.op != op.Load:
         return None
-    pointer = load.args[0]
+    pointer = pointer_of(load)
     if is_access_chain(pointer):
         axis = integer_value(pointer.args[-1])
     decoration = root_of(pointer).decoration(Decoration.BuiltIn)
-    built_in = UNKNOWN if decoration is None else decoration.literals[1]
+    built_in = UNKNOWN if decoration is None else decoration_value(decoration)
     if built_in == BuiltIn.LocalInvocationIndex:
         return _Form(0, shape[0] * shape[1] * shape[2], [])
     if (built_in == BuiltIn.LocalInvocationId or built_in == BuiltIn.GlobalInvocationId) and 0 <= axis < 3:

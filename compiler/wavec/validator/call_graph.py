@@ -6,6 +6,7 @@ from typing import Final, final
 
 from wavec.ir.core import Function, Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import callee_of, function_named
 
 _NONE: Final[list[Function]] = []
 
@@ -30,11 +31,11 @@ class CallGraph:
     def callees(self, caller: Function) -> list[Function]:
         """With repeats."""
         calls = self.calls.get(caller)
-        return _NONE if calls is None else [self._function_of[call.args[0]] for call in calls]
+        return _NONE if calls is None else [self._function_of[callee_of(call)] for call in calls]
 
     def reached_by(self, entry_point: Inst) -> list[Function]:
         """The function of an `OpEntryPoint`, then all that it can call. Empty if it names no function."""
-        root = self._function_of.get(entry_point.args[0])
+        root = self._function_of.get(function_named(entry_point))
         if root is None:
             return _NONE
         reached = self._reached.get(root)

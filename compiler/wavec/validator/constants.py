@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import array_length, element_type, instruction_number, width_of
 from wavec.ir.types import UNKNOWN, integer_value, member_count, member_type
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
@@ -46,7 +47,7 @@ def check_constant(context: Context, types: Types, inst: Inst) -> None:
     if opcode == op.Constant or opcode == op.SpecConstant:
         if result_type.op != op.TypeInt and result_type.op != op.TypeFloat:
             _wrong_type(context, inst, "an integer or float type")
-        elif result_type.literals[0] != 32 or len(inst.literals) != 1:
+        elif width_of(result_type) != 32 or len(inst.literals) != 1:
             check_literal(context, inst, result_type, inst.literals)
     elif opcode == op.ConstantComposite or opcode == op.SpecConstantComposite or _IS_REPLICATED[opcode]:
         _check_composite(context, types, inst, result_type)
@@ -66,7 +67,7 @@ def check_constant(context: Context, types: Types, inst: Inst) -> None:
 
 
 def check_literal(context: Context, inst: Inst, number_type: Inst, words: list[int]) -> None:
-    width = number_type.literals[0]
+    width = width_of(number_type)
     if len(words) != (width + 31) // 32:
         context.error(inst, "constant.literal", f"a {width}-bit literal cannot take {len(words)} words")
     elif used := width % 32:
@@ -79,9 +80,9 @@ def check_literal(context: Context, inst: Inst, number_type: Inst, words: list[i
 
 def check_operation(context: Context, inst: Inst) -> None:
     """Hold an OpSpecConstantOp to the rule of the instruction that it computes."""
-    rule = RULES.get(inst.literals[0])
+    rule = RULES.get(instruction_number(inst))
     if rule is not None:
-        computed = Inst(inst.literals[0], inst.index)
+        computed = Inst(instruction_number(inst), inst.index)
         computed.id, computed.offset, computed.type = inst.id, inst.offset, inst.type
         computed.args, computed.literals = inst.args, inst.literals[1:]
         rule(context, computed)
@@ -118,22 +119,22 @@ def _check_composite(context: Context, types: Types, inst: Inst, composite: Inst
 
 
 def _check_data(context: Context, inst: Inst, array: Inst) -> None:
-    if array.op != op.TypeArray or array.args[0].op != op.TypeInt:
+    if array.op != op.TypeArray or element_type(array).op != op.TypeInt:
         _wrong_type(context, inst, "an array of integers")
         return
     count, words = member_count(array), len(inst.literals)
-    if not words or (count != UNKNOWN and words != (count * array.args[0].literals[0] + 31) // 32):
+    if not words or (count != UNKNOWN and words != (count * width_of(element_type(array)) + 31) // 32):
         context.error(inst, "constant.literal", f"{words} words of data do not fill the array %{array.id} exactly")
 
 
 def _constituent_count(composite: Inst) -> int:
     if composite.op == op.TypeCooperativeMatrixKHR or composite.op == op.TypeCooperativeMatrixNV:
         return 1
-    return integer_value(composite.args[1]) if composite.op == op.TypeVectorIdEXT else member_count(composite)
+    return integer_value(array_length(composite)) if composite.op == op.TypeVectorIdEXT else member_count(composite)
 
 
 def _check_operation_is_allowed(context: Context, inst: Inst) -> None:
-    computed, is_kernel = inst.literals[0], context.has(Capability.Kernel)
+    computed, is_kernel = instruction_number(inst), context.has(Capability.Kernel)
     if not _SPECIALISES[computed] and not (is_kernel and _SPECIALISES_IN_KERNELS[computed]):
         where = " outside kernels" if _SPECIALISES_IN_KERNELS[computed] else ""
         context.error(inst, "constant.operation", f"a constant cannot be computed by {opcode_name(computed)}{where}")

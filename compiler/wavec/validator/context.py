@@ -8,6 +8,7 @@ from typing import Final, final
 
 from wavec.ir.core import Function, Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import addressing_model
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel
 from wavec.spirv.grammar import KINDS
@@ -50,7 +51,7 @@ class Context:
         self.addressing_model: int = AddressingModel.Logical
         for inst in module.preamble:
             if inst.op == op.MemoryModel:
-                self.addressing_model = inst.literals[0]
+                self.addressing_model = addressing_model(inst)
         self.call_graph = CallGraph(module)
         self.faults: list[Fault] = []
         self.stage_limits: dict[Function, list[StageLimit]] = {}

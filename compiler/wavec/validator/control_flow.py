@@ -8,6 +8,7 @@ from wavec.analysis.cfg import cfg_of
 from wavec.analysis.dominators import dominators_of
 from wavec.analysis.graph import DominatorTree
 from wavec.ir.core import Block, Function, Inst
+from wavec.ir.operands import control_mask, selector_of, width_of
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, LoopControl
@@ -119,18 +120,18 @@ def _check_conditional_branch(context: Context, branch: Inst) -> None:
 
 
 def _check_switch(context: Context, switch: Inst) -> None:
-    selector_type = switch.args[0].result_type()
+    selector_type = selector_of(switch).result_type()
     if selector_type.op != op.TypeInt:
-        context.error(switch, "cfg.selector", f"the selector %{switch.args[0].id} is not an integer")
+        context.error(switch, "cfg.selector", f"the selector %{selector_of(switch).id} is not an integer")
     elif len(switch.args) - 2 > _MAX_CASES:
         context.error(switch, "limit.cases", f"a switch may have {_MAX_CASES} cases, not {len(switch.args) - 2}")
-    elif selector_type.literals[0] < 32:
+    elif width_of(selector_type) < 32:
         for word in switch.literals:
             check_literal(context, switch, selector_type, [word])
 
 
 def _check_loop_merge(context: Context, merge: Inst) -> None:
-    control = merge.literals[0]
+    control = control_mask(merge)
     if control & LoopControl.DontUnroll and control & _UNROLLING:
         context.error(merge, "cfg.loop-control", "DontUnroll rules out Unroll, PeelCount and PartialCount")
     if control & LoopControl.IterationMultiple:

@@ -3,15 +3,16 @@
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import decorated_member, target_of
 from wavec.spirv import op
 from wavec.validator.context import Context, Rule
 
 
 def _check_member_name(context: Context, inst: Inst) -> None:
-    target = inst.args[0]
+    target = target_of(inst)
     if target.op != op.TypeStruct:
         context.error(inst, "debug.member-name", f"%{target.id} is not a structure type")
-    elif inst.literals[0] >= len(target.args):
+    elif decorated_member(inst) >= len(target.args):
         context.error(inst, "debug.member-name", f"%{target.id} has only {len(target.args)} members")
 
 

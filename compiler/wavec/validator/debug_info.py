@@ -7,6 +7,7 @@ from typing import Final, final
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import debug_opcode
 from wavec.ir.module import Module
+from wavec.ir.operands import instruction_number, instruction_set
 from wavec.ir.types import integer_value, is_op
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
@@ -138,7 +139,7 @@ class _Checker:
     def _gather_texts(self, instructions: list[Inst]) -> None:
         pieces: list[bytes] = []
         for inst in instructions:
-            number, text = inst.literals[0], inst.args[-1]
+            number, text = instruction_number(inst), inst.args[-1]
             if number == DebugInfo.DebugSource:
                 pieces = self.texts[inst] = []
             is_source = number == DebugInfo.DebugSource and len(inst.args) > 2
@@ -146,7 +147,7 @@ class _Checker:
                 pieces.append(to_bytes(text.literals).partition(b"\0")[0])
 
     def _operands_fit(self, inst: Inst) -> bool:
-        operands = self.signatures.get(inst.literals[0])
+        operands = self.signatures.get(instruction_number(inst))
         if operands is None:
             return True
         args = inst.args
@@ -170,13 +171,13 @@ class _Checker:
         return operand.is_free or arg.op in operand.opcodes or debug_opcode(self.context.module, arg) in operand.numbers
 
     def _check_count(self, inst: Inst) -> None:
-        number = inst.literals[0]
+        number = instruction_number(inst)
         if number == DebugInfo.DebugTypeVector or number == DebugInfo.DebugTypeMatrix:
             if not 1 <= (integer_value(inst.args[2]) if self.is_shader else inst.literals[1]) <= 4:
                 self._fault(inst, "count", "the count must be from 1 to 4")
 
     def _check_places(self, inst: Inst) -> None:
-        number, args = inst.literals[0], inst.args
+        number, args = instruction_number(inst), inst.args
         if number == DebugInfo.DebugFunctionDefinition:
             if inst.block is not None and args[2] is not inst.parent().function.definition:
                 self._fault(inst, "operand", f"%{args[2].id} is not the function that holds this instruction")
@@ -214,7 +215,7 @@ def instructions_from(module: Module, imported: Inst) -> list[Inst]:
 
 
 def is_from(inst: Inst, imported: Inst) -> bool:
-    return (inst.op == op.ExtInst or inst.op == op.ExtInstWithForwardRefsKHR) and inst.args[0] is imported
+    return (inst.op == op.ExtInst or inst.op == op.ExtInstWithForwardRefsKHR) and instruction_set(inst) is imported
 
 
 def is_unsigned_word(value: Inst) -> bool:

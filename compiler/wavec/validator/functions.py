@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Function, Inst
+from wavec.ir.operands import callee_of, function_named, function_type, return_type, returned_value
 from wavec.ir.types import UNKNOWN, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, StorageClass
@@ -26,12 +27,12 @@ _PASSED_FREELY: Final = frozenset(
 
 def check_signature(context: Context, function: Function) -> None:
     definition, parameters = function.definition, function.parameters
-    signature = definition.args[0]
+    signature = function_type(definition)
     if signature.op != op.TypeFunction:
         context.error(definition, "function.type", f"%{signature.id} is not a function type")
         return
-    if definition.type is not signature.args[0]:
-        message = f"the result type must be %{signature.args[0].id}, which the function type returns"
+    if definition.type is not return_type(signature):
+        message = f"the result type must be %{return_type(signature).id}, which the function type returns"
         context.error(definition, "function.type", message)
     if len(parameters) >= len(signature.args):  # Like spirv-val, we let a function leave out its last parameters.
         message = f"the function has {len(parameters)} parameters, but its type has {len(signature.args) - 1}"
@@ -79,8 +80,8 @@ def _check_return(context: Context, inst: Inst) -> None:
             context.error(inst, "function.return", f"the function must return a value of the type %{returned.id}")
     elif returned.op == op.TypeVoid:
         context.error(inst, "function.return", "a void function cannot return a value")
-    elif inst.args[0].type is not returned:
-        context.error(inst, "function.return", f"%{inst.args[0].id} must have the return type, %{returned.id}")
+    elif returned_value(inst).type is not returned:
+        context.error(inst, "function.return", f"%{returned_value(inst).id} must have the return type, %{returned.id}")
     elif (storage := _logical_storage(context, returned)) != UNKNOWN and not _can_vary(context, storage):
         context.error(inst, "function.return-pointer", f"{_pointer_to(storage)} cannot be returned{_remedy(storage)}")
 
@@ -113,11 +114,11 @@ def check_calls(context: Context) -> None:
     module, calls = context.module, context.call_graph.calls
     if not calls:
         return
-    entries = dict.fromkeys([entry.args[0] for entry in module.entry_points if entry.op == op.EntryPoint])
+    entries = dict.fromkeys([function_named(entry) for entry in module.entry_points if entry.op == op.EntryPoint])
     for made in calls.values():
         for call in made:
-            if call.args[0] in entries:
-                context.error(call, "call.entry-point", f"%{call.args[0].id} is an entry point and cannot be called")
+            if callee_of(call) in entries:
+                context.error(call, "call.entry-point", f"%{callee_of(call).id} is an entry point and cannot be called")
     if context.vulkan:
         followed: dict[Function, int] = {}
         for definition in entries:
@@ -139,14 +140,14 @@ def _find_recursion(context: Context, root: Function, followed: dict[Function, i
             stack.pop()
             continue
         call = calls[caller][position]
-        callee = context.module.function_of[call.args[0]]
+        callee = context.module.function_of[callee_of(call)]
         if callee not in calls:
             continue
         if callee not in followed:
             followed[callee] = 0
             stack.append(callee)
         elif followed[callee] <= len(calls[callee]):
-            message = f"this call of %{call.args[0].id} is recursive"
+            message = f"this call of %{callee_of(call).id} is recursive"
             context.error(call, "call.recursion", message, "VUID-StandaloneSpirv-None-04634")
 
 

@@ -6,6 +6,7 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import debug_opcode, is_debug, is_non_semantic
+from wavec.ir.operands import announced_type, instruction_number
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, DebugInfo
 from wavec.spirv.grammar import CORE, OPCODE_LIMIT, opcode_name
@@ -78,9 +79,9 @@ def check_ids(context: Context) -> None:
         elif kind != _ANYTHING:
             _check_mixed_operands(context, inst, kind)
         elif inst.op == op.TypeForwardPointer:
-            announced.add(inst.args[0])
-            if inst.args[0].op != op.TypePointer and inst.args[0].op != op.TypeUntypedPointerKHR:
-                context.error(inst, "type.forward-pointer", f"{_described(inst.args[0])}, not a pointer type")
+            announced.add(announced_type(inst))
+            if announced_type(inst).op != op.TypePointer and announced_type(inst).op != op.TypeUntypedPointerKHR:
+                context.error(inst, "type.forward-pointer", f"{_described(announced_type(inst))}, not a pointer type")
 
 
 def _check_mixed_operands(context: Context, inst: Inst, kind: int) -> None:
@@ -103,7 +104,9 @@ def _check_mixed_operands(context: Context, inst: Inst, kind: int) -> None:
 def _check_unusual_operand(context: Context, inst: Inst, arg: Inst) -> None:
     if arg.offset >= inst.offset:
         _report_forward(context, inst, arg)
-    elif not (inst.op == op.SpecConstantOp and _OPERANDS[inst.literals[0]] == _TYPE_THEN_VALUES and IS_TYPE[arg.op]):
+    elif not (
+        inst.op == op.SpecConstantOp and _OPERANDS[instruction_number(inst)] == _TYPE_THEN_VALUES and IS_TYPE[arg.op]
+    ):
         _check_value(context, inst, arg)
 
 

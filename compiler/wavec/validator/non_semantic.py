@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import execution_model, function_named, instruction_number
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionModel
 from wavec.spirv.grammar import InstructionSet
@@ -38,15 +39,15 @@ def _check_revision(context: Context, imported: Inst) -> None:
 
 def _check_reflection(context: Context, imported: Inst, instructions: InstructionSet) -> None:
     kernels = {
-        (entry.args[0], decode_string(entry.literals, 1))
+        (function_named(entry), decode_string(entry.literals, 1))
         for entry in context.module.entry_points
-        if entry.literals[0] == ExecutionModel.GLCompute
+        if execution_model(entry) == ExecutionModel.GLCompute
     }
     names = {number: entry.name for number, entry in instructions.by_value.items()}
     for inst in instructions_from(context.module, imported):
-        if inst.literals[0] not in names:
+        if instruction_number(inst) not in names:
             continue
-        name, operands = names[inst.literals[0]], inst.args[1:]
+        name, operands = names[instruction_number(inst)], inst.args[1:]
         if inst.result_type().op != op.TypeVoid:
             context.error(inst, "reflection.result-type", "a reflection instruction has the result type void")
         elif name == "Kernel":
@@ -54,7 +55,9 @@ def _check_reflection(context: Context, imported: Inst, instructions: Instructio
         elif (
             name != "ArgumentInfo"
             and name.startswith(_ABOUT_A_KERNEL)
-            and not (operands and is_from(operands[0], imported) and names.get(operands[0].literals[0]) == "Kernel")
+            and not (
+                operands and is_from(operands[0], imported) and names.get(instruction_number(operands[0])) == "Kernel"
+            )
         ):
             context.error(inst, "reflection.kernel", "the first operand must be a Kernel of the same import")
         elif not all(is_unsigned_word(arg) or arg.op == op.String or is_from(arg, imported) for arg in operands):

@@ -6,6 +6,7 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import NOT_DEBUG, debug_opcode, is_non_semantic
+from wavec.ir.operands import storage_of
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, DebugInfo, StorageClass
 from wavec.spirv.grammar import OPCODE_LIMIT, opcode_name
@@ -107,7 +108,7 @@ def check_layout(context: Context) -> None:
             if opening != op.Phi:
                 _misplaced(context, inst, "layout.phi", "must be at the start of a block other than the first")
         elif opcode == op.Variable or opcode == op.UntypedVariableKHR:
-            if inst.literals[0] != StorageClass.Function:
+            if storage_of(inst) != StorageClass.Function:
                 _misplaced(context, inst, "layout.variable", "in a function must have the Function storage class")
             elif opening != op.Variable:
                 _misplaced(context, inst, "layout.variable", "must be at the start of its function's first block")
@@ -142,7 +143,7 @@ def _check_outside_function(context: Context, inst: Inst, section: int) -> None:
             _misplaced(context, inst, "layout.outside-function", "must be in a block of a function")
     elif section != _GLOBALS and opcode != op.Line and opcode != op.NoLine:
         _misplaced(context, inst, "layout.order", "must be in a function or come before the first one")
-    elif (opcode == op.Variable or opcode == op.UntypedVariableKHR) and inst.literals[0] == StorageClass.Function:
+    elif (opcode == op.Variable or opcode == op.UntypedVariableKHR) and storage_of(inst) == StorageClass.Function:
         _misplaced(context, inst, "layout.variable", "with the Function storage class must be in a function")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wavec.ir.core import Function, Inst
+from wavec.ir.operands import execution_model, function_named, mode_kind
 from wavec.spirv.grammar import enumerant_name
 from wavec.validator.context import Context, StageLimit
 
@@ -14,9 +15,9 @@ def check_stage_limits(context: Context) -> None:
     module = context.module
     roots_by_model: dict[int, list[Function]] = {}
     for entry_point in module.entry_points:
-        root = module.function_of.get(entry_point.args[0])
+        root = module.function_of.get(function_named(entry_point))
         if root is not None:
-            roots_by_model.setdefault(entry_point.literals[0], []).append(root)
+            roots_by_model.setdefault(execution_model(entry_point), []).append(root)
     for model, roots in roots_by_model.items():
         reached_without: dict[frozenset[int], set[Function]] = {}
         for function in context.call_graph.reached_from(roots):
@@ -35,7 +36,7 @@ def check_stage_limits(context: Context) -> None:
 
 
 def functions_with_mode(context: Context, modes: frozenset[int]) -> set[Inst]:
-    return {inst.args[0] for inst in context.module.execution_modes if inst.literals[0] in modes}
+    return {function_named(inst) for inst in context.module.execution_modes if mode_kind(inst) in modes}
 
 
 def _report(context: Context, limit: StageLimit, model: int) -> None:

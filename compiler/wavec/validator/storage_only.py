@@ -4,6 +4,7 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug, is_non_semantic
+from wavec.ir.operands import pointer_of
 from wavec.ir.types import pointee
 from wavec.spirv import op
 from wavec.spirv.opcode_traits import DESCRIBES_TARGET, IS_CONSTANT, opcode_set, opcodes_in
@@ -37,7 +38,7 @@ def check_storage_only_types(context: Context, types: Types) -> None:
 def _moves_aggregate(types: Types, inst: Inst) -> bool:
     if inst.op != op.Load and inst.op != op.Store and inst.op != op.CopyMemory:
         return False
-    moved = pointee(inst.args[0].type)
+    moved = pointee(pointer_of(inst).type)
     if moved is None or not _is_storage_only(types, moved):
         return False
     return inst.op == op.CopyMemory or moved.op == op.TypeStruct or moved.op == op.TypeArray

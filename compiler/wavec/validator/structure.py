@@ -12,6 +12,7 @@ from mypy_extensions import mypyc_attr
 
 from wavec.analysis.graph import DominatorTree, reverse_postorder
 from wavec.ir.core import Block, Function, Inst
+from wavec.ir.operands import continue_target, default_target, merge_block, merge_label
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionMode
 from wavec.validator.context import Context
@@ -105,14 +106,14 @@ class _Structure:
         block, merge = node.block, node.merge
         edges = [target.index for target in reversed(block.successors)]
         if merge is not None:
-            end = self.nodes[merge.args[0].parent().index]
+            end = self.nodes[merge_block(merge).index]
             if merge.op == op.LoopMerge and (end is node or merge.args[0] is merge.args[1]):
                 self._fault(merge, "merge-block", "the merge block must differ from the header and the continue target")
             elif end.merge_of is not None:
                 self._fault(merge, "merge-block", f"{_name(end.block)} already merges {_name(end.merge_of)}")
             end.merge_of = block
             if merge.op == op.LoopMerge:
-                edges.append(merge.args[1].parent().index)
+                edges.append(continue_target(merge).index)
             edges.append(end.block.index)
         return edges
 
@@ -179,10 +180,10 @@ class _Structure:
     def _open(self, node: _Node, merge: Inst) -> None:
         block = node.block
         kind = _SELECTION
-        if merge.args[0].parent().index == 0:
+        if merge_block(merge).index == 0:
             self._fault(merge, "dominance", "the first block of a function cannot be a merge block")
         if merge.op == op.LoopMerge:
-            target = self.nodes[merge.args[1].parent().index]
+            target = self.nodes[continue_target(merge).index]
             kind = _CONTINUE if target is node else _LOOP
             if target is not node:
                 self._claim(node, target, target.continue_of, "continue target")
@@ -190,7 +191,7 @@ class _Structure:
         elif block.terminator().op == op.Switch:
             kind = _SWITCH
             for successor in block.successors:
-                if successor.label is not merge.args[0]:
+                if successor.label is not merge_label(merge):
                     target = self.nodes[successor.index]
                     self._claim(node, target, target.case_of, "case")
                     target.case_of = block
@@ -263,7 +264,7 @@ class _Structure:
 
     def _check_case_order(self, switch: Inst) -> None:
         """A case falls only into the next one listed, perhaps by way of a default that has no literal of its own."""
-        header, default = switch.parent(), switch.args[1].parent()
+        header, default = switch.parent(), default_target(switch)
         cases = [label.parent() for label in switch.args[2:]]
         default_is_listed = default in cases
         for position in range(len(cases)):

@@ -5,6 +5,19 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import (
+    announced_type,
+    array_length,
+    element_count,
+    element_type,
+    image_dimension,
+    image_usage,
+    pointee_type,
+    sampled_type,
+    storage_of,
+    underlying_image,
+    width_of,
+)
 from wavec.ir.types import UNKNOWN, bit_width, integer_value, is_op, is_pointer, is_scalar
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, Dim, FPEncoding, ImageFormat, Scope, StorageClass
@@ -115,7 +128,7 @@ class Types:
         elif opcode == op.TypeForwardPointer:
             self._forward_pointer(inst)
         elif opcode == op.TypeNodePayloadArrayAMDX or opcode == op.TypeTensorARM:
-            self._is_data_type(inst, inst.args[0])
+            self._is_data_type(inst, element_type(inst))
             return 0 if len(inst.args) == 3 else NO_NULL
         if opcode == op.TypeBool or opcode == op.TypeVoid or opcode == op.TypeFunction:
             return 0 if opcode == op.TypeBool else NO_NULL
@@ -143,7 +156,7 @@ class Types:
         return 0
 
     def _float(self, inst: Inst) -> int:
-        context, width = self.context, inst.literals[0]
+        context, width = self.context, width_of(inst)
         if len(inst.literals) > 1:
             needed = 16 if inst.literals[1] == FPEncoding.BFloat16KHR else 8
             if width != needed:
@@ -164,9 +177,7 @@ class Types:
         if self.context.has(capability):
             return 0
         if not can_store:
-            message = (
-                f"this {inst.literals[0]}-bit type needs the capability {enumerant_name('Capability', capability)}"
-            )
+            message = f"this {width_of(inst)}-bit type needs the capability {enumerant_name('Capability', capability)}"
             self.context.error(inst, "feature.capability", message)
         elif self.context.has(Capability.Shader):
             self.has_storage_only = True
@@ -174,7 +185,7 @@ class Types:
         return 0
 
     def _vector(self, inst: Inst) -> int:
-        context, component, count = self.context, inst.args[0], inst.literals[0]
+        context, component, count = self.context, element_type(inst), element_count(inst)
         if not is_scalar(component) and not (
             is_pointer(component) and context.has(Capability.MaskedGatherScatterINTEL)
         ):
@@ -185,20 +196,20 @@ class Types:
         return self.facts(component)
 
     def _matrix(self, inst: Inst) -> int:
-        column = inst.args[0]
-        if column.op != op.TypeVector or column.args[0].op != op.TypeFloat:
+        column = element_type(inst)
+        if column.op != op.TypeVector or element_type(column).op != op.TypeFloat:
             self._fault(inst, "matrix", f"the column type %{column.id} is not a vector of floats")
-        elif not 2 <= inst.literals[0] <= 4:
-            self._fault(inst, "matrix", f"a matrix has 2 to 4 columns, not {inst.literals[0]}")
+        elif not 2 <= element_count(inst) <= 4:
+            self._fault(inst, "matrix", f"a matrix has 2 to 4 columns, not {element_count(inst)}")
         return self.facts(column)
 
     def _array(self, inst: Inst) -> int:
-        element = inst.args[0]
+        element = element_type(inst)
         if self._is_data_type(inst, element) and element.op == op.TypeRuntimeArray and self.context.vulkan:
             self._fault(inst, "runtime-array", "an array may not hold runtime arrays", _RUNTIME_ARRAY_VUID)
         if inst.op == op.TypeRuntimeArray:
             return self.facts(element) | NO_NULL
-        length = inst.args[1]
+        length = array_length(inst)
         if not _is_integer_constant(length):
             self._fault(inst, "array-length", f"the length %{length.id} is not an integer constant")
         elif length.op == op.ConstantNull or (length.op == op.Constant and not _is_positive(length)):
@@ -232,9 +243,9 @@ class Types:
         return flags | (depth + 1) << _DEPTH_SHIFT
 
     def _pointer(self, inst: Inst) -> int:
-        context, storage = self.context, inst.literals[0]
+        context, storage = self.context, storage_of(inst)
         if inst.args:
-            target = inst.args[0]
+            target = pointee_type(inst)
             if not IS_TYPE[target.op] or (target.op == op.TypeFunction and not self._points_to_functions()):
                 self._is_data_type(inst, target)
         if context.vulkan and storage not in _VULKAN_STORAGE:
@@ -246,12 +257,12 @@ class Types:
         return self.context.has(Capability.FunctionPointersINTEL)
 
     def _forward_pointer(self, inst: Inst) -> None:
-        pointer = inst.args[0]
-        if pointer.literals[0] != inst.literals[0]:
+        pointer = announced_type(inst)
+        if storage_of(pointer) != storage_of(inst):
             self._fault(inst, "forward-pointer", f"%{pointer.id} is declared with another storage class")
-        elif pointer.args and pointer.args[0].op != op.TypeStruct:
+        elif pointer.args and pointee_type(pointer).op != op.TypeStruct:
             self._fault(inst, "forward-pointer", f"%{pointer.id} must point to a structure")
-        elif self.context.vulkan and inst.literals[0] != StorageClass.PhysicalStorageBuffer:
+        elif self.context.vulkan and storage_of(inst) != StorageClass.PhysicalStorageBuffer:
             message = "a forward pointer must have the PhysicalStorageBuffer storage class"
             self._fault(inst, "forward-pointer", message, "OpTypeForwardPointer-04711")
 
@@ -264,7 +275,7 @@ class Types:
             self.context.error(inst, "limit.parameters", f"a function may have {_MAX_PARAMETERS} parameters")
 
     def _image(self, inst: Inst) -> None:
-        context, texel, literals = self.context, inst.args[0], inst.literals
+        context, texel, literals = self.context, sampled_type(inst), inst.literals
         dim, arrayed, sampled = literals[0], literals[2], literals[4]
         is_number = texel.op == op.TypeInt or texel.op == op.TypeFloat
         width = bit_width(texel) if is_number else 0
@@ -294,14 +305,14 @@ class Types:
             self._fault(inst, "image", "Vulkan has no Rect images", "OpTypeImage-09638")
 
     def _sampled_image(self, inst: Inst) -> None:
-        image = inst.args[0]
-        if image.op != op.TypeImage or image.literals[4] > 1:
+        image = underlying_image(inst)
+        if image.op != op.TypeImage or image_usage(image) > 1:
             self._fault(inst, "sampled-image", f"%{image.id} is not an image type with Sampled 0 or 1")
-        elif image.literals[0] == Dim.Buffer and self.context.module.version >= SPIRV_1_6:
+        elif image_dimension(image) == Dim.Buffer and self.context.module.version >= SPIRV_1_6:
             self._fault(inst, "sampled-image", "from SPIR-V 1.6 a Buffer image cannot be a sampled image")
 
     def _sized_by_constants(self, inst: Inst) -> int:
-        component, is_vector = inst.args[0], inst.op == op.TypeVectorIdEXT
+        component, is_vector = element_type(inst), inst.op == op.TypeVectorIdEXT
         topic = "vector" if is_vector else "cooperative-matrix"
         if not is_scalar(component) or (component.op == op.TypeBool and not is_vector):
             self._fault(inst, topic, f"the component type %{component.id} is not a number type")
@@ -329,7 +340,7 @@ class Types:
 
 
 def _pointer_facts(pointer: Inst) -> int:
-    return NO_NULL if pointer.literals[0] == StorageClass.PhysicalStorageBuffer else 0
+    return NO_NULL if storage_of(pointer) == StorageClass.PhysicalStorageBuffer else 0
 
 
 def _is_integer_constant(value: Inst) -> bool:

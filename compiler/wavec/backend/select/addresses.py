@@ -12,6 +12,7 @@ from wavec.backend.select.pointers import REGISTERS, Pointer, add_words, scaled
 from wavec.backend.select.variables import image_type
 from wavec.ir.arithmetic import to_signed
 from wavec.ir.core import Inst
+from wavec.ir.operands import coordinate_of, image_of
 from wavec.ir.types import pointee
 from wavec.spirv import op
 from wavec.spirv.enums import Dim
@@ -119,15 +120,15 @@ def select_array_length(selection: Selection, inst: Inst) -> None:
 
 
 def select_texel_pointer(selection: Selection, inst: Inst) -> None:
-    builder, image, content = selection.builder, pointee(inst.args[0].type), pointee(inst.type)
+    builder, image, content = selection.builder, pointee(image_of(inst).type), pointee(inst.type)
     if image is None or content is None:
         raise CannotSelectError("a texel pointer is untyped")
-    coordinates = [builder.resize(number, 32, op.SConvert).regs[0] for number in selection.numbers(inst.args[1])]
+    coordinates = [builder.resize(number, 32, op.SConvert).regs[0] for number in selection.numbers(coordinate_of(inst))]
     described = image_type(image)
     if described.arrayed and described.dim == Dim._1D:
         coordinates.insert(1, ZERO)
     sample = builder.resize(selection.number(inst.args[2]), 32).regs
-    base = [selection.pointer(inst.args[0]).base[0], *[*coordinates, ZERO, ZERO][:3], *sample]
+    base = [selection.pointer(image_of(inst)).base[0], *[*coordinates, ZERO, ZERO][:3], *sample]
     selection.define_pointer(inst, Pointer(wave.TEXEL, selection.layouts.of[content], base))
 
 

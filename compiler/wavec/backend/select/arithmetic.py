@@ -9,6 +9,7 @@ from wavec.backend.select.builder import Num, constant
 from wavec.backend.select.context import Selection
 from wavec.ir.arithmetic import GLSL
 from wavec.ir.core import Inst
+from wavec.ir.operands import element_type, operand_of
 from wavec.ir.types import lane_count
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl
@@ -68,7 +69,7 @@ def select_reduction(selection: Selection, inst: Inst) -> None:
 def matrix_of(selection: Selection, value: Inst) -> Matrix:
     """A vector is one column."""
     numbers, value_type = selection.numbers(value), value.result_type()
-    rows = lane_count(value_type.args[0]) if value_type.op == op.TypeMatrix else len(numbers)
+    rows = lane_count(element_type(value_type)) if value_type.op == op.TypeMatrix else len(numbers)
     return [numbers[start : start + rows] for start in range(0, len(numbers), rows)]
 
 
@@ -107,7 +108,7 @@ def select_extended(selection: Selection, inst: Inst) -> None:
 def select_derivative(selection: Selection, inst: Inst) -> None:
     builder = selection.builder
     results: list[Num] = []
-    for number in selection.numbers(inst.args[0]):
+    for number in selection.numbers(operand_of(inst)):
         if inst.op in _WIDTH_PARTS:
             slopes = [_derivative(selection, opcode, number) for opcode in _WIDTH_PARTS[inst.op]]
             results.append(builder.alu(op.FAdd, [builder.alu(GLSL + Glsl.FAbs, [slope]) for slope in slopes]))

@@ -8,6 +8,7 @@ from wavec.backend.select.builder import UNDEFINED, Num, constant, join_words, s
 from wavec.backend.select.context import Selection
 from wavec.backend.select.layouts import check_size, member_of
 from wavec.ir.core import Inst
+from wavec.ir.operands import composite_of, condition_of, inserted_into, inserted_value, operand_of
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
 
@@ -22,17 +23,17 @@ def _find(layout: Layout, path: list[int]) -> tuple[int, int]:
 
 
 def select_extract(selection: Selection, inst: Inst) -> None:
-    start, count = _find(selection.layout(inst.args[0]), inst.literals)
-    words = selection.words(inst.args[0])[start : start + count]
+    start, count = _find(selection.layout(composite_of(inst)), inst.literals)
+    words = selection.words(composite_of(inst))[start : start + count]
     # A specialization constant can make an array shorter than an index into it.
     selection.define(inst, words if len(words) == count else selection.undefined(inst))
 
 
 def select_insert(selection: Selection, inst: Inst) -> None:
     start, count = _find(selection.layout(inst), inst.literals)
-    words = list(selection.words(inst.args[1]))
+    words = list(selection.words(inserted_into(inst)))
     if start + count <= len(words):
-        words[start : start + count] = selection.words(inst.args[0])
+        words[start : start + count] = selection.words(inserted_value(inst))
     selection.define(inst, words)
 
 
@@ -48,9 +49,9 @@ def select_construct(selection: Selection, inst: Inst) -> None:
 
 def select_copy(selection: Selection, inst: Inst) -> None:
     if is_pointer(inst.type):
-        selection.define_pointer(inst, selection.pointer(inst.args[0]))
+        selection.define_pointer(inst, selection.pointer(operand_of(inst)))
     else:
-        selection.define(inst, selection.words(inst.args[0]))
+        selection.define(inst, selection.words(operand_of(inst)))
 
 
 def select_shuffle(selection: Selection, inst: Inst) -> None:
@@ -60,7 +61,7 @@ def select_shuffle(selection: Selection, inst: Inst) -> None:
 
 
 def select_dynamic_lane(selection: Selection, inst: Inst) -> None:
-    builder, lanes = selection.builder, selection.numbers(inst.args[0])
+    builder, lanes = selection.builder, selection.numbers(composite_of(inst))
     index = checked_index(selection, selection.number(inst.args[-1]), len(lanes))
     chosen = [builder.alu(op.IEqual, [index, constant(lane)], 1) for lane in range(len(lanes))]
     if inst.op == op.VectorInsertDynamic:
@@ -74,7 +75,7 @@ def select_dynamic_lane(selection: Selection, inst: Inst) -> None:
 
 
 def select_select(selection: Selection, inst: Inst) -> None:
-    conditions = selection.numbers(inst.args[0])
+    conditions = selection.numbers(condition_of(inst))
     chosen, otherwise = selection.words(inst.args[1]), selection.words(inst.args[2])
     word_kinds = selection.layouts.word_kinds(inst.result_type())
     results: list[Num] = []
@@ -89,7 +90,7 @@ def select_select(selection: Selection, inst: Inst) -> None:
 
 def select_bitcast(selection: Selection, inst: Inst) -> None:
     """Only types narrower than a register need any code."""
-    source = inst.args[0]
+    source = operand_of(inst)
     words = selection.words(source)
     old, new = min(selection.width(source), 32), min(selection.width(inst), 32)
     if old < new:
@@ -100,7 +101,7 @@ def select_bitcast(selection: Selection, inst: Inst) -> None:
 
 
 def select_address_cast(selection: Selection, inst: Inst) -> None:
-    source = inst.args[0]
+    source = operand_of(inst)
     address = Num(selection.words(source), 64 if is_pointer(source.type) else selection.width(source))
     selection.define(
         inst, selection.builder.resize(address, 64 if is_pointer(inst.type) else selection.width(inst)).regs

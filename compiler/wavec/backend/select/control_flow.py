@@ -21,6 +21,7 @@ from wavec.backend.select.phis import Phis, merged_registers
 from wavec.backend.select.regions import Region, Regions
 from wavec.backend.select.switches import Case, cases_of, matches
 from wavec.ir.core import Block, Function, Inst
+from wavec.ir.operands import callee_of, condition_of, continue_target, merge_block, returned_value, selector_of
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
 
@@ -155,7 +156,7 @@ class _Call:
             yield self._path(first)
 
     def _after(self, merge: Inst) -> Block | None:
-        block = merge.args[0].parent()
+        block = merge_block(merge)
         if block in self.reached:
             return self._arrive(block)
         self.regions.skip_rest()
@@ -170,7 +171,7 @@ class _Call:
 
     def _end(self, terminator: Inst) -> None:
         if terminator.op == op.Return or terminator.op == op.ReturnValue:
-            words = self.selection.words(terminator.args[0]) if terminator.args else []
+            words = self.selection.words(returned_value(terminator)) if terminator.args else []
             for position in range(len(self.result)):
                 self.builder.assign(self.result[position], words[position])
             self.regions.leave(self.body)
@@ -181,7 +182,7 @@ class _Call:
 
     def _call(self, call: Inst) -> Walk:
         selection = self.selection
-        callee = selection.module.function_of[call.args[0]]
+        callee = selection.module.function_of[callee_of(call)]
         for parameter, argument in zip(callee.parameters, call.args[1:], strict=False):
             if is_pointer(parameter.type):
                 selection.pointers[parameter] = selection.pointer(argument)
@@ -197,7 +198,7 @@ class _Call:
         selection.define(call, result)
 
     def _side_exit(self, block: Block, side: int) -> Walk:
-        regions, condition = self.regions, block.terminator().args[0]
+        regions, condition = self.regions, condition_of(block.terminator())
         if block.terminator().op == op.Switch:
             raise CannotSelectError("it has a switch without a merge block")
         mask, target = self.selection.words(condition), block.targets()[side]
@@ -215,7 +216,7 @@ class _Call:
         regions.skip_if_empty(True)
 
     def _if(self, header: Block, merge: Inst) -> Walk:
-        regions, condition, join = self.regions, header.terminator().args[0], merge.args[0].parent()
+        regions, condition, join = self.regions, condition_of(header.terminator()), merge_block(merge)
         mask, targets = self.selection.words(condition)[0], header.targets()
         if targets[0] is targets[1] or self.selection.is_uniform_here(condition):
             outer = self._exit_to(join, regions.open())
@@ -243,7 +244,7 @@ class _Call:
         regions.skip_if_empty(may_be_empty)
 
     def _loop(self, header: Block, merge: Inst) -> Walk:
-        regions, done, latch = self.regions, merge.args[0].parent(), merge.args[1].parent()
+        regions, done, latch = self.regions, merge_block(merge), continue_target(merge)
         outer = self._exit_to(done, regions.open(True))  # An earlier trip may have parked lanes.
         self.back_edges[header] = self.builder.label()
         regions.place(self.back_edges[header])
@@ -262,7 +263,7 @@ class _Call:
         regions.skip_if_empty(regions.close())
 
     def _switch(self, header: Block, merge: Inst) -> Walk:
-        selector, join = header.terminator().args[0], merge.args[0].parent()
+        selector, join = selector_of(header.terminator()), merge_block(merge)
         number, cases = self.selection.number(selector), cases_of(header, dominators_of(self.function), self.exits)
         outer = self._exit_to(join, self.regions.open())
         if len(cases) == 1 or self.selection.is_uniform_here(selector):

@@ -12,6 +12,7 @@ from wavec.backend.select.context import Selection
 from wavec.backend.select.memory import load, store
 from wavec.ir.arithmetic import GLSL
 from wavec.ir.core import Inst
+from wavec.ir.operands import instruction_number
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl
 
@@ -29,7 +30,7 @@ _PACKED: Final = {
 
 
 def select_glsl(selection: Selection, inst: Inst) -> None:
-    builder, number, args = selection.builder, inst.literals[0], inst.args[1:]
+    builder, number, args = selection.builder, instruction_number(inst), inst.args[1:]
     if Glsl.Length <= number <= Glsl.Refract:
         selection.define_numbers(inst, _geometric(builder, number, [selection.numbers(arg) for arg in args]))
     elif Glsl.PackSnorm4x8 <= number <= Glsl.UnpackDouble2x32:

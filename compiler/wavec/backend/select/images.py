@@ -12,6 +12,7 @@ from wavec.backend.select.context import Selection
 from wavec.backend.select.opaque import select_opaque
 from wavec.backend.select.variables import image_type
 from wavec.ir.core import Inst
+from wavec.ir.operands import image_of, sampled_type, underlying_image
 from wavec.ir.types import bit_width, lane_count
 from wavec.spirv import op
 from wavec.spirv.enums import Dim, ImageOperands
@@ -57,14 +58,14 @@ _TEXEL_ADDRESSED: Final = (op.ImageRead, op.ImageWrite)
 
 
 def select_sampled_image(selection: Selection, inst: Inst) -> None:
-    words = selection.words(inst.args[0])[:1]
+    words = selection.words(image_of(inst))[:1]
     selection.define(inst, words + selection.words(inst.args[1]) if inst.op == op.SampledImage else words)
 
 
 def select_image(selection: Selection, inst: Inst) -> None:
-    builder, declaration = selection.builder, inst.args[0].result_type()
-    declaration = declaration.args[0] if declaration.op == op.TypeSampledImage else declaration
-    if bit_width(declaration.args[0]) == 64:
+    builder, declaration = selection.builder, image_of(inst).result_type()
+    declaration = underlying_image(declaration) if declaration.op == op.TypeSampledImage else declaration
+    if bit_width(sampled_type(declaration)) == 64:
         select_opaque(selection, inst)
         return
     access = ImageAccess(image_type(declaration))
@@ -97,7 +98,7 @@ def select_image(selection: Selection, inst: Inst) -> None:
 
 
 def _operands(selection: Selection, inst: Inst) -> dict[str, list[Num]]:
-    handles = split_words(selection.words(inst.args[0]), 32)
+    handles = split_words(selection.words(image_of(inst)), 32)
     operands = {"image": handles[:1]}
     if len(handles) > 1:
         operands["sampler"] = handles[1:]

@@ -17,6 +17,7 @@ from wavec.backend.select.context import Selection
 from wavec.backend.select.pointers import Pointer, add_words, scaled
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
+from wavec.ir.operands import operand_of
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import bit_width, is_op
 from wavec.spirv import op
@@ -57,7 +58,7 @@ def _peel(selection: Selection, pointer: Pointer, index: Inst, scale: int) -> tu
     """Move one term or factor out of `index`. Gives what is left, and its scale."""
     opcode = index.op
     if opcode == op.Bitcast or opcode == op.CopyObject:
-        return index.args[0] if _is_word(index.args[0]) else index, scale
+        return operand_of(index) if _is_word(operand_of(index)) else index, scale
     if opcode not in _TERMS:
         return index, scale
     for slot in range(1, -1 if opcode == op.IAdd or opcode == op.IMul else 0, -1):

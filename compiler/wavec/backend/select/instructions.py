@@ -12,6 +12,7 @@ from wavec.backend.select.glsl import select_glsl
 from wavec.backend.select.opaque import select_opaque
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
+from wavec.ir.operands import instruction_set
 from wavec.spirv import op
 from wavec.spirv.opcode_traits import opcodes_in, opcodes_named
 
@@ -30,7 +31,7 @@ def select_instruction(selection: Selection, inst: Inst) -> None:
 
 
 def _select_extended(selection: Selection, inst: Inst) -> None:
-    imported = selection.module.imports[inst.args[0]]
+    imported = selection.module.imports[instruction_set(inst)]
     if imported.name == "GLSL.std.450":
         select_glsl(selection, inst)
     elif not imported.non_semantic:

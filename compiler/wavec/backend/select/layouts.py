@@ -9,6 +9,16 @@ from wavec.backend.layout import Layout
 from wavec.backend.select.builder import CannotSelectError
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import (
+    announced_type,
+    decorated_member,
+    element_count,
+    element_type,
+    is_signed,
+    pointee_type,
+    target_of,
+    width_of,
+)
 from wavec.ir.types import storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
@@ -29,9 +39,9 @@ class Layouts:
         self._member_names: dict[Inst, list[Inst]] = {}
         for inst in module.names:
             if inst.op == op.Name:
-                self._names[inst.args[0]] = inst
+                self._names[target_of(inst)] = inst
             else:
-                self._member_names.setdefault(inst.args[0], []).append(inst)
+                self._member_names.setdefault(target_of(inst), []).append(inst)
 
     def name_of(self, inst: Inst) -> str:
         name = self._names.get(inst)
@@ -41,18 +51,18 @@ class Layouts:
         """Add the next type of the module. `length` is its number of elements, if an id gives that."""
         opcode = declaration.op
         if opcode == op.TypeForwardPointer:
-            self.of[declaration.args[0]] = _pointer(declaration.args[0])
+            self.of[announced_type(declaration)] = _pointer(announced_type(declaration))
         elif opcode == op.TypePointer or opcode == op.TypeUntypedPointerKHR:
             layout = self.of.setdefault(declaration, _pointer(declaration))
             if layout.kind == kinds.ADDRESS and declaration.args:
-                layout.members = [self.of[declaration.args[0]]]
+                layout.members = [self.of[pointee_type(declaration)]]
         elif opcode == op.TypeStruct:
             self.of[declaration] = self._struct(declaration)
         elif opcode == op.TypeVector or opcode == op.TypeMatrix:
-            layout = self.of[declaration] = _array(self.of[declaration.args[0]], declaration.literals[0], 0)
+            layout = self.of[declaration] = _array(self.of[element_type(declaration)], element_count(declaration), 0)
             layout.is_matrix = opcode == op.TypeMatrix
         elif length or opcode == op.TypeRuntimeArray:
-            self.of[declaration] = _array(self.of[declaration.args[0]], length, array_stride(declaration))
+            self.of[declaration] = _array(self.of[element_type(declaration)], length, array_stride(declaration))
         else:
             self.of[declaration] = _scalar(declaration)
 
@@ -92,7 +102,7 @@ class Layouts:
             i: facts[i][Decoration.BuiltIn] for i in range(len(facts)) if Decoration.BuiltIn in facts[i]
         }
         for name in self._member_names.get(declaration, []):
-            layout.names[name.literals[0]] = decode_string(name.literals, 1)
+            layout.names[decorated_member(name)] = decode_string(name.literals, 1)
         return layout
 
     def _member(self, member_type: Inst, facts: dict[int, int]) -> Layout:
@@ -102,10 +112,10 @@ class Layouts:
         arrays: list[Inst] = []
         while member_type.op == op.TypeArray or member_type.op == op.TypeRuntimeArray:
             arrays.append(member_type)
-            member_type = member_type.args[0]
+            member_type = element_type(member_type)
         if not stride or member_type.op != op.TypeMatrix:
             return layout
-        column, columns = self.of[member_type.args[0]], member_type.literals[0]
+        column, columns = self.of[element_type(member_type)], element_count(member_type)
         scalar = column.members[0]
         if Decoration.RowMajor in facts:
             layout = _array(_array(scalar, column.count, stride), columns, scalar.size)
@@ -141,9 +151,9 @@ def aligned(offset: int, alignment: int) -> int:
 
 def _scalar(declaration: Inst) -> Layout:
     if declaration.op == op.TypeInt:
-        return Layout(kinds.SINT if declaration.literals[1] else kinds.UINT, max(declaration.literals[0] // 8, 1))
+        return Layout(kinds.SINT if is_signed(declaration) else kinds.UINT, max(width_of(declaration) // 8, 1))
     if declaration.op == op.TypeFloat:
-        return Layout(kinds.FLOAT, max(declaration.literals[0] // 8, 1))
+        return Layout(kinds.FLOAT, max(width_of(declaration) // 8, 1))
     if declaration.op == op.TypeSampledImage:
         return _two_words()
     if declaration.op == op.TypeVoid:

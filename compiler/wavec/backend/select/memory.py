@@ -14,6 +14,7 @@ from wavec.backend.select.layouts import MAX_VALUE_WORDS, check_size
 from wavec.backend.select.pointers import HANDLE, REGISTERS, Pointer, add_words
 from wavec.backend.select.variables import initializer_of
 from wavec.ir.core import Inst
+from wavec.ir.operands import copy_source, pointer_of, stored_value
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionModel
 
@@ -24,8 +25,8 @@ Run = tuple[int, Layout, int]
 
 
 def select_load(selection: Selection, inst: Inst) -> None:
-    pointer = selection.pointer(inst.args[0])
-    layout = _layout_at(selection, inst.args[0], pointer, inst)
+    pointer = selection.pointer(pointer_of(inst))
+    layout = _layout_at(selection, pointer_of(inst), pointer, inst)
     words = load(selection, pointer, layout, selection.is_uniform(inst), selection.shared.memory.is_plain(inst))
     divergence = selection.shared.divergence
     if selection.builder.uses_scalar_unit and divergence is not None and divergence.is_affine(inst):
@@ -37,7 +38,11 @@ def select_load(selection: Selection, inst: Inst) -> None:
 
 def select_store(selection: Selection, inst: Inst) -> None:
     store_value(
-        selection, inst.args[0], inst.args[1], selection.words(inst.args[1]), selection.shared.memory.is_plain(inst)
+        selection,
+        pointer_of(inst),
+        stored_value(inst),
+        selection.words(stored_value(inst)),
+        selection.shared.memory.is_plain(inst),
     )
 
 
@@ -49,7 +54,7 @@ def store_value(
 
 
 def select_copy_memory(selection: Selection, inst: Inst) -> None:
-    target, source = selection.pointer(inst.args[0]), selection.pointer(inst.args[1])
+    target, source = selection.pointer(pointer_of(inst)), selection.pointer(copy_source(inst))
     layout = source.layout or target.layout
     if layout is None:
         raise CannotSelectError("memory is copied between untyped pointers")
@@ -134,7 +139,7 @@ def store(selection: Selection, pointer: Pointer, layout: Layout, words: list[Re
 
 
 def select_atomic(selection: Selection, inst: Inst) -> None:
-    builder, pointer = selection.builder, selection.pointer(inst.args[0])
+    builder, pointer = selection.builder, selection.pointer(pointer_of(inst))
     data = inst.args[4:] if inst.op in (op.AtomicCompareExchange, op.AtomicCompareExchangeWeak) else inst.args[3:]
     layout = selection.layout(data[0] if inst.type is None else inst)
     if pointer.space < 0 or pointer.levels:

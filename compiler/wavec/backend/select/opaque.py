@@ -8,6 +8,7 @@ from wavec.backend.program import Reg
 from wavec.backend.select.context import Selection
 from wavec.backend.select.pointers import whole_base
 from wavec.ir.core import Inst
+from wavec.ir.operands import instruction_set
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
 from wavec.spirv.grammar import opcode_name
@@ -16,7 +17,7 @@ from wavec.spirv.grammar import opcode_name
 def select_opaque(selection: Selection, inst: Inst) -> None:
     builder = selection.builder
     what = (
-        f"an instruction of {selection.module.imports[inst.args[0]].name}"
+        f"an instruction of {selection.module.imports[instruction_set(inst)].name}"
         if inst.op == op.ExtInst
         else opcode_name(inst.op)
     )

@@ -12,6 +12,7 @@ from wavec.backend.select.builder import CannotSelectError, Num, join_words
 from wavec.backend.select.context import OPTIMISED, Selection
 from wavec.backend.select.opaque import select_opaque
 from wavec.ir.core import Inst
+from wavec.ir.operands import execution_scope, group_operation
 from wavec.ir.types import is_op, scalar_of
 from wavec.spirv import op
 from wavec.spirv.enums import GroupOperation, Scope
@@ -30,7 +31,7 @@ def select_subgroup(selection: Selection, inst: Inst) -> None:
     if selection.mode == OPTIMISED and (lowering := lowering_for(inst, target.subgroup_lowering)):
         raise lacking(target, f"this form of {opcode_name(inst.op)}", lowering)
     builder, opcode, args = selection.builder, OLDER_FORMS.get(inst.op, inst.op), inst.args
-    operation = inst.literals[0] if inst.literals else GroupOperation.Reduce
+    operation = group_operation(inst) if inst.literals else GroupOperation.Reduce
     if opcode == inst.op and opcode != op.GroupNonUniformQuadAllKHR and opcode != op.GroupNonUniformQuadAnyKHR:
         if selection.number(args[0]).bits() != Scope.Subgroup or operation > GroupOperation.ClusteredReduce:
             select_opaque(selection, inst)
@@ -69,7 +70,7 @@ def _emit(selection: Selection, inst: Inst, opcode: int, group: Group, operands:
 
 
 def select_barrier(selection: Selection, inst: Inst) -> None:
-    scope = selection.number(inst.args[0]).bits() if inst.op == op.ControlBarrier else -1
+    scope = selection.number(execution_scope(inst)).bits() if inst.op == op.ControlBarrier else -1
     selection.builder.emit(wave.BARRIER, wave.BRANCH, [], [], scope)
 
 

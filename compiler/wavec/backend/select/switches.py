@@ -9,6 +9,7 @@ from wavec.analysis.dominators import Dominators
 from wavec.backend.program import Reg
 from wavec.backend.select.builder import Builder, Num, constant
 from wavec.ir.core import Block
+from wavec.ir.operands import merge_block, selector_of
 from wavec.ir.types import bit_width
 from wavec.spirv import op
 
@@ -26,11 +27,11 @@ def cases_of(header: Block, dominators: Dominators, exits: Container[Block]) -> 
     """Each distinct target once. The default is as late as it can be, where it needs no test."""
     switch, targets = header.terminator(), header.targets()
     cases = {block: Case(block, block is targets[0]) for block in [*targets[1:], targets[0]]}
-    is_wide = bit_width(switch.args[0].type) > 32
+    is_wide = bit_width(selector_of(switch).type) > 32
     for position in range(len(targets) - 1):
         words = switch.literals[2 * position : 2 * position + 2] if is_wide else [switch.literals[position], 0]
         cases[targets[position + 1]].values.append(words[0] | words[1] << 32)
-    merge = header.body_end().args[0].parent()
+    merge = merge_block(header.body_end())
     fallen_into: set[Block] = set()
     for block in cases:
         if block is merge or block in exits:

@@ -15,6 +15,17 @@ from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.handles import IS_HANDLE_TYPE
 from wavec.ir.module import Module
+from wavec.ir.operands import (
+    base_of,
+    callee_of,
+    decoration_value,
+    element_type,
+    is_signed,
+    sampled_type,
+    storage_of,
+    stored_value,
+    underlying_image,
+)
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import integer_value, is_pointer, member_count, member_type, pointee
 from wavec.spirv import op
@@ -34,7 +45,7 @@ class Variables:
         self.initialised: list[Inst] = []  # Global variables in use that have an initializer.
 
     def place(self, variable: Inst) -> Pointer:
-        storage, program = variable.literals[0], self.program
+        storage, program = storage_of(variable), self.program
         content = content_type(variable)
         space = space_of(storage)
         if content is not None and (space == wave.BUFFER or storage == StorageClass.UniformConstant):
@@ -96,11 +107,11 @@ class Variables:
         return varying
 
     def _bind(self, variable: Inst, content: Inst) -> Pointer | None:
-        storage, levels, count = variable.literals[0], list[int](), 1
+        storage, levels, count = storage_of(variable), list[int](), 1
         while content.op == op.TypeArray or content.op == op.TypeRuntimeArray:
             levels.append(self.layouts.of[content].count)
             count *= levels[-1]
-            content = content.args[0]
+            content = element_type(content)
         is_handle = IS_HANDLE_TYPE[content.op] != 0
         if is_handle != (storage == StorageClass.UniformConstant) or count >> wave.DESCRIPTOR_SHIFT:
             return None
@@ -114,7 +125,7 @@ class Variables:
         self.program.resources.append(resource)
         layout = self.layouts.of[content]
         if is_handle:
-            image = content.args[0] if content.op == op.TypeSampledImage else content
+            image = underlying_image(content) if content.op == op.TypeSampledImage else content
             if image.op == op.TypeImage:
                 resource.image_type = image_type(image)
                 resource.is_writable = resource.image_type.storage and not variable.has_decoration(
@@ -139,12 +150,12 @@ class Variables:
             for user in pointer.users():
                 derived: list[Inst] = []
                 if user.op == op.FunctionCall:
-                    parameters = self.module.function_of[user.args[0]].parameters
+                    parameters = self.module.function_of[callee_of(user)].parameters
                     derived = [parameters[slot] for slot in range(len(parameters)) if user.args[slot + 1] is pointer]
                 elif user.op == op.CopyObject or (is_access_chain(user) and _has_static_path(user)):
                     derived = [user]
                 elif user.op == op.Store:
-                    if is_pointer(user.args[1].type) and user.args[1] is pointer:
+                    if is_pointer(stored_value(user).type) and stored_value(user) is pointer:
                         return False
                 elif user.op not in (op.Load, op.CopyMemory, op.EntryPoint) and not is_debug(self.module, user):
                     return False
@@ -165,13 +176,13 @@ def initializer_of(variable: Inst) -> Inst | None:
 
 def image_type(declaration: Inst) -> ImageType:
     dim, _, arrayed, multisampled, sampled, texel_format = declaration.literals[:6]
-    texel = declaration.args[0]
-    kind = kinds.FLOAT if texel.op != op.TypeInt else kinds.SINT if texel.literals[1] else kinds.UINT
+    texel = sampled_type(declaration)
+    kind = kinds.FLOAT if texel.op != op.TypeInt else kinds.SINT if is_signed(texel) else kinds.UINT
     return ImageType(dim, arrayed == 1, multisampled == 1, sampled == 2, texel_format, kind)
 
 
 def _has_static_path(chain: Inst) -> bool:
-    content = pointee(chain.args[0].type)
+    content = pointee(base_of(chain).type)
     for index in chain.args[1:]:
         if content is None or not 0 <= integer_value(index) < member_count(content):
             return False
@@ -181,4 +192,4 @@ def _has_static_path(chain: Inst) -> bool:
 
 def _decorated(inst: Inst, decoration: int, default: int) -> int:
     annotation = inst.decoration(decoration)
-    return default if annotation is None else annotation.literals[1]
+    return default if annotation is None else decoration_value(annotation)

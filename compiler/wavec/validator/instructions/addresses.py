@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import element_type, first_index, is_signed, pointee_type, storage_of, width_of
 from wavec.ir.types import UNKNOWN, integer_value, is_pointer, pointee, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, RawAccessChainOperands, StorageClass
@@ -26,16 +27,18 @@ def check_access_chain(survey: Survey, inst: Inst) -> None:
         mismatch(context, inst, inst, "chain.result", "the result", "a typed pointer")
     elif base.op != op.TypePointer:
         mismatch(context, inst, args[0], "chain.base", "the base", "a typed pointer")
-    elif result.literals[0] != base.literals[0]:
+    elif storage_of(result) != storage_of(base):
         refuse(context, inst, "chain.storage-class", "the result and the base must have the same storage class")
     elif len(args) - first > MAX_INDEXES:
         refuse(context, inst, "chain.index-count", f"it has {len(args) - first} indexes, of at most {MAX_INDEXES}")
     else:
         if first == 2:
             _check_element(context, inst, base)
-        reached = _follow(context, inst, base.args[0], first, survey.contents(base) & LOGICAL_POINTER != 0)
-        if reached is not None and reached is not result.args[0]:
-            message = f"the indexes lead to {describe(reached)}, but the result points to {describe(result.args[0])}"
+        reached = _follow(context, inst, pointee_type(base), first, survey.contents(base) & LOGICAL_POINTER != 0)
+        if reached is not None and reached is not pointee_type(result):
+            message = (
+                f"the indexes lead to {describe(reached)}, but the result points to {describe(pointee_type(result))}"
+            )
             refuse(context, inst, "chain.result", message)
 
 
@@ -60,21 +63,21 @@ def _follow(context: Context, inst: Inst, current: Inst, first: int, logical: bo
             refuse(context, inst, "chain.index-depth", f"index %{index.id} is applied to {describe(current)}")
             return None
         else:
-            if value > 127 and logical and index_type.literals[1] and value >> index_type.literals[0] - 1:
+            if value > 127 and logical and is_signed(index_type) and value >> width_of(index_type) - 1:
                 refuse(context, inst, "chain.negative-index", f"index %{index.id} is negative")
-            current = current.args[0]
+            current = element_type(current)
     return current
 
 
 def _check_element(context: Context, inst: Inst, base: Inst) -> None:
-    storage, element = base.literals[0], inst.args[1]
+    storage, element = storage_of(base), first_index(inst)
     laid_out = storage in _BUFFERS or storage == StorageClass.PushConstant
     if storage == StorageClass.Workgroup:
         laid_out = context.has(Capability.WorkgroupMemoryExplicitLayoutKHR)
     strided = base.has_decoration(Decoration.ArrayStride) or base.has_decoration(Decoration.ArrayStrideIdEXT)
     if not INT.check(context, inst, element, "chain.index-type", "the element"):
         return
-    if integer_value(element) > 0 and is_block(base.args[0]):
+    if integer_value(element) > 0 and is_block(pointee_type(base)):
         refuse(context, inst, "chain.element", "the base points to a block, so the element must be 0")
     elif laid_out and not strided and context.has(Capability.Shader):
         refuse(context, inst, "chain.stride", "the base's pointer type needs an ArrayStride")
@@ -106,9 +109,9 @@ def _array_length(context: Context, inst: Inst) -> None:
 
 def _comparison(context: Context, inst: Inst) -> None:
     left, right = inst.args[0].result_type(), inst.args[1].result_type()
-    storage = left.literals[0]
+    storage = storage_of(left)
     untyped = left.op == op.TypeUntypedPointerKHR or right.op == op.TypeUntypedPointerKHR
-    if left is not right and (inst.op == op.PtrDiff or not untyped or storage != right.literals[0]):
+    if left is not right and (inst.op == op.PtrDiff or not untyped or storage != storage_of(right)):
         refuse(context, inst, "pointer.comparison", "both pointers must have the same type")
     elif storage == StorageClass.PhysicalStorageBuffer:
         refuse(context, inst, "pointer.comparison", "PhysicalStorageBuffer pointers are compared as integers")

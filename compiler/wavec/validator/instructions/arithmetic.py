@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import condition_of, element_count, element_type
 from wavec.ir.types import is_pointer, is_scalar
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
@@ -56,8 +57,8 @@ def _product(context: Context, inst: Inst) -> None:
     rows, columns = _dimensions(result, inst.op == op.VectorTimesMatrix)
     left_rows, left_columns = _dimensions(left, inst.op == op.VectorTimesMatrix)
     right_rows, right_columns = _dimensions(right, inst.op == op.OuterProduct)
-    scalar = component(result.args[0])
-    if component(left.args[0]) is not scalar or component(right.args[0]) is not scalar:
+    scalar = component(element_type(result))
+    if component(element_type(left)) is not scalar or component(element_type(right)) is not scalar:
         refuse(context, inst, "arithmetic.operand", "both factors must have the component type of the result")
     elif not (
         sizes_agree(left_columns, right_rows) and sizes_agree(rows, left_rows) and sizes_agree(columns, right_columns)
@@ -68,7 +69,7 @@ def _product(context: Context, inst: Inst) -> None:
 
 def _dimensions(factor: Inst, vector_is_row: bool) -> tuple[int, int]:
     if factor.op == op.TypeMatrix:
-        return lanes(factor.args[0]), factor.literals[0]
+        return lanes(element_type(factor)), element_count(factor)
     return (1, lanes(factor)) if vector_is_row else (lanes(factor), 1)
 
 
@@ -101,7 +102,7 @@ def _bit_field_base(context: Context, inst: Inst) -> None:
 
 
 def _select(context: Context, inst: Inst) -> None:
-    result, condition = inst.result_type(), inst.args[0]
+    result, condition = inst.result_type(), condition_of(inst)
     composites = context.module.version >= 0x10400
     if result.op == op.TypeImage or result.op == op.TypeSampler or result.op == op.TypeSampledImage:
         allowed = context.has(Capability.BindlessTextureNV)

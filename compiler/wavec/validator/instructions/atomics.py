@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import execution_scope, pointer_of
 from wavec.ir.types import UNKNOWN, is_pointer, pointee, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, StorageClass
@@ -88,7 +89,7 @@ def _compares(inst: Inst) -> bool:
 
 
 def _check_flag(context: Context, inst: Inst) -> None:
-    flag = pointee(inst.args[0].type)
+    flag = pointee(pointer_of(inst).type)
     if flag is None or not INT32.fits_type(flag):
         refuse(context, inst, "atomic.pointer", "the pointer must point to a 32-bit integer")
     elif inst.type is not None:
@@ -110,7 +111,7 @@ def _check_data(context: Context, inst: Inst) -> None:
         needed = (_FLOAT_ADD if opcode == op.AtomicFAddEXT else _FLOAT_MIN_MAX).get(width(data), UNKNOWN)
     elif data.op == op.TypeInt and width(data) == 64:
         needed = Capability.Int64Atomics
-    target = pointee(inst.args[0].type)
+    target = pointee(pointer_of(inst).type)
     if target is not None and target is not data:
         refuse(context, inst, "atomic.pointer", f"the pointer is to {describe(target)}, not to {describe(data)}")
     elif needed != UNKNOWN and not context.has(needed):
@@ -123,7 +124,7 @@ def _check_data(context: Context, inst: Inst) -> None:
 def _control_barrier(context: Context, inst: Inst) -> None:
     if context.module.version < 0x10300:
         _EARLY_BARRIER.check(context, inst)
-    check_execution_scope(context, inst, inst.args[0])
+    check_execution_scope(context, inst, execution_scope(inst))
     _memory_barrier(context, inst)
 
 

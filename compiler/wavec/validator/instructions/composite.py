@@ -5,6 +5,15 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import (
+    array_length,
+    composite_of,
+    element_count,
+    element_type,
+    inserted_into,
+    inserted_value,
+    operand_of,
+)
 from wavec.ir.types import UNKNOWN, integer_value, member_count
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
@@ -63,16 +72,16 @@ def _indexed_type(context: Context, inst: Inst, composite: Inst) -> Inst | None:
 
 
 def _extract(context: Context, inst: Inst) -> None:
-    member = _indexed_type(context, inst, inst.args[0].result_type())
+    member = _indexed_type(context, inst, composite_of(inst).result_type())
     if member is not None:
         check_type(context, inst, inst, member, "composite.result", "the result")
 
 
 def _insert(context: Context, inst: Inst) -> None:
-    if check_type(context, inst, inst.args[1], inst.result_type(), "composite.operand", "the composite"):
+    if check_type(context, inst, inserted_into(inst), inst.result_type(), "composite.operand", "the composite"):
         member = _indexed_type(context, inst, inst.result_type())
         if member is not None:
-            check_type(context, inst, inst.args[0], member, "composite.operand", "the object")
+            check_type(context, inst, inserted_value(inst), member, "composite.operand", "the object")
 
 
 def _construct(context: Context, inst: Inst) -> None:
@@ -96,11 +105,11 @@ def _construct(context: Context, inst: Inst) -> None:
 
 
 def _construct_vector(context: Context, inst: Inst, result: Inst) -> None:
-    scalar = result.args[0]
+    scalar = element_type(result)
     given = 0
     for part in inst.args:
         part_type = part.result_type()
-        if part_type is not scalar and not (is_vector(part_type) and part_type.args[0] is scalar):
+        if part_type is not scalar and not (is_vector(part_type) and element_type(part_type) is scalar):
             mismatch(context, inst, part, "composite.operand", "constituent", f"{describe(scalar)} or a vector of them")
             return
         size = lanes(part_type)
@@ -115,7 +124,7 @@ def _replicate(context: Context, inst: Inst) -> None:
     result = inst.result_type()
     if result.op == op.TypeStruct or HAS_ELEMENTS[result.op]:
         for member in result.args if result.op == op.TypeStruct else result.args[:1]:
-            if not check_type(context, inst, inst.args[0], member, "composite.operand", "the value"):
+            if not check_type(context, inst, operand_of(inst), member, "composite.operand", "the value"):
                 return
     elif result.op != op.TypeTensorARM:
         mismatch(context, inst, inst, "composite.result", "the result", "a composite")
@@ -129,7 +138,7 @@ def _shuffle(context: Context, inst: Inst) -> None:
     available = 0
     for source in inst.args:
         source_type = source.result_type()
-        if not is_vector(source_type) or source_type.args[0] is not result.args[0]:
+        if not is_vector(source_type) or element_type(source_type) is not element_type(result):
             mismatch(context, inst, source, "composite.operand", "operand", "a vector of the result's component type")
             return
         size = lanes(source_type)
@@ -144,26 +153,26 @@ def _copy(context: Context, inst: Inst) -> None:
     if inst.result_type().op == op.TypeVoid:
         refuse(context, inst, "composite.result", "a value of type void cannot be copied")
     else:
-        check_type(context, inst, inst.args[0], inst.result_type(), "composite.operand", "operand")
+        check_type(context, inst, operand_of(inst), inst.result_type(), "composite.operand", "operand")
 
 
 def _transpose(context: Context, inst: Inst) -> None:
-    result, source = inst.result_type(), inst.args[0].result_type()
+    result, source = inst.result_type(), operand_of(inst).result_type()
     if result.op != op.TypeMatrix:
         mismatch(context, inst, inst, "composite.result", "the result", "a matrix")
     elif (
         source.op != op.TypeMatrix
-        or component(source.args[0]) is not component(result.args[0])
-        or source.literals[0] != lanes(result.args[0])
-        or result.literals[0] != lanes(source.args[0])
+        or component(element_type(source)) is not component(element_type(result))
+        or element_count(source) != lanes(element_type(result))
+        or element_count(result) != lanes(element_type(source))
     ):
         needed = "a matrix of the result's component type, with its rows and columns exchanged"
-        mismatch(context, inst, inst.args[0], "composite.operand", "operand", needed)
+        mismatch(context, inst, operand_of(inst), "composite.operand", "operand", needed)
 
 
 def check_logical_copy(context: Context, inst: Inst, matching: set[tuple[int, int]]) -> None:
     """`matching` keeps the pairs of types that earlier copies compared, so that no pair is compared twice."""
-    result, source = inst.result_type(), inst.args[0].result_type()
+    result, source = inst.result_type(), operand_of(inst).result_type()
     if result is source:
         refuse(context, inst, "composite.logical-copy", "the operand already has the result type: use OpCopyObject")
     pending = [(result, source)]
@@ -174,8 +183,12 @@ def check_logical_copy(context: Context, inst: Inst, matching: set[tuple[int, in
         matching.add((left.index, right.index))
         if left.op == op.TypeStruct and right.op == op.TypeStruct and len(left.args) == len(right.args):
             pending.extend(zip(left.args, right.args, strict=True))
-        elif left.op == op.TypeArray and right.op == op.TypeArray and _same_length(left.args[1], right.args[1]):
-            pending.append((left.args[0], right.args[0]))
+        elif (
+            left.op == op.TypeArray
+            and right.op == op.TypeArray
+            and _same_length(array_length(left), array_length(right))
+        ):
+            pending.append((element_type(left), element_type(right)))
         else:
             message = f"the result has {describe(left)} where the operand has {describe(right)}, which does not match"
             refuse(context, inst, "composite.logical-copy", message)

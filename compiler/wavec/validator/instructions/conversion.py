@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import operand_of
 from wavec.ir.types import UNKNOWN, is_pointer, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, StorageClass
@@ -43,14 +44,14 @@ ACCELERATION_STRUCTURE: Final = _NAMED["structure"]
 
 
 def _changes_width(context: Context, inst: Inst) -> None:
-    result, source = component(inst.result_type()), component(inst.args[0].result_type())
+    result, source = component(inst.result_type()), component(operand_of(inst).result_type())
     # Floats of one width may still differ in their encoding.
     if result is source or (result.op == op.TypeInt and width(result) == width(source)):
         refuse(context, inst, "conversion.same-width", f"the operand is already {width(result)} bits wide")
 
 
 def _address(context: Context, inst: Inst) -> None:
-    pointer, number = (inst.args[0], inst) if inst.op == op.ConvertPtrToU else (inst, inst.args[0])
+    pointer, number = (operand_of(inst), inst) if inst.op == op.ConvertPtrToU else (inst, operand_of(inst))
     addressing = context.addressing_model
     if addressing == AddressingModel.Logical:
         refuse(context, inst, "conversion.pointer", "pointers have no numeric value in the Logical addressing model")
@@ -63,7 +64,7 @@ def _address(context: Context, inst: Inst) -> None:
 
 
 def _generic_cast(context: Context, inst: Inst) -> None:
-    result, source = inst.result_type(), inst.args[0].result_type()
+    result, source = inst.result_type(), operand_of(inst).result_type()
     if result.op == source.op and result.args != source.args:
         refuse(context, inst, "conversion.pointer", "the operand and the result must point to the same type")
     elif inst.literals and inst.literals[0] != storage_class(result):
@@ -71,7 +72,7 @@ def _generic_cast(context: Context, inst: Inst) -> None:
 
 
 def _bitcast(context: Context, inst: Inst) -> None:
-    result, source = inst.result_type(), inst.args[0].result_type()
+    result, source = inst.result_type(), operand_of(inst).result_type()
     result_points, source_points = is_pointer(component(result)), is_pointer(component(source))
     if result_points != source_points:
         number = source if result_points else result

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import element_count, element_type, instruction_number, instruction_set
 from wavec.ir.types import is_pointer, pointee, storage_class
 from wavec.spirv import grammar, op
 from wavec.spirv.enums import StorageClass
@@ -30,7 +31,7 @@ _FRAGMENT: Final = Stages("Fragment", "glsl.stage", "interpolating an input")
 
 def _is_square(value: Inst) -> bool:
     matrix = value.result_type()
-    return matrix.op == op.TypeMatrix and matrix.literals[0] == lanes(matrix.args[0])
+    return matrix.op == op.TypeMatrix and element_count(matrix) == lanes(element_type(matrix))
 
 
 def _is_pair(value: Inst) -> bool:
@@ -156,15 +157,15 @@ _SIGNATURES: Final = _by_number()
 
 def is_glsl(context: Context, inst: Inst) -> bool:
     module = context.module
-    if inst.args[0] is module.glsl:
+    if instruction_set(inst) is module.glsl:
         return True
-    imported = module.imports.get(inst.args[0])
+    imported = module.imports.get(instruction_set(inst))
     return imported is not None and imported.name == _SET_NAME
 
 
 def _extended_instruction(context: Context, inst: Inst) -> None:
     if is_glsl(context, inst):
-        signature = _SIGNATURES.get(inst.literals[0])
+        signature = _SIGNATURES.get(instruction_number(inst))
         if signature is not None:
             signature.check(context, inst)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import execution_scope, group_operation
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import GroupOperation
@@ -19,7 +20,7 @@ _PARTITION: Final = Shape("intx4")
 
 
 def _scoped(context: Context, inst: Inst) -> None:
-    check_execution_scope(context, inst, inst.args[0], non_uniform=True)
+    check_execution_scope(context, inst, execution_scope(inst), non_uniform=True)
 
 
 def _broadcast(context: Context, inst: Inst) -> None:
@@ -30,14 +31,14 @@ def _broadcast(context: Context, inst: Inst) -> None:
 
 def _bit_count(context: Context, inst: Inst) -> None:
     _scoped(context, inst)
-    if context.vulkan and inst.literals[0] > GroupOperation.ExclusiveScan:
+    if context.vulkan and group_operation(inst) > GroupOperation.ExclusiveScan:
         message = "the operation must be Reduce, InclusiveScan or ExclusiveScan"
         refuse(context, inst, "group.operation", message, "OpGroupNonUniformBallotBitCount-04685")
 
 
 def _reduction(context: Context, inst: Inst) -> None:
     _scoped(context, inst)
-    operation = inst.literals[0]
+    operation = group_operation(inst)
     partitioned = operation >= GroupOperation.PartitionedReduceEXT
     if len(inst.args) < 3:
         if partitioned or operation == GroupOperation.ClusteredReduce:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import coordinate_of, image_of, underlying_image
 from wavec.ir.types import integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Dim, ImageFormat
@@ -70,15 +71,15 @@ _STORAGE_CAPABILITIES: Final = {
 
 def image_operand(context: Context, inst: Inst, sampled: bool) -> Inst | None:
     """The OpTypeImage of the first operand, which must be a sampled image or else a plain one."""
-    image = inst.args[0].result_type()
+    image = image_of(inst).result_type()
     if image.op != (op.TypeSampledImage if sampled else op.TypeImage):
-        mismatch(context, inst, inst.args[0], "image.kind", "operand", "a sampled image" if sampled else "an image")
+        mismatch(context, inst, image_of(inst), "image.kind", "operand", "a sampled image" if sampled else "an image")
         return None
-    return image.args[0] if sampled else image
+    return underlying_image(image) if sampled else image
 
 
 def check_coordinate(context: Context, inst: Inst, shape: Shape, needed: int) -> None:
-    coordinate = inst.args[1]
+    coordinate = coordinate_of(inst)
     if shape.check(context, inst, coordinate, "image.coordinate", "the coordinate"):
         given = lanes(coordinate.result_type())
         if 0 < given < needed:
@@ -172,7 +173,7 @@ def _check_storage_access(context: Context, inst: Inst, access: int, image: Inst
             _require(context, inst, Capability.ImageMSArray)
     if dim == Dim.SubpassData:
         _SUBPASS.check(context, inst)
-        if not _is_origin(inst.args[1]):
+        if not _is_origin(coordinate_of(inst)):
             message = "a subpass input must be read at the constant coordinate (0, 0)"
             refuse(context, inst, "image.coordinate", message, "SubpassData-04660")
     elif parameters[FORMAT] == ImageFormat.Unknown and context.vulkan:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import coordinate_of, image_of, pointer_of, sampled_type, underlying_image
 from wavec.ir.types import integer_value, is_pointer, pointee, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, Dim, ImageFormat, StorageClass
@@ -56,7 +57,11 @@ def _sampled_image(context: Context, inst: Inst) -> None:
         mismatch(context, inst, inst, "image.result", "the result", "a sampled image")
     elif sampler.result_type().op != op.TypeSampler:
         mismatch(context, inst, sampler, "image.kind", "operand", "a sampler")
-    elif image is not None and image is not result.args[0] and not _same_but_for_depth(image, result.args[0]):
+    elif (
+        image is not None
+        and image is not underlying_image(result)
+        and not _same_but_for_depth(image, underlying_image(result))
+    ):
         refuse(context, inst, "image.result", "the operand's image type may differ from the result's only in Depth")
     for user in users_of(inst):
         if user.block is None:
@@ -71,7 +76,7 @@ def _sampled_image(context: Context, inst: Inst) -> None:
 
 
 def _same_but_for_depth(left: Inst, right: Inst) -> bool:
-    if left.args[0] is not right.args[0]:
+    if sampled_type(left) is not sampled_type(right):
         return False
     return left.literals[DIM] == right.literals[DIM] and left.literals[DEPTH + 1 :] == right.literals[DEPTH + 1 :]
 
@@ -126,21 +131,23 @@ def _query_lod(context: Context, inst: Inst) -> None:
 
 
 def _texel_pointer(context: Context, inst: Inst) -> None:
-    image, texel = pointee(inst.args[0].type), pointee(inst.type)
+    image, texel = pointee(image_of(inst).type), pointee(inst.type)
     if not is_pointer(inst.type) or storage_class(inst.type) != StorageClass.Image:
         mismatch(context, inst, inst, "image.result", "the result", "a pointer in the Image storage class")
         return
     if image is None or image.op != op.TypeImage:
-        mismatch(context, inst, inst.args[0], "image.kind", "operand", "a pointer to an image")
+        mismatch(context, inst, image_of(inst), "image.kind", "operand", "a pointer to an image")
         return
     parameters = image.literals
-    dim, coordinate, sample = parameters[DIM], inst.args[1], inst.args[2]
+    dim, coordinate, sample = parameters[DIM], coordinate_of(inst), inst.args[2]
     size = 3 if dim == Dim.Cube else plane_size(image) + parameters[ARRAYED]
     halves = parameters[FORMAT] in _HALF_FORMATS and context.has(Capability.AtomicFloat16VectorNV)
     if halves and texel is not None:
         halves = _HALVES.fits_type(texel) and lanes(texel) == _HALF_FORMATS[parameters[FORMAT]]
-    if texel is not None and texel is not image.args[0] and not halves:
-        refuse(context, inst, "image.result", f"the result must point to the sampled type, {describe(image.args[0])}")
+    if texel is not None and texel is not sampled_type(image) and not halves:
+        refuse(
+            context, inst, "image.result", f"the result must point to the sampled type, {describe(sampled_type(image))}"
+        )
     elif (
         dim == Dim.SubpassData
         or dim == Dim.TileImageDataEXT
@@ -165,7 +172,7 @@ def _color_attachment(context: Context, inst: Inst) -> None:
     if image is not None:
         if image.literals[DIM] != Dim.TileImageDataEXT:
             refuse(context, inst, "image.unsuitable", "a colour attachment must be a TileImageDataEXT image")
-        elif component(inst.result_type()) is not image.args[0]:
+        elif component(inst.result_type()) is not sampled_type(image):
             refuse(context, inst, "image.texel", "the result's components must have the image's sampled type")
 
 
@@ -173,7 +180,7 @@ def _check_decorated(context: Context, inst: Inst, operand: Inst, decoration: in
     loaded = operand
     if operand.op == op.SampledImage:
         loaded = operand.args[1 if decoration == Decoration.BlockMatchSamplerQCOM else 0]
-    if loaded.op != op.Load or not loaded.args[0].has_decoration(decoration):
+    if loaded.op != op.Load or not pointer_of(loaded).has_decoration(decoration):
         name = enumerant_name("Decoration", decoration)
         refuse(context, inst, "image.processing", f"%{operand.id} must be loaded from a variable decorated {name}")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import element_type, is_signed, sampled_type
 from wavec.ir.types import member_count
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Dim, ImageFormat, ImageOperands
@@ -119,7 +120,7 @@ def _check_value(context: Context, inst: Inst, bit: int, access: int, image: Ins
 
 def _is_four_offsets(value: Inst) -> bool:
     array = value.result_type()
-    return array.op == op.TypeArray and member_count(array) == 4 and _TEXEL_OFFSETS[1].fits_type(array.args[0])
+    return array.op == op.TypeArray and member_count(array) == 4 and _TEXEL_OFFSETS[1].fits_type(element_type(array))
 
 
 _FOUR_OFFSETS: Final = Shape("an array of four vectors of two 32-bit integers", _is_four_offsets)
@@ -130,12 +131,15 @@ def _check_signedness(context: Context, inst: Inst, mask: int, access: int, imag
     extension = 0 if access & (WRITE | SPARSE) else mask & (ImageOperands.SignExtend | ImageOperands.ZeroExtend)
     if extension and not integer:
         refuse(context, inst, "image.extend", "only integer texels can be sign- or zero-extended")
-    elif extension == ImageOperands.ZeroExtend and scalar.literals[1]:
+    elif extension == ImageOperands.ZeroExtend and is_signed(scalar):
         refuse(context, inst, "image.extend", "a zero-extended texel must have an unsigned type")
     elif (
-        integer and context.vulkan and image.literals[FORMAT] >= ImageFormat.Rgba32i and image.args[0].op == op.TypeInt
+        integer
+        and context.vulkan
+        and image.literals[FORMAT] >= ImageFormat.Rgba32i
+        and sampled_type(image).op == op.TypeInt
     ):
-        declared = image.args[0].literals[1] != 0 and not mask & ImageOperands.ZeroExtend
+        declared = is_signed(sampled_type(image)) and not mask & ImageOperands.ZeroExtend
         signed = declared or mask & ImageOperands.SignExtend != 0
         if signed != is_signed_format(image.literals[FORMAT]):
             name = enumerant_name("ImageFormat", image.literals[FORMAT])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import sampled_type
 from wavec.spirv import op
 from wavec.spirv.enums import Dim, ImageFormat
 from wavec.spirv.grammar import enumerant_name
@@ -39,7 +40,7 @@ def is_signed_format(image_format: int) -> bool:
 
 
 def _format(context: Context, image: Inst) -> None:
-    texel, image_format = image.args[0], image.literals[FORMAT]
+    texel, image_format = sampled_type(image), image.literals[FORMAT]
     if context.vulkan and image_format != ImageFormat.Unknown:
         integer, long = image_format >= ImageFormat.Rgba32i, image_format >= ImageFormat.R64ui
         if integer != (texel.op == op.TypeInt) or long != (width(texel) == 64):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import base_of, callee_of, element_type
 from wavec.ir.types import is_pointer, pointee
 from wavec.spirv import op
 from wavec.spirv.opcode_traits import opcode_set
@@ -72,7 +73,7 @@ def check_variable_pointers(survey: Survey) -> None:
         target = pointee(inst.type)
         if inst in in_matrix or (target is not None and survey.contents(target) & MATRIX):
             refuse(context, inst, "pointer.variable", "a variable pointer cannot point to a matrix, or into one")
-        elif target is not None and without_array(target) is not target and is_block(target.args[0]):
+        elif target is not None and without_array(target) is not target and is_block(element_type(target)):
             refuse(context, inst, "pointer.variable", "a variable pointer cannot point to an array of blocks")
         for user in users_of(inst):
             if user.op == op.ArrayLength or user.op == op.UntypedArrayLengthKHR:
@@ -91,7 +92,7 @@ def _flows(survey: Survey, pointers: list[Inst]) -> dict[Inst, list[Inst]]:
     functions = survey.context.module.function_of
     for pointer in pointers:
         if pointer.op == op.FunctionCall:
-            flows.setdefault(pointer.args[0], []).append(pointer)
+            flows.setdefault(base_of(pointer), []).append(pointer)
         following = flows.setdefault(pointer, [])
         use = pointer.first_use
         while use is not None:
@@ -100,8 +101,8 @@ def _flows(survey: Survey, pointers: list[Inst]) -> dict[Inst, list[Inst]]:
                 following.append(user)
             elif user.op == op.ReturnValue:
                 following.append(user.parent().function.definition)
-            elif user.op == op.FunctionCall and user.args[0] in functions:
-                following.extend(functions[user.args[0]].parameters[use.slot - 1 : use.slot])
+            elif user.op == op.FunctionCall and callee_of(user) in functions:
+                following.extend(functions[callee_of(user)].parameters[use.slot - 1 : use.slot])
             use = use.next
     return flows
 
@@ -117,7 +118,7 @@ def _spread(pending: list[Inst], flows: dict[Inst, list[Inst]]) -> set[Inst]:
 
 
 def _enters_matrix(inst: Inst) -> bool:
-    current = pointee(inst.args[0].type) if derives_pointer(inst) else None
+    current = pointee(base_of(inst).type) if derives_pointer(inst) else None
     for index in inst.args[2 if inst.op == op.PtrAccessChain else 1 :]:
         if current is None or current.op == op.TypeMatrix:
             return current is not None
@@ -125,7 +126,7 @@ def _enters_matrix(inst: Inst) -> bool:
             member = index.literals[0] if index.op == op.Constant else 0
             current = current.args[member] if member < len(current.args) else None
         else:
-            current = current.args[0] if HAS_ELEMENTS[current.op] else None
+            current = element_type(current) if HAS_ELEMENTS[current.op] else None
     return False
 
 

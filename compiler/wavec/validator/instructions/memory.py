@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import copy_source, is_signed, pointee_type, pointer_of, storage_of, stored_value
 from wavec.ir.types import UNKNOWN, integer_value, is_pointer, pointee
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, Decoration, MemoryAccess, StorageClass
@@ -40,20 +41,20 @@ def _accessed_class(survey: Survey, inst: Inst, pointer: Inst, value: Inst) -> i
     """The storage class in which `value` is loaded or stored, or `UNKNOWN` after a fault."""
     context, pointer_type, data = survey.context, pointer.result_type(), value.result_type()
     if pointer_type.op == op.TypePointer:
-        if data is not pointer_type.args[0]:
+        if data is not pointee_type(pointer_type):
             role = "the result" if value is inst else "the object"
-            check_type(context, inst, value, pointer_type.args[0], "memory.type", role)
+            check_type(context, inst, value, pointee_type(pointer_type), "memory.type", role)
             return UNKNOWN
     elif pointer_type.op != op.TypeUntypedPointerKHR:
         mismatch(context, inst, pointer, "memory.pointer", "operand", "a pointer")
         return UNKNOWN
     if pointer.op == op.Undef and survey.addressing == AddressingModel.Logical:
         refuse(context, inst, "memory.pointer", f"%{pointer.id} is undefined, but a logical pointer needs a variable")
-    return pointer_type.literals[0]
+    return storage_of(pointer_type)
 
 
 def check_load(survey: Survey, inst: Inst) -> None:
-    storage = _accessed_class(survey, inst, inst.args[0], inst)
+    storage = _accessed_class(survey, inst, pointer_of(inst), inst)
     if storage == UNKNOWN:
         return
     context = survey.context
@@ -62,11 +63,11 @@ def check_load(survey: Survey, inst: Inst) -> None:
     if storage == StorageClass.Output and context.vulkan:
         _MESH_OUTPUT.check(context, inst)
     if inst.literals or storage == StorageClass.PhysicalStorageBuffer:
-        _check_access(survey, inst, [inst.args[0]], MemoryAccess.MakePointerAvailable, 0, 1)
+        _check_access(survey, inst, [pointer_of(inst)], MemoryAccess.MakePointerAvailable, 0, 1)
 
 
 def check_store(survey: Survey, inst: Inst) -> None:
-    pointer, value = inst.args[0], inst.args[1]
+    pointer, value = pointer_of(inst), stored_value(inst)
     storage = _accessed_class(survey, inst, pointer, value)
     if storage == UNKNOWN:
         return
@@ -96,7 +97,7 @@ def _check_writable(survey: Survey, inst: Inst, pointer: Inst, storage: int) -> 
 
 
 def check_copy(survey: Survey, inst: Inst) -> None:
-    context, target, source = survey.context, inst.args[0], inst.args[1]
+    context, target, source = survey.context, pointer_of(inst), copy_source(inst)
     for pointer in (target, source):
         if not is_pointer(pointer.type):
             mismatch(context, inst, pointer, "memory.pointer", "operand", "a pointer")
@@ -124,7 +125,7 @@ def check_copy(survey: Survey, inst: Inst) -> None:
 def _check_size(survey: Survey, inst: Inst, size: Inst) -> None:
     if INT.check(survey.context, inst, size, "memory.size", "the size"):
         value, size_type = integer_value(size), size.result_type()
-        if value == 0 or (value != UNKNOWN and size_type.literals[1] and value >> width(size_type) - 1):
+        if value == 0 or (value != UNKNOWN and is_signed(size_type) and value >> width(size_type) - 1):
             refuse(survey.context, inst, "memory.size", "a constant size must be greater than zero")
 
 
@@ -151,7 +152,7 @@ def _check_access(survey: Survey, inst: Inst, pointers: list[Inst], forbidden: i
 
 
 def _check_accessed(survey: Survey, inst: Inst, pointer_type: Inst, mask: int, alignment: int) -> None:
-    context, storage, data = survey.context, pointer_type.literals[0], pointee(pointer_type)
+    context, storage, data = survey.context, storage_of(pointer_type), pointee(pointer_type)
     if mask & MemoryAccess.NonPrivatePointer and storage not in _SHARED:
         message = f"NonPrivatePointer does not apply to the {enumerant_name('StorageClass', storage)} storage class"
         refuse(context, inst, "memory.access", message)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import execution_scope, mode_kind, mode_value
 from wavec.ir.types import UNKNOWN, integer_value, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionMode, ExecutionModel, Scope, StorageClass
@@ -50,16 +51,16 @@ def _mesh_outputs(context: Context, inst: Inst) -> None:
     _MESH.check(context, inst)
     if _MESH.allow_module(context):  # With one entry point, every mode is its own.
         for mode in context.module.execution_modes:
-            kind = mode.literals[0]
+            kind = mode_kind(mode)
             if kind == ExecutionMode.OutputVertices or kind == ExecutionMode.OutputPrimitivesEXT:
                 count = integer_value(inst.args[0 if kind == ExecutionMode.OutputVertices else 1])
-                if count > mode.literals[1]:
-                    limit = f"{enumerant_name('ExecutionMode', kind)} {mode.literals[1]}"
+                if count > mode_value(mode):
+                    limit = f"{enumerant_name('ExecutionMode', kind)} {mode_value(mode)}"
                     refuse(context, inst, "mesh.count", f"the count {count} is more than the declared {limit}")
 
 
 def _clock(context: Context, inst: Inst) -> None:
-    scope = scope_value(context, inst, inst.args[0])
+    scope = scope_value(context, inst, execution_scope(inst))
     if context.vulkan and scope != UNKNOWN and scope != Scope.Subgroup and scope != Scope.Device:
         refuse(context, inst, "clock.scope", "a clock's scope must be Subgroup or Device", "OpReadClockKHR-04652")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import element_type
 from wavec.ir.types import is_op, member_count, pointee, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
@@ -37,7 +38,7 @@ def _sequence(description: str, opcode: int, count: int, member: str) -> Shape:
 
     def test(value: Inst) -> bool:
         found = value.result_type()
-        return found.op == opcode and member_count(found) == count and shape.fits_type(found.args[0])
+        return found.op == opcode and member_count(found) == count and shape.fits_type(element_type(found))
 
     return Shape(f"{description}, each {shape.description}", test)
 

@@ -15,6 +15,7 @@ from collections.abc import Callable
 from typing import Final, final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import element_count, element_type, is_signed, width_of
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.grammar import opcode_name
@@ -91,9 +92,9 @@ def sizes_agree(left: int, right: int) -> bool:
 def describe(value_type: Inst) -> str:
     """A type in a few words, for a message."""
     if value_type.op == op.TypeVector:
-        return f"a vector of {value_type.literals[0]} {_scalar_name(value_type.args[0])}s"
+        return f"a vector of {element_count(value_type)} {_scalar_name(element_type(value_type))}s"
     if value_type.op == op.TypeMatrix:
-        return f"a matrix of {value_type.literals[0]} columns, each {describe(value_type.args[0])}"
+        return f"a matrix of {element_count(value_type)} columns, each {describe(element_type(value_type))}"
     if value_type.op in (op.TypeInt, op.TypeFloat, op.TypeBool):
         return f"a scalar {_scalar_name(value_type)}"
     return f"an {opcode_name(value_type.op)} (%{value_type.id})"
@@ -101,9 +102,9 @@ def describe(value_type: Inst) -> str:
 
 def _scalar_name(scalar: Inst) -> str:
     if scalar.op == op.TypeInt:
-        return f"{scalar.literals[0]}-bit {'signed' if scalar.literals[1] else 'unsigned'} integer"
+        return f"{width_of(scalar)}-bit {'signed' if is_signed(scalar) else 'unsigned'} integer"
     if scalar.op == op.TypeFloat:
-        return f"{scalar.literals[0]}-bit float"
+        return f"{width_of(scalar)}-bit float"
     return "boolean" if scalar.op == op.TypeBool else opcode_name(scalar.op)
 
 
@@ -144,13 +145,13 @@ class Shape:
         if scalar.op == op.TypeFloat:
             kind = _FLOAT
         elif scalar.op == op.TypeInt:
-            kind = _SIGNED if scalar.literals[1] else _UNSIGNED
+            kind = _SIGNED if is_signed(scalar) else _UNSIGNED
         else:
             kind = _BOOL if scalar.op == op.TypeBool else 0
         if not kind & self.kinds:
             return False
         if self.widths:
-            bits = scalar.literals[0]
+            bits = width_of(scalar)
             if not bits & self.widths or bits & (bits - 1):
                 return False
         size = self.size

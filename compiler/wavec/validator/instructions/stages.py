@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import execution_model
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionMode, ExecutionModel
 from wavec.spirv.grammar import KINDS
@@ -42,7 +43,7 @@ class Stages:
 
 def _sole_model(context: Context) -> int:
     entry_points = context.module.entry_points
-    return entry_points[0].literals[0] if len(entry_points) == 1 and entry_points[0].op == op.EntryPoint else -1
+    return execution_model(entry_points[0]) if len(entry_points) == 1 and entry_points[0].op == op.EntryPoint else -1
 
 
 _DERIVATIVES: Final = Stages("Fragment GLCompute MeshEXT TaskEXT", "derivative.stage", "taking a derivative")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.operands import base_of, element_type, width_of
 from wavec.ir.types import is_pointer, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, Decoration, StorageClass
@@ -55,9 +56,9 @@ class Survey:
     def root(self, pointer: Inst) -> Inst:
         """What a pointer is derived from by access chains and copies."""
         path: list[Inst] = []
-        while derives_pointer(pointer) and pointer not in self._roots and pointer.args[0].offset < pointer.offset:
+        while derives_pointer(pointer) and pointer not in self._roots and base_of(pointer).offset < pointer.offset:
             path.append(pointer)
-            pointer = pointer.args[0]
+            pointer = base_of(pointer)
         pointer = self._roots.get(pointer, pointer)
         for step in path:
             self._roots[step] = pointer
@@ -80,7 +81,7 @@ class Survey:
                 found |= _ADDRESS_SIZE if _is_address(member) else self.contents(member)
             return found & ~USER_BOOLEAN if found & BOOLEAN and decorates(inst, Decoration.BuiltIn) else found
         if HAS_ELEMENTS[opcode]:
-            found = _ADDRESS_SIZE if _is_address(inst.args[0]) else self.contents(inst.args[0])
+            found = _ADDRESS_SIZE if _is_address(element_type(inst)) else self.contents(element_type(inst))
             if is_vector(inst) and lanes(inst) > 4:
                 return found | LONG_VECTOR
             return found | (
@@ -92,7 +93,7 @@ class Survey:
         return HANDLE if handle or opcode == op.TypeAccelerationStructureKHR else 0
 
     def _classify_number(self, number: Inst) -> int:
-        bits, context = number.literals[0], self.context
+        bits, context = width_of(number), self.context
         restriction = 0
         if number.op == op.TypeFloat and len(number.literals) > 1:
             restriction = ENCODED_FLOAT
@@ -127,7 +128,7 @@ def decorates(target: Inst, decoration: int) -> bool:
 
 def without_array(value_type: Inst) -> Inst:
     is_array = value_type.op == op.TypeArray or value_type.op == op.TypeRuntimeArray
-    return value_type.args[0] if is_array else value_type
+    return element_type(value_type) if is_array else value_type
 
 
 def is_block(value_type: Inst) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Function, Inst
+from wavec.ir.operands import storage_of
 from wavec.ir.types import pointee
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, Dim, StorageClass
@@ -96,10 +97,10 @@ def _name(storage: int) -> str:
 
 
 def check_variable(survey: Survey, inst: Inst) -> None:
-    context, storage, data = survey.context, inst.literals[0], pointee(inst.type)
+    context, storage, data = survey.context, storage_of(inst), pointee(inst.type)
     if data is None:
         mismatch(context, inst, inst, "variable.type", "the result", "a typed pointer")
-    elif inst.result_type().literals[0] != storage:
+    elif storage_of(inst.result_type()) != storage:
         refuse(context, inst, "variable.storage-class", f"it is declared {_name(storage)}, but its pointer type is not")
     else:
         if storage != StorageClass.Function:

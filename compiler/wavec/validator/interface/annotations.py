@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.operands import decorated_member, decoration_value, target_of
 from wavec.ir.types import is_pointer, storage_class
 from wavec.spirv import grammar, op
 from wavec.spirv.enums import BuiltIn, Capability, Decoration, StorageClass
@@ -132,9 +133,9 @@ def check_annotations(survey: Survey) -> bool:
         elif opcode == op.GroupDecorate or opcode == op.GroupMemberDecorate:
             groups_sound = _check_group_use(survey, annotation) and groups_sound
         elif is_member_decoration(annotation):
-            if _check_member(survey, annotation, annotation.args[0], annotation.literals[0]):
-                _check_decoration(survey, annotation, annotation.literals[0], seen)
-            elif annotation.args[0].op == op.DecorationGroup:
+            if _check_member(survey, annotation, target_of(annotation), decorated_member(annotation)):
+                _check_decoration(survey, annotation, decorated_member(annotation), seen)
+            elif target_of(annotation).op == op.DecorationGroup:
                 groups_sound = False
         else:
             _check_decoration(survey, annotation, -1, seen)
@@ -177,7 +178,7 @@ def _check_member(survey: Survey, inst: Inst, struct: Inst, member: int) -> bool
 
 
 def _check_decoration(survey: Survey, inst: Inst, member: int, seen: set[int]) -> None:
-    target, kind = inst.args[0], inst.literals[0 if member < 0 else 1]
+    target, kind = target_of(inst), inst.literals[0 if member < 0 else 1]
     traits = _TRAITS[kind]
     faults = len(survey.context.faults)
     if inst.op == op.DecorateId or inst.op == op.MemberDecorateIdEXT:
@@ -214,7 +215,7 @@ def _is_new(seen: set[int], key: int) -> bool:
 
 
 def _check_id_form(survey: Survey, inst: Inst, kind: int, traits: _Traits) -> None:
-    target = inst.args[0]
+    target = target_of(inst)
     if not traits.takes_ids:
         survey.error(inst, "decoration.form", f"{_name(kind)} takes no ids, so it cannot use {opcode_name(inst.op)}")
     elif target.op == op.DecorationGroup:
@@ -230,10 +231,10 @@ def _check_id_form(survey: Survey, inst: Inst, kind: int, traits: _Traits) -> No
 
 
 def _check_target(survey: Survey, inst: Inst, kind: int, traits: _Traits) -> None:
-    target, targets = inst.args[0], traits.targets
+    target, targets = target_of(inst), traits.targets
     needed = ""
     if kind == Decoration.BuiltIn:
-        if inst.literals[1] == BuiltIn.WorkgroupSize and survey.context.has(Capability.Shader):
+        if decoration_value(inst) == BuiltIn.WorkgroupSize and survey.context.has(Capability.Shader):
             needed = "" if IS_CONSTANT[target.op] else "a constant when it is WorkgroupSize"
         elif not is_variable(target):
             needed = "a variable or a struct member"

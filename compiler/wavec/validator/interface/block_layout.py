@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import array_length, content_type, pointee_type, pointer_of, storage_of, stored_value
 from wavec.ir.types import UNKNOWN, integer_value, is_op
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, StorageClass
@@ -36,12 +37,12 @@ def check_block_layout(survey: Survey) -> None:
     physical: set[Inst] | None = None
     forbidden = False
     for pointer in survey.pointer_types:
-        storage = pointer.literals[0]
+        storage = storage_of(pointer)
         if storage == StorageClass.PhysicalStorageBuffer:
             physical = physical or set()
             physical.add(pointer)
         elif survey.vulkan and not forbidden:
-            forbidden = _has_forbidden_layout(survey, pointer, pointer.args[0])
+            forbidden = _has_forbidden_layout(survey, pointer, pointee_type(pointer))
     untyped = survey.vulkan and survey.context.has(Capability.UntypedPointersKHR)
     # Most modules have no type that could break the rules below, and so skip this walk.
     if physical or forbidden or untyped:
@@ -50,7 +51,7 @@ def check_block_layout(survey: Survey) -> None:
                 _check_no_layout(survey, inst, inst.result_type(), data_type(inst))
             elif physical and inst.type in physical:
                 physical.remove(inst.result_type())
-                checker.check_type(inst.result_type().args[0], StorageClass.PhysicalStorageBuffer, False)
+                checker.check_type(content_type(inst), StorageClass.PhysicalStorageBuffer, False)
             if untyped:
                 _check_untyped_access(survey, checker, inst)
 
@@ -60,14 +61,14 @@ def _check_untyped_access(survey: Survey, checker: _Checker, inst: Inst) -> None
     pointer: Inst | None
     data: Inst | None
     if opcode == op.Load or opcode == op.Store:
-        pointer, data = inst.args[0].type, inst.type if opcode == op.Load else inst.args[1].type
+        pointer, data = pointer_of(inst).type, inst.type if opcode == op.Load else stored_value(inst).type
     elif op.UntypedAccessChainKHR <= opcode <= op.UntypedArrayLengthKHR and len(inst.args) > 1:
         pointer, data = inst.args[1].type, inst.args[0]
     else:
         return
     if pointer is None or data is None or pointer.op != op.TypeUntypedPointerKHR:
         return
-    storage = pointer.literals[0]
+    storage = storage_of(pointer)
     if storage != StorageClass.UniformConstant:
         _check_no_layout(survey, inst, pointer, data)
         if is_array(data) and survey.shapes.traits(data) & shapes.HAS_BLOCK:
@@ -90,12 +91,12 @@ def _has_forbidden_layout(survey: Survey, pointer: Inst, data: Inst | None) -> b
     if data is not None and laid_out:
         laid_out = survey.shapes.of(data).traits & shapes.HAS_LAYOUT != 0
     laid_out = laid_out or (pointer.op == op.TypePointer and pointer.has_decoration(Decoration.ArrayStride))
-    return laid_out and not _allows_layout(survey, pointer.literals[0])
+    return laid_out and not _allows_layout(survey, storage_of(pointer))
 
 
 def _check_no_layout(survey: Survey, inst: Inst, pointer: Inst, data: Inst | None) -> None:
     if _has_forbidden_layout(survey, pointer, data):
-        message = f"a type in {class_name(pointer.literals[0])} storage cannot have Block, Offset or stride decorations"
+        message = f"a type in {class_name(storage_of(pointer))} storage cannot have Block, Offset or stride decorations"
         survey.error(inst, "block-layout.forbidden", message, "None-10684")
 
 
@@ -113,7 +114,7 @@ class _Checker:
         self.reported: set[tuple[int, int, str]] = set()
 
     def check_variable(self, variable: Inst) -> None:
-        storage, data = variable.literals[0], data_type(variable)
+        storage, data = storage_of(variable), data_type(variable)
         if storage == StorageClass.Workgroup:
             if not self.survey.context.has(Capability.WorkgroupMemoryExplicitLayoutKHR):
                 return
@@ -207,7 +208,7 @@ class _Checker:
             self._report(owner, member, code, "needs an ArrayStride of at least the size of an element")
         elif is_op(array.leaf, op.TypeStruct):
             row = array.innermost
-            length = integer_value(row.args[1]) if row.op == op.TypeArray else 1
+            length = integer_value(array_length(row)) if row.op == op.TypeArray else 1
             stride = max(self.shapes.of(row).stride, 0)
             for index in range(min(max(length, 1), _ROW if stride % _ROW else 1)):
                 self._visit(self.shapes.of(array.leaf), start + index * stride)

@@ -5,6 +5,16 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.operands import (
+    array_length,
+    decorated_member,
+    element_count,
+    element_type,
+    mode_value,
+    storage_of,
+    target_of,
+    width_of,
+)
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, StorageClass
@@ -43,11 +53,11 @@ def check_builtins(survey: Survey) -> None:
     checker = _Checker(survey)
     in_structs = False
     for annotation in survey.builtins:
-        target = annotation.args[0]
+        target = target_of(annotation)
         if checker.select(annotation.literals[-1]):
             if is_member_decoration(annotation):
                 in_structs = True
-                checker.check_member(annotation, survey.shapes.of(target).members[annotation.literals[0]])
+                checker.check_member(annotation, survey.shapes.of(target).members[decorated_member(annotation)])
             else:
                 checker.check_object(target)
     for variable in survey.variables if in_structs else []:
@@ -79,7 +89,7 @@ class _Checker:
             self._report(annotation, "member", "must be a variable of its own, not a struct member", None)
         elif not _has_type(member.type, self.rule):
             arrayed = member.per_primitive and self.rule.traits & table.PER_PRIMITIVE != 0
-            if not (arrayed and member.type.op == op.TypeArray and _has_type(member.type.args[0], self.rule)):
+            if not (arrayed and member.type.op == op.TypeArray and _has_type(element_type(member.type), self.rule)):
                 self._report_type(annotation, "mesh-type" if member.per_primitive else "type")
 
     def check_object(self, target: Inst) -> None:
@@ -89,7 +99,7 @@ class _Checker:
         if data is None:
             return
         arrayed = not _has_type(data, rule)
-        if arrayed and not (data.op == op.TypeArray and self._may_be_array() and _has_type(data.args[0], rule)):
+        if arrayed and not (data.op == op.TypeArray and self._may_be_array() and _has_type(element_type(data), rule)):
             self._report_type(target, "mesh-type" if target.has_decoration(Decoration.PerPrimitiveEXT) else "type")
             return
         present = self.check_references(target, None)
@@ -108,7 +118,7 @@ class _Checker:
         if not allowed:
             self._report(holder, "environment", "does not exist in Vulkan", None)
             return 0
-        storage = holder.literals[0] if is_variable(holder) else UNKNOWN
+        storage = storage_of(holder) if is_variable(holder) else UNKNOWN
         if storage != UNKNOWN:
             allowed = rule.inputs if storage == StorageClass.Input else 0
             allowed = rule.outputs if storage == StorageClass.Output else allowed
@@ -177,7 +187,7 @@ class _Checker:
             self._report(variable, "type", "must be an array in a mesh shader", rule.vuid("mesh-type", "type"))
         if member is not None and rule.traits & table.INDICES:
             data = member.type
-        length = integer_value(data.args[1]) if data is not None and data.op == op.TypeArray else UNKNOWN
+        length = integer_value(array_length(data)) if data is not None and data.op == op.TypeArray else UNKNOWN
         for count in counts:
             if length != UNKNOWN and length != count:
                 problem = f"has {length} elements, but OutputPrimitivesEXT is {count}"
@@ -193,7 +203,7 @@ class _Checker:
                 mode = entry.modes.get(ExecutionMode.OutputPrimitivesEXT)
                 if entry.stage == stages.MESH_EXT and mode is not None:
                     for variable in entry.listed:
-                        listing.setdefault(variable, []).append(mode.literals[1])
+                        listing.setdefault(variable, []).append(mode_value(mode))
         return listing
 
     def _report_type(self, inst: Inst, topic: str) -> None:
@@ -207,15 +217,15 @@ class _Checker:
 
 def _has_type(data: Inst, rule: BuiltInRule) -> bool:
     if rule.is_array:
-        if data.op != op.TypeArray or (rule.length and integer_value(data.args[1]) not in (rule.length, UNKNOWN)):
+        if data.op != op.TypeArray or (rule.length and integer_value(array_length(data)) not in (rule.length, UNKNOWN)):
             return False
-        data = data.args[0]
+        data = element_type(data)
     if rule.columns:
-        if data.op != op.TypeMatrix or data.literals[0] != rule.columns:
+        if data.op != op.TypeMatrix or element_count(data) != rule.columns:
             return False
-        data = data.args[0]
+        data = element_type(data)
     if rule.lanes:
-        if data.op != op.TypeVector or data.literals[0] != rule.lanes:
+        if data.op != op.TypeVector or element_count(data) != rule.lanes:
             return False
-        data = data.args[0]
-    return data.op == rule.scalar and (data.op == op.TypeBool or data.literals[0] == 32)
+        data = element_type(data)
+    return data.op == rule.scalar and (data.op == op.TypeBool or width_of(data) == 32)

@@ -5,6 +5,16 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.operands import (
+    decorated_member,
+    decoration_value,
+    element_type,
+    image_usage,
+    instruction_set,
+    pointer_of,
+    storage_of,
+    target_of,
+)
 from wavec.ir.types import UNKNOWN, bit_width, integer_value, is_op, lane_count, pointee, scalar_of, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, FPFastMathMode, FPRoundingMode, LinkageType, Scope, StorageClass
@@ -28,7 +38,7 @@ _ROUNDED_STORAGE: Final = (
 
 def check_meaning(survey: Survey, inst: Inst) -> None:
     """`inst` gives a decoration, itself or through a group, to a target or to a member that exists."""
-    target = inst.args[0]
+    target = target_of(inst)
     on_member = is_member_decoration(inst)
     kind = inst.literals[1 if on_member else 0]
     if kind == Decoration.Offset or kind == Decoration.Binding or kind == Decoration.DescriptorSet:
@@ -63,7 +73,7 @@ def check_fast_math_flags(survey: Survey, inst: Inst, flags: int) -> None:
 
 
 def _unmet_need(survey: Survey, inst: Inst, kind: int) -> str:
-    target = inst.args[0]
+    target = target_of(inst)
     if kind == Decoration.Location:
         return "" if is_variable(target) else "a variable or a struct member"
     if kind == Decoration.RelaxedPrecision:
@@ -71,13 +81,13 @@ def _unmet_need(survey: Survey, inst: Inst, kind: int) -> str:
     if kind == Decoration.Block or kind == Decoration.BufferBlock:
         return "" if target.op == op.TypeStruct else "a struct type"
     if kind == Decoration.ArrayStride or kind == Decoration.ArrayStrideIdEXT:
-        struct = survey.struct_of(target.args[0]) if is_array(target) else None
+        struct = survey.struct_of(element_type(target)) if is_array(target) else None
         if struct is not None and (struct.block or struct.buffer_block) and survey.context.has(Capability.Shader):
             return "an array of something other than blocks"
     elif kind == Decoration.NonReadable:
         return "" if _is_image_or_buffer(survey, target) else "a storage image or a buffer"
     elif kind == Decoration.NonWritable:
-        is_local = is_variable(target) and target.literals[0] in (StorageClass.Function, StorageClass.Private)
+        is_local = is_variable(target) and storage_of(target) in (StorageClass.Function, StorageClass.Private)
         if not (is_local and survey.module.version >= 0x10400) and not _is_image_or_buffer(survey, target):
             return "a storage image, a buffer or, from SPIR-V 1.4, a Private or Function variable"
     elif kind == Decoration.NoSignedWrap or kind == Decoration.NoUnsignedWrap:
@@ -106,7 +116,7 @@ def _is_image_or_buffer(survey: Survey, target: Inst) -> bool:
     if data is None:
         return False
     if storage == StorageClass.UniformConstant:
-        return data.op == op.TypeTensorARM or (data.op == op.TypeImage and data.literals[4] == 2)
+        return data.op == op.TypeTensorARM or (data.op == op.TypeImage and image_usage(data) == 2)
     struct = survey.struct_of(data)
     if storage == StorageClass.Uniform:
         return struct is not None and (struct.block or struct.buffer_block)
@@ -129,16 +139,18 @@ def _check_uniform_scope(survey: Survey, inst: Inst, scope: Inst) -> None:
 
 
 def _check_rounding(survey: Survey, inst: Inst, conversion: Inst) -> None:
-    if survey.vulkan and inst.literals[1] != FPRoundingMode.RTE and inst.literals[1] != FPRoundingMode.RTZ:
+    if survey.vulkan and decoration_value(inst) != FPRoundingMode.RTE and decoration_value(inst) != FPRoundingMode.RTZ:
         survey.error(inst, "decoration.rounding", "Vulkan rounds only with RTE or RTZ", "FPRoundingMode-04675")
         return
     use = conversion.first_use
     while use is not None:
         user = use.user
         use = use.next
-        if user.op == op.FConvert or (user.op == op.ExtInst and survey.module.imports[user.args[0]].non_semantic):
+        if user.op == op.FConvert or (
+            user.op == op.ExtInst and survey.module.imports[instruction_set(user)].non_semantic
+        ):
             continue
-        stored = user.op == op.Store and storage_class(user.args[0].type) in _ROUNDED_STORAGE
+        stored = user.op == op.Store and storage_class(pointer_of(user).type) in _ROUNDED_STORAGE
         if not stored or bit_width(conversion.type) != 16:
             message = "a value with FPRoundingMode can only be stored, as 16-bit floats, to a buffer or an interface"
             survey.error(user, "decoration.rounding", message)
@@ -146,12 +158,12 @@ def _check_rounding(survey: Survey, inst: Inst, conversion: Inst) -> None:
 
 
 def _check_component(survey: Survey, inst: Inst, on_member: bool) -> None:
-    target, first = inst.args[0], inst.literals[-1]
+    target, first = target_of(inst), inst.literals[-1]
     if on_member:
-        data: Inst | None = target.args[inst.literals[0]]
+        data: Inst | None = target.args[decorated_member(inst)]
     elif target.op == op.FunctionParameter:
         data = pointee(target.type)
-    elif is_variable(target) and is_input_or_output(target.literals[0]):
+    elif is_variable(target) and is_input_or_output(storage_of(target)):
         data = data_type(target)
     else:
         survey.error(inst, "decoration.target", "Component must go on an Input or Output variable, or on a member")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import decoration_kind, decoration_value, execution_model, storage_of
 from wavec.ir.types import bit_width, is_op, scalar_of
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Capability, Decoration, StorageClass
@@ -54,7 +55,7 @@ def check_entry_points(survey: Survey) -> None:
     elif len(survey.entries) > 1:
         _check_together(survey)
     for variable in survey.variables:
-        between_stages = is_input_or_output(variable.literals[0])
+        between_stages = is_input_or_output(storage_of(variable))
         if between_stages or survey.module.version >= _LISTS_EVERY_GLOBAL:
             listed = listing.get(variable, 0)
             missing = 0 if listed == survey.everyone else survey.entries_using(variable) & ~listed
@@ -81,7 +82,7 @@ def _check_function(survey: Survey, entry: EntryPoint) -> None:
 def _check_together(survey: Survey) -> None:
     seen: set[tuple[int, str]] = set()
     for entry in survey.entries:
-        key = (entry.inst.literals[0], entry.name())
+        key = (execution_model(entry.inst), entry.name())
         if key in seen and entry.inst.op == op.EntryPoint:
             survey.error(entry.inst, "entry-point.repeated", f"there is already a {entry.describe()}")
         seen.add(key)
@@ -96,11 +97,11 @@ def _listed_variables(survey: Survey, entry: EntryPoint, bit: int, listing: dict
     modern = survey.module.version >= _LISTS_EVERY_GLOBAL
     variables: list[Inst] = []
     for variable in entry.listed:
-        if not is_variable(variable) or variable.literals[0] == StorageClass.Function:
+        if not is_variable(variable) or storage_of(variable) == StorageClass.Function:
             survey.error(entry.inst, "interface.not-global", f"%{variable.id} is listed but is not a global variable")
-        elif not modern and not is_input_or_output(variable.literals[0]):
+        elif not modern and not is_input_or_output(storage_of(variable)):
             message = (
-                f"%{variable.id} is in {class_name(variable.literals[0])} storage, "
+                f"%{variable.id} is in {class_name(storage_of(variable))} storage, "
                 "but before SPIR-V 1.4 an interface lists only Input and Output variables"
             )
             survey.error(entry.inst, "interface.storage-class", message)
@@ -113,7 +114,7 @@ def _listed_variables(survey: Survey, entry: EntryPoint, bit: int, listing: dict
                 survey.error(entry.inst, "interface.repeated", f"%{variable.id} is listed more than once")
             elif survey.vulkan and _is_builtin(survey, variable):
                 _report_repeated(
-                    survey, entry, f"the built-in %{variable.id}", variable.literals[0] == StorageClass.Input
+                    survey, entry, f"the built-in %{variable.id}", storage_of(variable) == StorageClass.Input
                 )
     return variables
 
@@ -129,7 +130,7 @@ def _check_variables(survey: Survey, entry: EntryPoint, variables: list[Inst]) -
     shared: list[Inst] = []
     has_mesh = entry.stage & (stages.MESH_EXT | stages.FRAGMENT) != 0 and survey.context.has(Capability.MeshShadingEXT)
     for variable in variables:
-        storage = variable.literals[0]
+        storage = storage_of(variable)
         if has_mesh and variable.has_decoration(Decoration.PerPrimitiveEXT):
             if storage != (StorageClass.Output if entry.stage == stages.MESH_EXT else StorageClass.Input):
                 message = "PerPrimitiveEXT goes on outputs of mesh shaders and inputs of fragment shaders"
@@ -158,7 +159,7 @@ def _check_variables(survey: Survey, entry: EntryPoint, variables: list[Inst]) -
 
 
 def _check_stage_variable(survey: Survey, entry: EntryPoint, variable: Inst, builtins: set[int]) -> None:
-    is_input, data = variable.literals[0] == StorageClass.Input, data_type(variable)
+    is_input, data = storage_of(variable) == StorageClass.Input, data_type(variable)
     if entry.stage == stages.MESH_EXT and not is_input and not is_op(data, op.TypeArray):
         if not variable.has_decoration(Decoration.BuiltIn):
             survey.error(variable, "interface.mesh-output", "an output of a mesh shader must be an array")
@@ -168,12 +169,12 @@ def _check_stage_variable(survey: Survey, entry: EntryPoint, variable: Inst, bui
     decorations = variable.decorations
     if decorations is not None:
         for annotation in decorations:
-            kind = annotation.literals[0]
+            kind = decoration_kind(annotation)
             if kind == Decoration.Location or kind == Decoration.Component:
                 placed = True
             elif kind == Decoration.BuiltIn and annotation.op == op.Decorate:
                 is_builtin = True
-                _claim_builtin(survey, entry, annotation.literals[1], is_input, builtins)
+                _claim_builtin(survey, entry, decoration_value(annotation), is_input, builtins)
             elif kind in (Decoration.Flat, Decoration.NoPerspective, Decoration.Centroid, Decoration.Sample):
                 flat = flat or kind == Decoration.Flat
                 if entry.stage == (stages.VERTEX if is_input else stages.FRAGMENT):

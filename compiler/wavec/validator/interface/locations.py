@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import array_length, decoration_kind, decoration_value, element_type, storage_of
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
@@ -29,31 +30,31 @@ def check_locations(survey: Survey, entry: EntryPoint, variables: list[Inst]) ->
         used: dict[int, int] = {}
         for variable in variables:
             data = data_type(variable)
-            if data is not None and is_input_or_output(variable.literals[0]):
+            if data is not None and is_input_or_output(storage_of(variable)):
                 _assign(survey, entry.stage, variable, data, used)
 
 
 def _assign(survey: Survey, stage: int, variable: Inst, data: Inst, used: dict[int, int]) -> None:
-    space = _OUTPUT if variable.literals[0] == StorageClass.Output else 0
+    space = _OUTPUT if storage_of(variable) == StorageClass.Output else 0
     location, component, per_vertex = UNKNOWN, 0, False
     decorations = variable.decorations
     if decorations is not None:
         for annotation in decorations:
             if annotation.op != op.Decorate:
                 continue
-            kind = annotation.literals[0]
+            kind = decoration_kind(annotation)
             if kind == Decoration.Location:
-                location = annotation.literals[1]
+                location = decoration_value(annotation)
             elif kind == Decoration.BuiltIn:
                 return
             elif kind == Decoration.Component:
-                component = annotation.literals[1]
+                component = decoration_value(annotation)
             elif kind == Decoration.Patch:
                 space |= _PATCH
             elif kind == Decoration.Stream and stage == stages.GEOMETRY and space & _OUTPUT:
-                space |= _STREAM * annotation.literals[1]
+                space |= _STREAM * decoration_value(annotation)
             elif kind == Decoration.Index:
-                space |= _SECOND_SOURCE if annotation.literals[1] == 1 else 0
+                space |= _SECOND_SOURCE if decoration_value(annotation) == 1 else 0
                 if stage != stages.FRAGMENT:
                     survey.error(variable, "location.index", "only an output of a fragment shader can have an Index")
             elif kind == Decoration.PerVertexKHR:
@@ -72,7 +73,7 @@ def _assign(survey: Survey, stage: int, variable: Inst, data: Inst, used: dict[i
     elif stage == stages.GEOMETRY:
         per_vertex = not space & _OUTPUT
     if per_vertex and is_array(data):
-        data = data.args[0]
+        data = element_type(data)
 
     struct = survey.struct_of(data)
     if struct is not None and struct.builtin_count:
@@ -94,7 +95,7 @@ def _claim(survey: Survey, variable: Inst, taken: int, wanted: int) -> int:
     clash = taken & wanted
     if clash:
         first = (clash & -clash).bit_length() - 1
-        is_output = variable.literals[0] == StorageClass.Output
+        is_output = storage_of(variable) == StorageClass.Output
         side, rule = ("output", "OpEntryPoint-08722") if is_output else ("input", "OpEntryPoint-08721")
         message = f"component {first % 4} of location {first // 4} already belongs to another {side}"
         survey.error(variable, "location.overlap", message, rule)
@@ -117,8 +118,8 @@ def _footprint(survey: Survey, variable: Inst, data: Inst, location: int, compon
     """The components that a type takes. None if it cannot have a location, which is reported."""
     known, count = survey.shapes, 1
     if data.op == op.TypeArray:
-        count = max(integer_value(data.args[1]), 1)
-        data = data.args[0]
+        count = max(integer_value(array_length(data)), 1)
+        data = element_type(data)
     traits = known.traits(data)
     if traits & shapes.HAS_MEMBER_LOCATION:
         message = "members cannot have a Location when what holds them has one"

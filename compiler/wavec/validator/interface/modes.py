@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import addressing_model, decoration_value, function_named, mode_kind, mode_value, target_of
 from wavec.ir.types import UNKNOWN, bit_width, integer_value, is_op
 from wavec.spirv import grammar, op
 from wavec.spirv.enums import (
@@ -98,7 +99,7 @@ _FAST_MATH_FLAGS: Final[int] = sum(KINDS["FPFastMathMode"].by_value)
 def check_memory_model(survey: Survey) -> None:
     for inst in survey.module.preamble:
         if inst.op == op.MemoryModel:
-            addressing = inst.literals[0]
+            addressing = addressing_model(inst)
             if inst.literals[1] != MemoryModel.Vulkan and survey.context.has(Capability.VulkanMemoryModel):
                 survey.error(inst, "memory-model.capability", "the VulkanMemoryModel capability needs the Vulkan model")
             if survey.vulkan and addressing not in (AddressingModel.Logical, AddressingModel.PhysicalStorageBuffer64):
@@ -116,14 +117,14 @@ def check_modes(survey: Survey) -> None:
         stages_of[entry.target] = stages_of.get(entry.target, 0) | entry.stage
     float_modes: set[tuple[int, int, int]] = set()
     for inst in survey.module.execution_modes:
-        function, mode = inst.args[0], inst.literals[0]
+        function, mode = function_named(inst), mode_kind(inst)
         if function not in first_entry:
             survey.error(inst, "mode.entry-point", f"%{function.id} is not an entry point")
             continue
         modes = first_entry[function].modes
         repeated = mode in modes
         if mode in _ONCE_PER_FLOAT_TYPE:
-            key = (function.id, mode, inst.args[1].id if len(inst.args) > 1 else inst.literals[1])
+            key = (function.id, mode, inst.args[1].id if len(inst.args) > 1 else mode_value(inst))
             repeated = key in float_modes
             float_modes.add(key)
         modes[mode] = inst
@@ -134,7 +135,7 @@ def check_modes(survey: Survey) -> None:
     size_constant: Inst | None = None
     for annotation in survey.builtins:
         if annotation.literals[-1] == BuiltIn.WorkgroupSize and annotation.op == op.Decorate:
-            size_constant = annotation.args[0]
+            size_constant = target_of(annotation)
     for entry in survey.entries:
         if entry.inst.op == op.EntryPoint:
             _check_choices(survey, entry)
@@ -145,7 +146,7 @@ def check_modes(survey: Survey) -> None:
 
 
 def _check_mode(survey: Survey, inst: Inst, present: int) -> None:
-    mode, environment = inst.literals[0], survey.context.environment
+    mode, environment = mode_kind(inst), survey.context.environment
     allowed = (_VULKAN_STAGES_OF_MODE if survey.vulkan else _STAGES_OF_MODE).get(mode, stages.ALL)
     if (mode in _TAKES_IDS) != (inst.op == op.ExecutionModeId):
         needed = "OpExecutionMode" if inst.op == op.ExecutionModeId else "OpExecutionModeId"
@@ -172,7 +173,7 @@ def _check_mode(survey: Survey, inst: Inst, present: int) -> None:
         rule = "OriginLowerLeft-04653" if mode == ExecutionMode.OriginLowerLeft else "PixelCenterInteger-04654"
         survey.error(inst, "mode.environment", f"Vulkan has no {_name(mode)} mode", rule)
     elif mode == ExecutionMode.OutputVertices or mode == ExecutionMode.OutputPrimitivesEXT:
-        if present & stages.MESH_EXT and inst.literals[1] == 0:
+        if present & stages.MESH_EXT and mode_value(inst) == 0:
             rule = "MeshEXT-07330" if mode == ExecutionMode.OutputVertices else "MeshEXT-07331"
             survey.error(inst, "mode.operand", f"{_name(mode)} of a mesh shader must be at least 1", rule)
     elif mode == ExecutionMode.TileShadingRateQCOM:
@@ -256,7 +257,7 @@ def _check_fast_math_overrides(survey: Survey) -> None:
     for inst in survey.module.input if with_default else []:
         if inst.decorations is not None:
             flags = inst.decoration(Decoration.FPFastMathMode)
-            fast = flags is not None and flags.literals[1] & FPFastMathMode.Fast != 0
+            fast = flags is not None and decoration_value(flags) & FPFastMathMode.Fast != 0
             if fast or inst.has_decoration(Decoration.NoContraction):
                 entries = survey.entries_using(inst) if inst.block is None else survey.entries_reaching(inst)
                 if entries & with_default:

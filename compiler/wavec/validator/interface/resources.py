@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import storage_of
 from wavec.spirv.enums import Capability, Decoration, StorageClass
 from wavec.validator.interface.survey import Survey, class_name, data_type, without_array
 
@@ -10,7 +11,7 @@ from wavec.validator.interface.survey import Survey, class_name, data_type, with
 def check_resources(survey: Survey) -> None:
     with_push_constants = 0
     for variable in survey.variables:
-        storage = variable.literals[0]
+        storage = storage_of(variable)
         if storage == StorageClass.PushConstant:
             entries = survey.entries_using(variable)
             if entries & with_push_constants:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Function, Inst
+from wavec.ir.operands import element_type, execution_model, pointee_type
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
 from wavec.spirv.grammar import enumerant_name
@@ -24,7 +25,7 @@ class EntryPoint:
     def __init__(self, inst: Inst) -> None:
         first = 1 if inst.op == op.ConditionalEntryPointINTEL else 0
         self.inst = inst
-        self.stage = STAGE_OF.get(inst.literals[0], UNLISTED)
+        self.stage = STAGE_OF.get(execution_model(inst), UNLISTED)
         self.target = inst.args[first]
         self.listed = inst.args[first + 1 :]
         self.modes = _NO_MODES  # They belong to the function, so entry points that share it share them.
@@ -33,7 +34,7 @@ class EntryPoint:
         return decode_string(self.inst.literals[1:])
 
     def describe(self) -> str:
-        return f"{enumerant_name('ExecutionModel', self.inst.literals[0])} entry point {self.name()!r}"
+        return f"{enumerant_name('ExecutionModel', execution_model(self.inst))} entry point {self.name()!r}"
 
 
 @final
@@ -183,12 +184,14 @@ def data_type(variable: Inst) -> Inst | None:
     if variable.op == op.UntypedVariableKHR:
         return variable.args[0] if variable.args else None
     pointer = variable.result_type()
-    return pointer.args[0] if pointer.op == op.TypePointer else None
+    return pointee_type(pointer) if pointer.op == op.TypePointer else None
 
 
 def without_array(data: Inst | None) -> Inst | None:
     """The element type of an array; any other type as it is."""
-    return data.args[0] if data is not None and (data.op == op.TypeArray or data.op == op.TypeRuntimeArray) else data
+    return (
+        element_type(data) if data is not None and (data.op == op.TypeArray or data.op == op.TypeRuntimeArray) else data
+    )
 
 
 def class_name(storage: int) -> str:

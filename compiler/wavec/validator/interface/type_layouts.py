@@ -6,6 +6,7 @@ from math import gcd
 from typing import Final, final
 
 from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.operands import addressing_model, array_length, element_count, element_type, storage_of, width_of
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, Decoration, StorageClass
@@ -100,17 +101,17 @@ class Shapes:
             return self.of(data).traits
         traits = 0
         if data.op == op.TypeMatrix:
-            data, traits = data.args[0], HAS_MATRIX
-        if data.op == op.TypeVectorIdEXT and integer_value(data.args[1]) == UNKNOWN:
+            data, traits = element_type(data), HAS_MATRIX
+        if data.op == op.TypeVectorIdEXT and integer_value(array_length(data)) == UNKNOWN:
             traits |= HAS_UNSIZED_VECTOR
         if is_vector(data):
-            data = data.args[0]
+            data = element_type(data)
         if data.op == op.TypeFloat and len(data.literals) > 1:
-            return traits | (HAS_FLOAT8 if data.literals[0] == 8 else HAS_BFLOAT16)
+            return traits | (HAS_FLOAT8 if width_of(data) == 8 else HAS_BFLOAT16)
         if data.op == op.TypeFloat or data.op == op.TypeInt:
             return traits
         if data.op == op.TypePointer or data.op == op.TypeUntypedPointerKHR:
-            if data.literals[0] == StorageClass.PhysicalStorageBuffer:
+            if storage_of(data) == StorageClass.PhysicalStorageBuffer:
                 return HAS_PHYSICAL_POINTER
         return HAS_NO_LOCATION_SIZE
 
@@ -118,19 +119,19 @@ class Shapes:
         if data.op == op.TypeStruct or is_array(data):
             return self.of(data).locations
         if data.op == op.TypeMatrix:
-            return data.literals[0] * self.locations(data.args[0])
+            return element_count(data) * self.locations(element_type(data))
         return 2 if is_vector(data) and vector_length(data) > 2 and self.scalar_size(data) == 8 else 1
 
     def scalar_size(self, data: Inst) -> int:
         """The bytes in a scalar, a handle, or one component of a vector or matrix."""
         while data.op == op.TypeMatrix or is_vector(data):
-            data = data.args[0]
+            data = element_type(data)
         if data.op == op.TypeInt or data.op == op.TypeFloat:
-            return max(data.literals[0] >> 3, 1)
+            return max(width_of(data) >> 3, 1)
         for inst in reversed(self._context.module.preamble):
             if inst.op == op.MemoryModel:
                 if data.op == op.TypePointer or data.op == op.TypeUntypedPointerKHR:
-                    return 4 if inst.literals[0] == AddressingModel.Physical32 else 8
+                    return 4 if addressing_model(inst) == AddressingModel.Physical32 else 8
                 break
             if inst.op == op.SamplerImageAddressingModeNV and self._context.has(Capability.BindlessTextureNV):
                 if data.op == op.TypeImage or data.op == op.TypeSampler or data.op == op.TypeSampledImage:
@@ -143,8 +144,8 @@ class Shapes:
         if leaf.op == op.TypeMatrix:
             stride = max(member.matrix_stride, 0)
             if member.majorness != Decoration.RowMajor:
-                return leaf.literals[0] * stride
-            return (vector_length(leaf.args[0]) - 1) * stride + leaf.literals[0] * self.scalar_size(leaf)
+                return element_count(leaf) * stride
+            return (vector_length(element_type(leaf)) - 1) * stride + element_count(leaf) * self.scalar_size(leaf)
         return self.scalar_size(leaf) * (vector_length(leaf) if is_vector(leaf) else 1)
 
     def measure(self, member: Member) -> None:
@@ -160,7 +161,9 @@ class Shapes:
             return
         lanes = 1
         if leaf.op == op.TypeMatrix:
-            lanes = leaf.literals[0] if member.majorness == Decoration.RowMajor else vector_length(leaf.args[0])
+            lanes = (
+                element_count(leaf) if member.majorness == Decoration.RowMajor else vector_length(element_type(leaf))
+            )
         elif is_vector(leaf):
             lanes = vector_length(leaf)
         member.scalar_alignment = self.scalar_size(leaf)
@@ -177,8 +180,8 @@ class Shapes:
         self._shapes[aggregate] = shape
 
     def _fill_array(self, shape: Shape) -> None:
-        array, element = shape.inst, shape.inst.args[0]
-        length = integer_value(array.args[1]) if array.op == op.TypeArray else UNKNOWN
+        array, element = shape.inst, element_type(shape.inst)
+        length = integer_value(array_length(array)) if array.op == op.TypeArray else UNKNOWN
         shape.traits = self.traits(element) & ~_STOPS_AT_ARRAYS | (
             0 if array.op == op.TypeArray else HAS_NO_LOCATION_SIZE
         )
@@ -291,4 +294,4 @@ def is_vector(data: Inst) -> bool:
 
 
 def vector_length(vector: Inst) -> int:
-    return vector.literals[0] if vector.op == op.TypeVector else max(integer_value(vector.args[1]), 1)
+    return element_count(vector) if vector.op == op.TypeVector else max(integer_value(array_length(vector)), 1)
