@@ -51,6 +51,10 @@ class InternalError(Error):
 
 def malformed(code: str, offset: int, message: str) -> InvalidModuleError:
     """The error for a fault that stops a binary from being read any further."""
-    from wavec.records.diagnostic import Diagnostic
+    return InvalidModuleError([diagnostic_at(code, offset, message)])
 
-    return InvalidModuleError([Diagnostic(code=code, message=message, offset=offset)])
+
+def diagnostic_at(code: str, offset: int, message: str) -> Diagnostic:
+    from wavec.records.diagnostic import Diagnostic  # It loads `dataclasses`, which `wavec opt` starts without.
+
+    return Diagnostic(code=code, message=message, offset=offset)

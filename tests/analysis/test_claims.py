@@ -14,10 +14,10 @@ from wavec.driver.analyze import Report
 from wavec.simulator.machine import run
 from wavec.simulator.state import Inputs, Options
 from wavec.targets.built_in import TARGETS
+from wavec.verifier.input_needs import InputNeeds
 from wavec.verifier.inputs import make_inputs
 from wavec.verifier.runs import size_obstacle
 from wavec.verifier.styles import seeded_styles
-from wavec.verifier.survey import Survey
 
 SEEDS = seeds(20, 40)
 CORPUS_STEP = 1 if os.environ.get("WAVEMILL_FULL") else 25
@@ -66,7 +66,7 @@ def outcomes(spirv, target):
         if not program.unsupported and not size_obstacle(program):
             options = Options(step_budget=2 * len(program.code) + 5_000, count_transactions=False)
             for seed, style in itertools.islice(seeded_styles(), 0, 4, 3):
-                yield run(program, make_inputs(program, Survey(program), style, seed), options)
+                yield run(program, make_inputs(program, InputNeeds(program), style, seed), options)
 
 
 @pytest.mark.parametrize("part", range(CORPUS_PARTS))

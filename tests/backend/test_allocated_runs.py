@@ -15,10 +15,10 @@ from wavec.backend.program import MASK, PUSH_CONSTANTS, SCALAR, VECTOR
 from wavec.simulator.machine import run
 from wavec.simulator.state import Inputs, Options
 from wavec.targets.built_in import TARGETS
+from wavec.verifier.input_needs import InputNeeds
 from wavec.verifier.inputs import make_inputs
 from wavec.verifier.runs import size_obstacle
 from wavec.verifier.styles import seeded_styles
-from wavec.verifier.survey import Survey
 
 SEEDS = seeds(20, 40)
 CORPUS_STEP = 1 if os.environ.get("WAVEMILL_FULL") else 25
@@ -49,7 +49,7 @@ def check(spirv, target, inputs=None):
         return None
     if inputs is None:
         seed, style = next(seeded_styles())
-        inputs = make_inputs(virtual, Survey(virtual), style, seed)
+        inputs = make_inputs(virtual, InputNeeds(virtual), style, seed)
     expected = run(virtual, inputs, Options(step_budget=20_000, count_transactions=False))
     if expected.out_of_steps or not all(fault.only_poisons for fault in expected.faults):
         return None

@@ -61,7 +61,9 @@ def test_from_a_git_url(tmp_path, repository, dependencies):
     subprocess.run(["git", "clone", "--quiet", repository, clone], check=True)
     if not os.environ.get("WAVEMILL_FULL"):
         setup = clone / "setup.py"
-        setup.write_text(re.sub(r"(?m)^HOT_PACKAGES = .*", 'HOT_PACKAGES = ("ir",)', setup.read_text()))
+        text, count = re.subn(r"(?ms)^IS_COMPILED = \{$.*?^\}$", 'IS_COMPILED = {"ir": True}', setup.read_text())
+        assert count == 1
+        setup.write_text(text)
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
         subprocess.run(["git", *identity, "commit", "--quiet", "--no-gpg-sign", "-am", "Less"], cwd=clone, check=True)
     installation = Installation(tmp_path, f"git+{clone.as_uri()}", dependencies=dependencies, MYPYC_OPT_LEVEL="0")

@@ -8,7 +8,7 @@ import pytest
 import wavec
 from benchmarks import verdicts
 from support import corpus, random_programs, tools
-from wavec.verifier import entry_points as verifier
+from wavec.verifier import entry_points
 
 SHADERS = Path(__file__).parents[1] / "shaders"
 TARGETS = ("gfx10-wave32", "gfx9", "simd32", "vec4", "wave4")
@@ -18,7 +18,7 @@ IS_FULL = bool(os.environ.get("WAVEMILL_FULL"))
 @pytest.fixture(autouse=True)
 def give_up_early_on_endless_loops(monkeypatch):
     if not IS_FULL:
-        monkeypatch.setattr(verifier, "MODULE_BUDGET", 150_000)
+        monkeypatch.setattr(entry_points, "MODULE_BUDGET", 150_000)
 
 
 def sample(items, step):

@@ -9,12 +9,11 @@ from wavec.backend.lower import REFERENCE, lower
 from wavec.simulator.machine import Executable
 from wavec.simulator.state import DEFINED, FLOAT_SIZE_SHIFT, WRITTEN, Contents, Outcome
 from wavec.targets.built_in import DEFAULT_TARGET
-from wavec.verifier import entry_points as verifier
-from wavec.verifier import runs
+from wavec.verifier import entry_points, runs
 from wavec.verifier.comparison import TOLERANCE_ULPS, first_difference
+from wavec.verifier.input_needs import InputNeeds
 from wavec.verifier.inputs import make_inputs
 from wavec.verifier.styles import seeded_styles
-from wavec.verifier.survey import Survey
 
 
 def compute(body, declarations="", size="local_size_x = 64"):
@@ -34,7 +33,7 @@ def verification(spirv, **options):
 
 @pytest.fixture
 def small_budget(monkeypatch):
-    monkeypatch.setattr(verifier, "MODULE_BUDGET", 100_000)
+    monkeypatch.setattr(entry_points, "MODULE_BUDGET", 100_000)
 
 
 VERIFIED = {
@@ -131,7 +130,9 @@ def test_behaviour_that_excuses_a_difference_is_noticed(text, stage, doubt):
     spirv = tools.glslang("#version 460\n#extension GL_EXT_demote_to_helper_invocation : require\n" + text, stage=stage)
     (program,) = lower(spirv, DEFAULT_TARGET, REFERENCE)
     seed, style = next(seeded_styles())
-    trial = runs.Runner(runs.MODULE_BUDGET).trial(program, make_inputs(program, Survey(program), style, seed), 0, True)
+    trial = runs.Runner(runs.MODULE_BUDGET).trial(
+        program, make_inputs(program, InputNeeds(program), style, seed), 0, True
+    )
     assert doubt in trial.reference.doubt
 
 
@@ -146,7 +147,7 @@ def test_inputs_do_not_depend_on_the_order_of_use():
     def inputs(body):
         (program,) = lower(compute(body), DEFAULT_TARGET, REFERENCE)
         seed, style = next(seeded_styles())
-        return [resource.key for resource in program.resources], make_inputs(program, Survey(program), style, seed)
+        return [resource.key for resource in program.resources], make_inputs(program, InputNeeds(program), style, seed)
 
     (order, first), (other_order, second) = inputs("y[id] = x[id];"), inputs("y[id] = 1u; y[id] += x[id];")
     assert order != other_order

@@ -25,7 +25,7 @@ _SAMPLER_SGPRS: Final = 4
 
 
 @final
-class Inputs:
+class InputDelivery:
     def __init__(self, program: Program) -> None:
         self._model = program.model
         self._varyings = sorted(program.inputs, key=lambda varying: varying.offset)
@@ -54,7 +54,7 @@ def input_offset(instruction: Instruction) -> int:
 
 def reserved_registers(program: Program) -> list[tuple[int, int, int]]:
     """Registers that the program does not name, each as its file and the first and last point at which it is in use."""
-    inputs = Inputs(program)
+    inputs = InputDelivery(program)
     preloaded: dict[int, tuple[int, int, int]] = {}
     exported: dict[int, tuple[int, int, int]] = {}
     last_delivery = [-1, -1, -1, -1]

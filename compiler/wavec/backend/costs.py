@@ -140,7 +140,7 @@ def is_transcendental(instruction: Instruction) -> bool:
     return instruction.op == wave.ALU and instruction.number in _TRANSCENDENTAL
 
 
-def expansion(instruction: Instruction, target: Target, inputs: abi.Inputs) -> tuple[int, int]:
+def expansion(instruction: Instruction, target: Target, inputs: abi.InputDelivery) -> tuple[int, int]:
     """The unit that does the work, and how many instructions it takes."""
     kind, unit = instruction.op, instruction.unit
     if kind == wave.ALU:

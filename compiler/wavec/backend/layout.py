@@ -27,6 +27,5 @@ class Layout:
         self.offsets: list[int] = []
         self.stride = 0
         self.count = 0  # The length of an array; 0 for a runtime array.
-        self.is_matrix = False
         self.names: list[str] = []  # A struct's member names, empty where the module has none.
         self.built_ins: dict[int, int] = {}  # A struct's built-in members, by member index.

@@ -17,10 +17,9 @@ from wavec.backend.select.context import Selection, Shared
 from wavec.backend.select.control_flow import EntryPointWalk
 from wavec.backend.select.memory import initialise
 from wavec.backend.select.subgroups import lacking
-from wavec.backend.select.variables import initializer_of
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
-from wavec.ir.operands import execution_model, function_named, mode_kind, storage_of, target_of
+from wavec.ir.operands import execution_model, function_named, initializer_of, mode_kind, storage_of, target_of
 from wavec.ir.reader import read_into
 from wavec.ir.summary import entry_point_name, stage_name
 from wavec.spirv import op

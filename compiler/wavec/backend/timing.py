@@ -22,7 +22,7 @@ class Timing:
         self.issue = [SKIPPED] * len(program.code)  # Cycles until the next instruction can start.
         self.latency = [0] * len(program.code)  # Further cycles until the results can be read.
         target = program.target
-        inputs = abi.Inputs(program)
+        inputs = abi.InputDelivery(program)
         is_fused = _fused_multiplies(program)
         vector_cycles = -(-target.wave_size // target.lanes_per_cycle)
         for index, instruction in enumerate(program.code):

@@ -19,9 +19,9 @@ from wavec.errors import SimulationError, UsageError
 from wavec.simulator.addresses import binding_name
 from wavec.simulator.machine import Executable
 from wavec.simulator.state import Binding, Options, Outcome
+from wavec.verifier.input_needs import InputNeeds
 from wavec.verifier.inputs import make_inputs
 from wavec.verifier.styles import seeded_styles
-from wavec.verifier.survey import Survey
 
 Value = TypeVar("Value")
 
@@ -91,10 +91,10 @@ def _run_on_made_up_inputs(program: Program, groups: tuple[int, int, int] | None
     """On the first of the verifier's inputs that the shader can take."""
     if groups is not None:
         check_dispatch(program, groups)
-    executable, survey = Executable(program), Survey(program)
+    executable, needs = Executable(program), InputNeeds(program)
     failure = ""
     for seed, style in islice(seeded_styles(), _ATTEMPTS):
-        inputs = make_inputs(program, survey, style, seed)
+        inputs = make_inputs(program, needs, style, seed)
         outcome = executable.run(replace(inputs, groups=groups or inputs.groups), options)
         if not (cause := failure_of(outcome)):
             return outcome

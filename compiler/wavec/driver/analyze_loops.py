@@ -108,9 +108,8 @@ class LoopReport:
             return None
         first = entry_value(loop, phi)
         start = None if first is None else self._component(component_of(first, lane))
-        return CounterFacts(
-            self._component(component), start, "-" * (following[0].op == op.FSub) + self._component(right)
-        )
+        sign = "-" if following[0].op == op.FSub else ""
+        return CounterFacts(self._component(component), start, sign + self._component(right))
 
     def exits(self, loop: Loop) -> list[ExitFacts]:
         return [

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
 
-from wavec.errors import InvalidModuleError, malformed
+from wavec.errors import InvalidModuleError, diagnostic_at, malformed
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.operands import width_of
@@ -13,9 +13,6 @@ from wavec.spirv.grammar import CORE, OPCODE_LIMIT, Entry
 from wavec.spirv.opcode_traits import DESCRIBES_TARGET, LEADING_IDS
 from wavec.spirv.scanner import Scanner
 from wavec.spirv.words import HEADER_WORDS, module_words
-
-if TYPE_CHECKING:
-    from wavec.records.diagnostic import Diagnostic
 
 _UNDEFINED: Final = -1  # The opcode of an instruction that has been referred to but not yet seen.
 _MAX_REPORTED: Final = 100
@@ -101,7 +98,7 @@ class _Decoder:
                 self.is_past_globals = True
         self.module.input_size = len(instructions)
         if self.undefined:
-            raise InvalidModuleError(self._undefined_ids())
+            raise self._undefined_ids()
         self.module.first_use = scanner.first_use
         self.module.imports = {self._lookup(number): imported for number, imported in scanner.imports.items()}
 
@@ -216,14 +213,11 @@ class _Decoder:
             self.by_large_id[number] = inst
         return inst
 
-    def _undefined_ids(self) -> list[Diagnostic]:
-        from wavec.records.diagnostic import Diagnostic
-
-        missing = [inst for inst in self.module.arena if inst.op == _UNDEFINED]
-        return [
-            Diagnostic(code="id.undefined", message=f"%{inst.id} is used but never defined", offset=inst.offset)
-            for inst in missing[:_MAX_REPORTED]
-        ]
+    def _undefined_ids(self) -> InvalidModuleError:
+        missing = [inst for inst in self.module.arena if inst.op == _UNDEFINED][:_MAX_REPORTED]
+        return InvalidModuleError(
+            [diagnostic_at("id.undefined", inst.offset, f"%{inst.id} is used but never defined") for inst in missing]
+        )
 
 
 def _literal_words(number_type: Inst | None) -> int:

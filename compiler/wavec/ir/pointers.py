@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from wavec.ir.core import Inst
 from wavec.ir.operands import base_of, element_type, stored_value
-from wavec.ir.types import UNKNOWN, integer_value, is_op, member_count, member_type, pointee
+from wavec.ir.types import UNKNOWN, integer_value, is_array, is_op, member_count, member_type, pointee
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
 
 
 def is_access_chain(inst: Inst) -> bool:
     return inst.op == op.AccessChain or inst.op == op.InBoundsAccessChain
+
+
+def data_type(variable: Inst) -> Inst | None:
+    """What a variable holds. An untyped one need not say."""
+    if variable.op == op.UntypedVariableKHR:
+        return variable.args[0] if variable.args else None
+    return pointee(variable.type)
 
 
 def root_of(pointer: Inst) -> Inst:
@@ -46,7 +53,12 @@ def is_private_storage(storage: int) -> bool:
     return storage == StorageClass.Function or storage == StorageClass.Private
 
 
+def without_array(value_type: Inst) -> Inst:
+    """The element type of an array; any other type as it is."""
+    return element_type(value_type) if is_array(value_type) else value_type
+
+
 def without_arrays(value_type: Inst) -> Inst:
-    while value_type.op == op.TypeArray or value_type.op == op.TypeRuntimeArray:
+    while is_array(value_type):
         value_type = element_type(value_type)
     return value_type

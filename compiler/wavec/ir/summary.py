@@ -52,7 +52,7 @@ def stage_and_name(entry_point: Inst) -> str:
 
 
 def entry_points_of(module: Module) -> tuple[EntryPoint, ...]:
-    from wavec.records.results import EntryPoint
+    from wavec.records.results import EntryPoint  # It loads `dataclasses`: see errors.py.
 
     size, subjects = required_size(module), recorded_subjects(module)
     return tuple(

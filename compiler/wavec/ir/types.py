@@ -34,6 +34,10 @@ def is_scalar(value_type: Inst | None) -> bool:
     return is_op(value_type, op.TypeFloat) or is_op(value_type, op.TypeInt) or is_op(value_type, op.TypeBool)
 
 
+def is_array(value_type: Inst | None) -> bool:
+    return is_op(value_type, op.TypeArray) or is_op(value_type, op.TypeRuntimeArray)
+
+
 def is_pointer(value_type: Inst | None) -> bool:
     return is_op(value_type, op.TypePointer) or is_op(value_type, op.TypeUntypedPointerKHR)
 

@@ -11,7 +11,7 @@ from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.operands import content_type, element_type
 from wavec.ir.pointers import is_access_chain, without_arrays
-from wavec.ir.types import UNKNOWN, integer_value, is_op, pointee, storage_class
+from wavec.ir.types import UNKNOWN, integer_value, is_array, is_op, pointee, storage_class
 from wavec.linter.hits import Hits, Link, divergence_chain
 from wavec.linter.outline import Outline
 from wavec.linter.subject import Subject
@@ -114,7 +114,7 @@ def _descriptor_indexes(variable: Inst, chain: Inst) -> list[Inst]:
     indexes: list[Inst] = []
     content = content_type(variable)
     for index in chain.args[1:]:
-        if content.op != op.TypeArray and content.op != op.TypeRuntimeArray:
+        if not is_array(content):
             break
         if integer_value(index) == UNKNOWN:
             indexes.append(index)

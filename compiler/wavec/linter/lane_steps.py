@@ -15,6 +15,7 @@ from wavec.analysis.divergence.scopes import SUBGROUP
 from wavec.ir.constants import IS_KNOWN, lane_bits
 from wavec.ir.core import Function, Inst
 from wavec.ir.effects import PURE, effect_of
+from wavec.ir.memory_layout import array_stride
 from wavec.ir.module import Module
 from wavec.ir.operands import (
     base_of,
@@ -158,14 +159,14 @@ class LaneSteps:
         base = base_of(chain)
         total, content, first = self.step(base), pointee(base.type), 1
         if chain.op == op.PtrAccessChain:
-            total, first = _sum(total, _scaled(self.step(first_index(chain)), _array_stride(base.result_type()))), 2
+            total, first = _sum(total, _scaled(self.step(first_index(chain)), array_stride(base.result_type()))), 2
         for index in chain.args[first:]:
             if content is None:
                 return UNCLEAR
             if content.op == op.TypeStruct:
                 content = content.args[integer_value(index)]
             else:
-                size = bit_width(content) // 8 if content.op == op.TypeVector else _array_stride(content)
+                size = bit_width(content) // 8 if content.op == op.TypeVector else array_stride(content)
                 total, content = _sum(total, _scaled(self.step(index), size)), element_type(content)
         return total
 
@@ -239,11 +240,6 @@ def _blurred(step: int) -> int:
 
 def _loaded(address_step: int) -> int:
     return address_step if address_step == 0 or address_step == UNCLEAR else SCATTERED
-
-
-def _array_stride(declaration: Inst) -> int:
-    decoration = declaration.decoration(Decoration.ArrayStride)
-    return 0 if decoration is None else decoration.literals[1]
 
 
 def _describe(inst: Inst, step: int) -> str:

@@ -15,7 +15,7 @@ from wavec.records.findings import Finding
 
 
 @final
-class Rule:
+class LintRule:
     """`concerns` is cheap. It may be true in vain, but never false where `check` would find something."""
 
     def __init__(self, code: str, concerns: Callable[[Outline], bool], check: Callable[[Subject], None]) -> None:
@@ -26,17 +26,17 @@ class Rule:
 
 # These see the module with its calls inlined and its locals turned into values.
 STATIC_RULES: Final = [
-    Rule(findings.UNCOALESCED_ACCESS, accesses.has_loop_and_lane_id, accesses.check_accesses),
-    Rule(findings.DIVERGENT_DESCRIPTOR_INDEX, descriptors.indexes_descriptors, descriptors.check_descriptors),
-    Rule(findings.DIVERGENT_BARRIER, control_rules.has_branch_and_barrier, control_rules.check_barriers),
-    Rule(findings.DIVERGENT_DERIVATIVE, control_rules.has_branch_and_derivative, control_rules.check_derivatives),
+    LintRule(findings.UNCOALESCED_ACCESS, accesses.has_loop_and_lane_id, accesses.check_accesses),
+    LintRule(findings.DIVERGENT_DESCRIPTOR_INDEX, descriptors.indexes_descriptors, descriptors.check_descriptors),
+    LintRule(findings.DIVERGENT_BARRIER, control_rules.has_branch_and_barrier, control_rules.check_barriers),
+    LintRule(findings.DIVERGENT_DERIVATIVE, control_rules.has_branch_and_derivative, control_rules.check_derivatives),
 ]
 # These see it as it was written, and run it.
-SIMULATED_RULES: Final = [Rule(findings.WAVE_SIZE_DEPENDENCE, wave_sizes.uses_waves, wave_sizes.check_wave_sizes)]
+SIMULATED_RULES: Final = [LintRule(findings.WAVE_SIZE_DEPENDENCE, wave_sizes.uses_waves, wave_sizes.check_wave_sizes)]
 
 
 def run_rules(
-    rules: list[Rule], spirv: bytes, outline: Outline, wave_size: int, *, as_written: bool
+    rules: list[LintRule], spirv: bytes, outline: Outline, wave_size: int, *, as_written: bool
 ) -> tuple[list[Finding], list[str]]:
     """The findings, and what could not be checked. The module must be a valid shader."""
     concerned = [rule for rule in rules if rule.concerns(outline)]

@@ -62,7 +62,8 @@ def _form(value: Inst, shape: list[int], depth: int) -> _Form:
         for slot in (0, 2):
             next_value = args[slot]
             if next_value.op == op.IAdd and value in next_value.args and value.parent().is_loop_header():
-                step = _form(next_value.args[1 if next_value.args[0] is value else 0], shape, depth + 1)
+                left_term, right_term = next_value.args
+                step = _form(right_term if left_term is value else left_term, shape, depth + 1)
                 start = _form(args[2 - slot], shape, depth + 1)
                 if step.width == 1 and start.width > 1:
                     return _sum(start, step)

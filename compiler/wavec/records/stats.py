@@ -31,4 +31,4 @@ class Stats:
     uniform_branches: int
     divergent_branches: int
     cycles: int
-    """An estimate for one wave that takes both sides of every branch and eight trips of each loop."""
+    """An estimate for one wave that takes both sides of every branch, and each loop's known trips or else eight."""

@@ -5,7 +5,7 @@ import re
 from wavec.errors import InvalidModuleError, malformed
 
 LFS_POINTER = "this is a Git LFS pointer, not the shader itself: run `git lfs pull`"
-_LFS = re.compile(rb"(?:\xef\xbb\xbf)?version https://(?:git-lfs|hawser)\.github\.com/spec/")
+_LFS = rb"(?:\xef\xbb\xbf)?version https://(?:git-lfs|hawser)\.github\.com/spec/"
 _SIGNATURES = (
     (b"BC\xc0\xde", "LLVM bitcode, such as bare DXIL or OpenCL's older SPIR"),
     (b"MTLB", "a Metal library"),
@@ -25,7 +25,7 @@ _HEAD_BYTES = 4096
 
 
 def is_lfs_pointer(data: bytes) -> bool:
-    return _LFS.match(data) is not None
+    return re.match(_LFS, data) is not None
 
 
 def known_format(data: bytes) -> str | None:

@@ -5,6 +5,7 @@ from array import array
 from typing import Final
 
 from wavec.errors import malformed
+from wavec.spirv.foreign import not_a_binary
 
 MAGIC: Final = 0x07230203
 HEADER_WORDS: Final = 5
@@ -27,8 +28,6 @@ def module_words(data: bytes) -> list[int]:
     if words and words[0] == _SWAPPED_MAGIC:
         words.byteswap()
     if not words or words[0] != MAGIC:
-        from wavec.spirv.foreign import not_a_binary
-
         raise not_a_binary(data)
     if len(data) & 3:
         raise malformed("binary.truncated", len(words), f"the size, {len(data)} bytes, is not a whole number of words")

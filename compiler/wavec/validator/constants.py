@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import array_length, element_type, instruction_number, width_of
+from wavec.ir.operands import array_length, element_type, instruction_number, is_signed, width_of
 from wavec.ir.types import UNKNOWN, integer_value, member_count, member_type
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
@@ -71,10 +71,10 @@ def check_literal(context: Context, inst: Inst, number_type: Inst, words: list[i
     if len(words) != (width + 31) // 32:
         context.error(inst, "constant.literal", f"a {width}-bit literal cannot take {len(words)} words")
     elif used := width % 32:
-        is_signed = number_type.op == op.TypeInt and number_type.literals[1] != 0
-        padding = 0xFFFFFFFF >> used if is_signed and words[-1] >> (used - 1) & 1 else 0
+        extends_sign = number_type.op == op.TypeInt and is_signed(number_type)
+        padding = 0xFFFFFFFF >> used if extends_sign and words[-1] >> (used - 1) & 1 else 0
         if words[-1] >> used != padding:
-            message = f"the bits above a {width}-bit literal must {'repeat its sign' if is_signed else 'be zero'}"
+            message = f"the bits above a {width}-bit literal must {'repeat its sign' if extends_sign else 'be zero'}"
             context.error(inst, "constant.literal", message)
 
 

@@ -45,16 +45,16 @@ def check_signature(context: Context, function: Function) -> None:
 
 
 def _check_call(context: Context, call: Inst) -> None:
-    args = call.args
-    if args[0].op != op.Function:
-        context.error(call, "call.callee", f"%{args[0].id} is not a function")
+    args, callee = call.args, callee_of(call)
+    if callee.op != op.Function:
+        context.error(call, "call.callee", f"%{callee.id} is not a function")
         return
     context.call_graph.add(call)
-    if call.type is not args[0].type:
-        context.error(call, "call.result-type", f"%{args[0].id} returns the type %{args[0].result_type().id}")
-    signature = args[0].args[0].args
+    if call.type is not callee.type:
+        context.error(call, "call.result-type", f"%{callee.id} returns the type %{callee.result_type().id}")
+    signature = function_type(callee).args
     if len(args) != len(signature):
-        message = f"%{args[0].id} takes {len(signature) - 1} arguments, not {len(args) - 1}"
+        message = f"%{callee.id} takes {len(signature) - 1} arguments, not {len(args) - 1}"
         context.error(call, "call.arguments", message)
         return
     for slot in range(1, len(args)):

@@ -12,11 +12,11 @@ from mypy_extensions import mypyc_attr
 
 from wavec.analysis.graph import DominatorTree, reverse_postorder
 from wavec.ir.core import Block, Function, Inst
-from wavec.ir.operands import continue_target, default_target, merge_block, merge_label
+from wavec.ir.operands import continue_target, default_target, false_target, merge_block, merge_label, true_target
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionMode
 from wavec.validator.context import Context
-from wavec.validator.stages import functions_with_mode
+from wavec.validator.stage_limits import functions_with_mode
 
 _MAX_DEPTH: Final = 1023
 
@@ -107,7 +107,7 @@ class _Structure:
         edges = [target.index for target in reversed(block.successors)]
         if merge is not None:
             end = self.nodes[merge_block(merge).index]
-            if merge.op == op.LoopMerge and (end is node or merge.args[0] is merge.args[1]):
+            if merge.op == op.LoopMerge and (end is node or merge_block(merge) is continue_target(merge)):
                 self._fault(merge, "merge-block", "the merge block must differ from the header and the continue target")
             elif end.merge_of is not None:
                 self._fault(merge, "merge-block", f"{_name(end.block)} already merges {_name(end.merge_of)}")
@@ -295,7 +295,7 @@ def check_maximal_reconvergence(context: Context) -> None:
                 joins.update(merge.args)
             if terminator.op == op.Switch:
                 joins.update(terminator.args)
-            elif terminator.op == op.BranchConditional and terminator.args[1] is terminator.args[2]:
+            elif terminator.op == op.BranchConditional and true_target(terminator) is false_target(terminator):
                 context.error(terminator, "cfg.same-targets", "under maximal reconvergence the two targets must differ")
         for block in function.blocks:
             if len(block.predecessors) > 1 and block.label not in joins and not block.is_loop_header():

@@ -12,6 +12,7 @@ from wavec.ir.operands import (
     element_type,
     image_dimension,
     image_usage,
+    is_signed,
     pointee_type,
     sampled_type,
     storage_of,
@@ -137,7 +138,8 @@ class Types:
         return _OPAQUE if _IS_KERNEL_OBJECT[opcode] else _OPAQUE | NO_NULL
 
     def _integer(self, inst: Inst) -> int:
-        context, width, signedness = self.context, inst.literals[0], inst.literals[1]
+        context = self.context
+        width, signedness = inst.literals
         if signedness > 1 or (signedness and width == 32 and context.has(Capability.Kernel)):
             self._fault(inst, "signedness", f"the signedness is {signedness}; it must be 0 or, outside kernels, 1")
         if width == 32:
@@ -348,5 +350,4 @@ def _is_integer_constant(value: Inst) -> bool:
 
 
 def _is_positive(constant: Inst) -> bool:
-    is_signed = constant.result_type().literals[1] != 0
-    return any(constant.literals) and not (is_signed and constant.literals[-1] >> 31)
+    return any(constant.literals) and not (is_signed(constant.result_type()) and constant.literals[-1] >> 31)

@@ -20,7 +20,7 @@ from wavec.validator.instructions.rules import RULES
 from wavec.validator.interface.check import check_interface
 from wavec.validator.non_semantic import check_describing_sets
 from wavec.validator.sections import check_layout
-from wavec.validator.stages import check_stage_limits
+from wavec.validator.stage_limits import check_stage_limits
 from wavec.validator.storage_only import check_storage_only_types
 from wavec.validator.structure import check_maximal_reconvergence
 from wavec.validator.types import Types
@@ -52,7 +52,7 @@ def check_module(module: Module, environment: Environment) -> list[Diagnostic]:
     _run_layers(context)
     if not context.faults:
         return []
-    from wavec.validator.diagnostics import describe_faults
+    from wavec.validator.diagnostics import describe_faults  # It loads `dataclasses`: see errors.py.
 
     return describe_faults(module, context.faults)
 

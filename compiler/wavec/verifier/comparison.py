@@ -84,7 +84,12 @@ def _output_name(key: VaryingKey) -> str:
         return f"output {enumerant_name('BuiltIn', built_in)}"
     if location < 0:
         return "the block of built-in outputs"
-    return f"output {location}" + f" component {component}" * bool(component) + f" index {index}" * bool(index)
+    name = f"output {location}"
+    if component:
+        name += f" component {component}"
+    if index:
+        name += f" index {index}"
+    return name
 
 
 def _difference_in(expected: Contents, actual: Contents, exact: bool) -> str:

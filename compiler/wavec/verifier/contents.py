@@ -8,8 +8,8 @@ from numpy.random import Generator
 from wavec.backend import layout as kinds
 from wavec.backend.layout import Layout
 from wavec.simulator.state import Array
+from wavec.verifier.input_needs import InputNeeds
 from wavec.verifier.styles import Style
-from wavec.verifier.survey import Survey
 
 _LONG_ARRAY = 16
 # Structs that hold one another several times have exponentially many parts. What is past this limit stays zero.
@@ -23,12 +23,12 @@ Field = tuple[int, int, bool]
 class Filler:
     """`allocate` gives the address of new memory for a pointee, which is None where only a number says so."""
 
-    def __init__(self, style: Style, survey: Survey, allocate: Callable[[Layout | None], int]) -> None:
+    def __init__(self, style: Style, needs: InputNeeds, allocate: Callable[[Layout | None], int]) -> None:
         self._style = style
-        self._survey = survey
+        self._needs = needs
         self._allocate = allocate
         self._offsets_left = _MAX_OFFSETS
-        self._guesses_addresses = style.guesses_addresses and survey.uses_addresses
+        self._guesses_addresses = style.guesses_addresses and needs.uses_addresses
 
     def fill(self, random: Generator, layouts: list[Layout], size: int, rows: int = 1) -> Array:
         """Bytes of shape (rows, size). Each row has each of the layouts, the later ones over the earlier."""
@@ -45,11 +45,11 @@ class Filler:
         kind, size, is_data = field
         count, style = len(memory) * len(starts), self._style
         if kind == kinds.FLOAT:
-            values = style.floats(random, count, self._survey).astype(f"f{size}")
+            values = style.floats(random, count, self._needs).astype(f"f{size}")
         elif kind == kinds.BOOL:
             values = random.integers(0, 2, count, np.uint32)
         else:
-            values = (style.data if is_data else style.parameters)(random, count, self._survey).astype(f"u{size}")
+            values = (style.data if is_data else style.parameters)(random, count, self._needs).astype(f"u{size}")
         _scatter(memory, starts, values)
 
     def _find_scalars(

@@ -5,11 +5,11 @@ from wavec.records.verdicts import Verification
 from wavec.simulator.state import varying_key
 from wavec.verifier.blame import Inquiry
 from wavec.verifier.comparison import first_difference
+from wavec.verifier.input_needs import InputNeeds
 from wavec.verifier.inputs import make_inputs
 from wavec.verifier.runs import MODULE_BUDGET, Runner, Trial, UnusableRunError, size_obstacle
 from wavec.verifier.styles import Style, seeded_styles
 from wavec.verifier.subjects import Recompile, Subjects
-from wavec.verifier.survey import Survey
 from wavec.verifier.verdicts import Evidence, unsupported
 from wavec.verifier.waits import LOST_WAIT, has_lost_a_wait
 
@@ -43,7 +43,7 @@ class _Search:
         self._runner = runner
         self._entry = entry
         reference = subjects.reference(0)[entry]
-        self._survey = Survey(reference)
+        self._needs = InputNeeds(reference)
         self._evidence = Evidence(reference.source_blocks)
         self._default_blocks: set[int] = set()  # Those that ran with no constant specialized.
 
@@ -75,8 +75,8 @@ class _Search:
         reference = self._subjects.reference(choice)[self._entry]
         if obstacle := obstacle_to(reference) or obstacle_to(self._subjects.optimised(choice)[self._entry]):
             raise UnusableRunError(obstacle)
-        inputs = make_inputs(reference, self._survey, style, seed)
-        return self._runner.trial(reference, inputs, choice, self._survey.writes_shared_state)
+        inputs = make_inputs(reference, self._needs, style, seed)
+        return self._runner.trial(reference, inputs, choice, self._needs.writes_shared_state)
 
     def _judge(self, trial: Trial) -> Verification | None:
         subjects, choice = self._subjects, trial.specialization

@@ -14,8 +14,8 @@ from wavec.simulator.state import Array, Binding, Image, Inputs, VaryingKey, var
 from wavec.spirv.enums import ExecutionModel
 from wavec.verifier.contents import Filler, runtime_stride
 from wavec.verifier.images import image_for
+from wavec.verifier.input_needs import InputNeeds
 from wavec.verifier.styles import Style
-from wavec.verifier.survey import Survey
 
 _MAX_BUFFER_BYTES = 1 << 20
 _MAX_BYTES_OF_ALL_BUFFERS = 1 << 23
@@ -27,18 +27,18 @@ _MAX_HEAP_BUFFERS = 24
 _SCREEN = (16, 32, 1)
 
 
-def make_inputs(program: Program, survey: Survey, style: Style, seed: int) -> Inputs:
+def make_inputs(program: Program, needs: InputNeeds, style: Style, seed: int) -> Inputs:
     with np.errstate(all="ignore"):
-        return _Maker(program, survey, style, seed).inputs()
+        return _Maker(program, needs, style, seed).inputs()
 
 
 class _Maker:
-    def __init__(self, program: Program, survey: Survey, style: Style, seed: int) -> None:
+    def __init__(self, program: Program, needs: InputNeeds, style: Style, seed: int) -> None:
         self._program = program
-        self._survey = survey
+        self._needs = needs
         self._style = style
         self._seed = seed
-        self._filler = Filler(style, survey, self._allocate)
+        self._filler = Filler(style, needs, self._allocate)
         self._heap: list[Layout | None] = []
         self._is_compute = program.model == ExecutionModel.GLCompute
         self._groups = _groups(program, style) if self._is_compute else (1, 1, 1)
@@ -47,7 +47,8 @@ class _Maker:
         else:  # Several waves, the last partly filled.
             self._invocations = max(program.target.wave_size, 32) * 2 + 4
         buffers = sum(_descriptors(resource) for resource in program.resources if resource.layout is not None)
-        buffers += _MAX_HEAP_BUFFERS * survey.uses_addresses
+        if needs.uses_addresses:
+            buffers += _MAX_HEAP_BUFFERS
         self._max_bytes = min(_MAX_BUFFER_BYTES, _MAX_BYTES_OF_ALL_BUFFERS // max(buffers, 1))
 
     def inputs(self) -> Inputs:
@@ -98,7 +99,7 @@ class _Maker:
 
     def _allocate(self, pointee: Layout | None) -> int:
         """Null once there are enough, which also ends linked lists."""
-        if len(self._heap) == _MAX_HEAP_BUFFERS or not self._survey.uses_addresses:
+        if len(self._heap) == _MAX_HEAP_BUFFERS or not self._needs.uses_addresses:
             return 0
         self._heap.append(pointee)
         return _address(len(self._heap) - 1)
@@ -106,7 +107,7 @@ class _Maker:
     def _heap_buffer(self, key: Binding, pointee: Layout | None) -> bytes:
         random = self._random(*key)
         if pointee is None:
-            words = self._style.data(random, min(4 * self._elements(), self._max_bytes // 4), self._survey)
+            words = self._style.data(random, min(4 * self._elements(), self._max_bytes // 4), self._needs)
             return words.astype(np.uint32).tobytes()
         if runtime_stride(pointee):
             return self._buffer(random, [pointee])
@@ -126,7 +127,7 @@ class _Maker:
             assert resource.image_type is not None
             variant = self._seed + 3 * resource.key[0] + resource.key[1]
             images[resource.key] = [
-                image_for(resource.image_type, variant + element, reach, self._survey.uses_mip_levels)
+                image_for(resource.image_type, variant + element, reach, self._needs.uses_mip_levels)
                 for element in range(_descriptors(resource))
             ]
         return images

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from wavec.simulator.state import Array
-from wavec.verifier.survey import Survey
+from wavec.verifier.input_needs import InputNeeds
 
-Draw = Callable[[Generator, int, Survey], Array]
+Draw = Callable[[Generator, int, InputNeeds], Array]
 """Gives that many numbers."""
 
 
@@ -26,24 +26,24 @@ def _uniform(low: float, high: float) -> Draw:
 
 
 def _either(first: Draw, second: Draw) -> Draw:
-    return lambda random, count, survey: np.where(
-        random.random(count) < 0.5, first(random, count, survey), second(random, count, survey)
+    return lambda random, count, needs: np.where(
+        random.random(count) < 0.5, first(random, count, needs), second(random, count, needs)
     )
 
 
-def _ascending(random: Generator, count: int, survey: Survey) -> Array:
+def _ascending(random: Generator, count: int, needs: InputNeeds) -> Array:
     return np.arange(count)
 
 
-def _near_tested_integers(random: Generator, count: int, survey: Survey) -> Array:
-    return np.asarray(random.choice(survey.tested_integers, count) + random.choice((0, 0, 0, 0, 1, -1), count))
+def _near_tested_integers(random: Generator, count: int, needs: InputNeeds) -> Array:
+    return np.asarray(random.choice(needs.tested_integers, count) + random.choice((0, 0, 0, 0, 1, -1), count))
 
 
-def _near_tested_floats(random: Generator, count: int, survey: Survey) -> Array:
-    return np.asarray(random.choice(survey.tested_floats, count) + random.choice((0, 0, 0.25, -0.25), count))
+def _near_tested_floats(random: Generator, count: int, needs: InputNeeds) -> Array:
+    return np.asarray(random.choice(needs.tested_floats, count) + random.choice((0, 0, 0.25, -0.25), count))
 
 
-def _float_bits(random: Generator, count: int, survey: Survey) -> Array:
+def _float_bits(random: Generator, count: int, needs: InputNeeds) -> Array:
     return random.uniform(0.05, 1, count).astype(np.float32).view(np.uint32)
 
 

@@ -9,10 +9,10 @@ from wavec.targets.built_in import TARGETS
 from wavec.verifier.blame import doubt_about
 from wavec.verifier.comparison import has_result, plain_difference
 from wavec.verifier.entry_points import obstacle_to
+from wavec.verifier.input_needs import InputNeeds
 from wavec.verifier.inputs import make_inputs
 from wavec.verifier.runs import MODULE_BUDGET, Runner, UnusableRunError
 from wavec.verifier.styles import seeded_styles
-from wavec.verifier.survey import Survey
 
 _MAX_TRIES = 16
 _ENOUGH_AGREEMENTS = 4
@@ -35,7 +35,7 @@ def compare_wave_sizes(spirv: bytes, entries: list[int]) -> list[Comparison]:
 def _compare(narrow: Program, wide: Program, runner: Runner) -> Comparison:
     if obstacle := obstacle_to(narrow) or obstacle_to(wide):
         return Comparison(obstacle=obstacle)
-    survey = Survey(wide)
+    needs = InputNeeds(wide)
     agreements = 0
     blocks: set[int] = set()
     for seed, style in islice(seeded_styles(), _MAX_TRIES):
@@ -43,8 +43,8 @@ def _compare(narrow: Program, wide: Program, runner: Runner) -> Comparison:
         if is_enough or runner.budget <= 0:
             break
         try:
-            first = runner.trial(wide, make_inputs(wide, survey, style, seed), 0, survey.writes_shared_state)
-            second = runner.trial(narrow, first.inputs, 0, survey.writes_shared_state)
+            first = runner.trial(wide, make_inputs(wide, needs, style, seed), 0, needs.writes_shared_state)
+            second = runner.trial(narrow, first.inputs, 0, needs.writes_shared_state)
             if second.inputs is not first.inputs:
                 raise UnusableRunError("the input has undefined behaviour in waves of 32")
         except UnusableRunError as reason:

@@ -7,11 +7,12 @@ from wavec.backend.layout import STRUCT, Layout
 from wavec.backend.select.builder import WORD_MASK, ZERO, CannotSelectError, Num, constant, word
 from wavec.backend.select.context import OPTIMISED, Selection
 from wavec.backend.select.indexes import add_index, can_split
-from wavec.backend.select.layouts import array_stride, member_of
+from wavec.backend.select.layouts import member_of
 from wavec.backend.select.pointers import REGISTERS, Pointer, add_words, scaled
 from wavec.backend.select.variables import image_type
 from wavec.ir.arithmetic import to_signed
 from wavec.ir.core import Inst
+from wavec.ir.memory_layout import array_stride
 from wavec.ir.operands import coordinate_of, image_of
 from wavec.ir.types import pointee
 from wavec.spirv import op
@@ -134,12 +135,13 @@ def select_texel_pointer(selection: Selection, inst: Inst) -> None:
 
 def select_pointer_comparison(selection: Selection, inst: Inst) -> None:
     builder = selection.builder
-    left, right = selection.words(inst.args[0]), selection.words(inst.args[1])
+    first, second = inst.args
+    left, right = selection.words(first), selection.words(second)
     if inst.op != op.PtrDiff:
         comparison = op.IEqual if inst.op == op.PtrEqual else op.INotEqual
         selection.define(inst, builder.alu(comparison, [Num(left, 64), Num(right, 64)], 1).regs)
         return
-    layout = selection.pointer(inst.args[0]).layout
-    stride = array_stride(inst.args[0].result_type()) or (1 if layout is None else layout.size)
+    layout = selection.pointer(first).layout
+    stride = array_stride(first.result_type()) or (1 if layout is None else layout.size)
     distance = builder.alu(op.SDiv, [builder.alu(op.ISub, [word(left[1]), word(right[1])]), constant(stride)])
     selection.define(inst, builder.resize(distance, selection.width(inst), op.SConvert).regs)

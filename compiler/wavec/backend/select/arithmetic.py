@@ -93,7 +93,8 @@ def select_extended(selection: Selection, inst: Inst) -> None:
     builder = selection.builder
     lows: list[Num] = []
     highs: list[Num] = []
-    for left, right in zip(selection.numbers(inst.args[0]), selection.numbers(inst.args[1]), strict=True):
+    first, second = inst.args
+    for left, right in zip(selection.numbers(first), selection.numbers(second), strict=True):
         if inst.op == op.IAddCarry or inst.op == op.ISubBorrow:
             lows.append(builder.alu(op.IAdd if inst.op == op.IAddCarry else op.ISub, [left, right]))
             wraps = builder.alu(op.ULessThan, [lows[-1], left] if inst.op == op.IAddCarry else [left, right], 1)

@@ -8,7 +8,7 @@ from wavec.backend.select.builder import UNDEFINED, Num, constant, join_words, s
 from wavec.backend.select.context import Selection
 from wavec.backend.select.layouts import check_size, member_of
 from wavec.ir.core import Inst
-from wavec.ir.operands import composite_of, condition_of, inserted_into, inserted_value, operand_of
+from wavec.ir.operands import composite_of, inserted_into, inserted_value, operand_of
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
 
@@ -55,7 +55,8 @@ def select_copy(selection: Selection, inst: Inst) -> None:
 
 
 def select_shuffle(selection: Selection, inst: Inst) -> None:
-    lanes = selection.numbers(inst.args[0]) + selection.numbers(inst.args[1])
+    first, second = inst.args
+    lanes = selection.numbers(first) + selection.numbers(second)
     missing = Num([UNDEFINED] * len(lanes[0].regs), lanes[0].width)
     selection.define_numbers(inst, [lanes[lane] if lane < len(lanes) else missing for lane in inst.literals])
 
@@ -75,8 +76,9 @@ def select_dynamic_lane(selection: Selection, inst: Inst) -> None:
 
 
 def select_select(selection: Selection, inst: Inst) -> None:
-    conditions = selection.numbers(condition_of(inst))
-    chosen, otherwise = selection.words(inst.args[1]), selection.words(inst.args[2])
+    condition, if_true, if_false = inst.args
+    conditions = selection.numbers(condition)
+    chosen, otherwise = selection.words(if_true), selection.words(if_false)
     word_kinds = selection.layouts.word_kinds(inst.result_type())
     results: list[Num] = []
     for position in range(len(chosen)):

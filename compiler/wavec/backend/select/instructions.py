@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from wavec.analysis.subgroup_forms import OLDER_FORMS
 from wavec.backend.select import addresses, arithmetic, composites, images, memory, subgroups
 from wavec.backend.select.affine import follow_affine
 from wavec.backend.select.context import Selection
@@ -80,7 +81,7 @@ def _selectors() -> dict[int, Selector]:
         (select_opaque, [op.AtomicFlagTestAndSet, op.AtomicFlagClear]),
         (images.select_sampled_image, [op.SampledImage, op.Image]),
         (images.select_image, list(images.OPERANDS)),
-        (subgroups.select_subgroup, [*opcodes_in("Non-Uniform"), *subgroups.OLDER_FORMS, op.GroupNonUniformRotateKHR]),
+        (subgroups.select_subgroup, [*opcodes_in("Non-Uniform"), *OLDER_FORMS, op.GroupNonUniformRotateKHR]),
         (select_opaque, [op.GroupNonUniformPartitionEXT]),
         (subgroups.select_barrier, [op.ControlBarrier, op.MemoryBarrier]),
         (subgroups.select_helper_lane, [op.DemoteToHelperInvocation, op.IsHelperInvocationEXT]),

@@ -8,6 +8,7 @@ from wavec.backend import layout as kinds
 from wavec.backend.layout import Layout
 from wavec.backend.select.builder import CannotSelectError
 from wavec.ir.core import Inst
+from wavec.ir.memory_layout import Member, aligned, array_stride, members_of
 from wavec.ir.module import Module
 from wavec.ir.operands import (
     announced_type,
@@ -19,7 +20,7 @@ from wavec.ir.operands import (
     target_of,
     width_of,
 )
-from wavec.ir.types import storage_class
+from wavec.ir.types import UNKNOWN, is_array, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 from wavec.spirv.words import decode_string
@@ -59,8 +60,7 @@ class Layouts:
         elif opcode == op.TypeStruct:
             self.of[declaration] = self._struct(declaration)
         elif opcode == op.TypeVector or opcode == op.TypeMatrix:
-            layout = self.of[declaration] = _array(self.of[element_type(declaration)], element_count(declaration), 0)
-            layout.is_matrix = opcode == op.TypeMatrix
+            self.of[declaration] = _array(self.of[element_type(declaration)], element_count(declaration), 0)
         elif length or opcode == op.TypeRuntimeArray:
             self.of[declaration] = _array(self.of[element_type(declaration)], length, array_stride(declaration))
         else:
@@ -90,39 +90,30 @@ class Layouts:
         return [leaf.kind for _, leaf in self.leaves(self.of[value_type]) for _ in range(leaf.words)]
 
     def _struct(self, declaration: Inst) -> Layout:
-        facts: list[dict[int, int]] = [{} for _ in declaration.args]
-        for annotation in declaration.decorations or []:
-            literals = annotation.literals
-            if annotation.op == op.MemberDecorate:
-                facts[literals[0]][literals[1]] = literals[2] if len(literals) > 2 else 0
-        is_explicit = all(Decoration.Offset in member for member in facts)
-        members = [self._member(declaration.args[index], facts[index]) for index in range(len(facts))]
-        layout = _aggregate(members, [member[Decoration.Offset] for member in facts] if is_explicit else None)
-        layout.built_ins = {
-            i: facts[i][Decoration.BuiltIn] for i in range(len(facts)) if Decoration.BuiltIn in facts[i]
-        }
+        members = members_of(declaration)
+        offsets = [member.offset for member in members]
+        layout = _aggregate([self._member(member) for member in members], None if UNKNOWN in offsets else offsets)
+        layout.built_ins = {member.index: member.builtin for member in members if member.builtin != UNKNOWN}
         for name in self._member_names.get(declaration, []):
             layout.names[decorated_member(name)] = decode_string(name.literals, 1)
         return layout
 
-    def _member(self, member_type: Inst, facts: dict[int, int]) -> Layout:
+    def _member(self, member: Member) -> Layout:
         """The strides of a matrix are given by the member that holds it, through any arrays."""
-        layout = self.of[member_type]
-        stride = facts.get(Decoration.MatrixStride, 0)
+        member_type, stride = member.type, member.matrix_stride
         arrays: list[Inst] = []
-        while member_type.op == op.TypeArray or member_type.op == op.TypeRuntimeArray:
+        while is_array(member_type):
             arrays.append(member_type)
             member_type = element_type(member_type)
-        if not stride or member_type.op != op.TypeMatrix:
-            return layout
+        if stride <= 0 or member_type.op != op.TypeMatrix:
+            return self.of[member.type]
         column, columns = self.of[element_type(member_type)], element_count(member_type)
         scalar = column.members[0]
-        if Decoration.RowMajor in facts:
+        if member.majorness == Decoration.RowMajor:
             layout = _array(_array(scalar, column.count, stride), columns, scalar.size)
             layout.size = column.count * stride
         else:
             layout = _array(column, columns, stride)
-        layout.is_matrix = True
         for array in reversed(arrays):
             layout = _array(layout, self.of[array].count, array_stride(array))
         return layout
@@ -133,20 +124,11 @@ def check_size(layout: Layout) -> None:
         raise CannotSelectError(f"a value takes {layout.words} registers, and the limit is {MAX_VALUE_WORDS}")
 
 
-def array_stride(declaration: Inst) -> int:
-    stride = declaration.decoration(Decoration.ArrayStride)
-    return 0 if stride is None else stride.literals[1]
-
-
 def member_of(layout: Layout, index: int) -> tuple[Layout, int]:
     """A member of a composite, and the first of its registers."""
     if layout.kind == kinds.ARRAY:
         return layout.members[0], index * layout.members[0].words
     return layout.members[index], sum([member.words for member in layout.members[:index]])
-
-
-def aligned(offset: int, alignment: int) -> int:
-    return (offset + alignment - 1) // alignment * alignment
 
 
 def _scalar(declaration: Inst) -> Layout:

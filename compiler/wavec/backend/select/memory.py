@@ -12,9 +12,8 @@ from wavec.backend.select.builder import UNDEFINED, WORD_MASK, ZERO, CannotSelec
 from wavec.backend.select.context import OPTIMISED, Selection
 from wavec.backend.select.layouts import MAX_VALUE_WORDS, check_size
 from wavec.backend.select.pointers import HANDLE, REGISTERS, Pointer, add_words
-from wavec.backend.select.variables import initializer_of
 from wavec.ir.core import Inst
-from wavec.ir.operands import copy_source, pointer_of, stored_value
+from wavec.ir.operands import copy_source, initializer_of, pointer_of, stored_value
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionModel
 
@@ -37,13 +36,8 @@ def select_load(selection: Selection, inst: Inst) -> None:
 
 
 def select_store(selection: Selection, inst: Inst) -> None:
-    store_value(
-        selection,
-        pointer_of(inst),
-        stored_value(inst),
-        selection.words(stored_value(inst)),
-        selection.shared.memory.is_plain(inst),
-    )
+    value = stored_value(inst)
+    store_value(selection, pointer_of(inst), value, selection.words(value), selection.shared.memory.is_plain(inst))
 
 
 def store_value(

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavec.analysis.subgroup_forms import OLDER_FORMS as OLDER_FORMS
-from wavec.analysis.subgroup_forms import lowering_for
+from wavec.analysis.subgroup_forms import OLDER_FORMS, lowering_for
 from wavec.backend import program as wave
 from wavec.backend.program import Group
 from wavec.backend.select.builder import CannotSelectError, Num, join_words

@@ -9,25 +9,27 @@ from wavec.backend import program as wave
 from wavec.backend.layout import Layout
 from wavec.backend.program import ImageType, Resource, Varying
 from wavec.backend.select.builder import ZERO, Builder, constant
-from wavec.backend.select.layouts import Layouts, aligned
+from wavec.backend.select.layouts import Layouts
 from wavec.backend.select.pointers import HANDLE, REGISTERS, Pointer, space_of
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.handles import IS_HANDLE_TYPE
+from wavec.ir.memory_layout import aligned, members_of
 from wavec.ir.module import Module
 from wavec.ir.operands import (
     base_of,
     callee_of,
     decoration_value,
     element_type,
+    initializer_of,
     is_signed,
     sampled_type,
     storage_of,
     stored_value,
     underlying_image,
 )
-from wavec.ir.pointers import is_access_chain
-from wavec.ir.types import integer_value, is_pointer, member_count, member_type, pointee
+from wavec.ir.pointers import data_type, is_access_chain
+from wavec.ir.types import UNKNOWN, integer_value, is_array, is_pointer, member_count, member_type, pointee
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 from wavec.spirv.grammar import enumerant_name
@@ -46,7 +48,7 @@ class Variables:
 
     def place(self, variable: Inst) -> Pointer:
         storage, program = storage_of(variable), self.program
-        content = content_type(variable)
+        content = data_type(variable)
         space = space_of(storage)
         if content is not None and (space == wave.BUFFER or storage == StorageClass.UniformConstant):
             pointer = self._bind(variable, content)
@@ -94,8 +96,9 @@ class Variables:
     def _varying(self, variable: Inst, content: Inst, offset: int) -> Varying:
         varying = Varying(self.layouts.name_of(variable), self.layouts.of[content], offset)
         varying.built_in = _decorated(variable, Decoration.BuiltIn, -1)
-        members = [d.literals[2] for d in content.decorations or [] if d.literals[1:2] == [Decoration.Location]]
-        location = _decorated(variable, Decoration.Location, min(members) if members else -1)
+        members = members_of(content) if content.op == op.TypeStruct else []
+        locations = [member.location for member in members if member.location != UNKNOWN]
+        location = _decorated(variable, Decoration.Location, min(locations) if locations else -1)
         varying.slot = (
             location,
             _decorated(variable, Decoration.Component, 0),
@@ -108,7 +111,7 @@ class Variables:
 
     def _bind(self, variable: Inst, content: Inst) -> Pointer | None:
         storage, levels, count = storage_of(variable), list[int](), 1
-        while content.op == op.TypeArray or content.op == op.TypeRuntimeArray:
+        while is_array(content):
             levels.append(self.layouts.of[content].count)
             count *= levels[-1]
             content = element_type(content)
@@ -162,16 +165,6 @@ class Variables:
                 pending += [inst for inst in derived if inst not in seen]
                 seen.update(derived)
         return variable.op == op.Variable
-
-
-def content_type(variable: Inst) -> Inst | None:
-    if variable.op == op.Variable:
-        return pointee(variable.type)
-    return variable.args[0] if variable.args else None
-
-
-def initializer_of(variable: Inst) -> Inst | None:
-    return variable.args[-1] if len(variable.args) > (0 if variable.op == op.Variable else 1) else None
 
 
 def image_type(declaration: Inst) -> ImageType:

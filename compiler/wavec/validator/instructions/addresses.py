@@ -11,15 +11,15 @@ from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, RawAccessChainOperands, StorageClass
 from wavec.validator.context import Context, Rule
 from wavec.validator.instructions.composite import HAS_ELEMENTS, MAX_INDEXES
-from wavec.validator.instructions.shapes import INT, Shape, describe, mismatch, refuse
+from wavec.validator.instructions.memory_survey import LOGICAL_POINTER, MemorySurvey, is_block
+from wavec.validator.instructions.shapes import INT, OperandShape, describe, mismatch, refuse
 from wavec.validator.instructions.signatures import signatures
-from wavec.validator.instructions.survey import LOGICAL_POINTER, Survey, is_block
 
 _BUFFERS: Final = (StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer, StorageClass.Uniform)
-_NAMED: Final = {"pointer": Shape("a pointer", lambda value: is_pointer(value.type))}
+_NAMED: Final = {"pointer": OperandShape("a pointer", lambda value: is_pointer(value.type))}
 
 
-def check_access_chain(survey: Survey, inst: Inst) -> None:
+def check_access_chain(survey: MemorySurvey, inst: Inst) -> None:
     context, args = survey.context, inst.args
     result, base = inst.result_type(), args[0].result_type()
     first = 2 if inst.op == op.PtrAccessChain or inst.op == op.InBoundsPtrAccessChain else 1
@@ -108,7 +108,8 @@ def _array_length(context: Context, inst: Inst) -> None:
 
 
 def _comparison(context: Context, inst: Inst) -> None:
-    left, right = inst.args[0].result_type(), inst.args[1].result_type()
+    first, second = inst.args
+    left, right = first.result_type(), second.result_type()
     storage = storage_of(left)
     untyped = left.op == op.TypeUntypedPointerKHR or right.op == op.TypeUntypedPointerKHR
     if left is not right and (inst.op == op.PtrDiff or not untyped or storage != storage_of(right)):

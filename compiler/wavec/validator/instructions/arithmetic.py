@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import condition_of, element_count, element_type
+from wavec.ir.operands import element_count, element_type
 from wavec.ir.types import is_pointer, is_scalar
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
 from wavec.validator.context import Context, Rule
+from wavec.validator.instructions.allowed_stages import needs_derivatives
 from wavec.validator.instructions.shapes import (
-    Shape,
+    OperandShape,
     check_type,
     component,
     describe,
@@ -24,7 +25,6 @@ from wavec.validator.instructions.shapes import (
     width,
 )
 from wavec.validator.instructions.signatures import each, signatures
-from wavec.validator.instructions.stages import needs_derivatives
 
 FLOAT_ARITHMETIC: Final = "FNegate FAdd FSub FMul FDiv FRem FMod FmaKHR"
 FLOAT_TESTS: Final = "IsNan IsInf IsFinite IsNormal SignBitSet"
@@ -37,23 +37,25 @@ _INTEGER_COMPARISONS: Final = (
     "IEqual INotEqual UGreaterThan SGreaterThan UGreaterThanEqual SGreaterThanEqual "
     "ULessThan SLessThan ULessThanEqual SLessThanEqual"
 )
-_INTEGERS: Final = Shape("int*")
-_UNSIGNED: Final = Shape("uint*")
-_CONDITION: Final = Shape("bool*")
-_MATRIX: Final = {"matrix": Shape("a matrix", lambda value: value.result_type().op == op.TypeMatrix)}
+_INTEGERS: Final = OperandShape("int*")
+_UNSIGNED: Final = OperandShape("uint*")
+_CONDITION: Final = OperandShape("bool*")
+_MATRIX: Final = {"matrix": OperandShape("a matrix", lambda value: value.result_type().op == op.TypeMatrix)}
 
 
 def _matrix_times_scalar(context: Context, inst: Inst) -> None:
     result = inst.result_type()
+    matrix, scalar = inst.args
     if result.op != op.TypeMatrix and not is_cooperative_matrix(result):
         mismatch(context, inst, inst, "arithmetic.result", "the result", "a matrix")
-    elif check_type(context, inst, inst.args[0], result, "arithmetic.operand", "the matrix"):
-        check_type(context, inst, inst.args[1], component(result.args[0]), "arithmetic.operand", "the scalar")
+    elif check_type(context, inst, matrix, result, "arithmetic.operand", "the matrix"):
+        check_type(context, inst, scalar, component(element_type(result)), "arithmetic.operand", "the scalar")
 
 
 def _product(context: Context, inst: Inst) -> None:
     """Read every vector as a matrix of one row or one column, so that all four products have one rule."""
-    result, left, right = inst.result_type(), inst.args[0].result_type(), inst.args[1].result_type()
+    first, second = inst.args
+    result, left, right = inst.result_type(), first.result_type(), second.result_type()
     rows, columns = _dimensions(result, inst.op == op.VectorTimesMatrix)
     left_rows, left_columns = _dimensions(left, inst.op == op.VectorTimesMatrix)
     right_rows, right_columns = _dimensions(right, inst.op == op.OuterProduct)
@@ -83,6 +85,7 @@ def _extended(context: Context, inst: Inst) -> None:
     result = inst.result_type()
     half = _INTEGERS if inst.op == op.SMulExtended else _UNSIGNED
     members = result.args
+    left, right = inst.args
     if (
         result.op != op.TypeStruct
         or len(members) != 2
@@ -91,8 +94,8 @@ def _extended(context: Context, inst: Inst) -> None:
     ):
         needed = f"a structure of two members of one type, {half.description}"
         mismatch(context, inst, inst, "arithmetic.result", "the result", needed)
-    elif check_type(context, inst, inst.args[0], members[0], "arithmetic.operand", "operand"):
-        check_type(context, inst, inst.args[1], members[0], "arithmetic.operand", "operand")
+    elif check_type(context, inst, left, members[0], "arithmetic.operand", "operand"):
+        check_type(context, inst, right, members[0], "arithmetic.operand", "operand")
 
 
 def _bit_field_base(context: Context, inst: Inst) -> None:
@@ -102,7 +105,8 @@ def _bit_field_base(context: Context, inst: Inst) -> None:
 
 
 def _select(context: Context, inst: Inst) -> None:
-    result, condition = inst.result_type(), condition_of(inst)
+    result = inst.result_type()
+    condition, if_true, if_false = inst.args
     composites = context.module.version >= 0x10400
     if result.op == op.TypeImage or result.op == op.TypeSampler or result.op == op.TypeSampledImage:
         allowed = context.has(Capability.BindlessTextureNV)
@@ -118,8 +122,8 @@ def _select(context: Context, inst: Inst) -> None:
         if not sizes_agree(lanes(condition_type), lanes(result)) and (is_vector(condition_type) or not composites):
             message = f"{describe(condition_type)} cannot select the components of {describe(result)}"
             refuse(context, inst, "logical.operand", message)
-        elif check_type(context, inst, inst.args[1], result, "logical.operand", "operand"):
-            check_type(context, inst, inst.args[2], result, "logical.operand", "operand")
+        elif check_type(context, inst, if_true, result, "logical.operand", "operand"):
+            check_type(context, inst, if_false, result, "logical.operand", "operand")
 
 
 RULES: Final[dict[int, Rule]] = {

@@ -12,6 +12,7 @@ from wavec.spirv.enums import Capability, StorageClass
 from wavec.spirv.grammar import enumerant_name
 from wavec.spirv.opcode_traits import opcodes_in
 from wavec.validator.context import Context, Rule
+from wavec.validator.instructions.allowed_stages import Stages
 from wavec.validator.instructions.scopes import (
     check_execution_scope,
     check_memory_scope,
@@ -22,7 +23,7 @@ from wavec.validator.instructions.shapes import (
     BOOL,
     INT,
     INT32,
-    Shape,
+    OperandShape,
     check_type,
     describe,
     lanes,
@@ -30,11 +31,10 @@ from wavec.validator.instructions.shapes import (
     refuse,
     width,
 )
-from wavec.validator.instructions.stages import Stages
 
-_FLOAT: Final = Shape("float")
-_NUMBER: Final = Shape("number")
-_HALVES: Final = Shape("float16+")
+_FLOAT: Final = OperandShape("float")
+_NUMBER: Final = OperandShape("number")
+_HALVES: Final = OperandShape("float16+")
 _VULKAN_CLASSES: Final = frozenset(
     [
         StorageClass.Uniform,
@@ -129,8 +129,9 @@ def _control_barrier(context: Context, inst: Inst) -> None:
 
 
 def _memory_barrier(context: Context, inst: Inst) -> None:
-    check_memory_scope(context, inst, inst.args[-2])
-    check_semantics(context, inst, inst.args[-1], inst.args[-2])
+    scope, semantics = inst.args[-2:]
+    check_memory_scope(context, inst, scope)
+    check_semantics(context, inst, semantics, scope)
 
 
 RULES: Final[dict[int, Rule]] = {

@@ -10,31 +10,31 @@ from wavec.ir.types import UNKNOWN, is_pointer, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, StorageClass
 from wavec.validator.context import Context, Rule
-from wavec.validator.instructions.shapes import Shape, component, describe, lanes, mismatch, refuse, width
+from wavec.validator.instructions.shapes import OperandShape, component, describe, lanes, mismatch, refuse, width
 from wavec.validator.instructions.signatures import signatures
 
-_NUMBERS: Final = Shape("number*")
-_INTEGER: Final = Shape("int")
-_WORDS: Final = Shape("int32+")
-_LONG: Final = Shape("uint64")
-_TWO_WORDS: Final = Shape("uint32x2")
+_NUMBERS: Final = OperandShape("number*")
+_INTEGER: Final = OperandShape("int")
+_WORDS: Final = OperandShape("int32+")
+_LONG: Final = OperandShape("uint64")
+_TWO_WORDS: Final = OperandShape("uint32x2")
 _NAMED: Final = {
-    "pointer": Shape("a pointer", lambda value: is_pointer(component(value.result_type()))),
-    "bits": Shape(
+    "pointer": OperandShape("a pointer", lambda value: is_pointer(component(value.result_type()))),
+    "bits": OperandShape(
         "a pointer, or a scalar or vector of numbers",
         lambda value: is_pointer(component(value.result_type())) or _NUMBERS.fits(value, value),
     ),
-    "generic": Shape("a Generic pointer", lambda value: storage_class(value.type) == StorageClass.Generic),
-    "specific": Shape(
+    "generic": OperandShape("a Generic pointer", lambda value: storage_class(value.type) == StorageClass.Generic),
+    "specific": OperandShape(
         "a Workgroup, CrossWorkgroup or Function pointer",
         lambda value: (
             storage_class(value.type) in (StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Function)
         ),
     ),
-    "structure": Shape(
+    "structure": OperandShape(
         "an acceleration structure", lambda value: value.result_type().op == op.TypeAccelerationStructureKHR
     ),
-    "address": Shape(
+    "address": OperandShape(
         "a 64-bit unsigned integer or a vector of two 32-bit ones",
         lambda value: _LONG.fits(value, value) or _TWO_WORDS.fits(value, value),
     ),

@@ -10,8 +10,9 @@ from wavec.ir.types import is_pointer, pointee, storage_class
 from wavec.spirv import grammar, op
 from wavec.spirv.enums import StorageClass
 from wavec.validator.context import Context, Rule
+from wavec.validator.instructions.allowed_stages import Stages
 from wavec.validator.instructions.shapes import (
-    Shape,
+    OperandShape,
     check_type,
     component,
     lanes,
@@ -21,11 +22,10 @@ from wavec.validator.instructions.shapes import (
     width,
 )
 from wavec.validator.instructions.signatures import Signature
-from wavec.validator.instructions.stages import Stages
 
 _SET_NAME: Final = "GLSL.std.450"
-_FLOATS: Final = Shape("float*")
-_INTEGERS: Final = Shape("int*")
+_FLOATS: Final = OperandShape("float*")
+_INTEGERS: Final = OperandShape("int*")
 _FRAGMENT: Final = Stages("Fragment", "glsl.stage", "interpolating an input")
 
 
@@ -40,14 +40,15 @@ def _is_pair(value: Inst) -> bool:
 
 
 _NAMED: Final = {
-    "square": Shape("a square matrix", _is_square),
-    "pair": Shape("a structure of two members, the first a scalar or vector of floats", _is_pair),
-    "pointer": Shape("a pointer", lambda value: is_pointer(value.type)),
+    "square": OperandShape("a square matrix", _is_square),
+    "pair": OperandShape("a structure of two members, the first a scalar or vector of floats", _is_pair),
+    "pointer": OperandShape("a pointer", lambda value: is_pointer(value.type)),
 }
 
 
 def _determinant(context: Context, inst: Inst) -> None:
-    check_type(context, inst, inst, component(inst.args[1].result_type().args[0]), "glsl.result", "the result")
+    _, matrix = inst.args
+    check_type(context, inst, inst, component(element_type(matrix.result_type())), "glsl.result", "the result")
 
 
 def _points_to_result(context: Context, inst: Inst, pointer: Inst) -> None:
@@ -57,7 +58,8 @@ def _points_to_result(context: Context, inst: Inst, pointer: Inst) -> None:
 
 
 def _modf(context: Context, inst: Inst) -> None:
-    _points_to_result(context, inst, inst.args[2])
+    _, _, whole_part = inst.args
+    _points_to_result(context, inst, whole_part)
 
 
 def _modf_struct(context: Context, inst: Inst) -> None:
@@ -77,7 +79,8 @@ def _check_exponent(context: Context, inst: Inst, exponent: Inst, significand: I
 
 
 def _frexp(context: Context, inst: Inst) -> None:
-    exponent = pointee(inst.args[2].type)
+    _, _, pointer = inst.args
+    exponent = pointee(pointer.type)
     if exponent is not None:
         _check_exponent(context, inst, exponent, inst.result_type(), "glsl.operand")
 
@@ -89,16 +92,18 @@ def _frexp_struct(context: Context, inst: Inst) -> None:
 
 
 def _distance(context: Context, inst: Inst) -> None:
-    if not sizes_agree(lanes(inst.args[1].result_type()), lanes(inst.args[2].result_type())):
+    _, start, end = inst.args
+    if not sizes_agree(lanes(start.result_type()), lanes(end.result_type())):
         refuse(context, inst, "glsl.operand", "both points must have the same number of components")
 
 
 def _interpolate(context: Context, inst: Inst) -> None:
     _FRAGMENT.check(context, inst)
-    if storage_class(inst.args[1].type) != StorageClass.Input:
-        mismatch(context, inst, inst.args[1], "glsl.operand", "the interpolant", "a pointer to an Input")
+    interpolant = inst.args[1]
+    if storage_class(interpolant.type) != StorageClass.Input:
+        mismatch(context, inst, interpolant, "glsl.operand", "the interpolant", "a pointer to an Input")
     else:
-        _points_to_result(context, inst, inst.args[1])
+        _points_to_result(context, inst, interpolant)
 
 
 _TABLE: Final[list[tuple[str, str, Rule | None]]] = [

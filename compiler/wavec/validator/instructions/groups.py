@@ -12,11 +12,11 @@ from wavec.spirv.enums import GroupOperation
 from wavec.spirv.opcode_traits import IS_CONSTANT
 from wavec.validator.context import Context, Rule
 from wavec.validator.instructions.scopes import check_execution_scope
-from wavec.validator.instructions.shapes import Shape, refuse
+from wavec.validator.instructions.shapes import OperandShape, refuse
 from wavec.validator.instructions.signatures import signatures
 
-_CLUSTER_SIZE: Final = Shape("uint/constant")
-_PARTITION: Final = Shape("intx4")
+_CLUSTER_SIZE: Final = OperandShape("uint/constant")
+_PARTITION: Final = OperandShape("intx4")
 
 
 def _scoped(context: Context, inst: Inst) -> None:
@@ -25,7 +25,8 @@ def _scoped(context: Context, inst: Inst) -> None:
 
 def _broadcast(context: Context, inst: Inst) -> None:
     _scoped(context, inst)
-    if context.module.version < 0x10500 and not IS_CONSTANT[inst.args[2].op]:
+    _, _, invocation = inst.args
+    if context.module.version < 0x10500 and not IS_CONSTANT[invocation.op]:
         refuse(context, inst, "group.constant", "before SPIR-V 1.5 the invocation to read must be a constant")
 
 

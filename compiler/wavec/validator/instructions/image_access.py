@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import coordinate_of, image_of, underlying_image
+from wavec.ir.operands import coordinate_of, image_of, sampled_type, underlying_image
 from wavec.ir.types import integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Dim, ImageFormat
 from wavec.spirv.grammar import CORE, enumerant_name
 from wavec.spirv.opcode_traits import IS_CONSTANT
 from wavec.validator.context import Context, Rule
+from wavec.validator.instructions.allowed_stages import Stages, needs_derivatives
 from wavec.validator.instructions.image_operands import (
     DREF,
     EXPLICIT_LOD,
@@ -34,8 +35,16 @@ from wavec.validator.instructions.image_types import (
     SAMPLED,
     plane_size,
 )
-from wavec.validator.instructions.shapes import FLOAT32, INT32, Shape, component, describe, lanes, mismatch, refuse
-from wavec.validator.instructions.stages import Stages, needs_derivatives
+from wavec.validator.instructions.shapes import (
+    FLOAT32,
+    INT32,
+    OperandShape,
+    component,
+    describe,
+    lanes,
+    mismatch,
+    refuse,
+)
 
 _WORDS: Final = {
     "ImplicitLod": IMPLICIT_LOD,
@@ -55,12 +64,12 @@ _ACCESSES: Final = {
 }
 _SAMPLES: Final = IMPLICIT_LOD | EXPLICIT_LOD | GATHER
 
-_NUMBER: Final = Shape("number")
-_NUMBERS: Final = Shape("number*")
-_FOUR_NUMBERS: Final = Shape("numberx4")
-FLOAT_COORDINATE: Final = Shape("float32*")
-_TEXEL_COORDINATE: Final = Shape("int32*")
-_ANY_COORDINATE: Final = Shape("number32*")
+_NUMBER: Final = OperandShape("number")
+_NUMBERS: Final = OperandShape("number*")
+_FOUR_NUMBERS: Final = OperandShape("numberx4")
+FLOAT_COORDINATE: Final = OperandShape("float32*")
+_TEXEL_COORDINATE: Final = OperandShape("int32*")
+_ANY_COORDINATE: Final = OperandShape("number32*")
 _SUBPASS: Final = Stages("Fragment", "image.stage", "reading a subpass input")
 _STORAGE_CAPABILITIES: Final = {
     Dim._1D: Capability.Image1D,
@@ -78,7 +87,7 @@ def image_operand(context: Context, inst: Inst, sampled: bool) -> Inst | None:
     return underlying_image(image) if sampled else image
 
 
-def check_coordinate(context: Context, inst: Inst, shape: Shape, needed: int) -> None:
+def check_coordinate(context: Context, inst: Inst, shape: OperandShape, needed: int) -> None:
     coordinate = coordinate_of(inst)
     if shape.check(context, inst, coordinate, "image.coordinate", "the coordinate"):
         given = lanes(coordinate.result_type())
@@ -130,12 +139,12 @@ def _texel_type(context: Context, inst: Inst, access: int, image: Inst) -> Inst 
         shape = _NUMBERS
     else:
         shape = _NUMBER if access & DREF and not access & GATHER else _FOUR_NUMBERS
-    sampled_type = image.args[0]
+    declared = sampled_type(image)
     if not shape.fits_type(texel):
         vuid = "Result-04780" if access & READ else None
         refuse(context, inst, "image.texel", f"the texel is {describe(texel)}, but must be {shape.description}", vuid)
-    elif component(texel) is not sampled_type and (sampled_type.op != op.TypeVoid or access & DREF):
-        message = f"the texel is {describe(texel)}, but the image's sampled type is {describe(sampled_type)}"
+    elif component(texel) is not declared and (declared.op != op.TypeVoid or access & DREF):
+        message = f"the texel is {describe(texel)}, but the image's sampled type is {describe(declared)}"
         refuse(context, inst, "image.texel", message)
     else:
         return texel

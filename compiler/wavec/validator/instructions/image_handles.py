@@ -12,6 +12,7 @@ from wavec.spirv.enums import Capability, Decoration, Dim, ImageFormat, StorageC
 from wavec.spirv.grammar import enumerant_name, opcode_name
 from wavec.spirv.opcode_traits import opcode_set, opcodes_in
 from wavec.validator.context import Context, Rule
+from wavec.validator.instructions.allowed_stages import Stages, needs_derivatives
 from wavec.validator.instructions.image_access import FLOAT_COORDINATE, check_coordinate, image_operand
 from wavec.validator.instructions.image_types import (
     ARRAYED,
@@ -26,7 +27,7 @@ from wavec.validator.instructions.image_types import (
 )
 from wavec.validator.instructions.shapes import (
     INT,
-    Shape,
+    OperandShape,
     check_type,
     component,
     describe,
@@ -37,11 +38,10 @@ from wavec.validator.instructions.shapes import (
     users_of,
 )
 from wavec.validator.instructions.signatures import each, signatures
-from wavec.validator.instructions.stages import Stages, needs_derivatives
 
-_INTEGERS: Final = Shape("int32*")
-_NUMBERS: Final = Shape("number32*")
-_HALVES: Final = Shape("float16+")
+_INTEGERS: Final = OperandShape("int32*")
+_NUMBERS: Final = OperandShape("number32*")
+_HALVES: Final = OperandShape("float16+")
 _FRAGMENT: Final = Stages("Fragment", "image.stage")
 _ATOMIC_FORMATS: Final = (ImageFormat.R32f, ImageFormat.R32i, ImageFormat.R32ui, ImageFormat.R64i, ImageFormat.R64ui)
 _HALF_FORMATS: Final = {ImageFormat.Rg16f: 2, ImageFormat.Rgba16f: 4}
@@ -51,7 +51,8 @@ _TAKES_SAMPLED_IMAGE: Final = opcode_set([*opcodes_in("Image"), op.CopyObject, o
 
 
 def _sampled_image(context: Context, inst: Inst) -> None:
-    result, sampler = inst.result_type(), inst.args[1]
+    result = inst.result_type()
+    _, sampler = inst.args
     image = image_operand(context, inst, False)
     if result.op != op.TypeSampledImage:
         mismatch(context, inst, inst, "image.result", "the result", "a sampled image")

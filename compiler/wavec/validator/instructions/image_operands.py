@@ -14,7 +14,7 @@ from wavec.spirv.opcode_traits import IS_CONSTANT
 from wavec.validator.context import Context
 from wavec.validator.instructions.image_types import DIM, FORMAT, MULTISAMPLED, has_levels, is_signed_format, plane_size
 from wavec.validator.instructions.scopes import check_memory_scope
-from wavec.validator.instructions.shapes import FLOAT32, INT32, Shape, component, mismatch, refuse
+from wavec.validator.instructions.shapes import FLOAT32, INT32, OperandShape, component, mismatch, refuse
 
 # What an image access does.
 IMPLICIT_LOD: Final = 1
@@ -28,8 +28,8 @@ PROJECTIVE: Final = 128
 SPARSE: Final = 256
 
 _OFFSETS: Final = ImageOperands.ConstOffset | ImageOperands.Offset | ImageOperands.ConstOffsets | ImageOperands.Offsets
-_GRADIENTS: Final = [Shape("float32"), Shape("float32x2"), Shape("float32x3")]
-_TEXEL_OFFSETS: Final = [Shape("int32"), Shape("int32x2"), Shape("int32x3")]
+_GRADIENTS: Final = [OperandShape("float32"), OperandShape("float32x2"), OperandShape("float32x3")]
+_TEXEL_OFFSETS: Final = [OperandShape("int32"), OperandShape("int32x2"), OperandShape("int32x3")]
 _CODE: Final = "image.operands"
 
 
@@ -123,7 +123,7 @@ def _is_four_offsets(value: Inst) -> bool:
     return array.op == op.TypeArray and member_count(array) == 4 and _TEXEL_OFFSETS[1].fits_type(element_type(array))
 
 
-_FOUR_OFFSETS: Final = Shape("an array of four vectors of two 32-bit integers", _is_four_offsets)
+_FOUR_OFFSETS: Final = OperandShape("an array of four vectors of two 32-bit integers", _is_four_offsets)
 
 
 def _check_signedness(context: Context, inst: Inst, mask: int, access: int, image: Inst, scalar: Inst) -> None:

@@ -6,22 +6,22 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.operands import base_of, callee_of, element_type
+from wavec.ir.pointers import without_array
 from wavec.ir.types import is_pointer, pointee
 from wavec.spirv import op
 from wavec.spirv.opcode_traits import opcode_set
 from wavec.validator.instructions.composite import HAS_ELEMENTS
-from wavec.validator.instructions.shapes import refuse, users_of
-from wavec.validator.instructions.signatures import opcodes
-from wavec.validator.instructions.survey import (
+from wavec.validator.instructions.memory_survey import (
     BUFFER_POINTER,
     LOGICAL_POINTER,
     MATRIX,
     WORKGROUP_POINTER,
-    Survey,
+    MemorySurvey,
     derives_pointer,
     is_block,
-    without_array,
 )
+from wavec.validator.instructions.shapes import refuse, users_of
+from wavec.validator.instructions.signatures import opcodes
 
 _VARYING: Final = "Select Phi PtrAccessChain UntypedPtrAccessChainKHR"
 _NEVER: Final = (
@@ -34,7 +34,7 @@ _TAKES_VARIABLE: Final = opcode_set(opcodes(_VARYING + " ReturnValue PtrEqual Pt
 _NO_POINTERS: Final = opcode_set(opcodes(_NEVER))
 
 
-def check_pointer(survey: Survey, pointer: Inst, contents: int) -> None:
+def check_pointer(survey: MemorySurvey, pointer: Inst, contents: int) -> None:
     """Check where a logical pointer comes from and where it goes."""
     fixed = contents & survey.fixed_pointers != 0
     if _NO_POINTERS[pointer.op] or (fixed and _MAKES_VARIABLE[pointer.op]):
@@ -49,7 +49,7 @@ def check_pointer(survey: Survey, pointer: Inst, contents: int) -> None:
         use = use.next
 
 
-def _report(survey: Survey, inst: Inst, verb: str, contents: int) -> None:
+def _report(survey: MemorySurvey, inst: Inst, verb: str, contents: int) -> None:
     if _NO_POINTERS[inst.op]:
         message = f"this instruction cannot {verb} a logical pointer"
     elif contents & (BUFFER_POINTER | WORKGROUP_POINTER):
@@ -60,7 +60,7 @@ def _report(survey: Survey, inst: Inst, verb: str, contents: int) -> None:
     refuse(survey.context, inst, "pointer.logical", message)
 
 
-def check_variable_pointers(survey: Survey) -> None:
+def check_variable_pointers(survey: MemorySurvey) -> None:
     """What a variable pointer may point to. Each property is spread forward from where it arises."""
     context = survey.context
     pointers = [inst for inst in context.module.input if _is_logical(survey, inst) and inst.op != op.Function]
@@ -82,11 +82,11 @@ def check_variable_pointers(survey: Survey) -> None:
         _check_single_buffer(survey, pointers, flows)
 
 
-def _is_logical(survey: Survey, inst: Inst) -> bool:
+def _is_logical(survey: MemorySurvey, inst: Inst) -> bool:
     return is_pointer(inst.type) and survey.contents(inst.result_type()) & LOGICAL_POINTER != 0
 
 
-def _flows(survey: Survey, pointers: list[Inst]) -> dict[Inst, list[Inst]]:
+def _flows(survey: MemorySurvey, pointers: list[Inst]) -> dict[Inst, list[Inst]]:
     """Where each pointer goes next. A function stands for what it returns."""
     flows: dict[Inst, list[Inst]] = {}
     functions = survey.context.module.function_of
@@ -130,7 +130,7 @@ def _enters_matrix(inst: Inst) -> bool:
     return False
 
 
-def _check_single_buffer(survey: Survey, pointers: list[Inst], flows: dict[Inst, list[Inst]]) -> None:
+def _check_single_buffer(survey: MemorySurvey, pointers: list[Inst], flows: dict[Inst, list[Inst]]) -> None:
     """Without the full capability, a choice must be among pointers into one variable."""
     source = {inst: inst for inst in pointers if inst.op == op.Variable}
     pending = list(source)

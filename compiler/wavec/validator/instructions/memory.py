@@ -6,14 +6,15 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.operands import copy_source, is_signed, pointee_type, pointer_of, storage_of, stored_value
+from wavec.ir.pointers import without_array
 from wavec.ir.types import UNKNOWN, integer_value, is_pointer, pointee
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, Decoration, MemoryAccess, StorageClass
 from wavec.spirv.grammar import enumerant_name
+from wavec.validator.instructions.allowed_stages import Stages
+from wavec.validator.instructions.memory_survey import HANDLE, RUNTIME_ARRAY, SIZES, MemorySurvey
 from wavec.validator.instructions.scopes import check_memory_scope
 from wavec.validator.instructions.shapes import INT, check_type, describe, mismatch, refuse, width
-from wavec.validator.instructions.stages import Stages
-from wavec.validator.instructions.survey import HANDLE, RUNTIME_ARRAY, SIZES, Survey, without_array
 
 _MESH_OUTPUT: Final = Stages("not MeshEXT", "memory.stage", "reading an output", "MeshEXT-07107")
 _HIT_ATTRIBUTE: Final = Stages(
@@ -37,7 +38,7 @@ _AVAILABILITY: Final = MemoryAccess.MakePointerAvailable | MemoryAccess.MakePoin
 _WITH_ID: Final = (MemoryAccess.AliasScopeINTELMask, MemoryAccess.NoAliasINTELMask)
 
 
-def _accessed_class(survey: Survey, inst: Inst, pointer: Inst, value: Inst) -> int:
+def _accessed_class(survey: MemorySurvey, inst: Inst, pointer: Inst, value: Inst) -> int:
     """The storage class in which `value` is loaded or stored, or `UNKNOWN` after a fault."""
     context, pointer_type, data = survey.context, pointer.result_type(), value.result_type()
     if pointer_type.op == op.TypePointer:
@@ -53,7 +54,7 @@ def _accessed_class(survey: Survey, inst: Inst, pointer: Inst, value: Inst) -> i
     return storage_of(pointer_type)
 
 
-def check_load(survey: Survey, inst: Inst) -> None:
+def check_load(survey: MemorySurvey, inst: Inst) -> None:
     storage = _accessed_class(survey, inst, pointer_of(inst), inst)
     if storage == UNKNOWN:
         return
@@ -66,7 +67,7 @@ def check_load(survey: Survey, inst: Inst) -> None:
         _check_access(survey, inst, [pointer_of(inst)], MemoryAccess.MakePointerAvailable, 0, 1)
 
 
-def check_store(survey: Survey, inst: Inst) -> None:
+def check_store(survey: MemorySurvey, inst: Inst) -> None:
     pointer, value = pointer_of(inst), stored_value(inst)
     storage = _accessed_class(survey, inst, pointer, value)
     if storage == UNKNOWN:
@@ -83,7 +84,7 @@ def check_store(survey: Survey, inst: Inst) -> None:
         _check_access(survey, inst, [pointer], MemoryAccess.MakePointerVisible, 0, 2)
 
 
-def _check_writable(survey: Survey, inst: Inst, pointer: Inst, storage: int) -> None:
+def _check_writable(survey: MemorySurvey, inst: Inst, pointer: Inst, storage: int) -> None:
     context = survey.context
     if storage in _READ_ONLY:
         refuse(context, inst, "memory.read-only", f"{enumerant_name('StorageClass', storage)} memory is read-only")
@@ -96,7 +97,7 @@ def _check_writable(survey: Survey, inst: Inst, pointer: Inst, storage: int) -> 
             refuse(context, inst, "memory.read-only", "a uniform block is read-only", "Uniform-06925")
 
 
-def check_copy(survey: Survey, inst: Inst) -> None:
+def check_copy(survey: MemorySurvey, inst: Inst) -> None:
     context, target, source = survey.context, pointer_of(inst), copy_source(inst)
     for pointer in (target, source):
         if not is_pointer(pointer.type):
@@ -122,14 +123,16 @@ def check_copy(survey: Survey, inst: Inst) -> None:
         _check_access(survey, inst, [source], MemoryAccess.MakePointerAvailable, second, slot)
 
 
-def _check_size(survey: Survey, inst: Inst, size: Inst) -> None:
+def _check_size(survey: MemorySurvey, inst: Inst, size: Inst) -> None:
     if INT.check(survey.context, inst, size, "memory.size", "the size"):
         value, size_type = integer_value(size), size.result_type()
         if value == 0 or (value != UNKNOWN and is_signed(size_type) and value >> width(size_type) - 1):
             refuse(survey.context, inst, "memory.size", "a constant size must be greater than zero")
 
 
-def _check_access(survey: Survey, inst: Inst, pointers: list[Inst], forbidden: int, position: int, slot: int) -> int:
+def _check_access(
+    survey: MemorySurvey, inst: Inst, pointers: list[Inst], forbidden: int, position: int, slot: int
+) -> int:
     """Check the mask at `literals[position]`, whose ids start at `args[slot]`. Returns the slot after them."""
     context = survey.context
     mask = inst.literals[position] if inst.literals else 0
@@ -151,7 +154,7 @@ def _check_access(survey: Survey, inst: Inst, pointers: list[Inst], forbidden: i
     return slot + len([bit for bit in _WITH_ID if mask & bit])
 
 
-def _check_accessed(survey: Survey, inst: Inst, pointer_type: Inst, mask: int, alignment: int) -> None:
+def _check_accessed(survey: MemorySurvey, inst: Inst, pointer_type: Inst, mask: int, alignment: int) -> None:
     context, storage, data = survey.context, storage_of(pointer_type), pointee(pointer_type)
     if mask & MemoryAccess.NonPrivatePointer and storage not in _SHARED:
         message = f"NonPrivatePointer does not apply to the {enumerant_name('StorageClass', storage)} storage class"

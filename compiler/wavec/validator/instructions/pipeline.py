@@ -11,11 +11,11 @@ from wavec.spirv import op
 from wavec.spirv.enums import ExecutionMode, ExecutionModel, Scope, StorageClass
 from wavec.spirv.grammar import KINDS, enumerant_name
 from wavec.validator.context import Context, Rule
+from wavec.validator.instructions.allowed_stages import Stages
 from wavec.validator.instructions.conversion import ADDRESS
 from wavec.validator.instructions.scopes import scope_value
-from wavec.validator.instructions.shapes import Shape, refuse
+from wavec.validator.instructions.shapes import OperandShape, refuse
 from wavec.validator.instructions.signatures import each, signatures
-from wavec.validator.instructions.stages import Stages
 
 _FRAGMENT: Final = Stages("Fragment", "fragment.stage")
 _MESH: Final = Stages("MeshEXT", "mesh.stage")
@@ -23,15 +23,15 @@ _ONLY_FRAGMENT: Final = frozenset([ExecutionModel.Fragment])
 _INTERLOCK_MODES: Final = frozenset(
     [mode.value for mode in KINDS["ExecutionMode"].by_value.values() if "Interlock" in mode.name]
 )
-_INTEGERS: Final = Shape("int*")
-_BOOLEANS: Final = Shape("bool*")
+_INTEGERS: Final = OperandShape("int*")
+_BOOLEANS: Final = OperandShape("bool*")
 _NAMED: Final = {
     "ticks": ADDRESS,
-    "exact": Shape(
+    "exact": OperandShape(
         "a scalar or vector of integers or booleans",
         lambda value: _INTEGERS.fits(value, value) or _BOOLEANS.fits(value, value),
     ),
-    "payload": Shape(
+    "payload": OperandShape(
         "a TaskPayloadWorkgroupEXT variable",
         lambda value: (
             value.op in (op.Variable, op.UntypedVariableKHR)

@@ -11,36 +11,36 @@ from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
 from wavec.spirv.grammar import CORE
 from wavec.validator.context import Context, Rule
+from wavec.validator.instructions.allowed_stages import TRACING_MODELS, Stages
 from wavec.validator.instructions.conversion import ACCELERATION_STRUCTURE
-from wavec.validator.instructions.shapes import Shape, refuse
+from wavec.validator.instructions.shapes import OperandShape, refuse
 from wavec.validator.instructions.signatures import signatures
-from wavec.validator.instructions.stages import TRACING_MODELS, Stages
 
 _DECLARATIONS: Final = (op.Variable, op.FunctionParameter, op.AccessChain, op.InBoundsAccessChain, op.CopyObject)
 
 
-def _variable(description: str, *classes: int) -> Shape:
-    return Shape(
+def _variable(description: str, *classes: int) -> OperandShape:
+    return OperandShape(
         description,
         lambda value: value.op in (op.Variable, op.UntypedVariableKHR) and storage_class(value.type) in classes,
     )
 
 
-def _pointer(description: str, *types: int) -> Shape:
-    return Shape(
+def _pointer(description: str, *types: int) -> OperandShape:
+    return OperandShape(
         description,
         lambda value: value.op in _DECLARATIONS and any(is_op(pointee(value.type), opcode) for opcode in types),
     )
 
 
-def _sequence(description: str, opcode: int, count: int, member: str) -> Shape:
-    shape = Shape(member)
+def _sequence(description: str, opcode: int, count: int, member: str) -> OperandShape:
+    shape = OperandShape(member)
 
     def test(value: Inst) -> bool:
         found = value.result_type()
         return found.op == opcode and member_count(found) == count and shape.fits_type(element_type(found))
 
-    return Shape(f"{description}, each {shape.description}", test)
+    return OperandShape(f"{description}, each {shape.description}", test)
 
 
 _NAMED: Final = {

@@ -9,9 +9,9 @@ from wavec.spirv import op
 from wavec.spirv.opcode_traits import opcode_set, opcodes_in
 from wavec.validator.instructions.arithmetic import DERIVATIVES, FLOAT_ARITHMETIC, FLOAT_COMPARISONS, FLOAT_TESTS
 from wavec.validator.instructions.glsl import is_glsl
+from wavec.validator.instructions.memory_survey import ENCODED_FLOAT, STORAGE_ONLY, MemorySurvey
 from wavec.validator.instructions.shapes import refuse
 from wavec.validator.instructions.signatures import opcodes
-from wavec.validator.instructions.survey import ENCODED_FLOAT, STORAGE_ONLY, Survey
 
 _CONVERTS: Final = opcode_set(opcodes("ConvertFToU ConvertFToS ConvertSToF ConvertUToF Bitcast"))
 _COMPUTES: Final = opcode_set(
@@ -23,7 +23,7 @@ _COMPUTES: Final = opcode_set(
 )
 
 
-def check_restricted_numbers(survey: Survey) -> None:
+def check_restricted_numbers(survey: MemorySurvey) -> None:
     context = survey.context
     for inst in context.module.input:
         given = _contents(survey, inst)
@@ -39,6 +39,6 @@ def check_restricted_numbers(survey: Survey) -> None:
                 refuse(context, inst, "number.encoding", "this instruction does not work on BFloat16 or FP8 values")
 
 
-def _contents(survey: Survey, value: Inst) -> int:
+def _contents(survey: MemorySurvey, value: Inst) -> int:
     value_type = value.type
     return 0 if value_type is None else survey.contents(value_type)

@@ -24,14 +24,14 @@ from wavec.validator.instructions.addresses import check_access_chain
 from wavec.validator.instructions.composite import check_logical_copy
 from wavec.validator.instructions.logical_pointers import check_pointer, check_variable_pointers
 from wavec.validator.instructions.memory import check_copy, check_load, check_store
+from wavec.validator.instructions.memory_survey import LOGICAL_POINTER, MemorySurvey
 from wavec.validator.instructions.restricted_numbers import check_restricted_numbers
-from wavec.validator.instructions.survey import LOGICAL_POINTER, Survey
 from wavec.validator.instructions.variables import check_variable
 
 
 def _memory_model(context: Context, _: Inst) -> None:
     """The rules that depend on the addressing model and on what types hold, in one walk that shares those facts."""
-    survey = Survey(context)
+    survey = MemorySurvey(context)
     matching: set[tuple[int, int]] = set()
     for inst in context.module.input:
         opcode = inst.op

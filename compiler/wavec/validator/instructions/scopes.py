@@ -11,8 +11,8 @@ from wavec.spirv.enums import Capability, MemoryModel, MemorySemantics, Scope
 from wavec.spirv.grammar import enumerant_name
 from wavec.spirv.opcode_traits import IS_CONSTANT
 from wavec.validator.context import Context
+from wavec.validator.instructions.allowed_stages import RAY_MODELS, WORKGROUP_MODELS, Stages
 from wavec.validator.instructions.shapes import INT32, refuse
-from wavec.validator.instructions.stages import RAY_MODELS, WORKGROUP_MODELS, Stages
 
 _SHARING: Final = WORKGROUP_MODELS + " TessellationControl"
 _WORKGROUP_EXECUTION: Final = Stages(_SHARING, "scope.stage", "the Workgroup execution scope", "None-04637")

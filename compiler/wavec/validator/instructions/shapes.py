@@ -109,7 +109,7 @@ def _scalar_name(scalar: Inst) -> str:
 
 
 @final
-class Shape:
+class OperandShape:
     def __init__(self, text: str, test: Callable[[Inst], bool] | None = None) -> None:
         """Parse the notation above. With a `test` of the value, `text` is instead its description."""
         self.test = test
@@ -234,7 +234,7 @@ def users_of(inst: Inst) -> list[Inst]:
     return found
 
 
-INT: Final = Shape("int")
-INT32: Final = Shape("int32")
-FLOAT32: Final = Shape("float32")
-BOOL: Final = Shape("bool")
+INT: Final = OperandShape("int")
+INT32: Final = OperandShape("int32")
+FLOAT32: Final = OperandShape("float32")
+BOOL: Final = OperandShape("bool")

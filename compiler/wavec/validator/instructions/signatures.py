@@ -7,17 +7,19 @@ from typing import Final, final
 from wavec.ir.core import Inst
 from wavec.spirv.grammar import CORE
 from wavec.validator.context import Context, Rule
-from wavec.validator.instructions.shapes import Shape, mismatch
+from wavec.validator.instructions.shapes import OperandShape, mismatch
 
-_NO_NAMES: Final[dict[str, Shape]] = {}
-_parsed: Final[dict[str, Shape]] = {}
+_NO_NAMES: Final[dict[str, OperandShape]] = {}
+_parsed: Final[dict[str, OperandShape]] = {}
 
 
 @final
 class Signature:
     """`then` runs once the types are right. `named` adds shapes that the notation cannot express."""
 
-    def __init__(self, topic: str, text: str, then: Rule | None, named: dict[str, Shape], skipped: int = 0) -> None:
+    def __init__(
+        self, topic: str, text: str, then: Rule | None, named: dict[str, OperandShape], skipped: int = 0
+    ) -> None:
         result, _, operands = text.partition("<-")
         self.topic = topic
         self.result = _shape(result.strip(), named) if result.strip() else None
@@ -41,11 +43,11 @@ class Signature:
             then(context, inst)
 
 
-def _shape(word: str, named: dict[str, Shape]) -> Shape:
+def _shape(word: str, named: dict[str, OperandShape]) -> OperandShape:
     if word in named:
         return named[word]
     if word not in _parsed:
-        _parsed[word] = Shape(word)
+        _parsed[word] = OperandShape(word)
     return _parsed[word]
 
 
@@ -58,7 +60,7 @@ def each(names: str, rule: Rule) -> dict[int, Rule]:
 
 
 def signatures(
-    topic: str, table: dict[str, str], then: Rule | None = None, named: dict[str, Shape] = _NO_NAMES
+    topic: str, table: dict[str, str], then: Rule | None = None, named: dict[str, OperandShape] = _NO_NAMES
 ) -> dict[int, Rule]:
     """The rules for a table whose keys list instructions, without their `Op`."""
     rules: dict[int, Rule] = {}

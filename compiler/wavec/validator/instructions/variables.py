@@ -6,17 +6,17 @@ from typing import Final
 
 from wavec.ir.core import Function, Inst
 from wavec.ir.operands import storage_of
+from wavec.ir.pointers import without_array
 from wavec.ir.types import pointee
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, Dim, StorageClass
 from wavec.spirv.grammar import KINDS, enumerant_name
 from wavec.spirv.opcode_traits import IS_CONSTANT, opcode_set
 from wavec.validator.context import Context
+from wavec.validator.instructions.allowed_stages import RAY_MODELS, TRACING_MODELS, WORKGROUP_MODELS, Stages
 from wavec.validator.instructions.image_handles import check_processing_texture
 from wavec.validator.instructions.image_types import DIM
-from wavec.validator.instructions.shapes import check_type, describe, mismatch, refuse, users_of
-from wavec.validator.instructions.stages import RAY_MODELS, TRACING_MODELS, WORKGROUP_MODELS, Stages
-from wavec.validator.instructions.survey import (
+from wavec.validator.instructions.memory_survey import (
     BOOLEAN,
     LOGICAL_POINTER,
     LONG_VECTOR,
@@ -25,10 +25,10 @@ from wavec.validator.instructions.survey import (
     STORAGE_ONLY_8,
     STORAGE_ONLY_16,
     USER_BOOLEAN,
-    Survey,
+    MemorySurvey,
     decorates,
-    without_array,
 )
+from wavec.validator.instructions.shapes import check_type, describe, mismatch, refuse, users_of
 
 _CLASSES: Final = KINDS["StorageClass"]
 
@@ -96,7 +96,7 @@ def _name(storage: int) -> str:
     return enumerant_name("StorageClass", storage)
 
 
-def check_variable(survey: Survey, inst: Inst) -> None:
+def check_variable(survey: MemorySurvey, inst: Inst) -> None:
     context, storage, data = survey.context, storage_of(inst), pointee(inst.type)
     if data is None:
         mismatch(context, inst, inst, "variable.type", "the result", "a typed pointer")
@@ -173,7 +173,7 @@ def _check_initializer(context: Context, inst: Inst, storage: int, data: Inst) -
         check_type(context, inst, value, data, "variable.initializer", "the initializer")
 
 
-def _check_contents(survey: Survey, inst: Inst, storage: int, data: Inst) -> None:
+def _check_contents(survey: MemorySurvey, inst: Inst, storage: int, data: Inst) -> None:
     context, contents = survey.context, survey.contents(data)
     if contents & BOOLEAN and storage not in _HOLD_BOOLEANS:
         if storage != StorageClass.Input and storage != StorageClass.Output:

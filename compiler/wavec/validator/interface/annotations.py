@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst, is_member_decoration
-from wavec.ir.operands import decorated_member, decoration_value, target_of
+from wavec.ir.operands import decorated_member, decoration_kind, decoration_value, member_decoration_kind, target_of
 from wavec.ir.types import is_pointer, storage_class
 from wavec.spirv import grammar, op
 from wavec.spirv.enums import BuiltIn, Capability, Decoration, StorageClass
 from wavec.spirv.grammar import KINDS, enumerant_name, opcode_name
 from wavec.spirv.opcode_traits import IS_CONSTANT, opcode_set
 from wavec.validator.interface.decorations import check_meaning
-from wavec.validator.interface.survey import Survey, class_name, is_variable
+from wavec.validator.interface.survey import InterfaceSurvey, class_name, is_variable
 
 _DECORATIONS: Final = KINDS["Decoration"]
 
@@ -120,7 +120,7 @@ _KIND_LIMIT: Final[int] = max(_TRAITS) + 1
 _MEMBER_LIMIT: Final = 1 << 16
 
 
-def check_annotations(survey: Survey) -> bool:
+def check_annotations(survey: InterfaceSurvey) -> bool:
     """Returns whether the decorations that groups passed on can be trusted by later rules."""
     module = survey.module
     seen: set[int] = set()
@@ -145,15 +145,16 @@ def check_annotations(survey: Survey) -> bool:
                 message = "only decorations, names and OpGroupDecorate may refer to a decoration group"
                 survey.error(inst, "decoration.group", message)
         for copy in module.arena[len(module.input) :]:  # The reader's copies of what groups apply.
-            on_member = is_member_decoration(copy)
-            if _is_new(
-                seen, _place(copy.args[0], copy.literals[0] if on_member else -1) + copy.literals[int(on_member)]
-            ):
+            if is_member_decoration(copy):
+                key = _place(target_of(copy), decorated_member(copy)) + member_decoration_kind(copy)
+            else:
+                key = _place(target_of(copy), -1) + decoration_kind(copy)
+            if _is_new(seen, key):
                 check_meaning(survey, copy)
     return groups_sound
 
 
-def _check_group_use(survey: Survey, inst: Inst) -> bool:
+def _check_group_use(survey: InterfaceSurvey, inst: Inst) -> bool:
     if inst.args[0].op != op.DecorationGroup:
         survey.error(inst, "decoration.group", f"%{inst.args[0].id} is not an OpDecorationGroup")
         return False
@@ -167,7 +168,7 @@ def _check_group_use(survey: Survey, inst: Inst) -> bool:
     return sound
 
 
-def _check_member(survey: Survey, inst: Inst, struct: Inst, member: int) -> bool:
+def _check_member(survey: InterfaceSurvey, inst: Inst, struct: Inst, member: int) -> bool:
     if struct.op != op.TypeStruct:
         survey.error(inst, "decoration.member", f"%{struct.id} is an {opcode_name(struct.op)}, not a struct type")
     elif member >= len(struct.args):
@@ -177,8 +178,8 @@ def _check_member(survey: Survey, inst: Inst, struct: Inst, member: int) -> bool
     return False
 
 
-def _check_decoration(survey: Survey, inst: Inst, member: int, seen: set[int]) -> None:
-    target, kind = target_of(inst), inst.literals[0 if member < 0 else 1]
+def _check_decoration(survey: InterfaceSurvey, inst: Inst, member: int, seen: set[int]) -> None:
+    target, kind = target_of(inst), decoration_kind(inst) if member < 0 else member_decoration_kind(inst)
     traits = _TRAITS[kind]
     faults = len(survey.context.faults)
     if inst.op == op.DecorateId or inst.op == op.MemberDecorateIdEXT:
@@ -214,7 +215,7 @@ def _is_new(seen: set[int], key: int) -> bool:
     return len(seen) > count
 
 
-def _check_id_form(survey: Survey, inst: Inst, kind: int, traits: _Traits) -> None:
+def _check_id_form(survey: InterfaceSurvey, inst: Inst, kind: int, traits: _Traits) -> None:
     target = target_of(inst)
     if not traits.takes_ids:
         survey.error(inst, "decoration.form", f"{_name(kind)} takes no ids, so it cannot use {opcode_name(inst.op)}")
@@ -230,7 +231,7 @@ def _check_id_form(survey: Survey, inst: Inst, kind: int, traits: _Traits) -> No
                 survey.error(inst, "decoration.operand-order", f"%{operand.id} must be defined before the target")
 
 
-def _check_target(survey: Survey, inst: Inst, kind: int, traits: _Traits) -> None:
+def _check_target(survey: InterfaceSurvey, inst: Inst, kind: int, traits: _Traits) -> None:
     target, targets = target_of(inst), traits.targets
     needed = ""
     if kind == Decoration.BuiltIn:

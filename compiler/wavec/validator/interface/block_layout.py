@@ -5,13 +5,16 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst
+from wavec.ir.memory_layout import Member, aligned
 from wavec.ir.operands import array_length, content_type, pointee_type, pointer_of, storage_of, stored_value
-from wavec.ir.types import UNKNOWN, integer_value, is_op
+from wavec.ir.pointers import data_type, without_array
+from wavec.ir.types import UNKNOWN, integer_value, is_array, is_op
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, StorageClass
-from wavec.validator.interface import type_layouts as shapes
-from wavec.validator.interface.survey import Survey, class_name, data_type, is_variable, without_array
-from wavec.validator.interface.type_layouts import Member, Shape, is_array, is_vector
+from wavec.validator.instructions.shapes import is_vector
+from wavec.validator.interface import type_layouts
+from wavec.validator.interface.survey import InterfaceSurvey, class_name, is_variable
+from wavec.validator.interface.type_layouts import AggregateLayout
 
 _STD140: Final = 0
 _STD430: Final = 1
@@ -20,17 +23,20 @@ _RULE_NAMES: Final = ("std140", "std430", "scalar")
 _ROW: Final = 16  # The bytes that std140 rounds up to, and that a vector must not straddle.
 
 _REQUIRED: Final = (
-    (shapes.LACKS_OFFSET, "block-layout.missing-offset", "an Offset on every member"),
-    (shapes.LACKS_ARRAY_STRIDE, "block-layout.missing-array-stride", "an ArrayStride on every array"),
-    (shapes.LACKS_MATRIX_STRIDE, "block-layout.missing-matrix-stride", "a MatrixStride on every matrix"),
-    (shapes.LACKS_MAJORNESS, "block-layout.missing-majorness", "RowMajor or ColMajor on every matrix"),
+    (type_layouts.LACKS_OFFSET, "block-layout.missing-offset", "an Offset on every member"),
+    (type_layouts.LACKS_ARRAY_STRIDE, "block-layout.missing-array-stride", "an ArrayStride on every array"),
+    (type_layouts.LACKS_MATRIX_STRIDE, "block-layout.missing-matrix-stride", "a MatrixStride on every matrix"),
+    (type_layouts.LACKS_MAJORNESS, "block-layout.missing-majorness", "RowMajor or ColMajor on every matrix"),
 )
 _LACKS_ANY: Final = (
-    shapes.LACKS_OFFSET | shapes.LACKS_ARRAY_STRIDE | shapes.LACKS_MATRIX_STRIDE | shapes.LACKS_MAJORNESS
+    type_layouts.LACKS_OFFSET
+    | type_layouts.LACKS_ARRAY_STRIDE
+    | type_layouts.LACKS_MATRIX_STRIDE
+    | type_layouts.LACKS_MAJORNESS
 )
 
 
-def check_block_layout(survey: Survey) -> None:
+def check_block_layout(survey: InterfaceSurvey) -> None:
     checker = _Checker(survey)
     for variable in survey.variables:
         checker.check_variable(variable)
@@ -56,7 +62,7 @@ def check_block_layout(survey: Survey) -> None:
                 _check_untyped_access(survey, checker, inst)
 
 
-def _check_untyped_access(survey: Survey, checker: _Checker, inst: Inst) -> None:
+def _check_untyped_access(survey: InterfaceSurvey, checker: _Checker, inst: Inst) -> None:
     opcode = inst.op
     pointer: Inst | None
     data: Inst | None
@@ -71,14 +77,14 @@ def _check_untyped_access(survey: Survey, checker: _Checker, inst: Inst) -> None
     storage = storage_of(pointer)
     if storage != StorageClass.UniformConstant:
         _check_no_layout(survey, inst, pointer, data)
-        if is_array(data) and survey.shapes.traits(data) & shapes.HAS_BLOCK:
-            data = survey.shapes.leaf(data)
+        if is_array(data) and survey.layouts.traits(data) & type_layouts.HAS_BLOCK:
+            data = survey.layouts.leaf(data)
         if _allows_layout(survey, storage):
             struct = survey.struct_of(data)
             checker.check_type(data, storage, storage == StorageClass.Uniform and not (struct and struct.buffer_block))
 
 
-def _allows_layout(survey: Survey, storage: int) -> bool:
+def _allows_layout(survey: InterfaceSurvey, storage: int) -> bool:
     if storage == StorageClass.Function or storage == StorageClass.Private:
         return survey.module.version <= 0x10400
     if storage == StorageClass.Workgroup:
@@ -86,15 +92,15 @@ def _allows_layout(survey: Survey, storage: int) -> bool:
     return storage != StorageClass.UniformConstant
 
 
-def _has_forbidden_layout(survey: Survey, pointer: Inst, data: Inst | None) -> bool:
+def _has_forbidden_layout(survey: InterfaceSurvey, pointer: Inst, data: Inst | None) -> bool:
     laid_out = data is not None and (data.op == op.TypeStruct or is_array(data))
     if data is not None and laid_out:
-        laid_out = survey.shapes.of(data).traits & shapes.HAS_LAYOUT != 0
+        laid_out = survey.layouts.of(data).traits & type_layouts.HAS_LAYOUT != 0
     laid_out = laid_out or (pointer.op == op.TypePointer and pointer.has_decoration(Decoration.ArrayStride))
     return laid_out and not _allows_layout(survey, storage_of(pointer))
 
 
-def _check_no_layout(survey: Survey, inst: Inst, pointer: Inst, data: Inst | None) -> None:
+def _check_no_layout(survey: InterfaceSurvey, inst: Inst, pointer: Inst, data: Inst | None) -> None:
     if _has_forbidden_layout(survey, pointer, data):
         message = f"a type in {class_name(storage_of(pointer))} storage cannot have Block, Offset or stride decorations"
         survey.error(inst, "block-layout.forbidden", message, "None-10684")
@@ -102,19 +108,21 @@ def _check_no_layout(survey: Survey, inst: Inst, pointer: Inst, data: Inst | Non
 
 @final
 class _Checker:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: InterfaceSurvey) -> None:
         self.survey = survey
-        self.shapes = survey.shapes
+        self.layouts = survey.layouts
         self.flags = survey.context.environment.flags
         self.relaxed = survey.context.environment.vulkan_version >= 0x10100 or "--relax-block-layout" in self.flags
         self.rules = _STD430
         # A struct is checked once for each set of rules and each place within a row at which it can start.
         self.seen: set[int] = set()
-        self.pending: list[tuple[Shape, int]] = []
+        self.pending: list[tuple[AggregateLayout, int]] = []
         self.reported: set[tuple[int, int, str]] = set()
 
     def check_variable(self, variable: Inst) -> None:
         storage, data = storage_of(variable), data_type(variable)
+        if data is None:
+            return
         if storage == StorageClass.Workgroup:
             if not self.survey.context.has(Capability.WorkgroupMemoryExplicitLayoutKHR):
                 return
@@ -125,7 +133,7 @@ class _Checker:
         struct = self.survey.struct_of(data)
         if struct is None or not (struct.block or (struct.buffer_block and storage == StorageClass.Uniform)):
             return
-        if struct.traits & shapes.HAS_UNSIZED_VECTOR:
+        if struct.traits & type_layouts.HAS_UNSIZED_VECTOR:
             message = f"a vector in {class_name(storage)} storage cannot take its length from a specialization constant"
             self.survey.error(variable, "block-layout.vector-length", message, "Function-12294")
         elif struct.traits & _LACKS_ANY:
@@ -144,24 +152,23 @@ class _Checker:
         else:
             self.rules = _STD140 if uniform and "--uniform-buffer-standard-layout" not in self.flags else _STD430
         if data.op == op.TypeStruct:
-            self._visit(self.shapes.of(data), 0)
-        elif is_array(data) and not self.shapes.traits(data) & shapes.HAS_MATRIX:
+            self._visit(self.layouts.of(data), 0)
+        elif is_array(data) and not self.layouts.traits(data) & type_layouts.HAS_MATRIX:
             whole = Member(0, data)
             whole.offset = 0
-            self.shapes.measure(whole)
             self._check_member(data, whole, 0, 0)
         while self.pending:
             struct, start = self.pending.pop()
             self._check_struct(struct, start)
 
-    def _visit(self, struct: Shape, start: int) -> None:
+    def _visit(self, struct: AggregateLayout, start: int) -> None:
         start = start % _ROW if self.relaxed and self.rules != _SCALAR else 0
         key = (struct.inst.index * _ROW + start) * len(_RULE_NAMES) + self.rules
         if key not in self.seen:
             self.seen.add(key)
             self.pending.append((struct, start))
 
-    def _check_struct(self, struct: Shape, start: int) -> None:
+    def _check_struct(self, struct: AggregateLayout, start: int) -> None:
         members = struct.members if struct.in_offset_order else sorted(struct.members, key=_offset)
         end = 0
         for member in members:
@@ -175,43 +182,44 @@ class _Checker:
 
     def _check_member(self, owner: Inst, member: Member, start: int, free: int) -> int:
         """`free` is the first offset that earlier members leave unused. Returns the next such offset."""
-        data, offset, size = member.type, member.offset, member.size
+        data, offset = member.type, member.offset
+        size, base_alignment, scalar_alignment = self.layouts.measure(member)
         padded = data.op == op.TypeStruct or is_array(data)
-        alignment = member.scalar_alignment if self.rules == _SCALAR else member.alignment
+        alignment = scalar_alignment if self.rules == _SCALAR else base_alignment
         if self.rules == _STD140 and (padded or data.op == op.TypeMatrix):
-            alignment = _round_up(alignment, _ROW)
+            alignment = aligned(alignment, _ROW)
         loose = self.relaxed and self.rules != _SCALAR and is_vector(data)
         if loose:
-            alignment = member.scalar_alignment
+            alignment = scalar_alignment
         if offset % alignment:
             self._report(owner, member, "alignment", f"is at offset {offset}, which is not a multiple of {alignment}")
         elif offset < free:
             self._report(owner, member, "overlap", f"is at offset {offset}, but the one before takes up to {free}")
         elif loose and (start + offset) % _ROW and (start + offset) % _ROW + size > _ROW:
             self._report(owner, member, "straddle", f"is a vector at offset {offset} that crosses a 16-byte boundary")
-        leaf = self.shapes.leaf(data)
+        leaf = self.layouts.leaf(data)
         if leaf.op == op.TypeMatrix and max(member.matrix_stride, 0) % alignment:
             problem = f"has a MatrixStride of {member.matrix_stride}, which is not a multiple of {alignment}"
             self._report(owner, member, "matrix-stride", problem)
         if leaf is not data:
             self._check_array(owner, member, start + offset, alignment)
         elif data.op == op.TypeStruct:
-            self._visit(self.shapes.of(data), start + offset)
-        return _round_up(offset + size, alignment) if padded and self.rules != _SCALAR else offset + size
+            self._visit(self.layouts.of(data), start + offset)
+        return aligned(offset + size, alignment) if padded and self.rules != _SCALAR else offset + size
 
     def _check_array(self, owner: Inst, member: Member, start: int, alignment: int) -> None:
-        array = self.shapes.of(member.type)
+        array = self.layouts.of(member.type)
         if array.stride_divisor % alignment:
             self._report(owner, member, "array-stride", f"has an ArrayStride that is not a multiple of {alignment}")
-        elif self.shapes.leaf_size(array.leaf, member) > array.leaf_room:
+        elif self.layouts.leaf_size(array.leaf, member) > array.leaf_room:
             code = "missing-array-stride" if array.stride == UNKNOWN else "array-stride"
             self._report(owner, member, code, "needs an ArrayStride of at least the size of an element")
         elif is_op(array.leaf, op.TypeStruct):
             row = array.innermost
             length = integer_value(array_length(row)) if row.op == op.TypeArray else 1
-            stride = max(self.shapes.of(row).stride, 0)
+            stride = max(self.layouts.of(row).stride, 0)
             for index in range(min(max(length, 1), _ROW if stride % _ROW else 1)):
-                self._visit(self.shapes.of(array.leaf), start + index * stride)
+                self._visit(self.layouts.of(array.leaf), start + index * stride)
 
     def _is_new(self, owner: Inst, member: int, code: str) -> bool:
         count = len(self.reported)
@@ -227,7 +235,3 @@ class _Checker:
 
 def _offset(member: Member) -> int:
     return member.offset
-
-
-def _round_up(value: int, multiple: int) -> int:
-    return (value + multiple - 1) // multiple * multiple

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.memory_layout import Member
 from wavec.ir.operands import (
     array_length,
     decorated_member,
@@ -15,16 +16,16 @@ from wavec.ir.operands import (
     target_of,
     width_of,
 )
+from wavec.ir.pointers import data_type
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, StorageClass
 from wavec.spirv.grammar import enumerant_name
 from wavec.validator.interface import builtin_table as table
-from wavec.validator.interface import stages
+from wavec.validator.interface import stage_bits
 from wavec.validator.interface.builtin_table import BUILTINS, BuiltInRule
-from wavec.validator.interface.stages import stage_names
-from wavec.validator.interface.survey import Survey, class_name, data_type, is_variable
-from wavec.validator.interface.type_layouts import Member
+from wavec.validator.interface.stage_bits import stage_names
+from wavec.validator.interface.survey import InterfaceSurvey, class_name, is_variable
 
 _NEEDS_MODE: Final = {
     BuiltIn.FragDepth: ExecutionMode.DepthReplacing,
@@ -35,21 +36,21 @@ _NEEDS_MODE: Final = {
 # In these stages, the built-in needs one of these capabilities.
 _NEEDS_CAPABILITY: Final = {
     BuiltIn.Layer: (
-        stages.VERTEX | stages.TESS_EVALUATION,
+        stage_bits.VERTEX | stage_bits.TESS_EVALUATION,
         [Capability.ShaderLayer, Capability.ShaderViewportIndexLayerEXT],
     ),
     BuiltIn.ViewportIndex: (
-        stages.VERTEX | stages.TESS_EVALUATION,
+        stage_bits.VERTEX | stage_bits.TESS_EVALUATION,
         [Capability.ShaderViewportIndex, Capability.ShaderViewportIndexLayerEXT],
     ),
     BuiltIn.PrimitiveId: (
-        stages.FRAGMENT,
+        stage_bits.FRAGMENT,
         [Capability.Geometry, Capability.Tessellation, Capability.MeshShadingEXT, Capability.MeshShadingNV],
     ),
 }
 
 
-def check_builtins(survey: Survey) -> None:
+def check_builtins(survey: InterfaceSurvey) -> None:
     checker = _Checker(survey)
     in_structs = False
     for annotation in survey.builtins:
@@ -57,12 +58,12 @@ def check_builtins(survey: Survey) -> None:
         if checker.select(annotation.literals[-1]):
             if is_member_decoration(annotation):
                 in_structs = True
-                checker.check_member(annotation, survey.shapes.of(target).members[decorated_member(annotation)])
+                checker.check_member(annotation, survey.layouts.of(target).members[decorated_member(annotation)])
             else:
                 checker.check_object(target)
     for variable in survey.variables if in_structs else []:
         data = data_type(variable)
-        struct = None if data is None else survey.struct_of(survey.shapes.leaf(data))
+        struct = None if data is None else survey.struct_of(survey.layouts.leaf(data))
         if struct is not None:
             for member in struct.builtins:
                 if checker.select(member.builtin):
@@ -71,7 +72,7 @@ def check_builtins(survey: Survey) -> None:
 
 @final
 class _Checker:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: InterfaceSurvey) -> None:
         self.survey = survey
         self.builtin = BuiltIn.Position
         self.rule = BUILTINS[BuiltIn.Position]
@@ -104,7 +105,7 @@ class _Checker:
             return
         present = self.check_references(target, None)
         if arrayed and not rule.traits & table.MAY_BE_ARRAY:
-            allowed = table.ARRAYED_STAGES if rule.traits & table.PER_VERTEX else stages.MESH_EXT
+            allowed = table.ARRAYED_STAGES if rule.traits & table.PER_VERTEX else stage_bits.MESH_EXT
             if present & ~allowed:
                 self._report_type(self.survey.first_reference(target, present & ~allowed), "type")
 
@@ -136,7 +137,7 @@ class _Checker:
             self._report(holder, "patch", "needs a Patch decoration", "VUID-StandaloneSpirv-TessLevelInner-10880")
         if rule.traits & table.PER_PRIMITIVE and self.builtin in _NEEDS_CAPABILITY:
             self._check_capability(holder, present)
-        if rule.traits & table.INDICES or (rule.traits & table.PER_PRIMITIVE and present & stages.MESH_EXT):
+        if rule.traits & table.INDICES or (rule.traits & table.PER_PRIMITIVE and present & stage_bits.MESH_EXT):
             self._check_mesh_output(holder, member)
         if rule.outputs and self.builtin in _NEEDS_MODE:
             self._check_mode(holder, entries, _NEEDS_MODE[self.builtin])
@@ -179,7 +180,7 @@ class _Checker:
         marked = variable.has_decoration(Decoration.PerPrimitiveEXT)
         if member is not None and data is not None:  # spirv-val takes the mark of one member for the whole block.
             marked = marked or any(
-                other.per_primitive for other in self.survey.shapes.of(self.survey.shapes.leaf(data)).builtins
+                other.per_primitive for other in self.survey.layouts.of(self.survey.layouts.leaf(data)).builtins
             )
         if rule.traits & table.PER_PRIMITIVE and not marked:
             self._report(variable, "per-primitive", "needs PerPrimitiveEXT in a mesh shader", rule.vuid("primitive"))
@@ -201,7 +202,7 @@ class _Checker:
             listing = self.listing = {}
             for entry in self.survey.entries:
                 mode = entry.modes.get(ExecutionMode.OutputPrimitivesEXT)
-                if entry.stage == stages.MESH_EXT and mode is not None:
+                if entry.stage == stage_bits.MESH_EXT and mode is not None:
                     for variable in entry.listed:
                         listing.setdefault(variable, []).append(mode_value(mode))
         return listing

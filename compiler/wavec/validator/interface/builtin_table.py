@@ -7,7 +7,7 @@ from typing import Final, final
 
 from wavec.spirv import op
 from wavec.spirv.grammar import KINDS
-from wavec.validator.interface.stages import (
+from wavec.validator.interface.stage_bits import (
     ALL,
     ANY_HIT,
     CLOSEST_HIT,

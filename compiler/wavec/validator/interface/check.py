@@ -8,11 +8,11 @@ from wavec.validator.interface.decorations import check_function_linkage, check_
 from wavec.validator.interface.entry_points import check_entry_points
 from wavec.validator.interface.modes import check_memory_model, check_modes
 from wavec.validator.interface.resources import check_resources
-from wavec.validator.interface.survey import Survey
+from wavec.validator.interface.survey import InterfaceSurvey
 
 
 def check_interface(context: Context) -> None:
-    survey = Survey(context)
+    survey = InterfaceSurvey(context)
     if not check_annotations(survey):
         return
     check_structs(survey)

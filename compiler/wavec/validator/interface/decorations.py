@@ -15,13 +15,24 @@ from wavec.ir.operands import (
     storage_of,
     target_of,
 )
-from wavec.ir.types import UNKNOWN, bit_width, integer_value, is_op, lane_count, pointee, scalar_of, storage_class
+from wavec.ir.pointers import data_type, without_array
+from wavec.ir.types import (
+    UNKNOWN,
+    bit_width,
+    integer_value,
+    is_array,
+    is_op,
+    lane_count,
+    pointee,
+    scalar_of,
+    storage_class,
+)
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, FPFastMathMode, FPRoundingMode, LinkageType, Scope, StorageClass
 from wavec.spirv.grammar import enumerant_name, opcode_name
 from wavec.spirv.opcode_traits import IS_CONSTANT, IS_TYPE, opcode_set
-from wavec.validator.interface.survey import Survey, data_type, is_input_or_output, is_variable, without_array
-from wavec.validator.interface.type_layouts import HAS_BLOCK, is_array
+from wavec.validator.interface.survey import InterfaceSurvey, is_input_or_output, is_variable
+from wavec.validator.interface.type_layouts import HAS_BLOCK
 
 _MAY_WRAP: Final = opcode_set(
     [op.IAdd, op.ISub, op.IMul, op.ShiftLeftLogical, op.SNegate, op.ExtInst, op.ExtInstWithForwardRefsKHR]
@@ -36,7 +47,7 @@ _ROUNDED_STORAGE: Final = (
 )
 
 
-def check_meaning(survey: Survey, inst: Inst) -> None:
+def check_meaning(survey: InterfaceSurvey, inst: Inst) -> None:
     """`inst` gives a decoration, itself or through a group, to a target or to a member that exists."""
     target = target_of(inst)
     on_member = is_member_decoration(inst)
@@ -66,13 +77,13 @@ def check_meaning(survey: Survey, inst: Inst) -> None:
             )
 
 
-def check_fast_math_flags(survey: Survey, inst: Inst, flags: int) -> None:
+def check_fast_math_flags(survey: InterfaceSurvey, inst: Inst, flags: int) -> None:
     implied = FPFastMathMode.AllowContract | FPFastMathMode.AllowReassoc
     if flags & FPFastMathMode.AllowTransform and flags & implied != implied:
         survey.error(inst, "decoration.fast-math", "AllowTransform needs both AllowContract and AllowReassoc")
 
 
-def _unmet_need(survey: Survey, inst: Inst, kind: int) -> str:
+def _unmet_need(survey: InterfaceSurvey, inst: Inst, kind: int) -> str:
     target = target_of(inst)
     if kind == Decoration.Location:
         return "" if is_variable(target) else "a variable or a struct member"
@@ -107,14 +118,15 @@ def _unmet_need(survey: Survey, inst: Inst, kind: int) -> str:
     return ""
 
 
-def _is_image_or_buffer(survey: Survey, target: Inst) -> bool:
+def _is_image_or_buffer(survey: InterfaceSurvey, target: Inst) -> bool:
     if target.op == op.RawAccessChainNV or is_op(target.type, op.TypeUntypedPointerKHR):
         return True
     if target.op != op.Variable and target.op != op.FunctionParameter and target.op != op.BufferPointerEXT:
         return False
-    storage, data = storage_class(target.type), without_array(pointee(target.type))
-    if data is None:
+    content = pointee(target.type)
+    if content is None:
         return False
+    storage, data = storage_class(target.type), without_array(content)
     if storage == StorageClass.UniformConstant:
         return data.op == op.TypeTensorARM or (data.op == op.TypeImage and image_usage(data) == 2)
     struct = survey.struct_of(data)
@@ -124,7 +136,7 @@ def _is_image_or_buffer(survey: Survey, target: Inst) -> bool:
     return target.op == op.BufferPointerEXT or (in_buffer and struct is not None and struct.block)
 
 
-def _check_uniform_scope(survey: Survey, inst: Inst, scope: Inst) -> None:
+def _check_uniform_scope(survey: InterfaceSurvey, inst: Inst, scope: Inst) -> None:
     value = integer_value(scope)
     if not is_op(scope.type, op.TypeInt) or bit_width(scope.type) != 32:
         survey.error(inst, "decoration.scope", "the scope must be a 32-bit integer")
@@ -138,7 +150,7 @@ def _check_uniform_scope(survey: Survey, inst: Inst, scope: Inst) -> None:
         survey.error(inst, "decoration.scope", "the scope must be Workgroup or Subgroup", "None-04636")
 
 
-def _check_rounding(survey: Survey, inst: Inst, conversion: Inst) -> None:
+def _check_rounding(survey: InterfaceSurvey, inst: Inst, conversion: Inst) -> None:
     if survey.vulkan and decoration_value(inst) != FPRoundingMode.RTE and decoration_value(inst) != FPRoundingMode.RTZ:
         survey.error(inst, "decoration.rounding", "Vulkan rounds only with RTE or RTZ", "FPRoundingMode-04675")
         return
@@ -157,7 +169,7 @@ def _check_rounding(survey: Survey, inst: Inst, conversion: Inst) -> None:
             return
 
 
-def _check_component(survey: Survey, inst: Inst, on_member: bool) -> None:
+def _check_component(survey: InterfaceSurvey, inst: Inst, on_member: bool) -> None:
     target, first = target_of(inst), inst.literals[-1]
     if on_member:
         data: Inst | None = target.args[decorated_member(inst)]
@@ -170,7 +182,7 @@ def _check_component(survey: Survey, inst: Inst, on_member: bool) -> None:
         return
     if data is None or not survey.vulkan:
         return
-    data = survey.shapes.leaf(data) if data.op == op.TypeArray else data
+    data = survey.layouts.leaf(data) if data.op == op.TypeArray else data
     width, lanes = bit_width(data), lane_count(data)
     end = first + (2 * lanes if width == 64 else lanes)
     if not is_op(scalar_of(data), op.TypeInt) and not is_op(scalar_of(data), op.TypeFloat):
@@ -188,18 +200,18 @@ def _check_component(survey: Survey, inst: Inst, on_member: bool) -> None:
     survey.error(inst, "decoration.component", problem, f"Component-{rule}")
 
 
-def check_structs(survey: Survey) -> None:
-    for struct in survey.shapes.structs:
+def check_structs(survey: InterfaceSurvey) -> None:
+    for struct in survey.layouts.structs:
         if 0 < struct.builtin_count < len(struct.members):
             survey.error(struct.inst, "builtin.mixed-struct", "either every member of a struct is a built-in, or none")
         for member in struct.members:
-            if member.type.op == op.TypeStruct and survey.shapes.of(member.type).builtin_count:
+            if member.type.op == op.TypeStruct and survey.layouts.of(member.type).builtin_count:
                 survey.error(struct.inst, "builtin.nested-struct", f"member {member.index} is a struct of built-ins")
-            elif (struct.block or struct.buffer_block) and survey.shapes.traits(member.type) & HAS_BLOCK:
+            elif (struct.block or struct.buffer_block) and survey.layouts.traits(member.type) & HAS_BLOCK:
                 survey.error(struct.inst, "decoration.nested-block", f"member {member.index} of a block holds a block")
 
 
-def check_function_linkage(survey: Survey) -> None:
+def check_function_linkage(survey: InterfaceSurvey) -> None:
     for function in survey.module.functions:
         linkage = function.definition.decoration(Decoration.LinkageAttributes)
         imported = linkage is not None and linkage.literals[-1] == LinkageType.Import

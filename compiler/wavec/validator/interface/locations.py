@@ -9,15 +9,16 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.operands import array_length, decoration_kind, decoration_value, element_type, storage_of
-from wavec.ir.types import UNKNOWN, integer_value
+from wavec.ir.pointers import data_type
+from wavec.ir.types import UNKNOWN, integer_value, is_array
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
-from wavec.validator.interface import stages
-from wavec.validator.interface import type_layouts as shapes
-from wavec.validator.interface.survey import EntryPoint, Survey, data_type, is_input_or_output
-from wavec.validator.interface.type_layouts import LOCATION_LIMIT, Shape, is_array, is_vector, vector_length
+from wavec.validator.instructions.shapes import is_vector
+from wavec.validator.interface import stage_bits, type_layouts
+from wavec.validator.interface.survey import EntryPoint, InterfaceSurvey, is_input_or_output
+from wavec.validator.interface.type_layouts import LOCATION_LIMIT, AggregateLayout, vector_length
 
-_GRAPHICS: Final = stages.VERTEX | stages.TESSELLATION | stages.GEOMETRY | stages.FRAGMENT
+_GRAPHICS: Final = stage_bits.VERTEX | stage_bits.TESSELLATION | stage_bits.GEOMETRY | stage_bits.FRAGMENT
 # Each combination of these has locations of its own.
 _OUTPUT: Final = 1
 _PATCH: Final = 2
@@ -25,7 +26,7 @@ _SECOND_SOURCE: Final = 4
 _STREAM: Final = 8  # Times the number of the stream.
 
 
-def check_locations(survey: Survey, entry: EntryPoint, variables: list[Inst]) -> None:
+def check_locations(survey: InterfaceSurvey, entry: EntryPoint, variables: list[Inst]) -> None:
     if entry.stage & _GRAPHICS:
         used: dict[int, int] = {}
         for variable in variables:
@@ -34,7 +35,7 @@ def check_locations(survey: Survey, entry: EntryPoint, variables: list[Inst]) ->
                 _assign(survey, entry.stage, variable, data, used)
 
 
-def _assign(survey: Survey, stage: int, variable: Inst, data: Inst, used: dict[int, int]) -> None:
+def _assign(survey: InterfaceSurvey, stage: int, variable: Inst, data: Inst, used: dict[int, int]) -> None:
     space = _OUTPUT if storage_of(variable) == StorageClass.Output else 0
     location, component, per_vertex = UNKNOWN, 0, False
     decorations = variable.decorations
@@ -51,26 +52,26 @@ def _assign(survey: Survey, stage: int, variable: Inst, data: Inst, used: dict[i
                 component = decoration_value(annotation)
             elif kind == Decoration.Patch:
                 space |= _PATCH
-            elif kind == Decoration.Stream and stage == stages.GEOMETRY and space & _OUTPUT:
+            elif kind == Decoration.Stream and stage == stage_bits.GEOMETRY and space & _OUTPUT:
                 space |= _STREAM * decoration_value(annotation)
             elif kind == Decoration.Index:
                 space |= _SECOND_SOURCE if decoration_value(annotation) == 1 else 0
-                if stage != stages.FRAGMENT:
+                if stage != stage_bits.FRAGMENT:
                     survey.error(variable, "location.index", "only an output of a fragment shader can have an Index")
             elif kind == Decoration.PerVertexKHR:
                 per_vertex = True
-                if stage != stages.FRAGMENT:
+                if stage != stage_bits.FRAGMENT:
                     message = "only an input of a fragment shader can be PerVertexKHR"
                     survey.error(variable, "location.per-vertex", message, "PerVertexKHR-06777")
                 elif not is_array(data):
                     survey.error(
                         variable, "location.per-vertex", "a PerVertexKHR input must be an array", "Input-06778"
                     )
-    if stage == stages.TESS_CONTROL:
+    if stage == stage_bits.TESS_CONTROL:
         per_vertex = not space & _PATCH
-    elif stage == stages.TESS_EVALUATION:
+    elif stage == stage_bits.TESS_EVALUATION:
         per_vertex = not space & (_PATCH | _OUTPUT)
-    elif stage == stages.GEOMETRY:
+    elif stage == stage_bits.GEOMETRY:
         per_vertex = not space & _OUTPUT
     if per_vertex and is_array(data):
         data = element_type(data)
@@ -91,7 +92,7 @@ def _assign(survey: Survey, stage: int, variable: Inst, data: Inst, used: dict[i
         used[space] = _claim(survey, variable, used.get(space, 0), struct.footprint)
 
 
-def _claim(survey: Survey, variable: Inst, taken: int, wanted: int) -> int:
+def _claim(survey: InterfaceSurvey, variable: Inst, taken: int, wanted: int) -> int:
     clash = taken & wanted
     if clash:
         first = (clash & -clash).bit_length() - 1
@@ -102,7 +103,7 @@ def _claim(survey: Survey, variable: Inst, taken: int, wanted: int) -> int:
     return taken | wanted
 
 
-def _block_footprint(survey: Survey, variable: Inst, block: Shape) -> int:
+def _block_footprint(survey: InterfaceSurvey, variable: Inst, block: AggregateLayout) -> int:
     taken = 0
     for member in block.members:
         if member.location == UNKNOWN:
@@ -114,18 +115,18 @@ def _block_footprint(survey: Survey, variable: Inst, block: Shape) -> int:
     return taken
 
 
-def _footprint(survey: Survey, variable: Inst, data: Inst, location: int, component: int) -> int:
+def _footprint(survey: InterfaceSurvey, variable: Inst, data: Inst, location: int, component: int) -> int:
     """The components that a type takes. None if it cannot have a location, which is reported."""
-    known, count = survey.shapes, 1
+    known, count = survey.layouts, 1
     if data.op == op.TypeArray:
         count = max(integer_value(array_length(data)), 1)
         data = element_type(data)
     traits = known.traits(data)
-    if traits & shapes.HAS_MEMBER_LOCATION:
+    if traits & type_layouts.HAS_MEMBER_LOCATION:
         message = "members cannot have a Location when what holds them has one"
         survey.error(variable, "location.member", message, "Location-04918")
         return 0
-    if traits & shapes.HAS_NO_LOCATION_SIZE:
+    if traits & type_layouts.HAS_NO_LOCATION_SIZE:
         message = "only numbers, and vectors, matrices, sized arrays and structs of them, can have a Location"
         survey.error(variable, "location.type", message)
         return 0

@@ -19,10 +19,10 @@ from wavec.spirv.enums import (
 )
 from wavec.spirv.grammar import KINDS, enumerant_name
 from wavec.spirv.opcode_traits import IS_CONSTANT
-from wavec.validator.interface import stages
+from wavec.validator.interface import stage_bits
 from wavec.validator.interface.decorations import check_fast_math_flags
-from wavec.validator.interface.stages import stage_names
-from wavec.validator.interface.survey import EntryPoint, Survey
+from wavec.validator.interface.stage_bits import stage_names
+from wavec.validator.interface.survey import EntryPoint, InterfaceSurvey
 
 
 def _named(names: str) -> list[int]:
@@ -38,46 +38,46 @@ _INTERLOCK: Final = (
     "ShadingRateInterlockOrderedEXT ShadingRateInterlockUnorderedEXT"
 )
 _LIMITED_MODES: Final = (
-    (stages.GEOMETRY, "Invocations InputPoints InputLines InputLinesAdjacency InputTrianglesAdjacency"),
-    (stages.GEOMETRY, "OutputLineStrip OutputTriangleStrip"),
-    (stages.GEOMETRY | stages.MESH, "OutputPoints"),
-    (stages.GEOMETRY | stages.TESSELLATION, "Triangles"),
-    (stages.GEOMETRY | stages.TESSELLATION | stages.MESH, "OutputVertices"),
-    (stages.TESSELLATION, f"{_SPACING} VertexOrderCw VertexOrderCcw PointMode Quads Isolines"),
-    (stages.MESH, "OutputLinesEXT OutputTrianglesEXT OutputPrimitivesEXT"),
-    (stages.FRAGMENT, f"{_DEPTH} {_STENCIL_FRONT} {_STENCIL_BACK} {_INTERLOCK} DepthReplacing RequireFullQuadsKHR"),
-    (stages.FRAGMENT, "PixelCenterInteger OriginUpperLeft OriginLowerLeft EarlyFragmentTests"),
-    (stages.FRAGMENT, "EarlyAndLateFragmentTestsAMD NonCoherentColorAttachmentReadEXT"),
-    (stages.FRAGMENT, "NonCoherentDepthAttachmentReadEXT NonCoherentStencilAttachmentReadEXT"),
-    (stages.FRAGMENT, "PostDepthCoverage StencilRefReplacingEXT"),
-    (stages.FRAGMENT | stages.COMPUTE, "QuadDerivativesKHR"),
-    (stages.KERNEL, "LocalSizeHint LocalSizeHintId VecTypeHint ContractionOff"),
-    (stages.KERNEL | stages.WORKGROUP, "LocalSize LocalSizeId"),
+    (stage_bits.GEOMETRY, "Invocations InputPoints InputLines InputLinesAdjacency InputTrianglesAdjacency"),
+    (stage_bits.GEOMETRY, "OutputLineStrip OutputTriangleStrip"),
+    (stage_bits.GEOMETRY | stage_bits.MESH, "OutputPoints"),
+    (stage_bits.GEOMETRY | stage_bits.TESSELLATION, "Triangles"),
+    (stage_bits.GEOMETRY | stage_bits.TESSELLATION | stage_bits.MESH, "OutputVertices"),
+    (stage_bits.TESSELLATION, f"{_SPACING} VertexOrderCw VertexOrderCcw PointMode Quads Isolines"),
+    (stage_bits.MESH, "OutputLinesEXT OutputTrianglesEXT OutputPrimitivesEXT"),
+    (stage_bits.FRAGMENT, f"{_DEPTH} {_STENCIL_FRONT} {_STENCIL_BACK} {_INTERLOCK} DepthReplacing RequireFullQuadsKHR"),
+    (stage_bits.FRAGMENT, "PixelCenterInteger OriginUpperLeft OriginLowerLeft EarlyFragmentTests"),
+    (stage_bits.FRAGMENT, "EarlyAndLateFragmentTestsAMD NonCoherentColorAttachmentReadEXT"),
+    (stage_bits.FRAGMENT, "NonCoherentDepthAttachmentReadEXT NonCoherentStencilAttachmentReadEXT"),
+    (stage_bits.FRAGMENT, "PostDepthCoverage StencilRefReplacingEXT"),
+    (stage_bits.FRAGMENT | stage_bits.COMPUTE, "QuadDerivativesKHR"),
+    (stage_bits.KERNEL, "LocalSizeHint LocalSizeHintId VecTypeHint ContractionOff"),
+    (stage_bits.KERNEL | stage_bits.WORKGROUP, "LocalSize LocalSizeId"),
 )
 _STAGES_OF_MODE: Final = {mode: allowed for allowed, names in _LIMITED_MODES for mode in _named(names)}
 _VULKAN_STAGES_OF_MODE: Final = {
     **_STAGES_OF_MODE,
-    ExecutionMode.NonCoherentTileAttachmentReadQCOM: stages.FRAGMENT,
-    ExecutionMode.TileShadingRateQCOM: stages.COMPUTE,
+    ExecutionMode.NonCoherentTileAttachmentReadQCOM: stage_bits.FRAGMENT,
+    ExecutionMode.TileShadingRateQCOM: stage_bits.COMPUTE,
 }
 
 # An entry point of these stages has at most one mode of each group; exactly one where the group is required.
 _CHOICES: Final = [
     (stage, required, _named(names))
     for stage, required, names in (
-        (stages.FRAGMENT, True, "OriginUpperLeft OriginLowerLeft"),
-        (stages.FRAGMENT, False, _DEPTH),
-        (stages.FRAGMENT, False, _INTERLOCK),
-        (stages.FRAGMENT, False, _STENCIL_FRONT),
-        (stages.FRAGMENT, False, _STENCIL_BACK),
-        (stages.TESSELLATION, False, _SPACING),
-        (stages.TESSELLATION, False, "Triangles Quads Isolines"),
-        (stages.TESSELLATION, False, "VertexOrderCw VertexOrderCcw"),
-        (stages.GEOMETRY, True, "InputPoints InputLines InputLinesAdjacency Triangles InputTrianglesAdjacency"),
-        (stages.GEOMETRY, True, "OutputPoints OutputLineStrip OutputTriangleStrip"),
-        (stages.MESH_EXT, True, "OutputPoints OutputLinesEXT OutputTrianglesEXT"),
-        (stages.MESH_EXT, True, "OutputVertices"),
-        (stages.MESH_EXT, True, "OutputPrimitivesEXT"),
+        (stage_bits.FRAGMENT, True, "OriginUpperLeft OriginLowerLeft"),
+        (stage_bits.FRAGMENT, False, _DEPTH),
+        (stage_bits.FRAGMENT, False, _INTERLOCK),
+        (stage_bits.FRAGMENT, False, _STENCIL_FRONT),
+        (stage_bits.FRAGMENT, False, _STENCIL_BACK),
+        (stage_bits.TESSELLATION, False, _SPACING),
+        (stage_bits.TESSELLATION, False, "Triangles Quads Isolines"),
+        (stage_bits.TESSELLATION, False, "VertexOrderCw VertexOrderCcw"),
+        (stage_bits.GEOMETRY, True, "InputPoints InputLines InputLinesAdjacency Triangles InputTrianglesAdjacency"),
+        (stage_bits.GEOMETRY, True, "OutputPoints OutputLineStrip OutputTriangleStrip"),
+        (stage_bits.MESH_EXT, True, "OutputPoints OutputLinesEXT OutputTrianglesEXT"),
+        (stage_bits.MESH_EXT, True, "OutputVertices"),
+        (stage_bits.MESH_EXT, True, "OutputPrimitivesEXT"),
     )
 ]
 _ONCE_PER_FLOAT_TYPE: Final = frozenset(
@@ -96,7 +96,7 @@ _TAKES_IDS: Final = frozenset(
 _FAST_MATH_FLAGS: Final[int] = sum(KINDS["FPFastMathMode"].by_value)
 
 
-def check_memory_model(survey: Survey) -> None:
+def check_memory_model(survey: InterfaceSurvey) -> None:
     for inst in survey.module.preamble:
         if inst.op == op.MemoryModel:
             addressing = addressing_model(inst)
@@ -107,7 +107,7 @@ def check_memory_model(survey: Survey) -> None:
                 survey.error(inst, "memory-model.addressing", message, "None-04635")
 
 
-def check_modes(survey: Survey) -> None:
+def check_modes(survey: InterfaceSurvey) -> None:
     """Also fills in `EntryPoint.modes`."""
     first_entry: dict[Inst, EntryPoint] = {}
     stages_of: dict[Inst, int] = {}
@@ -139,15 +139,15 @@ def check_modes(survey: Survey) -> None:
     for entry in survey.entries:
         if entry.inst.op == op.EntryPoint:
             _check_choices(survey, entry)
-            if size_constant is not None or entry.stage & (stages.WORKGROUP | stages.KERNEL):
+            if size_constant is not None or entry.stage & (stage_bits.WORKGROUP | stage_bits.KERNEL):
                 _check_workgroup_size(survey, entry, size_constant)
     if float_modes:
         _check_fast_math_overrides(survey)
 
 
-def _check_mode(survey: Survey, inst: Inst, present: int) -> None:
+def _check_mode(survey: InterfaceSurvey, inst: Inst, present: int) -> None:
     mode, environment = mode_kind(inst), survey.context.environment
-    allowed = (_VULKAN_STAGES_OF_MODE if survey.vulkan else _STAGES_OF_MODE).get(mode, stages.ALL)
+    allowed = (_VULKAN_STAGES_OF_MODE if survey.vulkan else _STAGES_OF_MODE).get(mode, stage_bits.ALL)
     if (mode in _TAKES_IDS) != (inst.op == op.ExecutionModeId):
         needed = "OpExecutionMode" if inst.op == op.ExecutionModeId else "OpExecutionModeId"
         survey.error(inst, "mode.form", f"{_name(mode)} must be declared with {needed}")
@@ -173,7 +173,7 @@ def _check_mode(survey: Survey, inst: Inst, present: int) -> None:
         rule = "OriginLowerLeft-04653" if mode == ExecutionMode.OriginLowerLeft else "PixelCenterInteger-04654"
         survey.error(inst, "mode.environment", f"Vulkan has no {_name(mode)} mode", rule)
     elif mode == ExecutionMode.OutputVertices or mode == ExecutionMode.OutputPrimitivesEXT:
-        if present & stages.MESH_EXT and mode_value(inst) == 0:
+        if present & stage_bits.MESH_EXT and mode_value(inst) == 0:
             rule = "MeshEXT-07330" if mode == ExecutionMode.OutputVertices else "MeshEXT-07331"
             survey.error(inst, "mode.operand", f"{_name(mode)} of a mesh shader must be at least 1", rule)
     elif mode == ExecutionMode.TileShadingRateQCOM:
@@ -181,7 +181,7 @@ def _check_mode(survey: Survey, inst: Inst, present: int) -> None:
             survey.error(inst, "mode.operand", "the x and y rates must be powers of two")
 
 
-def _check_choices(survey: Survey, entry: EntryPoint) -> None:
+def _check_choices(survey: InterfaceSurvey, entry: EntryPoint) -> None:
     modes = entry.modes
     for stage, required, group in _CHOICES:
         if stage & entry.stage and (required or len(modes) > 1):
@@ -195,14 +195,14 @@ def _check_choices(survey: Survey, entry: EntryPoint) -> None:
                 names = " or ".join([_name(mode) for mode in group])
                 survey.error(entry.inst, "mode.missing", f"{entry.describe()} needs the mode {names}")
     if survey.vulkan and survey.context.has(Capability.TileShadingQCOM):
-        if not entry.stage & (stages.FRAGMENT | stages.COMPUTE):
+        if not entry.stage & (stage_bits.FRAGMENT | stage_bits.COMPUTE):
             survey.error(entry.inst, "mode.model", "tile shading is for fragment and compute shaders only")
         elif ExecutionMode.TileShadingRateQCOM in modes:
             if ExecutionMode.LocalSize in modes or ExecutionMode.LocalSizeId in modes:
                 survey.error(entry.inst, "mode.conflict", "TileShadingRateQCOM takes the place of a local size")
 
 
-def _check_workgroup_size(survey: Survey, entry: EntryPoint, constant: Inst | None) -> None:
+def _check_workgroup_size(survey: InterfaceSurvey, entry: EntryPoint, constant: Inst | None) -> None:
     modes = entry.modes
     literal, by_id = modes.get(ExecutionMode.LocalSize), modes.get(ExecutionMode.LocalSizeId)
     if constant is not None:  # It overrides the modes.
@@ -218,7 +218,7 @@ def _check_workgroup_size(survey: Survey, entry: EntryPoint, constant: Inst | No
         survey.error(entry.inst, "mode.missing", message, "None-10685")
 
 
-def _check_dimensions(survey: Survey, entry: EntryPoint, inst: Inst, size: list[int]) -> None:
+def _check_dimensions(survey: InterfaceSurvey, entry: EntryPoint, inst: Inst, size: list[int]) -> None:
     x, y, z = size
     if x == UNKNOWN or y == UNKNOWN or z == UNKNOWN:
         return
@@ -233,7 +233,7 @@ def _check_dimensions(survey: Survey, entry: EntryPoint, inst: Inst, size: list[
     survey.error(inst, "mode.workgroup-size", f"a workgroup of {x} by {y} by {z} {problem}", rule)
 
 
-def _check_fast_math_default(survey: Survey, inst: Inst) -> None:
+def _check_fast_math_default(survey: InterfaceSurvey, inst: Inst) -> None:
     flags = integer_value(inst.args[2]) if bit_width(inst.args[2].type) == 32 else UNKNOWN
     if not is_op(inst.args[1], op.TypeFloat):
         survey.error(inst, "mode.operand", "FPFastMathDefault applies to a scalar float type")
@@ -245,7 +245,7 @@ def _check_fast_math_default(survey: Survey, inst: Inst) -> None:
         check_fast_math_flags(survey, inst, flags)
 
 
-def _check_fast_math_overrides(survey: Survey) -> None:
+def _check_fast_math_overrides(survey: InterfaceSurvey) -> None:
     """FPFastMathDefault replaces the older ways to control float freedoms."""
     with_default = 0
     for index, entry in enumerate(survey.entries):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from wavec.ir.core import Inst
 from wavec.ir.operands import storage_of
+from wavec.ir.pointers import data_type, without_array
 from wavec.spirv.enums import Capability, Decoration, StorageClass
-from wavec.validator.interface.survey import Survey, class_name, data_type, without_array
+from wavec.validator.interface.survey import InterfaceSurvey, class_name
 
 
-def check_resources(survey: Survey) -> None:
+def check_resources(survey: InterfaceSurvey) -> None:
     with_push_constants = 0
     for variable in survey.variables:
         storage = storage_of(variable)
@@ -28,7 +29,7 @@ def check_resources(survey: Survey) -> None:
             _check_binding(survey, variable, storage)
 
 
-def _check_binding(survey: Survey, variable: Inst, storage: int) -> None:
+def _check_binding(survey: InterfaceSurvey, variable: Inst, storage: int) -> None:
     has_set, has_binding = (
         variable.has_decoration(Decoration.DescriptorSet),
         variable.has_decoration(Decoration.Binding),
@@ -41,8 +42,9 @@ def _check_binding(survey: Survey, variable: Inst, storage: int) -> None:
         survey.error(variable, "resource.binding", message, "UniformConstant-06677")
 
 
-def _check_block(survey: Survey, variable: Inst, storage: int) -> None:
-    struct = survey.struct_of(without_array(data_type(variable)))
+def _check_block(survey: InterfaceSurvey, variable: Inst, storage: int) -> None:
+    data = data_type(variable)
+    struct = None if data is None else survey.struct_of(without_array(data))
     if struct is None:
         return
     if storage == StorageClass.Uniform:

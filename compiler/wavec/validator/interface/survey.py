@@ -1,6 +1,6 @@
 """What the interface rules share: the entry points, the global variables, and which of the first reach the second.
 
-A set of entry points is an integer with bit `i` for `Survey.entries[i]`, which keeps modules with thousands cheap.
+A set of entry points is an integer with bit `i` for `entries[i]`, which keeps modules with thousands cheap.
 """
 
 from __future__ import annotations
@@ -8,14 +8,14 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Function, Inst
-from wavec.ir.operands import element_type, execution_model, pointee_type
+from wavec.ir.operands import execution_model
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
 from wavec.spirv.grammar import enumerant_name
 from wavec.spirv.words import decode_string
 from wavec.validator.context import Context
-from wavec.validator.interface.stages import STAGE_OF, UNLISTED
-from wavec.validator.interface.type_layouts import Shape, Shapes
+from wavec.validator.interface.stage_bits import STAGE_OF, UNLISTED
+from wavec.validator.interface.type_layouts import AggregateLayout, TypeLayouts
 
 _NO_MODES: Final[dict[int, Inst]] = {}
 
@@ -38,7 +38,7 @@ class EntryPoint:
 
 
 @final
-class Survey:
+class InterfaceSurvey:
     def __init__(self, context: Context) -> None:
         module = context.module
         self.context = context
@@ -49,7 +49,7 @@ class Survey:
         self.variables: list[Inst] = []
         self.pointer_types: list[Inst] = []
         self.builtins: list[Inst] = []  # The BuiltIn decorations, gathered when decorations are checked.
-        self.shapes = Shapes(context)
+        self.layouts = TypeLayouts(context)
         self._entries_of_stage: dict[int, int] = {}
         self._reaching: dict[Function, int] = {}
         self._using: dict[Inst, int] | None = None
@@ -60,15 +60,15 @@ class Survey:
             elif opcode == op.Variable or opcode == op.UntypedVariableKHR:
                 self.variables.append(inst)
             elif opcode == op.TypeStruct or opcode == op.TypeArray or opcode == op.TypeRuntimeArray:
-                self.shapes.add(inst)
+                self.layouts.add(inst)
         self._trace_calls()
 
     def error(self, inst: Inst | None, code: str, message: str, rule: str = "") -> None:
         """`rule` is the end of a standalone SPIR-V rule id of Vulkan, such as `Location-04916`."""
         self.context.error(inst, code, message, f"VUID-StandaloneSpirv-{rule}" if rule and self.vulkan else None)
 
-    def struct_of(self, data: Inst | None) -> Shape | None:
-        return self.shapes.of(data) if data is not None and data.op == op.TypeStruct else None
+    def struct_of(self, data: Inst | None) -> AggregateLayout | None:
+        return self.layouts.of(data) if data is not None and data.op == op.TypeStruct else None
 
     def first_of(self, entries: int) -> EntryPoint:
         return self.entries[(entries & -entries).bit_length() - 1]
@@ -177,21 +177,6 @@ def is_variable(inst: Inst) -> bool:
 
 def is_input_or_output(storage: int) -> bool:
     return storage == StorageClass.Input or storage == StorageClass.Output
-
-
-def data_type(variable: Inst) -> Inst | None:
-    """What a variable holds. An untyped one need not say."""
-    if variable.op == op.UntypedVariableKHR:
-        return variable.args[0] if variable.args else None
-    pointer = variable.result_type()
-    return pointee_type(pointer) if pointer.op == op.TypePointer else None
-
-
-def without_array(data: Inst | None) -> Inst | None:
-    """The element type of an array; any other type as it is."""
-    return (
-        element_type(data) if data is not None and (data.op == op.TypeArray or data.op == op.TypeRuntimeArray) else data
-    )
 
 
 def class_name(storage: int) -> str:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from math import gcd
 from typing import Final, final
 
-from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.core import Inst
+from wavec.ir.memory_layout import Member, array_stride, members_of
 from wavec.ir.operands import addressing_model, array_length, element_count, element_type, storage_of, width_of
-from wavec.ir.types import UNKNOWN, integer_value
+from wavec.ir.types import UNKNOWN, integer_value, is_array
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, Decoration, StorageClass
 from wavec.validator.context import Context
+from wavec.validator.instructions.shapes import is_vector
 
 # Traits that a type passes on to every type that contains it.
 HAS_LAYOUT: Final = 1 << 0
@@ -37,26 +39,7 @@ _NO_MEMBERS: Final[list[Member]] = []
 
 
 @final
-class Member:
-    def __init__(self, index: int, member_type: Inst) -> None:
-        self.index = index
-        self.type = member_type
-        self.offset = UNKNOWN
-        self.matrix_stride = UNKNOWN
-        self.majorness = UNKNOWN
-        self.location = UNKNOWN
-        self.component = 0
-        self.builtin = UNKNOWN
-        self.has_offset_id = False
-        self.patch = False
-        self.per_primitive = False
-        self.size = 0
-        self.alignment = 1
-        self.scalar_alignment = 1
-
-
-@final
-class Shape:
+class AggregateLayout:
     def __init__(self, inst: Inst) -> None:
         self.inst = inst
         self.traits = 0
@@ -83,14 +66,14 @@ class Shape:
 
 
 @final
-class Shapes:
+class TypeLayouts:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._shapes: dict[Inst, Shape] = {}
-        self.structs: list[Shape] = []
+        self._layouts: dict[Inst, AggregateLayout] = {}
+        self.structs: list[AggregateLayout] = []
 
-    def of(self, aggregate: Inst) -> Shape:
-        return self._shapes[aggregate]
+    def of(self, aggregate: Inst) -> AggregateLayout:
+        return self._layouts[aggregate]
 
     def leaf(self, data: Inst) -> Inst:
         """A type without any of its array levels."""
@@ -148,94 +131,80 @@ class Shapes:
             return (vector_length(element_type(leaf)) - 1) * stride + element_count(leaf) * self.scalar_size(leaf)
         return self.scalar_size(leaf) * (vector_length(leaf) if is_vector(leaf) else 1)
 
-    def measure(self, member: Member) -> None:
+    def measure(self, member: Member) -> tuple[int, int, int]:
+        """The size, the alignment, and the alignment under the scalar rules."""
         leaf = self.leaf(member.type)
-        member.size = self.leaf_size(leaf, member)
+        size = self.leaf_size(leaf, member)
         if leaf is not member.type:
             array = self.of(member.type)
-            member.size = min(array.leaf_start + (member.size if array.sized else 0), _HUGE)
+            size = min(array.leaf_start + (size if array.sized else 0), _HUGE)
         if leaf.op == op.TypeStruct:
             struct = self.of(leaf)
-            member.alignment = struct.alignment
-            member.scalar_alignment = struct.scalar_alignment
-            return
+            return size, struct.alignment, struct.scalar_alignment
         lanes = 1
         if leaf.op == op.TypeMatrix:
-            lanes = (
-                element_count(leaf) if member.majorness == Decoration.RowMajor else vector_length(element_type(leaf))
-            )
+            is_row_major = member.majorness == Decoration.RowMajor
+            lanes = element_count(leaf) if is_row_major else vector_length(element_type(leaf))
         elif is_vector(leaf):
             lanes = vector_length(leaf)
-        member.scalar_alignment = self.scalar_size(leaf)
-        member.alignment = member.scalar_alignment * (4 if lanes > 2 else lanes)
+        scalar_size = self.scalar_size(leaf)
+        return size, scalar_size * (4 if lanes > 2 else lanes), scalar_size
 
     def add(self, aggregate: Inst) -> None:
         """Types must come in the order of their definitions."""
-        shape = Shape(aggregate)
+        layout = AggregateLayout(aggregate)
         if aggregate.op == op.TypeStruct:
-            self._fill_struct(shape)
-            self.structs.append(shape)
+            self._fill_struct(layout)
+            self.structs.append(layout)
         else:
-            self._fill_array(shape)
-        self._shapes[aggregate] = shape
+            self._fill_array(layout)
+        self._layouts[aggregate] = layout
 
-    def _fill_array(self, shape: Shape) -> None:
-        array, element = shape.inst, element_type(shape.inst)
+    def _fill_array(self, layout: AggregateLayout) -> None:
+        array, element = layout.inst, element_type(layout.inst)
         length = integer_value(array_length(array)) if array.op == op.TypeArray else UNKNOWN
-        shape.traits = self.traits(element) & ~_STOPS_AT_ARRAYS | (
+        layout.traits = self.traits(element) & ~_STOPS_AT_ARRAYS | (
             0 if array.op == op.TypeArray else HAS_NO_LOCATION_SIZE
         )
         if not self.traits(element) & (HAS_MEMBER_LOCATION | HAS_NO_LOCATION_SIZE):
-            shape.locations = min(self.locations(element) * max(length, 1), LOCATION_LIMIT)
-        decoration = array.decoration(Decoration.ArrayStride)
-        stride_known = decoration is not None or not array.has_decoration(Decoration.ArrayStrideIdEXT)
-        if decoration is not None:
-            shape.stride = decoration.literals[1]
-            shape.traits |= HAS_LAYOUT
+            layout.locations = min(self.locations(element) * max(length, 1), LOCATION_LIMIT)
+        layout.stride = array_stride(array, UNKNOWN)
+        stride_known = layout.stride != UNKNOWN or not array.has_decoration(Decoration.ArrayStrideIdEXT)
+        if layout.stride != UNKNOWN:
+            layout.traits |= HAS_LAYOUT
         elif stride_known and array.op == op.TypeArray:
-            shape.traits |= LACKS_ARRAY_STRIDE
-        stride = max(shape.stride, 0)
-        shape.leaf = element
-        shape.stride_divisor = stride
+            layout.traits |= LACKS_ARRAY_STRIDE
+        stride = max(layout.stride, 0)
+        layout.leaf = element
+        layout.stride_divisor = stride
         if is_array(element):
             inner = self.of(element)
-            shape.leaf, shape.innermost = inner.leaf, inner.innermost
-            shape.stride_divisor = gcd(stride, inner.stride_divisor)
-            shape.leaf_start, shape.sized, shape.leaf_room = inner.leaf_start, inner.sized, inner.leaf_room
+            layout.leaf, layout.innermost = inner.leaf, inner.innermost
+            layout.stride_divisor = gcd(stride, inner.stride_divisor)
+            layout.leaf_start, layout.sized, layout.leaf_room = inner.leaf_start, inner.sized, inner.leaf_room
         if stride_known:
-            if shape.stride == 0 or stride < shape.leaf_start:
-                shape.leaf_room = -1
-            elif shape.sized:
-                shape.leaf_room = min(shape.leaf_room, stride - shape.leaf_start)
+            if layout.stride == 0 or stride < layout.leaf_start:
+                layout.leaf_room = -1
+            elif layout.sized:
+                layout.leaf_room = min(layout.leaf_room, stride - layout.leaf_start)
         if length == UNKNOWN:
-            shape.leaf_start, shape.sized = 0, False
+            layout.leaf_start, layout.sized = 0, False
         else:
-            shape.leaf_start = min(shape.leaf_start + (length - 1) * stride, _HUGE)
+            layout.leaf_start = min(layout.leaf_start + (length - 1) * stride, _HUGE)
 
-    def _fill_struct(self, shape: Shape) -> None:
-        types = shape.inst.args
-        members = shape.members = [Member(index, types[index]) for index in range(len(types))]
-        traits = 0
-        decorations = shape.inst.decorations
-        if decorations is not None:
-            for annotation in decorations:
-                literals = annotation.literals
-                if is_member_decoration(annotation):
-                    if literals[0] < len(members):
-                        _note(members[literals[0]], literals)
-                elif literals[0] == Decoration.Block or literals[0] == Decoration.BufferBlock:
-                    shape.block = shape.block or literals[0] == Decoration.Block
-                    shape.buffer_block = shape.buffer_block or literals[0] == Decoration.BufferBlock
-                    traits |= HAS_BLOCK | HAS_LAYOUT
+    def _fill_struct(self, layout: AggregateLayout) -> None:
+        layout.members = members_of(layout.inst)
+        layout.block = layout.inst.has_decoration(Decoration.Block)
+        layout.buffer_block = layout.inst.has_decoration(Decoration.BufferBlock)
+        traits = HAS_BLOCK | HAS_LAYOUT if layout.block or layout.buffer_block else 0
         previous_offset = 0
-        for member in members:
-            self.measure(member)
+        for member in layout.members:
+            size, alignment, scalar_alignment = self.measure(member)
             traits |= self.traits(member.type)
             if member.offset != UNKNOWN or member.matrix_stride != UNKNOWN:
                 traits |= HAS_LAYOUT
             if member.offset == UNKNOWN and not member.has_offset_id:
                 traits |= LACKS_OFFSET
-            size = member.size
             if self.leaf(member.type).op == op.TypeMatrix:
                 # As in spirv-val, what follows a struct may overlap its final matrix: HLSL packs data there.
                 size = self.of(member.type).leaf_start if is_array(member.type) else 0
@@ -244,53 +213,23 @@ class Shapes:
             if member.location != UNKNOWN:
                 traits |= HAS_MEMBER_LOCATION
             if member.builtin != UNKNOWN:
-                shape.builtin_count += 1
-                if shape.builtins is _NO_MEMBERS:
-                    shape.builtins = [member]
-                elif not _has_builtin(shape.builtins, member.builtin):
-                    shape.builtins.append(member)
+                layout.builtin_count += 1
+                if layout.builtins is _NO_MEMBERS:
+                    layout.builtins = [member]
+                elif not _has_builtin(layout.builtins, member.builtin):
+                    layout.builtins.append(member)
             if member.offset < previous_offset:
-                shape.in_offset_order = False
+                layout.in_offset_order = False
             previous_offset = member.offset
-            shape.locations = min(shape.locations + self.locations(member.type), LOCATION_LIMIT)
-            shape.size = max(member.offset, 0) + size
-            shape.alignment = max(shape.alignment, member.alignment)
-            shape.scalar_alignment = max(shape.scalar_alignment, member.scalar_alignment)
-        shape.traits = traits
-
-
-def _note(member: Member, literals: list[int]) -> None:
-    kind = literals[1]
-    if kind == Decoration.Offset:
-        member.offset = literals[2]
-    elif kind == Decoration.MatrixStride:
-        member.matrix_stride = literals[2]
-    elif kind == Decoration.RowMajor or kind == Decoration.ColMajor:
-        member.majorness = kind
-    elif kind == Decoration.BuiltIn:
-        member.builtin = literals[2]
-    elif kind == Decoration.Location:
-        member.location = literals[2]
-    elif kind == Decoration.Component:
-        member.component = literals[2]
-    elif kind == Decoration.OffsetIdEXT:
-        member.has_offset_id = True
-    elif kind == Decoration.Patch:
-        member.patch = True
-    elif kind == Decoration.PerPrimitiveEXT:
-        member.per_primitive = True
+            layout.locations = min(layout.locations + self.locations(member.type), LOCATION_LIMIT)
+            layout.size = max(member.offset, 0) + size
+            layout.alignment = max(layout.alignment, alignment)
+            layout.scalar_alignment = max(layout.scalar_alignment, scalar_alignment)
+        layout.traits = traits
 
 
 def _has_builtin(members: list[Member], builtin: int) -> bool:
     return any(member.builtin == builtin for member in members)
-
-
-def is_array(data: Inst) -> bool:
-    return data.op == op.TypeArray or data.op == op.TypeRuntimeArray
-
-
-def is_vector(data: Inst) -> bool:
-    return data.op == op.TypeVector or data.op == op.TypeVectorIdEXT
 
 
 def vector_length(vector: Inst) -> int:

@@ -16,7 +16,7 @@ _LEVEL_OPERANDS = ("lod", "bias", "grad_x", "min_lod")
 _LEVEL_QUERIES = (op.ImageQueryLod, op.ImageQueryLevels)
 
 
-class Survey:
+class InputNeeds:
     def __init__(self, program: Program) -> None:
         self._program = program
         self.uses_addresses = False

@@ -33,7 +33,7 @@ _ADDRESS_SIZE: Final = 8
 
 
 @final
-class Survey:
+class MemorySurvey:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.addressing = context.addressing_model
@@ -124,11 +124,6 @@ def decorates(target: Inst, decoration: int) -> bool:
             if annotation.literals[1 if is_member_decoration(annotation) else 0] == decoration:
                 return True
     return False
-
-
-def without_array(value_type: Inst) -> Inst:
-    is_array = value_type.op == op.TypeArray or value_type.op == op.TypeRuntimeArray
-    return element_type(value_type) if is_array else value_type
 
 
 def is_block(value_type: Inst) -> bool:
