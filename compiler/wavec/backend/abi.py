@@ -69,7 +69,9 @@ def reserved_registers(program: Program) -> list[tuple[int, int, int]]:
                 preloaded[offset + 4 * word] = (dest.file, 0, 2 * index)
         elif image is not None or (access is not None and access.space == BUFFER):
             descriptor_points.append(2 * index)
-            size = _BUFFER_SGPRS if image is None else _IMAGE_SGPRS + _SAMPLER_SGPRS * ("sampler" in image.operands)
+            size = _BUFFER_SGPRS if image is None else _IMAGE_SGPRS
+            if image is not None and "sampler" in image.operands:
+                size += _SAMPLER_SGPRS
             descriptor_sgprs = max(descriptor_sgprs, size)
         elif access is not None and access.space == OUTPUT and program.model == ExecutionModel.Fragment:
             for word in range(len(instruction.sources) - 1):  # Colours are exported together, at the end.

@@ -124,7 +124,7 @@ def operand_moves(instruction: Instruction) -> int:
     """Stored data and image operands must be in vector registers, so each that is not takes a move."""
     sources, access, image = instruction.sources, instruction.access, instruction.image
     if image is not None:
-        sources = sources[1 + ("sampler" in image.operands) :]
+        sources = sources[2:] if "sampler" in image.operands else sources[1:]
     elif access is not None:
         sources = sources[access.address_sources() :]
     else:

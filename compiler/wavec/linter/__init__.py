@@ -1,1 +1,1 @@
-"""The static rules of the lint. `wavec.driver.lint` runs them."""
+"""The lint's rules, whose table is in `rules`. `wavec.driver.lint` runs them."""

@@ -193,7 +193,8 @@ class _Request:
         if self.opcode == op.ImageWrite:
             if self.poison is not None:
                 self.batch.fault("a write to an image at an undefined coordinate", self.poison & self.lanes)
-            store(self.batch, place, 4, [self.registers[key] for key in self.keys["texel"][:channels]], 4 * is_float)
+            texel = [self.registers[key] for key in self.keys["texel"][:channels]]
+            store(self.batch, place, 4, texel, 4 if is_float else 0)
             return []
         absent = np.array([0, 0, 0, 1], np.float32 if is_float else WORD).view(WORD).reshape(4, 1, 1)
         return load(self.batch, place, 4, channels) + [(word, bad) for word in absent[channels:]]

@@ -219,7 +219,7 @@ def _read_ballot(instruction: Instruction, group: Group, wave_size: int) -> Eval
         if has_index or opcode == op.GroupNonUniformInverseBallot:
             start, stop = lane, lane + 1
         elif group.operation != GroupOperation.Reduce:
-            stop = lane + (group.operation == GroupOperation.InclusiveScan)
+            stop = lane + 1 if group.operation == GroupOperation.InclusiveScan else lane
         words = {}
         for first, read in reads.items():
             word, undefined = read(registers)

@@ -18,7 +18,7 @@ _RACE_RECORD_BYTES = 24  # For each byte of shared memory.
 
 def work_of(program: Program, instruction: Instruction) -> int:
     if instruction.op == wave.ATOMIC:
-        return 128 + 2 * max(math.prod(program.workgroup_size), 64) * (instruction.number in _LANE_BY_LANE)
+        return 128 + 2 * max(math.prod(program.workgroup_size), 64) if instruction.number in _LANE_BY_LANE else 128
     if instruction.op == wave.IMAGE:
         return 128 if instruction.sources[0].file == wave.CONSTANT else 384
     if instruction.access is not None:

@@ -67,7 +67,9 @@ class Evidence:
         reason = f"after {culprit}, {miscompile.difference}"
         if spec_values:
             settings = ", ".join(f"{spec_id}={bits:#x}" for spec_id, bits in list(spec_values.items())[:8])
-            reason += f" (with specialization constants {settings}{', ...' * (len(spec_values) > 8)})"
+            if len(spec_values) > 8:
+                settings += ", ..."
+            reason += f" (with specialization constants {settings})"
         return Verification(
             verdict="mismatch", reason=reason, coverage=self.coverage, guilty_pass=miscompile.guilty_pass
         )

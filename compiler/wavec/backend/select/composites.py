@@ -76,8 +76,8 @@ def select_dynamic_lane(selection: Selection, inst: Inst) -> None:
 
 
 def select_select(selection: Selection, inst: Inst) -> None:
-    condition, if_true, if_false = inst.args
-    conditions = selection.numbers(condition)
+    chooser, if_true, if_false = inst.args
+    conditions = selection.numbers(chooser)
     chosen, otherwise = selection.words(if_true), selection.words(if_false)
     word_kinds = selection.layouts.word_kinds(inst.result_type())
     results: list[Num] = []

@@ -123,4 +123,4 @@ def _coordinate_count(opcode: int, image: ImageType) -> int:
     has_layer = (
         image.arrayed and opcode != op.ImageQueryLod and not (image.dim == Dim.Cube and opcode in _TEXEL_ADDRESSED)
     )
-    return _AXES.get(image.dim, 2) + has_layer
+    return _AXES.get(image.dim, 2) + (1 if has_layer else 0)
