@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import first_incoming
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration
 
@@ -79,7 +80,7 @@ def branch_straight_to(block: Block, target: Block) -> None:
 def absorb(block: Block, successor: Block) -> None:
     """Append `successor`, which nothing else branches to, in place of the plain branch that ends `block`."""
     for phi in successor.phis():
-        replace(phi, phi.args[0])
+        replace(phi, first_incoming(phi))
     loop_merge = block.merge()
     block.terminator().remove()
     move_instructions(successor.first, block, None)

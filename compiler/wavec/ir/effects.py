@@ -4,7 +4,7 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
-from wavec.ir.operands import instruction_number, instruction_set
+from wavec.ir.operands import image_mask, instruction_number, instruction_set
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl, ImageOperands
 from wavec.spirv.grammar import CORE, OPCODE_LIMIT
@@ -121,7 +121,7 @@ IS_COMMUTATIVE: Final = opcode_set(
 
 def has_ordered_texels(inst: Inst) -> bool:
     """Whether it is an image instruction with memory-model operands."""
-    return _IS_IMAGE[inst.op] != 0 and len(inst.literals) > 0 and inst.literals[0] & _ORDERED_TEXEL != 0
+    return _IS_IMAGE[inst.op] != 0 and image_mask(inst) & _ORDERED_TEXEL != 0
 
 
 def effect_of(module: Module, inst: Inst) -> int:

@@ -152,6 +152,10 @@ def second_vector(shuffle: Inst) -> Inst:
     return shuffle.args[1]
 
 
+def last_index(chain_or_dynamic_access: Inst) -> Inst:
+    return chain_or_dynamic_access.args[-1]
+
+
 def instruction_set(extended: Inst) -> Inst:
     """The `OpExtInstImport` of an `OpExtInst`."""
     return extended.args[0]
@@ -169,6 +173,11 @@ def image_of(image_access: Inst) -> Inst:
 
 def coordinate_of(image_access: Inst) -> Inst:
     return image_access.args[1]
+
+
+def image_mask(image_access: Inst) -> int:
+    """The bits of `ImageOperands`, or 0 if there are none."""
+    return image_access.literals[0] if image_access.literals else 0
 
 
 def execution_scope(group_inst: Inst) -> Inst:
@@ -257,6 +266,10 @@ def sampled_type(image_type: Inst) -> Inst:
 
 def addressing_model(memory_model: Inst) -> int:
     return memory_model.literals[0]
+
+
+def memory_model_kind(memory_model: Inst) -> int:
+    return memory_model.literals[1]
 
 
 def function_named(entry_point_or_mode: Inst) -> Inst:

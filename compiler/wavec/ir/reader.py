@@ -9,7 +9,7 @@ from wavec.ir.core import Block, Function, Inst, Location
 from wavec.ir.debug_info import debug_opcode, is_debug, is_non_semantic
 from wavec.ir.decoder import decode
 from wavec.ir.module import Module, attach_decoration
-from wavec.ir.operands import target_of
+from wavec.ir.operands import capability_of, target_of
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
 from wavec.spirv.grammar import opcode_name
@@ -170,7 +170,7 @@ class _Reader:
         elif _PREAMBLE[opcode]:
             module.preamble.append(inst)
             if opcode == op.Capability:
-                module.capabilities.add(inst.literals[0])
+                module.capabilities.add(capability_of(inst))
             elif opcode == op.Extension:
                 module.extensions.add(decode_string(inst.literals))
         elif opcode == op.EntryPoint or opcode == op.ConditionalEntryPointINTEL:

@@ -27,6 +27,8 @@ from wavec.ir.operands import (
     inserted_value,
     instruction_number,
     instruction_set,
+    last_index,
+    outer_index,
     pointer_of,
 )
 from wavec.ir.pointers import is_access_chain, root_of
@@ -122,10 +124,10 @@ class LaneSteps:
             return [_largest([steps[component] for steps in choices]) for component in range(count)]
         if opcode == op.CompositeExtract:
             whole = self._of(composite_of(inst))
-            return [whole[inst.literals[0]]] if len(whole) > 1 else [_blurred(whole[0])] * count
+            return [whole[outer_index(inst)]] if len(whole) > 1 else [_blurred(whole[0])] * count
         if count > 1 and opcode == op.CompositeInsert:
             steps = list(self._of(inserted_into(inst)))
-            steps[inst.literals[0]] = self.step(inserted_value(inst))
+            steps[outer_index(inst)] = self.step(inserted_value(inst))
             return steps
         if count > 1 and (opcode == op.CompositeConstruct or opcode == op.VectorShuffle):
             parts = [step for arg in inst.args for step in self._of(arg)]
@@ -152,7 +154,7 @@ class LaneSteps:
             steps = [1, 0, 0]
         if len(steps) == 1 or len(steps) == count:
             return steps * (count // len(steps))
-        index = integer_value(pointer.args[-1]) if is_access_chain(pointer) else UNKNOWN
+        index = integer_value(last_index(pointer)) if is_access_chain(pointer) else UNKNOWN
         return [steps[index] if 0 <= index < len(steps) else UNCLEAR] * count
 
     def _address(self, chain: Inst) -> int:

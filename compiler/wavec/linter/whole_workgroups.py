@@ -9,7 +9,7 @@ from math import gcd
 from typing import Final, final
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import composite_of, decoration_value, pointer_of
+from wavec.ir.operands import composite_of, decoration_value, last_index, outer_index, pointer_of
 from wavec.ir.pointers import is_access_chain, root_of
 from wavec.ir.types import UNKNOWN, integer_value, is_op
 from wavec.spirv import op
@@ -75,12 +75,12 @@ def _sum(first: _Form, second: _Form) -> _Form:
 
 
 def _lane_id(value: Inst, shape: list[int]) -> _Form | None:
-    load, axis = (composite_of(value), value.literals[0]) if value.op == op.CompositeExtract else (value, UNKNOWN)
+    load, axis = (composite_of(value), outer_index(value)) if value.op == op.CompositeExtract else (value, UNKNOWN)
     if load.op != op.Load:
         return None
     pointer = pointer_of(load)
     if is_access_chain(pointer):
-        axis = integer_value(pointer.args[-1])
+        axis = integer_value(last_index(pointer))
     decoration = root_of(pointer).decoration(Decoration.BuiltIn)
     built_in = UNKNOWN if decoration is None else decoration_value(decoration)
     if built_in == BuiltIn.LocalInvocationIndex:

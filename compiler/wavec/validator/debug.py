@@ -17,8 +17,9 @@ def _check_member_name(context: Context, inst: Inst) -> None:
 
 
 def _check_file(context: Context, inst: Inst) -> None:
-    if inst.args[0].op != op.String:
-        context.error(inst, "debug.file", f"the file %{inst.args[0].id} is not an OpString")
+    file = inst.args[0]
+    if file.op != op.String:
+        context.error(inst, "debug.file", f"the file %{file.id} is not an OpString")
 
 
 RULES: Final[dict[int, Rule]] = {op.MemberName: _check_member_name, op.Line: _check_file}

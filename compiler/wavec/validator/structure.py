@@ -12,7 +12,14 @@ from mypy_extensions import mypyc_attr
 
 from wavec.analysis.graph import DominatorTree, reverse_postorder
 from wavec.ir.core import Block, Function, Inst
-from wavec.ir.operands import continue_target, default_target, false_target, merge_block, merge_label, true_target
+from wavec.ir.operands import (
+    continue_target,
+    default_target,
+    false_label,
+    merge_block,
+    merge_label,
+    true_label,
+)
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionMode
 from wavec.validator.context import Context
@@ -295,7 +302,7 @@ def check_maximal_reconvergence(context: Context) -> None:
                 joins.update(merge.args)
             if terminator.op == op.Switch:
                 joins.update(terminator.args)
-            elif terminator.op == op.BranchConditional and true_target(terminator) is false_target(terminator):
+            elif terminator.op == op.BranchConditional and true_label(terminator) is false_label(terminator):
                 context.error(terminator, "cfg.same-targets", "under maximal reconvergence the two targets must differ")
         for block in function.blocks:
             if len(block.predecessors) > 1 and block.label not in joins and not block.is_loop_header():

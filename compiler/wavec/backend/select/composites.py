@@ -8,7 +8,7 @@ from wavec.backend.select.builder import UNDEFINED, Num, constant, join_words, s
 from wavec.backend.select.context import Selection
 from wavec.backend.select.layouts import check_size, member_of
 from wavec.ir.core import Inst
-from wavec.ir.operands import composite_of, inserted_into, inserted_value, operand_of
+from wavec.ir.operands import composite_of, inserted_into, inserted_value, last_index, operand_of
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
 
@@ -63,7 +63,7 @@ def select_shuffle(selection: Selection, inst: Inst) -> None:
 
 def select_dynamic_lane(selection: Selection, inst: Inst) -> None:
     builder, lanes = selection.builder, selection.numbers(composite_of(inst))
-    index = checked_index(selection, selection.number(inst.args[-1]), len(lanes))
+    index = checked_index(selection, selection.number(last_index(inst)), len(lanes))
     chosen = [builder.alu(op.IEqual, [index, constant(lane)], 1) for lane in range(len(lanes))]
     if inst.op == op.VectorInsertDynamic:
         value = selection.number(inst.args[1])

@@ -12,7 +12,7 @@ from wavec.backend.select.context import Selection
 from wavec.backend.select.opaque import select_opaque
 from wavec.backend.select.variables import image_type
 from wavec.ir.core import Inst
-from wavec.ir.operands import image_of, sampled_type, underlying_image
+from wavec.ir.operands import image_mask, image_of, sampled_type, underlying_image
 from wavec.ir.types import bit_width, lane_count
 from wavec.spirv import op
 from wavec.spirv.enums import Dim, ImageOperands
@@ -104,7 +104,7 @@ def _operands(selection: Selection, inst: Inst) -> dict[str, list[Num]]:
         operands["sampler"] = handles[1:]
     names = list(OPERANDS[inst.op])
     for bit, added in _OPTIONAL:
-        if inst.literals and inst.literals[0] & bit:
+        if image_mask(inst) & bit:
             names += added
     for name, value in zip(names, inst.args[1:], strict=True):
         if name:

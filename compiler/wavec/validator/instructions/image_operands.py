@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import element_type, is_signed, sampled_type
+from wavec.ir.operands import element_type, image_mask, is_signed, sampled_type
 from wavec.ir.types import member_count
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Dim, ImageFormat, ImageOperands
@@ -35,7 +35,7 @@ _CODE: Final = "image.operands"
 
 def check_image_operands(context: Context, inst: Inst, access: int, image: Inst, texel: Inst, slot: int) -> None:
     """`slot` is where the ids of the operands start in `inst.args`."""
-    mask = inst.literals[0] if inst.literals else 0
+    mask = image_mask(inst)
     _check_signedness(context, inst, mask, access, image, component(texel))
     offsets = mask & _OFFSETS
     if image.literals[MULTISAMPLED] and not mask & ImageOperands.Sample:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import copy_source, is_signed, pointee_type, pointer_of, storage_of, stored_value
+from wavec.ir.operands import copy_source, is_signed, memory_mask, pointee_type, pointer_of, storage_of, stored_value
 from wavec.ir.pointers import without_array
 from wavec.ir.types import UNKNOWN, integer_value, is_pointer, pointee
 from wavec.spirv import op
@@ -112,7 +112,7 @@ def check_copy(survey: MemorySurvey, inst: Inst) -> None:
     elif read is not None and read is not data:
         refuse(context, inst, "memory.type", f"the target is {describe(data)}, but the source is {describe(read)}")
     slot = 3 if inst.op == op.CopyMemorySized else 2
-    mask = inst.literals[0] if inst.literals else 0
+    mask = memory_mask(inst) if inst.literals else 0
     second = 2 if mask & MemoryAccess.Aligned else 1
     if len(inst.literals) <= second:
         _check_access(survey, inst, [target, source], 0, 0, slot)

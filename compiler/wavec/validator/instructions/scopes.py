@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import memory_model_kind
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, MemoryModel, MemorySemantics, Scope
@@ -112,7 +113,7 @@ def check_memory_scope(context: Context, inst: Inst, operand: Inst) -> None:
 def _memory_model(context: Context) -> int:
     for inst in reversed(context.module.preamble):
         if inst.op == op.MemoryModel:
-            return inst.literals[1]
+            return memory_model_kind(inst)
     return UNKNOWN
 
 

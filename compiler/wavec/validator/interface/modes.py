@@ -5,7 +5,15 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import addressing_model, decoration_value, function_named, mode_kind, mode_value, target_of
+from wavec.ir.operands import (
+    addressing_model,
+    decoration_value,
+    function_named,
+    memory_model_kind,
+    mode_kind,
+    mode_value,
+    target_of,
+)
 from wavec.ir.types import UNKNOWN, bit_width, integer_value, is_op
 from wavec.spirv import grammar, op
 from wavec.spirv.enums import (
@@ -100,7 +108,7 @@ def check_memory_model(survey: InterfaceSurvey) -> None:
     for inst in survey.module.preamble:
         if inst.op == op.MemoryModel:
             addressing = addressing_model(inst)
-            if inst.literals[1] != MemoryModel.Vulkan and survey.context.has(Capability.VulkanMemoryModel):
+            if memory_model_kind(inst) != MemoryModel.Vulkan and survey.context.has(Capability.VulkanMemoryModel):
                 survey.error(inst, "memory-model.capability", "the VulkanMemoryModel capability needs the Vulkan model")
             if survey.vulkan and addressing not in (AddressingModel.Logical, AddressingModel.PhysicalStorageBuffer64):
                 message = "Vulkan addresses memory with Logical or PhysicalStorageBuffer64"
