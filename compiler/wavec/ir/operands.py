@@ -77,14 +77,6 @@ def condition_of(branch_or_select: Inst) -> Inst:
     return branch_or_select.args[0]
 
 
-def true_target(conditional_branch: Inst) -> Block:
-    return conditional_branch.args[1].parent()
-
-
-def false_target(conditional_branch: Inst) -> Block:
-    return conditional_branch.args[2].parent()
-
-
 def true_label(conditional_branch: Inst) -> Inst:
     return conditional_branch.args[1]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.analysis.calls import functions_named_by, references
+from wavec.analysis.subgroup_forms import MASK_BUILT_INS
 from wavec.ir.core import Function, Inst
 from wavec.ir.module import Module
 from wavec.ir.operands import decoration_value, pointer_of
@@ -25,17 +26,7 @@ _SPANS_WAVE: Final = opcode_set(
     + opcodes_named("OpGroupNonUniformRotate")
 )
 _WAVE_BUILT_INS: Final = frozenset(
-    [
-        BuiltIn.SubgroupSize,
-        BuiltIn.NumSubgroups,
-        BuiltIn.SubgroupId,
-        BuiltIn.SubgroupLocalInvocationId,
-        BuiltIn.SubgroupEqMask,
-        BuiltIn.SubgroupGeMask,
-        BuiltIn.SubgroupGtMask,
-        BuiltIn.SubgroupLeMask,
-        BuiltIn.SubgroupLtMask,
-    ]
+    [BuiltIn.SubgroupSize, BuiltIn.NumSubgroups, BuiltIn.SubgroupId, BuiltIn.SubgroupLocalInvocationId, *MASK_BUILT_INS]
 )
 
 
