@@ -1,7 +1,5 @@
 """Whether two results of `root_of` can reach the same memory."""
 
-from __future__ import annotations
-
 from wavec.ir.core import Inst, is_member_decoration
 from wavec.ir.operands import content_type, decorated_member, member_decoration_kind
 from wavec.ir.pointers import without_arrays

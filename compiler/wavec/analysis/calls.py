@@ -1,7 +1,5 @@
 """Which functions the outside can call, and what each function refers to."""
 
-from __future__ import annotations
-
 from wavec.ir.core import Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module

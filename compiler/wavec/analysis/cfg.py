@@ -1,7 +1,5 @@
 """The control-flow graph of a function."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.ir.core import NO_BLOCKS, Block, Function

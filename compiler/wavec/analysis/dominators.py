@@ -1,7 +1,5 @@
 """Dominance between the blocks of a function."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.analysis.cfg import cfg_of
@@ -36,10 +34,9 @@ class Dominators:
 
     def frontier(self, block: Block) -> list[Block]:
         """The blocks where the dominance of `block` ends."""
-        frontiers = self._frontiers
-        if frontiers is None:
-            frontiers = self._frontiers = self._find_frontiers()
-        return frontiers[block.index]
+        if self._frontiers is None:
+            self._frontiers = self._find_frontiers()
+        return self._frontiers[block.index]
 
     def _find_frontiers(self) -> list[list[Block]]:
         tree = self.tree

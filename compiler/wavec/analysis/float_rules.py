@@ -1,7 +1,5 @@
 """Which liberties the optimiser may take with a floating-point instruction."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.invariance import Feeders, invariant_outputs
@@ -50,10 +48,9 @@ class FloatRules:
         """Such code must give the same bits in another shader, where the same rewrite might not apply."""
         if not self._invariant_outputs:
             return False
-        feeders = self._feeders
-        if feeders is None:
-            feeders = self._feeders = Feeders(self._module, self._invariant_outputs)
-        return feeders.has(inst)
+        if self._feeders is None:
+            self._feeders = Feeders(self._module, self._invariant_outputs)
+        return self._feeders.has(inst)
 
     def freedoms(self, inst: Inst) -> int:
         if self.feeds_invariant(inst):

@@ -1,13 +1,11 @@
 """Finds the instructions that can influence an output marked `Invariant`. Where it cannot tell, it includes them."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.analysis.constructs import constructs_of
-from wavec.analysis.memory import MemoryFacts
+from wavec.analysis.memory import MemoryFacts, plain_decoration
 from wavec.ir import effects
-from wavec.ir.core import Block, Function, Inst, is_member_decoration
+from wavec.ir.core import Block, Function, Inst
 from wavec.ir.module import Module
 from wavec.ir.pointers import is_private_storage, root_of
 from wavec.ir.types import is_pointer, storage_class
@@ -33,9 +31,7 @@ def invariant_outputs(module: Module) -> list[Inst]:
 
 
 def _marks_invariant(annotation: Inst) -> bool:
-    if annotation.op != op.Decorate and annotation.op != op.MemberDecorate:
-        return False
-    return annotation.literals[1 if is_member_decoration(annotation) else 0] == Decoration.Invariant
+    return plain_decoration(annotation) == Decoration.Invariant
 
 
 @final

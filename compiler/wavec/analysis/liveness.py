@@ -7,14 +7,11 @@ Sets are bit vectors. Values that are live in different stretches of the structu
 about as wide as the pressure, however long the function.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from heapq import heappop, heappush
 from typing import Final, final
 
-from wavec.analysis.cfg import cfg_of
-from wavec.analysis.constructs import constructs_of
+from wavec.analysis.order import Order
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
@@ -30,15 +27,13 @@ class Liveness:
     def __init__(self, module: Module, function: Function) -> None:
         self._module = module
         self._function = function
-        reachable = cfg_of(function).reachable
-        self.order = [block for block in constructs_of(function).order if reachable[block.index]]
-        self._position = {block: position for position, block in enumerate(self.order)}
+        order = Order(function)
+        self.order, self._position, latches = order.blocks, order.place, order.latches
         self.bit_of: dict[Inst, int] = {}  # For the values that are in any set.
         self._holders: list[list[Inst]] = []  # By bit, in order of definition.
         self._held_from: list[list[int]] = []
         self._in = [0] * len(self.order)
         self._out = [0] * len(self.order)
-        latches = self._find_latches()
         uses = self._find_uses()
         self._assign_bits(self._find_ends(uses, latches))
         self._pass_backward(uses)
@@ -75,14 +70,6 @@ class Liveness:
 
     def _home(self, value: Inst) -> int:
         return 0 if value.op == op.FunctionParameter else self._position[value.parent()]
-
-    def _find_latches(self) -> dict[int, int]:
-        return {
-            self._position[target]: position
-            for position, block in enumerate(self.order)
-            for target in block.successors
-            if self._position[target] <= position
-        }
 
     def _find_uses(self) -> list[tuple[list[Inst], list[Inst]]]:
         """For each block, the values of other blocks that it reads, and the values that it hands to phis."""

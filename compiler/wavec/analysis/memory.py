@@ -1,13 +1,20 @@
 """What is known about the memory behind a pointer."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
-from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.core import Inst
 from wavec.ir.effects import has_ordered_texels
 from wavec.ir.module import Module
-from wavec.ir.operands import content_type, copy_source, decoration_value, memory_mask, pointee_type, pointer_of
+from wavec.ir.operands import (
+    content_type,
+    copy_source,
+    decoration_kind,
+    decoration_value,
+    member_decoration_kind,
+    memory_mask,
+    pointee_type,
+    pointer_of,
+)
 from wavec.ir.pointers import is_private_storage, root_of, without_arrays
 from wavec.ir.types import storage_class
 from wavec.spirv import op
@@ -40,10 +47,7 @@ class MemoryFacts:
     def __init__(self, module: Module) -> None:
         self._module = module
         self._volatile_types: set[Inst] = set()
-        self._any_volatile = False
-        for annotation in module.annotations:
-            if annotation.op == op.Decorate or annotation.op == op.MemberDecorate:
-                self._any_volatile = self._any_volatile or _marks_volatile(annotation)
+        self._any_volatile = any(_marks_volatile(annotation) for annotation in module.annotations)
         if self._any_volatile:
             for inst in module.globals:
                 if inst.op in (op.TypeStruct, op.TypeArray, op.TypeRuntimeArray) and (
@@ -121,8 +125,15 @@ def reads_workgroup_memory(inst: Inst) -> bool:
     return inst.op == op.Load and accessed_storage(inst) == StorageClass.Workgroup
 
 
+def plain_decoration(annotation: Inst) -> int:
+    """What an `OpDecorate` or `OpMemberDecorate` gives. -1 for any other annotation."""
+    if annotation.op == op.MemberDecorate:
+        return member_decoration_kind(annotation)
+    return decoration_kind(annotation) if annotation.op == op.Decorate else -1
+
+
 def _marks_volatile(annotation: Inst) -> bool:
-    kind = annotation.literals[1 if is_member_decoration(annotation) else 0]
+    kind = plain_decoration(annotation)
     return kind == Decoration.Volatile or kind == Decoration.Coherent
 
 

@@ -3,8 +3,6 @@
 This is an estimate for passes to go by. It leaves out what selection adds, such as addresses and control masks.
 """
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.constructs import Construct, constructs_of

@@ -1,7 +1,5 @@
 """Finds a cached analysis that a pass should have dropped, by making it anew."""
 
-from __future__ import annotations
-
 from wavec.analysis.cfg import Cfg
 from wavec.analysis.constructs import Construct, Constructs
 from wavec.analysis.dominators import Dominators

@@ -1,7 +1,5 @@
 """The forms of subgroup operation, and which of them a target lacks. Lowering and the back end both go by this."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.ir.constants import arithmetic_width

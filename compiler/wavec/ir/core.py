@@ -219,6 +219,10 @@ class Inst:
         position.parent().insert(self, position.next)
         return self
 
+    def move_before(self, position: Inst) -> None:
+        self.unlink()
+        self.insert_before(position)
+
     def decoration(self, kind: int) -> Inst | None:
         """The instruction that gives this one a decoration. Its parameters are `literals[1:]` or `args[1:]`."""
         decorations = self.decorations

@@ -8,8 +8,6 @@ to their operands, to the stores of the variables that they read, and to the con
 left can tell that the rest is gone. A loop with no effect is taken to end, unless it waits on shared memory.
 """
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.calls import has_linkage

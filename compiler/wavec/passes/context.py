@@ -46,16 +46,14 @@ class PassContext:
             self.remarks.add(self.pass_name, subject, False, reason)
 
     def pool(self) -> Pool:
-        pool = self._pool
-        if pool is None:
-            pool = self._pool = Pool(self.module)
-        return pool
+        if self._pool is None:
+            self._pool = Pool(self.module)
+        return self._pool
 
     def memory(self) -> MemoryFacts:
-        memory = self._memory
-        if memory is None:
-            memory = self._memory = MemoryFacts(self.module)
-        return memory
+        if self._memory is None:
+            self._memory = MemoryFacts(self.module)
+        return self._memory
 
     def code_changed(self) -> None:
         """What feeds an invariant output is found anew when next asked for."""
@@ -63,7 +61,6 @@ class PassContext:
             self._float_rules.code_changed()
 
     def float_rules(self) -> FloatRules:
-        rules = self._float_rules
-        if rules is None:
-            rules = self._float_rules = FloatRules(self.module, self._exact_floats)
-        return rules
+        if self._float_rules is None:
+            self._float_rules = FloatRules(self.module, self._exact_floats)
+        return self._float_rules

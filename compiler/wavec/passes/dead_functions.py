@@ -5,8 +5,6 @@ main() { f() }; f() {}; g() { f() }    becomes    main() { f() }; f() {}
 Any mention by live code keeps a function, not only a call.
 """
 
-from __future__ import annotations
-
 from wavec.analysis.calls import functions_named_by, references
 from wavec.ir.core import Function, Inst
 from wavec.ir.edit import erase_block

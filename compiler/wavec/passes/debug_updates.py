@@ -1,7 +1,5 @@
 """Keeps DebugInfo instructions true while the code they describe changes."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.ir import effects

@@ -1,7 +1,5 @@
 """Keeps constant indexes valid: one that passes made negative, on a path that may never run, would not be."""
 
-from __future__ import annotations
-
 from wavec.ir.operands import is_signed
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import UNKNOWN, bit_width, integer_value

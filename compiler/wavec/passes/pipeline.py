@@ -1,7 +1,5 @@
 """The steps of `-O`, spelt as a user would spell them, and the steps for a user's list."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Final
 

@@ -1,7 +1,5 @@
 """The passes by name, and the options that each takes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Final
 

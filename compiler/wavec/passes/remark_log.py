@@ -1,7 +1,5 @@
 """Collects what the passes say."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.ir.core import Inst

@@ -3,8 +3,6 @@
 A spelling holds no comma, so a list of them can be split at commas.
 """
 
-from __future__ import annotations
-
 from typing import Any, Final, final
 
 from wavec.errors import UsageError

@@ -5,8 +5,6 @@ OpName %v "v"; %v = variable Input; no use of %v    loses the name to `strip-deb
 Neither changes what the shader computes, but a debugger, the next stage or reflection may miss what goes.
 """
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.analysis.calls import has_linkage

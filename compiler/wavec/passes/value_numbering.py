@@ -6,8 +6,6 @@ Only instructions whose result follows from their operands are matched, and only
 operations depend on the active lanes, so they never are. Derivatives and handles match within one block alone.
 """
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.analysis.dominators import dominators_of

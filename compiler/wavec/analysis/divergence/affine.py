@@ -3,8 +3,6 @@
 Only operations that commute with wrap-around keep a stride. Widening, division and ordered comparison do not.
 """
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.ir.constants import IS_KNOWN, lane_bits

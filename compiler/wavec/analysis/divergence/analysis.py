@@ -1,7 +1,5 @@
 """The questions that the divergence analysis answers."""
 
-from __future__ import annotations
-
 from contextvars import ContextVar
 from typing import Final, final
 

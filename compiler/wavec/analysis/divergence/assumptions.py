@@ -1,7 +1,5 @@
 """What a caller takes on trust, beyond what the analysis can prove."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.ir.core import Inst

@@ -10,8 +10,6 @@ A block is a divergent join if a parked edge and a later edge both lead to it. A
 is parked, and that exit then spans the whole loop. Lanes that return or are killed meet no others in this function.
 """
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.cfg import cfg_of

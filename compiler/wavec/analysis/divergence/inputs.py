@@ -1,7 +1,5 @@
 """What is known about a stage's inputs. One that is not listed is divergent."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.divergence.affine import NO_STRIDE

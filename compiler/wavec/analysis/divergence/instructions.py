@@ -1,7 +1,5 @@
 """How each instruction's result depends on the lanes. One that is not listed is divergent."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.analysis.divergence.scopes import LANE, QUAD, SUBGROUP

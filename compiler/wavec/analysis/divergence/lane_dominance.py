@@ -7,8 +7,6 @@ Where it holds, a lane mask or scalar register written in A can simply be read i
 it does not: the last trip overwrites the mask of the lanes that left earlier.
 """
 
-from __future__ import annotations
-
 from wavec.analysis.divergence.control import Flow
 from wavec.analysis.dominators import dominators_of
 from wavec.ir.core import Block

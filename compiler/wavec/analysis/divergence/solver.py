@@ -1,7 +1,5 @@
 """The work list. Everything starts uniform, and divergence spreads through data and control dependence."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from mypy_extensions import mypyc_attr

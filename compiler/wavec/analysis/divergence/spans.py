@@ -1,7 +1,5 @@
 """A set of spans, from which those that leave a range can be taken in logarithmic time each."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from typing import Final, final
 

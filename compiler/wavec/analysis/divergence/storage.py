@@ -1,7 +1,5 @@
 """Whether lanes that load from one address get one value. A storage class that is not listed is divergent."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.memory import MemoryFacts, accessed_storage, has_strict_operands

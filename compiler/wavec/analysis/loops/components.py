@@ -1,7 +1,5 @@
 """Follows one component of a value back to where it is computed, so that `.y` is never taken for `.x`."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.analysis.divergence.affine import is_integer

@@ -1,7 +1,5 @@
 """Scalar evolution: integers as linear functions of the trip numbers of the loops around them. Trips count from 0."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.divergence.affine import is_integer

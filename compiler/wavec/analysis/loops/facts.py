@@ -1,7 +1,5 @@
 """The loop analyses of one function, each made when first asked for."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.analysis.float_rules import FloatRules

@@ -1,7 +1,5 @@
 """The register pressure that a loop would have if it held other instructions, as after fusion or fission."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.analysis.liveness import Liveness

@@ -1,7 +1,5 @@
 """When a counter that wraps around first makes a comparison fail."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.analysis.loops.comparisons import EQUAL, GREATER, LESS, SIGNED, Comparison

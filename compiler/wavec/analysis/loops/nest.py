@@ -57,12 +57,7 @@ class Loop:
         return self.start <= other.start < self.stop
 
     def may_write(self, root: Inst) -> bool:
-        if self.clobbers:
-            return True
-        for stored in self.stored_roots:
-            if may_alias(stored, root):
-                return True
-        return False
+        return self.clobbers or any(may_alias(stored, root) for stored in self.stored_roots)
 
     def note_store(self, root: Inst) -> None:
         if not self.clobbers and root not in self.stored_roots:
@@ -184,10 +179,7 @@ def _add_to_parent(loop: Loop) -> None:
 
 
 def has_loops(function: Function) -> bool:
-    for block in function.blocks:
-        if block.is_loop_header():
-            return True
-    return False
+    return any(block.is_loop_header() for block in function.blocks)
 
 
 def back_edge_value(loop: Loop, phi: Inst) -> Inst:

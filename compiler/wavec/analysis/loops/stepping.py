@@ -1,7 +1,5 @@
 """Runs a small part of a loop on constants, for counters that are floats or that do not grow by addition."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.float_rules import ORDINARY, FloatRules

@@ -6,8 +6,6 @@ weak-crossing. With more it is MIV, and gets the GCD test. The Delta test inters
 them into the MIV equations, which may leave those with one loop.
 """
 
-from __future__ import annotations
-
 from math import gcd
 from typing import Final, final
 

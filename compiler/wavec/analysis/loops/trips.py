@@ -1,7 +1,5 @@
 """The exits of a loop, and how many trips it makes."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.float_rules import FloatRules

@@ -1,7 +1,5 @@
 """Whether two loops count alike: the same start, step, condition and bound, for counters of any kind."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.loops.components import constant_bits

@@ -6,8 +6,6 @@ The edges that go are never taken. Specialization constants count as unknown. A 
 stays, with one target, and so does a stub for each merge block and continue target that a header names.
 """
 
-from __future__ import annotations
-
 from wavec.analysis.constructs import Construct, Constructs, constructs_of
 from wavec.ir.constants import scalar_bits
 from wavec.ir.core import Block, Function

@@ -1,7 +1,5 @@
 """Finds the `if`s whose arms are single blocks, and turns them into selects. Passes decide where that pays."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.constructs import constructs_of
@@ -94,14 +92,12 @@ def convert(context: PassContext, merge: Inst) -> None:
     code = arm_code(module, merge, 0) + arm_code(module, merge, 1)
     branch_straight_to(header, join)
     for inst in code:
-        inst.unlink()
-        inst.insert_before(end)
+        inst.move_before(end)
     for arm in arms:
         if arm is not join:
             erase_block(arm)
     for index, phi in enumerate(phis):
         phi.rewrite(op.Select, [condition_for(context, end, condition, phi.type), *choices[index]])
         phi.location = end.location
-        phi.unlink()
-        phi.insert_before(end)
+        phi.move_before(end)
     absorb(header, join)

@@ -5,8 +5,6 @@ if (c) { %a = x + 1 }; %r = phi(%a, %b)    becomes    %a = x + 1; %r = select(c,
 Both arms then always run, so they may hold only what cannot fault, write or depend on which lanes are active.
 """
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.ir.core import Block, Function, Inst

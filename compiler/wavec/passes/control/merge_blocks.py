@@ -5,8 +5,6 @@
 The second always runs right after the first, and in the same lanes, unless it is where a loop or a switch reconverges.
 """
 
-from __future__ import annotations
-
 from wavec.analysis.constructs import Construct, constructs_of
 from wavec.ir.core import Block, Function
 from wavec.ir.edit import absorb, drop_empty_blocks

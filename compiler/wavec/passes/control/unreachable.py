@@ -1,7 +1,5 @@
 """Remove the blocks that cannot run, keeping the stubs that structured control flow needs."""
 
-from __future__ import annotations
-
 from wavec.analysis.cfg import cfg_of
 from wavec.analysis.constructs import constructs_of
 from wavec.ir.core import Block, Function, Inst

@@ -6,8 +6,6 @@ Each lane selects the operands of its own arm, so it computes what it did before
 order wherever that could matter. Arms that hold a subgroup operation, a barrier or a call are left alone.
 """
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.ir import effects

@@ -6,14 +6,12 @@ A value still dominates its uses, and no access passes a write that it may depen
 and subgroup operations never leave their block, and what they read in other lanes never sinks past a divergent branch.
 """
 
-from __future__ import annotations
-
+from wavec.analysis.order import Order
 from wavec.analysis.pressure import RegisterNeeds
 from wavec.passes.context import PassContext
 from wavec.passes.divergent.machine import Machine
 from wavec.passes.divergent.motion.cells import Cells
 from wavec.passes.divergent.motion.hoisting import hoist_uniform_loads
-from wavec.passes.divergent.motion.ranges import Order
 from wavec.passes.divergent.motion.scheduling import schedule_blocks
 from wavec.passes.divergent.motion.sinking import Sinking
 from wavec.spirv.enums import Capability

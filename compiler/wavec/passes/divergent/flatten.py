@@ -6,8 +6,6 @@ A wave whose lanes disagree runs both arms anyway, and pays for masking them. On
 All lanes then run the arms, so these may hold only arithmetic and loads that cannot fault.
 """
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.ir.core import Inst

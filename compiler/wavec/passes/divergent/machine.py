@@ -1,7 +1,5 @@
 """What instructions of the IR will cost on the target, by the back end's table. These are estimates for passes."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.divergence.analysis import Divergence
@@ -62,10 +60,9 @@ class Machine:
         self._divergence: Divergence | None = None
 
     def divergence(self) -> Divergence:
-        divergence = self._divergence
-        if divergence is None:
-            divergence = self._divergence = Divergence(self.module, self.target.wave_size)
-        return divergence
+        if self._divergence is None:
+            self._divergence = Divergence(self.module, self.target.wave_size)
+        return self._divergence
 
     def diverges(self, branch: Inst) -> bool:
         return self.target.wave_size > 1 and not self.divergence().is_uniform(branch)

@@ -1,7 +1,5 @@
 """Matches and applies the algebraic rules."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.ir.constants import IS_KNOWN, arithmetic_width, splat_bits

@@ -1,7 +1,5 @@
 """Simplifies extracts, and the building of structs, arrays and matrices. Vectors are built in `vectors`."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.ir.constants import IS_KNOWN

@@ -1,7 +1,5 @@
 """Evaluates an instruction whose operands are all constants."""
 
-from __future__ import annotations
-
 from wavec.analysis.float_rules import ORDINARY
 from wavec.ir.arithmetic import NO_RESULT, OPERATIONS, evaluate, operation_of
 from wavec.ir.constants import arithmetic_width, lane_bits

@@ -9,8 +9,6 @@ One walk in reverse postorder sees every operand simplified before its user, exc
 follows the changes that those bring. What becomes unused is left to `adce`.
 """
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.analysis.cfg import cfg_of

@@ -3,8 +3,6 @@
 construct(extract(v, 2), extract(v, 0))    becomes    shuffle(v, v, 2, 0)
 """
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.analysis.float_rules import NO_INF, NO_NAN, NO_SIGNED_ZERO, ORDINARY

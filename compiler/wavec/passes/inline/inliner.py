@@ -9,8 +9,6 @@ Callers come first, and each inlined body is searched for further calls, so the 
 The last call to a function takes the body itself rather than a copy.
 """
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from mypy_extensions import mypyc_attr

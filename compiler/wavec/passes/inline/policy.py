@@ -1,7 +1,5 @@
 """Decides which functions are inlined: all of them, unless that is forbidden, impossible or past the budget."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.analysis.calls import references

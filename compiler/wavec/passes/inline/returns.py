@@ -4,8 +4,6 @@ The body goes inside a switch with no cases, and each return becomes a break. A 
 switch, so each of those gets a guard at its exit that breaks again if the function is returning.
 """
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.analysis.cfg import cfg_of

@@ -1,7 +1,5 @@
 """How many vector registers loop passes may use on a target."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.analysis.pressure import VECTOR, Pressure

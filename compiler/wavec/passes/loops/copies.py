@@ -1,7 +1,5 @@
 """Puts a sequence of single trips and whole loops in the place of a loop."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.analysis.loops.nest import Loop

@@ -1,7 +1,5 @@
 """Makes a loop self-contained, so that its trips can be copied: whatever crosses its border goes through variables."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.analysis.loops.nest import Loop, LoopNest

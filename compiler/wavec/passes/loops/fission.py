@@ -6,8 +6,6 @@ Statements on a cycle of dependences stay in one loop, and the loops are ordered
 forwards. Each repeats the counter and the exit test, so all make the same trips.
 """
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Final, final
 

@@ -196,21 +196,18 @@ class _Pair:
                     user.remove()  # Debug information.
         entry, gap, exit_block = rewrite.preheader(first), rewrite.own_merge(first), rewrite.own_merge(second)
         for inst in self._ahead:
-            inst.unlink()
-            inst.insert_before(entry.terminator())
+            inst.move_before(entry.terminator())
         for inst in self._after:
             if inst.op == op.Phi:
                 inst.rewrite(op.CopyObject, [first_incoming(inst)])
-            inst.unlink()
-            inst.insert_before(exit_block.terminator())
+            inst.move_before(exit_block.terminator())
         for phi in first.header.phis():
             phi.set_args([first_incoming(phi), entry.label, back_edge_value(first, phi), second.latch.label])
         for phi in second.header.phis():
             start = entry_value(second, phi)
             assert start is not None
             phi.set_args([start, entry.label, back_edge_value(second, phi), second.latch.label])
-            phi.unlink()
-            phi.insert_before(first_after_phis(first.header))
+            phi.move_before(first_after_phis(first.header))
         for phi, twin in self._twins.phis.items():
             replace(phi, twin)
         hints = (first.control() | second.control()) & UNROLL_HINTS

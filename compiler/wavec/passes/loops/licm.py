@@ -6,8 +6,6 @@ An instruction moves if its operands come from outside, every trip runs it, and 
 One that could fault moves only if it is sure to run once the loop is entered.
 """
 
-from __future__ import annotations
-
 from functools import partial
 from typing import final
 
@@ -168,5 +166,4 @@ def _has_one_use(rounds: Rounds, value: Inst) -> bool:
 def _hoist(loop: Loop, hoisted: list[Inst], rewrite: Rewrite) -> None:
     end = rewrite.preheader(loop).terminator()
     for inst in hoisted:
-        inst.unlink()
-        inst.insert_before(end)
+        inst.move_before(end)

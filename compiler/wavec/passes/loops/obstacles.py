@@ -1,7 +1,5 @@
 """What forbids both fusion and fission, which run a loop's instructions in another order."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.analysis.loops.facts import LoopFacts

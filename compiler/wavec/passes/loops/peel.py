@@ -6,8 +6,6 @@ Every copy keeps the exit tests whose outcome is not known, so the same trips ru
 settled only if the counter, with its wrap-around, changes the outcome just once.
 """
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Final, final
 

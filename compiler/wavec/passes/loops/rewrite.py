@@ -1,7 +1,5 @@
 """Edits to the loops of one function. They leave it unfinished, and `finish` then mends it once for all of them."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.constructs import constructs_of

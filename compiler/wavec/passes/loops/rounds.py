@@ -111,11 +111,10 @@ class Rounds:
         return True
 
     def needs(self) -> RegisterNeeds:
-        needs = self._needs
-        if needs is None:
+        if self._needs is None:
             module, target = self.context.module, self.target
-            needs = self._needs = RegisterNeeds(module, Divergence(module, target.wave_size), target.has_scalar_unit)
-        return needs
+            self._needs = RegisterNeeds(module, Divergence(module, target.wave_size), target.has_scalar_unit)
+        return self._needs
 
 
 def _prepare(context: PassContext, functions: list[Function]) -> bool:

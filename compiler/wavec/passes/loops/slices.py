@@ -1,7 +1,5 @@
 """The instructions that each statement of a loop needs. A statement is a store, or a value that later code uses."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.analysis.constructs import Construct

@@ -6,8 +6,6 @@ The copies run in the order of the trips. An exit test is dropped from a copy on
 counter's own width and signedness, decides it.
 """
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Final, final
 
@@ -121,7 +119,7 @@ class _Chooser:
         if pressure is None:
             pressure = self._pressure = Pressure(Liveness(facts.nest.module, facts.nest.function), rounds.needs())
             self._budget = min(2 * register_budget(rounds.target, pressure), register_steps(rounds.target)[-1])
-        added = sum([rounds.needs()._sizes[content_type(array)] for array in arrays])
+        added = sum([rounds.needs().size_of(content_type(array)) for array in arrays])
         return pressure.loops[loop.construct][VECTOR] + added <= self._budget
 
 

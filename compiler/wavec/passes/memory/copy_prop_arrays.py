@@ -5,8 +5,6 @@ store %copy (load %source); load (access %copy, %i)    becomes    load (access %
 Every write to the copy must take the same part of one source, and that source must not change before the last read.
 """
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.divergence.analysis import Divergence

@@ -5,8 +5,6 @@ private int v; main() { v = 1; }    becomes    main() { int v; v = 1; }
 An entry point runs once per invocation and is never called, so the variable's lifetime does not change.
 """
 
-from __future__ import annotations
-
 from wavec.analysis.calls import has_linkage
 from wavec.ir.core import Function, Inst
 from wavec.ir.debug_info import is_debug

@@ -5,8 +5,6 @@ store %v %a; %x = load %v; store %v %b    becomes    store %v %b    with %a in p
 Only this invocation can reach such a variable. All is forgotten at a call, or at any write that cannot be traced.
 """
 
-from __future__ import annotations
-
 from wavec.analysis.memory import MemoryFacts, accessed_storage
 from wavec.ir import effects
 from wavec.ir.core import Function, Inst

@@ -5,8 +5,6 @@ store %v %a; if (c) { use(load %v) }    becomes    store %v %a; if (c) { use(%a)
 The variable's address goes nowhere else, so such a load can see no other value.
 """
 
-from __future__ import annotations
-
 from wavec.analysis.dominators import dominators_of
 from wavec.ir.core import Function, Inst
 from wavec.ir.debug_info import is_debug

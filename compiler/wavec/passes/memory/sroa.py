@@ -5,8 +5,6 @@
 Every use names one member or the whole, so nothing can depend on the members lying together.
 """
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.ir.core import Function, Inst

@@ -8,8 +8,6 @@ Phis are placed on the iterated dominance frontiers of the stores before any loa
 while incomplete, however loops nest. Those that turn out trivial or unused are left to `fold` and `adce`.
 """
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from mypy_extensions import mypyc_attr

@@ -1,7 +1,5 @@
 """Lowers the operations that read a ballot to integer arithmetic, and narrows ballots."""
 
-from __future__ import annotations
-
 from wavec.analysis.subgroup_forms import READS_BALLOT
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug

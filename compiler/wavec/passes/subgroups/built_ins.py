@@ -1,7 +1,5 @@
 """Replaces the reads of subgroup built-ins with values."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.ir.core import Inst

@@ -1,7 +1,5 @@
 """Writes the code that stands in for a subgroup operation."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.subgroup_forms import HAS_SCOPE, OLDER_FORMS

@@ -1,7 +1,5 @@
 """Keeps a module's capabilities, extensions and imports in step with its subgroup operations."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.analysis.subgroup_forms import IS_REDUCTION, IS_SUBGROUP, MASK_BUILT_INS, cluster_of, is_understood

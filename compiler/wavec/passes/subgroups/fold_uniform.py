@@ -7,8 +7,6 @@ Which values are uniform is judged without the target, since Vulkan promises no 
 Portable output also gains no capability that a device might lack.
 """
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis import subgroup_forms as forms

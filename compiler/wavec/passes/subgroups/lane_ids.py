@@ -5,8 +5,6 @@ is volatile in ray tracing. A function that is called from entry points with dif
 which its callers fill.
 """
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.calls import functions_named_by, references

@@ -8,8 +8,6 @@ The new code stands where the old did, so it sees the same active lanes. If it r
 records that size as required.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Final, final
 

@@ -1,7 +1,5 @@
 """Arithmetic on sets of lanes. A set is as many 32-bit words as the wave needs, and has no bits beyond the wave."""
 
-from __future__ import annotations
-
 from wavec.ir.core import Inst
 from wavec.ir.operands import element_type
 from wavec.ir.types import UNKNOWN, integer_value

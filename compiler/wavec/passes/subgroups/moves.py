@@ -1,7 +1,5 @@
 """Lowers the operations that move values between lanes, down to broadcasts of 32-bit scalars if need be."""
 
-from __future__ import annotations
-
 from wavec.analysis.subgroup_forms import cluster_of, form_of, operands_of
 from wavec.ir.core import Inst
 from wavec.ir.operands import group_index, group_value, voted_value

@@ -5,8 +5,6 @@ sum with its predecessor's and then skips to the predecessor's predecessor, so a
 A lane at the head of the list reads itself, so no inactive lane is ever read.
 """
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.analysis.float_rules import REASSOCIATE

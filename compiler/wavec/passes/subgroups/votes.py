@@ -1,7 +1,5 @@
 """Lowers votes."""
 
-from __future__ import annotations
-
 from wavec.analysis.subgroup_forms import form_of
 from wavec.ir.core import Inst
 from wavec.ir.operands import voted_value

@@ -1,7 +1,5 @@
 """Numbers the components of a type, and says which instructions treat each component on its own."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.ir.arithmetic import GLSL, OPERATIONS, operation_of

@@ -5,8 +5,6 @@
 Liveness goes by component only through instructions that keep components apart. Any other user needs them all.
 """
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.ir.core import Function, Inst

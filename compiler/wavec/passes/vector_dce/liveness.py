@@ -1,7 +1,5 @@
 """Which components of each value an effect needs. Everything is dead until shown live, so dead cycles are found too."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.ir import effects

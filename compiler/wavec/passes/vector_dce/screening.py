@@ -1,7 +1,5 @@
 """A quick look for dead components, which spares most functions the full analysis."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.ir import effects

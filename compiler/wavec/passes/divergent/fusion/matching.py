@@ -1,7 +1,5 @@
 """Which two instructions, one from each arm of a branch, can become one."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.ir import effects

@@ -1,7 +1,5 @@
 """Aligns the two arms of a branch, as one would two gene sequences, and works out what fusing them would save."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.divergence.affine import is_integer

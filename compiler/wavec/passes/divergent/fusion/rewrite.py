@@ -1,7 +1,5 @@
 """Replaces a branch with the segments of its plan."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.ir.core import Block, Inst
@@ -48,8 +46,7 @@ class Rewrite:
                 position = self._branches[index][side].terminator() if segment.is_branch else self._end
                 for inst in segment.sides[side]:
                     inst.set_args([self._reach(arg, position) for arg in inst.args])
-                    inst.unlink()
-                    inst.insert_before(position)
+                    inst.move_before(position)
         for index, phi in enumerate(phis):
             first = 2 if flipped[index] else 0
             replace(phi, self._choose(phi.args[first], phi.args[2 - first]))
@@ -70,8 +67,7 @@ class Rewrite:
 
     def _unite(self, first: Inst, second: Inst) -> None:
         first.set_args(self._common_operands(first, second))
-        first.unlink()
-        first.insert_before(self._end)
+        first.move_before(self._end)
         second.replace_uses(first)
         second.remove()
 

@@ -3,8 +3,6 @@
 Vectors come apart there, so an extract or a shuffle only names cells again, and a cell that nothing reads is free.
 """
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis import pressure

@@ -1,11 +1,10 @@
 """Hoists uniform loads, with their addresses, above an `if`. They wait in scalar registers while the wave gets on."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.analysis.constructs import Construct
 from wavec.analysis.dominators import dominators_of
+from wavec.analysis.order import Order
 from wavec.ir.core import Block, Inst
 from wavec.ir.pointers import is_access_chain
 from wavec.passes.context import PassContext
@@ -13,7 +12,7 @@ from wavec.passes.control.diamonds import can_speculate
 from wavec.passes.divergent.machine import Machine, cannot_fault, reads_constant_memory
 from wavec.passes.divergent.motion.cells import Cells
 from wavec.passes.divergent.motion.graph import movable_part
-from wavec.passes.divergent.motion.ranges import Order, Ranges
+from wavec.passes.divergent.motion.ranges import Ranges
 from wavec.spirv import op
 
 _MOST_REGISTERS: Final = 16  # That are hoisted above one `if`.
@@ -61,8 +60,7 @@ def _hoist(context: PassContext, machine: Machine, cells: Cells, load: Inst, con
         group += [arg for arg in inst.args if arg.block is not None and not dominators.dominates(arg.parent(), header)]
     context.did(load, "hoisted a uniform load above the branch before it")
     for inst in dict.fromkeys(reversed(group)):
-        inst.unlink()
-        inst.insert_before(header.body_end())
+        inst.move_before(header.body_end())
     return True
 
 

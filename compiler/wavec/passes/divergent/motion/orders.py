@@ -1,7 +1,5 @@
 """Ways to reorder a block. Each gives a valid order, and the caller measures whether it is a better one."""
 
-from __future__ import annotations
-
 from heapq import heappop, heappush
 from typing import Final, final
 

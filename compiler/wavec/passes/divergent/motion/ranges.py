@@ -1,32 +1,12 @@
 """For how long the allocator will hold each cell: from first to last mention in the order that a wave runs blocks."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from typing import final
 
-from wavec.analysis.cfg import cfg_of
-from wavec.analysis.constructs import constructs_of
-from wavec.ir.core import Block, Function, Inst
+from wavec.analysis.order import Order
+from wavec.ir.core import Block, Inst
 from wavec.passes.divergent.motion.cells import Cells
 from wavec.spirv import op
-
-
-@final
-class Order:
-    """The reachable blocks of a function."""
-
-    def __init__(self, function: Function) -> None:
-        self.constructs = constructs_of(function)
-        reachable = cfg_of(function).reachable
-        self.blocks = [block for block in self.constructs.order if reachable[block.index]]
-        self.place = {block: place for place, block in enumerate(self.blocks)}
-        self.latches = {  # By the place of a loop's header.
-            self.place[target]: place
-            for place, block in enumerate(self.blocks)
-            for target in block.successors
-            if self.place[target] <= place
-        }
 
 
 @final

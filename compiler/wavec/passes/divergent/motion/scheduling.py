@@ -1,9 +1,8 @@
 """Orders each block: first to lower the function's peak of vector registers, then, within it, to wait less."""
 
-from __future__ import annotations
-
 from typing import final
 
+from wavec.analysis.order import Order
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
 from wavec.passes.context import PassContext
@@ -11,7 +10,7 @@ from wavec.passes.divergent.machine import Machine
 from wavec.passes.divergent.motion.cells import Cells
 from wavec.passes.divergent.motion.graph import Graph, Node, Schedule, movable_part, run_clock
 from wavec.passes.divergent.motion.orders import depth_first, tightened, with_early_loads
-from wavec.passes.divergent.motion.ranges import Order, Ranges
+from wavec.passes.divergent.motion.ranges import Ranges
 
 
 @final
@@ -112,5 +111,4 @@ def _reorder(context: PassContext, graph: Graph, nodes: list[Node]) -> None:
     end = graph.block.body_end()
     for run in runs:
         for inst in run:
-            inst.unlink()
-            inst.insert_before(end)
+            inst.move_before(end)

@@ -1,11 +1,10 @@
 """Sinks arithmetic to the block that uses it, if that frees more registers than it ties up or lets a wave skip it."""
 
-from __future__ import annotations
-
 from heapq import heappop, heappush
 from typing import Final, final
 
 from wavec.analysis.dominators import dominators_of
+from wavec.analysis.order import Order
 from wavec.ir import effects
 from wavec.ir.core import Block, Inst
 from wavec.ir.debug_info import is_debug
@@ -14,7 +13,7 @@ from wavec.passes.context import PassContext
 from wavec.passes.divergent.machine import Machine, reads_constant_memory
 from wavec.passes.divergent.motion.cells import VECTOR_WEIGHT, Cells
 from wavec.passes.divergent.motion.graph import movable_part
-from wavec.passes.divergent.motion.ranges import Order, Ranges
+from wavec.passes.divergent.motion.ranges import Ranges
 from wavec.spirv import op
 from wavec.spirv.grammar import opcode_name
 from wavec.spirv.opcode_traits import opcode_set

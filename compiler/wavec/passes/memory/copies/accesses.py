@@ -1,7 +1,5 @@
 """Sorts the uses of a variable into reads and writes."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.ir.core import Inst

@@ -1,7 +1,5 @@
 """Whether the source of a copy can change between the copy and its last read."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from typing import final
 

@@ -1,7 +1,5 @@
 """Traces a value back to the place that it was loaded from, through whatever took it apart and rebuilt it."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.memory import MemoryFacts, accessed_root

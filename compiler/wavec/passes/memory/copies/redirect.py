@@ -1,7 +1,5 @@
 """Points the reads of a copy at its source."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.ir.core import Inst

@@ -1,7 +1,5 @@
 """Converts a value to a type that has the same members in another layout."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from wavec.ir.core import Inst

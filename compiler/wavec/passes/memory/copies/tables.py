@@ -1,7 +1,5 @@
 """A front end copies a constant table to a variable wherever it is indexed. One initialised variable serves for all."""
 
-from __future__ import annotations
-
 from wavec.analysis.constructs import constructs_of
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Function, Inst
