@@ -1,12 +1,11 @@
 """Which liberties the optimiser may take with a floating-point instruction."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from wavec.analysis.invariance import Feeders, invariant_outputs
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import decoration_value, mode_kind
 from wavec.spirv.enums import Capability, Decoration, ExecutionMode, FPFastMathMode
 
 NO_NAN: Final[int] = FPFastMathMode.NotNaN
@@ -27,7 +26,7 @@ class FloatRules:
         self._granted = 0 if exact else _FAST
         freedoms = ORDINARY if Capability.Kernel in module.capabilities else ORDINARY | self._granted
         for inst in module.execution_modes:
-            mode = inst.literals[0]
+            mode = mode_kind(inst)
             if mode == ExecutionMode.DenormFlushToZero or mode == ExecutionMode.RoundingModeRTZ:
                 freedoms = 0
             elif mode in (
@@ -49,10 +48,9 @@ class FloatRules:
         """Such code must give the same bits in another shader, where the same rewrite might not apply."""
         if not self._invariant_outputs:
             return False
-        feeders = self._feeders
-        if feeders is None:
-            feeders = self._feeders = Feeders(self._module, self._invariant_outputs)
-        return feeders.has(inst)
+        if self._feeders is None:
+            self._feeders = Feeders(self._module, self._invariant_outputs)
+        return self._feeders.has(inst)
 
     def freedoms(self, inst: Inst) -> int:
         if self.feeds_invariant(inst):
@@ -66,4 +64,4 @@ class FloatRules:
         fast_math = inst.decoration(Decoration.FPFastMathMode)
         if fast_math is None:
             return self._default
-        return self._default & ORDINARY | fast_math.literals[1] & self._granted
+        return self._default & ORDINARY | decoration_value(fast_math) & self._granted

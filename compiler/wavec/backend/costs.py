@@ -124,7 +124,7 @@ def operand_moves(instruction: Instruction) -> int:
     """Stored data and image operands must be in vector registers, so each that is not takes a move."""
     sources, access, image = instruction.sources, instruction.access, instruction.image
     if image is not None:
-        sources = sources[1 + ("sampler" in image.operands) :]
+        sources = sources[2:] if "sampler" in image.operands else sources[1:]
     elif access is not None:
         sources = sources[access.address_sources() :]
     else:
@@ -140,7 +140,7 @@ def is_transcendental(instruction: Instruction) -> bool:
     return instruction.op == wave.ALU and instruction.number in _TRANSCENDENTAL
 
 
-def expansion(instruction: Instruction, target: Target, inputs: abi.Inputs) -> tuple[int, int]:
+def expansion(instruction: Instruction, target: Target, inputs: abi.InputDelivery) -> tuple[int, int]:
     """The unit that does the work, and how many instructions it takes."""
     kind, unit = instruction.op, instruction.unit
     if kind == wave.ALU:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from typing import Literal
 
-from wavec.analysis.loops.components import Component, component_of, is_integer, operands_of
+from wavec.analysis.divergence.affine import is_integer
+from wavec.analysis.loops.components import Component, component_of, operands_of
 from wavec.analysis.loops.dependence import MOST_PAIRS, Access, accesses_of, dependence
 from wavec.analysis.loops.facts import LoopFacts
 from wavec.analysis.loops.linear import Linear
@@ -13,6 +14,7 @@ from wavec.analysis.loops.modular import NEVER
 from wavec.analysis.loops.nest import Loop, back_edge_value, entry_value
 from wavec.analysis.loops.subscripts import EARLIER, LATER, SAME, Level
 from wavec.ir.core import Inst
+from wavec.ir.operands import pointer_of
 from wavec.ir.types import lane_count
 from wavec.spirv import op
 
@@ -106,9 +108,8 @@ class LoopReport:
             return None
         first = entry_value(loop, phi)
         start = None if first is None else self._component(component_of(first, lane))
-        return CounterFacts(
-            self._component(component), start, "-" * (following[0].op == op.FSub) + self._component(right)
-        )
+        sign = "-" if following[0].op == op.FSub else ""
+        return CounterFacts(self._component(component), start, sign + self._component(right))
 
     def exits(self, loop: Loop) -> list[ExitFacts]:
         return [
@@ -159,7 +160,7 @@ class LoopReport:
 
     def _access(self, access: Access) -> str:
         inst = access.inst
-        return f"the store to {self._name(inst.args[0])}" if access.is_store else f"the load {self._name(inst)}"
+        return f"the store to {self._name(pointer_of(inst))}" if access.is_store else f"the load {self._name(inst)}"
 
     def _component(self, component: Component) -> str:
         value, lane = component

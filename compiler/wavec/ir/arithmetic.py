@@ -1,4 +1,6 @@
-"""The one definition of scalar arithmetic, on the bits of the operands.
+"""Scalar arithmetic on the bits of the operands, for the passes, the analyses and the back end's constants.
+
+The simulator has its own, in `simulator/kernels.py`, so that it is an independent judge. Tests compare the two.
 
 Booleans are 1 bit wide. `NO_RESULT` stands for anything that SPIR-V leaves undefined or that devices may disagree on,
 such as division by zero, denormals and the payload of a NaN.
@@ -14,6 +16,7 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
+from wavec.ir.operands import instruction_number, instruction_set
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl
 
@@ -27,7 +30,9 @@ _SMALLEST_NORMAL: Final = {16: 2.0**-14, 32: 2.0**-126, 64: 2.0**-1022}
 
 def operation_of(module: Module, inst: Inst) -> int:
     """The instruction's operation as `evaluate` numbers them."""
-    return GLSL + inst.literals[0] if inst.op == op.ExtInst and inst.args[0] is module.glsl else inst.op
+    return (
+        GLSL + instruction_number(inst) if inst.op == op.ExtInst and instruction_set(inst) is module.glsl else inst.op
+    )
 
 
 def to_signed(bits: int, width: int) -> int:

@@ -1,9 +1,10 @@
 """Names for the operands of instructions. The parameter's name says which instructions a function is for.
 
-None of them checks the opcode. To ask about a type of any kind, see `types`.
+They do not check the opcode. To ask about a type of any kind, see `types`.
 """
 
 from wavec.ir.core import Block, Inst
+from wavec.spirv import op
 
 # Memory
 
@@ -39,8 +40,13 @@ def content_type(pointer: Inst) -> Inst:
 
 
 def initializer_of(variable: Inst) -> Inst | None:
-    """Only for `OpVariable`: an untyped variable has its data type first."""
-    return variable.args[0] if variable.args else None
+    slot = 1 if variable.op == op.UntypedVariableKHR else 0  # An untyped variable has its data type first.
+    return variable.args[slot] if len(variable.args) > slot else None
+
+
+def memory_mask(access: Inst) -> int:
+    """The bits of `MemoryAccess`, for a load, a store or a copy that has literals."""
+    return access.literals[0]
 
 
 # Control flow
@@ -71,12 +77,12 @@ def condition_of(branch_or_select: Inst) -> Inst:
     return branch_or_select.args[0]
 
 
-def true_target(conditional_branch: Inst) -> Block:
-    return conditional_branch.args[1].parent()
+def true_label(conditional_branch: Inst) -> Inst:
+    return conditional_branch.args[1]
 
 
-def false_target(conditional_branch: Inst) -> Block:
-    return conditional_branch.args[2].parent()
+def false_label(conditional_branch: Inst) -> Inst:
+    return conditional_branch.args[2]
 
 
 def selector_of(switch: Inst) -> Inst:
@@ -87,9 +93,22 @@ def default_target(switch: Inst) -> Block:
     return switch.args[1].parent()
 
 
+def first_incoming(phi: Inst) -> Inst:
+    """The value from the predecessor that is listed first."""
+    return phi.args[0]
+
+
 def callee_of(call: Inst) -> Inst:
     """The `OpFunction`, which is the key of `Module.function_of`."""
     return call.args[0]
+
+
+def returned_value(return_value: Inst) -> Inst:
+    return return_value.args[0]
+
+
+def function_type(definition: Inst) -> Inst:
+    return definition.args[0]
 
 
 # Values
@@ -112,6 +131,23 @@ def inserted_into(insert: Inst) -> Inst:
     return insert.args[1]
 
 
+def outer_index(extract_or_insert: Inst) -> int:
+    """The first index of the path. In a vector it is the component."""
+    return extract_or_insert.literals[0]
+
+
+def first_vector(shuffle: Inst) -> Inst:
+    return shuffle.args[0]
+
+
+def second_vector(shuffle: Inst) -> Inst:
+    return shuffle.args[1]
+
+
+def last_index(chain_or_dynamic_access: Inst) -> Inst:
+    return chain_or_dynamic_access.args[-1]
+
+
 def instruction_set(extended: Inst) -> Inst:
     """The `OpExtInstImport` of an `OpExtInst`."""
     return extended.args[0]
@@ -131,6 +167,11 @@ def coordinate_of(image_access: Inst) -> Inst:
     return image_access.args[1]
 
 
+def image_mask(image_access: Inst) -> int:
+    """The bits of `ImageOperands`, or 0 if there are none."""
+    return image_access.literals[0] if image_access.literals else 0
+
+
 def execution_scope(group_inst: Inst) -> Inst:
     return group_inst.args[0]
 
@@ -138,6 +179,16 @@ def execution_scope(group_inst: Inst) -> Inst:
 def group_value(group_inst: Inst) -> Inst:
     """What each lane puts into a vote, a ballot, a shuffle or a reduction that has a scope."""
     return group_inst.args[1]
+
+
+def group_index(group_inst: Inst) -> Inst:
+    """The operand after `group_value`: a lane, a distance, a mask, a direction or a cluster size."""
+    return group_inst.args[2]
+
+
+def voted_value(vote: Inst) -> Inst:
+    """The operand of a vote, a ballot or a read of the first lane, in a form with or without a scope."""
+    return vote.args[-1]
 
 
 def group_operation(reduction: Inst) -> int:
@@ -173,6 +224,31 @@ def is_signed(integer_type: Inst) -> bool:
     return integer_type.literals[1] != 0
 
 
+def wrapped_type(struct_of_one: Inst) -> Inst:
+    return struct_of_one.args[0]
+
+
+def return_type(signature: Inst) -> Inst:
+    return signature.args[0]
+
+
+def announced_type(forward_pointer: Inst) -> Inst:
+    return forward_pointer.args[0]
+
+
+def underlying_image(sampled_image_type: Inst) -> Inst:
+    return sampled_image_type.args[0]
+
+
+def image_dimension(image_type: Inst) -> int:
+    return image_type.literals[0]
+
+
+def image_usage(image_type: Inst) -> int:
+    """The operand `Sampled`: 1 with a sampler, 2 without one, and 0 if that is known only at run time."""
+    return image_type.literals[4]
+
+
 def sampled_type(image_type: Inst) -> Inst:
     return image_type.args[0]
 
@@ -180,9 +256,21 @@ def sampled_type(image_type: Inst) -> Inst:
 # Entry points, modes and annotations
 
 
+def addressing_model(memory_model: Inst) -> int:
+    return memory_model.literals[0]
+
+
+def memory_model_kind(memory_model: Inst) -> int:
+    return memory_model.literals[1]
+
+
 def function_named(entry_point_or_mode: Inst) -> Inst:
     """The `OpFunction`, which is the key of `Module.function_of`."""
     return entry_point_or_mode.args[0]
+
+
+def capability_of(declaration: Inst) -> int:
+    return declaration.literals[0]
 
 
 def execution_model(entry_point: Inst) -> int:

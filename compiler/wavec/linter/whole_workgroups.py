@@ -9,6 +9,7 @@ from math import gcd
 from typing import Final, final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import composite_of, decoration_value, last_index, outer_index, pointer_of
 from wavec.ir.pointers import is_access_chain, root_of
 from wavec.ir.types import UNKNOWN, integer_value, is_op
 from wavec.spirv import op
@@ -61,7 +62,8 @@ def _form(value: Inst, shape: list[int], depth: int) -> _Form:
         for slot in (0, 2):
             next_value = args[slot]
             if next_value.op == op.IAdd and value in next_value.args and value.parent().is_loop_header():
-                step = _form(next_value.args[1 if next_value.args[0] is value else 0], shape, depth + 1)
+                left_term, right_term = next_value.args
+                step = _form(right_term if left_term is value else left_term, shape, depth + 1)
                 start = _form(args[2 - slot], shape, depth + 1)
                 if step.width == 1 and start.width > 1:
                     return _sum(start, step)
@@ -73,14 +75,14 @@ def _sum(first: _Form, second: _Form) -> _Form:
 
 
 def _lane_id(value: Inst, shape: list[int]) -> _Form | None:
-    load, axis = (value.args[0], value.literals[0]) if value.op == op.CompositeExtract else (value, UNKNOWN)
+    load, axis = (composite_of(value), outer_index(value)) if value.op == op.CompositeExtract else (value, UNKNOWN)
     if load.op != op.Load:
         return None
-    pointer = load.args[0]
+    pointer = pointer_of(load)
     if is_access_chain(pointer):
-        axis = integer_value(pointer.args[-1])
+        axis = integer_value(last_index(pointer))
     decoration = root_of(pointer).decoration(Decoration.BuiltIn)
-    built_in = UNKNOWN if decoration is None else decoration.literals[1]
+    built_in = UNKNOWN if decoration is None else decoration_value(decoration)
     if built_in == BuiltIn.LocalInvocationIndex:
         return _Form(0, shape[0] * shape[1] * shape[2], [])
     if (built_in == BuiltIn.LocalInvocationId or built_in == BuiltIn.GlobalInvocationId) and 0 <= axis < 3:

@@ -1,6 +1,9 @@
-"""Remove the functions that no entry point or export can reach."""
+"""Remove the functions that no entry point or export can reach.
 
-from __future__ import annotations
+main() { f() }; f() {}; g() { f() }    becomes    main() { f() }; f() {}
+
+Any mention by live code keeps a function, not only a call.
+"""
 
 from wavec.analysis.calls import functions_named_by, references
 from wavec.ir.core import Function, Inst

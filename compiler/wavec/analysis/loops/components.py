@@ -1,12 +1,12 @@
 """Follows one component of a value back to where it is computed, so that `.y` is never taken for `.x`."""
 
-from __future__ import annotations
-
 from typing import Final
 
+from wavec.analysis.divergence.affine import is_integer
 from wavec.ir.constants import scalar_bits
 from wavec.ir.core import Inst
-from wavec.ir.types import bit_width, is_op, lane_count, scalar_of
+from wavec.ir.operands import outer_index
+from wavec.ir.types import bit_width, is_op, lane_count
 from wavec.spirv import op
 
 Component = tuple[Inst, int]
@@ -22,11 +22,11 @@ def component_of(value: Inst, lane: int = 0) -> Component:
         if opcode == op.CopyObject or (opcode == op.Bitcast and _is_same_integer(value, args[0])):
             value = args[0]
         elif opcode == op.CompositeExtract and _is_vector(args[0]):
-            value, lane = args[0], value.literals[0]
+            value, lane = args[0], outer_index(value)
         elif not _is_vector(value):
             break
         elif opcode == op.CompositeInsert:
-            value, lane = (args[0], 0) if value.literals[0] == lane else (args[1], lane)
+            value, lane = (args[0], 0) if outer_index(value) == lane else (args[1], lane)
         elif opcode == op.VectorShuffle and value.literals[lane] != 0xFFFFFFFF:
             value, lane = _lane_of_parts(args, value.literals[lane])
         elif opcode == op.CompositeConstruct or opcode == op.ConstantComposite:
@@ -58,10 +58,6 @@ def _lane_of_parts(parts: list[Inst], lane: int) -> Component:
 
 def _is_vector(value: Inst) -> bool:
     return is_op(value.type, op.TypeVector)
-
-
-def is_integer(value: Inst) -> bool:
-    return is_op(scalar_of(value.type), op.TypeInt)
 
 
 def _is_same_integer(first: Inst, second: Inst) -> bool:

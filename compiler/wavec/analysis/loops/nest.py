@@ -8,11 +8,11 @@ from wavec.analysis.aliasing import may_alias
 from wavec.analysis.cfg import cfg_of
 from wavec.analysis.constructs import Construct, constructs_of
 from wavec.analysis.dominators import dominators_of
-from wavec.analysis.memory import MemoryFacts
+from wavec.analysis.memory import MemoryFacts, accessed_root
 from wavec.ir import effects
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.module import Module
-from wavec.ir.pointers import root_of
+from wavec.ir.operands import control_mask
 from wavec.spirv import op
 from wavec.spirv.enums import LoopControl
 from wavec.spirv.opcode_traits import IS_BRANCH
@@ -45,7 +45,7 @@ class Loop:
 
     def control(self) -> int:
         """The `LoopControl` mask."""
-        return self.header.body_end().literals[0]
+        return control_mask(self.header.body_end())
 
     def hint(self, kind: int) -> int | None:
         """The parameter of a `LoopControl` bit from `DependencyLength` to `PartialCount`, each of which has one."""
@@ -57,12 +57,7 @@ class Loop:
         return self.start <= other.start < self.stop
 
     def may_write(self, root: Inst) -> bool:
-        if self.clobbers:
-            return True
-        for stored in self.stored_roots:
-            if may_alias(stored, root):
-                return True
-        return False
+        return self.clobbers or any(may_alias(stored, root) for stored in self.stored_roots)
 
     def note_store(self, root: Inst) -> None:
         if not self.clobbers and root not in self.stored_roots:
@@ -161,7 +156,7 @@ class LoopNest:
             if effect != effects.DESCRIBES:
                 loop.size += 1
                 if inst.op == op.Store and self.memory.is_plain(inst):
-                    loop.note_store(root_of(inst.args[0]))
+                    loop.note_store(accessed_root(inst))
                 elif effect == effects.WRITES or (effect == effects.READS and self.memory.must_read(inst)):
                     loop.effect, loop.clobbers = loop.effect or inst, True
                 elif effect == effects.CONVERGENT:
@@ -184,10 +179,7 @@ def _add_to_parent(loop: Loop) -> None:
 
 
 def has_loops(function: Function) -> bool:
-    for block in function.blocks:
-        if block.is_loop_header():
-            return True
-    return False
+    return any(block.is_loop_header() for block in function.blocks)
 
 
 def back_edge_value(loop: Loop, phi: Inst) -> Inst:

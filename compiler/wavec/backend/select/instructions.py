@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from wavec.analysis.subgroup_forms import OLDER_FORMS
 from wavec.backend.select import addresses, arithmetic, composites, images, memory, subgroups
 from wavec.backend.select.affine import follow_affine
 from wavec.backend.select.context import Selection
@@ -12,6 +13,7 @@ from wavec.backend.select.glsl import select_glsl
 from wavec.backend.select.opaque import select_opaque
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
+from wavec.ir.operands import instruction_set
 from wavec.spirv import op
 from wavec.spirv.opcode_traits import opcodes_in, opcodes_named
 
@@ -30,7 +32,7 @@ def select_instruction(selection: Selection, inst: Inst) -> None:
 
 
 def _select_extended(selection: Selection, inst: Inst) -> None:
-    imported = selection.module.imports[inst.args[0]]
+    imported = selection.module.imports[instruction_set(inst)]
     if imported.name == "GLSL.std.450":
         select_glsl(selection, inst)
     elif not imported.non_semantic:
@@ -79,7 +81,7 @@ def _selectors() -> dict[int, Selector]:
         (select_opaque, [op.AtomicFlagTestAndSet, op.AtomicFlagClear]),
         (images.select_sampled_image, [op.SampledImage, op.Image]),
         (images.select_image, list(images.OPERANDS)),
-        (subgroups.select_subgroup, [*opcodes_in("Non-Uniform"), *subgroups.OLDER_FORMS, op.GroupNonUniformRotateKHR]),
+        (subgroups.select_subgroup, [*opcodes_in("Non-Uniform"), *OLDER_FORMS, op.GroupNonUniformRotateKHR]),
         (select_opaque, [op.GroupNonUniformPartitionEXT]),
         (subgroups.select_barrier, [op.ControlBarrier, op.MemoryBarrier]),
         (subgroups.select_helper_lane, [op.DemoteToHelperInvocation, op.IsHelperInvocationEXT]),

@@ -8,8 +8,19 @@ from wavec.backend import layout as kinds
 from wavec.backend.layout import Layout
 from wavec.backend.select.builder import CannotSelectError
 from wavec.ir.core import Inst
+from wavec.ir.memory_layout import Member, aligned, array_stride, members_of
 from wavec.ir.module import Module
-from wavec.ir.types import storage_class
+from wavec.ir.operands import (
+    announced_type,
+    decorated_member,
+    element_count,
+    element_type,
+    is_signed,
+    pointee_type,
+    target_of,
+    width_of,
+)
+from wavec.ir.types import UNKNOWN, is_array, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 from wavec.spirv.words import decode_string
@@ -29,9 +40,9 @@ class Layouts:
         self._member_names: dict[Inst, list[Inst]] = {}
         for inst in module.names:
             if inst.op == op.Name:
-                self._names[inst.args[0]] = inst
+                self._names[target_of(inst)] = inst
             else:
-                self._member_names.setdefault(inst.args[0], []).append(inst)
+                self._member_names.setdefault(target_of(inst), []).append(inst)
 
     def name_of(self, inst: Inst) -> str:
         name = self._names.get(inst)
@@ -41,18 +52,17 @@ class Layouts:
         """Add the next type of the module. `length` is its number of elements, if an id gives that."""
         opcode = declaration.op
         if opcode == op.TypeForwardPointer:
-            self.of[declaration.args[0]] = _pointer(declaration.args[0])
+            self.of[announced_type(declaration)] = _pointer(announced_type(declaration))
         elif opcode == op.TypePointer or opcode == op.TypeUntypedPointerKHR:
             layout = self.of.setdefault(declaration, _pointer(declaration))
             if layout.kind == kinds.ADDRESS and declaration.args:
-                layout.members = [self.of[declaration.args[0]]]
+                layout.members = [self.of[pointee_type(declaration)]]
         elif opcode == op.TypeStruct:
             self.of[declaration] = self._struct(declaration)
         elif opcode == op.TypeVector or opcode == op.TypeMatrix:
-            layout = self.of[declaration] = _array(self.of[declaration.args[0]], declaration.literals[0], 0)
-            layout.is_matrix = opcode == op.TypeMatrix
+            self.of[declaration] = _array(self.of[element_type(declaration)], element_count(declaration), 0)
         elif length or opcode == op.TypeRuntimeArray:
-            self.of[declaration] = _array(self.of[declaration.args[0]], length, array_stride(declaration))
+            self.of[declaration] = _array(self.of[element_type(declaration)], length, array_stride(declaration))
         else:
             self.of[declaration] = _scalar(declaration)
 
@@ -80,39 +90,30 @@ class Layouts:
         return [leaf.kind for _, leaf in self.leaves(self.of[value_type]) for _ in range(leaf.words)]
 
     def _struct(self, declaration: Inst) -> Layout:
-        facts: list[dict[int, int]] = [{} for _ in declaration.args]
-        for annotation in declaration.decorations or []:
-            literals = annotation.literals
-            if annotation.op == op.MemberDecorate:
-                facts[literals[0]][literals[1]] = literals[2] if len(literals) > 2 else 0
-        is_explicit = all(Decoration.Offset in member for member in facts)
-        members = [self._member(declaration.args[index], facts[index]) for index in range(len(facts))]
-        layout = _aggregate(members, [member[Decoration.Offset] for member in facts] if is_explicit else None)
-        layout.built_ins = {
-            i: facts[i][Decoration.BuiltIn] for i in range(len(facts)) if Decoration.BuiltIn in facts[i]
-        }
+        members = members_of(declaration)
+        offsets = [member.offset for member in members]
+        layout = _aggregate([self._member(member) for member in members], None if UNKNOWN in offsets else offsets)
+        layout.built_ins = {member.index: member.builtin for member in members if member.builtin != UNKNOWN}
         for name in self._member_names.get(declaration, []):
-            layout.names[name.literals[0]] = decode_string(name.literals, 1)
+            layout.names[decorated_member(name)] = decode_string(name.literals, 1)
         return layout
 
-    def _member(self, member_type: Inst, facts: dict[int, int]) -> Layout:
+    def _member(self, member: Member) -> Layout:
         """The strides of a matrix are given by the member that holds it, through any arrays."""
-        layout = self.of[member_type]
-        stride = facts.get(Decoration.MatrixStride, 0)
+        member_type, stride = member.type, member.matrix_stride
         arrays: list[Inst] = []
-        while member_type.op == op.TypeArray or member_type.op == op.TypeRuntimeArray:
+        while is_array(member_type):
             arrays.append(member_type)
-            member_type = member_type.args[0]
-        if not stride or member_type.op != op.TypeMatrix:
-            return layout
-        column, columns = self.of[member_type.args[0]], member_type.literals[0]
+            member_type = element_type(member_type)
+        if stride <= 0 or member_type.op != op.TypeMatrix:
+            return self.of[member.type]
+        column, columns = self.of[element_type(member_type)], element_count(member_type)
         scalar = column.members[0]
-        if Decoration.RowMajor in facts:
+        if member.majorness == Decoration.RowMajor:
             layout = _array(_array(scalar, column.count, stride), columns, scalar.size)
             layout.size = column.count * stride
         else:
             layout = _array(column, columns, stride)
-        layout.is_matrix = True
         for array in reversed(arrays):
             layout = _array(layout, self.of[array].count, array_stride(array))
         return layout
@@ -123,11 +124,6 @@ def check_size(layout: Layout) -> None:
         raise CannotSelectError(f"a value takes {layout.words} registers, and the limit is {MAX_VALUE_WORDS}")
 
 
-def array_stride(declaration: Inst) -> int:
-    stride = declaration.decoration(Decoration.ArrayStride)
-    return 0 if stride is None else stride.literals[1]
-
-
 def member_of(layout: Layout, index: int) -> tuple[Layout, int]:
     """A member of a composite, and the first of its registers."""
     if layout.kind == kinds.ARRAY:
@@ -135,15 +131,11 @@ def member_of(layout: Layout, index: int) -> tuple[Layout, int]:
     return layout.members[index], sum([member.words for member in layout.members[:index]])
 
 
-def aligned(offset: int, alignment: int) -> int:
-    return (offset + alignment - 1) // alignment * alignment
-
-
 def _scalar(declaration: Inst) -> Layout:
     if declaration.op == op.TypeInt:
-        return Layout(kinds.SINT if declaration.literals[1] else kinds.UINT, max(declaration.literals[0] // 8, 1))
+        return Layout(kinds.SINT if is_signed(declaration) else kinds.UINT, max(width_of(declaration) // 8, 1))
     if declaration.op == op.TypeFloat:
-        return Layout(kinds.FLOAT, max(declaration.literals[0] // 8, 1))
+        return Layout(kinds.FLOAT, max(width_of(declaration) // 8, 1))
     if declaration.op == op.TypeSampledImage:
         return _two_words()
     if declaration.op == op.TypeVoid:

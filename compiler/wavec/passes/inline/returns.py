@@ -4,8 +4,6 @@ The body goes inside a switch with no cases, and each return becomes a break. A 
 switch, so each of those gets a guard at its exit that breaks again if the function is returning.
 """
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.analysis.cfg import cfg_of
@@ -15,6 +13,7 @@ from wavec.ir.core import Block, Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import add_variable, append_branch, first_after_phis
 from wavec.ir.handles import can_recompute, is_data
+from wavec.ir.operands import element_type
 from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.memory.ssa import promote
@@ -54,7 +53,7 @@ def can_carry(context: PassContext, inst: Inst, value_type: Inst) -> bool:
     """Whether a value can reach code that it no longer dominates: through a phi, or by being computed again."""
     if not is_data(value_type):
         return can_recompute(inst)
-    return context.pool().can_hold(value_type.args[0] if value_type.op == op.TypeMatrix else value_type)
+    return context.pool().can_hold(element_type(value_type) if value_type.op == op.TypeMatrix else value_type)
 
 
 def unify_returns(context: PassContext, function: Function) -> None:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import execution_scope, pointer_of
 from wavec.ir.types import UNKNOWN, is_pointer, pointee, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, StorageClass
 from wavec.spirv.grammar import enumerant_name
 from wavec.spirv.opcode_traits import opcodes_in
 from wavec.validator.context import Context, Rule
+from wavec.validator.instructions.allowed_stages import Stages
 from wavec.validator.instructions.scopes import (
     check_execution_scope,
     check_memory_scope,
@@ -21,7 +23,7 @@ from wavec.validator.instructions.shapes import (
     BOOL,
     INT,
     INT32,
-    Shape,
+    OperandShape,
     check_type,
     describe,
     lanes,
@@ -29,11 +31,10 @@ from wavec.validator.instructions.shapes import (
     refuse,
     width,
 )
-from wavec.validator.instructions.stages import Stages
 
-_FLOAT: Final = Shape("float")
-_NUMBER: Final = Shape("number")
-_HALVES: Final = Shape("float16+")
+_FLOAT: Final = OperandShape("float")
+_NUMBER: Final = OperandShape("number")
+_HALVES: Final = OperandShape("float16+")
 _VULKAN_CLASSES: Final = frozenset(
     [
         StorageClass.Uniform,
@@ -88,7 +89,7 @@ def _compares(inst: Inst) -> bool:
 
 
 def _check_flag(context: Context, inst: Inst) -> None:
-    flag = pointee(inst.args[0].type)
+    flag = pointee(pointer_of(inst).type)
     if flag is None or not INT32.fits_type(flag):
         refuse(context, inst, "atomic.pointer", "the pointer must point to a 32-bit integer")
     elif inst.type is not None:
@@ -110,7 +111,7 @@ def _check_data(context: Context, inst: Inst) -> None:
         needed = (_FLOAT_ADD if opcode == op.AtomicFAddEXT else _FLOAT_MIN_MAX).get(width(data), UNKNOWN)
     elif data.op == op.TypeInt and width(data) == 64:
         needed = Capability.Int64Atomics
-    target = pointee(inst.args[0].type)
+    target = pointee(pointer_of(inst).type)
     if target is not None and target is not data:
         refuse(context, inst, "atomic.pointer", f"the pointer is to {describe(target)}, not to {describe(data)}")
     elif needed != UNKNOWN and not context.has(needed):
@@ -123,13 +124,14 @@ def _check_data(context: Context, inst: Inst) -> None:
 def _control_barrier(context: Context, inst: Inst) -> None:
     if context.module.version < 0x10300:
         _EARLY_BARRIER.check(context, inst)
-    check_execution_scope(context, inst, inst.args[0])
+    check_execution_scope(context, inst, execution_scope(inst))
     _memory_barrier(context, inst)
 
 
 def _memory_barrier(context: Context, inst: Inst) -> None:
-    check_memory_scope(context, inst, inst.args[-2])
-    check_semantics(context, inst, inst.args[-1], inst.args[-2])
+    scope, semantics = inst.args[-2:]
+    check_memory_scope(context, inst, scope)
+    check_semantics(context, inst, semantics, scope)
 
 
 RULES: Final[dict[int, Rule]] = {

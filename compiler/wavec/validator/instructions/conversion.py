@@ -5,35 +5,36 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import operand_of
 from wavec.ir.types import UNKNOWN, is_pointer, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, StorageClass
 from wavec.validator.context import Context, Rule
-from wavec.validator.instructions.shapes import Shape, component, describe, lanes, mismatch, refuse, width
+from wavec.validator.instructions.shapes import OperandShape, component, describe, lanes, mismatch, refuse, width
 from wavec.validator.instructions.signatures import signatures
 
-_NUMBERS: Final = Shape("number*")
-_INTEGER: Final = Shape("int")
-_WORDS: Final = Shape("int32+")
-_LONG: Final = Shape("uint64")
-_TWO_WORDS: Final = Shape("uint32x2")
+_NUMBERS: Final = OperandShape("number*")
+_INTEGER: Final = OperandShape("int")
+_WORDS: Final = OperandShape("int32+")
+_LONG: Final = OperandShape("uint64")
+_TWO_WORDS: Final = OperandShape("uint32x2")
 _NAMED: Final = {
-    "pointer": Shape("a pointer", lambda value: is_pointer(component(value.result_type()))),
-    "bits": Shape(
+    "pointer": OperandShape("a pointer", lambda value: is_pointer(component(value.result_type()))),
+    "bits": OperandShape(
         "a pointer, or a scalar or vector of numbers",
         lambda value: is_pointer(component(value.result_type())) or _NUMBERS.fits(value, value),
     ),
-    "generic": Shape("a Generic pointer", lambda value: storage_class(value.type) == StorageClass.Generic),
-    "specific": Shape(
+    "generic": OperandShape("a Generic pointer", lambda value: storage_class(value.type) == StorageClass.Generic),
+    "specific": OperandShape(
         "a Workgroup, CrossWorkgroup or Function pointer",
         lambda value: (
             storage_class(value.type) in (StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Function)
         ),
     ),
-    "structure": Shape(
+    "structure": OperandShape(
         "an acceleration structure", lambda value: value.result_type().op == op.TypeAccelerationStructureKHR
     ),
-    "address": Shape(
+    "address": OperandShape(
         "a 64-bit unsigned integer or a vector of two 32-bit ones",
         lambda value: _LONG.fits(value, value) or _TWO_WORDS.fits(value, value),
     ),
@@ -43,14 +44,14 @@ ACCELERATION_STRUCTURE: Final = _NAMED["structure"]
 
 
 def _changes_width(context: Context, inst: Inst) -> None:
-    result, source = component(inst.result_type()), component(inst.args[0].result_type())
+    result, source = component(inst.result_type()), component(operand_of(inst).result_type())
     # Floats of one width may still differ in their encoding.
     if result is source or (result.op == op.TypeInt and width(result) == width(source)):
         refuse(context, inst, "conversion.same-width", f"the operand is already {width(result)} bits wide")
 
 
 def _address(context: Context, inst: Inst) -> None:
-    pointer, number = (inst.args[0], inst) if inst.op == op.ConvertPtrToU else (inst, inst.args[0])
+    pointer, number = (operand_of(inst), inst) if inst.op == op.ConvertPtrToU else (inst, operand_of(inst))
     addressing = context.addressing_model
     if addressing == AddressingModel.Logical:
         refuse(context, inst, "conversion.pointer", "pointers have no numeric value in the Logical addressing model")
@@ -63,7 +64,7 @@ def _address(context: Context, inst: Inst) -> None:
 
 
 def _generic_cast(context: Context, inst: Inst) -> None:
-    result, source = inst.result_type(), inst.args[0].result_type()
+    result, source = inst.result_type(), operand_of(inst).result_type()
     if result.op == source.op and result.args != source.args:
         refuse(context, inst, "conversion.pointer", "the operand and the result must point to the same type")
     elif inst.literals and inst.literals[0] != storage_class(result):
@@ -71,7 +72,7 @@ def _generic_cast(context: Context, inst: Inst) -> None:
 
 
 def _bitcast(context: Context, inst: Inst) -> None:
-    result, source = inst.result_type(), inst.args[0].result_type()
+    result, source = inst.result_type(), operand_of(inst).result_type()
     result_points, source_points = is_pointer(component(result)), is_pointer(component(source))
     if result_points != source_points:
         number = source if result_points else result

@@ -5,39 +5,41 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import execution_scope, group_operation
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import GroupOperation
 from wavec.spirv.opcode_traits import IS_CONSTANT
 from wavec.validator.context import Context, Rule
 from wavec.validator.instructions.scopes import check_execution_scope
-from wavec.validator.instructions.shapes import Shape, refuse
+from wavec.validator.instructions.shapes import OperandShape, refuse
 from wavec.validator.instructions.signatures import signatures
 
-_CLUSTER_SIZE: Final = Shape("uint/constant")
-_PARTITION: Final = Shape("intx4")
+_CLUSTER_SIZE: Final = OperandShape("uint/constant")
+_PARTITION: Final = OperandShape("intx4")
 
 
 def _scoped(context: Context, inst: Inst) -> None:
-    check_execution_scope(context, inst, inst.args[0], non_uniform=True)
+    check_execution_scope(context, inst, execution_scope(inst), non_uniform=True)
 
 
 def _broadcast(context: Context, inst: Inst) -> None:
     _scoped(context, inst)
-    if context.module.version < 0x10500 and not IS_CONSTANT[inst.args[2].op]:
+    _, _, invocation = inst.args
+    if context.module.version < 0x10500 and not IS_CONSTANT[invocation.op]:
         refuse(context, inst, "group.constant", "before SPIR-V 1.5 the invocation to read must be a constant")
 
 
 def _bit_count(context: Context, inst: Inst) -> None:
     _scoped(context, inst)
-    if context.vulkan and inst.literals[0] > GroupOperation.ExclusiveScan:
+    if context.vulkan and group_operation(inst) > GroupOperation.ExclusiveScan:
         message = "the operation must be Reduce, InclusiveScan or ExclusiveScan"
         refuse(context, inst, "group.operation", message, "OpGroupNonUniformBallotBitCount-04685")
 
 
 def _reduction(context: Context, inst: Inst) -> None:
     _scoped(context, inst)
-    operation = inst.literals[0]
+    operation = group_operation(inst)
     partitioned = operation >= GroupOperation.PartitionedReduceEXT
     if len(inst.args) < 3:
         if partitioned or operation == GroupOperation.ClusteredReduce:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import coordinate_of, image_of, sampled_type, underlying_image
 from wavec.ir.types import integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Dim, ImageFormat
 from wavec.spirv.grammar import CORE, enumerant_name
 from wavec.spirv.opcode_traits import IS_CONSTANT
 from wavec.validator.context import Context, Rule
+from wavec.validator.instructions.allowed_stages import Stages, needs_derivatives
 from wavec.validator.instructions.image_operands import (
     DREF,
     EXPLICIT_LOD,
@@ -33,8 +35,16 @@ from wavec.validator.instructions.image_types import (
     SAMPLED,
     plane_size,
 )
-from wavec.validator.instructions.shapes import FLOAT32, INT32, Shape, component, describe, lanes, mismatch, refuse
-from wavec.validator.instructions.stages import Stages, needs_derivatives
+from wavec.validator.instructions.shapes import (
+    FLOAT32,
+    INT32,
+    OperandShape,
+    component,
+    describe,
+    lanes,
+    mismatch,
+    refuse,
+)
 
 _WORDS: Final = {
     "ImplicitLod": IMPLICIT_LOD,
@@ -54,12 +64,12 @@ _ACCESSES: Final = {
 }
 _SAMPLES: Final = IMPLICIT_LOD | EXPLICIT_LOD | GATHER
 
-_NUMBER: Final = Shape("number")
-_NUMBERS: Final = Shape("number*")
-_FOUR_NUMBERS: Final = Shape("numberx4")
-FLOAT_COORDINATE: Final = Shape("float32*")
-_TEXEL_COORDINATE: Final = Shape("int32*")
-_ANY_COORDINATE: Final = Shape("number32*")
+_NUMBER: Final = OperandShape("number")
+_NUMBERS: Final = OperandShape("number*")
+_FOUR_NUMBERS: Final = OperandShape("numberx4")
+FLOAT_COORDINATE: Final = OperandShape("float32*")
+_TEXEL_COORDINATE: Final = OperandShape("int32*")
+_ANY_COORDINATE: Final = OperandShape("number32*")
 _SUBPASS: Final = Stages("Fragment", "image.stage", "reading a subpass input")
 _STORAGE_CAPABILITIES: Final = {
     Dim._1D: Capability.Image1D,
@@ -70,15 +80,15 @@ _STORAGE_CAPABILITIES: Final = {
 
 def image_operand(context: Context, inst: Inst, sampled: bool) -> Inst | None:
     """The OpTypeImage of the first operand, which must be a sampled image or else a plain one."""
-    image = inst.args[0].result_type()
+    image = image_of(inst).result_type()
     if image.op != (op.TypeSampledImage if sampled else op.TypeImage):
-        mismatch(context, inst, inst.args[0], "image.kind", "operand", "a sampled image" if sampled else "an image")
+        mismatch(context, inst, image_of(inst), "image.kind", "operand", "a sampled image" if sampled else "an image")
         return None
-    return image.args[0] if sampled else image
+    return underlying_image(image) if sampled else image
 
 
-def check_coordinate(context: Context, inst: Inst, shape: Shape, needed: int) -> None:
-    coordinate = inst.args[1]
+def check_coordinate(context: Context, inst: Inst, shape: OperandShape, needed: int) -> None:
+    coordinate = coordinate_of(inst)
     if shape.check(context, inst, coordinate, "image.coordinate", "the coordinate"):
         given = lanes(coordinate.result_type())
         if 0 < given < needed:
@@ -129,12 +139,12 @@ def _texel_type(context: Context, inst: Inst, access: int, image: Inst) -> Inst 
         shape = _NUMBERS
     else:
         shape = _NUMBER if access & DREF and not access & GATHER else _FOUR_NUMBERS
-    sampled_type = image.args[0]
+    declared = sampled_type(image)
     if not shape.fits_type(texel):
         vuid = "Result-04780" if access & READ else None
         refuse(context, inst, "image.texel", f"the texel is {describe(texel)}, but must be {shape.description}", vuid)
-    elif component(texel) is not sampled_type and (sampled_type.op != op.TypeVoid or access & DREF):
-        message = f"the texel is {describe(texel)}, but the image's sampled type is {describe(sampled_type)}"
+    elif component(texel) is not declared and (declared.op != op.TypeVoid or access & DREF):
+        message = f"the texel is {describe(texel)}, but the image's sampled type is {describe(declared)}"
         refuse(context, inst, "image.texel", message)
     else:
         return texel
@@ -172,7 +182,7 @@ def _check_storage_access(context: Context, inst: Inst, access: int, image: Inst
             _require(context, inst, Capability.ImageMSArray)
     if dim == Dim.SubpassData:
         _SUBPASS.check(context, inst)
-        if not _is_origin(inst.args[1]):
+        if not _is_origin(coordinate_of(inst)):
             message = "a subpass input must be read at the constant coordinate (0, 0)"
             refuse(context, inst, "image.coordinate", message, "SubpassData-04660")
     elif parameters[FORMAT] == ImageFormat.Unknown and context.vulkan:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import coordinate_of, image_of, pointer_of, sampled_type, underlying_image
 from wavec.ir.types import integer_value, is_pointer, pointee, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, Dim, ImageFormat, StorageClass
 from wavec.spirv.grammar import enumerant_name, opcode_name
 from wavec.spirv.opcode_traits import opcode_set, opcodes_in
 from wavec.validator.context import Context, Rule
+from wavec.validator.instructions.allowed_stages import Stages, needs_derivatives
 from wavec.validator.instructions.image_access import FLOAT_COORDINATE, check_coordinate, image_operand
 from wavec.validator.instructions.image_types import (
     ARRAYED,
@@ -25,7 +27,7 @@ from wavec.validator.instructions.image_types import (
 )
 from wavec.validator.instructions.shapes import (
     INT,
-    Shape,
+    OperandShape,
     check_type,
     component,
     describe,
@@ -36,11 +38,10 @@ from wavec.validator.instructions.shapes import (
     users_of,
 )
 from wavec.validator.instructions.signatures import each, signatures
-from wavec.validator.instructions.stages import Stages, needs_derivatives
 
-_INTEGERS: Final = Shape("int32*")
-_NUMBERS: Final = Shape("number32*")
-_HALVES: Final = Shape("float16+")
+_INTEGERS: Final = OperandShape("int32*")
+_NUMBERS: Final = OperandShape("number32*")
+_HALVES: Final = OperandShape("float16+")
 _FRAGMENT: Final = Stages("Fragment", "image.stage")
 _ATOMIC_FORMATS: Final = (ImageFormat.R32f, ImageFormat.R32i, ImageFormat.R32ui, ImageFormat.R64i, ImageFormat.R64ui)
 _HALF_FORMATS: Final = {ImageFormat.Rg16f: 2, ImageFormat.Rgba16f: 4}
@@ -50,13 +51,18 @@ _TAKES_SAMPLED_IMAGE: Final = opcode_set([*opcodes_in("Image"), op.CopyObject, o
 
 
 def _sampled_image(context: Context, inst: Inst) -> None:
-    result, sampler = inst.result_type(), inst.args[1]
+    result = inst.result_type()
+    _, sampler = inst.args
     image = image_operand(context, inst, False)
     if result.op != op.TypeSampledImage:
         mismatch(context, inst, inst, "image.result", "the result", "a sampled image")
     elif sampler.result_type().op != op.TypeSampler:
         mismatch(context, inst, sampler, "image.kind", "operand", "a sampler")
-    elif image is not None and image is not result.args[0] and not _same_but_for_depth(image, result.args[0]):
+    elif (
+        image is not None
+        and image is not underlying_image(result)
+        and not _same_but_for_depth(image, underlying_image(result))
+    ):
         refuse(context, inst, "image.result", "the operand's image type may differ from the result's only in Depth")
     for user in users_of(inst):
         if user.block is None:
@@ -71,7 +77,7 @@ def _sampled_image(context: Context, inst: Inst) -> None:
 
 
 def _same_but_for_depth(left: Inst, right: Inst) -> bool:
-    if left.args[0] is not right.args[0]:
+    if sampled_type(left) is not sampled_type(right):
         return False
     return left.literals[DIM] == right.literals[DIM] and left.literals[DEPTH + 1 :] == right.literals[DEPTH + 1 :]
 
@@ -126,21 +132,23 @@ def _query_lod(context: Context, inst: Inst) -> None:
 
 
 def _texel_pointer(context: Context, inst: Inst) -> None:
-    image, texel = pointee(inst.args[0].type), pointee(inst.type)
+    image, texel = pointee(image_of(inst).type), pointee(inst.type)
     if not is_pointer(inst.type) or storage_class(inst.type) != StorageClass.Image:
         mismatch(context, inst, inst, "image.result", "the result", "a pointer in the Image storage class")
         return
     if image is None or image.op != op.TypeImage:
-        mismatch(context, inst, inst.args[0], "image.kind", "operand", "a pointer to an image")
+        mismatch(context, inst, image_of(inst), "image.kind", "operand", "a pointer to an image")
         return
     parameters = image.literals
-    dim, coordinate, sample = parameters[DIM], inst.args[1], inst.args[2]
+    dim, coordinate, sample = parameters[DIM], coordinate_of(inst), inst.args[2]
     size = 3 if dim == Dim.Cube else plane_size(image) + parameters[ARRAYED]
     halves = parameters[FORMAT] in _HALF_FORMATS and context.has(Capability.AtomicFloat16VectorNV)
     if halves and texel is not None:
         halves = _HALVES.fits_type(texel) and lanes(texel) == _HALF_FORMATS[parameters[FORMAT]]
-    if texel is not None and texel is not image.args[0] and not halves:
-        refuse(context, inst, "image.result", f"the result must point to the sampled type, {describe(image.args[0])}")
+    if texel is not None and texel is not sampled_type(image) and not halves:
+        refuse(
+            context, inst, "image.result", f"the result must point to the sampled type, {describe(sampled_type(image))}"
+        )
     elif (
         dim == Dim.SubpassData
         or dim == Dim.TileImageDataEXT
@@ -165,7 +173,7 @@ def _color_attachment(context: Context, inst: Inst) -> None:
     if image is not None:
         if image.literals[DIM] != Dim.TileImageDataEXT:
             refuse(context, inst, "image.unsuitable", "a colour attachment must be a TileImageDataEXT image")
-        elif component(inst.result_type()) is not image.args[0]:
+        elif component(inst.result_type()) is not sampled_type(image):
             refuse(context, inst, "image.texel", "the result's components must have the image's sampled type")
 
 
@@ -173,7 +181,7 @@ def _check_decorated(context: Context, inst: Inst, operand: Inst, decoration: in
     loaded = operand
     if operand.op == op.SampledImage:
         loaded = operand.args[1 if decoration == Decoration.BlockMatchSamplerQCOM else 0]
-    if loaded.op != op.Load or not loaded.args[0].has_decoration(decoration):
+    if loaded.op != op.Load or not pointer_of(loaded).has_decoration(decoration):
         name = enumerant_name("Decoration", decoration)
         refuse(context, inst, "image.processing", f"%{operand.id} must be loaded from a variable decorated {name}")
 

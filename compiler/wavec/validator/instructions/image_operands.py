@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import element_type, image_mask, is_signed, sampled_type
 from wavec.ir.types import member_count
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Dim, ImageFormat, ImageOperands
@@ -13,7 +14,7 @@ from wavec.spirv.opcode_traits import IS_CONSTANT
 from wavec.validator.context import Context
 from wavec.validator.instructions.image_types import DIM, FORMAT, MULTISAMPLED, has_levels, is_signed_format, plane_size
 from wavec.validator.instructions.scopes import check_memory_scope
-from wavec.validator.instructions.shapes import FLOAT32, INT32, Shape, component, mismatch, refuse
+from wavec.validator.instructions.shapes import FLOAT32, INT32, OperandShape, component, mismatch, refuse
 
 # What an image access does.
 IMPLICIT_LOD: Final = 1
@@ -27,14 +28,14 @@ PROJECTIVE: Final = 128
 SPARSE: Final = 256
 
 _OFFSETS: Final = ImageOperands.ConstOffset | ImageOperands.Offset | ImageOperands.ConstOffsets | ImageOperands.Offsets
-_GRADIENTS: Final = [Shape("float32"), Shape("float32x2"), Shape("float32x3")]
-_TEXEL_OFFSETS: Final = [Shape("int32"), Shape("int32x2"), Shape("int32x3")]
+_GRADIENTS: Final = [OperandShape("float32"), OperandShape("float32x2"), OperandShape("float32x3")]
+_TEXEL_OFFSETS: Final = [OperandShape("int32"), OperandShape("int32x2"), OperandShape("int32x3")]
 _CODE: Final = "image.operands"
 
 
 def check_image_operands(context: Context, inst: Inst, access: int, image: Inst, texel: Inst, slot: int) -> None:
     """`slot` is where the ids of the operands start in `inst.args`."""
-    mask = inst.literals[0] if inst.literals else 0
+    mask = image_mask(inst)
     _check_signedness(context, inst, mask, access, image, component(texel))
     offsets = mask & _OFFSETS
     if image.literals[MULTISAMPLED] and not mask & ImageOperands.Sample:
@@ -119,10 +120,10 @@ def _check_value(context: Context, inst: Inst, bit: int, access: int, image: Ins
 
 def _is_four_offsets(value: Inst) -> bool:
     array = value.result_type()
-    return array.op == op.TypeArray and member_count(array) == 4 and _TEXEL_OFFSETS[1].fits_type(array.args[0])
+    return array.op == op.TypeArray and member_count(array) == 4 and _TEXEL_OFFSETS[1].fits_type(element_type(array))
 
 
-_FOUR_OFFSETS: Final = Shape("an array of four vectors of two 32-bit integers", _is_four_offsets)
+_FOUR_OFFSETS: Final = OperandShape("an array of four vectors of two 32-bit integers", _is_four_offsets)
 
 
 def _check_signedness(context: Context, inst: Inst, mask: int, access: int, image: Inst, scalar: Inst) -> None:
@@ -130,12 +131,15 @@ def _check_signedness(context: Context, inst: Inst, mask: int, access: int, imag
     extension = 0 if access & (WRITE | SPARSE) else mask & (ImageOperands.SignExtend | ImageOperands.ZeroExtend)
     if extension and not integer:
         refuse(context, inst, "image.extend", "only integer texels can be sign- or zero-extended")
-    elif extension == ImageOperands.ZeroExtend and scalar.literals[1]:
+    elif extension == ImageOperands.ZeroExtend and is_signed(scalar):
         refuse(context, inst, "image.extend", "a zero-extended texel must have an unsigned type")
     elif (
-        integer and context.vulkan and image.literals[FORMAT] >= ImageFormat.Rgba32i and image.args[0].op == op.TypeInt
+        integer
+        and context.vulkan
+        and image.literals[FORMAT] >= ImageFormat.Rgba32i
+        and sampled_type(image).op == op.TypeInt
     ):
-        declared = image.args[0].literals[1] != 0 and not mask & ImageOperands.ZeroExtend
+        declared = is_signed(sampled_type(image)) and not mask & ImageOperands.ZeroExtend
         signed = declared or mask & ImageOperands.SignExtend != 0
         if signed != is_signed_format(image.literals[FORMAT]):
             name = enumerant_name("ImageFormat", image.literals[FORMAT])

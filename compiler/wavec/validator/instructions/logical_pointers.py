@@ -5,22 +5,23 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import base_of, callee_of, element_type
+from wavec.ir.pointers import without_array
 from wavec.ir.types import is_pointer, pointee
 from wavec.spirv import op
 from wavec.spirv.opcode_traits import opcode_set
 from wavec.validator.instructions.composite import HAS_ELEMENTS
-from wavec.validator.instructions.shapes import refuse, users_of
-from wavec.validator.instructions.signatures import opcodes
-from wavec.validator.instructions.survey import (
+from wavec.validator.instructions.memory_survey import (
     BUFFER_POINTER,
     LOGICAL_POINTER,
     MATRIX,
     WORKGROUP_POINTER,
-    Survey,
+    MemorySurvey,
     derives_pointer,
     is_block,
-    without_array,
 )
+from wavec.validator.instructions.shapes import refuse, users_of
+from wavec.validator.instructions.signatures import opcodes
 
 _VARYING: Final = "Select Phi PtrAccessChain UntypedPtrAccessChainKHR"
 _NEVER: Final = (
@@ -33,7 +34,7 @@ _TAKES_VARIABLE: Final = opcode_set(opcodes(_VARYING + " ReturnValue PtrEqual Pt
 _NO_POINTERS: Final = opcode_set(opcodes(_NEVER))
 
 
-def check_pointer(survey: Survey, pointer: Inst, contents: int) -> None:
+def check_pointer(survey: MemorySurvey, pointer: Inst, contents: int) -> None:
     """Check where a logical pointer comes from and where it goes."""
     fixed = contents & survey.fixed_pointers != 0
     if _NO_POINTERS[pointer.op] or (fixed and _MAKES_VARIABLE[pointer.op]):
@@ -48,7 +49,7 @@ def check_pointer(survey: Survey, pointer: Inst, contents: int) -> None:
         use = use.next
 
 
-def _report(survey: Survey, inst: Inst, verb: str, contents: int) -> None:
+def _report(survey: MemorySurvey, inst: Inst, verb: str, contents: int) -> None:
     if _NO_POINTERS[inst.op]:
         message = f"this instruction cannot {verb} a logical pointer"
     elif contents & (BUFFER_POINTER | WORKGROUP_POINTER):
@@ -59,7 +60,7 @@ def _report(survey: Survey, inst: Inst, verb: str, contents: int) -> None:
     refuse(survey.context, inst, "pointer.logical", message)
 
 
-def check_variable_pointers(survey: Survey) -> None:
+def check_variable_pointers(survey: MemorySurvey) -> None:
     """What a variable pointer may point to. Each property is spread forward from where it arises."""
     context = survey.context
     pointers = [inst for inst in context.module.input if _is_logical(survey, inst) and inst.op != op.Function]
@@ -72,7 +73,7 @@ def check_variable_pointers(survey: Survey) -> None:
         target = pointee(inst.type)
         if inst in in_matrix or (target is not None and survey.contents(target) & MATRIX):
             refuse(context, inst, "pointer.variable", "a variable pointer cannot point to a matrix, or into one")
-        elif target is not None and without_array(target) is not target and is_block(target.args[0]):
+        elif target is not None and without_array(target) is not target and is_block(element_type(target)):
             refuse(context, inst, "pointer.variable", "a variable pointer cannot point to an array of blocks")
         for user in users_of(inst):
             if user.op == op.ArrayLength or user.op == op.UntypedArrayLengthKHR:
@@ -81,17 +82,17 @@ def check_variable_pointers(survey: Survey) -> None:
         _check_single_buffer(survey, pointers, flows)
 
 
-def _is_logical(survey: Survey, inst: Inst) -> bool:
+def _is_logical(survey: MemorySurvey, inst: Inst) -> bool:
     return is_pointer(inst.type) and survey.contents(inst.result_type()) & LOGICAL_POINTER != 0
 
 
-def _flows(survey: Survey, pointers: list[Inst]) -> dict[Inst, list[Inst]]:
+def _flows(survey: MemorySurvey, pointers: list[Inst]) -> dict[Inst, list[Inst]]:
     """Where each pointer goes next. A function stands for what it returns."""
     flows: dict[Inst, list[Inst]] = {}
     functions = survey.context.module.function_of
     for pointer in pointers:
         if pointer.op == op.FunctionCall:
-            flows.setdefault(pointer.args[0], []).append(pointer)
+            flows.setdefault(base_of(pointer), []).append(pointer)
         following = flows.setdefault(pointer, [])
         use = pointer.first_use
         while use is not None:
@@ -100,8 +101,8 @@ def _flows(survey: Survey, pointers: list[Inst]) -> dict[Inst, list[Inst]]:
                 following.append(user)
             elif user.op == op.ReturnValue:
                 following.append(user.parent().function.definition)
-            elif user.op == op.FunctionCall and user.args[0] in functions:
-                following.extend(functions[user.args[0]].parameters[use.slot - 1 : use.slot])
+            elif user.op == op.FunctionCall and callee_of(user) in functions:
+                following.extend(functions[callee_of(user)].parameters[use.slot - 1 : use.slot])
             use = use.next
     return flows
 
@@ -117,7 +118,7 @@ def _spread(pending: list[Inst], flows: dict[Inst, list[Inst]]) -> set[Inst]:
 
 
 def _enters_matrix(inst: Inst) -> bool:
-    current = pointee(inst.args[0].type) if derives_pointer(inst) else None
+    current = pointee(base_of(inst).type) if derives_pointer(inst) else None
     for index in inst.args[2 if inst.op == op.PtrAccessChain else 1 :]:
         if current is None or current.op == op.TypeMatrix:
             return current is not None
@@ -125,11 +126,11 @@ def _enters_matrix(inst: Inst) -> bool:
             member = index.literals[0] if index.op == op.Constant else 0
             current = current.args[member] if member < len(current.args) else None
         else:
-            current = current.args[0] if HAS_ELEMENTS[current.op] else None
+            current = element_type(current) if HAS_ELEMENTS[current.op] else None
     return False
 
 
-def _check_single_buffer(survey: Survey, pointers: list[Inst], flows: dict[Inst, list[Inst]]) -> None:
+def _check_single_buffer(survey: MemorySurvey, pointers: list[Inst], flows: dict[Inst, list[Inst]]) -> None:
     """Without the full capability, a choice must be among pointers into one variable."""
     source = {inst: inst for inst in pointers if inst.op == op.Variable}
     pending = list(source)

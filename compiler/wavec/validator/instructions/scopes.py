@@ -5,14 +5,15 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import memory_model_kind
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, MemoryModel, MemorySemantics, Scope
 from wavec.spirv.grammar import enumerant_name
 from wavec.spirv.opcode_traits import IS_CONSTANT
 from wavec.validator.context import Context
+from wavec.validator.instructions.allowed_stages import RAY_MODELS, WORKGROUP_MODELS, Stages
 from wavec.validator.instructions.shapes import INT32, refuse
-from wavec.validator.instructions.stages import RAY_MODELS, WORKGROUP_MODELS, Stages
 
 _SHARING: Final = WORKGROUP_MODELS + " TessellationControl"
 _WORKGROUP_EXECUTION: Final = Stages(_SHARING, "scope.stage", "the Workgroup execution scope", "None-04637")
@@ -112,7 +113,7 @@ def check_memory_scope(context: Context, inst: Inst, operand: Inst) -> None:
 def _memory_model(context: Context) -> int:
     for inst in reversed(context.module.preamble):
         if inst.op == op.MemoryModel:
-            return inst.literals[1]
+            return memory_model_kind(inst)
     return UNKNOWN
 
 

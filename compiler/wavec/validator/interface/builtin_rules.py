@@ -5,16 +5,27 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.memory_layout import Member
+from wavec.ir.operands import (
+    array_length,
+    decorated_member,
+    element_count,
+    element_type,
+    mode_value,
+    storage_of,
+    target_of,
+    width_of,
+)
+from wavec.ir.pointers import data_type
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode, StorageClass
 from wavec.spirv.grammar import enumerant_name
 from wavec.validator.interface import builtin_table as table
-from wavec.validator.interface import stages
+from wavec.validator.interface import stage_bits
 from wavec.validator.interface.builtin_table import BUILTINS, BuiltInRule
-from wavec.validator.interface.stages import stage_names
-from wavec.validator.interface.survey import Survey, class_name, data_type, is_variable
-from wavec.validator.interface.type_layouts import Member
+from wavec.validator.interface.stage_bits import stage_names
+from wavec.validator.interface.survey import InterfaceSurvey, class_name, is_variable
 
 _NEEDS_MODE: Final = {
     BuiltIn.FragDepth: ExecutionMode.DepthReplacing,
@@ -25,34 +36,34 @@ _NEEDS_MODE: Final = {
 # In these stages, the built-in needs one of these capabilities.
 _NEEDS_CAPABILITY: Final = {
     BuiltIn.Layer: (
-        stages.VERTEX | stages.TESS_EVALUATION,
+        stage_bits.VERTEX | stage_bits.TESS_EVALUATION,
         [Capability.ShaderLayer, Capability.ShaderViewportIndexLayerEXT],
     ),
     BuiltIn.ViewportIndex: (
-        stages.VERTEX | stages.TESS_EVALUATION,
+        stage_bits.VERTEX | stage_bits.TESS_EVALUATION,
         [Capability.ShaderViewportIndex, Capability.ShaderViewportIndexLayerEXT],
     ),
     BuiltIn.PrimitiveId: (
-        stages.FRAGMENT,
+        stage_bits.FRAGMENT,
         [Capability.Geometry, Capability.Tessellation, Capability.MeshShadingEXT, Capability.MeshShadingNV],
     ),
 }
 
 
-def check_builtins(survey: Survey) -> None:
+def check_builtins(survey: InterfaceSurvey) -> None:
     checker = _Checker(survey)
     in_structs = False
     for annotation in survey.builtins:
-        target = annotation.args[0]
+        target = target_of(annotation)
         if checker.select(annotation.literals[-1]):
             if is_member_decoration(annotation):
                 in_structs = True
-                checker.check_member(annotation, survey.shapes.of(target).members[annotation.literals[0]])
+                checker.check_member(annotation, survey.layouts.of(target).members[decorated_member(annotation)])
             else:
                 checker.check_object(target)
     for variable in survey.variables if in_structs else []:
         data = data_type(variable)
-        struct = None if data is None else survey.struct_of(survey.shapes.leaf(data))
+        struct = None if data is None else survey.struct_of(survey.layouts.leaf(data))
         if struct is not None:
             for member in struct.builtins:
                 if checker.select(member.builtin):
@@ -61,7 +72,7 @@ def check_builtins(survey: Survey) -> None:
 
 @final
 class _Checker:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: InterfaceSurvey) -> None:
         self.survey = survey
         self.builtin = BuiltIn.Position
         self.rule = BUILTINS[BuiltIn.Position]
@@ -79,7 +90,7 @@ class _Checker:
             self._report(annotation, "member", "must be a variable of its own, not a struct member", None)
         elif not _has_type(member.type, self.rule):
             arrayed = member.per_primitive and self.rule.traits & table.PER_PRIMITIVE != 0
-            if not (arrayed and member.type.op == op.TypeArray and _has_type(member.type.args[0], self.rule)):
+            if not (arrayed and member.type.op == op.TypeArray and _has_type(element_type(member.type), self.rule)):
                 self._report_type(annotation, "mesh-type" if member.per_primitive else "type")
 
     def check_object(self, target: Inst) -> None:
@@ -89,12 +100,12 @@ class _Checker:
         if data is None:
             return
         arrayed = not _has_type(data, rule)
-        if arrayed and not (data.op == op.TypeArray and self._may_be_array() and _has_type(data.args[0], rule)):
+        if arrayed and not (data.op == op.TypeArray and self._may_be_array() and _has_type(element_type(data), rule)):
             self._report_type(target, "mesh-type" if target.has_decoration(Decoration.PerPrimitiveEXT) else "type")
             return
         present = self.check_references(target, None)
         if arrayed and not rule.traits & table.MAY_BE_ARRAY:
-            allowed = table.ARRAYED_STAGES if rule.traits & table.PER_VERTEX else stages.MESH_EXT
+            allowed = table.ARRAYED_STAGES if rule.traits & table.PER_VERTEX else stage_bits.MESH_EXT
             if present & ~allowed:
                 self._report_type(self.survey.first_reference(target, present & ~allowed), "type")
 
@@ -108,7 +119,7 @@ class _Checker:
         if not allowed:
             self._report(holder, "environment", "does not exist in Vulkan", None)
             return 0
-        storage = holder.literals[0] if is_variable(holder) else UNKNOWN
+        storage = storage_of(holder) if is_variable(holder) else UNKNOWN
         if storage != UNKNOWN:
             allowed = rule.inputs if storage == StorageClass.Input else 0
             allowed = rule.outputs if storage == StorageClass.Output else allowed
@@ -126,7 +137,7 @@ class _Checker:
             self._report(holder, "patch", "needs a Patch decoration", "VUID-StandaloneSpirv-TessLevelInner-10880")
         if rule.traits & table.PER_PRIMITIVE and self.builtin in _NEEDS_CAPABILITY:
             self._check_capability(holder, present)
-        if rule.traits & table.INDICES or (rule.traits & table.PER_PRIMITIVE and present & stages.MESH_EXT):
+        if rule.traits & table.INDICES or (rule.traits & table.PER_PRIMITIVE and present & stage_bits.MESH_EXT):
             self._check_mesh_output(holder, member)
         if rule.outputs and self.builtin in _NEEDS_MODE:
             self._check_mode(holder, entries, _NEEDS_MODE[self.builtin])
@@ -169,7 +180,7 @@ class _Checker:
         marked = variable.has_decoration(Decoration.PerPrimitiveEXT)
         if member is not None and data is not None:  # spirv-val takes the mark of one member for the whole block.
             marked = marked or any(
-                other.per_primitive for other in self.survey.shapes.of(self.survey.shapes.leaf(data)).builtins
+                other.per_primitive for other in self.survey.layouts.of(self.survey.layouts.leaf(data)).builtins
             )
         if rule.traits & table.PER_PRIMITIVE and not marked:
             self._report(variable, "per-primitive", "needs PerPrimitiveEXT in a mesh shader", rule.vuid("primitive"))
@@ -177,7 +188,7 @@ class _Checker:
             self._report(variable, "type", "must be an array in a mesh shader", rule.vuid("mesh-type", "type"))
         if member is not None and rule.traits & table.INDICES:
             data = member.type
-        length = integer_value(data.args[1]) if data is not None and data.op == op.TypeArray else UNKNOWN
+        length = integer_value(array_length(data)) if data is not None and data.op == op.TypeArray else UNKNOWN
         for count in counts:
             if length != UNKNOWN and length != count:
                 problem = f"has {length} elements, but OutputPrimitivesEXT is {count}"
@@ -191,9 +202,9 @@ class _Checker:
             listing = self.listing = {}
             for entry in self.survey.entries:
                 mode = entry.modes.get(ExecutionMode.OutputPrimitivesEXT)
-                if entry.stage == stages.MESH_EXT and mode is not None:
+                if entry.stage == stage_bits.MESH_EXT and mode is not None:
                     for variable in entry.listed:
-                        listing.setdefault(variable, []).append(mode.literals[1])
+                        listing.setdefault(variable, []).append(mode_value(mode))
         return listing
 
     def _report_type(self, inst: Inst, topic: str) -> None:
@@ -207,15 +218,15 @@ class _Checker:
 
 def _has_type(data: Inst, rule: BuiltInRule) -> bool:
     if rule.is_array:
-        if data.op != op.TypeArray or (rule.length and integer_value(data.args[1]) not in (rule.length, UNKNOWN)):
+        if data.op != op.TypeArray or (rule.length and integer_value(array_length(data)) not in (rule.length, UNKNOWN)):
             return False
-        data = data.args[0]
+        data = element_type(data)
     if rule.columns:
-        if data.op != op.TypeMatrix or data.literals[0] != rule.columns:
+        if data.op != op.TypeMatrix or element_count(data) != rule.columns:
             return False
-        data = data.args[0]
+        data = element_type(data)
     if rule.lanes:
-        if data.op != op.TypeVector or data.literals[0] != rule.lanes:
+        if data.op != op.TypeVector or element_count(data) != rule.lanes:
             return False
-        data = data.args[0]
-    return data.op == rule.scalar and (data.op == op.TypeBool or data.literals[0] == 32)
+        data = element_type(data)
+    return data.op == rule.scalar and (data.op == op.TypeBool or width_of(data) == 32)

@@ -5,13 +5,34 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst, is_member_decoration
-from wavec.ir.types import UNKNOWN, bit_width, integer_value, is_op, lane_count, pointee, scalar_of, storage_class
+from wavec.ir.operands import (
+    decorated_member,
+    decoration_value,
+    element_type,
+    image_usage,
+    instruction_set,
+    pointer_of,
+    storage_of,
+    target_of,
+)
+from wavec.ir.pointers import data_type, without_array
+from wavec.ir.types import (
+    UNKNOWN,
+    bit_width,
+    integer_value,
+    is_array,
+    is_op,
+    lane_count,
+    pointee,
+    scalar_of,
+    storage_class,
+)
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, FPFastMathMode, FPRoundingMode, LinkageType, Scope, StorageClass
 from wavec.spirv.grammar import enumerant_name, opcode_name
 from wavec.spirv.opcode_traits import IS_CONSTANT, IS_TYPE, opcode_set
-from wavec.validator.interface.survey import Survey, data_type, is_input_or_output, is_variable, without_array
-from wavec.validator.interface.type_layouts import HAS_BLOCK, is_array
+from wavec.validator.interface.survey import InterfaceSurvey, is_input_or_output, is_variable
+from wavec.validator.interface.type_layouts import HAS_BLOCK
 
 _MAY_WRAP: Final = opcode_set(
     [op.IAdd, op.ISub, op.IMul, op.ShiftLeftLogical, op.SNegate, op.ExtInst, op.ExtInstWithForwardRefsKHR]
@@ -26,9 +47,9 @@ _ROUNDED_STORAGE: Final = (
 )
 
 
-def check_meaning(survey: Survey, inst: Inst) -> None:
+def check_meaning(survey: InterfaceSurvey, inst: Inst) -> None:
     """`inst` gives a decoration, itself or through a group, to a target or to a member that exists."""
-    target = inst.args[0]
+    target = target_of(inst)
     on_member = is_member_decoration(inst)
     kind = inst.literals[1 if on_member else 0]
     if kind == Decoration.Offset or kind == Decoration.Binding or kind == Decoration.DescriptorSet:
@@ -56,14 +77,14 @@ def check_meaning(survey: Survey, inst: Inst) -> None:
             )
 
 
-def check_fast_math_flags(survey: Survey, inst: Inst, flags: int) -> None:
+def check_fast_math_flags(survey: InterfaceSurvey, inst: Inst, flags: int) -> None:
     implied = FPFastMathMode.AllowContract | FPFastMathMode.AllowReassoc
     if flags & FPFastMathMode.AllowTransform and flags & implied != implied:
         survey.error(inst, "decoration.fast-math", "AllowTransform needs both AllowContract and AllowReassoc")
 
 
-def _unmet_need(survey: Survey, inst: Inst, kind: int) -> str:
-    target = inst.args[0]
+def _unmet_need(survey: InterfaceSurvey, inst: Inst, kind: int) -> str:
+    target = target_of(inst)
     if kind == Decoration.Location:
         return "" if is_variable(target) else "a variable or a struct member"
     if kind == Decoration.RelaxedPrecision:
@@ -71,13 +92,13 @@ def _unmet_need(survey: Survey, inst: Inst, kind: int) -> str:
     if kind == Decoration.Block or kind == Decoration.BufferBlock:
         return "" if target.op == op.TypeStruct else "a struct type"
     if kind == Decoration.ArrayStride or kind == Decoration.ArrayStrideIdEXT:
-        struct = survey.struct_of(target.args[0]) if is_array(target) else None
+        struct = survey.struct_of(element_type(target)) if is_array(target) else None
         if struct is not None and (struct.block or struct.buffer_block) and survey.context.has(Capability.Shader):
             return "an array of something other than blocks"
     elif kind == Decoration.NonReadable:
         return "" if _is_image_or_buffer(survey, target) else "a storage image or a buffer"
     elif kind == Decoration.NonWritable:
-        is_local = is_variable(target) and target.literals[0] in (StorageClass.Function, StorageClass.Private)
+        is_local = is_variable(target) and storage_of(target) in (StorageClass.Function, StorageClass.Private)
         if not (is_local and survey.module.version >= 0x10400) and not _is_image_or_buffer(survey, target):
             return "a storage image, a buffer or, from SPIR-V 1.4, a Private or Function variable"
     elif kind == Decoration.NoSignedWrap or kind == Decoration.NoUnsignedWrap:
@@ -97,16 +118,17 @@ def _unmet_need(survey: Survey, inst: Inst, kind: int) -> str:
     return ""
 
 
-def _is_image_or_buffer(survey: Survey, target: Inst) -> bool:
+def _is_image_or_buffer(survey: InterfaceSurvey, target: Inst) -> bool:
     if target.op == op.RawAccessChainNV or is_op(target.type, op.TypeUntypedPointerKHR):
         return True
     if target.op != op.Variable and target.op != op.FunctionParameter and target.op != op.BufferPointerEXT:
         return False
-    storage, data = storage_class(target.type), without_array(pointee(target.type))
-    if data is None:
+    content = pointee(target.type)
+    if content is None:
         return False
+    storage, data = storage_class(target.type), without_array(content)
     if storage == StorageClass.UniformConstant:
-        return data.op == op.TypeTensorARM or (data.op == op.TypeImage and data.literals[4] == 2)
+        return data.op == op.TypeTensorARM or (data.op == op.TypeImage and image_usage(data) == 2)
     struct = survey.struct_of(data)
     if storage == StorageClass.Uniform:
         return struct is not None and (struct.block or struct.buffer_block)
@@ -114,7 +136,7 @@ def _is_image_or_buffer(survey: Survey, target: Inst) -> bool:
     return target.op == op.BufferPointerEXT or (in_buffer and struct is not None and struct.block)
 
 
-def _check_uniform_scope(survey: Survey, inst: Inst, scope: Inst) -> None:
+def _check_uniform_scope(survey: InterfaceSurvey, inst: Inst, scope: Inst) -> None:
     value = integer_value(scope)
     if not is_op(scope.type, op.TypeInt) or bit_width(scope.type) != 32:
         survey.error(inst, "decoration.scope", "the scope must be a 32-bit integer")
@@ -128,37 +150,39 @@ def _check_uniform_scope(survey: Survey, inst: Inst, scope: Inst) -> None:
         survey.error(inst, "decoration.scope", "the scope must be Workgroup or Subgroup", "None-04636")
 
 
-def _check_rounding(survey: Survey, inst: Inst, conversion: Inst) -> None:
-    if survey.vulkan and inst.literals[1] != FPRoundingMode.RTE and inst.literals[1] != FPRoundingMode.RTZ:
+def _check_rounding(survey: InterfaceSurvey, inst: Inst, conversion: Inst) -> None:
+    if survey.vulkan and decoration_value(inst) != FPRoundingMode.RTE and decoration_value(inst) != FPRoundingMode.RTZ:
         survey.error(inst, "decoration.rounding", "Vulkan rounds only with RTE or RTZ", "FPRoundingMode-04675")
         return
     use = conversion.first_use
     while use is not None:
         user = use.user
         use = use.next
-        if user.op == op.FConvert or (user.op == op.ExtInst and survey.module.imports[user.args[0]].non_semantic):
+        if user.op == op.FConvert or (
+            user.op == op.ExtInst and survey.module.imports[instruction_set(user)].non_semantic
+        ):
             continue
-        stored = user.op == op.Store and storage_class(user.args[0].type) in _ROUNDED_STORAGE
+        stored = user.op == op.Store and storage_class(pointer_of(user).type) in _ROUNDED_STORAGE
         if not stored or bit_width(conversion.type) != 16:
             message = "a value with FPRoundingMode can only be stored, as 16-bit floats, to a buffer or an interface"
             survey.error(user, "decoration.rounding", message)
             return
 
 
-def _check_component(survey: Survey, inst: Inst, on_member: bool) -> None:
-    target, first = inst.args[0], inst.literals[-1]
+def _check_component(survey: InterfaceSurvey, inst: Inst, on_member: bool) -> None:
+    target, first = target_of(inst), inst.literals[-1]
     if on_member:
-        data: Inst | None = target.args[inst.literals[0]]
+        data: Inst | None = target.args[decorated_member(inst)]
     elif target.op == op.FunctionParameter:
         data = pointee(target.type)
-    elif is_variable(target) and is_input_or_output(target.literals[0]):
+    elif is_variable(target) and is_input_or_output(storage_of(target)):
         data = data_type(target)
     else:
         survey.error(inst, "decoration.target", "Component must go on an Input or Output variable, or on a member")
         return
     if data is None or not survey.vulkan:
         return
-    data = survey.shapes.leaf(data) if data.op == op.TypeArray else data
+    data = survey.layouts.leaf(data) if data.op == op.TypeArray else data
     width, lanes = bit_width(data), lane_count(data)
     end = first + (2 * lanes if width == 64 else lanes)
     if not is_op(scalar_of(data), op.TypeInt) and not is_op(scalar_of(data), op.TypeFloat):
@@ -176,18 +200,18 @@ def _check_component(survey: Survey, inst: Inst, on_member: bool) -> None:
     survey.error(inst, "decoration.component", problem, f"Component-{rule}")
 
 
-def check_structs(survey: Survey) -> None:
-    for struct in survey.shapes.structs:
+def check_structs(survey: InterfaceSurvey) -> None:
+    for struct in survey.layouts.structs:
         if 0 < struct.builtin_count < len(struct.members):
             survey.error(struct.inst, "builtin.mixed-struct", "either every member of a struct is a built-in, or none")
         for member in struct.members:
-            if member.type.op == op.TypeStruct and survey.shapes.of(member.type).builtin_count:
+            if member.type.op == op.TypeStruct and survey.layouts.of(member.type).builtin_count:
                 survey.error(struct.inst, "builtin.nested-struct", f"member {member.index} is a struct of built-ins")
-            elif (struct.block or struct.buffer_block) and survey.shapes.traits(member.type) & HAS_BLOCK:
+            elif (struct.block or struct.buffer_block) and survey.layouts.traits(member.type) & HAS_BLOCK:
                 survey.error(struct.inst, "decoration.nested-block", f"member {member.index} of a block holds a block")
 
 
-def check_function_linkage(survey: Survey) -> None:
+def check_function_linkage(survey: InterfaceSurvey) -> None:
     for function in survey.module.functions:
         linkage = function.definition.decoration(Decoration.LinkageAttributes)
         imported = linkage is not None and linkage.literals[-1] == LinkageType.Import

@@ -1,11 +1,10 @@
 """Replaces a branch with the segments of its plan."""
 
-from __future__ import annotations
-
 from typing import final
 
 from wavec.ir.core import Block, Inst
 from wavec.ir.edit import absorb, branch_straight_to, erase_block, replace
+from wavec.ir.operands import condition_of, first_incoming, merge_block
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import chosen_values, condition_for
 from wavec.passes.divergent.fusion.matching import Choice, is_address
@@ -24,7 +23,7 @@ class Rewrite:
         self._plan = plan
         self._merge = merge
         self._end = merge.parent().terminator()
-        self._condition = self._end.args[0]
+        self._condition = condition_of(self._end)
         self._arms = merge.parent().targets()
         self._branches: dict[int, list[Block]] = {}  # By segment: its two arms, and where they meet.
         self._chosen: dict[Choice, Inst] = {}
@@ -33,9 +32,9 @@ class Rewrite:
         self.blocks: list[Block] = []
 
     def run(self) -> None:
-        join = self._merge.args[0].parent()
+        join = merge_block(self._merge)
         phis = join.phis()
-        flipped = [chosen_values(self._merge, phi)[0] is not phi.args[0] for phi in phis]
+        flipped = [chosen_values(self._merge, phi)[0] is not first_incoming(phi) for phi in phis]
         branch_straight_to(self._merge.parent(), join)
         for index, segment in enumerate(self._plan.segments):
             if segment.is_merged:
@@ -47,8 +46,7 @@ class Rewrite:
                 position = self._branches[index][side].terminator() if segment.is_branch else self._end
                 for inst in segment.sides[side]:
                     inst.set_args([self._reach(arg, position) for arg in inst.args])
-                    inst.unlink()
-                    inst.insert_before(position)
+                    inst.move_before(position)
         for index, phi in enumerate(phis):
             first = 2 if flipped[index] else 0
             replace(phi, self._choose(phi.args[first], phi.args[2 - first]))
@@ -69,8 +67,7 @@ class Rewrite:
 
     def _unite(self, first: Inst, second: Inst) -> None:
         first.set_args(self._common_operands(first, second))
-        first.unlink()
-        first.insert_before(self._end)
+        first.move_before(self._end)
         second.replace_uses(first)
         second.remove()
 
