@@ -53,5 +53,5 @@ def get_toolchain(toolchain_id: str, database: Store) -> RegisteredToolchain:
 @router.get("/{toolchain_id}/archive", response_class=Response, responses={200: {"content": BINARY}})
 def get_toolchain_archive(toolchain_id: str, database: Store) -> Response:
     """The file that was registered."""
-    archive = registered_toolchains.get_archive(database, registry.get_toolchain(database, toolchain_id))
+    archive = registered_toolchains.get_archive(database, registered_toolchains.get_toolchain(database, toolchain_id))
     return Response(archive, media_type="application/octet-stream")
