@@ -12,6 +12,7 @@ from wavemill.client.repository.lineage import read_lineage
 from wavemill.inputs.environments import Environments
 from wavemill.inputs.selection import SourceOptions
 from wavemill.inputs.targets import Targets
+from wavemill.model.compile_options import CompileOptions
 
 SOURCE = b'#version 450\n#include "common.h"\nvoid main() {}\n'
 COMMITTED = {
@@ -38,13 +39,9 @@ def edits_of(path, *, named=None, toolchain=None):
         paths=[path],
         project="p",
         lineage=read_lineage(named, None, None, None),
-        toolchain=toolchain,
+        options=CompileOptions(toolchain=toolchain),
         environments=Environments(None, (), ()),
         targets=Targets(()),
-        passes=None,
-        verify=False,
-        profile_memory=False,
-        remarks=False,
         sources=SourceOptions(include_folders=[str(Path(git("rev-parse", "--show-toplevel"), "shared"))]),
     )
     return batch.find_edits(batch.find())

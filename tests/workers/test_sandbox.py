@@ -11,6 +11,7 @@ import wavec
 from support.servers import wait_until
 from tests.service.helpers import ADDITION, EXAMPLES, install_faults, wait_for_exit
 from wavec.build import build_id
+from wavemill.model.compile_options import CompileOptions
 from wavemill.model.errors import UnavailableError
 from wavemill.model.limits import MIB, JobLimits
 from wavemill.store.queue.cache import Work
@@ -31,8 +32,8 @@ def sandbox(tmp_path, monkeypatch):
         yield sandbox
 
 
-def run(sandbox, data, **options):
-    return run_job(sandbox, Work("", "spv", **options), data)
+def run(sandbox, data, target=None, **options):
+    return run_job(sandbox, Work("", "spv", CompileOptions(**{"verify": False} | options), target), data)
 
 
 def when_stalled(marker, action):

@@ -8,13 +8,13 @@ from functools import partial
 
 from wavemill.cli.progress import note, progress_bar, wait_for
 from wavemill.cli.report import Report
-from wavemill.client.backend import Backend, why_unfinished
+from wavemill.client.backend import Backend
 from wavemill.client.batch import Batch as Batch
 from wavemill.client.connect import connect
 from wavemill.client.outputs import OutputFolder
 from wavemill.client.ownership import LocalInputs
+from wavemill.client.waiting import require_whole
 from wavemill.inputs.discovery import Inputs
-from wavemill.model.errors import UnavailableError
 from wavemill.model.limits import JobLimits
 from wavemill.model.paging import all_items
 from wavemill.model.runs import Run
@@ -51,7 +51,7 @@ def compile_batch(
         else:
             report.print_text(elapsed=time.monotonic() - started)
         if wait and run.error:
-            raise UnavailableError(why_unfinished(run))
+            require_whole(run)
         return report.exit_status()
 
 

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -12,11 +11,12 @@ from typing import Any
 from wavec.targets.environment import LAYOUT_FLAGS
 from wavemill.cli import EXIT_CANNOT_RUN, EXIT_SHADER_FAILED
 from wavemill.cli.batch import Batch, finished_run, unwind_on_signals
-from wavemill.cli.progress import note, wait_for
+from wavemill.cli.progress import note, once, wait_for
 from wavemill.cli.report import Report, print_pieces
 from wavemill.client.backend import Backend
 from wavemill.client.connect import connect
 from wavemill.client.revisions import newest_run, stored_commit
+from wavemill.client.waiting import wait
 from wavemill.inputs.policy_file import load_policy
 from wavemill.inputs.targets import target_names
 from wavemill.model.comparisons import Comparison, ComparisonRequest
@@ -28,8 +28,6 @@ from wavemill.model.paging import all_items
 from wavemill.model.runs import Run
 from wavemill.reports import MEDIA_TYPES, Format, render
 
-_POLL_SECONDS = 0.25
-_SLOWEST_POLL_SECONDS = 3
 _LONG_WAIT_SECONDS = 300
 _ONLY_WITH_PATHS = {
     **{name: f"--{name.replace('_', '-')}" for name in ("base_toolchain", "toolchain", "branch", "env", "env_for")},
@@ -111,8 +109,9 @@ def _report(given: str) -> tuple[Format, Path]:
 def _submit(options: Mapping[str, Any], limits: JobLimits) -> tuple[Run | None, Run]:
     batch = Batch.from_options({**options, "commit": options["head"] or options["commit"]})
     finish = partial(finished_run, server=options["server"], slots=options["concurrency"], limits=limits)
-    base_toolchain = options["base_toolchain"]
-    return None if base_toolchain is None else finish(replace(batch, toolchain=base_toolchain)), finish(batch)
+    if options["base_toolchain"] is None:
+        return None, finish(batch)
+    return finish(replace(batch, options=replace(batch.options, toolchain=options["base_toolchain"]))), finish(batch)
 
 
 def _run_id(spelling: str) -> int | None:
@@ -142,17 +141,15 @@ def _find_base(backend: Backend, options: Mapping[str, Any], head: Run) -> int |
 
 
 def _measured(backend: Backend, comparison: Comparison) -> Comparison:
-    started, hint = time.monotonic(), backend.stall_hint
+    hint = once(backend.stall_hint)
+
+    def watch(comparison: Comparison, waited: float) -> None:
+        if waited > _LONG_WAIT_SECONDS:
+            hint(f"comparison {comparison.id} has no result after {_LONG_WAIT_SECONDS} s; it is large, or ")
+
     if comparison.state == "measuring":
         note(f"the compilers differ, so comparison {comparison.id} measures both")
-    while comparison.state == "measuring":
-        waited = time.monotonic() - started
-        if hint and waited > _LONG_WAIT_SECONDS:
-            note(f"comparison {comparison.id} has no result after {_LONG_WAIT_SECONDS} s; it is large, or {hint}")
-            hint = None
-        time.sleep(min(max(_POLL_SECONDS, waited / 50), _SLOWEST_POLL_SECONDS))
-        comparison = backend.get_comparison(comparison.id)
-    return comparison
+    return wait(backend, comparison, backend.get_comparison, watch)
 
 
 def _report_alone(backend: Backend, head: Run, printed: Format) -> int:

@@ -1,16 +1,15 @@
 """What a command shows on standard error while it works."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
-from wavemill.client.backend import Backend, why_unfinished
-from wavemill.model.errors import UnavailableError
+from wavemill.client.backend import Backend
+from wavemill.client.waiting import require_whole, wait
 from wavemill.model.runs import Run
 from wavemill.model.text import printable
 
-_SLOWEST_POLL_SECONDS = 0.5
 _STALL_SECONDS = 60
 
 
@@ -36,20 +35,18 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
 def wait_for(backend: Backend, run: Run, *, in_part: bool = False) -> Run:
     """With `in_part` it also returns a run of which the service could do only some jobs."""
     if run.state == "running":
-        started, counts, hint = time.monotonic(), run.counts, backend.stall_hint
+        first_counts, hint = run.counts, once(backend.stall_hint)
         with progress_bar("Compiling", run.counts.total) as show:
-            while run.state == "running":
+
+            def watch(run: Run, waited: float) -> None:
                 show(run.counts.ok + run.counts.failed)
-                waited = time.monotonic() - started
-                if hint and waited > _STALL_SECONDS and run.counts == counts:
-                    note(f"run {run.id} has had no result for {_STALL_SECONDS} s; {hint}")
-                    hint = None
-                # Polls thin out, so that they take little CPU from a long run and add little to a short one.
-                time.sleep(min(max(backend.poll_seconds, waited / 50), _SLOWEST_POLL_SECONDS))
-                try:
-                    run = backend.get_run(run.id)
-                except UnavailableError as error:
-                    raise UnavailableError(f"while waiting for run {run.id}: {error}") from error
-    if run.state == "cancelled" and not (in_part and run.error):
-        raise UnavailableError(why_unfinished(run))
-    return run
+                if waited > _STALL_SECONDS and run.counts == first_counts:
+                    hint(f"run {run.id} has had no result for {_STALL_SECONDS} s; ")
+
+            run = wait(backend, run, backend.get_run, watch)
+    return run if in_part and run.error else require_whole(run)
+
+
+def once(hint: str | None) -> Callable[[str], None]:
+    """A function that notes its text and the hint, if there is one, and stays silent when given that text again."""
+    return cache(lambda lead: note(lead + hint) if hint else None)

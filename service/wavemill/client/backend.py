@@ -76,10 +76,3 @@ class Backend(Protocol):
     def get_history(self, project: str, branch: str | None, limit: int) -> History: ...
 
     def close(self) -> None: ...
-
-
-def why_unfinished(run: Run) -> str:
-    if run.error is None:
-        return f"run {run.id} was cancelled before it finished"
-    left = run.counts.total - run.counts.ok - run.counts.failed
-    return f"run {run.id} left {left:,} of {run.counts.total:,} jobs uncompiled: {run.error}"

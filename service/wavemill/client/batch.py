@@ -1,9 +1,10 @@
-"""From found inputs to a run. The commands, the Python client and the API's archives all go this way."""
+"""From found inputs to a run. The commands and the Python client both go this way."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from wavec.targets.environment import LAYOUT_FLAGS
@@ -15,18 +16,17 @@ from wavemill.dispatch.local import WorkerProcess
 from wavemill.inputs.discovery import Inputs, find_inputs
 from wavemill.inputs.environments import Environments
 from wavemill.inputs.reading import as_name
-from wavemill.inputs.selection import SourceOptions
+from wavemill.inputs.selection import SourceOptions, parse_defines
 from wavemill.inputs.targets import Targets
-from wavemill.inputs.upload import Uploaded, upload_files
+from wavemill.inputs.upload import files_of_request, upload_files
+from wavemill.model.compile_options import CompileOptions, options_of, pass_list
 from wavemill.model.limits import DEFAULT_LIMITS, HIGHEST_MODULES_PER_RUN, JobLimits, Limits, usable_cores
 from wavemill.model.options import check_pass_list
-from wavemill.model.requests import RunRequest, Value
+from wavemill.model.requests import RunRequest
 from wavemill.model.runs import BUILT_IN_TOOLCHAIN, DEFAULT_PROJECT, Run
-from wavemill.model.text import check_label, storable
+from wavemill.model.text import check_label
 
 _HIGHEST_MODULE_MIB = 256
-_NOTES_KEPT = 50
-_NOTE_LENGTH = 600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,14 +34,10 @@ class Batch:
     paths: list[str]
     project: str
     lineage: Lineage
-    toolchain: str | None
-    """As the command line spells it."""
+    options: CompileOptions
+    """Its toolchain is as the command line spells it."""
     environments: Environments
     targets: Targets
-    passes: list[str] | None
-    verify: bool
-    profile_memory: bool
-    remarks: bool
     idempotency_key: str | None = None
     sources: SourceOptions = field(default_factory=SourceOptions)
     unpacked_mib: int = DEFAULT_LIMITS.unpacked_mib
@@ -49,8 +45,8 @@ class Batch:
     def __post_init__(self) -> None:
         check_label("project", self.project)
         check_label("commit", self.lineage.commit)
-        if self.toolchain is None:
-            check_pass_list(self.passes)
+        if self.options.toolchain is None:
+            check_pass_list(self.options.passes)
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Batch":
@@ -60,13 +56,9 @@ class Batch:
             paths=list(options["paths"]),
             project=DEFAULT_PROJECT if options["project"] is None else options["project"],
             lineage=read_lineage(options["commit"], options["branch"], options["base_branch"], options["ancestors"]),
-            toolchain=options["toolchain"],
+            options=options_of(SimpleNamespace(**options), passes=pass_list(options["passes"])),
             environments=Environments(options["env"], options["env_for"] or (), flags),
             targets=Targets(options["targets"] or ()),
-            passes=pass_list(options["passes"]),
-            verify=options["verify"],
-            profile_memory=options["profile_memory"],
-            remarks=options["remarks"],
             idempotency_key=options.get("idempotency_key"),
             sources=SourceOptions(
                 include_folders=options["include_folders"] or (),
@@ -88,14 +80,14 @@ class Batch:
 
     def worker_for(self, inputs: Inputs, slots: int | None, limits: JobLimits) -> Callable[[], WorkerProcess]:
         slots = min(slots or usable_cores(), count_shaders(inputs) * (len(self.targets.names) or 1))
-        return partial(WorkerProcess, slots, limits, verify=self.verify)
+        return partial(WorkerProcess, slots, limits, verify=self.options.verify)
 
     def submit(
         self, backend: Backend, inputs: Inputs, on_progress: Callable[[int], None] = lambda count: None
     ) -> tuple[Run, int]:
         """Also returns how many files the store lacked."""
         backend.limits.check_run_size(len(inputs.files) + len(inputs.sources), len(self.targets.names) or 1)
-        toolchain = toolchain_for(backend, self.toolchain)
+        toolchain = toolchain_for(backend, self.options.toolchain)
         uploaded = upload_files(backend, inputs, self.environments, on_progress)
         if edits := self.find_edits(inputs):  # Only now, so that one made while the files were read is seen.
             note = f"{as_name(edits.example)} is not as committed, so this run is recorded apart and is no baseline"
@@ -108,13 +100,8 @@ class Batch:
             ancestors=self.lineage.ancestors(has_edits=edits is not None),
             baseline_branches=list(self.lineage.baseline_branches),
             edits=edits.name if edits else None,
-            toolchain=toolchain,
-            env=self.environments.run_env,
+            **vars(replace(self.options, toolchain=toolchain, env=self.environments.run_env)),
             targets=self.targets.for_request,
-            passes=self.passes,
-            verify=self.verify,
-            profile_memory=self.profile_memory,
-            remarks=self.remarks,
         )
         return backend.create_run(request, self.idempotency_key), uploaded.sent
 
@@ -126,32 +113,10 @@ class Batch:
         on_disk = (source for source in inputs.sources if not source.file.archive)
         read += [path for source in on_disk for path in source.options.includes.values()]
         read += filter(None, [self.sources.config, *self.targets.files.values()])
-        return edits_among(self.paths, read, has_toolchain=self.toolchain not in (None, BUILT_IN_TOOLCHAIN))
-
-
-def pass_list(spelling: str | None) -> list[str] | None:
-    return None if spelling is None else [name.strip() for name in spelling.split(",") if name.strip()]
-
-
-def parse_defines(spellings: Iterable[str]) -> dict[str, Value]:
-    """As for glslc, a name with no value is defined as nothing."""
-    return {name.strip(): value for name, _, value in (spelling.partition("=") for spelling in spellings)}
+        return edits_among(self.paths, read, has_toolchain=self.options.toolchain not in (None, BUILT_IN_TOOLCHAIN))
 
 
 def count_shaders(inputs: Inputs) -> int:
     """Permutations count before exclusions."""
     axes = ((*source.options.matrix.values(), *source.options.constants.values()) for source in inputs.sources)
     return len(inputs.files) + sum(math.prod(map(len, values)) for values in axes)
-
-
-def files_of_request(inputs: Inputs, uploaded: Uploaded) -> dict[str, Any]:
-    notes = [storable(note[:_NOTE_LENGTH]) for note in inputs.warnings[:_NOTES_KEPT]]
-    if len(inputs.warnings) > _NOTES_KEPT:
-        notes.append(f"and {len(inputs.warnings) - _NOTES_KEPT:,} more notes")
-    return {
-        "modules": uploaded.modules,
-        "sources": uploaded.sources,
-        "rejected": uploaded.rejected,
-        "skipped": inputs.skipped[:_NOTES_KEPT],
-        "notes": notes,
-    }

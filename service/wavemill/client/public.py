@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
+from typing import Any, Literal, Self, TypedDict, Unpack
 
-from wavemill.client.backend import Backend, why_unfinished
+from wavemill.client.backend import Backend
 from wavemill.client.batch import Batch
 from wavemill.client.connect import connect
 from wavemill.client.outputs import OutputFolder
@@ -18,25 +17,25 @@ from wavemill.client.ownership import FetchedRun
 from wavemill.client.repository.lineage import read_lineage
 from wavemill.client.revisions import newest_run, stored_commit
 from wavemill.client.toolchain_packing import toolchain_for
+from wavemill.client.waiting import require_whole, wait
+from wavemill.dispatch.local import WorkerProcess
 from wavemill.inputs.environments import Environments
 from wavemill.inputs.selection import SourceOptions
 from wavemill.inputs.targets import Targets
-from wavemill.model.errors import RequestError, UnavailableError
+from wavemill.model.comparisons import Comparison, ComparisonRequest, History
+from wavemill.model.compile_options import OPTION_NAMES, CompileOptions
+from wavemill.model.errors import RequestError
 from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
 from wavemill.model.limits import DEFAULT_LIMITS, JobLimits
 from wavemill.model.options import target_of_run
 from wavemill.model.paging import all_items
+from wavemill.model.policy import AcceptRequest, RegressionFilter
 from wavemill.model.requests import Value
 from wavemill.model.runs import DEFAULT_PROJECT, Run
 from wavemill.model.suggestions import did_you_mean
 from wavemill.model.summaries import PermutationReport, Summary
 
-if TYPE_CHECKING:
-    from wavemill.dispatch.local import WorkerProcess
-    from wavemill.model.comparisons import Comparison, History
-
 PathLike = str | os.PathLike[str]
-_SLOWEST_POLL_SECONDS = 1.0
 
 
 class RunOptions(TypedDict, total=False):
@@ -108,15 +107,20 @@ class Client:
             unused = [f"env_for {pattern} applies to no module" for pattern in batch.environments.unused_patterns()]
             for note in (*inputs.notes, *unused):
                 warnings.warn(note, stacklevel=2)
-            return run if self._server else _whole(_finished(backend, run, None))
+            return run if self._server else require_whole(wait(backend, run, backend.get_run))
 
     def run(self, paths: PathLike | Iterable[PathLike], **options: Unpack[RunOptions]) -> Run:
         """Submit and wait. A shader that fails raises nothing: see `counts.failed`."""
-        return _whole(self.wait(self.submit(paths, **options)))
+        return require_whole(self.wait(self.submit(paths, **options)))
 
     def wait(self, run: Run | int, *, timeout: float | None = None) -> Run:
         """Returns it finished or cancelled. After `timeout` seconds it raises `TimeoutError`, and the run goes on."""
-        return _finished(self._backend, self.get_run(run), timeout)
+
+        def check_time(run: Run, waited: float) -> None:
+            if timeout is not None and waited >= timeout:
+                raise TimeoutError(f"run {run.id} is unfinished after {timeout:g} s")
+
+        return wait(self._backend, self.get_run(run), self._backend.get_run, check_time)
 
     def cancel(self, run: Run | int) -> Run:
         return self._backend.cancel_run(_id(run))
@@ -153,9 +157,7 @@ class Client:
 
     def fetch(self, run: Run | int, folder: PathLike, *, target: str | None = None) -> int:
         """Wait, write the optimised modules under `folder`, remove stale ones, and return how many it wrote."""
-        run = self.wait(run)
-        if run.state == "cancelled":
-            raise UnavailableError(why_unfinished(run))
+        run = require_whole(self.wait(run))
         targets = run.targets if target is None else [target_of_run(run, target)]
         destination = OutputFolder(os.fspath(folder), FetchedRun(self._backend, run, targets), targets)
         written = destination.write(self.outputs(run, target=target))
@@ -180,8 +182,7 @@ class Client:
     def _compare(
         self, head: Run | int, base: Run | int | str | None, config: PathLike | None, *, is_gate: bool
     ) -> Comparison:
-        from wavemill.inputs.policy_file import load_policy
-        from wavemill.model.comparisons import ComparisonRequest
+        from wavemill.inputs.policy_file import load_policy  # Brings in pydantic.
 
         policy = load_policy(None if config is None else os.fspath(config))
         head = self.wait(head)
@@ -189,15 +190,9 @@ class Client:
             base = stored_commit(self._backend, head.project, base)
         elif base is not None:
             base = self.wait(base).id
+        request = ComparisonRequest(head=head.id, base=base, policy=policy, is_gate=is_gate)
         with self._for_work(None) as backend:
-            started = time.monotonic()
-            comparison = backend.create_comparison(
-                ComparisonRequest(head=head.id, base=base, policy=policy, is_gate=is_gate), self._limits
-            )
-            while comparison.state == "measuring":
-                _pause(backend, started)
-                comparison = backend.get_comparison(comparison.id)
-        return comparison
+            return wait(backend, backend.create_comparison(request, self._limits), backend.get_comparison)
 
     def accept(
         self,
@@ -208,8 +203,6 @@ class Client:
         phase: str | None = None,
         shader: str | None = None,
     ) -> Comparison:
-        from wavemill.model.policy import AcceptRequest
-
         request = AcceptRequest(reason=reason, metric=metric, phase=phase, shader=shader)
         return self._backend.accept(_id(comparison), request)
 
@@ -221,8 +214,6 @@ class Client:
         phase: str | None = None,
         shader: str | None = None,
     ) -> Comparison:
-        from wavemill.model.policy import RegressionFilter
-
         return self._backend.withdraw(_id(comparison), RegressionFilter(metric=metric, phase=phase, shader=shader))
 
     def history(self, *, branch: str | None = None, limit: int = 100) -> History:
@@ -253,19 +244,17 @@ class Client:
         if not (given := _strings(paths)):
             raise RequestError("a run needs at least one path")
         passes, config = options.get("passes"), options.get("config")
+        chosen: dict[str, Any] = {name: value for name, value in options.items() if name in OPTION_NAMES}
+        chosen["passes"] = None if passes is None else _strings(passes)
         ancestors = _strings(options.get("ancestors", ()))
         rules = [f"{pattern}={env}" for pattern, env in options.get("env_for", {}).items()]
         return Batch(
             paths=given,
             project=self._project,
             lineage=read_lineage(options.get("commit"), options.get("branch"), options.get("base_branch"), ancestors),
-            toolchain=options.get("toolchain"),
+            options=CompileOptions(**chosen),
             environments=Environments(options.get("env"), rules, ()),
             targets=Targets(_strings(options.get("targets", ()))),
-            passes=None if passes is None else _strings(passes),
-            verify=options.get("verify", True),
-            profile_memory=options.get("profile_memory", False),
-            remarks=options.get("remarks", False),
             idempotency_key=options.get("idempotency_key"),
             sources=SourceOptions(
                 include_folders=_strings(options.get("include", ())),
@@ -285,23 +274,3 @@ def _strings(given: PathLike | Iterable[PathLike]) -> list[str]:
 
 def _id(item: Run | Job | Comparison | int) -> int:
     return item if isinstance(item, int) else item.id
-
-
-def _whole(run: Run) -> Run:
-    if run.state == "cancelled":  # Its counts would show no failure.
-        raise UnavailableError(why_unfinished(run))
-    return run
-
-
-def _finished(backend: Backend, run: Run, timeout: float | None) -> Run:
-    started = time.monotonic()
-    while run.state == "running":
-        if timeout is not None and time.monotonic() - started >= timeout:
-            raise TimeoutError(f"run {run.id} is unfinished after {timeout:g} s")
-        _pause(backend, started)
-        run = backend.get_run(run.id)
-    return run
-
-
-def _pause(backend: Backend, started: float) -> None:
-    time.sleep(min(max(backend.poll_seconds, (time.monotonic() - started) / 50), _SLOWEST_POLL_SECONDS))

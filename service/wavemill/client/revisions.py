@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from wavemill.client.backend import Backend, why_unfinished
+from wavemill.client.backend import Backend
 from wavemill.client.repository.edits import current_edits
 from wavemill.client.repository.git import resolve_revision
 from wavemill.client.repository.lineage import current_commit
+from wavemill.client.waiting import why_unfinished
 from wavemill.model.errors import NotFoundError, RequestError
 from wavemill.model.paging import all_items
 from wavemill.model.runs import DEFAULT_PROJECT, Run

@@ -282,3 +282,8 @@ def _last(rules: Sequence[ShaderRule], key: str) -> Any:
 
 def _merged(tables: Sequence[object], key: str) -> dict[str, Any]:
     return {name: value for table in tables for name, value in getattr(table, key).items()}
+
+
+def parse_defines(spellings: Sequence[str]) -> dict[str, Value]:
+    """As for glslc, a name with no value is defined as nothing."""
+    return {name.strip(): value for name, _, value in (spelling.partition("=") for spelling in spellings)}

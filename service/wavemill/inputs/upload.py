@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 from wavec.spirv.foreign import known_format
 from wavemill.inputs.discovery import Inputs
@@ -13,6 +13,10 @@ from wavemill.inputs.sources.includes import MAX_SOURCE_MIB
 from wavemill.model.digests import digest_of
 from wavemill.model.limits import MAX_MODULES_PER_UPLOAD, MIB, TRANSFER_BYTES, Limits
 from wavemill.model.requests import ModuleRef, RejectedFile, SourceRef
+from wavemill.model.text import storable
+
+_NOTES_KEPT = 50
+_NOTE_LENGTH = 600
 
 
 class ModuleStore(Protocol):
@@ -110,3 +114,16 @@ class _Sender:
         if self._batch_bytes >= TRANSFER_BYTES or len(self._batch) == MAX_MODULES_PER_UPLOAD:
             self.flush()
         return digest
+
+
+def files_of_request(inputs: Inputs, uploaded: Uploaded) -> dict[str, Any]:
+    notes = [storable(note[:_NOTE_LENGTH]) for note in inputs.warnings[:_NOTES_KEPT]]
+    if len(inputs.warnings) > _NOTES_KEPT:
+        notes.append(f"and {len(inputs.warnings) - _NOTES_KEPT:,} more notes")
+    return {
+        "modules": uploaded.modules,
+        "sources": uploaded.sources,
+        "rejected": uploaded.rejected,
+        "skipped": inputs.skipped[:_NOTES_KEPT],
+        "notes": notes,
+    }

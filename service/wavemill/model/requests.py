@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from wavemill.model.compile_options import CompileOptions
 from wavemill.model.limits import MAX_TEXT_LENGTH
 from wavemill.model.runs import DEFAULT_COMMIT, DEFAULT_PROJECT, TargetDefinition
 
@@ -81,7 +82,7 @@ class RejectedFile(Strict):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunRequest(Strict):
+class RunRequest(CompileOptions, Strict):
     """A batch to compile. `passes` is null for `-O`, and empty for no pass. With no target, output is portable.
 
     A target is a built-in name or a definition, never a path. Each module is compiled for each target.
@@ -95,13 +96,7 @@ class RunRequest(Strict):
     commit: str = DEFAULT_COMMIT
     branch: str | None = None
     ancestors: list[str] = field(default_factory=list)
-    toolchain: str | None = None
-    env: str | None = None
     targets: list[str | TargetDefinition] = field(default_factory=list)
-    passes: list[str] | None = None
-    verify: bool = True
-    profile_memory: bool = False
-    remarks: bool = False
     sources: list[SourceRef] = field(default_factory=list)
     # These decide no job. Being out of the repr, they do not make a repeated request another one.
     baseline_branches: list[str] = field(default_factory=list, repr=False)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from wavemill.model.compile_options import CompileOptions
+
 DEFAULT_PROJECT = "default"
 DEFAULT_COMMIT = "local"
 BUILT_IN_TOOLCHAIN = "builtin"
@@ -28,7 +30,7 @@ class Counts:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run:
+class Run(CompileOptions):
     """`targets` has every name, and `target_definitions` has in full those that are not built in.
 
     With `edits` it is of uncommitted edits to `commit`, and never stands for that commit.
@@ -43,14 +45,8 @@ class Run:
     ancestors: list[str]
     baseline_branches: list[str]
     edits: str | None
-    toolchain: str | None
-    env: str | None
     targets: list[str]
     target_definitions: dict[str, TargetDefinition]
-    passes: list[str] | None
-    verify: bool
-    profile_memory: bool
-    remarks: bool
     state: RunState
     counts: Counts
     created_at: datetime

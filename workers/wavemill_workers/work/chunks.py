@@ -66,14 +66,14 @@ def _settle(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
     if lease.is_hopeless:
         return _commit(lease, waiting, {}, dict.fromkeys(waiting, _GIVEN_UP))
     try:
-        toolchain = install(lease.database, first.toolchain, allowed=sandbox.allow_toolchains)
-        compiler = sandbox.for_toolchain(toolchain, verify=first.verify)
+        toolchain = install(lease.database, first.options.toolchain, allowed=sandbox.allow_toolchains)
+        compiler = sandbox.for_toolchain(toolchain, verify=first.options.verify)
         hello = greet(compiler)
     except ToolchainError as error:
         with sandbox.fresh(None, "compile") as own:
             own.hello()  # The toolchain is to blame only if this machine can start a child at all.
         return _commit(lease, waiting, {}, dict.fromkeys(waiting, Outcome.failed("toolchain", str(error))))
-    build = own_build(version_in(lease.needs, BUILD), first.toolchain)
+    build = own_build(version_in(lease.needs, BUILD), first.options.toolchain)
     check_build(build, hello["build"])
     with lease.database.read() as connection:
         # Another run may have compiled some of these since they were submitted.

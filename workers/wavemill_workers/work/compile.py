@@ -36,14 +36,14 @@ def check_build(expected: str | None, build: str) -> None:
 
 
 def run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
-    reply, output = _compile_and_lint(sandbox, "verify" if work.verify else "compile", work, data)
+    reply, output = _compile_and_lint(sandbox, "verify" if work.options.verify else "compile", work, data)
     if cut_short := _why_verification_ended(reply, sandbox.limits):
         # The module compiled, but the output went with the child.
         reply, output = _compile_and_lint(sandbox, "compile", work, data)
         for entry in reply.get("entry_points", ()):
             entry.update(verdict="inconclusive", reason=cut_short, coverage=0.0)
     failure = reply.get("failure") or _mismatch(reply["entry_points"])
-    if work.profile_memory and not failure:
+    if work.options.profile_memory and not failure:
         # Tracing allocations slows a compile several times over, so peaks come from one with no timings.
         profile, _ = compile_once(sandbox, "profile", work, data, lint=False)
         if failure := profile.get("failure"):
@@ -81,13 +81,13 @@ def compile_once(
 ) -> tuple[dict[str, Any], bytes]:
     header = {
         "format": work.format,
-        "env": work.env,
+        "env": work.options.env,
         "target": work.target,
         "target_definition": work.target_definition and json.loads(work.target_definition),
-        "passes": work.passes,
+        "passes": work.options.passes,
         "lint": lint,
         "only_time": only_time,
-        "remarks": work.remarks,
+        "remarks": work.options.remarks,
     }
     seconds = sandbox.limits.seconds * (_PROFILE_SLOWDOWN if role == "profile" else 1)
     return request_twice(sandbox, role, header, data, seconds)

@@ -1,6 +1,7 @@
 """Which shaders a measurement takes, and why it could not take the others."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from wavemill.gate.exact import JobKey
@@ -35,7 +36,7 @@ class Sample:
     def work(self, side: int, shader: int) -> Work:
         run, work = self._runs[side], self._attempts[1][self.shaders[shader]].work
         assert work
-        return work._replace(passes=None if run.passes is None else tuple(run.passes), toolchain=run.toolchain)
+        return work._replace(options=replace(work.options, passes=run.passes, toolchain=run.toolchain))
 
     def compiles(self, shader: int) -> bool:
         """As far as is known."""
@@ -69,7 +70,9 @@ class Sample:
 
     def _had_same_input(self, side: int, key: JobKey) -> bool:
         own, heads = self._attempts[side][key].work, self._attempts[1][key].work
-        return own is not None and heads is not None and (own.digest, own.env) == (heads.digest, heads.env)
+        return (
+            own is not None and heads is not None and (own.digest, own.options.env) == (heads.digest, heads.options.env)
+        )
 
     def _why_not_to_try(self, key: JobKey) -> str | None:
         head = self._attempts[1][key]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ import sqlalchemy as sa
 from wavemill.gate.compilers import Recorded
 from wavemill.gate.exact import Figures, JobKey
 from wavemill.gate.memory import Peaks
+from wavemill.model.compile_options import CompileOptions
 from wavemill.model.runs import Run
 from wavemill.store.database import Database, insert_new, select_among
 from wavemill.store.queue.cache import Work, definition_text
@@ -76,13 +78,14 @@ def read_attempts(database: Database, run: Run) -> dict[JobKey, Attempt]:
     query = (
         sa.select(jobs, results.c.seconds, results.c.failure).join_from(jobs, results).where(jobs.c.run_id == run.id)
     )
-    passes = None if run.passes is None else tuple(run.passes)
+    bare = CompileOptions(toolchain=run.toolchain, passes=run.passes, verify=False)
     definitions = {name: definition_text(table) for name, table in run.target_definitions.items()}
     found = {}
     with database.read() as connection:
         for row in connection.execute(query):
-            work = Work(row.input_digest, row.input_format, row.env, row.target, passes)
-            work = work._replace(target_definition=definitions.get(row.target), toolchain=run.toolchain)
+            work = Work(
+                row.input_digest, row.input_format, replace(bare, env=row.env), row.target, definitions.get(row.target)
+            )
             found[row.name, row.target] = Attempt(
                 work if work.digest else None, row.input_bytes or 0, row.seconds, row.failure
             )

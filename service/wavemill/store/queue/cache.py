@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from wavemill.model.compile_options import CompileOptions
 from wavemill.model.digests import digest_of
 from wavemill.model.jobs import JobStatus
 from wavemill.model.runs import TargetDefinition
@@ -22,23 +23,19 @@ class Work(NamedTuple):
     digest: str
     format: str
     """`spv` or `spvasm`."""
-    env: str | None = None
+    options: CompileOptions
+    """With the module's own environment."""
     target: str | None = None
-    passes: tuple[str, ...] | None = None
-    verify: bool = False
-    profile_memory: bool = False
-    remarks: bool = False
     target_definition: str | None = None
     """JSON, for a target that is not built in."""
-    toolchain: str | None = None
-    """The id of a registered one."""
 
     def cache_key(self, build: str) -> str:
-        if self.toolchain and not is_spirv_opt(self.toolchain):
+        if self.options.toolchain and not is_spirv_opt(self.options.toolchain):
             build = ""  # A wheel does the whole job, so the worker's own compiler has no say.
         # Options at their default are left out, so that adding an option keeps the existing keys.
-        options = {name: value for name, value in self._asdict().items() if value is not None and value is not False}
-        return digest_of(json.dumps([build, options], sort_keys=True).encode())
+        parts = self._asdict() | vars(self.options) | {"options": None}
+        given = {name: value for name, value in parts.items() if value is not None and value is not False}
+        return digest_of(json.dumps([build, given], sort_keys=True).encode())
 
     def profile_key(self, build: str) -> str:
         """The sizes of objects depend on the interpreter too."""

@@ -6,10 +6,12 @@ Transactions lock in one order, so that none deadlock: results, the run's row, i
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
 
+from wavemill.model.compile_options import options_of
 from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.counters import count_outcomes
 from wavemill.store.queue.cache import StoredResult, Work, definition_text
@@ -30,13 +32,11 @@ def waiting_jobs(lease: Lease) -> Waiting:
     grouped = defaultdict(list)
     with lease.database.read() as connection:
         run = connection.execute(options).one()
-        passes = None if run.passes is None else tuple(run.passes)
+        options_for = cache(lambda env: options_of(run, env=env))
         definitions = {name: definition_text(table) for name, table in run.target_definitions.items()}
         # Sorted here: ORDER BY would tempt the planner to walk the whole run by its primary key.
         for job_id, digest, input_format, env, target in sorted(connection.execute(members).all()):
-            flags = run.verify, run.profile_memory, run.remarks
-            work = Work(digest, input_format, env, target, passes, *flags, definitions.get(target), run.toolchain)
-            grouped[work].append(job_id)
+            grouped[Work(digest, input_format, options_for(env), target, definitions.get(target))].append(job_id)
     return dict(grouped)
 
 

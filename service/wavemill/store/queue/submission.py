@@ -2,12 +2,14 @@
 
 from collections import Counter
 from datetime import UTC, datetime
+from functools import cache
 from itertools import product
 from typing import Any
 
 import sqlalchemy as sa
 
 from wavec.text.loading import is_assembly
+from wavemill.model.compile_options import options_of
 from wavemill.model.errors import ModulesMissingError, RequestError, TooLargeError
 from wavemill.model.jobs import JobStatus
 from wavemill.model.limits import MAX_ANCESTORS, Limits
@@ -120,7 +122,7 @@ def _add_run(
             "input_digest": work and work.digest,
             "input_bytes": work and sizes[work.digest],
             "input_format": work and work.format,
-            "env": recipe.unit.env if recipe else work and work.env,
+            "env": recipe.unit.env if recipe else work and work.options.env,
             "target": target,
             "chunk_number": chunk_of.get(work) if work else source_chunk_of.get(name),
             "status": result.status if result else "pending",
@@ -178,13 +180,12 @@ def _works(request: RunRequest, sources: SourceJobs, definitions: Definitions) -
     targets: list[tuple[str | None, str | None]] = [
         (name, definition_text(table)) for name, table in definitions.items()
     ]
-    flags = request.verify, request.profile_memory, request.remarks
-    passes = None if request.passes is None else tuple(request.passes)
+    options_for = cache(lambda env: options_of(request, env=env))
     works: dict[tuple[str, str | None], Work] = {}
 
     def add(name: str, digest: str, input_format: str, env: str | None) -> None:
         for target, definition in targets or [(None, None)]:
-            works[name, target] = Work(digest, input_format, env, target, passes, *flags, definition, request.toolchain)
+            works[name, target] = Work(digest, input_format, options_for(env), target, definition)
 
     for module in request.modules:
         try:
@@ -218,15 +219,10 @@ def _insert_run(
         ancestors=request.ancestors,
         baseline_branches=request.baseline_branches or None,
         edits=request.edits,
-        toolchain=request.toolchain,
         compiler_build=own_build(build, request.toolchain),
-        env=canonical_env(request.env),
         targets=list(definitions),
         target_definitions={name: table for name, table in definitions.items() if table},
-        passes=request.passes,
-        verify=request.verify,
-        profile_memory=request.profile_memory,
-        remarks=request.remarks,
+        **vars(options_of(request, env=canonical_env(request.env))),
         state="running" if pending else "finished",
         total=hits.total() + pending + rejected,
         ok=hits["ok"],

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
+from wavemill.model.compile_options import options_of
 from wavemill.model.jobs import (
     Cause,
     Diagnostic,
@@ -32,14 +33,9 @@ def as_run(row: Any) -> Run:
         ancestors=row.ancestors or [],
         baseline_branches=row.baseline_branches or [],
         edits=row.edits,
-        toolchain=row.toolchain,
-        env=row.env,
         targets=row.targets,
         target_definitions=row.target_definitions,
-        passes=row.passes,
-        verify=row.verify,
-        profile_memory=row.profile_memory,
-        remarks=row.remarks,
+        **vars(options_of(row)),
         state=row.state,
         counts=Counts(total=row.total, ok=row.ok, failed=row.failed, compiled=row.compiled, cached=row.cached),
         created_at=row.created_at,

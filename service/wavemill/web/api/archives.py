@@ -11,14 +11,14 @@ from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict
 
-from wavemill.client.batch import files_of_request, parse_defines, pass_list
 from wavemill.dispatch import Dispatcher
 from wavemill.inputs.containers import suffix_for
 from wavemill.inputs.discovery import find_in_archive
 from wavemill.inputs.environments import Environments
-from wavemill.inputs.selection import SourceOptions
-from wavemill.inputs.upload import upload_files
+from wavemill.inputs.selection import SourceOptions, parse_defines
+from wavemill.inputs.upload import files_of_request, upload_files
 from wavemill.model.callers import Caller
+from wavemill.model.compile_options import options_of, pass_list
 from wavemill.model.errors import RequestError
 from wavemill.model.limits import Limits
 from wavemill.model.options import canonical_targets
@@ -121,12 +121,7 @@ def _start(path: str, options: ArchiveOptions, database: Database, workers: Disp
         commit=options.commit,
         branch=options.branch,
         ancestors=options.ancestor,
-        toolchain=options.toolchain,
-        env=environments.run_env,
         targets=[*options.target],
-        passes=pass_list(options.passes),
-        verify=options.verify,
-        profile_memory=options.profile_memory,
-        remarks=options.remarks,
+        **vars(options_of(options, env=environments.run_env, passes=pass_list(options.passes))),
     )
     return start_run(request, database, workers, terms)

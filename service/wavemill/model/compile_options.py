@@ -1,0 +1,28 @@
+"""How to compile, in the one form that a batch, a request, a run and a piece of work all have."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompileOptions:
+    toolchain: str | None = None
+    """The id of a registered one. None is the worker's own wavec."""
+    env: str | None = None
+    passes: list[str] | None = field(default=None, hash=False)
+    """None is `-O`."""
+    verify: bool = True
+    profile_memory: bool = False
+    remarks: bool = False
+
+
+OPTION_NAMES = tuple(option.name for option in fields(CompileOptions))
+
+
+def options_of(holder: object, **changes: Any) -> CompileOptions:
+    """Those of a request, a run or a row, without its other fields."""
+    return CompileOptions(**{name: getattr(holder, name) for name in OPTION_NAMES} | changes)
+
+
+def pass_list(spelling: str | None) -> list[str] | None:
+    return None if spelling is None else [name.strip() for name in spelling.split(",") if name.strip()]
