@@ -120,7 +120,7 @@ def test_many_configurations_in_an_archive(api):
 def test_strings_and_comments_do_not_count_in_toml():
     dots = "a." * 20
     text = f"# {dots}'\na = \"\\\"{dots}\"\nb = '''\n'{dots}''''\nc = \"\"\"\"\n{dots}\"\"\"\nd = ['\\', '{dots}']"
-    assert parse_toml(text).keys() == {*"abcd"}
+    assert parse_toml(text.encode()).keys() == {*"abcd"}
 
 
 def test_the_densest_real_requests_are_parsed(monkeypatch):

@@ -91,7 +91,14 @@ def test_files_as_editors_save_them_give_the_same_module(service):
         == plain
     )
     assert project("é", str, lambda _, text: text.encode("utf-16")) == plain
-    assert project("é", str, lambda name, text: text.encode("utf-8" if name.endswith("asm") else "latin-1")) == plain
+    assert project("lib", str, lambda _, text: text.encode("latin-1")) == plain
+
+
+def test_latin1_in_code_is_an_error_where_the_preprocessor_reaches_it(service):
+    line = '/* a\n */ #pragma message("café") /* b\n */'
+    texts = {"reached.comp": compute(before=line), "left out.comp": compute(before=f"#if 0\n{line}\n#endif")}
+    ((name, message),) = failures(service.run({name: text.encode("latin-1") for name, text in texts.items()})).items()
+    assert name == "reached.comp" and "reached.comp:4" in message and "not UTF-8" in message
 
 
 @capped_with_imports()

@@ -139,7 +139,7 @@ def test_crlf_inside_a_string_of_an_lf_file_is_data():
 def test_text_in_another_encoding_is_refused():
     with pytest.raises(wavec.AssemblyError, match="UTF-8") as caught:
         load_module("a.spvasm", SAMPLE.encode("cp1252"), None)
-    assert (caught.value.line, caught.value.column) == (11, 29)
+    assert (caught.value.line, caught.value.column) == (11, 25)
 
 
 def test_other_names_load_as_binaries():

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from wavec.cli.files import read_file
 from wavec.errors import UsageError
+from wavec.records.decoding import NOT_TEXT, UNDECODED, decode_text
 
 PASSES = {
     "-Os": "Os",
@@ -102,8 +103,10 @@ def _option(flag: str) -> str:
 
 def _read_config(flag: str) -> list[str]:
     name = flag.removeprefix(_CONFIG)
-    lines = read_file(name).decode("utf-8-sig", "replace").splitlines()
+    lines = decode_text(read_file(name)).splitlines()
     flags = [word for line in lines for word in line.partition("#")[0].split()]
+    if any(UNDECODED in word for word in flags):
+        raise UsageError(f"{name}: {NOT_TEXT}")
     if wrong := [word for word in flags if not word.startswith("-") or word.startswith(_CONFIG)]:
         raise UsageError(f"{name} may hold only flags, and no -Oconfig, but it holds {wrong[0]!r}")
     return flags

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from wavec.errors import UsageError
+from wavec.records.decoding import decode_text
 from wavec.targets.built_in import TARGETS
 from wavec.targets.target import ONE_LANE_LOWERINGS, SUBGROUP_LOWERINGS, Target
 
@@ -49,7 +50,7 @@ def read_target(path: str) -> Target:
             data = file.read(_MAX_FILE_BYTES + 1)
         if len(data) > _MAX_FILE_BYTES:
             raise UsageError(f"a target file may have at most {_MAX_FILE_BYTES} bytes")
-        table = tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        table = tomllib.loads(decode_text(data))
         stem = os.path.splitext(os.path.basename(path))[0]
         return target_from_table({"name": re.sub(r"[^a-z0-9_.+-]+", "-", stem.lower()).strip("_.+-"), **table})
     except OSError as error:

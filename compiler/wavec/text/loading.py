@@ -3,6 +3,7 @@
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 from wavec.errors import malformed
+from wavec.records.decoding import NOT_TEXT, UNDECODED, decode_text
 from wavec.targets.environment import parse_environment
 
 _UTF16_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
@@ -29,23 +30,23 @@ def assemble_module(data: bytes, env: str | None) -> bytes:
 
     newest = parse_environment(env).spirv_version
     text = decode_assembly(data)
-    if not text.lstrip("\ufeff").strip():
+    if not text.strip():
         raise malformed("binary.empty", 0, "the file is empty")
     return assemble_text(text, min(declared_version(text) or newest, newest))
 
 
 def decode_assembly(data: bytes) -> str:
-    """UTF-8, or UTF-16 with its byte order mark, which is what `>` writes in Windows PowerShell."""
     from wavec.spirv.foreign import known_format
-    from wavec.text.tokens import error_after
+    from wavec.text.tokens import Tokens, error_after
 
     if data.startswith(_MAGIC_NUMBERS):
         raise error_after("", "this is a SPIR-V binary, not assembly text: name it *.spv")
     if message := known_format(data):
         raise malformed("binary.magic", 0, message)
-    encoding = "UTF-16" if data.startswith(_UTF16_MARKS) else "UTF-8"
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        message = f"byte {data[error.start]:#04x} is not {encoding}; assembly must be text saved as UTF-8"
-        raise error_after(data[: error.start].decode(encoding).removeprefix("\ufeff"), message) from None
+    text = decode_text(data)
+    if UNDECODED in text:
+        tokens = Tokens(text)
+        for index, token in enumerate(tokens.items):
+            if UNDECODED in token:
+                raise tokens.error(NOT_TEXT, index)
+    return text

@@ -8,7 +8,6 @@ from pydantic import StrictBool, TypeAdapter, ValidationError
 
 from wavemill.inputs.reading import UnusableFileError, read_file
 from wavemill.inputs.sources.kinds import canonical_stage
-from wavemill.inputs.sources.text import decode
 from wavemill.inputs.toml_text import parse_toml
 from wavemill.model.errors import RequestError
 from wavemill.model.options import canonical_env
@@ -65,7 +64,7 @@ _UNION_MEMBERS = ("Threshold", "bool", "int", "float", "str", "constrained-str")
 def load_config(path: str, shown: str | None = None) -> Config:
     """Messages call the file `shown`, if that is given."""
     try:
-        config = _CONFIG.validate_python(parse_toml(decode(read_file(path, MAX_CONFIG_MIB, only_regular=False))))
+        config = _CONFIG.validate_python(parse_toml(read_file(path, MAX_CONFIG_MIB, only_regular=False)))
         _check(config)
     except ValidationError as error:
         raise RequestError(f"{shown or path}: {_first_fault(error)}") from error

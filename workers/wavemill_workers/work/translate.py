@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from wavec.records.decoding import decode_text
 from wavemill.inputs.sources.front_end import find_front_end
 from wavemill.inputs.sources.recipes import Recipe, Unit
-from wavemill.inputs.sources.text import decode
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
 from wavemill.store.queue.cache import unshared_key
@@ -69,7 +69,7 @@ class Translator:
         if self._files is None or self._files.unit is not unit:
             with self._database.read() as connection:
                 data = get_blobs(connection, unit.files.values())
-            texts = (_CONTINUATION.sub("", decode(content)) for content in data.values() if unit.is_text)
+            texts = (_CONTINUATION.sub("", decode_text(content)) for content in data.values() if unit.is_text)
             self._files = _Files(unit, data, {word[0] for text in texts for word in _WORD.finditer(text)})
         return self._files
 

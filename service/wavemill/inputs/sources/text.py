@@ -2,26 +2,22 @@
 
 import re
 
+from wavec.records.decoding import NOT_TEXT, UNDECODED, decode_text
+
 _TOKENS = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|"[^"\n]*"?', re.DOTALL)
 _CONTINUED_LINES = re.compile(r"^(?:[^\n]*\\\n)++[^\n]*", re.MULTILINE)
-
-
-def decode(data: bytes) -> str:
-    """Anything but UTF-8 and UTF-16 is taken for Latin-1, which never fails: such bytes belong in comments."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", errors="replace")
-    data = data.removeprefix(b"\xef\xbb\xbf")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
+_UNDECODED_LINE = re.compile(rf"^(?:\*/)?(?=[^\n{UNDECODED}]*+{UNDECODED})", re.MULTILINE)
 
 
 def clean(data: bytes) -> str:
     """With LF line ends, continued lines joined, and comments emptied."""
-    text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n")
     text = _CONTINUED_LINES.sub(lambda lines: lines[0].replace("\\\n", "") + "\n" * lines[0].count("\n"), text)
-    return _TOKENS.sub(_without_comment, text) + "\n"
+    text = _TOKENS.sub(_without_comment, text) + "\n"
+    if UNDECODED in text:
+        # Like an include that cannot be followed, such a line is an error only if the preprocessor reaches it.
+        text = _UNDECODED_LINE.sub(rf'\g<0>#error "{NOT_TEXT}" ', text).replace(UNDECODED, "?")
+    return text
 
 
 def _without_comment(match: re.Match[str]) -> str:
