@@ -43,7 +43,7 @@ def main() -> None:
 def _work(sandboxes: list[Sandbox]) -> None:
     # Imported only now, so that the children warm up meanwhile.
     gc.disable()
-    from wavec.build import build_id
+    from wavec.serve.interface import build_id
     from wavemill.store.database import Database
     from wavemill_workers.work.claiming import Claimer
     from wavemill_workers.work.heartbeat import Heartbeat

@@ -23,7 +23,7 @@ app.add_typer(token_commands.app, name="token")
 def _show_version(wanted: bool) -> None:
     if wanted:
         import wavec
-        from wavec.build import is_compiled
+        from wavec.serve.interface import is_compiled
 
         print(f"wavemill {wavec.__version__} ({'compiled' if is_compiled() else 'interpreted'} build)")
         raise typer.Exit

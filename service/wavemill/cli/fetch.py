@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import chain
 
-from wavec.text.loading import is_assembly
+from wavec.serve.interface import is_assembly
 from wavemill.cli import EXIT_CANNOT_RUN
 from wavemill.cli.progress import note, wait_for
 from wavemill.cli.report import Report

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from wavec.targets.environment import LAYOUT_FLAGS
+from wavec.serve.interface import LAYOUT_FLAGS
 from wavemill.cli import EXIT_CANNOT_RUN, EXIT_SHADER_FAILED
 from wavemill.cli.batch import Batch, finished_run, unwind_on_signals
 from wavemill.cli.progress import note, once, wait_for

@@ -7,7 +7,7 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from wavec.targets.environment import LAYOUT_FLAGS
+from wavec.serve.interface import LAYOUT_FLAGS
 from wavemill.client.backend import Backend
 from wavemill.client.repository.edits import Edits, edits_among
 from wavemill.client.repository.lineage import Lineage, read_lineage

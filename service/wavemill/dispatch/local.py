@@ -76,7 +76,7 @@ class WorkerProcess:
 
 def assign_here(wanted: set[str], slots: int) -> "Assignment":
     """To local workers, which have this process's own compiler and front end."""
-    from wavec.build import build_id
+    from wavec.serve.interface import build_id
     from wavemill.inputs.sources.front_end import front_end_version
     from wavemill.store.queue.abilities import FRONT_END
     from wavemill.store.queue.assignment import Assignment

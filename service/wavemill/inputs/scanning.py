@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from wavec.spirv.foreign import known_format
+from wavec.serve.interface import known_format
 from wavemill.inputs.projects import folded
 from wavemill.inputs.reading import InputFile, UnusableFileError, as_name, read_file
 from wavemill.inputs.sources.includes import MAX_INCLUDE_DEPTH, MAX_SOURCE_MIB, follow_includes, spellings_in

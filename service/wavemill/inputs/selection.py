@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from wavec.text.loading import is_assembly
+from wavec.serve.interface import is_assembly
 from wavemill.inputs.containers import is_container
 from wavemill.inputs.projects import CONFIG_NAME, Project, Projects
 from wavemill.inputs.reading import InputFile, as_name

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from wavec import UsageError
-from wavec.targets.definitions import read_target, target_table
+from wavec.serve.interface import read_target, target_table
 from wavemill.model.errors import RequestError
 from wavemill.model.options import canonical_targets
 from wavemill.model.runs import TargetDefinition

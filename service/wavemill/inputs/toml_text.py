@@ -7,7 +7,7 @@ import re
 import tomllib
 from typing import Any
 
-from wavec.records.decoding import NOT_TEXT, UNDECODED, decode_text
+from wavec.serve.interface import NOT_TEXT, UNDECODED, decode_text
 from wavemill.model.errors import RequestError, TooLargeError
 from wavemill.model.limits import MAX_TABLE_KEYS, MAX_TEXT_LENGTH
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
-from wavec.spirv.foreign import known_format
+from wavec.serve.interface import known_format
 from wavemill.inputs.discovery import Inputs
 from wavemill.inputs.environments import Environments
 from wavemill.inputs.reading import InputFile, UnusableFileError, read_file

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from wavec.text.loading import is_assembly
+from wavec.serve.interface import is_assembly
 
 _REPLACED_SUFFIXES = (".spvasm", ".glsl", ".hlsl")
 

@@ -6,10 +6,8 @@ from contextlib import contextmanager
 from functools import lru_cache
 
 from wavec import UsageError
-from wavec.passes.pipeline import plan
-from wavec.targets.built_in import TARGETS, built_in_target
-from wavec.targets.definitions import target_from_table, target_table
-from wavec.targets.environment import parse_environment
+from wavec.serve.interface import TARGETS, built_in_target, parse_environment, target_from_table, target_table
+from wavec.serve.pipeline import plan
 from wavemill.model.errors import NotFoundError, RequestError, TooLargeError
 from wavemill.model.limits import MAX_PASSES, MAX_TARGETS
 from wavemill.model.runs import Run, TargetDefinition

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeGuard
 
 import sqlalchemy as sa
 
-from wavec.passes.registry import PASS_NAMES
+from wavec.serve.pipeline import PASS_NAMES
 from wavemill.store.database import upsert
 from wavemill.store.queue.results import Outcome
 from wavemill.store.tables import counters

@@ -3,7 +3,7 @@
 import logging
 import threading
 
-from wavec.build import build_id
+from wavec.serve.interface import build_id
 from wavemill.model.errors import UnavailableError
 from wavemill.store.database import Database
 from wavemill.store.queue.leases import claim

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from wavec.records.decoding import decode_text
+from wavec.serve.interface import decode_text
 from wavemill.inputs.sources.front_end import find_front_end
 from wavemill.inputs.sources.recipes import Recipe, Unit
 from wavemill.store.blobs import get_blobs

@@ -43,7 +43,7 @@ def unpack(path: str, folder: str, *, max_file_bytes: int, max_total_bytes: int,
 
     Messages do not name `path`, which may be a temporary file.
     """
-    from wavec.spirv.foreign import is_lfs_pointer
+    from wavec.serve.interface import is_lfs_pointer
     from wavemill.inputs.containers.destination import Destination
 
     destination = Destination(folder, max_file_bytes, max_total_bytes, max_files)

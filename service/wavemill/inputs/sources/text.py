@@ -2,7 +2,7 @@
 
 import re
 
-from wavec.records.decoding import NOT_TEXT, UNDECODED, decode_text
+from wavec.serve.interface import NOT_TEXT, UNDECODED, decode_text
 
 _TOKENS = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|"[^"\n]*"?', re.DOTALL)
 _CONTINUED_LINES = re.compile(r"^(?:[^\n]*\\\n)++[^\n]*", re.MULTILINE)

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wavec.text.loading import is_assembly
+from wavec.serve.interface import is_assembly
 from wavemill.model.compile_options import options_of
 from wavemill.model.errors import ModulesMissingError, RequestError, TooLargeError
 from wavemill.model.jobs import JobStatus

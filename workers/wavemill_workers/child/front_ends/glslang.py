@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import wavec
-from wavec.spirv.foreign import known_format
-from wavec.targets.environment import parse_environment
+from wavec.serve.interface import known_format, parse_environment
 from wavemill.inputs.sources.front_end import PHASE, FrontEnd
 from wavemill.inputs.sources.kinds import NO_STAGE, stated_stage
 from wavemill.model.errors import RequestError

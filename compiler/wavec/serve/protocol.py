@@ -1,0 +1,141 @@
+"""How a process talks to a child. docs/service.md describes the messages.
+
+A frame is two little-endian 32-bit lengths, a JSON header and a binary payload. The header holds one record, which is a
+dataclass, and its kind, which is the name of the class. Both sides ignore fields that they do not know; `VERSION`
+changes only when that is not enough.
+"""
+
+import json
+import struct
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, is_dataclass
+from functools import cache
+from io import BufferedIOBase
+from types import UnionType
+from typing import Any, Generic, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
+
+from wavec.records.diagnostic import Diagnostic
+
+VERSION = 2
+PHASE_BYTES = 128
+"""The size of the shared file in which the child keeps the name of its current phase."""
+VERIFY_PHASE = "verify"
+LINT_PHASE = "lint"
+MACHINE_FAULT = "machine"
+"""The kind of a failure that is no result: the worker hands the work back."""
+
+_LENGTHS = struct.Struct("<II")
+_MAX_DIAGNOSTICS = 20
+
+Record = TypeVar("Record", covariant=True)
+
+
+@dataclass(frozen=True)
+class Hello:
+    """A child's first frame. One that compiles says which compiler it is."""
+
+    protocol: int = VERSION
+    build: str = ""
+    version: str = ""
+    compiled: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    """Why a request gave no result. `kind` is one of a list that may grow."""
+
+    kind: str
+    message: str
+    phase: str | None
+    diagnostics: list[Diagnostic]
+
+
+class DetectedFault(Failure):
+    """A fault that wavec has found in its own work, as when the verifier finds the output invalid."""
+
+
+class FailedError(Exception):
+    """Raise it in a child to reply with a failure."""
+
+    def __init__(self, kind: str, message: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
+        self.failure = Failure(kind=kind, message=message, phase=None, diagnostics=list(diagnostics))
+
+    @classmethod
+    def invalid(cls, diagnostics: Sequence[Diagnostic], line: Callable[[Diagnostic], str] = str) -> "FailedError":
+        shown = diagnostics[:_MAX_DIAGNOSTICS]
+        lines = list(map(line, shown))
+        if len(diagnostics) > len(shown):
+            lines.append(f"... and {len(diagnostics) - len(shown):,} more")
+        return cls("invalid", "\n".join(lines), shown)
+
+
+@dataclass(frozen=True)
+class Usage:
+    """A child's memory: its peak during one request, and whether it has kept some, or too much to go on."""
+
+    peak_resident_bytes: int | None = None
+    bloated: bool = False
+    spent: bool = False
+
+
+class Frame(NamedTuple, Generic[Record]):
+    record: Record
+    payload: bytes = b""
+    seconds: float = 0
+    """A request's time limit."""
+    usage: Usage = Usage()
+    """Of the child that replies."""
+
+
+def encode_frame(frame: Frame[object]) -> bytes:
+    record = frame.record
+    header = {"kind": type(record).__name__, "record": record, "seconds": frame.seconds, "usage": frame.usage}
+    text = json.dumps(header, separators=(",", ":"), default=vars).encode()
+    return b"".join((_LENGTHS.pack(len(text), len(frame.payload)), text, frame.payload))
+
+
+def read_frame(stream: BufferedIOBase, kinds: Iterable[type[Record]]) -> Frame[Record]:
+    """Raises `EOFError` if the other side has gone, and `ValueError` if it sent no record of these kinds."""
+    header_size, payload_size = _LENGTHS.unpack(_read(stream, _LENGTHS.size))
+    text, payload = _read(stream, header_size), _read(stream, payload_size)
+    try:
+        header = json.loads(text)
+        kind = {kind.__name__: kind for kind in kinds}[header["kind"]]
+        return Frame(record_of(kind, header["record"]), payload, header["seconds"], record_of(Usage, header["usage"]))
+    except KeyError as error:
+        raise ValueError(f"unknown kind or missing field {error}") from error
+    except (TypeError, AttributeError) as error:
+        raise ValueError(str(error)) from error
+
+
+def record_of(kind: type[Record], fields: object) -> Record:
+    """From its form in JSON."""
+    record: Record = _decoder(kind)(fields)  # type: ignore[arg-type]
+    return record
+
+
+@cache
+def _decoder(hint: Any) -> Callable[[Any], Any]:
+    """For dataclasses, and for options, lists and tuples of one type. All else is taken as JSON gives it."""
+    if is_dataclass(hint):
+        kind: Any = hint
+        fields = {name: _decoder(field) for name, field in get_type_hints(hint).items()}
+        return lambda value: kind(**{name: fields[name](item) for name, item in value.items() if name in fields})
+    origin = get_origin(hint)
+    if origin not in (UnionType, list, tuple):
+        return _as_it_is
+    inner = _decoder(get_args(hint)[0])
+    if origin is UnionType:
+        return inner if inner is _as_it_is else lambda value: None if value is None else inner(value)
+    return origin if inner is _as_it_is else lambda value: origin(map(inner, value))
+
+
+def _as_it_is(value: object) -> object:
+    return value
+
+
+def _read(stream: BufferedIOBase, size: int) -> bytes:
+    data = stream.read(size)
+    if len(data) < size:
+        raise EOFError
+    return data
