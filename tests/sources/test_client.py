@@ -27,7 +27,8 @@ def test_plain_modules_need_neither_the_client_nor_pydantic(workplace):
         import sys, wavemill
         assert [name for name in sys.modules if name.startswith("wavemill.")] == []
         from wavemill.cli import batch, commands
-        from wavemill.client import discovery, embedded
+        from wavemill.client import embedded
+        from wavemill.inputs import discovery
         discovery.find_inputs(["."])
         assert "pydantic" not in sys.modules and "wavemill.inputs.scanning" not in sys.modules
     """

@@ -6,6 +6,7 @@ import typer
 from typer import Argument, Option
 
 from wavemill.cli import parameters as p
+from wavemill.model.text import printable
 
 _FORMATS = "text, json, markdown, html, junit, csv, shader-db or shader-db-base"
 
@@ -71,7 +72,6 @@ def accept(
     """Accept the regressions of a comparison, for its commit and those after it."""
     from wavemill.client.connect import connect
     from wavemill.model.policy import AcceptRequest
-    from wavemill.model.text import printable
 
     request = AcceptRequest(reason=reason, metric=metric, phase=phase, shader=shader)
     request.check()
@@ -87,7 +87,6 @@ def withdraw(
     """Withdraw the acceptances that cover the regressions of a comparison, so that they fail gates again."""
     from wavemill.client.connect import connect
     from wavemill.model.policy import RegressionFilter
-    from wavemill.model.text import printable
 
     wanted = RegressionFilter(metric=metric, phase=phase, shader=shader)
     wanted.check()

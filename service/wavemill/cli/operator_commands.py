@@ -8,6 +8,7 @@ import typer
 
 from wavemill.cli import parameters as p
 from wavemill.model.limits import MIB, JobLimits, usable_cores
+from wavemill.model.text import printable
 
 app = typer.Typer()
 
@@ -35,7 +36,6 @@ def serve(
 def migrate() -> None:
     """Create or upgrade the schema of WAVEMILL_DATABASE_URL, or else of the embedded store."""
     from wavemill.config.settings import load_settings
-    from wavemill.model.text import printable
     from wavemill.store import schema
     from wavemill.store.database import Database
 

@@ -175,7 +175,7 @@ class Report:
         elif self._folder is not None:
             yield from subgroup_size_lines(self._backend.summarize(run.id), self._only_targets)
         if self._folder is not None:
-            subfolders = ", in a folder for each target" * (len(self._only_targets or run.targets) > 1)
+            subfolders = ", in a folder for each target" if len(self._only_targets or run.targets) > 1 else ""
             yield f"Wrote {_modules(self._written.count)} to {self._folder}{subfolders}"
 
 

@@ -6,6 +6,7 @@ import typer
 
 from wavemill.cli import parameters as p
 from wavemill.model.callers import Role
+from wavemill.model.text import printable
 
 app = typer.Typer(
     help="Create, list and revoke the tokens of WAVEMILL_DATABASE_URL, or else of the embedded store.",
@@ -41,7 +42,6 @@ def list_tokens(as_json: p.Json = False) -> None:
     from pydantic_core import to_json
 
     from wavemill.client.connect import operator_database
-    from wavemill.model.text import printable
     from wavemill.store import tokens
 
     with operator_database() as database:

@@ -5,6 +5,10 @@ from typing import Annotated
 import typer
 
 from wavemill.cli import parameters as p
+from wavemill.model.errors import UnavailableError
+from wavemill.model.paging import all_items
+from wavemill.model.text import printable
+from wavemill.model.toolchain_ids import is_toolchain_id
 
 app = typer.Typer(help="Register, list and download the compilers that runs can name.", no_args_is_help=True)
 
@@ -27,8 +31,6 @@ def list_toolchains(server: p.Server = None) -> None:
     """List the registered toolchains, oldest first."""
     from wavemill.cli.report import print_pieces
     from wavemill.client.connect import connect
-    from wavemill.model.paging import all_items
-    from wavemill.model.text import printable
 
     with connect(server) as backend:
         found = all_items(backend.list_toolchains)
@@ -39,8 +41,6 @@ def list_toolchains(server: p.Server = None) -> None:
 def pull(ids: Annotated[list[str], typer.Argument(metavar="ID")], server: p.Server = None) -> None:
     """Copy toolchains from a server into the embedded store, to run them on this machine."""
     from wavemill.client.connect import connect
-    from wavemill.model.errors import UnavailableError
-    from wavemill.model.toolchain_ids import is_toolchain_id
 
     if wrong := [given for given in ids if not is_toolchain_id(given)]:
         raise typer.BadParameter(f"{wrong[0]!r} is no toolchain's id")

@@ -51,7 +51,8 @@ def newest_run(backend: Backend, project: str | None, commit: str | None, target
     if len(newest) > 1:
         raise RequestError(f"commit {commit} has runs in {', '.join(sorted(newest))}; choose one with --project")
     if not newest:
-        where = f" in project {project}" * bool(project) + f" for {' and '.join(targets)}" * bool(targets)
+        where = f" in project {project}" if project else ""
+        where += f" for {' and '.join(targets)}" if targets else ""
         raise NotFoundError(f"there is no run of commit {commit}{where}{passed_over}")
     return newest.popitem()[1]
 

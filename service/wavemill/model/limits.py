@@ -50,7 +50,7 @@ class Limits:
 
     def check_run_size(self, modules: int, targets: int) -> None:
         if modules * targets > self.modules_per_run:
-            size = f"{modules:,} modules" + f" times {targets} targets" * (targets > 1)
+            size = f"{modules:,} modules times {targets} targets" if targets > 1 else f"{modules:,} modules"
             raise TooLargeError(
                 f"{size} are more than the limit of {self.modules_per_run:,} in one run (WAVEMILL_MAX_MODULES_PER_RUN)"
             )

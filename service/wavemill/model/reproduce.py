@@ -44,7 +44,9 @@ def compile_command(
 ) -> str:
     """Options that the job left at their default are left out: naming the default target is another compile."""
     set_up = ""
-    words = [*program, *(shlex.quote(_not_a_flag(path)) for path in paths), *["--verify"] * verify]
+    words = [*program, *(shlex.quote(_not_a_flag(path)) for path in paths)]
+    if verify:
+        words.append("--verify")
     if isinstance(target, dict):
         lines = [f"{key} = {json.dumps(value)}" for key, value in target.items()]  # TOML spells these as JSON does.
         set_up = f"""toml="$(mktemp -d)/target.toml" && printf '%s\\n' {shlex.join(lines)} > "$toml" && """
