@@ -6,7 +6,6 @@ The modules are those of examples/. Their figures are made up, and written by bu
 import statistics
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -19,18 +18,14 @@ from benchmarks.report import Check, show_table
 from support.servers import Postgres
 from tests.service.helpers import EXAMPLES, server
 from wavemill.model.comparisons import ComparisonRequest
+from wavemill.operations.compare.comparisons import create_comparison
 from wavemill.store.blobs import put_blobs
 from wavemill.store.database import Database
-from wavemill.store.gating.comparisons import create_comparison
 from wavemill.store.schema import open_database
 from wavemill.store.tables import STATS_COLUMNS
-from wavemill.store.trends.points import keep_trend
-from wavemill.web.dashboard.backfill import catch_up
 
 _TARGET_SECONDS = 0.5
 _VISITS = 5
-_READING_SECONDS = 3
-"""After its first page, the server prepares the others."""
 
 # The compiler changes at every 5th commit, a shader comes and another goes at every 10th, and ADCE triples half way.
 _FILL = f"""
@@ -85,18 +80,17 @@ def run(commits: int = 1000, shaders: int = 1000) -> list[Check]:
         with closing(open_database(postgres.create_database())) as database:
             started = time.monotonic()
             _fill(database, commits, shaders)
-            filled = time.monotonic()
-            _sum_up(database, commits)
-            _execute(database, "ANALYZE")
-            print(f"Filled in {filled - started:.0f} s, and summed up in {time.monotonic() - filled:.0f} s.")
+            print(f"Filled in {time.monotonic() - started:.0f} s.")
         patch.setenv("WAVEMILL_DATABASE_URL", database.location)
         patch.setenv("WAVEMILL_HOME", scratch)
         with (
             server(Path(scratch, "log"), "-j", 1) as (_, url),
             httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
         ):
-            first = _visit(client, "/project?name=engine&commits=1")
-            time.sleep(_READING_SECONDS)
+            first = _visit(client, "/")
+            print(f"The first chart of all commits was complete after {_sum_up(client):.0f} s.")
+            with closing(Database(database.location)) as database:
+                _execute(database, "ANALYZE")
             times = {
                 title: [_visit(client, path) for path in paths] for title, paths in _pages(commits, shaders).items()
             }
@@ -110,18 +104,12 @@ def run(commits: int = 1000, shaders: int = 1000) -> list[Check]:
     return [Check("every page answers in under 500 ms", f"{worst * 1000:.0f} ms ({slowest})", worst < _TARGET_SECONDS)]
 
 
-def _sum_up(database: Database, commits: int) -> None:
-    """What the server does in the background, on two cores."""
-    halves = range(1, commits // 2), range(commits // 2, commits + 1)
-    with ProcessPoolExecutor(2) as pool:
-        list(pool.map(_keep_trends, [database.location] * 2, halves))
-    assert not catch_up(database)
-
-
-def _keep_trends(location: str, run_ids: range) -> None:
-    with closing(Database(location)) as database:
-        for run_id in run_ids:
-            keep_trend(database, run_id)
+def _sum_up(client: httpx.Client) -> float:
+    """No run has been looked at yet, so the first chart of them all polls until they are summed up."""
+    started = time.monotonic()
+    while "data-poll" in client.get("/project?name=engine&commits=1000&polling=1").raise_for_status().text:
+        pass
+    return time.monotonic() - started
 
 
 def _pages(commits: int, shaders: int) -> dict[str, list[str]]:

@@ -10,15 +10,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from patched_wavec import Patch, pack, slow_adce
 
-from wavemill.config.home import embedded_database, home_folder
-from wavemill.store.schema import open_database
-from wavemill.web.dashboard.backfill import catch_up
+from wavemill.config.home import home_folder
 
 PROJECT = "demo"
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -75,8 +72,6 @@ def build(commits: Sequence[Commit], examples: Sequence[Path], *options: str) ->
                 sys.exit(f"{done.stdout}{done.stderr}")
             if commit.gated:
                 print(f"    {done.stdout.splitlines()[0]}")
-    with closing(open_database(embedded_database())) as database:
-        catch_up(database)
 
 
 def _lay_out(shaders: Path, commit: Commit, examples: Sequence[Path]) -> None:

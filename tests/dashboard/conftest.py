@@ -14,7 +14,7 @@ __all__ = ["home", "postgres"]
 
 @pytest.fixture(autouse=True)
 def patient_pages(monkeypatch):
-    """On a busy machine a page would leave some of its sums to the background."""
+    """On a busy machine a page would leave some of its sums to its polls."""
     monkeypatch.setattr("wavemill.web.dashboard.pages.project.CATCH_UP_SECONDS", 600)
 
 

@@ -13,9 +13,9 @@ from tests.service.made_up import submit
 from wavec import assemble
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.policy import STATISTICS
+from wavemill.operations.compare.comparisons import create_comparison
 from wavemill.store.blobs import get_blobs
 from wavemill.store.builds import Toolchain
-from wavemill.store.gating.comparisons import create_comparison
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.settling import settle, waiting_jobs

@@ -3,15 +3,16 @@
 import os
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
 from tests.dashboard.history import Site
 from tests.service.cluster import Cluster
 from tests.service.helpers import EXAMPLES, server
+from wavemill.store.reads.queries import list_projects
 from wavemill.store.schema import open_database
 from wavemill.store.tokens import create_token
-from wavemill.web.dashboard.backfill import catch_up
 
 SLOW = "radix_sort.comp.spv"
 ODD = "<a href='/x'>y</a><b>=1"
@@ -59,7 +60,8 @@ def running_stack(folder, postgres=None, redis=None):
         site = Site(database)
         site.run(ODD, {ODD: 1}, project=ODD, branch=ODD, host=ODD)
         site.run("one", {"a": 1}, project="targets", targets=["gfx9", "simd8"])
-        assert not catch_up(database)
+        for project in list_projects(database).items:  # So that no page reloads under the browser.
+            site.read(f"/project?name={quote(project.name)}&polling=1", headers={"Authorization": f"Bearer {token}"})
         if cluster:
             cluster.start_worker()
         else:

@@ -10,8 +10,9 @@ import pytest
 
 from tests.dashboard.history import Site
 from wavemill.model.policy import STATISTICS
+from wavemill.operations.prune import prune
 from wavemill.store.database import Database
-from wavemill.store.pruning import Retention, prune
+from wavemill.store.pruning import Retention
 from wavemill.store.queue.cancelling import cancel_run
 from wavemill.store.reads import failures
 from wavemill.web.dashboard.pages import project, run, shader, workers

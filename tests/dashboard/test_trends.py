@@ -1,16 +1,16 @@
 """What the charts and the history make of runs."""
 
-import time
+import html
+import re
 from datetime import timedelta
 
 import pytest
 
-from support.servers import wait_until
 from wavemill.model.errors import UnavailableError
-from wavemill.store.pruning import Retention, prune
-from wavemill.store.trends import rollups, steps
-from wavemill.store.trends.history import read_history
-from wavemill.web.dashboard import backfill
+from wavemill.operations.prune import prune
+from wavemill.operations.trends import rollups, steps
+from wavemill.operations.trends.history import read_history
+from wavemill.store.pruning import Retention
 
 PROJECT = "/project?name=default"
 
@@ -67,22 +67,21 @@ def test_filters(site):
     assert "wavemill submit" in site.read(f"{PROJECT}&toolchain=spirv-opt").text
 
 
-def test_the_server_sums_up_runs_in_the_background(site, monkeypatch):
-    site.run("one", {"a": 1})
-    site.run("two", {"a": 1})
+def test_requests_with_no_time_to_spare_still_sum_everything_up(site, monkeypatch):
+    monkeypatch.setattr("wavemill.web.dashboard.pages.project.CATCH_UP_SECONDS", 0)
+    for count in (1, 2, 3):
+        site.run(f"c{count}", dict.fromkeys("abc"[:count], 1))
     with pytest.raises(UnavailableError, match="still being summed up"):
         history(site, patience=0)
-    monkeypatch.setattr(backfill, "_POLL_SECONDS", 0.05)
-    worker = backfill.Backfill(site.database)
-    worker.start()
+    is_unfinished = ["still being summed up" in site.read(PROJECT).text for _ in range(4)]
+    assert is_unfinished == [True, True, True, False]  # Two more runs, and then two steps.
+    assert adce(site) == pytest.approx([3, 3, 3])
 
-    def is_summed_up():
-        try:
-            return history(site, patience=0)
-        except UnavailableError:
-            time.sleep(0.2)
 
-    try:
-        assert len(wait_until(is_summed_up, "the background").points) == 2
-    finally:
-        worker.stop()
+def test_a_page_that_is_not_complete_polls_with_more_patience(site, monkeypatch):
+    monkeypatch.setattr("wavemill.web.dashboard.pages.project.CATCH_UP_SECONDS", 0)
+    monkeypatch.setattr("wavemill.web.dashboard.pages.project._POLL_CATCH_UP_SECONDS", 600)
+    for commit in "abcd":
+        site.run(commit, {"a": 1})
+    poll = re.search('data-poll="(.*?)"', site.client.get(PROJECT).text)[1]
+    assert "still being summed up" not in site.read(html.unescape(poll)).text

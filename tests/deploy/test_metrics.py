@@ -14,8 +14,9 @@ import wavec
 from tests.deploy import manual
 from tests.service.helpers import EXAMPLES, IdleDispatcher
 from tests.service.made_up import SUCCESS, commit, drain, submit
+from wavemill.operations.prune import prune
 from wavemill.store import counters
-from wavemill.store.pruning import Retention, prune
+from wavemill.store.pruning import Retention
 from wavemill.store.queue.cancelling import cancel_run
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.results import Outcome

@@ -21,13 +21,13 @@ from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.limits import JobLimits
 from wavemill.model.policy import Policy, TimePolicy
 from wavemill.model.requests import ModuleRef, RunRequest
+from wavemill.operations.compare import comparisons
+from wavemill.operations.toolchains import register_toolchain
 from wavemill.reports.documents import as_text
 from wavemill.reports.rows import as_csv
-from wavemill.store.gating import comparisons
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.submission import create_run
 from wavemill.store.reads import queries
-from wavemill.store.registered_toolchains import register_toolchain
 from wavemill.store.schema import open_database
 from wavemill.store.tables import results
 from wavemill.store.uploads import add_modules

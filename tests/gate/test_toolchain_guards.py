@@ -13,12 +13,12 @@ from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.errors import ForbiddenError, RequestError
 from wavemill.model.limits import JobLimits
 from wavemill.model.requests import ModuleRef, RunRequest
-from wavemill.store.gating import comparisons
+from wavemill.operations.compare import comparisons
+from wavemill.operations.toolchains import register_toolchain
 from wavemill.store.queue.demand import read_demands
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.submission import create_run
 from wavemill.store.reads import queries
-from wavemill.store.registered_toolchains import register_toolchain
 from wavemill.store.schema import open_database
 from wavemill.store.uploads import add_modules
 from wavemill.web.app import create_app

@@ -16,8 +16,8 @@ from tests.service.made_up import drain, submit
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import UnavailableError
+from wavemill.operations.compare.comparisons import create_comparison
 from wavemill.store.database import Database
-from wavemill.store.gating.comparisons import create_comparison
 from wavemill.store.schema import open_database
 from wavemill.store.tokens import create_token, revoke_token
 from wavemill.web.app import create_app

@@ -11,7 +11,7 @@ from tests.service.made_up import SUCCESS, TOOLCHAIN, commit, submit
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.requests import RejectedFile
 from wavemill.model.runs import Counts
-from wavemill.store.gating.comparisons import create_comparison, get_comparison
+from wavemill.operations.compare.comparisons import create_comparison, get_comparison
 from wavemill.store.queue.abilities import FRONT_END, worker_abilities
 from wavemill.store.queue.assignment import assign
 from wavemill.store.queue.demand import calls_wanted

@@ -14,7 +14,7 @@ from support.servers import free_port, wait_until
 from tests.service.helpers import IdleDispatcher
 from tests.service.made_up import drain, submit
 from wavemill.model.comparisons import ComparisonRequest
-from wavemill.store.gating.comparisons import create_comparison
+from wavemill.operations.compare.comparisons import create_comparison
 from wavemill.store.tokens import create_token
 from wavemill.web.app import create_app
 from wavemill.web.http.access import Access

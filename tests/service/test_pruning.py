@@ -13,8 +13,10 @@ from tests.service.made_up import SUCCESS, TOOLCHAIN, drain, submit
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import ModulesMissingError, NotFoundError
-from wavemill.store.gating.comparisons import create_comparison, get_comparison
-from wavemill.store.pruning import Retention, prune
+from wavemill.operations.compare.comparisons import create_comparison, get_comparison
+from wavemill.operations.prune import prune
+from wavemill.operations.trends.history import read_history
+from wavemill.store.pruning import Retention
 from wavemill.store.queue.cache import find_results
 from wavemill.store.queue.cancelling import cancel_run
 from wavemill.store.queue.leases import claim
@@ -23,7 +25,6 @@ from wavemill.store.reads import queries
 from wavemill.store.schema import open_database
 from wavemill.store.tables import blobs, module_holds, runs
 from wavemill.store.totals import read_totals
-from wavemill.store.trends.history import read_history
 from wavemill.store.uploads import add_modules, missing_modules
 
 EVERYTHING = Retention(age=timedelta(0), keep=0, upload_grace=timedelta(0))

@@ -14,7 +14,8 @@ from tests.sources.helpers import Service, compute, failures
 from wavemill.inputs.sources.permutations import check_options, permutations
 from wavemill.model.errors import RequestError
 from wavemill.model.requests import SourceRef
-from wavemill.store.pruning import Retention, prune
+from wavemill.operations.prune import prune
+from wavemill.store.pruning import Retention
 from wavemill.store.queue.leases import claim
 from wavemill.store.reads.queries import get_spirv_input
 from wavemill.store.tables import blobs, chunks

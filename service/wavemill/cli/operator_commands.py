@@ -62,6 +62,7 @@ def prune(
     """Remove old runs, and the results and modules that nothing else needs. It is safe while the service runs."""
     from wavemill.client.connect import operator_database
     from wavemill.model.wording import counted
+    from wavemill.operations.prune import prune as prune_store
     from wavemill.store import pruning
 
     retention = pruning.Retention(age=_age(older_than), keep=keep, upload_grace=_age(upload_grace), project=project)
@@ -70,7 +71,7 @@ def prune(
             old = pruning.old_runs(database, retention)
             print(f"Would remove {counted(len(old), 'run')} with {counted(sum(run.total for run in old), 'job')}.")
             return
-        gone = pruning.prune(database, retention)
+        gone = prune_store(database, retention)
     print(
         f"Removed {counted(gone.runs, 'run')} with {counted(gone.jobs, 'job')}, {counted(gone.results, 'result')} "
         f"and {counted(gone.modules, 'module')} ({gone.module_bytes / MIB:,.1f} MiB)."

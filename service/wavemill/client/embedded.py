@@ -18,6 +18,7 @@ from wavemill.model.paging import Page
 from wavemill.model.requests import RunRequest
 from wavemill.model.runs import RegisteredToolchain, Run
 from wavemill.model.summaries import PermutationReport, Summary
+from wavemill.operations import toolchains
 from wavemill.store import registered_toolchains, uploads
 from wavemill.store.queue import cancelling, submission
 from wavemill.store.queue.admission import Idempotency, Terms
@@ -111,7 +112,7 @@ class EmbeddedBackend:
         return source_reports.full_summary(self._database, run_id)
 
     def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str]) -> RegisteredToolchain:
-        return registered_toolchains.register_toolchain(self._database, archive, name, flags)
+        return toolchains.register_toolchain(self._database, archive, name, flags)
 
     def get_toolchain(self, toolchain_id: str) -> RegisteredToolchain:
         return registered_toolchains.get_toolchain(self._database, toolchain_id)
@@ -123,7 +124,7 @@ class EmbeddedBackend:
         return registered_toolchains.list_toolchains(self._database, cursor=cursor)
 
     def create_comparison(self, request: ComparisonRequest, limits: JobLimits) -> Comparison:
-        from wavemill.store.gating.comparisons import create_comparison
+        from wavemill.operations.compare.comparisons import create_comparison
 
         comparison = create_comparison(self._database, request, allow_toolchains=True, owner=self._own())
         if comparison.state == "measuring":
@@ -132,7 +133,7 @@ class EmbeddedBackend:
         return comparison
 
     def get_comparison(self, comparison_id: int) -> Comparison:
-        from wavemill.store.gating.comparisons import get_comparison
+        from wavemill.operations.compare.comparisons import get_comparison
 
         end_orphans(self._database)
         comparison = get_comparison(self._database, comparison_id)
@@ -141,17 +142,17 @@ class EmbeddedBackend:
         return comparison
 
     def accept(self, comparison_id: int, request: AcceptRequest) -> Comparison:
-        from wavemill.store.gating.comparisons import accept_regressions
+        from wavemill.operations.compare.comparisons import accept_regressions
 
         return accept_regressions(self._database, comparison_id, request)
 
     def withdraw(self, comparison_id: int, wanted: RegressionFilter) -> Comparison:
-        from wavemill.store.gating.comparisons import withdraw_regressions
+        from wavemill.operations.compare.comparisons import withdraw_regressions
 
         return withdraw_regressions(self._database, comparison_id, wanted)
 
     def get_history(self, project: str, branch: str | None, limit: int) -> History:
-        from wavemill.store.trends.history import read_history
+        from wavemill.operations.trends.history import read_history
 
         return read_history(self._database, project, branch=branch, limit=limit)
 

@@ -41,7 +41,8 @@ def is_no_worse(found: Regression, accepted: Regression) -> bool:
         slack = _SHADER_TIME_SLACK if found.shader else _CORPUS_TIME_SLACK
         wanted = identity(found), found.scope
         times = [(1.0, seen.ratio) for seen in accepted.also_seen if (_identity_of_seen(seen), seen.scope) == wanted]
-        times += [(accepted.base, accepted.head)] * (identity(found) == identity(accepted))
+        if identity(found) == identity(accepted):
+            times.append((accepted.base, accepted.head))
         return any((found.head - found.base) * base <= (head - base) * found.base * slack for base, head in times)
     if found.metric == HIGHER_IS_BETTER:
         return found.head >= accepted.head

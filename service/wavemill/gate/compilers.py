@@ -1,23 +1,9 @@
 """Whether two runs had the same compiler, going by what their results record."""
 
-from typing import NamedTuple
-
+from wavemill.model.figures import Recorded
 from wavemill.model.runs import Run
-from wavemill.model.system_files import NO_OUTSIDE_FILES, UNKNOWN_OUTSIDE_FILES
+from wavemill.model.system_files import NO_OUTSIDE_FILES
 from wavemill.model.toolchain_ids import is_spirv_opt
-
-
-class Recorded(NamedTuple):
-    """Of one run. None in a set stands for a shader that compiled and has no such record."""
-
-    builds: set[str | None]
-    outside_files: set[str | None]
-
-    def had_outside_files(self, digest: str | None) -> bool:
-        """A toolchain that holds all its files always did, so that needs no record."""
-        if digest == NO_OUTSIDE_FILES:
-            return self.outside_files <= {digest, None}
-        return digest not in (None, UNKNOWN_OUTSIDE_FILES) and self.outside_files == {digest}
 
 
 def why_not_to_measure(base: Run, head: Run, before: Recorded, after: Recorded) -> str | None:

@@ -2,27 +2,15 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from itertools import groupby
-from typing import NamedTuple
 
 from wavemill.gate.tally import Tally
 from wavemill.model.comparisons import Evidence, Regression, ShaderCounts
+from wavemill.model.figures import Figures
 from wavemill.model.policy import STATISTICS, Policy
 from wavemill.model.wording import counted
-
-JobKey = tuple[str, str | None]
-"""A shader's name and target."""
-
-
-class Figures(NamedTuple):
-    name: str
-    target: str | None
-    input_digest: str | None
-    failure: Mapping[str, str] | None
-    entry_points: dict[str, Sequence[int] | str]
-    """By stage and name: the values of `STATISTICS`, or why there are none."""
 
 
 def compare_figures(base: Iterable[Figures], head: Iterable[Figures], policy: Policy) -> Evidence:

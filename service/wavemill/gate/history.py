@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtr  # scipy.stats would add a second to the first chart that a server draws.
+from scipy import stats
 
 from wavemill.model.comparisons import TOTAL, ChangePoint, HistoryPoint
 
@@ -61,8 +61,7 @@ def change_points(points: Sequence[HistoryPoint], spent: Mapping[str, float]) ->
 def _shifts(series: Floats, level: float) -> Iterator[_Shift]:
     """Binary segmentation. A stretch that a line fits better than its best step is a creep."""
     # From neighbours' differences, which steps hardly touch. The median of three drops single disturbed runs.
-    differences = np.diff(series)
-    noise = max(_MIN_NOISE, np.median(abs(differences - np.median(differences))) / ndtri(0.75) / math.sqrt(2))
+    noise = max(_MIN_NOISE, stats.median_abs_deviation(np.diff(series), scale="normal") / math.sqrt(2))
     mirrored = np.pad(series, 1, "reflect")
     smooth = np.median([mirrored[:-2], series, mirrored[2:]], axis=0)
     pending = [(0, len(series))]
@@ -72,13 +71,13 @@ def _shifts(series: Floats, level: float) -> Iterator[_Shift]:
         if (count := len(values)) < _MIN_POINTS:
             continue
         cut = _best_cut(values)
-        slope, p_value = _line(series[start:end])
-        if _scatter(values - slope * np.arange(count)) < _scatter(values[:cut]) + _scatter(values[cut:]):
-            if p_value < level and abs(rise := _median_slope(values) * (count - 1)) >= _MIN_CHANGE:
+        line = stats.linregress(np.arange(count), series[start:end])
+        if _scatter(values - line.slope * np.arange(count)) < _scatter(values[:cut]) + _scatter(values[cut:]):
+            if line.pvalue < level and abs(rise := _median_slope(values) * (count - 1)) >= _MIN_CHANGE:
                 yield _Shift("creep", start, end - 1, rise)
             continue
         error = noise * math.sqrt(1 / cut + 1 / (count - cut))
-        if _p_value(values[:cut].mean() - values[cut:].mean(), error, count) < level / count:
+        if 2 * stats.t.sf(abs(values[:cut].mean() - values[cut:].mean()) / error, count - 2) < level / count:
             near = _MIN_POINTS
             jump = float(np.median(values[cut : cut + near]) - np.median(values[max(0, cut - near) : cut]))
             if abs(jump) >= _MIN_CHANGE:
@@ -97,20 +96,7 @@ def _best_cut(values: Floats) -> int:
     return int(cuts[np.argmax(excess**2 / (cuts * (len(values) - cuts)))])
 
 
-def _line(values: Floats) -> tuple[float, float]:
-    """The slope by least squares, and its p-value."""
-    count = len(values)
-    places = np.arange(count) - (count - 1) / 2
-    slope = float(places @ values / (places @ places))
-    return slope, _p_value(slope, math.sqrt(_scatter(values - slope * places) / (count - 2) / (places @ places)), count)
-
-
-def _p_value(estimate: float, error: float, count: int) -> float:
-    return float(2 * stdtr(count - 2, -abs(estimate) / max(error, 1e-12)))
-
-
 def _median_slope(values: Floats) -> float:
     """Theil and Sen's estimate. It takes every pair, so a long stretch is thinned."""
     stride = len(values) // _MAX_SLOPE_POINTS + 1
-    first, second = (places * stride for places in np.triu_indices(len(values[::stride]), 1))
-    return float(np.median((values[second] - values[first]) / (second - first)))
+    return float(stats.theilslopes(values[::stride]).slope) / stride

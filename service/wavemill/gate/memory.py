@@ -1,18 +1,15 @@
 """Compare allocation peaks, for each shader and phase."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from wavemill.gate.exact import JobKey
 from wavemill.gate.tally import Tally
 from wavemill.model.comparisons import Evidence
+from wavemill.model.figures import JobKey, Peaks
 from wavemill.model.policy import PEAK_BYTES, Policy
 
 _SAME_GROWTH = 0.25
 _RELEASED = 0.25
 """Once a phase shows less than this part of an earlier one's growth, that memory was not kept."""
-
-Peaks = Sequence[tuple[str, int]]
-"""The phases of one compile in order, each with its peak above the compile's start."""
 
 
 def compare_peaks(profiles: Mapping[JobKey, tuple[Peaks, Peaks]], policy: Policy) -> Evidence:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from wavemill.gate.exact import JobKey
+from wavemill.model.figures import JobKey
 from wavemill.model.policy import TimePolicy
 
 ROUNDS_TO_FAIL = 5

@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wavemill.gate.exact import JobKey
 from wavemill.gate.paired_times import ROUNDS_TO_FAIL, PairedTimes
 from wavemill.gate.slow_scopes import CORPUS, SUM, Scopes, Trial, choose_scopes, find_slow_scopes, run_trials
 from wavemill.gate.slow_shaders import find_slow_shaders, past_thresholds
 from wavemill.model.comparisons import Evidence, Regression, Slowdown, TimeChange
+from wavemill.model.figures import JobKey
 from wavemill.model.policy import TIME, TimePolicy
 from wavemill.model.wording import counted, listed, movement, percent
 

@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from wavemill.model.comparisons import Gate, Regression, ShaderCounts
@@ -14,9 +14,6 @@ from wavemill.model.wording import counted, listed, short_commit
 _GRAVEST_FIRST = (*FAULTS, "occupancy", "spilled_vgprs", "spilled_sgprs", PEAK_BYTES, TIME, *STATISTICS)
 _FAULT_WORDS = {"mismatch": "miscompiles", "failed": "breaks", "missing": "loses"}
 _SHADERS_TO_REPRODUCE = 5
-
-EnvOf = Callable[[str], str | None]
-OriginOf = Callable[[str], Origin | None]
 
 
 def in_order(regressions: Iterable[Regression]) -> list[Regression]:
@@ -35,6 +32,12 @@ def in_order(regressions: Iterable[Regression]) -> list[Regression]:
     return sorted(regressions, key=rank)
 
 
+def shaders_to_reproduce(regressions: Sequence[Regression]) -> list[str]:
+    """Those that the command of a failed gate may name. `regressions` are in order."""
+    standing = [regression for regression in regressions if regression.accepted is None]
+    return _names(_like_the_first(standing))[:_SHADERS_TO_REPRODUCE] if standing else []
+
+
 def decide(
     base: Run,
     head: Run,
@@ -43,11 +46,11 @@ def decide(
     shaders: ShaderCounts,
     *,
     measuring: bool,
-    env_of: EnvOf,
-    origin_of: OriginOf = lambda name: None,
-    timed: int | None = None,
+    envs: Mapping[str, str],
+    origins: Mapping[str, Origin],
+    timed: int | None,
 ) -> Gate:
-    """`regressions` are in order. `env_of` gives the environment of a shader of the head run.
+    """`regressions` are in order. `envs` and `origins` have what the head run knows of `shaders_to_reproduce`.
 
     `timed` is the number of shaders that were timed, if the compilers were measured.
     """
@@ -60,19 +63,26 @@ def decide(
         return Gate(outcome="pending", headline=f"{subject} is being measured against {against}.", reproduce=None)
     coverage = "" if timed is None else f"; {timed:,} of {counted(shaders.shared, 'shared shader')} timed"
     if standing := [regression for regression in regressions if regression.accepted is None]:
-        lead = standing[0]
-        alike = [other for other in standing if _kind(other) == _kind(lead)]
-        names = lead.examples or list(dict.fromkeys(other.shader for other in alike if other.shader))
-        others = f"; and {counted(len(standing) - len(alike), 'other regression')}" * (len(standing) > len(alike))
+        alike = _like_the_first(standing)
+        lead, names, rest = alike[0], _names(alike), len(standing) - len(alike)
+        others = f"; and {counted(rest, 'other regression')}" if rest else ""
         headline = f"{subject} {_deed(lead, names, against)}{others}{coverage}."
-        return Gate(outcome="fail", headline=headline, reproduce=_reproduce(base, head, lead, names, env_of, origin_of))
+        return Gate(outcome="fail", headline=headline, reproduce=_reproduce(base, head, lead, names, envs, origins))
     if doubts:
         headline = f"{subject} is inconclusive against {against}: {doubts[0]}{coverage}."
         return Gate(outcome="inconclusive", headline=headline, reproduce=None)
-    accepted = f", apart from {len(regressions):,} accepted" * bool(regressions)
+    accepted = f", apart from {len(regressions):,} accepted" if regressions else ""
     extent = "" if coverage else f" in {counted(shaders.shared, 'shared shader')}"
     headline = f"{subject} has no regression against {against}{extent}{accepted}{coverage}."
     return Gate(outcome="pass", headline=headline, reproduce=None)
+
+
+def _like_the_first(regressions: Sequence[Regression]) -> list[Regression]:
+    return [other for other in regressions if _kind(other) == _kind(regressions[0])]
+
+
+def _names(alike: Sequence[Regression]) -> list[str]:
+    return alike[0].examples or list(dict.fromkeys(other.shader for other in alike if other.shader))
 
 
 def _kind(regression: Regression) -> tuple[object, ...]:
@@ -85,9 +95,9 @@ def _loss(regression: Regression) -> float:
 
 def _deed(lead: Regression, names: list[str], against: str) -> str:
     shaders = f"{counted(len(names), 'shader')} ({listed(names)})"
-    size = f"{'at worst ' * (len(names) > 1)}{lead.change}"
+    size = f"at worst {lead.change}" if len(names) > 1 else lead.change
     if lead.metric in FAULTS:
-        where = f" in {lead.phase}" * bool(lead.phase)
+        where = f" in {lead.phase}" if lead.phase else ""
         if lead.also_in_base:
             return f"still fails on {shaders}{where}, as {against} does: {lead.change.rstrip('.')}"
         return f"{_FAULT_WORDS[lead.metric]} {shaders}{where} against {against}: {lead.change.rstrip('.')}"
@@ -100,7 +110,9 @@ def _deed(lead: Regression, names: list[str], against: str) -> str:
     return f"worsens {lead.metric} against {against} on {shaders}: {size}"
 
 
-def _reproduce(base: Run, head: Run, lead: Regression, names: list[str], env_of: EnvOf, origin_of: OriginOf) -> str:
+def _reproduce(
+    base: Run, head: Run, lead: Regression, names: list[str], envs: Mapping[str, str], known: Mapping[str, Origin]
+) -> str:
     is_measured = lead.metric in (TIME, PEAK_BYTES)
     # One command line has one list of passes, and cannot show a shader that is gone.
     if lead.metric == "missing" or (is_measured and base.passes != head.passes):
@@ -108,9 +120,9 @@ def _reproduce(base: Run, head: Run, lead: Regression, names: list[str], env_of:
     if lead.scope:
         paths, env, target_name = ["."], head.env, next(iter(head.targets), None)
     else:
-        env, target_name = env_of(names[0]), lead.target
-        paths = [name for name in names[:_SHADERS_TO_REPRODUCE] if env_of(name) == env]
-    origins = {name: origin_of(name) for name in (names[:_SHADERS_TO_REPRODUCE] if lead.scope else paths)}
+        env, target_name = envs.get(names[0], head.env), lead.target
+        paths = [name for name in names[:_SHADERS_TO_REPRODUCE] if envs.get(name, head.env) == env]
+    origins = {name: known.get(name) for name in (names[:_SHADERS_TO_REPRODUCE] if lead.scope else paths)}
     if not any(origins.values()):
         return _command(base, head, lead, paths, env, target_name)
     if (first := origins[names[0]]) and not first.input_path:  # It failed before there was any SPIR-V.
@@ -128,11 +140,12 @@ def _command(base: Run, head: Run, lead: Regression, paths: list[str], env: str 
     if lead.metric not in (TIME, PEAK_BYTES) and head.toolchain is None:
         return command(paths[0])
     if base.toolchain == head.toolchain or base.passes != head.passes:
-        words = ["run", *["--profile-memory"] * (lead.metric == PEAK_BYTES)]
+        words = ["run", "--profile-memory"] if lead.metric == PEAK_BYTES else ["run"]
     else:
         words = ["gate", "--server=", "--base-toolchain", base.toolchain or BUILT_IN_TOOLCHAIN]
     words += ["--toolchain", head.toolchain or BUILT_IN_TOOLCHAIN, "--project", "reproduce"]
-    words += ["--no-verify"] * (lead.metric != "mismatch")
+    if lead.metric != "mismatch":
+        words.append("--no-verify")
     registered = dict.fromkeys(filter(None, (base.toolchain, head.toolchain)))
-    pull = f"wavemill toolchain pull {shlex.join(registered)} && " * bool(registered)
+    pull = f"wavemill toolchain pull {shlex.join(registered)} && " if registered else ""
     return pull + command(*paths, program=["wavemill", *words])

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from wavemill.gate.exact import JobKey
 from wavemill.model.comparisons import Comparison, Regression
+from wavemill.model.figures import JobKey
 from wavemill.model.jobs import Job
 from wavemill.model.text import printable
 

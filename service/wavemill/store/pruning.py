@@ -15,7 +15,6 @@ from wavemill.model.errors import NotFoundError
 from wavemill.model.text import check_label
 from wavemill.store.database import Database
 from wavemill.store.tables import blobs, comparisons, jobs, metadata, module_holds, profiles, projects, results, runs
-from wavemill.store.trends.points import keep_trend
 
 _BATCH = 1000
 
@@ -41,7 +40,7 @@ class Pruned:
 
 
 def old_runs(database: Database, retention: Retention) -> list[sa.Row[Any]]:
-    """The `id`, `state` and `total` of each that pruning would remove, oldest first."""
+    """The `id` and `total` of each that pruning would remove, oldest first."""
     may_be_kept = (runs.c.state == "finished") & runs.c.edits.is_(None)  # Only those can be baselines.
     rank = sa.func.row_number().over(partition_by=(runs.c.project_id, may_be_kept), order_by=runs.c.id.desc())
     ranked = (
@@ -56,7 +55,7 @@ def old_runs(database: Database, retention: Retention) -> list[sa.Row[Any]]:
             if connection.scalar(sa.select(projects.c.id).where(projects.c.name == retention.project)) is None:
                 raise NotFoundError(f"there is no project {retention.project}")
         run = ranked.subquery().c
-        query = sa.select(run.id, run.state, run.total).where(
+        query = sa.select(run.id, run.total).where(
             run.finished_at <= datetime.now(UTC) - retention.age,
             ~run.may_be_kept | (run.rank > retention.keep),
             ~_is_being_measured(run.id),
@@ -64,13 +63,9 @@ def old_runs(database: Database, retention: Retention) -> list[sa.Row[Any]]:
         return list(connection.execute(query.order_by(run.id)))
 
 
-def prune(database: Database, retention: Retention) -> Pruned:
+def remove_runs(database: Database, run_ids: Sequence[int], retention: Retention) -> Pruned:
     now = datetime.now(UTC)
-    old = old_runs(database, retention)
-    for run in old:
-        if run.state == "finished":
-            keep_trend(database, run.id)
-    run_count = sum(_retire(database, run.id) for run in old)
+    run_count = sum(_retire(database, run_id) for run_id in run_ids)
     job_count = _delete_jobs_of_pruned_runs(database)
     _delete_all(database, profiles, profiles.c.created_at <= now - retention.age)
     is_held = sa.exists().where(

@@ -1,16 +1,13 @@
 """Toolchains that were uploaded: a wheel that holds wavec, or a zip archive that holds spirv-opt."""
 
-import io
-import zipfile
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 
-from wavemill.model.errors import NotFoundError, RequestError, TooLargeError
-from wavemill.model.limits import MAX_PAGE_ITEMS, MAX_UNPACKED_TOOLCHAIN_BYTES, MIB
-from wavemill.model.options import check_pass_names
+from wavemill.model.errors import NotFoundError
+from wavemill.model.limits import MAX_PAGE_ITEMS
 from wavemill.model.paging import Page
 from wavemill.model.runs import RegisteredToolchain, ToolchainKind
 from wavemill.model.text import check_label
@@ -20,14 +17,11 @@ from wavemill.store.database import Database, insert_new
 from wavemill.store.reads.queries import cursor_position, read_page
 from wavemill.store.tables import registered_toolchains
 
-_KIND_BY_MEMBER: dict[str, ToolchainKind] = {"wavec/__init__.py": "wavec", "bin/spirv-opt": "spirv-opt"}
 
-
-def register_toolchain(database: Database, archive: bytes, name: str, flags: Sequence[str]) -> RegisteredToolchain:
-    """Registering one again changes nothing, not even its name."""
-    check_label("toolchain's name", name)
-    kind = _kind_of(archive, name)
-    _check_flags(kind, flags)
+def add_toolchain(
+    database: Database, kind: ToolchainKind, archive: bytes, name: str, flags: Sequence[str]
+) -> RegisteredToolchain:
+    """Adding one again changes nothing, not even its name."""
     with database.write_references() as connection:
         (digest,) = put_blobs(connection, [archive])
         key = toolchain_id(kind, digest, flags)
@@ -57,28 +51,6 @@ def list_toolchains(
     number = registered_toolchains.c.id
     query = sa.select(registered_toolchains).where(number > cursor_position(cursor)).order_by(number)
     return read_page(database, query, limit, _as_toolchain)
-
-
-def _kind_of(archive: bytes, name: str) -> ToolchainKind:
-    try:
-        members = zipfile.ZipFile(io.BytesIO(archive)).infolist()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise RequestError(f"{name} is not a wheel or another zip archive: {error}") from error
-    if sum(member.file_size for member in members) > MAX_UNPACKED_TOOLCHAIN_BYTES:
-        raise TooLargeError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_TOOLCHAIN_BYTES // MIB} MiB")
-    for member in members:
-        if kind := _KIND_BY_MEMBER.get(member.filename):
-            return kind
-    raise RequestError(f"{name} holds neither {' nor '.join(_KIND_BY_MEMBER)}")
-
-
-def _check_flags(kind: ToolchainKind, flags: Sequence[str]) -> None:
-    if kind == "wavec" and flags:
-        raise RequestError("a wavec wheel takes no flags; choose its passes in the run")
-    check_pass_names(flags)
-    for flag in flags:
-        if not flag.startswith("-") or flag in ("-", "-o"):
-            raise RequestError(f"the worker names the input and output of spirv-opt, so {flag!r} cannot be a flag")
 
 
 def _as_toolchain(row: Any) -> RegisteredToolchain:

@@ -14,15 +14,17 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Any
 
-from wavemill.gate.memory import Peaks, compare_peaks
+from wavemill.gate.memory import compare_peaks
 from wavemill.gate.timing import Experiment, Plan, Times
 from wavemill.model.comparisons import Comparison, Evidence, Measurement
+from wavemill.model.figures import Peaks
 from wavemill.model.policy import PEAK_BYTES
 from wavemill.model.system_files import UNKNOWN_OUTSIDE_FILES
 from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.model.wording import counted
+from wavemill.operations.compare.comparisons import get_comparison
 from wavemill.store.blobs import get_blobs
-from wavemill.store.gating.comparisons import commit_measurement, get_comparison
+from wavemill.store.gating.comparisons import commit_measurement
 from wavemill.store.gating.figures import find_profiles, put_profiles, read_recorded
 from wavemill.store.queue.leases import MAX_ATTEMPTS, Lease
 from wavemill_workers.child.protocol import REST_PHASE, Role

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from wavemill.gate.exact import JobKey
 from wavemill.model.comparisons import Untimed
+from wavemill.model.figures import JobKey
 from wavemill.model.runs import Run
 from wavemill.model.text import storable
 from wavemill.model.toolchain_ids import is_spirv_opt

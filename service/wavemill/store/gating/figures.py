@@ -9,10 +9,8 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.gate.compilers import Recorded
-from wavemill.gate.exact import Figures, JobKey
-from wavemill.gate.memory import Peaks
 from wavemill.model.compile_options import CompileOptions
+from wavemill.model.figures import Figures, JobKey, Peaks, Recorded
 from wavemill.model.runs import Run
 from wavemill.store.database import Database, insert_new, select_among
 from wavemill.store.queue.cache import Work, definition_text

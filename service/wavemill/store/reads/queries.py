@@ -78,7 +78,6 @@ def list_runs(
     limit: int = MAX_PAGE_ITEMS,
 ) -> Page[Run]:
     """Newest first."""
-    caller.require_project(project)
     query = _RUNS.where(visible_to(caller)).order_by(runs.c.id.desc())
     if project is not None:
         check_label("project", project)

@@ -123,17 +123,19 @@ def _front_end_phases(connection: sa.Connection, run_id: int) -> list[PhaseTotal
     return [PhaseTotal(name=name, seconds=spent, peak_bytes=None) for name, spent in totals.items()]
 
 
-def origin_of(database: Database, run_id: int, name: str) -> Origin | None:
-    """None unless the job of this name is a source's."""
+def read_origins(database: Database, run_id: int, names: Sequence[str]) -> tuple[dict[str, str], dict[str, Origin]]:
+    """By the job's name: the environments of those that have one, and the origins of those that are a source's."""
+    of_source = (sources.c.run_id == run_id) & (sources.c.job_id == job_sources.c.source_id)
     query = (
-        sa.select(sources.c.unit, jobs.c.output_name, jobs.c.input_digest)
-        .join_from(jobs, job_sources)
-        .join(sources, (sources.c.run_id == run_id) & (sources.c.job_id == job_sources.c.source_id))
-        .where(jobs.c.run_id == run_id, jobs.c.name == name)
+        sa.select(*jobs.c["name", "env", "output_name", "input_digest"], sources.c.unit)
+        .select_from(jobs.outerjoin(job_sources).outerjoin(sources, of_source))
+        .where(jobs.c.run_id == run_id, jobs.c.name.in_(names))
     )
     with database.read() as connection:
-        row = connection.execute(query.limit(1)).first()
-    return None if row is None else Origin(row.unit["path"], row.input_digest and input_path(row.output_name))
+        rows = connection.execute(query).all() if names else []
+    return {row.name: row.env for row in rows if row.env}, {
+        row.name: Origin(row.unit["path"], row.input_digest and input_path(row.output_name)) for row in rows if row.unit
+    }
 
 
 def list_permutations(

@@ -1,6 +1,5 @@
-"""The verdicts of many comparisons at once. Each is worked out when first needed, and again if acceptances change."""
+"""The stored verdicts of comparisons, and which comparisons belong to a run."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -8,16 +7,10 @@ import sqlalchemy as sa
 
 from wavemill.model.callers import Caller
 from wavemill.model.comparisons import Outcome
-from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.database import Database, upsert
-from wavemill.store.gating.baselines import stands_for_commit
-from wavemill.store.gating.comparisons import get_comparison
 from wavemill.store.reads.queries import visible_to
 from wavemill.store.tables import acceptances, comparisons, gate_marks, projects, runs
-from wavemill.store.trends.budget import Budget
-from wavemill.store.trends.lineups import as_text, has_id
-
-_HEADLINE_LENGTH = 400
+from wavemill.store.trends.lineups import as_text, has_id, stands_for_commit
 
 _BASE = runs.alias()
 _WITH_MARKS = comparisons.join(runs, runs.c.id == comparisons.c.head_run_id).outerjoin(gate_marks)
@@ -41,11 +34,8 @@ class GateMark(NamedTuple):
     headline: str
 
 
-def read_gates(database: Database, run_ids: Collection[int], caller: Caller, budget: Budget) -> dict[int, GateMark]:
-    """By run: the last gate of its commit, whichever of the commit's runs that was about.
-
-    A project may gate a commit for several targets or compilers, so a gate of a run like this one comes first.
-    """
+def gates_of_commits(database: Database, run_ids: Collection[int], caller: Caller) -> Sequence[Sequence[Any]]:
+    """Each run with each gate of its commit: their ids, then the targets, toolchain and passes of run and gate."""
     shown = runs.alias()
     same_commit = (shown.c.project_id == runs.c.project_id) & (shown.c.commit == runs.c.commit)
     is_related = (shown.c.id == runs.c.id) | (stands_for_commit(shown) & stands_for_commit(runs))
@@ -54,66 +44,39 @@ def read_gates(database: Database, run_ids: Collection[int], caller: Caller, bud
         .select_from(_WITH_BASE_PROJECT.join(shown, same_commit & is_related))
         .where(has_id(shown.c.id, run_ids), comparisons.c.is_gate, visible_to(caller))
     )
-    ranked = defaultdict(list)
     with database.read() as connection:
-        for run_id, number, *kinds in connection.execute(query):
-            ranked[run_id].append((_likeness(kinds[:3], kinds[3:]), number))
-    chosen = {run_id: max(gates)[1] for run_id, gates in ranked.items()}
-    marks = _read_marks(database, has_id(comparisons.c.id, chosen.values()), caller, budget)
-    return {run_id: marks[number] for run_id, number in chosen.items()}
+        return connection.execute(query).all()
 
 
-def read_comparisons_of(database: Database, run_id: int, caller: Caller, budget: Budget) -> list[GateMark]:
-    """All that have the run for their head, newest first."""
-    return list(_read_marks(database, comparisons.c.head_run_id == run_id, caller, budget).values())
-
-
-def unmarked_comparisons(database: Database, *conditions: sa.ColumnElement[bool]) -> list[int]:
-    """Newest first."""
-    query = sa.select(comparisons.c.id).select_from(_WITH_MARKS).where(_IS_STALE, *conditions)
+def comparisons_of(database: Database, run_id: int, caller: Caller) -> Sequence[int]:
+    query = sa.select(comparisons.c.id).select_from(_WITH_BASE_PROJECT)
     with database.read() as connection:
-        return list(connection.scalars(query.order_by(comparisons.c.id.desc())))
+        return connection.scalars(query.where(comparisons.c.head_run_id == run_id, visible_to(caller))).all()
 
 
-def mark_comparison(database: Database, comparison_id: int) -> None:
-    query = sa.select(_ACCEPTANCE_CHANGES).select_from(_WITH_MARKS).where(comparisons.c.id == comparison_id)
+def stale_marks(database: Database, numbers: Collection[int]) -> Sequence[Sequence[int]]:
+    """The comparisons that lack a current mark, each with how often its project's acceptances have changed."""
     with database.read() as connection:
-        changes = connection.scalar(query)  # First, so that an acceptance made meanwhile leaves the mark stale.
-    comparison = get_comparison(database, comparison_id)
-    gate = comparison.gate
-    mark = {
-        "outcome": "accepted" if gate.outcome == "pass" and comparison.regressions else gate.outcome,
-        "headline": gate.headline[:_HEADLINE_LENGTH] + "..." * (len(gate.headline) > _HEADLINE_LENGTH),
-        "acceptance_changes": changes,
-    }
-    with database.write() as connection:
-        insert = upsert(connection, gate_marks).values(comparison_id=comparison_id, **mark)
-        connection.execute(insert.on_conflict_do_update(index_elements=[gate_marks.c.comparison_id], set_=mark))
+        return connection.execute(_newest_first(numbers, _ACCEPTANCE_CHANGES).where(_IS_STALE)).all()
 
 
-def _read_marks(
-    database: Database, wanted: sa.ColumnElement[bool], caller: Caller, budget: Budget
-) -> dict[int, GateMark]:
-    """Newest first. One that the budget put off reads as it last did, or else as pending."""
-    for comparison_id in unmarked_comparisons(database, wanted):
-        if budget.allows():
-            mark_comparison(database, comparison_id)
-    query = (
-        sa.select(comparisons.c.id, *gate_marks.c["outcome", "headline"])
-        .select_from(_WITH_BASE_PROJECT)
-        .where(wanted, visible_to(caller))
-        .order_by(comparisons.c.id.desc())
-    )
+def read_marks(database: Database, numbers: Collection[int]) -> dict[int, GateMark]:
     with database.read() as connection:
-        rows = connection.execute(query).all()
+        rows = connection.execute(_newest_first(numbers, *gate_marks.c["outcome", "headline"])).all()
     return {number: GateMark(number, outcome or "pending", headline or "") for number, outcome, headline in rows}
+
+
+def put_mark(database: Database, mark: GateMark, acceptance_changes: int) -> None:
+    row = mark._asdict() | {"acceptance_changes": acceptance_changes}
+    with database.write() as connection:
+        insert = upsert(connection, gate_marks).values(row)
+        connection.execute(insert.on_conflict_do_update(index_elements=[gate_marks.c.comparison_id], set_=row))
+
+
+def _newest_first(numbers: Collection[int], *columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
+    query = sa.select(comparisons.c.id, *columns).select_from(_WITH_MARKS).where(has_id(comparisons.c.id, numbers))
+    return query.order_by(comparisons.c.id.desc())
 
 
 def _kind(table: sa.FromClause) -> list[sa.ColumnElement[Any]]:
     return [table.c.targets, table.c.toolchain, as_text(table.c.passes)]
-
-
-def _likeness(one: Sequence[Any], other: Sequence[Any]) -> tuple[bool, ...]:
-    (targets, toolchain, passes), (other_targets, other_toolchain, other_passes) = one, other
-    shares_a_target = targets == other_targets or not set(targets).isdisjoint(other_targets)
-    return shares_a_target, is_spirv_opt(toolchain) == is_spirv_opt(other_toolchain), passes == other_passes

@@ -66,6 +66,13 @@ def is_for(table: sa.FromClause, target: str) -> Condition:
     return table.c.target.is_(None) if target == PORTABLE else table.c.target == target
 
 
+def not_shared_with(run_id: int, target: str) -> Condition:
+    """The target's jobs whose shader did not compile in that run."""
+    twin = jobs.alias()
+    same_job = twin.c.run_id == run_id, twin.c.name == jobs.c.name, is_for(twin, target)
+    return is_for(jobs, target) & ~sa.exists().where(*same_job, twin.c.status == "ok")
+
+
 def read_job_figures(database: Database, run_id: int, *conditions: Condition) -> Iterator[JobFigures]:
     wanted = jobs.c.run_id == run_id, jobs.c.status == "ok", *conditions
     stats = (sa.func.sum(sa.cast(entry_points.c[name], sa.Double)).label(name) for name in STATS_COLUMNS)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.model.runs import BUILT_IN_TOOLCHAIN, Run
+from wavemill.model.commits import commit_spellings
+from wavemill.model.runs import BUILT_IN_TOOLCHAIN, DEFAULT_COMMIT, Run
 from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.database import Database
-from wavemill.store.gating.baselines import commit_spellings
-from wavemill.store.tables import projects, runs, trends
+from wavemill.store.tables import projects, runs
 
 PORTABLE = ""
 """In place of a target, for a run that has none."""
@@ -57,6 +57,11 @@ def in_project(name: str) -> Condition:
     return runs.c.project_id == sa.select(projects.c.id).where(projects.c.name == name).scalar_subquery()
 
 
+def stands_for_commit(table: sa.FromClause) -> sa.ColumnElement[bool]:
+    """`own_commit` as a condition on `runs`, or an alias of it."""
+    return table.c.edits.is_(None) & (table.c.commit != DEFAULT_COMMIT)
+
+
 def on_branch(name: str | None) -> Condition:
     return runs.c.branch == name
 
@@ -80,11 +85,8 @@ def finished_runs(database: Database, *conditions: Condition, commits: int) -> l
     return _read(database, query)[::-1]
 
 
-def runs_without_trend(database: Database) -> list[int]:
-    has_trend = sa.exists().where(trends.c.run_id == runs.c.id)
-    query = sa.select(runs.c.id).where(_IS_CHARTED, runs.c.pruned_at.is_(None), ~has_trend)
-    with database.read() as connection:
-        return list(connection.scalars(query.order_by(runs.c.id.desc())))
+def charted_run(database: Database, run_id: int) -> ChartedRun | None:
+    return next(iter(_read(database, _FINISHED.where(runs.c.id == run_id))), None)
 
 
 def line_up(found: Sequence[ChartedRun], like: ChartedRun) -> list[ChartedRun]:

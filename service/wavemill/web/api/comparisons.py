@@ -13,8 +13,9 @@ from wavemill.model.links import comparison_url
 from wavemill.model.paging import Page, all_items
 from wavemill.model.policy import AcceptRequest, RegressionFilter
 from wavemill.model.runs import DEFAULT_PROJECT
+from wavemill.operations.compare import comparisons
 from wavemill.reports import MEDIA_TYPES, Format, render
-from wavemill.store.gating import comparisons
+from wavemill.store.gating import comparisons as stored_comparisons
 from wavemill.store.reads import queries
 from wavemill.web.api.runs import DEFAULT_LIMIT, Cursor, Id, Limit
 from wavemill.web.http.access import Allowed, GuardedRoute, Who
@@ -61,7 +62,8 @@ def list_comparisons(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[ComparisonRef]:
     """Comparisons, newest first."""
-    return comparisons.list_comparisons(
+    caller.require_project(project)
+    return stored_comparisons.list_comparisons(
         database, caller=caller, project=project, commit=commit, cursor=cursor, limit=limit
     )
 
@@ -127,7 +129,7 @@ def get_history(
     limit: Annotated[int, Query(ge=1, le=1000, description="How many of the newest commits.")] = DEFAULT_LIMIT,
 ) -> History:
     """Compile time by commit and pass, where it changed, and the shaders that are slow for their size."""
-    from wavemill.store.trends.history import read_history  # Brings in SciPy.
+    from wavemill.operations.trends.history import read_history  # Brings in SciPy.
 
     caller.require_project(project)
     return read_history(database, project, branch=branch, limit=limit, patience=_HISTORY_PATIENCE_SECONDS)

@@ -96,6 +96,7 @@ def list_runs(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Run]:
     """Runs, newest first."""
+    caller.require_project(project)
     return queries.list_runs(database, caller=caller, project=project, commit=commit, cursor=cursor, limit=limit)
 
 

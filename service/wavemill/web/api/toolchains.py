@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from wavemill.model.errors import ForbiddenError
 from wavemill.model.paging import Page
 from wavemill.model.runs import RegisteredToolchain
+from wavemill.operations import toolchains
 from wavemill.store import registered_toolchains
 from wavemill.web.api.modules import BINARY
 from wavemill.web.api.runs import DEFAULT_LIMIT, Cursor, Limit
@@ -28,14 +28,8 @@ async def register_toolchain(
 ) -> RegisteredToolchain:
     """Store a wavec wheel, or a zip archive with `bin/spirv-opt`. Workers run it, so this needs an admin token."""
     access.require_toolchains()
-    if not (caller.has_token and caller.may("admin") and caller.projects is None):
-        raise ForbiddenError(
-            "a toolchain sees all shaders, so this needs an admin token for all projects in WAVEMILL_TOKEN; "
-            "the operator can set WAVEMILL_ADMIN_TOKEN, or use `wavemill token create`"
-        )
-    return await run_in_threadpool(
-        registered_toolchains.register_toolchain, database, await request.body(), name, flag or []
-    )
+    toolchains.require_registrar(caller)
+    return await run_in_threadpool(toolchains.register_toolchain, database, await request.body(), name, flag or [])
 
 
 @router.get("")

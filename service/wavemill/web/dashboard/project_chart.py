@@ -7,9 +7,9 @@ from typing import NamedTuple
 from wavemill.model import links
 from wavemill.model.comparisons import ChangePoint
 from wavemill.model.wording import counted, short_commit
+from wavemill.operations.trends.points import TrendPoint
 from wavemill.store.trends.gate_marks import GateMark
 from wavemill.store.trends.job_figures import ALLOCATED, ENTRY_POINTS, JOBS, RESIDENT, phase_seconds
-from wavemill.store.trends.points import TrendPoint
 from wavemill.web.dashboard.timeline import STATISTIC_TITLES, Moment, Series, Timeline
 
 _GATE_WORDS = {

@@ -25,8 +25,6 @@ from wavemill.web.http.access import bearer
 from wavemill.web.http.refusals import status_of
 
 TOKEN_COOKIE = "wavemill_token"
-CATCH_UP_SECONDS = 0.15
-"""What a page may spend on sums that the background has not made yet."""
 
 _FORM_COOKIE = "wavemill_form"
 _MAX_FORM_BYTES = 32 * 1024
@@ -91,7 +89,7 @@ def _warm_up() -> None:
     from wavemill.web.dashboard.templating import compile_templates
 
     compile_templates()
-    for module in ("wavemill.web.dashboard.project_chart", "wavemill.store.trends.history"):
+    for module in ("wavemill.web.dashboard.project_chart", "wavemill.operations.trends.history"):
         import_module(module)
 
 

@@ -7,19 +7,14 @@ from fastapi import APIRouter, FastAPI
 
 from wavemill.web.dashboard import assets
 from wavemill.web.dashboard.analyser import Analyser
-from wavemill.web.dashboard.backfill import Backfill
 from wavemill.web.dashboard.pages import comparison, project, run, shader, sign_in, workers
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    backfill = Backfill(app.state.database)
-    if app.state.database is not None:
-        backfill.start()
     try:
         yield
     finally:
-        backfill.stop()
         Analyser.shared().close()
 
 

@@ -9,11 +9,11 @@ from wavemill.model import links
 from wavemill.model.comparisons import Comparison, ComparisonRequest
 from wavemill.model.errors import RequestError
 from wavemill.model.policy import AcceptRequest
+from wavemill.operations.compare import comparisons
 from wavemill.reports import Format
 from wavemill.reports.comparing import comparison_values
 from wavemill.store.database import Database
-from wavemill.store.gating import comparisons
-from wavemill.store.gating.lookup import newest_comparison
+from wavemill.store.gating.comparisons import newest_comparison
 from wavemill.store.reads import queries
 from wavemill.store.reads.browsing import phase_times
 from wavemill.web.api.comparisons import get_report

@@ -5,10 +5,10 @@ from fastapi import APIRouter, Request, Response
 from wavemill.model.errors import RequestError
 from wavemill.model.policy import STATISTICS
 from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.operations.trends.budget import Budget
+from wavemill.operations.trends.marks import read_gates
 from wavemill.store.reads import queries, remainders
 from wavemill.store.reads.projects import MAIN_BRANCHES, choices_in, count_commits, newest_runs
-from wavemill.store.trends.budget import Budget
-from wavemill.store.trends.gate_marks import read_gates
 from wavemill.store.trends.lineups import (
     PORTABLE,
     finished_runs,
@@ -18,13 +18,16 @@ from wavemill.store.trends.lineups import (
     on_branch,
     with_toolchain,
 )
-from wavemill.web.dashboard.serving import CATCH_UP_SECONDS, Choice, Commits, Name, PageRoute, TablePage, page
+from wavemill.web.dashboard.serving import Choice, Commits, Name, PageRoute, TablePage, page
 from wavemill.web.http.access import Who
 from wavemill.web.http.context import Store
 
 _PROJECTS_SHOWN = 100
 _RUNS_SHOWN = 15
 _CHOICES_SHOWN = 50
+# What a page may spend on runs that are not summed up yet. If more is left it polls, and nobody waits for a poll.
+CATCH_UP_SECONDS = 0.15
+_POLL_CATCH_UP_SECONDS = 2.5
 
 router = APIRouter(route_class=PageRoute)
 
@@ -34,7 +37,7 @@ def show_projects(request: Request, database: Store, caller: Who, cursor: Choice
     listed = queries.list_projects(database, caller=caller, cursor=cursor, limit=_PROJECTS_SHOWN)
     names = sorted((project.name for project in listed.items), key=str.casefold)
     latest = newest_runs(database, names)
-    gates = read_gates(database, [run.id for run in latest.values()], caller, Budget(CATCH_UP_SECONDS))
+    gates = read_gates(database, [run.id for run in latest.values()], caller)
     paging = {"next_cursor": listed.next_cursor, "more": remainders.more_projects(database, caller, listed.next_cursor)}
     return page(request, "projects.html", names=names, latest=latest, gates=gates, **paging)
 
@@ -53,12 +56,14 @@ def show_project(
     number: TablePage = None,
     cursor: Choice = None,
     all_choices: bool = False,
+    polling: bool = False,
 ) -> Response:
     """An empty `branch` is every branch, and an empty `target` portable output."""
-    from wavemill.store.trends.history import as_history, read_outliers
-    from wavemill.store.trends.points import read_trend
+    from wavemill.operations.trends.history import as_history, read_outliers
+    from wavemill.operations.trends.points import read_trend
     from wavemill.web.dashboard.project_chart import project_timeline  # These bring in NumPy and SciPy.
 
+    caller.require_project(name)
     recent = queries.list_runs(database, caller=caller, project=name, cursor=cursor, limit=_RUNS_SHOWN)
     if statistic not in STATISTICS:
         raise RequestError(f"unknown statistic {statistic!r}; choose from {', '.join(STATISTICS)}")
@@ -73,7 +78,7 @@ def show_project(
     found = finished_runs(database, *wanted, for_target(target), commits=commits)
     line = line_up(found, found[-1])[-commits:] if found else []
     toolchain = toolchain or ("spirv-opt" if line and is_spirv_opt(line[-1].toolchain) else "wavec")
-    budget = Budget(CATCH_UP_SECONDS)
+    budget = Budget(_POLL_CATCH_UP_SECONDS if polling else CATCH_UP_SECONDS)
     points = read_trend(database, line, target, budget)
     gates = read_gates(database, {run.id for run in line} | {run.id for run in recent.items}, caller, budget)
     history = as_history(name, [points], read_outliers(database, line[-1].id, [target]) if line else [])

@@ -8,16 +8,15 @@ from fastapi import APIRouter, Request, Response
 
 from wavemill.model import links
 from wavemill.model.runs import Run
+from wavemill.operations.trends.marks import read_comparisons_of, read_gates
 from wavemill.reports.units import spelt
 from wavemill.store.database import Database
 from wavemill.store.reads import browsing, queries, remainders
 from wavemill.store.reads.browsing import Show, SortKey
 from wavemill.store.reads.failures import failures_by_cause
 from wavemill.store.reads.source_reports import full_summary, list_permutations
-from wavemill.store.trends.budget import Budget
-from wavemill.store.trends.gate_marks import read_comparisons_of, read_gates
 from wavemill.web.api.runs import Id
-from wavemill.web.dashboard.serving import CATCH_UP_SECONDS, Choice, Name, PageNumber, PageRoute, page, page_count
+from wavemill.web.dashboard.serving import Choice, Name, PageNumber, PageRoute, page, page_count
 from wavemill.web.http.access import Who
 from wavemill.web.http.context import Store
 
@@ -43,9 +42,8 @@ def show_run(
     number: PageNumber = 1,
 ) -> Response:
     run = queries.get_run(database, run_id, caller, even_if_pruned=True)
-    budget = Budget(CATCH_UP_SECONDS)
-    gate = read_gates(database, [run_id], caller, budget).get(run_id)
-    gates = gate, [mark for mark in read_comparisons_of(database, run_id, caller, budget) if mark != gate]
+    gate = read_gates(database, [run_id], caller).get(run_id)
+    gates = gate, [mark for mark in read_comparisons_of(database, run_id, caller) if mark != gate]
     if queries.is_pruned(database, run_id):
         return page(request, "pruned_run.html", run=run, gates=gates)
     rows, count = browsing.search_jobs(

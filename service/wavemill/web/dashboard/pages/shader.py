@@ -11,10 +11,10 @@ from wavemill.model.jobs import Job
 from wavemill.model.policy import STATISTICS
 from wavemill.model.reproduce import input_path
 from wavemill.model.runs import Run
+from wavemill.operations.compare.baselines import shown_baseline
 from wavemill.reports.units import spelt
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
-from wavemill.store.gating.lookup import shown_baseline
 from wavemill.store.reads import queries, remainders
 from wavemill.store.reads.browsing import find_job
 from wavemill.web.api.runs import Id

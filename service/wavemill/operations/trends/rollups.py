@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wavemill.gate.outliers import OutlierSearch
-from wavemill.store.database import Database, insert_new
-from wavemill.store.tables import trends
+from wavemill.store.database import Database
 from wavemill.store.trends.job_figures import OTHER_COLUMNS, RESIDENT, JobFigures, read_job_figures, short_hash
 from wavemill.store.trends.lineups import PORTABLE, ChartedRun
+from wavemill.store.trends.sums import put_sums
 
 SAMPLE_JOBS = 200
 
@@ -43,8 +43,7 @@ def roll_up(database: Database, run: ChartedRun) -> None:
         }
         for target, summed in sums.items()
     }
-    with database.write() as connection:
-        insert_new(connection, trends, rows)
+    put_sums(database, rows)
 
 
 class _Sums:

@@ -6,15 +6,15 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-import sqlalchemy as sa
 from pydantic_core import from_json
 
-from wavemill.store.database import Database, insert_new
-from wavemill.store.tables import jobs, runs, trend_steps, trends
-from wavemill.store.trends.budget import Budget
-from wavemill.store.trends.job_figures import JOBS, SECONDS, is_for, read_job_figures
-from wavemill.store.trends.lineups import ChartedRun, as_text, has_id
-from wavemill.store.trends.rollups import SAMPLE_JOBS, Sample, sample_type
+from wavemill.operations.trends.budget import Budget
+from wavemill.operations.trends.rollups import SAMPLE_JOBS, Sample, sample_type
+from wavemill.store.database import Database
+from wavemill.store.reads.queries import is_pruned
+from wavemill.store.trends.job_figures import JOBS, SECONDS, not_shared_with, read_job_figures
+from wavemill.store.trends.lineups import ChartedRun
+from wavemill.store.trends.sums import put_steps, stored_samples, stored_steps
 
 _PAIRS_AT_ONCE = 25
 _ROUNDING = 1e-6
@@ -43,45 +43,34 @@ class _Side(NamedTuple):
 def read_steps(database: Database, target: str, pairs: Sequence[Pair], budget: Budget) -> dict[int, Step]:
     """By the later run's id. Those that are not stored yet are worked out, newest first, while the budget lasts."""
     wanted = {after.id: before.id for before, after in pairs}
-    query = sa.select(
-        *trend_steps.c["run_id", "before_run_id", "basis"], *map(as_text, trend_steps.c["times", "scales"])
-    )
-    with database.read() as connection:
-        rows = connection.execute(
-            query.where(has_id(trend_steps.c.run_id, wanted), trend_steps.c.target == target)
-        ).all()
     steps = {
         after: Step(from_json(times), from_json(scales), basis)
-        for after, before, basis, times, scales in rows
+        for after, before, basis, times, scales in stored_steps(database, wanted, target)
         if wanted[after] == before
     }
     missing = [pair for pair in reversed(pairs) if pair[1].id not in steps]
     found = dict(_work_out(database, target, iter(missing), budget))
     if found:
-        new = {
-            f"{after:020}": {"run_id": after, "target": target, "before_run_id": wanted[after], **step._asdict()}
+        rows = (
+            {"run_id": after, "target": target, "before_run_id": wanted[after], **step._asdict()}
             for after, step in found.items()
-        }
-        with database.write() as connection:
-            insert_new(connection, trend_steps, new)
+        )
+        put_steps(database, rows)
     return steps | found
 
 
 def _work_out(database: Database, target: str, pairs: Iterator[Pair], budget: Budget) -> Iterator[tuple[int, Step]]:
-    query = sa.select(*trends.c["run_id", "shader_set", "totals", "sample"]).where(trends.c.target == target)
     while (batch := list(islice(pairs, _PAIRS_AT_ONCE))) and budget.allows():
         by_id = {run.id: run for pair in batch for run in pair}
-        with database.read() as connection:
-            rows = connection.execute(query.where(trends.c.run_id.in_(by_id))).all()
         sides = {
             run_id: _Side(by_id[run_id], shader_set, totals, np.frombuffer(sample, sample_type(len(totals))))
-            for run_id, shader_set, totals, sample in rows
+            for run_id, shader_set, totals, sample in stored_samples(database, by_id, target)
         }
-        for before, after in ((sides[one.id], sides[other.id]) for one, other in batch):
+        for place, pair in enumerate(batch):
+            before, after = (sides[run.id] for run in pair)
             if before.shader_set == after.shader_set:
                 yield after.run.id, Step(_times(before, after), {}, "same")
-            # Finding the shaders that differ is about ten times as quick as reading them all.
-            elif budget.allows((before.run.total + after.run.total) // 10):
+            elif place == 0 or budget.allows():
                 yield after.run.id, Step(_times(before, after), *_scales(database, target, before, after))
 
 
@@ -129,20 +118,12 @@ def _shared_by_jobs(database: Database, target: str, before: _Side, after: _Side
     if before.run.pruned_at or after.run.pruned_at:
         return None
     shared = _shared_part(database, target, before, after), _shared_part(database, target, after, before)
-    pruned_since = sa.select(runs.c.id).where(
-        runs.c.id.in_((before.run.id, after.run.id)), runs.c.pruned_at.is_not(None)
-    )
-    with database.read() as connection:
-        return None if connection.scalar(pruned_since) else shared
+    return None if is_pruned(database, before.run.id) or is_pruned(database, after.run.id) else shared
 
 
 def _shared_part(database: Database, target: str, side: _Side, other: _Side) -> Totals:
-    twin = jobs.alias()
-    has_twin = sa.exists().where(
-        twin.c.run_id == other.run.id, twin.c.name == jobs.c.name, is_for(twin, target), twin.c.status == "ok"
-    )
     totals = defaultdict(float, side.totals)
-    for figures in read_job_figures(database, side.run.id, is_for(jobs, target), ~has_twin):
+    for figures in read_job_figures(database, side.run.id, not_shared_with(other.run.id, target)):
         for column, own in zip(figures.columns, figures.values.sum(axis=0).tolist(), strict=True):
             totals[column] -= own
     return totals

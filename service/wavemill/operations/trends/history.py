@@ -4,19 +4,17 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-import sqlalchemy as sa
-
 from wavemill.gate.history import change_points
 from wavemill.gate.outliers import worst_outliers
 from wavemill.model.comparisons import History, HistoryPoint, Outlier
 from wavemill.model.errors import NotFoundError, UnavailableError
 from wavemill.model.text import check_label
+from wavemill.operations.trends.budget import Budget
+from wavemill.operations.trends.points import TrendPoint, read_trend
 from wavemill.store.database import Database
-from wavemill.store.tables import runs, trends
-from wavemill.store.trends.budget import Budget
 from wavemill.store.trends.job_figures import phase_seconds
-from wavemill.store.trends.lineups import PORTABLE, ChartedRun, finished_runs, in_project, line_up
-from wavemill.store.trends.points import TrendPoint, read_trend
+from wavemill.store.trends.lineups import PORTABLE, ChartedRun, finished_runs, in_project, line_up, on_branch
+from wavemill.store.trends.sums import stored_outliers
 
 
 def read_history(
@@ -51,9 +49,7 @@ def as_history(project: str, by_target: Sequence[Sequence[TrendPoint]], outliers
 
 
 def read_outliers(database: Database, run_id: int, targets: Iterable[str]) -> list[Outlier]:
-    query = sa.select(trends.c.outliers).where(trends.c.run_id == run_id, trends.c.target.in_(targets))
-    with database.read() as connection:
-        return worst_outliers(Outlier(**found) for listed in connection.scalars(query) for found in listed)
+    return worst_outliers(found for target in targets for found in stored_outliers(database, run_id, target))
 
 
 def _choose_runs(database: Database, project: str, branch: str | None, limit: int) -> list[ChartedRun]:
@@ -62,10 +58,10 @@ def _choose_runs(database: Database, project: str, branch: str | None, limit: in
     conditions = [in_project(project)]
     if branch is not None:
         check_label("branch", branch)
-        conditions.append(runs.c.branch == branch)
+        conditions.append(on_branch(branch))
     found = finished_runs(database, *conditions, commits=limit)
     if not found:
-        raise NotFoundError(f"project {project} has no finished run" + f" on branch {branch}" * bool(branch))
+        raise NotFoundError(f"project {project} has no finished run" + (f" on branch {branch}" if branch else ""))
     return line_up([run for run in found if run.targets == found[-1].targets], found[-1])[-limit:]
 
 

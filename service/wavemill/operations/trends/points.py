@@ -4,23 +4,21 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-import sqlalchemy as sa
 from pydantic_core import from_json
 
+from wavemill.operations.trends.budget import Budget
+from wavemill.operations.trends.rollups import roll_up
+from wavemill.operations.trends.steps import Step, read_steps
 from wavemill.store.database import Database
-from wavemill.store.tables import runs, trends
-from wavemill.store.trends.budget import Budget
 from wavemill.store.trends.lineups import (
     PORTABLE,
     ChartedRun,
-    as_text,
-    finished_runs,
+    charted_run,
     for_target,
-    has_id,
     neighbourhood,
+    on_branch,
 )
-from wavemill.store.trends.rollups import roll_up
-from wavemill.store.trends.steps import Step, read_steps
+from wavemill.store.trends.sums import stored_sums
 
 
 class TrendPoint(NamedTuple):
@@ -35,11 +33,12 @@ class TrendPoint(NamedTuple):
 
 def keep_trend(database: Database, run_id: int) -> None:
     """Record a finished run's trend, and its steps from and to its neighbours, which are exact only before pruning."""
-    for run in finished_runs(database, runs.c.id == run_id, commits=1):
+    if run := charted_run(database, run_id):
         for target in run.targets or [PORTABLE]:
-            views = [sa.true()] if run.branch is None else [sa.true(), runs.c.branch == run.branch]
-            lines = [neighbourhood(database, run, for_target(target), view) or [run] for view in views]
-            for line in lines[:1] if lines[0] == lines[-1] else lines:
+            line = neighbourhood(database, run, for_target(target)) or [run]
+            read_trend(database, line, target, Budget())
+            if run.branch is not None:
+                line = neighbourhood(database, run, for_target(target), on_branch(run.branch)) or [run]
                 read_trend(database, line, target, Budget())
 
 
@@ -48,7 +47,7 @@ def read_trend(database: Database, line: Sequence[ChartedRun], target: str, budg
     found = _read_points(database, line, target)
     missing = [run for run in reversed(line) if run.id not in found and not run.pruned_at]
     for run in missing:
-        if budget.allows(run.total):
+        if budget.allows():
             roll_up(database, run)
     found |= _read_points(database, missing, target) if missing else {}
     points = [found[run.id] for run in line if run.id in found]
@@ -61,12 +60,7 @@ def read_trend(database: Database, line: Sequence[ChartedRun], target: str, budg
 
 def _read_points(database: Database, line: Sequence[ChartedRun], target: str) -> dict[int, TrendPoint]:
     by_id = {run.id: run for run in line}
-    query = sa.select(
-        *trends.c["run_id", "shaders", "highest_resident_bytes"], *map(as_text, trends.c["hosts", "totals"])
-    )
-    with database.read() as connection:
-        rows = connection.execute(query.where(has_id(trends.c.run_id, by_id), trends.c.target == target)).all()
     return {
         run_id: TrendPoint(by_id[run_id], shaders, from_json(hosts), from_json(totals), resident, None)
-        for run_id, shaders, resident, hosts, totals in rows
+        for run_id, shaders, resident, hosts, totals in stored_sums(database, by_id, target)
     }

@@ -1,22 +1,20 @@
 """Which runs a request to compare means."""
 
 from collections.abc import Sequence
-from typing import Any
-
-import sqlalchemy as sa
+from contextlib import suppress
 
 from wavemill.model.callers import Caller
+from wavemill.model.commits import commit_spellings
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.errors import NotFoundError, RequestError
-from wavemill.model.runs import DEFAULT_COMMIT, Run
+from wavemill.model.runs import Run
 from wavemill.model.text import check_label
 from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.model.wording import counted, short_commit
 from wavemill.store.database import Database
-from wavemill.store.reads.queries import get_run, read_runs
-from wavemill.store.tables import jobs, projects, runs
+from wavemill.store.gating import candidates as stored
+from wavemill.store.reads.queries import get_run
 
-_ABBREVIATIONS = range(7, 13)
 _MOST_CANDIDATES = 50
 
 
@@ -41,6 +39,17 @@ def choose_runs(database: Database, request: ComparisonRequest, caller: Caller) 
     return base, head
 
 
+def shown_baseline(database: Database, caller: Caller, run: Run, target: str | None) -> int:
+    """The run that it was last gated or compared with, or its baseline, or the run before it on its branch."""
+    if base := stored.last_base_of(database, run):
+        return base
+    with suppress(NotFoundError, RequestError):
+        return choose_runs(database, ComparisonRequest(head=run.id), caller)[0].id
+    if earlier := stored.run_before(database, run, target):
+        return earlier.id
+    raise NotFoundError(f"run {run.id} has no baseline")
+
+
 def shared_targets(base: Run, head: Run) -> list[str | None]:
     """None is portable output."""
     if not base.targets and not head.targets:
@@ -48,30 +57,9 @@ def shared_targets(base: Run, head: Run) -> list[str | None]:
     return [target for target in head.targets if target in base.targets]
 
 
-def own_commit(run: Any) -> str | None:
-    """The commit that a run stands for. Uncommitted edits stand for none, and nor does a run that names none."""
-    return None if run.edits or run.commit == DEFAULT_COMMIT else str(run.commit)
-
-
-def stands_for_commit(table: sa.FromClause) -> sa.ColumnElement[bool]:
-    """`own_commit` as a condition on `runs`, or an alias of it."""
-    return table.c.edits.is_(None) & (table.c.commit != DEFAULT_COMMIT)
-
-
-def commit_spellings(commits: Sequence[str]) -> dict[str, int]:
-    """Each with its place in the list. A run may have been submitted under an abbreviated hash."""
-    places: dict[str, int] = {}
-    for place, commit in enumerate(commits):
-        lengths = _ABBREVIATIONS if short_commit(commit) != commit else ()
-        for spelling in (commit, *(commit[:length] for length in lengths)):
-            places.setdefault(spelling, place)
-    return places
-
-
 def _runs_of(database: Database, project: str, commit: str) -> list[Run]:
     check_label("commit", commit)
-    of_commit = projects.c.name == project, runs.c.commit.in_(commit_spellings([commit])), runs.c.edits.is_(None)
-    if not (found := read_runs(database, *of_commit, runs.c.state != "cancelled")):
+    if not (found := stored.runs_of_commit(database, project, commit)):
         raise NotFoundError(f"there is no run of commit {commit} in project {project}")
     return found
 
@@ -85,27 +73,25 @@ def _baseline(database: Database, head: Run) -> Run:
             "first commit; name a base"
         )
     distances = commit_spellings(head.ancestors)
-    of_ancestors = projects.c.name == head.project, runs.c.commit.in_(distances), runs.c.state == "finished"
-    on_base_branch = runs.c.branch.in_(head.baseline_branches) if head.baseline_branches else sa.true()
     candidates = [
         run
-        for run in read_runs(database, *of_ancestors, on_base_branch, runs.c.edits.is_(None), runs.c.id != head.id)
+        for run in stored.runs_of_ancestors(database, head)
         if shared_targets(run, head) and is_spirv_opt(run.toolchain) == is_spirv_opt(head.toolchain)
     ]
     if not candidates:
         raise NotFoundError(
             f"{missing}: project {head.project} has no finished run, for these targets and this kind of toolchain, of "
             f"its {counted(len(head.ancestors), 'ancestor')} from {short_commit(head.ancestors[0])} back"
-            + _why_passed_over(database, head, *of_ancestors)
+            + _why_passed_over(database, head)
         )
     nearest = min(distances[run.commit] for run in candidates)
     return _most_like(database, [run for run in candidates if distances[run.commit] == nearest], head)
 
 
-def _why_passed_over(database: Database, head: Run, *of_ancestors: sa.ColumnElement[bool]) -> str:
+def _why_passed_over(database: Database, head: Run) -> str:
     """The end of a message, or nothing."""
-    if edited := read_runs(database, *of_ancestors, runs.c.edits.is_not(None), runs.c.id != head.id, limit=1):
-        return f"; run {edited[0].id} is of uncommitted edits, which are never a baseline"
+    if edited := stored.edited_run_of_ancestors(database, head):
+        return f"; run {edited.id} is of uncommitted edits, which are never a baseline"
     if head.baseline_branches:
         return (
             f" on {' or '.join(head.baseline_branches)}; the clone does not show where this branch left its base, so "
@@ -118,17 +104,14 @@ def _most_like(database: Database, candidates: Sequence[Run], head: Run) -> Run:
     """Among equals, the newest. A run of a few of the commit's shaders must not take the place of one of them all."""
     if len(candidates) == 1:
         return candidates[0]
-    names = sa.select(jobs.c.name).where(jobs.c.run_id == head.id)
-    overlap = sa.select(sa.func.count(jobs.c.name.distinct())).where(jobs.c.name.in_(names.correlate(None)))
 
     def likeness(run: Run) -> tuple[int, ...]:
         same_kind = is_spirv_opt(run.toolchain) == is_spirv_opt(head.toolchain)
-        shared = connection.execute(overlap.where(jobs.c.run_id == run.id)).scalar_one()
+        shared = stored.count_shared_names(database, run, head)
         same_options = run.passes == head.passes, run.env == head.env, run.verify == head.verify
         return len(shared_targets(run, head)), same_kind, shared, *same_options, run.id
 
-    with database.read() as connection:
-        return max(candidates[:_MOST_CANDIDATES], key=likeness)
+    return max(candidates[:_MOST_CANDIDATES], key=likeness)
 
 
 def _require_finished(side: str, run: Run) -> None:

@@ -5,18 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-import sqlalchemy as sa
-from pydantic import TypeAdapter
-
+from wavemill.model.commits import commit_spellings, own_commit
 from wavemill.model.comparisons import Regression
 from wavemill.model.runs import Run
 from wavemill.store.database import Database
-from wavemill.store.gating.baselines import commit_spellings, own_commit, stands_for_commit
+from wavemill.store.gating.acceptances import comparisons_since, first_runs, read_regressions
 from wavemill.store.reads.queries import get_run
-from wavemill.store.tables import comparisons, runs
-from wavemill.store.trends.lineups import has_id, in_project
-
-REGRESSIONS = TypeAdapter(list[Regression])
 
 Point = str | int
 """A commit, or else the id of a run that stands for none."""
@@ -37,11 +31,9 @@ class CommitOrder:
 
     def __init__(self, database: Database, project: str) -> None:
         self._database = database
-        self._of_project = in_project(project)
+        self._project = project
         self.run = cache(lambda run_id: get_run(database, run_id, even_if_pruned=True))
-        firsts = sa.select(runs.c.commit, sa.func.min(runs.c.id)).where(self._of_project, runs.c.edits.is_(None))
-        with database.read() as connection:
-            self._first_runs: dict[str, int] = dict(connection.execute(firsts.group_by(runs.c.commit)).all())
+        self._first_runs = first_runs(database, project)
         self._comparisons_since = cache(self._read_comparisons)
         self._regressions: dict[int, list[Regression]] = {}
 
@@ -72,11 +64,8 @@ class CommitOrder:
     def sightings(self, points: set[Point], start: Run) -> Iterator[Sighting]:
         """The regressions of those of the commits that are `start` or after it."""
         rows = [row for row in self._comparisons_since(start.id) if point_of(row) in points]
-        unread = has_id(comparisons.c.id, {row.comparison_id for row in rows} - self._regressions.keys())
-        stages = comparisons.c.exact["regressions"], comparisons.c.measured["regressions"]
-        with self._database.read() as connection:
-            for number, exact, measured in connection.execute(sa.select(comparisons.c.id, *stages).where(unread)):
-                self._regressions[number] = REGRESSIONS.validate_python([*(exact or ()), *(measured or ())])
+        unread = {row.comparison_id for row in rows} - self._regressions.keys()
+        self._regressions |= read_regressions(self._database, unread)
         for row in rows:
             for regression in self._regressions[row.comparison_id]:
                 yield Sighting(point_of(row), row.base_run_id, regression)
@@ -85,18 +74,7 @@ class CommitOrder:
         return point if isinstance(point, int) else self._first_runs[point]
 
     def _read_comparisons(self, start_run_id: int) -> list[Any]:
-        """One against a later run shows what that mended, not what the head broke, and is left out."""
-        start, base = self.run(start_run_id), runs.alias()
+        start = self.run(start_run_id)
         since, earlier = self._place(point_of(start)), commit_spellings(start.ancestors)
-        query = (
-            sa.select(*runs.c["id", "commit", "edits"], *comparisons.c["base_run_id", "is_gate"])
-            .add_columns(comparisons.c.id.label("comparison_id"), base.c.commit.label("base_commit"))
-            .add_columns(stands_for_commit(base).label("base_is_commit"))
-            .select_from(comparisons.join(runs, runs.c.id == comparisons.c.head_run_id))
-            .join(base, base.c.id == comparisons.c.base_run_id)
-            .where(self._of_project, runs.c.id >= since)
-            .where(comparisons.c.is_gate | (base.c.id < runs.c.id) | (runs.c.id == start.id))
-        )
-        with self._database.read() as connection:
-            rows = connection.execute(query).all()
+        rows = comparisons_since(self._database, self._project, since, start.id)
         return [row for row in rows if self._place(point_of(row)) >= since and point_of(row) not in earlier]

@@ -1,0 +1,1 @@
+"""Comparing two runs: choosing them, the verdict, and accepting regressions."""

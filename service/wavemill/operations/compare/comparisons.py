@@ -1,0 +1,119 @@
+"""Make a comparison, read it back with its verdict, and accept its regressions."""
+
+from datetime import UTC, datetime
+
+from wavemill.gate.acceptance import picks
+from wavemill.gate.compilers import why_not_to_measure
+from wavemill.gate.verdict import decide, in_order, shaders_to_reproduce
+from wavemill.model.callers import OPERATOR, Caller
+from wavemill.model.comparisons import Comparison, ComparisonRequest, ComparisonState, Evidence
+from wavemill.model.errors import ForbiddenError, RequestError
+from wavemill.model.policy import PEAK_BYTES, AcceptRequest, RegressionFilter
+from wavemill.model.text import check_label
+from wavemill.operations.compare.acceptances import with_acceptances, withdraw_acceptances
+from wavemill.operations.compare.baselines import choose_runs
+from wavemill.operations.compare.exactly import compare_exactly
+from wavemill.store.database import Database
+from wavemill.store.gating.acceptances import add_acceptance
+from wavemill.store.gating.comparisons import StoredComparison, add_comparison, read_comparison
+from wavemill.store.gating.figures import read_recorded
+from wavemill.store.reads.queries import get_run
+from wavemill.store.reads.source_reports import read_origins
+
+
+def create_comparison(
+    database: Database,
+    request: ComparisonRequest,
+    *,
+    allow_toolchains: bool,
+    caller: Caller = OPERATOR,
+    idempotency_key: str | None = None,
+    owner: str | None = None,
+) -> Comparison:
+    """Exact figures are compared now. If the compilers differ, a worker is left to measure them."""
+    policy = request.policy
+    policy.check()
+    base, head = choose_runs(database, request, caller)
+    if idempotency_key is not None:
+        check_label("idempotency key", idempotency_key)
+    exact = compare_exactly(database, base, head, policy)
+    cause = why_not_to_measure(base, head, read_recorded(database, base), read_recorded(database, head))
+    measures = not cause and (policy.time.enabled or policy.threshold(PEAK_BYTES) is not None)
+    if measures and (base.toolchain or head.toolchain) and not allow_toolchains:
+        raise ForbiddenError("measuring would run an uploaded toolchain, and WAVEMILL_ALLOW_TOOLCHAINS is not set")
+    if not measures:
+        exact.notes.append(f"Nothing was measured afresh: {cause or 'the policy turns time and memory off'}.")
+    state: ComparisonState = "measuring" if measures else "finished"
+    wanted = StoredComparison(base.id, head.id, request.is_gate, policy, state, exact, Evidence(), datetime.now(UTC))
+    number = add_comparison(database, wanted, idempotency_key, owner)
+    comparison = get_comparison(database, number)
+    is_same = (comparison.base.id, comparison.policy, comparison.is_gate) == (base.id, policy, request.is_gate)
+    if idempotency_key is not None and not is_same:
+        raise RequestError(f"the idempotency key was used for another request, in comparison {number}")
+    return comparison
+
+
+def get_comparison(database: Database, comparison_id: int, caller: Caller = OPERATOR) -> Comparison:
+    row = read_comparison(database, comparison_id, caller)
+    base, head = (get_run(database, side, even_if_pruned=True) for side in (row.base_run_id, row.head_run_id))
+    exact, measured, policy = row.exact, row.measured, row.policy
+    regressions = in_order(with_acceptances(database, base, head, exact.regressions + measured.regressions, policy))
+    doubts = exact.doubts + measured.doubts
+    envs, origins = read_origins(database, head.id, shaders_to_reproduce(regressions))
+    assert exact.shaders
+    return Comparison(
+        id=comparison_id,
+        state=row.state,
+        is_gate=row.is_gate,
+        gate=decide(
+            base,
+            head,
+            regressions,
+            doubts,
+            exact.shaders,
+            measuring=row.state == "measuring",
+            envs=envs,
+            origins=origins,
+            timed=measured.measurement.timed if measured.measurement else None,
+        ),
+        base=base,
+        head=head,
+        shaders=exact.shaders,
+        regressions=regressions,
+        metrics=exact.metrics + measured.metrics,
+        times=measured.times,
+        measurement=measured.measurement,
+        notes=[*(f"Unsettled: {doubt}." for doubt in doubts), *exact.notes, *measured.notes],
+        policy=policy,
+        created_at=row.created_at,
+    )
+
+
+def accept_regressions(
+    database: Database, comparison_id: int, request: AcceptRequest, caller: Caller = OPERATOR
+) -> Comparison:
+    caller.require("admin")
+    request.check()
+    comparison = get_comparison(database, comparison_id, caller)
+    if comparison.state != "finished":
+        raise RequestError(f"comparison {comparison_id} is still being measured")
+    picked = [found for found in comparison.regressions if found.accepted is None and picks(request, found)]
+    if not picked:
+        raise RequestError(f"comparison {comparison_id} has no such regression left to accept")
+    add_acceptance(database, comparison, picked, request.reason.strip())
+    return get_comparison(database, comparison_id)
+
+
+def withdraw_regressions(
+    database: Database, comparison_id: int, wanted: RegressionFilter, caller: Caller = OPERATOR
+) -> Comparison:
+    """The acceptances may have been made in an earlier comparison."""
+    caller.require("admin")
+    wanted.check()
+    comparison = get_comparison(database, comparison_id, caller)
+    picked = [found for found in comparison.regressions if found.accepted is not None and picks(wanted, found)]
+    if not picked:
+        raise RequestError(f"comparison {comparison_id} has no such accepted regression")
+    if not withdraw_acceptances(database, comparison.base, comparison.head, picked):
+        raise RequestError(f"a rule accepts that in comparison {comparison_id}; remove it from wavemill.toml")
+    return get_comparison(database, comparison_id)
