@@ -41,20 +41,6 @@ def eliminate_dead_code(context: PassContext, options: Options) -> bool:
 
 
 @final
-class _LiveSet:
-    """A bit for each instruction of the module, by `Inst.index`."""
-
-    def __init__(self, size: int) -> None:
-        self._bits = bytearray((size >> 3) + 1)
-
-    def has(self, inst: Inst) -> bool:
-        return self._bits[inst.index >> 3] >> (inst.index & 7) & 1 != 0
-
-    def add(self, inst: Inst) -> None:
-        self._bits[inst.index >> 3] |= 1 << (inst.index & 7)
-
-
-@final
 class _Eliminator:
     """A construct is live when its header's terminator is."""
 
@@ -62,7 +48,7 @@ class _Eliminator:
         self.context = context
         self.module = context.module
         self.functions = functions
-        self.live = _LiveSet(len(self.module.arena))
+        self.live = bytearray(len(self.module.arena))  # By `Inst.index`.
         self.pending: list[Inst] = []
         # What becomes live with an instruction, besides its operands: a variable's stores, a construct's branches.
         self.followers: dict[Inst, list[Inst]] = {}
@@ -80,8 +66,8 @@ class _Eliminator:
         return self.changed
 
     def _mark(self, inst: Inst) -> None:
-        if not self.live.has(inst):
-            self.live.add(inst)
+        if not self.live[inst.index]:
+            self.live[inst.index] = 1
             self.pending.append(inst)
 
     def _follow(self, leader: Inst, follower: Inst) -> None:
@@ -189,8 +175,8 @@ class _Eliminator:
             if (opcode == op.Variable or IS_BRANCH[opcode]) and inst in self.followers:
                 for follower in self.followers[inst]:
                     self._mark(follower)
-            if block is not None and not self.live.has(block.label):
-                self.live.add(block.label)
+            if block is not None and not self.live[block.label.index]:
+                self.live[block.label.index] = 1
                 self._mark_control(block)
 
     def _mark_control(self, block: Block) -> None:
@@ -216,7 +202,7 @@ class _Eliminator:
                 continue
             self._sweep_block(block)
             merge = block.merge()
-            if merge is not None and not self.live.has(block.terminator()):
+            if merge is not None and not self.live[block.terminator().index]:
                 branch_straight_to(block, merge_block(merge))
                 reshaped = True
         if reshaped:
@@ -225,16 +211,16 @@ class _Eliminator:
 
     def _is_skipped(self, constructs: Constructs, block: Block) -> bool:
         around = constructs.around(block)
-        return around is not None and not self.live.has(around.header.terminator())
+        return around is not None and not self.live[around.header.terminator().index]
 
     def _sweep_block(self, block: Block) -> None:
         module, live = self.module, self.live
         inst = block.body_end().prev
         while inst is not None:
             before = inst.prev
-            if not live.has(inst):
+            if not live[inst.index]:
                 if module.has_debug_info and is_debug(module, inst) and self._describes_live_code(inst):
-                    live.add(inst)
+                    live[inst.index] = 1
                     self._mark_globals_of(inst)
                 else:
                     inst.remove()
@@ -250,7 +236,7 @@ class _Eliminator:
 
     def _describes_live_code(self, inst: Inst) -> bool:
         for arg in inst.args:
-            if not self.live.has(arg) and (arg.block is not None or arg.op == op.Nop or arg.op == op.Variable):
+            if not self.live[arg.index] and (arg.block is not None or arg.op == op.Nop or arg.op == op.Variable):
                 return False
         return True
 
@@ -260,9 +246,7 @@ class _Eliminator:
 
     def _sweep_globals(self) -> None:
         module, live = self.module, self.live
-        dead = [
-            inst for inst in module.globals if not live.has(inst.args[0] if inst.op == op.TypeForwardPointer else inst)
-        ]
+        dead = [inst for inst in module.globals if not live[_declared_by(inst).index]]
         if not dead:
             return
         for inst in dead:
@@ -271,6 +255,10 @@ class _Eliminator:
             inst.remove()
         module.drop_removed()
         self.changed = True
+
+
+def _declared_by(inst: Inst) -> Inst:
+    return inst.args[0] if inst.op == op.TypeForwardPointer else inst
 
 
 def _is_visible(inst: Inst) -> bool:

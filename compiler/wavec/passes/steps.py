@@ -32,8 +32,10 @@ class Step:
         self._pass = PASSES[name]
 
     def is_due(self, context: PassContext) -> bool:
+        if not self._after:
+            return True
         last_run = context.last_run.get(self.name, 0)
-        return not self._after or any(context.last_change.get(name, 0) > last_run for name in self._after)
+        return any(context.last_change.get(name, 0) > last_run for name in self._after)
 
     def run(self, context: PassContext) -> bool:
         context.clock += 1

@@ -1,5 +1,6 @@
 """Quick answers about an opcode, derived from the grammar."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import Final
 
@@ -15,13 +16,26 @@ def opcode_set(opcodes: Iterable[int]) -> bytes:
     return bytes(table)
 
 
+def _by_group() -> dict[str, list[int]]:
+    groups: dict[str, list[int]] = {}
+    for entry in CORE.by_value.values():
+        groups.setdefault(entry.group, []).append(entry.value)
+    return groups
+
+
+# Dozens of tables are made at import, and a scan of the grammar for each would be a twentieth of a command's start.
+_BY_GROUP: Final = _by_group()
+_NAMES: Final = sorted([entry.name for entry in CORE.by_value.values()])
+
+
 def opcodes_in(*groups: str) -> list[int]:
     """The opcodes of the named instruction classes of the grammar."""
-    return [entry.value for entry in CORE.by_value.values() if entry.group in groups]
+    return sorted([opcode for group in groups for opcode in _BY_GROUP[group]])
 
 
 def opcodes_named(*prefixes: str) -> list[int]:
-    return [entry.value for entry in CORE.by_value.values() if entry.name.startswith(prefixes)]
+    runs = [_NAMES[bisect_left(_NAMES, prefix) : bisect_left(_NAMES, prefix + "~")] for prefix in prefixes]
+    return sorted({CORE.by_name[name].value for run in runs for name in run})
 
 
 IS_TYPE: Final = opcode_set(opcodes_named("OpType"))
