@@ -114,6 +114,14 @@ def test_exact_figures_gate_for_each_shader(project):
     assert [shader for _, shader in relaxed] == ["wrong", "new-bad", "spills", "longer", "slightly"]
 
 
+def test_the_lists_of_movers_say_how_many_they_leave_out(project):
+    head = {f"up{n}": {"instructions": 300} for n in range(12)} | {f"down{n}": {"vgprs": 30} for n in range(5)}
+    number = project.compare(project.run("b", head), project.run("a", {name: {} for name in head}))["id"]
+    page = project.api.get(f"http://testserver/comparisons/{number}").text
+    hurt, helped = page.partition("<h2>Most hurt")[2].split("<h2>Most helped")
+    assert "and 7 more" in hurt and " more</td>" not in helped
+
+
 def test_a_measurement_that_never_ends_is_inconclusive(project):
     runs = project.run("b", {"a": {}}, build="two"), project.run("a", {"a": {}})
     lost, cancelled = project.compare(*runs), project.compare(*runs)

@@ -6,9 +6,11 @@ from markupsafe import Markup
 
 from wavemill.model.comparisons import Comparison
 from wavemill.reports.comparing import comparison_values
-from wavemill.web.dashboard.templating import render
+from wavemill.reports.templating import render
 
 
 def as_html(comparison: Comparison) -> str:
-    style = Markup((files("wavemill.web.dashboard") / "static/dashboard.css").read_text(encoding="utf-8"))
-    return render("report.html", style=style, is_linked=False, **comparison_values(comparison, None))
+    style = Markup((files("wavemill.reports") / "templates/dashboard.css").read_text(encoding="utf-8"))
+    return render(
+        "wavemill.reports", "report.html", style=style, is_linked=False, **comparison_values(comparison, None)
+    )

@@ -15,11 +15,11 @@ from wavemill.model.messages import Problem
 from wavemill.store.database import Database
 from wavemill.web.api import archives, comparisons, modules, runs, toolchains
 from wavemill.web.api.monitoring import add_monitoring
-from wavemill.web.dashboard import add_dashboard
+from wavemill.web.dashboard import site
 from wavemill.web.http.access import Access, bearer
-from wavemill.web.http.body_limit import BodyLimit
 from wavemill.web.http.hosts import HostCheck
 from wavemill.web.http.refusals import refuse, refuse_malformed
+from wavemill.web.http.size_limits import add_size_limits
 
 
 def create_app(
@@ -57,8 +57,8 @@ def create_app(
         api.include_router(routes.router)
     app.include_router(api)
     add_monitoring(app)
-    add_dashboard(app)
-    app.add_middleware(BodyLimit, limits=limits)
+    app.include_router(site.router)
+    add_size_limits(app)
     app.add_middleware(HostCheck, access=app.state.access, database=database)
     app.exception_handler(WavemillError)(refuse)
     app.exception_handler(RequestValidationError)(refuse_malformed)

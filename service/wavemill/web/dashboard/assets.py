@@ -7,6 +7,7 @@ from pathlib import Path
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
+from wavemill import reports
 from wavemill.model.errors import NotFoundError
 
 router = APIRouter()
@@ -16,8 +17,9 @@ router = APIRouter()
 def _files() -> dict[str, Path]:
     plotly = find_spec("plotly")
     assert plotly and plotly.origin
-    paths = [*Path(__file__).with_name("static").iterdir(), Path(plotly.origin).parent / "package_data/plotly.min.js"]
-    return {path.name: path for path in paths}
+    charts = Path(plotly.origin).parent / "package_data/plotly.min.js"
+    style = Path(reports.__file__).with_name("templates") / "dashboard.css"
+    return {path.name: path for path in (*Path(__file__).with_name("static").iterdir(), charts, style)}
 
 
 def asset_url(name: str) -> str:

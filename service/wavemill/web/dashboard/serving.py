@@ -56,7 +56,7 @@ Commits = Annotated[int, Query(ge=1, le=1000)]
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
-    from wavemill.web.dashboard.templating import render  # A server that shows no page does without Jinja.
+    from wavemill.reports.templating import render  # A server that shows no page does without Jinja.
 
     query = dict(request.query_params)
     form_token = request.cookies.get(_FORM_COOKIE) or secrets.token_urlsafe(24)
@@ -72,7 +72,7 @@ def page(request: Request, template: str, status: int = 200, /, **values: object
         "form_token": form_token,
         "server": str(request.base_url).rstrip("/"),
     }
-    response = HTMLResponse(render(template, **shared, **values), status)
+    response = HTMLResponse(render("wavemill.web.dashboard", template, **shared, **values), status)
     if _FORM_COOKIE not in request.cookies:
         set_cookie(request, response, _FORM_COOKIE, form_token)
     response.background = BackgroundTask(_warm_up)
@@ -86,9 +86,9 @@ def page_count(items: int, on_a_page: int) -> int:
 @cache
 def _warm_up() -> None:
     """While its first page is being read, a server loads what the others need."""
-    from wavemill.web.dashboard.templating import compile_templates
+    from wavemill.reports.templating import compile_templates
 
-    compile_templates()
+    compile_templates("wavemill.web.dashboard")
     for module in ("wavemill.web.dashboard.project_chart", "wavemill.operations.trends.history"):
         import_module(module)
 

@@ -17,19 +17,20 @@ from wavemill.reports.units import spelt
 _HIDDEN = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def render(template: str, /, **values: object) -> str:
-    return storable(_environment().get_template(template).render(values))
+def render(package: str, template: str, /, **values: object) -> str:
+    """A template of `package`, which may import those of the reports."""
+    return storable(_environment(package).get_template(template).render(values))
 
 
-def compile_templates() -> None:
-    for name in _environment().list_templates(extensions=["html"]):
-        _environment().get_template(name)
+def compile_templates(package: str) -> None:
+    for name in _environment(package).list_templates(extensions=["html"]):
+        _environment(package).get_template(name)
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment(package: str) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("wavemill.web.dashboard"),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package), jinja2.PackageLoader("wavemill.reports")]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=_shown,
