@@ -4,7 +4,7 @@ import json
 
 from fastapi.testclient import TestClient
 
-from wavemill.dispatch.local import LocalDispatcher
+from wavemill.dispatch.keeper import LocalDispatcher
 from wavemill.model.limits import JobLimits
 from wavemill.model.policy import STATISTICS
 from wavemill.model.requests import ModuleRef, RunRequest

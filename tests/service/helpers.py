@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from support.servers import wait_until
-from wavemill.dispatch.local import assign_here
+from wavemill.dispatch.assignment import assign_here
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.spv"))
 

@@ -8,15 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from tests.service.made_up import SUCCESS, TOOLCHAIN, commit, submit
+from wavemill.dispatch.assignment import assign
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.requests import RejectedFile
 from wavemill.model.runs import Counts
 from wavemill.operations.compare.comparisons import create_comparison, get_comparison
+from wavemill.operations.stranded import Lookout
 from wavemill.store.queue.abilities import FRONT_END, worker_abilities
-from wavemill.store.queue.assignment import assign
 from wavemill.store.queue.demand import calls_wanted
 from wavemill.store.queue.leases import claim
-from wavemill.store.queue.stranded import Lookout
 from wavemill.store.queue.workers import list_workers, live_workers, report_alive, sign_off
 from wavemill.store.reads import queries
 from wavemill.store.schema import open_database

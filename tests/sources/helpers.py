@@ -5,7 +5,7 @@ from pathlib import Path
 from fastapi.testclient import TestClient
 
 from support.containers import zip_of
-from wavemill.dispatch.local import assign_here
+from wavemill.dispatch.assignment import assign_here
 from wavemill.model.limits import DEFAULT_LIMITS
 from wavemill.store.queue.leases import claim
 from wavemill.web.app import create_app

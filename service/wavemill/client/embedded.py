@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from wavemill.config.home import embedded_database
-from wavemill.dispatch.local import WorkerProcess, assign_here
+from wavemill.dispatch.assignment import assign_here, wanted_kinds
+from wavemill.dispatch.local import WorkerProcess
 from wavemill.model.errors import UnavailableError
 from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
 from wavemill.model.limits import DEFAULT_LEASE_SECONDS, DEFAULT_LIMITS, JobLimits
@@ -22,7 +23,6 @@ from wavemill.operations import toolchains
 from wavemill.store import registered_toolchains, uploads
 from wavemill.store.queue import cancelling, submission
 from wavemill.store.queue.admission import Idempotency, Terms
-from wavemill.store.queue.assignment import wanted_kinds
 from wavemill.store.queue.owners import Owner, end_orphans, waits_for_a_server
 from wavemill.store.queue.workers import live_workers
 from wavemill.store.reads import queries, source_reports

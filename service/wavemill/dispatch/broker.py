@@ -49,7 +49,8 @@ def _address(options: dict[str, Any]) -> str:
     user, password = (quote(options.get(name, ""), safe="") for name in ("username", "password"))
     host = options.get("host", "localhost")
     place = f"{f'[{host}]' if ':' in host else host}:{options.get('port', 6379)}"
-    return f"redis://{f'{user}:{password}@' * bool(user or password)}{place}/{options.get('db', 0)}"
+    credentials = f"{user}:{password}@" if user or password else ""
+    return f"redis://{credentials}{place}/{options.get('db', 0)}"
 
 
 def celery_app(broker_url: str) -> "Celery":

@@ -5,24 +5,15 @@ its orders, each later line wakes it, and it exits when the pipe closes, however
 """
 
 import json
-import logging
 import os
 import subprocess
 import sys
-import threading
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from wavemill.model.errors import MachineError, UnavailableError
 from wavemill.model.limits import JobLimits
 
-if TYPE_CHECKING:
-    from wavemill.store.queue.assignment import Assignment
-
 _EXIT_SECONDS = 10
-_RESTART_SECONDS = 1
-
-log = logging.getLogger(__name__)
 
 
 class WorkerProcess:
@@ -72,58 +63,3 @@ class WorkerProcess:
     def _send(self, line: str) -> None:
         with suppress(BrokenPipeError, ValueError):  # It has ended; `check` reports that.
             self._lifeline.write(f"{line}\n".encode())
-
-
-def assign_here(wanted: set[str], slots: int) -> "Assignment":
-    """To local workers, which have this process's own compiler and front end."""
-    from wavec.serve.interface import build_id
-    from wavemill.inputs.sources.front_end import front_end_version
-    from wavemill.store.queue.abilities import FRONT_END
-    from wavemill.store.queue.assignment import Assignment
-
-    return Assignment(build_id(), front_end_version() if FRONT_END in wanted else None, slots)
-
-
-class LocalDispatcher:
-    """Keeps a worker process alive for a server."""
-
-    def __init__(self, database: str, slots: int, limits: JobLimits, lease_seconds: float) -> None:
-        self.slots = slots
-        self._database = database
-        self._limits = limits
-        self._lease_seconds = lease_seconds
-        self._stopping = threading.Event()
-        self._keeper = threading.Thread(target=self._keep_alive, name="worker-keeper", daemon=True)
-
-    def assign(self, wanted: set[str]) -> "Assignment":
-        return assign_here(wanted, self.slots)
-
-    def start(self) -> None:
-        self._spawn()
-        self._keeper.start()
-
-    def wake(self) -> None:
-        self._worker.wake()
-
-    def check(self) -> None:
-        self._worker.check()
-
-    def stop(self) -> None:
-        self._stopping.set()
-        self._keeper.join()
-        self._worker.stop()
-
-    def _spawn(self) -> None:
-        worker = WorkerProcess(self.slots, self._limits)
-        worker.begin(self._database, self._lease_seconds)
-        self._worker = worker
-
-    def _keep_alive(self) -> None:
-        while not self._stopping.wait(_RESTART_SECONDS):
-            try:
-                self.check()
-            except UnavailableError as error:
-                log.warning("%s; starting another", error)
-                self._worker.stop()
-                with suppress(MachineError):  # `check` goes on failing, so the next round tries again.
-                    self._spawn()

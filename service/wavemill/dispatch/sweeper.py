@@ -14,10 +14,11 @@ from kombu.exceptions import OperationalError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from wavemill.dispatch.assignment import assign
 from wavemill.dispatch.broker import COMPILE_CHUNK, QUEUE, SOCKET_SECONDS, celery_app, redis_options
 from wavemill.model.errors import UnavailableError
 from wavemill.store.database import Database
-from wavemill.store.queue.assignment import Assignment, assign
+from wavemill.store.queue.abilities import Assignment
 from wavemill.store.queue.demand import calls_wanted
 from wavemill.store.queue.workers import live_workers
 

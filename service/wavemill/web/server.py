@@ -12,7 +12,7 @@ import uvicorn
 from wavemill.config.logs import configure_logging
 from wavemill.config.settings import Settings
 from wavemill.dispatch import Dispatcher
-from wavemill.dispatch.local import LocalDispatcher
+from wavemill.dispatch.keeper import LocalDispatcher
 from wavemill.model.errors import RequestError, UnavailableError
 from wavemill.model.limits import JobLimits
 from wavemill.store.database import Database

@@ -31,7 +31,7 @@ class Heartbeat(threading.Thread):
     def __init__(
         self, database: Database, slots: int, build: str, lease_seconds: float, allow_toolchains: bool
     ) -> None:
-        from wavemill.store.queue.stranded import Lookout  # Spares the worker of a single command the import.
+        from wavemill.operations.stranded import Lookout  # Spares the worker of a single command the import.
 
         super().__init__(name="heartbeat", daemon=True)
         self._database = database

@@ -5,8 +5,7 @@ is empty is one that no worker could be named for yet. Nobody has it, so `strand
 """
 
 from collections.abc import Iterable
-
-from wavemill.inputs.sources.front_end import MISSING
+from typing import NamedTuple
 
 Abilities = frozenset[str]
 
@@ -14,11 +13,15 @@ BUILD = "build"
 FRONT_END = "front-end"
 TOOLCHAINS = "toolchains"
 
-WHY_LACKING = {
-    BUILD: "no live worker has the build of wavec that compiled it; give each commit's wheel with --toolchain",
-    FRONT_END: MISSING,
-    TOOLCHAINS: "no live worker may run an uploaded toolchain, since WAVEMILL_ALLOW_TOOLCHAINS is not set for it",
-}
+
+class Assignment(NamedTuple):
+    """A run is for the workers that have this build and front end, and is cut up for their slots."""
+
+    build: str | None
+    front_end: str | None
+    slots: int
+    is_unanimous: bool = True
+    """If not, the chosen workers may just have been killed, so only they may answer from the cache."""
 
 
 def versioned(kind: str, version: str | None) -> str:
@@ -38,11 +41,12 @@ def worker_abilities(build: str, front_end: str | None, *, toolchains: bool) -> 
 
 
 def compile_needs(build: str | None, *, toolchain: bool) -> Abilities:
-    return frozenset([versioned(BUILD, build), *[TOOLCHAINS] * toolchain])
+    return frozenset([versioned(BUILD, build), TOOLCHAINS] if toolchain else [versioned(BUILD, build)])
 
 
 def source_needs(build: str | None, front_end: str | None, *, is_text: bool) -> Abilities:
-    return frozenset([versioned(BUILD, build), *[versioned(FRONT_END, front_end)] * is_text])
+    front_ends = [versioned(FRONT_END, front_end)] if is_text else []
+    return frozenset([versioned(BUILD, build), *front_ends])
 
 
 def as_text(abilities: Iterable[str]) -> str:

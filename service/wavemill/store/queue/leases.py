@@ -9,6 +9,7 @@ workers equally, and a small run ends soon however long the queue is.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 import sqlalchemy as sa
 
@@ -21,6 +22,9 @@ from wavemill.store.tables import chunks, comparisons, refusals, runs
 MAX_ATTEMPTS = 5
 _RETRIES_PER_LEASE = 6
 
+ChunkKind = Literal["compile", "translate", "measure"]
+"""Optimise some jobs' modules, make the SPIR-V of some jobs' sources, or time the two compilers of a comparison."""
+
 
 @dataclass(frozen=True)
 class Lease:
@@ -28,13 +32,15 @@ class Lease:
     worker: str
     seconds: float
     chunk_id: int
+    kind: ChunkKind
     run_id: int
-    number: int
+    number: int | None
+    """By which its jobs name it. A measurement has none."""
     attempt: int
     expired_leases: int
     """How many workers took the chunk and were not heard of again."""
     comparison_id: int | None
-    """If set, the chunk is that comparison's measurement, and has no jobs."""
+    """Of a measurement."""
     needs: Abilities
     owner: str | None
 
@@ -81,7 +87,8 @@ class Lease:
 def enqueue(
     connection: sa.Connection,
     run_id: int,
-    numbers: Iterable[int],
+    kind: ChunkKind,
+    numbers: Iterable[int | None],
     needs: Abilities,
     *,
     owner: str | None,
@@ -90,7 +97,7 @@ def enqueue(
 ) -> None:
     reached = connection.scalar(sa.select(sa.func.min(chunks.c.turn)).where(chunks.c.attempt == 0)) or 0
     shared = {"run_id": run_id, "attempt": 0, "comparison_id": comparison_id, "expired_leases": expired_leases}
-    shared_text = {"needs": as_text(needs), "owner": owner}
+    shared_text = {"kind": kind, "needs": as_text(needs), "owner": owner}
     if rows := [
         {**shared, **shared_text, "number": number, "turn": turn} for turn, number in enumerate(numbers, reached)
     ]:
@@ -98,7 +105,7 @@ def enqueue(
 
 
 def enqueue_measurement(connection: sa.Connection, comparison_id: int, owner: str | None) -> None:
-    """It stands under the head run, whose own chunks have the positive numbers."""
+    """It stands under the head run."""
     query = sa.select(comparisons.c.base_run_id, comparisons.c.head_run_id).where(comparisons.c.id == comparison_id)
     base, head = connection.execute(query).one()
     sides = connection.execute(
@@ -108,7 +115,7 @@ def enqueue_measurement(connection: sa.Connection, comparison_id: int, owner: st
     builds = {build for toolchain, build in sides if build and not toolchain}
     if len(builds) == 1:  # No worker has two, and any can say so.
         needs.add(versioned(BUILD, builds.pop()))
-    enqueue(connection, head, [-comparison_id], frozenset(needs), owner=owner, comparison_id=comparison_id)
+    enqueue(connection, head, "measure", [None], frozenset(needs), owner=owner, comparison_id=comparison_id)
 
 
 def claim(
@@ -140,7 +147,7 @@ def claim(
         )
         if has_expired:
             add_counts(connection, {EXPIRED_LEASES: 1})
-    chunk = row.id, row.run_id, row.number
+    chunk = row.id, row.kind, row.run_id, row.number
     return Lease(database, worker, seconds, *chunk, attempt, expired, row.comparison_id, from_text(row.needs), owner)
 
 

@@ -74,7 +74,7 @@ def _cancel_work(database: Database, name: str, cause: str | None) -> None:
         if comparison_id is None:
             cancel_run(database, run_id, cause)
         else:
-            from wavemill.store.gating.comparisons import cancel_measurement
+            from wavemill.store.gating.comparisons import cancel_measurement  # Brings in pydantic.
 
             cancel_measurement(database, comparison_id)
     with suppress(OSError):

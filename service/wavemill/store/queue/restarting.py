@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from wavemill.store.counters import DISCARDED, add_counts
-from wavemill.store.queue.assignment import Assignment
+from wavemill.store.queue.abilities import Assignment
 from wavemill.store.queue.chunking import assign_source_chunks
 from wavemill.store.queue.settling import own_build
 from wavemill.store.queue.source_jobs import enqueue_sources
@@ -15,7 +15,7 @@ from wavemill.store.tables.sources import job_sources, run_inputs
 def restart_run(connection: sa.Connection, run_id: int, assignment: Assignment) -> None:
     """The run must be locked. Only files that the client rejected keep their result; the cache has the others'."""
     run = connection.execute(sa.select(runs).where(runs.c.id == run_id)).one()
-    connection.execute(chunks.delete().where(chunks.c.run_id == run_id, chunks.c.comparison_id.is_(None)))
+    connection.execute(chunks.delete().where(chunks.c.run_id == run_id, chunks.c.kind != "measure"))
     pending = (
         jobs.update()
         .where(jobs.c.run_id == run_id)

@@ -24,7 +24,6 @@ Waiting = Mapping[Work, Sequence[int]]
 
 
 def waiting_jobs(lease: Lease) -> Waiting:
-    """In a chunk of sources, the work has no digest yet."""
     options = sa.select(runs).where(runs.c.id == lease.run_id)
     members = sa.select(jobs.c.id, jobs.c.input_digest, jobs.c.input_format, jobs.c.env, jobs.c.target).where(
         jobs.c.run_id == lease.run_id, jobs.c.chunk_number == lease.number
@@ -58,7 +57,15 @@ def split(lease: Lease, waiting: Mapping[Any, Sequence[int]]) -> bool:
         members = dict(enumerate(waiting.values(), last_chunk_number(connection, lease.run_id) + 1))
         rows = [{"job_id": job_id, "chunk_number": number} for number, ids in members.items() for job_id in ids]
         connection.execute(one_job(lease), rows)
-        enqueue(connection, lease.run_id, members, lease.needs, owner=lease.owner, expired_leases=lease.expired_leases)
+        enqueue(
+            connection,
+            lease.run_id,
+            lease.kind,
+            members,
+            lease.needs,
+            owner=lease.owner,
+            expired_leases=lease.expired_leases,
+        )
     return True
 
 
@@ -116,7 +123,7 @@ def add_to_counts(connection: sa.Connection, run_id: int, *, ok: int, failed: in
         cached=runs.c.cached + (ok + failed - compiled),
     )
     run = connection.execute(counted.returning(*runs.c["total", "ok", "failed", "error", "compiler_build"])).one()
-    has_chunks = sa.exists().where(chunks.c.run_id == run_id, chunks.c.comparison_id.is_(None))
+    has_chunks = sa.exists().where(chunks.c.run_id == run_id, chunks.c.kind != "measure")
     if run.ok + run.failed == run.total:
         connection.execute(this_run.values(state="finished", finished_at=datetime.now(UTC)))
         if run.compiler_build is None:

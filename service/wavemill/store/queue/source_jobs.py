@@ -16,8 +16,7 @@ from wavemill.model.options import canonical_env
 from wavemill.model.requests import RunRequest
 from wavemill.model.text import check_label, check_module_name
 from wavemill.store.database import in_batches, insert_many, select_among
-from wavemill.store.queue.abilities import source_needs
-from wavemill.store.queue.assignment import Assignment
+from wavemill.store.queue.abilities import Assignment, source_needs
 from wavemill.store.queue.chunking import Key
 from wavemill.store.queue.leases import enqueue
 from wavemill.store.tables import results
@@ -53,7 +52,7 @@ def enqueue_sources(
     for is_text in (False, True):
         if numbers := sorted({number for key, number in chunk_of.items() if recipes[key].unit.is_text == is_text}):
             needs = source_needs(assignment.build, assignment.front_end, is_text=is_text)
-            enqueue(connection, run_id, numbers, needs, owner=owner)
+            enqueue(connection, run_id, "translate", numbers, needs, owner=owner)
 
 
 class SourceJobs:

@@ -19,9 +19,8 @@ from wavemill.model.requests import RunRequest
 from wavemill.model.runs import Run, TargetDefinition
 from wavemill.model.text import check_label, check_module_name
 from wavemill.store.database import Database, insert_many, insert_new, upsert
-from wavemill.store.queue.abilities import compile_needs
+from wavemill.store.queue.abilities import Assignment, compile_needs
 from wavemill.store.queue.admission import Idempotency, Terms, check_queue, earlier_run
-from wavemill.store.queue.assignment import Assignment
 from wavemill.store.queue.cache import StoredResult, Work, definition_text, find_results
 from wavemill.store.queue.chunking import assign_chunks, assign_source_chunks
 from wavemill.store.queue.leases import enqueue
@@ -134,7 +133,7 @@ def _add_run(
     sources.record(connection, run_id, names, len(targets), slots)
     enqueue_sources(connection, run_id, sources.recipes, source_chunk_of, assignment, owner=terms.owner)
     needs = compile_needs(build, toolchain=request.toolchain is not None)
-    enqueue(connection, run_id, sorted(set(chunk_of.values())), needs, owner=terms.owner)
+    enqueue(connection, run_id, "compile", sorted(set(chunk_of.values())), needs, owner=terms.owner)
     if not (pending or own_build(build, request.toolchain)):
         note_wheel_build(connection, run_id)
     check_queue(connection, request.project, pending, terms.limits, run_id=run_id)

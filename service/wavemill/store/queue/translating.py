@@ -153,4 +153,4 @@ def queue_compiles(connection: sa.Connection, run_id: int, slots: int, build: st
     one = jobs.update().where(jobs.c.run_id == run_id, jobs.c.id == sa.bindparam("job_id"))
     connection.execute(one, [{"job_id": row.id, "chunk_number": last + chunk_of[row[2:]]} for row in held])
     numbers = sorted({last + number for number in chunk_of.values()})
-    enqueue(connection, run_id, numbers, compile_needs(build, toolchain=toolchain is not None), owner=owner)
+    enqueue(connection, run_id, "compile", numbers, compile_needs(build, toolchain=toolchain is not None), owner=owner)

@@ -21,7 +21,7 @@ from wavemill.store.tables.content import (
 from wavemill.store.tables.operations import chunks, counters, module_holds, refusals, tokens, workers
 from wavemill.store.tables.trends import gate_marks, trend_steps, trends
 
-REVISION = "0006"
+REVISION = "0007"
 
 __all__ = [
     "REVISION",

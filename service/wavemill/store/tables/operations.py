@@ -5,14 +5,14 @@ import sqlalchemy as sa
 from wavemill.store.tables.base import Digest, Id, Json, Timestamp, metadata
 
 # The queue: a chunk's row goes when its results are committed.
-# A chunk with a `comparison_id` has no jobs. It stands for that measurement, under the head run.
+# Jobs name their chunk by its `number`. One of the kind `measure` has a `comparison_id` instead, under the head run.
 # One with an `owner` is for that command's own worker alone.
 chunks = sa.Table(
     "chunks",
     metadata,
     sa.Column("id", Id, primary_key=True),
     sa.Column("run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
-    sa.Column("number", sa.Integer, nullable=False),
+    sa.Column("number", sa.Integer),
     sa.Column("attempt", sa.Integer, nullable=False),
     sa.Column("worker", sa.Text),
     sa.Column("lease_expires_at", sa.Double),
@@ -21,6 +21,7 @@ chunks = sa.Table(
     sa.Column("expired_leases", sa.Integer, nullable=False, server_default="0"),
     sa.Column("needs", sa.Text, nullable=False, server_default=""),
     sa.Column("owner", sa.Text),
+    sa.Column("kind", sa.Text, nullable=False),
     sa.Index(None, "turn", "id"),
     sa.UniqueConstraint("run_id", "number"),
     sqlite_autoincrement=True,

@@ -6,7 +6,7 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
-from wavemill.dispatch.local import LocalDispatcher
+from wavemill.dispatch.keeper import LocalDispatcher
 from wavemill.model.errors import UnavailableError
 from wavemill.model.messages import Health, Problem
 from wavemill.store.schema import current_revision

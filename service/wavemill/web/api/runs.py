@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from wavemill.dispatch import Dispatcher
+from wavemill.dispatch.assignment import wanted_kinds
 from wavemill.model.jobs import Finding, Job, JobStatus, Level, Remark, Verdict
 from wavemill.model.limits import MAX_PAGE_ITEMS
 from wavemill.model.messages import OutputFile
@@ -18,7 +19,6 @@ from wavemill.model.summaries import PermutationReport, Summary
 from wavemill.store.database import Database
 from wavemill.store.queue import cancelling, submission
 from wavemill.store.queue.admission import Idempotency, Terms
-from wavemill.store.queue.assignment import wanted_kinds
 from wavemill.store.reads import queries, source_reports
 from wavemill.web.api.modules import BINARY
 from wavemill.web.http.access import Allowed, GuardedRoute, Who

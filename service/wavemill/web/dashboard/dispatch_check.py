@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from wavemill.dispatch import Dispatcher
-from wavemill.dispatch.local import LocalDispatcher
+from wavemill.dispatch.keeper import LocalDispatcher
 from wavemill.model.errors import UnavailableError
 
 _PATIENCE_SECONDS = 2

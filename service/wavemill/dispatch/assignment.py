@@ -1,25 +1,18 @@
 """Choose the one compiler build, and the one front end, that a run gets."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from wavemill.store.queue.abilities import FRONT_END, TOOLCHAINS, kind_of, version_in
+from wavec.serve.interface import build_id
+from wavemill.inputs.sources.front_end import front_end_version
+from wavemill.store.queue.abilities import FRONT_END, TOOLCHAINS, Assignment, kind_of, version_in
 from wavemill.store.queue.workers import Worker
 
 _FEWEST_SLOTS = 8
 """More workers may yet come."""
 
 
-class Assignment(NamedTuple):
-    build: str | None
-    front_end: str | None
-    slots: int
-    is_unanimous: bool = True
-    """If not, the chosen workers may just have been killed, so only they may answer from the cache."""
-
-
 def wanted_kinds(*, sources: bool, toolchain: bool) -> set[str]:
-    return {*[FRONT_END] * sources, *[TOOLCHAINS] * toolchain}
+    return {kind for kind, is_wanted in ((FRONT_END, sources), (TOOLCHAINS, toolchain)) if is_wanted}
 
 
 def kinds_with_build(workers: Sequence[Worker], build: str | None) -> set[str]:
@@ -41,3 +34,8 @@ def assign(live: Sequence[Worker], wanted: set[str]) -> Assignment:
         max(_FEWEST_SLOTS, sum(worker.slots for worker in crew)),
         is_unanimous=len(builds) == 1 and (len(front_ends) <= 1 or FRONT_END not in wanted),
     )
+
+
+def assign_here(wanted: set[str], slots: int) -> Assignment:
+    """To local workers, which have this process's own compiler and front end."""
+    return Assignment(build_id(), front_end_version() if FRONT_END in wanted else None, slots)

@@ -1,0 +1,97 @@
+"""Chunks that no live worker can do: their run starts again with workers that can, or ends with the cause."""
+
+import logging
+import time
+from collections.abc import Sequence
+
+from wavemill.dispatch.assignment import assign, kinds_with_build, wanted_kinds
+from wavemill.inputs.sources.front_end import MISSING
+from wavemill.store.database import Database
+from wavemill.store.queue.abilities import (
+    BUILD,
+    FRONT_END,
+    TOOLCHAINS,
+    Abilities,
+    Assignment,
+    kind_of,
+    version_in,
+    versioned,
+)
+from wavemill.store.queue.demand import Demand, read_demands
+from wavemill.store.queue.stranded import give_up, read_plight, reassign
+from wavemill.store.queue.workers import Worker, live_workers
+
+_WHY_LACKING = {
+    BUILD: "no live worker has the build of wavec that compiled it; give each commit's wheel with --toolchain",
+    FRONT_END: MISSING,
+    TOOLCHAINS: "no live worker may run an uploaded toolchain, since WAVEMILL_ALLOW_TOOLCHAINS is not set for it",
+}
+
+log = logging.getLogger(__name__)
+
+
+class Lookout:
+    """Any number may watch one database."""
+
+    def __init__(self, database: Database, patience_seconds: float) -> None:
+        """The patience allows for a worker that is restarting, or that has yet to be heard from after an outage."""
+        self._database = database
+        self._patience_seconds = patience_seconds
+        self._since: dict[tuple[int, int | None, Abilities], float] = {}
+
+    def forget(self) -> None:
+        """After an outage of the database the wait starts afresh."""
+        self._since = {}
+
+    def look(self) -> None:
+        since, self._since = self._since, {}
+        demands = read_demands(self._database)
+        live = live_workers(self._database) if demands else []
+        now = time.monotonic()
+        for demand in demands if live else ():
+            if any(demand.suits(worker) and worker.name not in demand.refusals for worker in live):
+                continue
+            key = demand.run_id, demand.comparison_id, demand.needs
+            self._since[key] = since.get(key, now)
+            if not demand.held:
+                self._rescue(demand, live, is_overdue=now - self._since[key] >= self._patience_seconds)
+
+    def _rescue(self, demand: Demand, live: Sequence[Worker], *, is_overdue: bool) -> None:
+        if demand.comparison_id is not None:
+            if is_overdue:
+                from wavemill.store.gating.comparisons import cancel_measurement  # Brings in pydantic.
+
+                doubt = f"time and memory cannot be measured: {_cause(demand, live)}"
+                cancel_measurement(self._database, demand.comparison_id, doubt)
+            return
+        is_unassigned = any(need == versioned(kind_of(need), None) for need in demand.needs)
+        if not (is_overdue or is_unassigned):
+            return
+        if assignment := _better_assignment(self._database, demand, live):
+            if reassign(self._database, demand.run_id, demand.needs, assignment):
+                log.info("run assigned", extra={"run_id": demand.run_id, "build": assignment.build})
+        elif is_overdue:
+            cause = _cause(demand, live)
+            give_up(self._database, demand.run_id, demand.needs, cause)
+            log.warning("jobs given up", extra={"run_id": demand.run_id, "cause": cause})
+
+
+def _better_assignment(database: Database, demand: Demand, live: Sequence[Worker]) -> Assignment | None:
+    """One that can do the whole run or, if the run's own build has left, as much of it as possible."""
+    has_sources, toolchain, failed = read_plight(database, demand.run_id)
+    if not (sound := [worker for worker in live if worker.name not in failed]):
+        return None
+    wanted = wanted_kinds(sources=has_sources, toolchain=toolchain is not None)
+    chosen, build = assign(sound, wanted), version_in(demand.needs, BUILD)
+    if all(worker.build != build for worker in live):
+        return chosen
+    offered = {versioned(BUILD, chosen.build), versioned(FRONT_END, chosen.front_end)}
+    differs = any(kind_of(need) in (BUILD, FRONT_END) and need not in offered for need in demand.needs)
+    return chosen if differs and wanted <= kinds_with_build(sound, chosen.build) else None
+
+
+def _cause(demand: Demand, live: Sequence[Worker]) -> str:
+    if demand.refusals:
+        return "; ".join(f"on worker {name}, {reason}" for name, reason in sorted(demand.refusals.items())[:3])
+    closest = max(live, key=lambda worker: (worker.build == version_in(demand.needs, BUILD), len(worker.abilities)))
+    return "; ".join(_WHY_LACKING[kind_of(need)] for need in sorted(demand.needs - closest.abilities))

@@ -1,0 +1,54 @@
+"""The handler of a chunk of the kind `compile`."""
+
+import threading
+from collections.abc import Mapping
+from functools import partial
+
+from wavemill.store.blobs import get_blobs
+from wavemill.store.queue.abilities import BUILD, version_in
+from wavemill.store.queue.cache import StoredResult, Work, find_results
+from wavemill.store.queue.leases import Lease
+from wavemill.store.queue.results import Outcome
+from wavemill.store.queue.settling import Waiting, own_build, settle, split, waiting_jobs
+from wavemill_workers.processes.installing import ToolchainError, install
+from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.work.committing import GIVEN_UP, commit, needs_splitting
+from wavemill_workers.work.compile import check_build, greet, run_job
+
+
+def compile_chunk(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
+    if not (waiting := waiting_jobs(lease)):  # Its run was cancelled and pruned.
+        return False
+    first = next(iter(waiting))
+    if needs_splitting(lease, waiting):
+        return split(lease, waiting)
+    if lease.is_hopeless:
+        return _commit(lease, waiting, {}, dict.fromkeys(waiting, GIVEN_UP))
+    try:
+        toolchain = install(lease.database, first.options.toolchain, allowed=sandbox.allow_toolchains)
+        compiler = sandbox.for_toolchain(toolchain, verify=first.options.verify)
+        hello = greet(compiler)
+    except ToolchainError as error:
+        with sandbox.fresh(None, "compile") as own:
+            own.hello()  # The toolchain is to blame only if this machine can start a child at all.
+        return _commit(lease, waiting, {}, dict.fromkeys(waiting, Outcome.failed("toolchain", str(error))))
+    build = own_build(version_in(lease.needs, BUILD), first.options.toolchain)
+    check_build(build, hello["build"])
+    with lease.database.read() as connection:
+        # Another run may have compiled some of these since they were submitted.
+        known = find_results(connection, waiting, hello["build"])
+        modules = get_blobs(connection, (work.digest for work in waiting if work not in known))
+    fresh: dict[Work, Outcome] = {}
+    for work in waiting:
+        if lost.is_set():
+            return False
+        if work not in known:
+            fresh[work] = outcome = run_job(compiler, work, modules[work.digest])
+            assert outcome.toolchain
+            check_build(build, outcome.toolchain.build)
+    return _commit(lease, waiting, known, fresh)
+
+
+def _commit(lease: Lease, waiting: Waiting, known: Mapping[Work, StoredResult], fresh: Mapping[Work, Outcome]) -> bool:
+    by_job = ((waiting[work][0], outcome) for work, outcome in fresh.items())
+    return commit(lease, partial(settle, lease, waiting, known, fresh), by_job)
