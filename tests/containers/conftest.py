@@ -1,15 +1,37 @@
 import itertools
+import resource
+from contextlib import closing
 
 import pytest
 
 from support.caps import MIB, capped
-from wavemill.inputs import containers
-from wavemill.inputs.containers import fossilize, tar_archive, zip_archive  # noqa: F401  (so that imports are not measured)
+from wavemill.inputs.containers import fossilize  # noqa: F401  (so that imports are not measured)
+from wavemill.inputs.containers.destination import Unpack
+from wavemill.inputs.containers.unpacker import Unpacker
 from wavemill.model.text import check_module_name
 
 
+@pytest.fixture(scope="module")
+def unpacker():
+    with closing(Unpacker()) as unpacker:
+        yield unpacker
+
+
 @pytest.fixture
-def unpack(tmp_path):
+def capped_child(unpacker):
+    """Holds the child's CPU time to a cap, which can be read only once the child has ended."""
+
+    def seconds():
+        unpacker.close()
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    before = seconds()
+    yield
+    assert seconds() - before < 5
+
+
+@pytest.fixture
+def unpack(tmp_path, unpacker):
     """Gives the files written, the reasons by refused name, and the notes. Every call is held to a cap."""
     numbers = itertools.count()
 
@@ -21,7 +43,7 @@ def unpack(tmp_path):
         limits = {"max_file_bytes": MIB, "max_total_bytes": 8 * MIB, "max_files": 100} | limits
         try:
             with capped(max_memory):
-                result = containers.unpack(str(home / name), str(folder), **limits)
+                result = unpacker.unpack(Unpack(str(home / name), str(folder), **limits))
         finally:
             assert {*home.iterdir(), *folder.parent.iterdir()} == {home / name, folder.parent, folder}
         assert not any(path.is_symlink() for path in folder.rglob("*"))

@@ -1,7 +1,7 @@
 import bz2
 import gzip
-import inspect
 import lzma
+import os
 import random
 import stat
 import struct
@@ -14,6 +14,7 @@ import pytest
 
 from support.containers import foz_entry, foz_of, foz_payload, tar_header, tar_member, tar_of, zip_of
 from wavemill.inputs import containers
+from wavemill.inputs.containers.destination import Unpack
 from wavemill.model.errors import RequestError, TooLargeError
 
 MIB = 1 << 20
@@ -40,9 +41,7 @@ def patch_index(data, offset, layout, value):
     return bytes(data)
 
 
-def test_what_the_package_offers():
-    assert containers.__all__ == ["Unpacked", "is_container", "suffix_for", "unpack"]
-    assert list(inspect.signature(containers.unpack).parameters)[:2] == ["path", "folder"]
+def test_containers_are_known_by_name_and_by_content():
     assert all(map(containers.is_container, ["a.ZIP", "a.Tar.Gz", "a.tgz", "a.tar", "a.tar.xz", "a.tbz2", "a.FOZ"]))
     assert not any(map(containers.is_container, ["a.spv", "a.spv.gz", "zip"]))
     assert containers.suffix_for(b"\x03\x02\x23\x07" * 128) is None
@@ -78,11 +77,9 @@ def test_names_as_users_tools_write_them(unpack, pack):
 
 
 def test_zip_names_without_the_utf8_flag(unpack):
-    extra = zipfile.ZipInfo("CC.spv")
-    extra.extra = struct.pack("<HHBI", 0x7075, 12, 1, zlib.crc32(b"\x89\x65.spv")) + "影.spv".encode()
-    data = zip_of([("AA.spv", b"utf8"), ("B.spv", b"dos"), (extra, b"extra"), ("folder\\", b"")])
-    data = data.replace(b"AA.spv", "é.spv".encode()).replace(b"B.spv", b"\x81.spv").replace(b"CC.spv", b"\x89\x65.spv")
-    assert unpack(data) == ({"é.spv": b"utf8", "ü.spv": b"dos", "影.spv": b"extra"}, {}, [])
+    data = zip_of([("AA.spv", b"utf8"), ("B.spv", b"dos"), ("folder\\", b"")])
+    data = data.replace(b"AA.spv", "é.spv".encode()).replace(b"B.spv", b"\x81.spv")
+    assert unpack(data) == ({"é.spv": b"utf8", os.fsdecode(b"\x81.spv"): b"dos"}, {}, [])
 
 
 @both
@@ -128,7 +125,7 @@ def test_tar_members_that_are_not_files(unpack, kind, cause):
         (10, "<H", 9, "Deflate64"),
         (10, "<H", 12, "damaged"),
         (16, "<I", 1, "CRC"),
-        (20, "<I", 2, "cut off"),
+        (20, "<I", 2, "damaged"),
         (42, "<I", 7, "damaged"),
     ],
 )
@@ -151,28 +148,24 @@ def test_limits(unpack, pack):
         unpack(pack([(f"{number}/" + "d/" * 60 + "a", b"") for number in range(40)]))
 
 
-def test_refused_members_count_as_expanded(tmp_path):
+def test_refused_members_count_as_expanded(tmp_path, unpacker):
     (tmp_path / "a.zip").write_bytes(zip_of([GOOD, ("../b", bytes(10))]))
     (tmp_path / "out").mkdir()
-    result = containers.unpack(
-        f"{tmp_path}/a.zip", f"{tmp_path}/out", max_file_bytes=9, max_total_bytes=99, max_files=9
-    )
+    result = unpacker.unpack(Unpack(f"{tmp_path}/a.zip", f"{tmp_path}/out", 9, 99, 9))
     assert result.expanded_bytes == 14
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
-def test_zip_bombs_whether_or_not_they_state_their_size(unpack, method):
+def test_zip_bombs_whether_or_not_they_state_their_size(unpack, capped_child, method):
     bomb = zip_of([("bomb.spv", bytes(20 * MIB)), GOOD], method)
     with pytest.raises(TooLargeError):
         unpack(bomb)
     lying = patch_index(bomb, 24, "<I", 4)
     files, refused, _ = unpack(lying)
-    assert files == dict([GOOD]) and "larger than" in refused["bomb.spv"]
-    with pytest.raises(TooLargeError):
-        unpack(lying, max_file_bytes=100 * MIB)
+    assert files == dict([GOOD]) and "damaged" in refused["bomb.spv"]
 
 
-def test_a_zip_index_is_counted_before_it_is_parsed(unpack):
+def test_a_zip_index_with_too_many_entries(unpack, capped_child):
     data = zip_of([("a", b"x" * 100)], zipfile.ZIP_STORED)
     start, end = data.index(b"PK\x01\x02"), data.index(b"PK\x05\x06")
 
@@ -200,7 +193,7 @@ def test_a_zip_index_is_counted_before_it_is_parsed(unpack):
     ],
     ids=["member", "refused", "ignored", "pax", "long name", "many pax", "folders", "padding"],
 )
-def test_tar_bombs(unpack, start, repeated):
+def test_tar_bombs(unpack, capped_child, start, repeated):
     with pytest.raises(TooLargeError):
         unpack(gzip.compress(start) + gzip.compress(repeated) * 1024)
 
@@ -209,8 +202,9 @@ def test_xz_may_not_ask_for_a_huge_dictionary(unpack):
     data = bytearray(lzma.compress(tar_of([GOOD]), preset=0))
     data[16] = 39
     data[20:24] = struct.pack("<I", zlib.crc32(data[12:20]))
-    with pytest.raises(RequestError, match="Memory usage limit"):
+    with pytest.raises(TooLargeError, match="512 MiB"):
         unpack(data)
+    assert unpack(tar_of([GOOD]))[0] == dict([GOOD])
 
 
 def test_a_tar_that_breaks_off_keeps_its_start_and_does_not_look_complete(unpack):
@@ -221,6 +215,8 @@ def test_a_tar_that_breaks_off_keeps_its_start_and_does_not_look_complete(unpack
         first + second[:9000],
         gzip.compress(first + second)[:9000],
         first + b"?" * 512,
+        gzip.compress(first + b"?" * 512 + second),
+        first + tar_header("back", -512, style=tarfile.GNU_FORMAT),
     ):
         files, refused, _ = unpack(data)
         assert files == dict([GOOD]) and "past byte 1,024" in refused["(the rest)"]

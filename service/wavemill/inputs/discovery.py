@@ -3,11 +3,14 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from wavemill.inputs.containers import is_container, unpack
+from wavemill.inputs.containers import is_container
+from wavemill.inputs.containers.destination import Unpack
+from wavemill.inputs.containers.unpacker import Unpacker
 from wavemill.inputs.output_record import RECORD_NAME, outputs_made_from
 from wavemill.inputs.projects import Projects
 from wavemill.inputs.reading import Archive, InputFile, as_name, is_within
@@ -80,6 +83,7 @@ class _Finder:
         self._given: dict[str, str] = {}
         self._roots: list[str] = []
         self._selector = Selector(options, self._projects, self._roots)
+        self._unpacker = self.inputs.scratch.enter_context(closing(Unpacker()))
         self._room = 0
         """What the archive in hand, with the databases in it, may still expand to."""
 
@@ -125,19 +129,12 @@ class _Finder:
             self._found[file.origin] = earlier._replace(is_named=True)
 
     def _unpack(self, path: str, origin: str, prefix: str) -> Archive:
-        from tempfile import TemporaryDirectory
-
         limits = self._limits
+        max_files = max(0, limits.modules_per_run - len(self._found))
         scratch = self.inputs.scratch.enter_context(TemporaryDirectory(prefix="wavemill-"))
         archive = Archive(os.path.realpath(scratch), origin)
         try:
-            unpacked = unpack(
-                path,
-                archive.folder,
-                max_file_bytes=limits.module_bytes,
-                max_total_bytes=self._room,
-                max_files=max(0, limits.modules_per_run - len(self._found)),
-            )
+            unpacked = self._unpacker.unpack(Unpack(path, archive.folder, limits.module_bytes, self._room, max_files))
         except RequestError:
             shutil.rmtree(scratch)
             raise
@@ -152,6 +149,7 @@ class _Finder:
         return archive
 
     def finish(self) -> Inputs:
+        self._unpacker.close()
         inputs, found, selector = self.inputs, list(self._found.values()), self._selector
         chosen = selector.select(found)
         if clash := _first_clash(_files_of(chosen)):

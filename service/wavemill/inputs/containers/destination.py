@@ -3,39 +3,59 @@
 import os
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from wavemill.inputs.containers import names
-from wavemill.inputs.containers.streams import MemberError
+from wavemill.inputs.containers.members import MemberError
 from wavemill.model.errors import TooLargeError
 from wavemill.model.requests import RejectedFile
 
 
+@dataclass(frozen=True)
+class Unpack:
+    path: str
+    folder: str
+    """It must be empty."""
+    max_file_bytes: int
+    max_total_bytes: int
+    max_files: int
+
+
+@dataclass(frozen=True)
+class Unpacked:
+    refused: list[RejectedFile]
+    """Their names differ from each other, and from those of the files that were written."""
+    notes: list[str]
+    expanded_bytes: int
+    """What counted against `max_total_bytes`."""
+
+
 class Destination:
-    def __init__(self, folder: str, max_file_bytes: int, max_total_bytes: int, max_files: int) -> None:
-        self.max_file_bytes = max_file_bytes
-        self.max_entries = 2 * max_files + 2000
+    def __init__(self, request: Unpack) -> None:
+        self.max_file_bytes = request.max_file_bytes
+        self._max_entries = 2 * request.max_files + 2000
         """Files, with room for their folders and for the twin that macOS gives each."""
         self.notes: list[str] = []
-        self._folder = folder
-        self._max_total_bytes = max_total_bytes
-        self._max_files = max_files
-        self.expanded_bytes = 0
+        self._folder = request.folder
+        self._max_total_bytes = request.max_total_bytes
+        self._max_files = request.max_files
+        self._expanded_bytes = 0
         self._entries = 0
         self._files: set[str] = set()
         self._folders = {""}
         self._refusals: list[tuple[str, str]] = []
 
     def count_bytes(self, size: int) -> None:
-        self.expanded_bytes += size
-        if self.expanded_bytes > self._max_total_bytes:
+        self._expanded_bytes += size
+        if self._expanded_bytes > self._max_total_bytes:
             raise TooLargeError(f"it expands to more than the limit of {self._max_total_bytes:,} bytes")
 
-    def count_entry(self) -> None:
-        self._entries += 1
-        if self._entries > self.max_entries:
-            raise self.too_many()
+    def count_entries(self, count: int) -> None:
+        self._entries += count
+        if self._entries > self._max_entries:
+            raise self._too_many()
 
-    def too_many(self) -> TooLargeError:
+    def _too_many(self) -> TooLargeError:
         return TooLargeError(f"it holds more than the limit of {self._max_files:,} files")
 
     def check_size(self, size: int) -> None:
@@ -63,7 +83,7 @@ class Destination:
         """A refusal rather than a note, so that a run does not look complete when members are lost."""
         self._refusals.append(("(the rest)", reason))
 
-    def refused(self) -> list[RejectedFile]:
+    def unpacked(self) -> Unpacked:
         taken = set(self._files)
         repeats: Counter[str] = Counter()
         refused = []
@@ -74,11 +94,11 @@ class Destination:
                 name = names.numbered(wanted, repeats[wanted] + 1)
             taken.add(name)
             refused.append(RejectedFile(name=name, reason=reason))
-        return refused
+        return Unpacked(refused, self.notes, self._expanded_bytes)
 
     def _make_room(self) -> None:
         if len(self._files) + len(self._refusals) >= self._max_files:
-            raise self.too_many()
+            raise self._too_many()
 
     def _write(self, name: str, content: Iterable[bytes], counted: int) -> None:
         path = os.path.join(self._folder, name)
@@ -104,7 +124,7 @@ class Destination:
     def _make_folder(self, name: str) -> None:
         if name not in self._folders:
             self._make_folder(name.rpartition("/")[0])  # At most names.MAX_DEPTH deep.
-            if len(self._folders) > self.max_entries:
-                raise self.too_many()
+            if len(self._folders) > self._max_entries:
+                raise self._too_many()
             os.makedirs(os.path.join(self._folder, name), exist_ok=True)
             self._folders.add(name)

@@ -11,9 +11,8 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from wavemill.inputs.containers import streams
 from wavemill.inputs.containers.destination import Destination
-from wavemill.inputs.containers.streams import DamagedError, MemberError
+from wavemill.inputs.containers.members import PIECE_BYTES, DamagedError, MemberError, pieces
 from wavemill.model.errors import RequestError
 
 _MAGIC = b"\x81FOSSILIZEDB\0\0\0"
@@ -24,6 +23,7 @@ _LIKELY_ENTRY = re.compile(rb"0{23}[0-9a-fA-F]{17}.{4}[\1\2]\0\0\0", re.DOTALL)
 _SHADER_MODULE = 4
 _RAW, _ZLIB = 1, 2
 _MAX_JSON_VALUES = 256
+_MAX_JSON_BYTES = 4096
 _MAX_WORD_BYTES = 5
 _MAX_RECORD_BYTES = 32
 """VK_MAX_SHADER_MODULE_IDENTIFIER_SIZE_EXT."""
@@ -57,7 +57,7 @@ def unpack_fossilize(file: IO[bytes], destination: Destination) -> None:
             seen.add(key)
             destination.add(f"{key.decode()}.spv", _module(file, entry, destination))
     if not seen:
-        only_records = ", only a whitelist, times of use or identifiers" * has_records
+        only_records = ", only a whitelist, times of use or identifiers" if has_records else ""
         destination.notes.append(f"the database holds no shader module{only_records}")
 
 
@@ -92,7 +92,7 @@ def _entries(file: IO[bytes], destination: Destination) -> Iterator[_Entry]:
             break
         if not _ENTRY_NAME.match(header):
             # A crash can leave zeros where the last entry was going.
-            if header.strip(b"\0") or any(piece.strip(b"\0") for piece in streams.pieces(file)):
+            if header.strip(b"\0") or any(piece.strip(b"\0") for piece in pieces(file)):
                 destination.refuse_rest(f"the database cannot be read past byte {start:,}: an entry is damaged")
                 return
             break
@@ -111,7 +111,7 @@ def _entries(file: IO[bytes], destination: Destination) -> Iterator[_Entry]:
 def _has_another_entry(file: IO[bytes]) -> bool:
     """An entry that runs past the end was cut off only if it is the last."""
     window = b""
-    for piece in streams.pieces(file):
+    for piece in pieces(file):
         if _LIKELY_ENTRY.search(window := window[-_ENTRY.size :] + piece):
             return True
     return False
@@ -139,18 +139,21 @@ def _module(file: IO[bytes], entry: _Entry, destination: Destination) -> Iterato
 def _payload(file: IO[bytes], entry: _Entry, destination: Destination) -> bytes:
     if entry.flags not in (_RAW, _ZLIB):
         raise MemberError(f"it is stored in an unknown way (flags {entry.flags})")
-    stored = streams.Reader(streams.pieces(file)).take(entry.stored_size)
-    if entry.crc:
-        stored = streams.with_crc(stored, entry.crc)
-    payload = io.BytesIO()
-    for piece in stored if entry.flags == _RAW else streams.expand(stored, zlib.decompressobj()):
-        destination.count_bytes(payload.write(piece))
-        destination.check_size((payload.tell() - 4096) * 3 // 4)  # Base64 is the longer of the two encodings.
-    for _ in stored:  # The CRC is checked at the end.
-        pass
-    if payload.tell() != entry.raw_size:
+    longest = destination.max_file_bytes * 4 // 3 + _MAX_JSON_BYTES  # Base64 is the longer of the two encodings.
+    payload = file.read(min(entry.stored_size, longest + 1))
+    if len(payload) == entry.stored_size and entry.crc not in (0, zlib.crc32(payload)):
+        raise DamagedError("its CRC is wrong")
+    if entry.flags == _ZLIB:
+        try:
+            payload = zlib.decompressobj().decompress(payload, longest + 1)
+        except zlib.error as error:
+            raise DamagedError(error) from error
+    destination.count_bytes(len(payload))
+    if max(len(payload), entry.stored_size) > longest:
+        destination.check_size(longest)
+    if len(payload) != entry.raw_size:
         raise DamagedError("its payload is not of the size that it states")
-    return payload.getvalue()
+    return payload
 
 
 def _code(module: dict[str, Any], varints: bytes) -> tuple[int, Iterator[bytes]]:
@@ -171,7 +174,7 @@ def _size(value: object) -> int:
 def _words(varints: memoryview) -> Iterator[bytes]:
     """Decode LEB128: seven bits to a byte, lowest first, with the top bit set on all but the last."""
     while varints:
-        data = np.frombuffer(varints[: streams.PIECE_BYTES], np.uint8)
+        data = np.frombuffer(varints[:PIECE_BYTES], np.uint8)
         ends = np.flatnonzero(data < 0x80)
         lengths = np.diff(ends, prepend=-1)
         if not len(ends) or lengths.max() > _MAX_WORD_BYTES or (data[ends[lengths == _MAX_WORD_BYTES]] > 0xF).any():

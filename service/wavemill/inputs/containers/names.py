@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from wavemill.inputs.containers.streams import MemberError
+from wavemill.inputs.containers.members import MemberError
 from wavemill.model.limits import MAX_NAME_BYTES
 from wavemill.model.text import printable, storable
 
