@@ -8,12 +8,14 @@ from wavemill.dispatch.keeper import LocalDispatcher
 from wavemill.model.limits import JobLimits
 from wavemill.model.policy import STATISTICS
 from wavemill.model.requests import ModuleRef, RunRequest
+from wavemill.operations.submit.admission import Terms
+from wavemill.operations.submit.start import create_run
 from wavemill.store.blobs import get_blobs
 from wavemill.store.builds import Toolchain
+from wavemill.store.queue.abilities import Assignment
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.settling import settle, waiting_jobs
-from wavemill.store.queue.submission import create_run
 from wavemill.store.uploads import add_modules
 from wavemill.web.app import create_app
 
@@ -34,7 +36,9 @@ class Project:
         """A shader is the statistics in which it is unusual, or the kind of its failure."""
         digests = add_modules(self.database, [json.dumps(shader).encode() for shader in shaders.values()])
         modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(shaders, digests, strict=True)]
-        run = create_run(self.database, RunRequest(modules=modules, commit=commit, **options), build=None, slots=1)
+        run = create_run(
+            self.database, RunRequest(modules=modules, commit=commit, **options), Assignment(None, None, 1), Terms()
+        )
         while finish and (lease := claim(self.database, "host:1", 60, run_id=run.id)):
             waiting = waiting_jobs(lease)
             with self.database.read() as connection:

@@ -22,11 +22,13 @@ from wavemill.model.limits import JobLimits
 from wavemill.model.policy import Policy, TimePolicy
 from wavemill.model.requests import ModuleRef, RunRequest
 from wavemill.operations.compare import comparisons
+from wavemill.operations.submit.admission import Terms
+from wavemill.operations.submit.start import create_run
 from wavemill.operations.toolchains import register_toolchain
 from wavemill.reports.documents import as_text
 from wavemill.reports.rows import as_csv
+from wavemill.store.queue.abilities import Assignment
 from wavemill.store.queue.leases import claim
-from wavemill.store.queue.submission import create_run
 from wavemill.store.reads import queries
 from wavemill.store.schema import open_database
 from wavemill.store.tables import results
@@ -60,7 +62,7 @@ class Lab:
         digests = add_modules(self.database, list(shaders.values()))
         modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(shaders, digests, strict=True)]
         request = RunRequest(modules=modules, toolchain=toolchain, verify=False, **options)
-        made = create_run(self.database, request, build=build_id(), slots=1)
+        made = create_run(self.database, request, Assignment(build_id(), None, 1), Terms())
         self.work()
         return queries.get_run(self.database, made.id)
 

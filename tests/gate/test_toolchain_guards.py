@@ -14,10 +14,12 @@ from wavemill.model.errors import ForbiddenError, RequestError
 from wavemill.model.limits import JobLimits
 from wavemill.model.requests import ModuleRef, RunRequest
 from wavemill.operations.compare import comparisons
+from wavemill.operations.submit.admission import Terms
+from wavemill.operations.submit.start import create_run
 from wavemill.operations.toolchains import register_toolchain
+from wavemill.store.queue.abilities import Assignment
 from wavemill.store.queue.demand import read_demands
 from wavemill.store.queue.leases import claim
-from wavemill.store.queue.submission import create_run
 from wavemill.store.reads import queries
 from wavemill.store.schema import open_database
 from wavemill.store.uploads import add_modules
@@ -50,7 +52,9 @@ def archive(files):
 def run(database, sandbox, files=None, flags=(), verify=False, commits=True):
     toolchain = files and register_toolchain(database, archive(files), "test", flags).id
     modules = [ModuleRef(name="a.spv", digest=add_modules(database, [chain(2)])[0])]
-    made = create_run(database, RunRequest(modules=modules, toolchain=toolchain, verify=verify), build=None, slots=1)
+    made = create_run(
+        database, RunRequest(modules=modules, toolchain=toolchain, verify=verify), Assignment(None, None, 1), Terms()
+    )
     assert run_chunk(claim(database, "host:1", 60), sandbox) == commits
     return made.id, queries.get_job(database, made.id, 1)
 

@@ -1,11 +1,13 @@
 """Runs whose outcomes are made up, for tests of the store."""
 
 from wavemill.model.requests import ModuleRef, RunRequest
+from wavemill.operations.submit.admission import Terms
+from wavemill.operations.submit.start import create_run
 from wavemill.store.builds import Toolchain
+from wavemill.store.queue.abilities import Assignment
 from wavemill.store.queue.leases import claim
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.settling import settle, waiting_jobs
-from wavemill.store.queue.submission import create_run
 from wavemill.store.uploads import add_modules
 
 TOOLCHAIN = Toolchain("build-1", "1.0", False)
@@ -30,7 +32,7 @@ SUCCESS = Outcome(
 def submit(database, files, build=TOOLCHAIN.build, **options):
     digests = add_modules(database, list(files.values()))
     modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(files, digests, strict=True)]
-    return create_run(database, RunRequest(modules=modules, **options), build=build, slots=2)
+    return create_run(database, RunRequest(modules=modules, **options), Assignment(build, None, 2), Terms())
 
 
 def commit(lease, outcome=SUCCESS):

@@ -1,6 +1,7 @@
 """Limits, repeated requests and cancelling, through the API on both databases."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
 
 import pytest
 from fastapi.testclient import TestClient
@@ -9,7 +10,10 @@ from tests.service.helpers import IdleDispatcher, assembly, report, server, wave
 from tests.service.made_up import drain
 from wavemill.model.digests import digest_of
 from wavemill.model.limits import MIB, Limits
+from wavemill.model.requests import ModuleRef, RejectedFile, RunRequest, SourceRef
+from wavemill.operations.submit.admission import DIGESTED_FIELDS, Idempotency
 from wavemill.store.uploads import add_modules
+from wavemill.web.api.archives import ArchiveOptions
 from wavemill.web.app import create_app
 
 JSON = {"Content-Type": "application/json"}
@@ -84,3 +88,26 @@ def test_the_client_keeps_within_the_servers_limits(tmp_path, monkeypatch, store
         again = report(*submit, "--server", url, "--wait", status=1)
     assert (again["run"]["id"], again["run"]["counts"]["ok"]) == (1, 3)
     assert "limit of 1 MiB" in again["jobs"]["4.spvasm"]["failure"]["message"]
+
+
+def test_a_request_has_the_digest_that_schema_0004_stored_for_it():
+    """Or a key that was used before an upgrade would no longer join its run."""
+    request = RunRequest(
+        modules=[ModuleRef(name="é.spv", digest="0" * 64, env="vulkan1.1")],
+        rejected=[RejectedFile(name="b.spv", reason="it is empty")],
+        sources=[SourceRef(name="c.comp", digest="1" * 64, matrix={"N": [1, 2]})],
+        project="engine",
+        commit="c2",
+        ancestors=["c1"],
+        targets=["gfx9"],
+        passes=["ssa"],
+        remarks=True,
+        notes=["not a part of it"],
+    )
+
+    stored = "ce5f6abf10c31829ca6d89d79dc7cfcba5548211c4df5a089d6c6478c6a836b9"
+    assert Idempotency.of("key", request).request_digest == stored
+    undigested = {field.name for field in fields(request)} - {"modules", *DIGESTED_FIELDS}
+    assert undigested == {"baseline_branches", "edits", "skipped", "notes"}
+    stored = "ee2e5d72b66f80c01bad0352b443b11ec4e3b5100fa3a0fd5ad5e2dedbde2343"
+    assert digest_of(ascii(ArchiveOptions()).encode()) == stored

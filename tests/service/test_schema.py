@@ -16,7 +16,8 @@ from fastapi.testclient import TestClient
 from tests.service.helpers import wavemill
 from wavemill.model.errors import RequestError, UnavailableError
 from wavemill.store.database import Database
-from wavemill.store.schema import open_database
+from wavemill.store.queue.leases import claim
+from wavemill.store.schema import migrate, open_database
 from wavemill.store.tables import REVISION, metadata
 from wavemill.store.tokens import has_tokens
 from wavemill.web.app import create_app
@@ -86,6 +87,31 @@ def test_a_store_of_every_schema_opens_whole(revision, on_postgres, tmp_path, re
             assert known_part(api.get(route).json(), known) == known, route
         for project in api.get("/api/v1/projects").json()["items"]:
             assert "Compile time per commit" in api.get("/project", params=project).text
+
+
+_QUEUED_UNDER_0004 = """
+UPDATE runs SET state = 'running' WHERE id = 4;
+UPDATE jobs SET status = 'pending', result_key = NULL, chunk_number = id WHERE run_id = 4 AND id IN (3, 4);
+UPDATE comparisons SET state = 'measuring';
+INSERT INTO chunks (run_id, number, attempt, comparison_id, turn)
+    VALUES (4, 3, 0, NULL, 0), (4, 4, 0, NULL, 1), (3, -1, 0, 1, 2);
+"""
+
+
+@pytest.mark.parametrize("on_postgres", [False, True], ids=["sqlite", "postgres"])
+def test_chunks_that_were_queued_before_an_upgrade_get_their_kinds(on_postgres, tmp_path, request):
+    """Job 3 is a source with no SPIR-V yet, and job 4 a module."""
+    location = str(tmp_path / "store.db")
+    with closing(sqlite3.connect(location)) as connection:
+        connection.executescript((STORES / "0004.sql").read_text(encoding="utf-8") + _QUEUED_UNDER_0004)
+    if on_postgres:
+        location = request.getfixturevalue("postgres").create_database()
+        copy_to_postgres(tmp_path / "store.db", "0004", location)
+    with closing(Database(location)) as database:
+        migrate(database)
+        leases = [claim(database, "worker", 60) for _ in range(3)]
+    found = [(lease.kind, lease.number, lease.comparison_id) for lease in leases]
+    assert found == [("translate", 3, None), ("compile", 4, None), ("measure", None, 1)]
 
 
 def test_two_migrate_commands_at_once(location, monkeypatch):

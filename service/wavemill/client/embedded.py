@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from wavemill.config.home import embedded_database
-from wavemill.dispatch.assignment import assign_here, wanted_kinds
+from wavemill.dispatch.assignment import assign_here
 from wavemill.dispatch.local import WorkerProcess
 from wavemill.model.errors import UnavailableError
 from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
@@ -20,9 +20,11 @@ from wavemill.model.requests import RunRequest
 from wavemill.model.runs import RegisteredToolchain, Run
 from wavemill.model.summaries import PermutationReport, Summary
 from wavemill.operations import toolchains
+from wavemill.operations.submit.admission import Idempotency, Terms
+from wavemill.operations.submit.start import start_run
 from wavemill.store import registered_toolchains, uploads
-from wavemill.store.queue import cancelling, submission
-from wavemill.store.queue.admission import Idempotency, Terms
+from wavemill.store.queue import cancelling
+from wavemill.store.queue.abilities import Assignment
 from wavemill.store.queue.owners import Owner, end_orphans, waits_for_a_server
 from wavemill.store.queue.workers import live_workers
 from wavemill.store.reads import queries, source_reports
@@ -31,6 +33,18 @@ from wavemill.store.schema import open_database
 if TYPE_CHECKING:
     from wavemill.model.comparisons import Comparison, ComparisonRequest, History
     from wavemill.model.policy import AcceptRequest, RegressionFilter
+
+
+class _OwnWorker(NamedTuple):
+    process: WorkerProcess
+    database: str
+    owner: str
+
+    def assign(self, wanted: set[str]) -> Assignment:
+        return assign_here(wanted, self.process.slots)
+
+    def wake(self) -> None:
+        self.process.begin(self.database, DEFAULT_LEASE_SECONDS, self.owner)
 
 
 class EmbeddedBackend:
@@ -57,11 +71,9 @@ class EmbeddedBackend:
     def create_run(self, request: RunRequest, idempotency_key: str | None = None) -> Run:
         assert self._worker
         terms = Terms(idempotency=Idempotency.of(idempotency_key, request), owner=self._own())
-        assignment = assign_here(wanted_kinds(sources=bool(request.sources), toolchain=False), self._worker.slots)
-        run = submission.create_run(self._database, request, terms=terms, **assignment._asdict())
+        run = start_run(self._database, request, _OwnWorker(self._worker, self._database.location, self._own()), terms)
         if run.state == "running":
             self._unfinished_run = run.id
-            self._worker.begin(self._database.location, DEFAULT_LEASE_SECONDS, terms.owner)
         else:
             self._worker.dismiss()
         return run

@@ -98,8 +98,8 @@ class RunRequest(CompileOptions, Strict):
     ancestors: list[str] = field(default_factory=list)
     targets: list[str | TargetDefinition] = field(default_factory=list)
     sources: list[SourceRef] = field(default_factory=list)
-    # These decide no job. Being out of the repr, they do not make a repeated request another one.
-    baseline_branches: list[str] = field(default_factory=list, repr=False)
-    edits: str | None = field(default=None, repr=False)
-    skipped: list[SkippedFiles] = field(default_factory=list, repr=False)
-    notes: list[str] = field(default_factory=list, repr=False)
+    # These decide no job, so they do not make a repeated request another one.
+    baseline_branches: list[str] = field(default_factory=list)
+    edits: str | None = None
+    skipped: list[SkippedFiles] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)

@@ -22,6 +22,9 @@ _BATCH = 2000
 
 Value = TypeVar("Value")
 
+Connection = sa.Connection
+"""For an operation that keeps one transaction open over several calls to the store."""
+
 
 class Database:
     def __init__(self, location: str) -> None:

@@ -1,30 +1,19 @@
-"""The source jobs of a request: list them, find the SPIR-V that the cache has for them, and record them."""
+"""Store a run's sources, queue their jobs, and find the SPIR-V that was made before."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from wavemill.inputs.sources.includes import MAX_SOURCE_MIB
-from wavemill.inputs.sources.permutations import axes_of, check_options, permutations
 from wavemill.inputs.sources.recipes import Recipe, Unit
-from wavemill.model.callers import Caller
-from wavemill.model.errors import ModulesMissingError, RequestError, TooLargeError
-from wavemill.model.limits import HIGHEST_MODULES_PER_RUN, MAX_NAME_BYTES, MIB, Limits
-from wavemill.model.options import canonical_env
 from wavemill.model.requests import RunRequest
-from wavemill.model.text import check_label, check_module_name
 from wavemill.store.database import in_batches, insert_many, select_among
 from wavemill.store.queue.abilities import Assignment, source_needs
 from wavemill.store.queue.chunking import Key
 from wavemill.store.queue.leases import enqueue
 from wavemill.store.tables import results
 from wavemill.store.tables.sources import job_sources, run_inputs, source_blobs, sources
-from wavemill.store.uploads import usable_sizes
-
-MAX_NOTES = 100
-MAX_NOTE_BYTES = 4000
 
 
 class Translation(NamedTuple):
@@ -55,99 +44,23 @@ def enqueue_sources(
             enqueue(connection, run_id, "translate", numbers, needs, owner=owner)
 
 
-class SourceJobs:
-    def __init__(self, request: RunRequest, target_count: int, limits: Limits) -> None:
-        """Checks the request's sources, and refuses too many permutations before it lists them."""
-        _check_notes(request)
-        self.recipes: dict[str, Recipe] = {}
-        """By the job's name."""
-        self.translations: dict[str, Translation] = {}
-        """Likewise."""
-        self._request = request
-        self._sources: dict[Unit, dict[str, Any]] = {}
-        self._front_end: str | None = None
-        considered = 0
-        for source in request.sources:
-            check_module_name(source.name)
-            try:
-                considered += check_options(source)
-                if considered > HIGHEST_MODULES_PER_RUN:
-                    raise TooLargeError(f"a run may have {HIGHEST_MODULES_PER_RUN:,} permutations before exclusions")
-                unit = Unit.of(source, canonical_env(source.env) or canonical_env(request.env))
-                self._sources[unit] = {"name": source.name, "digest": source.digest, "axes": axes_of(source) or None}
-                for name, permutation in permutations(source):
-                    if name in self.recipes:
-                        raise RequestError(f"two jobs are named {name!r}")
-                    self.recipes[name] = Recipe.of(unit, permutation)
-                    limits.check_run_size(len(request.modules) + len(self.recipes), target_count)
-            except RequestError as error:
-                raise type(error)(f"{source.name}: {error}") from error
-
-    @property
-    def untranslated(self) -> dict[str, Recipe]:
-        return {name: recipe for name, recipe in self.recipes.items() if name not in self.translations}
-
-    def look_up(self, connection: sa.Connection, caller: Caller, front_end: str | None, build: str | None) -> None:
-        sizes = usable_sizes(connection, (digest for unit in self._sources for digest in unit.files.values()), caller)
-        for unit, source in self._sources.items():
-            if absent := [path for path, digest in unit.files.items() if digest not in sizes]:
-                raise ModulesMissingError(f"{source['name']}: {absent[0]!r} has not been uploaded")
-            if unit.includes and sum(map(sizes.__getitem__, unit.files.values())) > MAX_SOURCE_MIB * MIB:
-                raise TooLargeError(f"{source['name']}: with its includes it is past the limit of {MAX_SOURCE_MIB} MiB")
-        keys = {name: recipe.cache_key(front_end, build) for name, recipe in self.recipes.items()}
-        found = find_translations(connection, filter(None, keys.values()))
-        self.translations = {name: found[key] for name, key in keys.items() if key and key in found}
-        self._front_end = front_end
-
-    def record(self, connection: sa.Connection, run_id: int, names: Sequence[str], per_name: int, slots: int) -> None:
-        """After the jobs, which are numbered in the order of `names`."""
-        request = self._request
-        if not (request.sources or request.skipped or request.notes):
-            return
-        skipped = [asdict(files) for files in request.skipped]
-        waiting = len(self.untranslated) * per_name
-        connection.execute(
-            run_inputs.insert().values(
-                run_id=run_id, skipped=skipped, notes=request.notes, untranslated=waiting, slots=slots
-            )
-        )
-        first_jobs = {name: place * per_name + 1 for place, name in enumerate(names) if name in self.recipes}
-        source_ids: dict[Unit, int] = {}
-        for name, job_id in first_jobs.items():
-            source_ids.setdefault(self.recipes[name].unit, job_id)
-        self._record_sources(connection, run_id, source_ids)
-
-        def row(name: str, job_id: int) -> dict[str, Any]:
-            recipe, translation = self.recipes[name], self.translations.get(name)
-            return {
-                "run_id": run_id,
-                "job_id": job_id,
-                "source_id": source_ids[recipe.unit],
-                "permutation": recipe.permutation_json,
-                "translation_key": translation and translation.key,
-                "front_end": self._front_end if translation and recipe.unit.is_text else None,
-                "ran_front_end": False,
-            }
-
-        rows = (row(name, first + offset) for name, first in first_jobs.items() for offset in range(per_name))
-        insert_many(connection, job_sources, rows)
-
-    def _record_sources(self, connection: sa.Connection, run_id: int, ids: Mapping[Unit, int]) -> None:
-        for units in in_batches(list(ids)):
-            rows = [{"job_id": ids[unit], "unit": unit.as_json(), **self._sources[unit]} for unit in units]
-            connection.execute(sources.insert().values(run_id=run_id), rows)
-        first_users = {digest: ids[unit] for unit in reversed(list(ids)) for digest in unit.files.values()}
-        uses = ({"run_id": run_id, "job_id": job_id, "digest": digest} for digest, job_id in first_users.items())
-        insert_many(connection, source_blobs, uses)
+def add_run_inputs(connection: sa.Connection, run_id: int, request: RunRequest, untranslated: int, slots: int) -> None:
+    told = {"skipped": [asdict(files) for files in request.skipped], "notes": request.notes}
+    connection.execute(run_inputs.insert().values(run_id=run_id, untranslated=untranslated, slots=slots, **told))
 
 
-def _check_notes(request: RunRequest) -> None:
-    if max(len(request.notes), len(request.skipped)) > MAX_NOTES:
-        raise TooLargeError(f"a run may have {MAX_NOTES} notes, and as many reasons for skipped files")
-    for note in request.notes:
-        check_label("note", note, MAX_NOTE_BYTES)
-    for files in request.skipped:
-        check_label("reason", files.reason, MAX_NOTE_BYTES)
-        check_label("example", files.example, MAX_NAME_BYTES)
-        if files.failed or not 0 < files.count < 2**31:
-            raise RequestError("skipped files need a count of at least 1, and those that fail belong in `rejected`")
+def add_sources(
+    connection: sa.Connection,
+    run_id: int,
+    ids: Mapping[Unit, int],
+    columns: Mapping[Unit, Mapping[str, Any]],
+    job_rows: Iterable[Mapping[str, Any]],
+) -> None:
+    """A source's id is that of its first job."""
+    for units in in_batches(list(ids)):
+        rows = [{"job_id": ids[unit], "unit": unit.as_json(), **columns[unit]} for unit in units]
+        connection.execute(sources.insert().values(run_id=run_id), rows)
+    first_users = {digest: ids[unit] for unit in reversed(list(ids)) for digest in unit.files.values()}
+    uses = ({"run_id": run_id, "job_id": job_id, "digest": digest} for digest, job_id in first_users.items())
+    insert_many(connection, source_blobs, uses)
+    insert_many(connection, job_sources, job_rows)

@@ -25,12 +25,12 @@ from wavemill.model.options import canonical_targets
 from wavemill.model.requests import RunRequest
 from wavemill.model.runs import DEFAULT_COMMIT, DEFAULT_PROJECT, Run
 from wavemill.model.text import check_label
+from wavemill.operations.submit.admission import Idempotency, Terms, earlier_run
+from wavemill.operations.submit.start import start_run
 from wavemill.store import uploads
 from wavemill.store.database import Database
-from wavemill.store.queue.admission import Idempotency, Terms, earlier_run
 from wavemill.store.reads import queries
 from wavemill.web.api.modules import BINARY
-from wavemill.web.api.runs import start_run
 from wavemill.web.http.access import Allowed, GuardedRoute, Who
 from wavemill.web.http.context import Allowance, IdempotencyKey, Store, Workers
 
@@ -124,4 +124,4 @@ def _start(path: str, options: ArchiveOptions, database: Database, workers: Disp
         targets=[*options.target],
         **vars(options_of(options, env=environments.run_env, passes=pass_list(options.passes))),
     )
-    return start_run(request, database, workers, terms)
+    return start_run(database, request, workers, terms)

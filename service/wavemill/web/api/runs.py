@@ -7,8 +7,6 @@ from urllib.parse import quote
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from wavemill.dispatch import Dispatcher
-from wavemill.dispatch.assignment import wanted_kinds
 from wavemill.model.jobs import Finding, Job, JobStatus, Level, Remark, Verdict
 from wavemill.model.limits import MAX_PAGE_ITEMS
 from wavemill.model.messages import OutputFile
@@ -16,9 +14,9 @@ from wavemill.model.paging import Page
 from wavemill.model.requests import RunRequest
 from wavemill.model.runs import Project, Run
 from wavemill.model.summaries import PermutationReport, Summary
-from wavemill.store.database import Database
-from wavemill.store.queue import cancelling, submission
-from wavemill.store.queue.admission import Idempotency, Terms
+from wavemill.operations.submit.admission import Idempotency, Terms
+from wavemill.operations.submit.start import start_run
+from wavemill.store.queue import cancelling
 from wavemill.store.reads import queries, source_reports
 from wavemill.web.api.modules import BINARY
 from wavemill.web.http.access import Allowed, GuardedRoute, Who
@@ -67,15 +65,7 @@ async def create_run(
     (await request.json()).clear()  # The request keeps its parsed JSON, which takes more memory than `body`.
     idempotency = await run_in_threadpool(Idempotency.of, idempotency_key, body)
     terms = Terms(caller=caller, limits=limits, idempotency=idempotency)
-    return await run_in_threadpool(start_run, body, database, workers, terms)
-
-
-def start_run(request: RunRequest, database: Database, workers: Dispatcher, terms: Terms) -> Run:
-    assignment = workers.assign(wanted_kinds(sources=bool(request.sources), toolchain=request.toolchain is not None))
-    run = submission.create_run(database, request, terms=terms, **assignment._asdict())
-    workers.wake()
-    log.info("run accepted", extra={"run_id": run.id, "project": run.project, "jobs": run.counts.total})
-    return run
+    return await run_in_threadpool(start_run, database, body, workers, terms)
 
 
 @router.post("/runs/{run_id}/cancel")

@@ -1,10 +1,8 @@
 """Whether a run may be added: it may be there already, or its project may have too much waiting."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
-
-import sqlalchemy as sa
 
 from wavemill.model.callers import OPERATOR, Caller
 from wavemill.model.digests import digest_of
@@ -12,7 +10,14 @@ from wavemill.model.errors import QueueFullError, RequestError, TooLargeError
 from wavemill.model.limits import DEFAULT_LIMITS, Limits
 from wavemill.model.requests import RunRequest
 from wavemill.model.text import check_label
-from wavemill.store.tables import projects, runs
+from wavemill.store.database import Connection
+from wavemill.store.queue.submission import queued_jobs, run_with_key
+
+# Digests are stored, so these keep their order, and the records in them their reprs. Other fields decide no job.
+DIGESTED_FIELDS = (
+    *("rejected", "project", "commit", "branch", "ancestors", "toolchain", "env", "targets", "passes", "verify"),
+    *("profile_memory", "remarks", "sources"),
+)
 
 
 class Idempotency(NamedTuple):
@@ -26,7 +31,8 @@ class Idempotency(NamedTuple):
         check_label("idempotency key", key)
         if isinstance(request, bytes):
             return cls(key, digest_of(request))
-        digest = hashlib.sha256(ascii(replace(request, modules=[])).encode())
+        spelt = ", ".join(f"{name}={getattr(request, name)!a}" for name in DIGESTED_FIELDS)
+        digest = hashlib.sha256(f"RunRequest(modules=[], {spelt})".encode())
         for module in request.modules:
             digest.update(ascii(module).encode())
         return cls(key, digest.hexdigest())
@@ -43,29 +49,26 @@ class Terms:
     """The command that does the work itself, if it is not left to the service's workers."""
 
 
-def earlier_run(connection: sa.Connection, project: str, idempotency: Idempotency | None) -> int | None:
+def earlier_run(connection: Connection, project: str, idempotency: Idempotency | None) -> int | None:
     """The run that this same request has made before."""
     if idempotency is None:
         return None
-    query = sa.select(runs.c.id, runs.c.request_digest).join_from(runs, projects)
-    row = connection.execute(query.where(projects.c.name == project, runs.c.idempotency_key == idempotency.key)).first()
+    row = run_with_key(connection, project, idempotency.key)
     if row and row.request_digest != idempotency.request_digest:
         raise RequestError(f"the idempotency key {idempotency.key!r} was used for another request, in run {row.id}")
     return row.id if row else None
 
 
-def check_queue(connection: sa.Connection, project: str, new_jobs: int, limits: Limits, *, run_id: int = 0) -> None:
+def check_queue(
+    connection: Connection, project: str, new_jobs: int, limits: Limits, *, run_id: int | None = None
+) -> None:
     """With the `run_id` that this transaction has added, the answer holds against other submissions too."""
     limit = f"the limit of {limits.queued_jobs:,} queued jobs for a project (WAVEMILL_MAX_QUEUED_JOBS)"
     if new_jobs > limits.queued_jobs:
         raise TooLargeError(f"{new_jobs:,} jobs to compile are more than {limit}")
     if not new_jobs:
         return
-    of_project = projects.c.name == project
-    if run_id:
-        connection.execute(sa.select(projects.c.id).where(of_project).with_for_update(key_share=True))
-    pending = sa.select(sa.func.sum(runs.c.total - runs.c.ok - runs.c.failed)).join_from(runs, projects)
-    queued = connection.scalar(pending.where(of_project, runs.c.state == "running", runs.c.id != run_id)) or 0
+    queued = queued_jobs(connection, project, beside=run_id)
     if queued + new_jobs > limits.queued_jobs:
         raise QueueFullError(
             f"project {project} has {queued:,} jobs queued, and {new_jobs:,} more would pass {limit}; "

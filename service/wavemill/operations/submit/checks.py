@@ -1,0 +1,45 @@
+"""What a request must satisfy before anything is stored."""
+
+from collections import Counter
+
+from wavemill.model.errors import RequestError, TooLargeError
+from wavemill.model.limits import MAX_ANCESTORS, Limits
+from wavemill.model.options import check_pass_list, check_pass_names
+from wavemill.model.requests import RunRequest
+from wavemill.model.text import check_label, check_module_name
+from wavemill.operations.submit.source_jobs import SourceJobs
+from wavemill.store.database import Database
+from wavemill.store.registered_toolchains import get_toolchain
+
+
+def check_request(request: RunRequest, sources: SourceJobs, target_count: int, limits: Limits) -> None:
+    check_label("project", request.project)
+    check_label("commit", request.commit)
+    for what, label in (("branch", request.branch), ("name of the edits", request.edits)):
+        if label is not None:
+            check_label(what, label)
+    for what, labels in (("ancestor", request.ancestors), ("baseline branch name", request.baseline_branches)):
+        if len(labels) > MAX_ANCESTORS:
+            raise TooLargeError(f"{len(labels):,} {what}s are more than the limit of {MAX_ANCESTORS}")
+        for label in labels:
+            check_label(what, label)
+    if request.toolchain is None:  # Another compiler may have other passes.
+        check_pass_list(request.passes)
+    else:
+        check_pass_names(request.passes or [])
+    names = [module.name for module in request.modules] + [file.name for file in request.rejected]
+    names += sources.recipes
+    if not names:
+        raise RequestError("a run needs at least one module")
+    limits.check_run_size(len(names), target_count)
+    for name, uses in Counter(names).items():
+        check_module_name(name)
+        if uses > 1:
+            raise RequestError(f"{uses} modules are named {name!r}")
+
+
+def check_toolchain(database: Database, request: RunRequest) -> None:
+    if request.toolchain is None or get_toolchain(database, request.toolchain).kind != "spirv-opt":
+        return
+    if request.passes is not None or request.profile_memory or request.remarks:
+        raise RequestError("a spirv-opt toolchain has its own flags, and takes no passes, remarks or memory profile")
