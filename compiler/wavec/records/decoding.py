@@ -6,7 +6,7 @@ UNDECODED = "\udcff"
 """Stands for bytes that are not text, which only a comment may hold. No file can spell it, as one can U+FFFD."""
 NOT_TEXT = "a byte that is not UTF-8 stands outside a comment; save the file as UTF-8"
 
-codecs.register_error("wavec", lambda error: (UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error("wavec", lambda error: (UNDECODED, error.end))
 
 
 def decode_text(data: bytes) -> str:

@@ -4,6 +4,7 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 from wavec.errors import malformed
 from wavec.records.decoding import NOT_TEXT, UNDECODED, decode_text
+from wavec.spirv.foreign import known_format
 from wavec.targets.environment import parse_environment
 
 _UTF16_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
@@ -36,7 +37,6 @@ def assemble_module(data: bytes, env: str | None) -> bytes:
 
 
 def decode_assembly(data: bytes) -> str:
-    from wavec.spirv.foreign import known_format
     from wavec.text.tokens import Tokens, error_after
 
     if data.startswith(_MAGIC_NUMBERS):

@@ -95,9 +95,11 @@ def _first_fault(error: ValidationError) -> str:
     if fault["type"] == _UNKNOWN_KEY:
         table = str(fault["loc"][0]) if len(fault["loc"]) > 1 else ""
         return f"{key}: there is no such key{_advice(str(fault['loc'][-1]), table)}"
+    example = ", such as { percent = 5 }, or false" if key.startswith("thresholds") else ""
+    spelling = f", so write [[{key}]]" if key in ("shader", "accept") else ""
     known = {
-        "dataclass_type": "it must be a table" + ", such as { percent = 5 }, or false" * key.startswith("thresholds"),
-        "list_type": "it must be a list" + f", so write [[{key}]]" * (key in ("shader", "accept")),
+        "dataclass_type": f"it must be a table{example}",
+        "list_type": f"it must be a list{spelling}",
         "missing": "it is missing",
     }
     if fault["loc"][-1] == "bool":

@@ -134,7 +134,7 @@ class Projects:
 
     def _count_upload(self, path: str) -> None:
         """They compress well, and all stay in memory, so a small archive could otherwise fill a server."""
-        from wavemill.inputs.config_file import MAX_CONFIG_MIB
+        from wavemill.inputs.config_file import MAX_CONFIG_MIB  # Brings in pydantic.
 
         self._uploaded_bytes += os.path.getsize(path)
         if self.loaded and self._uploaded_bytes > MAX_CONFIG_MIB * MIB:

@@ -12,6 +12,7 @@ from wavec.serve.interface import is_assembly
 from wavemill.inputs.containers import is_container
 from wavemill.inputs.projects import CONFIG_NAME, Project, Projects
 from wavemill.inputs.reading import InputFile, as_name
+from wavemill.inputs.scanning import Scan, Scanner
 from wavemill.inputs.sources.kinds import HEADER_SUFFIXES, NO_STAGE, SOURCE_SUFFIXES, language_of, stage_in_name
 from wavemill.inputs.sources.permutations import axes_of, check_exclusions, check_options
 from wavemill.model.errors import RequestError, TooLargeError
@@ -20,7 +21,6 @@ from wavemill.model.requests import Language, SourceRef, Value
 
 if TYPE_CHECKING:
     from wavemill.inputs.config_file import ShaderRule
-    from wavemill.inputs.scanning import Scan, Scanner
 
 MODULE_SUFFIXES = (".spv", ".spvasm")
 _MAX_ENTRY_POINTS = 256
@@ -84,16 +84,8 @@ class Selector:
         self._projects = projects
         self._folders = [os.path.abspath(folder) for folder in options.include_folders]
         self._roots = roots
-        self._lazy_scanner: Scanner | None = None
+        self._scanner = Scanner()
         self._settings = 0
-
-    @property
-    def _scanner(self) -> Scanner:
-        if self._lazy_scanner is None:
-            from wavemill.inputs.scanning import Scanner
-
-            self._lazy_scanner = Scanner()
-        return self._lazy_scanner
 
     def select(self, files: Sequence[InputFile]) -> Selection:
         chosen = Selection()

@@ -47,4 +47,5 @@ def _add_case(suite: Element, group: str, name: str, regressions: Sequence[Regre
 
 
 def _line(found: Regression) -> str:
-    return printable(f"{found.metric}{f' in {found.phase}' * bool(found.phase)}: {found.change}")
+    what = f"{found.metric} in {found.phase}" if found.phase else found.metric
+    return printable(f"{what}: {found.change}")

@@ -37,7 +37,9 @@ def as_shader_db(run: Run, jobs_of: JobsOf) -> Iterator[str]:
         for entry in job.entry_points if job.status == "ok" else ():
             if not (stats := entry.stats):
                 continue
-            name = job.name + f":{job.target}" * (len(run.targets) > 1) + f":{entry.name}" * (len(job.entry_points) > 1)
+            name = f"{job.name}:{job.target}" if len(run.targets) > 1 else job.name
+            if len(job.entry_points) > 1:
+                name += f":{entry.name}"
             stage = _STAGES.get(entry.stage) or entry.stage.upper().replace("-", "_")
             rest = (
                 f"{getattr(stats, metric)} {metric}" for metric in STATISTICS if metric not in ("instructions", "loops")

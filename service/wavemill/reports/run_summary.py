@@ -7,6 +7,7 @@ from wavemill.inputs.sources.permutations import spelling_of
 from wavemill.model.limits import MIB
 from wavemill.model.requests import SkippedFiles
 from wavemill.model.summaries import CostlyEntryPoint, LintTotals, PermutationReport, Summary, TargetTotals, ValueCost
+from wavemill.model.wording import counted
 
 _PHASES_SHOWN = 8
 _ROWS_SHOWN = 5
@@ -20,7 +21,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     has_several = len(summary.targets) > 1
 
     def on(target: str | None) -> str:
-        return f" [{target}]" * has_several
+        return f" [{target}]" if has_several else ""
 
     yield from _table(
         "Slowest passes (CPU time)",
@@ -58,14 +59,14 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     yield from _table(
         "Not verified (entry points, commonest reasons)",
         [
-            (f"{reason.count:,}", f"{reason.verdict}: {reason.reason} ({reason.example}{', ...' * (reason.count > 1)})")
+            (f"{reason.count:,}", f"{reason.verdict}: {reason.reason} {_one_of(reason.example, reason.count)}")
             for reason in summary.reasons
         ],
     )
     yield from _table(
         "Lint findings (`wavec lint FILE` or --json shows each with its causes)",
         [
-            (f"{rule.count:,}", f"{rule.level}: {rule.code} ({rule.example}{', ...' * (rule.modules > 1)})")
+            (f"{rule.count:,}", f"{rule.level}: {rule.code} {_one_of(rule.example, rule.modules)}")
             for rule in summary.lint.rules
         ],
     )
@@ -77,7 +78,7 @@ def permutation_lines(reports: Iterable[PermutationReport], *, has_several: bool
     idle = []
     count = 0
     for count, report in enumerate(reports, 1):
-        name = report.name + f" [{report.target}]" * has_several
+        name = f"{report.name} [{report.target}]" if has_several else report.name
         idle += [(f"{axis.name} in {name}",) for axis in report.axes if axis.changes_nothing]
         rows = [
             (*_cost(cost), f"{axis.name}={spelling_of(cost.value)} against {spelling_of(axis.first_value)}")
@@ -86,13 +87,12 @@ def permutation_lines(reports: Iterable[PermutationReport], *, has_several: bool
             if cost.pairs and not axis.changes_nothing
         ]
         if count <= _SOURCES_SHOWN:
-            sizes = (
-                f"{_count(report.permutations, 'permutation')} of {name}, {_count(report.outputs, 'different output')}"
-            )
+            outputs = counted(report.outputs, "different output")
+            sizes = f"{counted(report.permutations, 'permutation')} of {name}, {outputs}"
             yield from _table(f"{sizes} (mean change in time to optimise, and in the code)", rows)
     if count > _SOURCES_SHOWN:
         yield from (f"(--json has the costs of {count - _SOURCES_SHOWN:,} more sources)", "")
-    more = [("(--json shows more)",)] * (len(idle) > _IDLE_AXES_SHOWN)
+    more = [("(--json shows more)",)] if len(idle) > _IDLE_AXES_SHOWN else []
     yield from _table("Defines and constants that change nothing", idle[:_IDLE_AXES_SHOWN] + more)
 
 
@@ -113,7 +113,7 @@ def skipped_lines(skipped: Sequence[SkippedFiles]) -> Iterator[str]:
         [
             (
                 f"{files.count:,}",
-                f"{'failed: ' * files.failed}{files.reason} ({files.example}{', ...' * (files.count > 1)})",
+                f"{'failed: ' if files.failed else ''}{files.reason} {_one_of(files.example, files.count)}",
             )
             for files in skipped
         ],
@@ -123,14 +123,13 @@ def skipped_lines(skipped: Sequence[SkippedFiles]) -> Iterator[str]:
 def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
     if summary.skipped:
         failed = sum(files.count for files in summary.skipped if files.failed)
-        yield (
-            f"Skipped {_count(sum(files.count for files in summary.skipped), 'file')}"
-            + f", {failed:,} of them as failures" * bool(failed)
-        )
+        as_failures = f", {failed:,} of them as failures" if failed else ""
+        yield f"Skipped {counted(sum(files.count for files in summary.skipped), 'file')}{as_failures}"
     if sources := summary.sources:
-        ran = f"; {' and '.join(sources.front_ends)} ran {_count(sources.compiled, 'time')}" * bool(sources.front_ends)
-        modules = _count(sources.modules, "different module")
-        yield f"Sources: {sources.files:,}, as {_count(sources.jobs, 'job')} with {modules}{ran}"
+        front_ends = " and ".join(sources.front_ends)
+        ran = f"; {front_ends} ran {counted(sources.compiled, 'time')}" if front_ends else ""
+        modules = counted(sources.modules, "different module")
+        yield f"Sources: {sources.files:,}, as {counted(sources.jobs, 'job')} with {modules}{ran}"
     if verdicts := [f"{count:,} {verdict}" for verdict, count in vars(summary.verdicts).items() if count]:
         yield f"Entry points: {', '.join(verdicts)}"
     yield from subgroup_size_lines(summary)
@@ -141,7 +140,7 @@ def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
         yield (
             f"{_size(summary.input_bytes)} in, {_size(summary.output_bytes)} out; "
             f"CPU time {_duration(summary.seconds)} to compile{verifying}, {_duration(summary.lint.seconds)} to lint"
-            f"{' (cached jobs included)' * some_cached}"
+            f"{' (cached jobs included)' if some_cached else ''}"
         )
 
 
@@ -152,7 +151,7 @@ def subgroup_size_lines(summary: Summary, only_targets: Sequence[str] = ()) -> I
         on_target = f" for {needed.target}" if needed.target else ""
         examples = needed.example if needed.count == 1 else f"{needed.example}, ...; --json marks each"
         yield (
-            f"Set requiredSubgroupSize to {needed.size} in the pipelines of {_count(needed.count, 'entry point')}"
+            f"Set requiredSubgroupSize to {needed.size} in the pipelines of {counted(needed.count, 'entry point')}"
             f"{on_target}: the output is right only at that subgroup size ({examples})"
         )
 
@@ -170,14 +169,16 @@ def _table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 
 def _lint(lint: LintTotals) -> str:
-    text = f"Lint: {_count(lint.warnings, 'warning')}, {_count(lint.notes, 'note')}"
-    text += f"; it broke off in {_count(lint.errors, 'job')}" * bool(lint.errors)
-    text += f"; a rule was not checked in {_count(lint.incomplete, 'job')}" * bool(lint.incomplete)
-    return text + " (--json says why)" * bool(lint.errors or lint.incomplete)
+    text = f"Lint: {counted(lint.warnings, 'warning')}, {counted(lint.notes, 'note')}"
+    if lint.errors:
+        text += f"; it broke off in {counted(lint.errors, 'job')}"
+    if lint.incomplete:
+        text += f"; a rule was not checked in {counted(lint.incomplete, 'job')}"
+    return f"{text} (--json says why)" if lint.errors or lint.incomplete else text
 
 
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def _one_of(example: str, count: int) -> str:
+    return f"({example}, ...)" if count > 1 else f"({example})"
 
 
 def _target(totals: TargetTotals) -> tuple[str, ...]:

@@ -73,8 +73,9 @@ def facts(comparison: Comparison) -> Iterator[str]:
 
 
 def place(comparison: Comparison, item: Regression | Mover) -> str:
-    target = f" [{item.target}]" * (len(comparison.head.targets) > 1 and item.target is not None)
-    return f"{item.shader}{target}" + f" ({item.entry_point})" * bool(item.entry_point)
+    target = f" [{item.target}]" if len(comparison.head.targets) > 1 and item.target is not None else ""
+    entry_point = f" ({item.entry_point})" if item.entry_point else ""
+    return f"{item.shader}{target}{entry_point}"
 
 
 def _metric(item: Regression | MetricTotals) -> str:

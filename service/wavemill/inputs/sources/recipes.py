@@ -112,7 +112,9 @@ class Recipe(NamedTuple):
 
     def cache_key(self, front_end: str | None, build: str | None) -> str | None:
         """None if a tool that has a say is unknown. `build` is that of the wavec which assembles and specializes."""
-        tools = [front_end] * self.unit.is_text + [build] * (bool(self.unit.constants) or not self.unit.is_text)
+        tools = [front_end] if self.unit.is_text else []
+        if self.unit.constants or not self.unit.is_text:
+            tools.append(build)
         return _key(self.unit.key, self.permutation_json, tools) if all(tools) else None
 
 

@@ -49,7 +49,8 @@ def project_timeline(
             moment.link = links.url("/compare", base=run_of[change.since_commit], head=run.id, phase=change.phase)
             moment.notes.append(_change_words(change, moved=bool(before and before.hosts != point.hosts)))
             events.append(Event("change", moment.label, moment.notes[-1], moment.link))
-        moment.marks += ["change"] * bool(changes_at[run.id])
+        if changes_at[run.id]:
+            moment.marks.append("change")
         if mark := gates.get(run.id):
             moment.link = links.comparison_url(mark.comparison_id)
             moment.notes.insert(0, _GATE_WORDS[mark.outcome])
@@ -88,10 +89,10 @@ def _like_with_like(points: Sequence[TrendPoint]) -> list[Mapping[str, float]]:
 
 
 def _notes(point: TrendPoint) -> list[str]:
-    notes = [counted(point.shaders, "shader") + f", {point.run.failed:,} failed" * bool(point.run.failed)]
+    notes = [counted(point.shaders, "shader") + (f", {point.run.failed:,} failed" if point.run.failed else "")]
     if point.step and point.step.basis != "same":
         notes.append(_BASIS_WORDS[point.step.basis])
-    return notes + ["Pruned"] * bool(point.run.pruned_at)
+    return [*notes, "Pruned"] if point.run.pruned_at else notes
 
 
 def _change_words(change: ChangePoint, *, moved: bool) -> str:
@@ -99,4 +100,4 @@ def _change_words(change: ChangePoint, *, moved: bool) -> str:
     what = f"{change.phase or 'the total'} {verb} by {abs(change.ratio - 1):,.0%}"
     if change.kind == "creep":
         return f"{what} since {short_commit(change.since_commit)}"
-    return what + ", where the machines changed too" * moved
+    return f"{what}, where the machines changed too" if moved else what

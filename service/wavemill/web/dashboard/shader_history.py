@@ -61,8 +61,9 @@ def shader_history(
             ("broken", "It failed", row.status == "failed"),
             ("edited", "The shader was edited", row.input_digest != before.input_digest),
         ):
-            moment.marks += [mark] * applies
-            moment.notes += [note] * applies
+            if applies:
+                moment.marks.append(mark)
+                moment.notes.append(note)
         moments.append(moment)
     lines = [
         Series("Peak resident size", "bytes", [row.peak_resident_bytes for row in figures]),
@@ -75,7 +76,8 @@ def shader_history(
     for stage, name in charted:
         found = [statistics.get((other.id, (stage, name))) for other in line]
         for column, title in STATISTIC_TITLES.items():
-            title += f" of {name} ({stage})" * (len(entries) > 1)
+            if len(entries) > 1:
+                title += f" of {name} ({stage})"
             lines.append(Series(title, "count", [row and getattr(row, column) for row in found]))
     timeline = Timeline(moments, [seconds_by_phase(row) for row in figures], lines, [phase])
     return ShaderHistory(timeline, more_commits, [[name for _, name in members] for members in groups])

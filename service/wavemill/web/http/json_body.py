@@ -1,7 +1,7 @@
 """Parse a JSON body in memory proportional to its size, with a small factor.
 
 Parsed, `{},` takes 24 times its size. So the punctuation is counted first, and a body that is far denser than any real
-request is refused unparsed. `records.Strict` keeps the validation that follows as cheap.
+request is refused unparsed. `requests.Strict` keeps the validation that follows as cheap.
 """
 
 import json
@@ -80,17 +80,19 @@ def _parse(body: bytes) -> Any:
 
 
 def _outline(text: str) -> bytearray:
-    """Its punctuation, with an `s` for each string."""
+    """Its punctuation, with an `s` for each string. In pieces, since splitting it whole would take too much room."""
     outline = bytearray()
     is_in_string, escape = False, b""
     for start in range(0, len(text), _PIECE):
         piece = escape + text[start : start + _PIECE].encode("ascii", "replace")
         if b"\\" in piece:
             piece = piece.replace(b"\\\\", b"").replace(b'\\"', b"")
-        escape = b"\\" * piece.endswith(b"\\")
+        escape = b"\\" if piece.endswith(b"\\") else b""
         # Nearly all strings hold no punctuation, which leaves little to split.
         parts = piece.translate(None, _NOT_PUNCTUATION).replace(b'""', b"s").split(b'"')
-        outline += b"s" * (is_in_string and len(parts) > 1) + b"s".join(parts[is_in_string::2])
+        if is_in_string and len(parts) > 1:
+            outline += b"s"
+        outline += b"s".join(parts[1::2] if is_in_string else parts[::2])
         is_in_string ^= len(parts) % 2 == 0
     return outline
 

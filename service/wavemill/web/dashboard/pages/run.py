@@ -111,7 +111,7 @@ def _overview(database: Database, run: Run) -> dict[str, Any]:
     usual = statistics.median(row.seconds / row.input_bytes for row in rows) if rows else 0
     points = [
         {
-            "label": row.name + f" [{row.target}]" * (len(run.targets) > 1),
+            "label": f"{row.name} [{row.target}]" if len(run.targets) > 1 else row.name,
             "link": links.shader_url(run.id, row.name, row.target),
             "bytes": row.input_bytes,
             "seconds": float(f"{row.seconds:.4g}"),
