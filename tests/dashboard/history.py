@@ -10,7 +10,8 @@ from fastapi.testclient import TestClient
 
 from tests.service.helpers import ADDITION, IdleDispatcher
 from tests.service.made_up import submit
-from wavec import assemble
+from wavec import EntryPoint, Stats, assemble
+from wavec.serve.interface import Phases
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.policy import STATISTICS
 from wavemill.operations.compare.comparisons import create_comparison
@@ -87,11 +88,11 @@ def _outcome(shader, build, slowness):
     if isinstance(shader, dict):
         return replace(_outcome(1, build, slowness), **shader)
     seconds, stats = shader if isinstance(shader, list) else (shader, {})
-    entry = {"name": "main", "stage": "compute", "stats": dict.fromkeys(STATISTICS, 10) | stats}
+    entry = EntryPoint(name="main", stage="compute", stats=Stats(**dict.fromkeys(STATISTICS, 10) | stats))
     return Outcome(
         toolchain=toolchain,
-        output=assemble(ADDITION.decode().replace("%uint 7", f"%uint {entry['stats']['vgprs']}")),
+        output=assemble(ADDITION.decode().replace("%uint 7", f"%uint {entry.stats.vgprs}")),
         entry_points=[entry],
         seconds=seconds * slowness + 1,
-        phases={"name": ["adce", "ssa", "adce"], "seconds": [seconds * slowness / 2, 1.0, seconds * slowness / 2]},
+        phases=Phases(name=["adce", "ssa", "adce"], seconds=[seconds * slowness / 2, 1.0, seconds * slowness / 2]),
     )

@@ -29,8 +29,8 @@ def no_child_is_left():
 def changes(old, new):
     modules = [Module("a.spv", assemble_text(text, SPIRV_1_6, preserve_numeric_ids=True), None) for text in (old, new)]
     assert modules[0].data != modules[1].data
-    rows = Analyser.shared().ask(modules, start=0, limit=10**6)["rows"]
-    return [tuple(row) for row in rows if row[0] in ("added", "removed")]
+    rows = Analyser.shared().difference(*modules, start=0, limit=10**6).rows
+    return [(row.kind, row.old, row.new, row.text) for row in rows if row.kind in ("added", "removed")]
 
 
 def renumbered(lines, chance):
@@ -125,5 +125,5 @@ def test_all_of_a_string_counts(old, new):
 
 def test_another_version_shows():
     old, new = (Module("a.spvasm", f"; Version: 1.{minor}\n{DIVISION}".encode(), None) for minor in (4, 5))
-    rows = Analyser.shared().ask([old, new], start=0, limit=10)["rows"]
-    assert [row[3] for row in rows[:2]] == ["; Version: 1.4", "; Version: 1.5"]
+    rows = Analyser.shared().difference(old, new, start=0, limit=10).rows
+    assert [row.text for row in rows[:2]] == ["; Version: 1.4", "; Version: 1.5"]

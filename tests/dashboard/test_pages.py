@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from tests.dashboard.history import Document
 from tests.gate.helpers import chain
 from tests.service.helpers import DIVERGENT_BARRIERS, wavemill
+from wavemill.model.errors import UnavailableError
 from wavemill.store.tokens import create_token, revoke_token
 from wavemill.web.dashboard.analyser import Analyser, Module
 from wavemill.web.dashboard.pages import shader
@@ -156,10 +157,11 @@ def test_the_diff_shows_what_changed_unless_the_module_is_too_large(gated, monke
 
 def test_the_listing_has_divergence_and_pressure_and_is_held_to_its_time():
     options = {"start": 0, "limit": 100, "target": "gfx9", "is_valid": True}
-    rows = Analyser.shared().ask([Module("a.spvasm", DIVERGENT_BARRIERS, None)], **options)["rows"]
-    compared = next(row for row in rows if "OpULessThan" in row["text"])
-    assert (compared["kind"], compared["pressure"]["vector"]) == ("divergent", 1)
-    assert "OpLoad" in rows[compared["source"] - 1]["text"]
+    rows = Analyser.shared().listing(Module("a.spvasm", DIVERGENT_BARRIERS, None), **options).rows
+    compared = next(row for row in rows if "OpULessThan" in row.text)
+    assert (compared.kind, compared.pressure["vector"]) == ("divergent", 1)
+    assert "OpLoad" in rows[compared.source - 1].text
     hasty = Analyser(seconds=0.001)
-    assert "limit of 0.001 s" in hasty.ask([Module("a.spv", chain(50), None)], **options)["error"]
+    with pytest.raises(UnavailableError, match=r"limit of 0\.001 s"):
+        hasty.listing(Module("a.spv", chain(50), None), **options)
     hasty.close()

@@ -14,6 +14,7 @@ import wavec
 from tests.deploy import manual
 from tests.service.helpers import EXAMPLES, IdleDispatcher
 from tests.service.made_up import SUCCESS, commit, drain, submit
+from wavec.serve.interface import Phases
 from wavemill.operations.prune import prune
 from wavemill.store import counters
 from wavemill.store.pruning import Retention
@@ -111,7 +112,7 @@ def test_no_text_or_figure_of_a_user_spoils_the_metrics(api, database):
     series = from_the_store(scrape(api)).keys()
     create_token(database, "token", "read", None)
     submit(database, {"secret.spv": b"1"}, project="secret")
-    phases = {"name": ["secret-1", "secret-2", "ssa", "ssa", "ssa"], "seconds": [1, 2, math.nan, math.inf, -1]}
+    phases = Phases(name=["secret-1", "secret-2", "ssa", "ssa", "ssa"], seconds=[1, 2, math.nan, math.inf, -1])
     with database.write() as connection:
         counters.count_outcomes(connection, [Outcome(phases=phases, seconds=math.nan), Outcome.failed("secret", "")])
     for number in range(3):

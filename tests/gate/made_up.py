@@ -4,6 +4,8 @@ import json
 
 from fastapi.testclient import TestClient
 
+from wavec import EntryPoint, Stats
+from wavec.serve.interface import Phases, record_of
 from wavemill.dispatch.keeper import LocalDispatcher
 from wavemill.model.limits import JobLimits
 from wavemill.model.policy import STATISTICS
@@ -59,8 +61,8 @@ def outcome(shader, build):
     toolchain = Toolchain(build, "1", False)
     if isinstance(shader, str):
         return Outcome.failed(shader, f"it is {shader}", "fold", toolchain)
-    entry = {"name": "main", "stage": "compute", "stats": USUAL | shader}
-    phases = {"name": ["ssa"], "seconds": [0.1], "peak_bytes": [shader.get("peak", 0)]}
+    entry = EntryPoint(name="main", stage="compute", stats=record_of(Stats, USUAL | shader))
+    phases = Phases(name=["ssa"], seconds=[0.1], peak_bytes=[shader.get("peak", 0)])
     return Outcome(toolchain=toolchain, output=b"out", entry_points=[entry], seconds=0.1, phases=phases)
 
 

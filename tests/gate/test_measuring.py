@@ -1,6 +1,7 @@
 """What a measurement runs and covers, with real processes. Nothing here depends on how long they take."""
 
 import io
+import os
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from tests.gate.test_toolchain_guards import archive
 from tests.gate.toolchains import pack
 from wavec.build import build_id
 from wavemill.client.toolchain_packing import _pack_executable
+from wavemill.config.children import _scrubbed_environment
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.limits import JobLimits
 from wavemill.model.policy import Policy, TimePolicy
@@ -35,7 +37,7 @@ from wavemill.store.tables import results
 from wavemill.store.uploads import add_modules
 from wavemill_workers.child.compilers import outside_files
 from wavemill_workers.child.compilers.tracing import TracingRefusedError
-from wavemill_workers.processes.supervisor import Sandbox, _scrubbed_environment
+from wavemill_workers.processes.supervisor import Sandbox
 from wavemill_workers.work import measure as measuring
 from wavemill_workers.work.chunks import run_chunk
 
@@ -113,7 +115,7 @@ def test_each_round_runs_fresh_copies_that_are_alike(lab, tmp_path, monkeypatch,
         if core is not None:
             files = [next(toolchain.folder.glob(member)) for member in members]
             assert all(file.stat().st_nlink == 1 and not file.is_symlink() for file in files)
-            started.append((toolchain.folder, len(str(_scrubbed_environment(toolchain)))))
+            started.append((toolchain.folder, len(str(_scrubbed_environment(toolchain.folder)))))
         return fresh(self, toolchain, role, core)
 
     monkeypatch.setattr(Sandbox, "fresh", watched)
@@ -122,6 +124,17 @@ def test_each_round_runs_fresh_copies_that_are_alike(lab, tmp_path, monkeypatch,
     assert len(set(folders)) == 2 * measurement.rounds >= 6
     assert len({len(str(folder)) for folder in folders}) == len(set(environments)) == 1
     assert list(folders[0].parents[1].iterdir()) == []
+
+
+def test_the_projects_own_wheel_is_gated_as_a_toolchain(lab):
+    if not (path := os.environ.get("WAVEMILL_WHEEL")):
+        pytest.skip("WAVEMILL_WHEEL is not set: `make test` builds the wheel and names it there")
+    base, head = lab.run(None), lab.run(lab.toolchain(Path(path).read_bytes()))
+    own, wheels = (queries.get_job(lab.database, run.id, 1) for run in (base, head))
+    assert (wheels.status, wheels.cached, wheels.output_digest) == ("ok", False, own.output_digest)
+    assert (wheels.entry_points, wheels.lint.warnings) == (own.entry_points, own.lint.warnings)
+    comparison = lab.compare(base, head, thresholds={"peak_bytes": 1e6})
+    assert (comparison.outcome, comparison.measurement.timed) == ("pass", 1)
 
 
 def test_whatever_both_sides_compile_is_timed_and_the_rest_is_named(lab):

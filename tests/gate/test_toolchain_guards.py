@@ -9,6 +9,7 @@ from fastapi.testclient import TestClient
 
 from support import tools
 from tests.gate.helpers import chain
+from tests.gate.toolchains import pack
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.errors import ForbiddenError, RequestError
 from wavemill.model.limits import JobLimits
@@ -27,6 +28,8 @@ from wavemill.web.app import create_app
 from wavemill.web.http.access import Access
 from wavemill_workers.processes.supervisor import Sandbox
 from wavemill_workers.work.chunks import run_chunk
+
+SERVE = "wavec/serve/__main__.py"
 
 
 @pytest.fixture
@@ -60,7 +63,7 @@ def run(database, sandbox, files=None, flags=(), verify=False, commits=True):
 
 
 def test_a_server_refuses_toolchains_by_default(database):
-    wheel = archive({"wavec/__init__.py": ""})
+    wheel = archive({SERVE: "", "wavec/__init__.py": ""})
     toolchain = register_toolchain(database, wheel, "test", []).id
     api = TestClient(create_app(database, None))
     for answer in (
@@ -75,7 +78,9 @@ def test_a_server_refuses_toolchains_by_default(database):
 
 def test_a_worker_refuses_toolchains_by_default(database, tmp_path):
     with closing(Sandbox(JobLimits(), verify=False)) as sandbox:
-        _, job = run(database, sandbox, {"wavec/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')"}, commits=False)
+        _, job = run(
+            database, sandbox, {SERVE: "", "wavec/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')"}, commits=False
+        )
     (demand,) = read_demands(database)
     assert (job.status, "WAVEMILL_ALLOW_TOOLCHAINS" in demand.refusals["host:1"]) == ("pending", True)
     assert not (tmp_path / "ran").exists()
@@ -84,7 +89,7 @@ def test_a_worker_refuses_toolchains_by_default(database, tmp_path):
 @pytest.mark.parametrize(
     ("files", "words"),
     [
-        ({"wavec/__init__.py": "raise SystemExit('half built')"}, "half built"),
+        ({SERVE: "", "wavec/__init__.py": "raise SystemExit('half built')"}, "half built"),
         ({"bin/spirv-opt": "no program"}, "cannot run spirv-opt"),
         ({"bin/spirv-opt": "#!/bin/sh\necho Unknown flag >&2; exit 1"}, "Unknown flag"),
     ],
@@ -98,7 +103,7 @@ def test_a_toolchain_that_cannot_run_is_an_error_and_no_verdict(database, sandbo
 @pytest.mark.parametrize(
     ("files", "words"),
     [
-        ({"wavec/__init__.py": "", "wavec/ir.cpython-39-x86_64-linux-gnu.so": ""}, "another Python"),
+        ({SERVE: "", "wavec/__init__.py": "", "wavec/ir.cpython-39-x86_64-linux-gnu.so": ""}, "another Python"),
         ({"bin/spirv-opt": "#!/bin/sh\necho error while loading shared libraries >&2; exit 127"}, "does not load"),
     ],
 )
@@ -120,3 +125,26 @@ def test_a_miscompile_by_spirv_opt_is_a_mismatch(database, sandbox):
 def test_flags_cannot_name_the_input_or_output(database, flag):
     with pytest.raises(RequestError, match="cannot be a flag"):
         register_toolchain(database, archive({"bin/spirv-opt": ""}), "test", [flag])
+
+
+def test_a_wheel_of_the_older_protocol_is_refused_and_never_run(database, sandbox, tmp_path, monkeypatch):
+    files = {"wavec/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')"}
+    with pytest.raises(RequestError, match=r"old\.whl is too old: .* build the wheel from a later commit"):
+        register_toolchain(database, archive(files), "old.whl", [])
+    monkeypatch.setattr("wavemill.operations.toolchains._kind_of", lambda *_: "wavec")  # As a release stored it.
+    _, job = run(database, sandbox, files)
+    assert (job.failure.kind, "the toolchain test is too old" in job.failure.message) == ("toolchain", True)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("patch", "words"),
+    [
+        (("serve/protocol.py", "Hello.__init__.__defaults__ = (3, '', '', False)"), "speaks protocol 3"),
+        (("serve/messages.py", "Compiled.__name__ = 'Renamed'"), "a reply that cannot be read"),
+    ],
+)
+def test_a_wheel_that_is_not_understood_fails_as_a_toolchain(database, sandbox, tmp_path, patch, words):
+    with zipfile.ZipFile(pack(tmp_path / "a.whl", patch)) as wheel:
+        _, job = run(database, sandbox, {name: wheel.read(name) for name in wheel.namelist()})
+    assert (job.failure.kind, words in job.failure.message) == ("toolchain", True)

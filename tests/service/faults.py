@@ -69,7 +69,7 @@ def replacing(old, new):
     return faulty_pass
 
 
-if {"wavemill_workers.child", "wavec"} & set(sys.orig_argv):
+if {"wavemill_workers.child", "wavec.serve", "wavec"} & set(sys.orig_argv):
     import wavec
     from wavec.passes import registry
     from wavec.spirv import op

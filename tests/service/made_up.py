@@ -1,5 +1,7 @@
 """Runs whose outcomes are made up, for tests of the store."""
 
+from wavec import EntryPoint
+from wavec.serve.interface import Phases
 from wavemill.model.requests import ModuleRef, RunRequest
 from wavemill.operations.submit.admission import Terms
 from wavemill.operations.submit.start import create_run
@@ -15,17 +17,17 @@ SUCCESS = Outcome(
     toolchain=TOOLCHAIN,
     output=b"output",
     stats_target="gfx9",
-    entry_points=[{"name": "main", "stage": "compute"}],
+    entry_points=[EntryPoint(name="main", stage="compute")],
     verify_seconds=2.0,
     seconds=0.75,
     peak_resident_bytes=5 << 30,
-    phases={
-        "name": ["fold", "adce", "fold"],
-        "seconds": [0.25, 0.375, 0.125],
-        "instructions_in": [9, 8, 7],
-        "instructions_out": [8, 7, 6],
-        "live_blocks": [3, -2, 1],
-    },
+    phases=Phases(
+        name=["fold", "adce", "fold"],
+        seconds=[0.25, 0.375, 0.125],
+        instructions_in=[9, 8, 7],
+        instructions_out=[8, 7, 6],
+        live_blocks=[3, -2, 1],
+    ),
 )
 
 

@@ -9,10 +9,10 @@ from typer.main import get_command
 
 import wavec
 import wavemill as package
+from wavec import Stats
 from wavec.cli.arguments import build_parser
 from wavemill.cli.commands import app as wavemill
 from wavemill.client.public import Client, RunOptions
-from wavemill.model.jobs import Stats
 from wavemill.web.app import create_app
 from wavemill_workers.cli import app as worker
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 
 from tests.service.made_up import SUCCESS, TOOLCHAIN, commit, drain, submit
-from wavemill.model.jobs import Phase, Stats
+from wavec import EntryPoint, Stats
+from wavemill.model.jobs import Phase
 from wavemill.model.requests import RejectedFile
 from wavemill.model.runs import Counts
 from wavemill.model.summaries import CommonReason, VerdictCounts
@@ -108,7 +109,9 @@ def test_only_failures_that_the_module_decides_are_cached(database):
 def test_text_from_a_module_may_hold_anything(database):
     run = submit(database, {"a.spv": b"a"})
     failure = Outcome.failed("invalid", "nul \0 surrogate \udce9 " + "x" * 100_000).failure
-    drain(database, replace(SUCCESS, output=None, failure=failure, entry_points=[{"name": "\udcff", "stage": "mesh"}]))
+    drain(
+        database, replace(SUCCESS, output=None, failure=failure, entry_points=[EntryPoint(name="\udcff", stage="mesh")])
+    )
     job = queries.get_job(database, run.id, 1)
     assert job.failure.message.startswith(r"nul \x00 surrogate \udce9 x")
     assert len(job.failure.message) < 10_000

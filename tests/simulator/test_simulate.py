@@ -37,8 +37,9 @@ def test_specialization_sets_the_workgroup_size_and_follows_each_type():
     declarations = "layout(local_size_x_id = 0) in; layout(constant_id = 1) const double SCALE = 1.0;"
     spirv = shader("data[id] = uint(SCALE * id);", declarations, size=1)
     assert simulate(spirv, [9] * 4, spec_constants={0: 3, 1: 2, 77: 0}) == [0, 2, 4, 9]
-    with pytest.raises(wavec.UsageError, match="does not fit"):
-        simulate(spirv, spec_constants={0: 1.5})
+    for value in (1.5, -1, 1 << 32, float("nan"), "3", None):
+        with pytest.raises(wavec.UsageError, match=r"does not fit: .* an integer from 0 to 4294967295"):
+            simulate(spirv, spec_constants={0: value})
 
 
 def test_an_undefined_value_is_marked_and_an_unused_one_is_harmless():

@@ -11,17 +11,16 @@ import wavec
 from support.servers import wait_until
 from tests.service.helpers import ADDITION, EXAMPLES, install_faults, wait_for_exit
 from wavec.build import build_id
+from wavec.serve.interface import ORPHAN_GRACE_SECONDS, Compile, Compiled, Frame, Phases, Profile, encode_frame
+from wavemill.config import children
 from wavemill.model.compile_options import CompileOptions
 from wavemill.model.errors import UnavailableError
 from wavemill.model.limits import MIB, JobLimits
 from wavemill.store.queue.cache import Work
-from wavemill_workers.child import protocol
-from wavemill_workers.child.__main__ import _ORPHAN_GRACE_SECONDS
 from wavemill_workers.processes.supervisor import Sandbox, SandboxClosedError
 from wavemill_workers.work.compile import run_job
 
 SHADER = wavec.assemble(ADDITION.decode())
-REQUEST = {"format": "spv", "env": None, "target": None, "passes": None}
 
 
 @pytest.fixture
@@ -48,8 +47,8 @@ def test_one_warm_child_serves_valid_and_invalid_modules(sandbox):
     assert run(sandbox, SHADER).output == wavec.optimize(SHADER)
     child = sandbox._children["compile"]
     refused = run(sandbox, SHADER[:-4])
-    assert (refused.failure["kind"], refused.failure["phase"], refused.repeatable) == ("invalid", "read", True)
-    assert refused.failure["diagnostics"][0]["offset"] > 0
+    assert (refused.failure.kind, refused.failure.phase, refused.repeatable) == ("invalid", "read", True)
+    assert refused.failure.diagnostics[0].offset > 0
     assert run(sandbox, SHADER).toolchain.build == build_id()
     assert sandbox._children["compile"] is child
 
@@ -66,8 +65,8 @@ def test_one_warm_child_serves_valid_and_invalid_modules(sandbox):
 def test_a_fault_names_its_cause_and_phase_and_spares_the_next_job(sandbox, data, kind, words):
     sandbox.limits = JobLimits(seconds=1.5 if kind == "timeout" else 60, memory_mib=512)
     outcome = run(sandbox, data)
-    assert (outcome.failure["kind"], outcome.failure["phase"], outcome.repeatable) == (kind, "faulty", False)
-    assert words in outcome.failure["message"]
+    assert (outcome.failure.kind, outcome.failure.phase, outcome.repeatable) == (kind, "faulty", False)
+    assert words in outcome.failure.message
     sandbox.limits = JobLimits()
     assert run(sandbox, SHADER).output
 
@@ -84,14 +83,13 @@ def test_abort_ends_the_job_in_progress(sandbox, tmp_path):
 
 def test_a_hung_child_ends_by_itself_if_its_worker_does_not_end_it(sandbox):
     sandbox.hello()
-    header = {**REQUEST, "seconds": 1 - _ORPHAN_GRACE_SECONDS}
-    with pytest.raises(EOFError):
-        sandbox._children["compile"].exchange(header, b"hang /dev/null", 60)
-    assert f"signal {signal.SIGALRM:d}" in sandbox._children["compile"].cause_of_death()
+    child = sandbox._children["compile"]
+    child._channel.sendall(encode_frame(Frame(Compile(), b"hang /dev/null", seconds=1 - ORPHAN_GRACE_SECONDS)))
+    assert child._process.wait(60) == -signal.SIGALRM
 
 
 def test_the_child_sees_none_of_the_workers_settings(sandbox):
-    variables = run(sandbox, b"environment").failure["message"].split()
+    variables = run(sandbox, b"environment").failure.message.split()
     assert "OPENBLAS_NUM_THREADS" in variables
     assert not {"WAVEMILL_DATABASE_URL", "HOME", "PATH"} & set(variables)
 
@@ -121,9 +119,9 @@ def test_the_verifiers_memory_is_not_charged_to_compiles(sandbox):
 
 def test_numpy_is_loaded_before_the_first_verified_job_and_outside_its_memory_limit(sandbox):
     sandbox.limits = JobLimits(memory_mib=96)
-    assert run(sandbox, b"modules", verify=True).failure["message"].count("numpy: True")
-    assert run(sandbox, b"modules").failure["message"].count("numpy: False")
-    assert run(sandbox, SHADER, verify=True).entry_points[0]["verdict"] == "verified"
+    assert run(sandbox, b"modules", verify=True).failure.message.count("numpy: True")
+    assert run(sandbox, b"modules").failure.message.count("numpy: False")
+    assert run(sandbox, SHADER, verify=True).entry_points[0].verdict == "verified"
 
 
 @pytest.mark.parametrize(
@@ -140,43 +138,44 @@ def test_a_fault_in_verification_alone_is_inconclusive(sandbox, order, words):
     outcome = run(sandbox, b"verifying %s\n" % order + SHADER, verify=True)
     assert (outcome.output, outcome.failure, outcome.repeatable) == (wavec.optimize(SHADER), None, False)
     (entry,) = outcome.entry_points
-    assert (entry["verdict"], entry["stats"]["vmem"] > 0) == ("inconclusive", True)
-    assert words in entry["reason"]
+    assert (entry.verdict, entry.stats.vmem > 0) == ("inconclusive", True)
+    assert words in entry.verification.reason
 
 
 def test_output_that_the_verifier_finds_invalid_fails_the_job(sandbox):
     outcome = run(sandbox, SHADER, passes=("strip-debug",), verify=True)
-    assert (outcome.output, outcome.failure["kind"]) == (None, "internal")
-    assert "strip-debug" in outcome.failure["message"]
+    assert (outcome.output, outcome.failure.kind) == (None, "internal")
+    assert "strip-debug" in outcome.failure.message
 
 
 def test_times_and_allocation_peaks_come_from_separate_compiles(sandbox, monkeypatch):
     replies = []
-    request = sandbox.request
+    ask = sandbox.ask
 
-    def record(role, *arguments):
-        reply, output = request(role, *arguments)
-        replies.append((role, set(reply["phases"]) & {"seconds", "peak_bytes"}))
-        return reply, output
+    def record(request, *arguments):
+        reply = ask(request, *arguments)
+        phases = getattr(reply.record, "phases", reply.record)
+        replies.append((type(request), bool(phases.seconds), bool(phases.peak_bytes)))
+        return reply
 
-    monkeypatch.setattr(sandbox, "request", record)
-    peaks = run(sandbox, SHADER, profile_memory=True).phases["peak_bytes"]
-    assert replies == [("compile", {"seconds"}), ("profile", {"peak_bytes"})]
+    monkeypatch.setattr(sandbox, "ask", record)
+    peaks = run(sandbox, SHADER, profile_memory=True).phases.peak_bytes
+    assert replies == [(Compile, True, False), (Profile, False, True)]
     assert min(peaks) > 0
-    assert "peak_bytes" not in run(sandbox, SHADER).phases
-    assert run(sandbox, EXAMPLES[1].read_bytes(), profile_memory=True).phases["peak_bytes"] != peaks
-    assert run(sandbox, SHADER, profile_memory=True).phases["peak_bytes"] == peaks
+    assert not run(sandbox, SHADER).phases.peak_bytes
+    assert run(sandbox, EXAMPLES[1].read_bytes(), profile_memory=True).phases.peak_bytes != peaks
+    assert run(sandbox, SHADER, profile_memory=True).phases.peak_bytes == peaks
 
 
 def test_a_fork_that_crashes_or_hangs_while_profiling_is_reported_and_ended(sandbox, tmp_path):
-    assert "killed by signal 11" in sandbox.request("profile", REQUEST, b"crash", 60)[0]["failure"]["message"]
+    assert "killed by signal 11" in sandbox.ask(Profile(), b"crash", Phases).record.message
     with pytest.raises(SandboxClosedError):
-        sandbox.request("profile", REQUEST, when_stalled(tmp_path / "stalled", lambda _: sandbox.abort()), 60)
+        sandbox.ask(Profile(), when_stalled(tmp_path / "stalled", lambda _: sandbox.abort()), Phases)
     wait_for_exit([int((tmp_path / "stalled").read_text())])
 
 
 def test_another_protocol_version_is_refused(sandbox, monkeypatch):
-    monkeypatch.setattr(protocol, "VERSION", protocol.VERSION + 1)
+    monkeypatch.setattr(children, "VERSION", children.VERSION + 1)
     with pytest.raises(UnavailableError, match="speaks protocol"):
         sandbox.hello()
 
@@ -192,9 +191,26 @@ def test_a_compiler_that_cannot_start_is_no_fault_of_a_module(tmp_path, monkeypa
 def test_a_fault_in_the_lint_fails_no_job_and_is_not_kept(sandbox, order):
     outcome = run(sandbox, b"linting %s\n" % order + SHADER)
     assert (outcome.failure, outcome.output, outcome.repeatable) == (None, wavec.optimize(SHADER), False)
-    assert outcome.lint["error"].startswith("the lint broke off")
+    assert outcome.lint.error.startswith("the lint broke off")
 
 
 def test_a_child_takes_no_target_for_a_path(sandbox, tmp_path):
     (tmp_path / "chip.toml").write_text('base = "gfx9"')
-    assert "unknown target" in run(sandbox, SHADER, target=str(tmp_path / "chip.toml")).failure["message"]
+    assert "unknown target" in run(sandbox, SHADER, target=str(tmp_path / "chip.toml")).failure.message
+
+
+@pytest.mark.parametrize(("count", "rest"), [(20, None), (21, "1 more fault is"), (130, "110 more faults are")])
+def test_a_list_of_diagnostics_that_is_cut_says_how_many_more_there_are(sandbox, count, rest):
+    faults = "".join(f"%bad{number} = OpTypeVector %uint {40 + number}\n" for number in range(count))
+    text = ADDITION.decode().replace("OpTypeInt 32 0\n", f"OpTypeInt 32 0\n{faults}")
+    failure = run(sandbox, wavec.assemble(text)).failure
+    assert [fault.message for fault in failure.diagnostics[20:]] == ([f"{rest} not shown"] if rest else [])
+    assert ("not shown" in failure.message) == bool(rest)
+
+
+def test_a_reply_is_the_same_records_that_the_compiler_gave(sandbox):
+    spirv = EXAMPLES[0].read_bytes()
+    reply = sandbox.ask(Compile(verify=True, lint=True, remarks=True), spirv, Compiled)
+    direct = wavec.compile(spirv, verify=True, lint=True, remarks=True)
+    assert (reply.output, reply.record.entry_points) == (direct.spirv, direct.entry_points)
+    assert (reply.record.remarks, reply.record.lint.findings) == (direct.remarks, direct.lint.findings)

@@ -11,6 +11,7 @@ import sys
 import threading
 import traceback
 
+from wavec.serve.interface import build_id
 from wavemill.model.errors import WavemillError
 from wavemill.model.limits import JobLimits
 from wavemill_workers.processes.supervisor import Sandbox
@@ -43,7 +44,6 @@ def main() -> None:
 def _work(sandboxes: list[Sandbox]) -> None:
     # Imported only now, so that the children warm up meanwhile.
     gc.disable()
-    from wavec.serve.interface import build_id
     from wavemill.store.database import Database
     from wavemill_workers.work.claiming import Claimer
     from wavemill_workers.work.heartbeat import Heartbeat

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 def run_worker(settings: Settings, broker_url: str, slots: int, limits: JobLimits) -> int:
     """Returns the exit status. Fails at once if the database or the compiler is unusable."""
     with closing(Sandbox(limits)) as sandbox, closing(open_database(settings.database)) as database:
-        build = sandbox.hello()["build"]
+        build = sandbox.hello().build
 
     configure_logging(settings.log_format)
     heartbeat = Heartbeat(database, slots, build, settings.lease_seconds, settings.allow_toolchains)

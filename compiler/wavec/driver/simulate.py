@@ -9,15 +9,11 @@ from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
 from wavec.backend.program import PUSH_CONSTANTS, Program
 from wavec.driver.job import BUGS, Job, collector_paused
+from wavec.driver.specialize import bits_by_id
 from wavec.errors import InternalError, SimulationError, UsageError
-from wavec.ir.arithmetic import from_float
-from wavec.ir.core import Inst
-from wavec.ir.module import Module
-from wavec.ir.reader import read_into
 from wavec.simulator.addresses import binding_name
 from wavec.simulator.state import Binding, Inputs
-from wavec.spirv import op
-from wavec.spirv.enums import Decoration, ExecutionModel
+from wavec.spirv.enums import ExecutionModel
 
 Buffers = Mapping[Binding, bytes | Sequence[bytes]]
 """A descriptor array has a list."""
@@ -30,7 +26,10 @@ def build_program(spirv: bytes, job: Job, spec_constants: Mapping[int, float], e
     """Validate, optimise, lower and allocate."""
     with collector_paused():
         run = job.run(spirv)
-        bits = _specialization_bits(bytes(spirv), spec_constants) if spec_constants else None
+        try:
+            bits = bits_by_id(bytes(spirv), spec_constants) if spec_constants else None
+        except UsageError as error:
+            raise UsageError(f"a value does not fit: {error}") from error
         try:
             program = _choose(lower(run.spirv, run.machine, spec_values=bits), entry_point)
             if program.unsupported:
@@ -50,33 +49,6 @@ def _choose(programs: list[Program], name: str | None) -> Program:
     if not programs:
         raise SimulationError("the module has no entry point")
     raise UsageError(f"name one of the module's entry points: {', '.join(repr(each.name) for each in programs)}")
-
-
-def _specialization_bits(spirv: bytes, values: Mapping[int, float]) -> dict[int, int]:
-    module = Module()
-    try:
-        read_into(module, spirv)
-        types = {
-            decoration.literals[1]: inst.result_type()
-            for inst in module.globals
-            if (decoration := inst.decoration(Decoration.SpecId)) is not None
-        }
-        # As in Vulkan, a value whose id the module lacks has no effect.
-        return {spec_id: _bits(spec_id, values[spec_id], types[spec_id]) for spec_id in types if spec_id in values}
-    finally:
-        module.release()
-
-
-def _bits(spec_id: int, value: float, number_type: Inst) -> int:
-    width = number_type.literals[0] if number_type.literals else 1
-    try:
-        if number_type.op == op.TypeFloat:
-            return from_float(value * 1.0, width)
-        if value == int(value) and -(1 << width - 1) <= value < 1 << width:
-            return int(value) % (1 << width)
-    except (ArithmeticError, KeyError, TypeError, ValueError):
-        pass
-    raise UsageError(f"{value!r} does not fit the type of specialization constant {spec_id}")
 
 
 def group_counts(groups: int | Sequence[int]) -> tuple[int, int, int]:

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Stats:
-    """Exact for one module, target and compiler. Instructions are counted in the code, not as they run."""
+    """Exact for one module, target and compiler. Instructions are counted in the code, not as they run.
+
+    Each figure is a column of the service's store, so a new one needs a migration.
+    """
 
     sgprs: int
     """The most scalar registers in use, lane masks included, before rounding to the target's granule."""

@@ -3,8 +3,22 @@
 from wavec.build import build_id, is_compiled
 from wavec.records.decoding import NOT_TEXT, UNDECODED, decode_text
 from wavec.records.findings import Level
+from wavec.records.suggestions import did_you_mean
 from wavec.records.verdicts import Verdict
 from wavec.serve.loop import ORPHAN_GRACE_SECONDS, EnterPhase, serve
+from wavec.serve.messages import (
+    CompareModules,
+    Compile,
+    Compiled,
+    Input,
+    Listing,
+    ListModule,
+    Phases,
+    Profile,
+    Role,
+    Specialize,
+    TargetSpec,
+)
 from wavec.serve.protocol import (
     LINT_PHASE,
     MACHINE_FAULT,
@@ -37,17 +51,29 @@ __all__ = [
     "UNDECODED",
     "VERIFY_PHASE",
     "VERSION",
+    "CompareModules",
+    "Compile",
+    "Compiled",
     "DetectedFault",
     "EnterPhase",
     "FailedError",
     "Failure",
     "Frame",
     "Hello",
+    "Input",
     "Level",
+    "ListModule",
+    "Listing",
+    "Phases",
+    "Profile",
+    "Role",
+    "Specialize",
+    "TargetSpec",
     "Verdict",
     "build_id",
     "built_in_target",
     "decode_text",
+    "did_you_mean",
     "encode_frame",
     "is_assembly",
     "is_compiled",

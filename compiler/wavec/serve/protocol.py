@@ -26,6 +26,7 @@ MACHINE_FAULT = "machine"
 
 _LENGTHS = struct.Struct("<II")
 _MAX_DIAGNOSTICS = 20
+_LEFT_OUT = "limit.diagnostics"
 
 Record = TypeVar("Record", covariant=True)
 
@@ -62,11 +63,13 @@ class FailedError(Exception):
 
     @classmethod
     def invalid(cls, diagnostics: Sequence[Diagnostic], line: Callable[[Diagnostic], str] = str) -> "FailedError":
-        shown = diagnostics[:_MAX_DIAGNOSTICS]
-        lines = list(map(line, shown))
-        if len(diagnostics) > len(shown):
-            lines.append(f"... and {len(diagnostics) - len(shown):,} more")
-        return cls("invalid", "\n".join(lines), shown)
+        """As the validator does at its own limit, a last diagnostic counts those that are left out."""
+        shown, rest = list(diagnostics[:_MAX_DIAGNOSTICS]), diagnostics[_MAX_DIAGNOSTICS:]
+        if rest:
+            count = sum(int(fault.message.split()[0]) if fault.code == _LEFT_OUT else 1 for fault in rest)
+            faults = "fault is" if count == 1 else "faults are"
+            shown.append(Diagnostic(code=_LEFT_OUT, message=f"{count} more {faults} not shown"))
+        return cls("invalid", "\n".join(map(line, shown)), shown)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cached_property, partial
 from typing import Any, Literal, Self, TypedDict, Unpack
 
+from wavec.serve.interface import did_you_mean
 from wavemill.client.backend import Backend
 from wavemill.client.batch import Batch
 from wavemill.client.connect import connect
@@ -32,7 +33,6 @@ from wavemill.model.paging import all_items
 from wavemill.model.policy import AcceptRequest, RegressionFilter
 from wavemill.model.requests import Value
 from wavemill.model.runs import DEFAULT_PROJECT, Run
-from wavemill.model.suggestions import did_you_mean
 from wavemill.model.summaries import PermutationReport, Summary
 
 PathLike = str | os.PathLike[str]

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from annotated_types import MaxLen
 from pydantic import StrictBool, TypeAdapter, ValidationError
 
+from wavec.serve.interface import did_you_mean
 from wavemill.inputs.reading import UnusableFileError, read_file
 from wavemill.inputs.sources.kinds import canonical_stage
 from wavemill.inputs.toml_text import parse_toml
@@ -13,7 +14,6 @@ from wavemill.model.errors import RequestError
 from wavemill.model.options import canonical_env
 from wavemill.model.policy import PEAK_BYTES, STATISTICS, AcceptRequest, Policy, Threshold, TimePolicy
 from wavemill.model.requests import Strict, Value
-from wavemill.model.suggestions import did_you_mean
 
 MAX_CONFIG_MIB = 4
 _MAX_RULES = 20_000

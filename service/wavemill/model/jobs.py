@@ -3,32 +3,18 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from wavec import Cause, Stats
+from wavec.serve import interface
+from wavec.serve.interface import Level, Verdict
 from wavemill.model.requests import Permutation
 
 JobStatus = Literal["pending", "ok", "failed", "cancelled"]
-Verdict = Literal["verified", "mismatch", "inconclusive", "unsupported"]
-Level = Literal["warning", "note"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Diagnostic:
-    code: str
-    message: str
-    vuid: str | None = None
-    offset: int | None = None
-    instruction: str | None = None
-    source_file: str | None = None
-    source_line: int | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Failure:
+class Failure(interface.Failure):
     """Why a job has no output. `kind` is one of a list that may grow."""
 
-    kind: str
-    message: str
-    phase: str | None
-    diagnostics: list[Diagnostic]
     reproduce: str | None = None
     """For a mismatch, a shell command that shows it again."""
 
@@ -49,30 +35,6 @@ class Phase:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stats:
-    """The figures of `wavec.Stats`. Each is a column of the store, so a new one needs a migration."""
-
-    sgprs: int
-    vgprs: int
-    spilled_sgprs: int
-    spilled_vgprs: int
-    scratch_bytes: int
-    lds_bytes: int
-    occupancy: int
-    instructions: int
-    valu: int
-    salu: int
-    smem: int
-    vmem: int
-    lds: int
-    branch: int
-    loops: int
-    uniform_branches: int
-    divergent_branches: int
-    cycles: int
-
-
-@dataclass(frozen=True, kw_only=True)
 class EntryPoint:
     """`stats_error` says why there are no `stats`. From `verdict` on, all is null without verification.
 
@@ -88,15 +50,6 @@ class EntryPoint:
     reason: str | None
     coverage: float | None
     guilty_pass: str | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Cause:
-    reason: str
-    offset: int
-    instruction: str
-    source_file: str | None
-    source_line: int | None
 
 
 @dataclass(frozen=True, kw_only=True)

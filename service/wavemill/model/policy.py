@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from annotated_types import Interval, MaxLen
 
+from wavec import Stats
 from wavemill.model.errors import RequestError
-from wavemill.model.jobs import Stats
 from wavemill.model.requests import Strict
 from wavemill.model.text import check_label
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from wavemill.model.jobs import Level, Stats, Verdict
+from wavec import Stats
+from wavec.serve.interface import Level, Verdict
 from wavemill.model.requests import SkippedFiles, Value
 
 

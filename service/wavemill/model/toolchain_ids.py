@@ -11,6 +11,13 @@ _HASH_DIGITS = 24
 
 is_toolchain_id = re.compile(f"(wavec|spirv-opt)-[0-9a-f]{{{_HASH_DIGITS}}}").fullmatch
 
+PROTOCOL_MEMBER = "wavec/serve/__main__.py"
+"""What a worker runs of a wheel."""
+OLDER_PROTOCOL = (
+    "is too old: its wavec has no `wavec.serve`, and speaks a protocol that workers no longer do; "
+    "build the wheel from a later commit"
+)
+
 
 def toolchain_id(kind: ToolchainKind, digest: str, flags: Sequence[str]) -> str:
     return f"{kind}-{digest_of(json.dumps([digest, *flags]).encode())[:_HASH_DIGITS]}"

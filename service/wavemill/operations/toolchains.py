@@ -10,6 +10,7 @@ from wavemill.model.limits import MAX_UNPACKED_TOOLCHAIN_BYTES, MIB
 from wavemill.model.options import check_pass_names
 from wavemill.model.runs import RegisteredToolchain, ToolchainKind
 from wavemill.model.text import check_label
+from wavemill.model.toolchain_ids import OLDER_PROTOCOL, PROTOCOL_MEMBER
 from wavemill.store.database import Database
 from wavemill.store.registered_toolchains import add_toolchain
 
@@ -41,6 +42,8 @@ def _kind_of(archive: bytes, name: str) -> ToolchainKind:
         raise TooLargeError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_TOOLCHAIN_BYTES // MIB} MiB")
     for member in members:
         if kind := _KIND_BY_MEMBER.get(member.filename):
+            if kind == "wavec" and not any(other.filename == PROTOCOL_MEMBER for other in members):
+                raise RequestError(f"{name} {OLDER_PROTOCOL}")
             return kind
     raise RequestError(f"{name} holds neither {' nor '.join(_KIND_BY_MEMBER)}")
 

@@ -4,8 +4,9 @@ import csv
 import io
 from collections.abc import Callable, Iterable, Iterator
 
+from wavec import Stats
 from wavemill.model.comparisons import Comparison
-from wavemill.model.jobs import Job, Stats
+from wavemill.model.jobs import Job
 from wavemill.model.policy import STATISTICS, TIME
 from wavemill.model.runs import Run
 from wavemill.model.text import printable

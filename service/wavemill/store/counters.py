@@ -74,14 +74,14 @@ def count_outcomes(connection: sa.Connection, outcomes: Iterable[Outcome]) -> No
     amounts: Amounts = defaultdict(float, {FINISHED_CHUNKS: 1})
     by_phase: dict[str, dict[str, list[float | None]]] = {figure: defaultdict(list) for figure in _PHASE_FIGURES}
     for outcome in outcomes:
-        kind = outcome.failure["kind"] if outcome.failure else "ok"
+        kind = outcome.failure.kind if outcome.failure else "ok"
         amounts["outcomes", kind if kind in OUTCOMES else OTHER] += 1
         COMPILE_SECONDS.observe(amounts, outcome.seconds)
         RESIDENT_BYTES.observe(amounts, outcome.peak_resident_bytes)
         by_phase["seconds"]["verify"].append(outcome.verify_seconds)
-        by_phase["seconds"]["lint"].append((outcome.lint or {}).get("seconds"))
+        by_phase["seconds"]["lint"].append((outcome.lint.seconds or None) if outcome.lint else None)
         for figure, values_of in by_phase.items():
-            for phase, value in zip(outcome.phases.get("name", ()), outcome.phases.get(figure) or (), strict=False):
+            for phase, value in zip(outcome.phases.name, getattr(outcome.phases, figure), strict=False):
                 values_of[phase].append(value)
     for figure, values_of in by_phase.items():
         for phase, values in values_of.items():

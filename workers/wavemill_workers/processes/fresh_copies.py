@@ -11,15 +11,13 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from importlib.util import find_spec
 from pathlib import Path
 
+import wavec
 from wavemill.config.home import home_folder
 from wavemill.model.runs import BUILT_IN_TOOLCHAIN
 from wavemill_workers.processes.supervisor import Installed
 
-_PACKAGES = ("wavec", "wavemill_workers")
-"""What a compile child imports from a wheel."""
 _ABANDONED_SECONDS = 24 * 3600
 
 
@@ -43,13 +41,10 @@ def _original(toolchain: Installed | None, folder: Path) -> Installed:
     if toolchain:
         toolchain = _copy(toolchain, folder)
     else:
-        for package in _PACKAGES:
-            spec = find_spec(package)
-            assert spec and spec.origin
-            shutil.copytree(Path(spec.origin).parent, folder / package)
+        shutil.copytree(Path(wavec.__file__).parent, folder / "wavec")
         toolchain = Installed(BUILT_IN_TOOLCHAIN, "wavec", folder, [])
     # A side that had to compile a module on first use would pay for that in every round.
-    for source in (file for package in _PACKAGES for file in (folder / package).rglob("*.py")):
+    for source in (folder / "wavec").rglob("*.py"):
         bytecode = source.parent / "__pycache__" / f"{source.stem}.{sys.implementation.cache_tag}.pyc"
         if not (bytecode.exists() or any(source.parent.glob(f"{source.stem}.*.so"))):
             py_compile.compile(str(source), str(bytecode), quiet=2)

@@ -14,6 +14,7 @@ from wavemill.config.home import home_folder
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import MachineError
 from wavemill.model.runs import RegisteredToolchain
+from wavemill.model.toolchain_ids import OLDER_PROTOCOL, PROTOCOL_MEMBER
 from wavemill.store.database import Database
 from wavemill.store.registered_toolchains import get_archive, get_toolchain
 from wavemill_workers.processes.supervisor import Installed
@@ -43,6 +44,8 @@ def install(database: Database, toolchain_id: str | None, *, allowed: bool) -> I
         raise MachineError(f"cannot unpack the toolchain {toolchain.name} in {folder.parent}: {error}") from error
     except _ARCHIVE_FAULTS as error:
         raise ToolchainError(f"cannot unpack the toolchain {toolchain.name}: {error}") from error
+    if toolchain.kind == "wavec" and not (folder / PROTOCOL_MEMBER).exists():
+        raise ToolchainError(f"the toolchain {toolchain.name} {OLDER_PROTOCOL}")
     return Installed(toolchain.id, toolchain.kind, folder, toolchain.flags)
 
 

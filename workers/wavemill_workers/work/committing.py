@@ -34,5 +34,5 @@ def commit(lease: Lease, settle: Callable[[], bool], by_job: Iterable[tuple[int,
     for job_id, outcome in by_job:
         if outcome and (failure := outcome.failure):
             ids = {"run_id": lease.run_id, "job_id": job_id}
-            log.info("job failed", extra={**ids, "kind": failure["kind"], "phase": failure["phase"]})
+            log.info("job failed", extra={**ids, "kind": failure.kind, "phase": failure.phase})
     return True

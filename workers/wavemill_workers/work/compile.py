@@ -1,25 +1,32 @@
 """Compile, measure, verify and lint one module in a sandbox."""
 
 import json
-from typing import Any
+from dataclasses import replace
 
+import wavec
+from wavec.serve.interface import (
+    LINT_PHASE,
+    VERIFY_PHASE,
+    Compile,
+    Compiled,
+    DetectedFault,
+    Failure,
+    Hello,
+    Phases,
+    Profile,
+)
+from wavemill.config.children import StartError
 from wavemill.model.errors import MachineError
 from wavemill.model.limits import JobLimits
 from wavemill.store.builds import Toolchain
 from wavemill.store.queue.cache import Work
 from wavemill.store.queue.results import Outcome
-from wavemill_workers.child.protocol import LINT_PHASE, VERIFY_PHASE, Role
+from wavemill_workers.child.requests import FindOutsideFiles, OutsideFiles, RunTool, TimeTool
 from wavemill_workers.processes.installing import ToolchainError
-from wavemill_workers.processes.supervisor import Sandbox, StartError
-
-_PROFILE_SLOWDOWN = 10
+from wavemill_workers.processes.supervisor import Installed, Reply, Sandbox
 
 
-def toolchain_of(hello: dict[str, Any]) -> Toolchain:
-    return Toolchain(hello["build"], hello["version"], hello["compiled"])
-
-
-def greet(sandbox: Sandbox) -> dict[str, Any]:
+def greet(sandbox: Sandbox) -> Hello:
     """A registered toolchain that cannot start is its run's problem. The worker's own is the worker's."""
     try:
         return sandbox.hello()
@@ -36,88 +43,105 @@ def check_build(expected: str | None, build: str) -> None:
 
 
 def run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
-    reply, output = _compile_and_lint(sandbox, "verify" if work.options.verify else "compile", work, data)
-    if cut_short := _why_verification_ended(reply, sandbox.limits):
-        # The module compiled, but the output went with the child.
-        reply, output = _compile_and_lint(sandbox, "compile", work, data)
-        for entry in reply.get("entry_points", ()):
-            entry.update(verdict="inconclusive", reason=cut_short, coverage=0.0)
-    failure = reply.get("failure") or _mismatch(reply["entry_points"])
+    if not _tool(sandbox):
+        return _run_job(sandbox, work, data)
+    traced = find_outside_files(sandbox)
+    if isinstance(traced.record, Failure):
+        return Outcome(toolchain=_toolchain(traced.compiler), failure=traced.record)
+    # The child's memory is not the tool's.
+    return replace(_run_job(sandbox, work, data), outside_files=traced.record.digest, peak_resident_bytes=None)
+
+
+def find_outside_files(sandbox: Sandbox) -> Reply[OutsideFiles]:
+    assert sandbox.toolchain
+    return sandbox.ask(FindOutsideFiles(str(sandbox.toolchain.folder), sandbox.toolchain.flags), b"", OutsideFiles)
+
+
+def time_compile(sandbox: Sandbox, work: Work, data: bytes) -> Reply[Compiled]:
+    return sandbox.ask(_for_toolchain(sandbox, _request(Compile, work), TimeTool), data, Compiled)
+
+
+def profile_compile(sandbox: Sandbox, work: Work, data: bytes) -> Reply[Phases]:
+    return sandbox.ask(_request(Profile, work), data, Phases)
+
+
+def _run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
+    request = _for_toolchain(sandbox, _request(Compile, work), RunTool)
+    reply = _compile_and_lint(sandbox, replace(request, verify=work.options.verify), data)
+    if cut_short := _why_verification_ended(reply.record, sandbox.limits):
+        reply = _compile_and_lint(sandbox, request, data)  # The module compiled, but the output went with the child.
+    result, toolchain = reply.record, _toolchain(reply.compiler)
+    if isinstance(result, Failure):
+        return Outcome(toolchain=toolchain, failure=result, peak_resident_bytes=reply.peak_resident_bytes)
+    if cut_short:
+        verification = wavec.Verification(verdict="inconclusive", reason=cut_short)
+        result.entry_points = tuple(replace(entry, verification=verification) for entry in result.entry_points)
+    failure = _mismatch(result)
     if work.options.profile_memory and not failure:
         # Tracing allocations slows a compile several times over, so peaks come from one with no timings.
-        profile, _ = compile_once(sandbox, "profile", work, data, lint=False)
-        if failure := profile.get("failure"):
-            failure["message"] = f"while profiling memory, {failure['message']}"
+        profile = profile_compile(sandbox, work, data).record
+        if isinstance(profile, Failure):
+            failure = replace(profile, message=f"while profiling memory, {profile.message}")
         else:
-            reply["phases"]["peak_bytes"] = profile["phases"]["peak_bytes"]
+            result.phases.peak_bytes = profile.peak_bytes
     return Outcome(
-        toolchain=toolchain_of(reply["compiler"]),
-        output=None if failure else output,
+        toolchain=toolchain,
+        output=None if failure else reply.output,
         failure=failure,
-        stats_target=reply.get("target"),
-        entry_points=reply.get("entry_points", []),
-        seconds=reply.get("seconds"),
-        verify_seconds=reply.get("verify_seconds"),
+        stats_target=result.target,
+        entry_points=result.entry_points,
+        seconds=result.seconds,
+        verify_seconds=result.verify_seconds,
         verification_cut_short=bool(cut_short),
-        peak_resident_bytes=reply.get("peak_resident_bytes"),
-        phases=reply.get("phases", {}),
-        lint=reply.get("lint"),
-        remarks=reply.get("remarks", []),
-        outside_files=reply.get("outside_files"),
+        peak_resident_bytes=reply.peak_resident_bytes,
+        phases=result.phases,
+        lint=result.lint,
+        remarks=result.remarks,
     )
 
 
-def _compile_and_lint(sandbox: Sandbox, role: Role, work: Work, data: bytes) -> tuple[dict[str, Any], bytes]:
-    reply, output = compile_once(sandbox, role, work, data, lint=True)
-    failure = reply.get("failure")
-    if failure is None or failure["phase"] != LINT_PHASE:
-        return reply, output
-    reply, output = compile_once(sandbox, role, work, data, lint=False)
-    return {**reply, "lint": {"error": f"the lint broke off: {failure['message']}"}}, output
+def _toolchain(hello: Hello) -> Toolchain:
+    return Toolchain(hello.build, hello.version, hello.compiled)
 
 
-def compile_once(
-    sandbox: Sandbox, role: Role, work: Work, data: bytes, *, lint: bool, only_time: bool = False
-) -> tuple[dict[str, Any], bytes]:
-    header = {
-        "format": work.format,
-        "env": work.options.env,
-        "target": work.target,
-        "target_definition": work.target_definition and json.loads(work.target_definition),
-        "passes": work.options.passes,
-        "lint": lint,
-        "only_time": only_time,
-        "remarks": work.options.remarks,
-    }
-    seconds = sandbox.limits.seconds * (_PROFILE_SLOWDOWN if role == "profile" else 1)
-    return request_twice(sandbox, role, header, data, seconds)
+def _tool(sandbox: Sandbox) -> Installed | None:
+    return sandbox.toolchain if sandbox.toolchain and sandbox.toolchain.kind == "spirv-opt" else None
 
 
-def request_twice(
-    sandbox: Sandbox, role: Role, header: dict[str, Any], data: bytes, seconds: float
-) -> tuple[dict[str, Any], bytes]:
-    reply, output = sandbox.request(role, header, data, seconds)
-    if "failure" in reply and reply["failure"]["kind"] == "crashed":
-        # The child may have been killed from outside. Only a module that ends a fresh one too takes the blame.
-        return sandbox.request(role, header, data, seconds)
-    return reply, output
+def _request(kind: type[Compile], work: Work) -> Compile:
+    options = work.options
+    target = json.loads(work.target_definition) if work.target_definition else work.target
+    return kind(format=work.format, env=options.env, target=target, passes=options.passes, remarks=options.remarks)
 
 
-def _why_verification_ended(reply: dict[str, Any], limits: JobLimits) -> str | None:
+def _for_toolchain(sandbox: Sandbox, request: Compile, kind: type[RunTool]) -> Compile:
+    tool = _tool(sandbox)
+    return kind(**vars(request), folder=str(tool.folder), flags=tool.flags) if tool else request
+
+
+def _compile_and_lint(sandbox: Sandbox, request: Compile, data: bytes) -> Reply[Compiled]:
+    reply = sandbox.ask(replace(request, lint=True), data, Compiled)
+    if isinstance(failure := reply.record, Failure) and failure.phase == LINT_PHASE:
+        reply = sandbox.ask(request, data, Compiled)
+        if isinstance(reply.record, Compiled):
+            reply.record.lint = wavec.Lint(error=f"the lint broke off: {failure.message}")
+    return reply
+
+
+def _why_verification_ended(failure: Compiled | Failure, limits: JobLimits) -> str | None:
     """None unless the failure is the verifier's own, which says nothing against the module or its output."""
-    failure = reply.get("failure")
-    # The verifier raises on purpose when it finds the output invalid.
-    if failure is None or failure["phase"] != VERIFY_PHASE or reply.get("deliberate"):
+    if not isinstance(failure, Failure) or failure.phase != VERIFY_PHASE or isinstance(failure, DetectedFault):
         return None
     return {
         "timeout": f"verification passed the job's time limit of {limits.seconds:g} s",
         "out_of_memory": f"verification passed the job's memory limit of {limits.memory_mib} MiB",
-    }.get(failure["kind"], f"verification broke off: {failure['message']}")
+    }.get(failure.kind, f"verification broke off: {failure.message}")
 
 
-def _mismatch(entry_points: list[dict[str, Any]]) -> dict[str, Any] | None:
-    wrong = [entry for entry in entry_points if entry.get("verdict") == "mismatch"]
-    if not wrong:
-        return None
-    lines = (f"mismatch in {entry['stage']} entry point {entry['name']!r}: {entry['reason']}" for entry in wrong)
-    return Outcome.failed("mismatch", "\n".join(lines), wrong[0]["guilty_pass"]).failure
+def _mismatch(result: Compiled) -> Failure | None:
+    lines, guilty = [], []
+    for entry in result.entry_points:
+        if entry.verification and entry.verdict == "mismatch":
+            lines.append(f"mismatch in {entry.stage} entry point {entry.name!r}: {entry.verification.reason}")
+            guilty.append(entry.verification.guilty_pass)
+    return Failure(kind="mismatch", message="\n".join(lines), phase=guilty[0], diagnostics=[]) if lines else None

@@ -33,10 +33,10 @@ def compile_chunk(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool
             own.hello()  # The toolchain is to blame only if this machine can start a child at all.
         return _commit(lease, waiting, {}, dict.fromkeys(waiting, Outcome.failed("toolchain", str(error))))
     build = own_build(version_in(lease.needs, BUILD), first.options.toolchain)
-    check_build(build, hello["build"])
+    check_build(build, hello.build)
     with lease.database.read() as connection:
         # Another run may have compiled some of these since they were submitted.
-        known = find_results(connection, waiting, hello["build"])
+        known = find_results(connection, waiting, hello.build)
         modules = get_blobs(connection, (work.digest for work in waiting if work not in known))
     fresh: dict[Work, Outcome] = {}
     for work in waiting:

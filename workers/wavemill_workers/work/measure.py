@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from itertools import pairwise
-from typing import Any
 
+from wavec.serve.interface import Compiled, Failure
 from wavemill.gate.memory import compare_peaks
 from wavemill.gate.timing import Experiment, Plan, Times
 from wavemill.model.comparisons import Comparison, Evidence, Measurement
@@ -27,11 +27,11 @@ from wavemill.store.blobs import get_blobs
 from wavemill.store.gating.comparisons import commit_measurement
 from wavemill.store.gating.figures import find_profiles, put_profiles, read_recorded
 from wavemill.store.queue.leases import MAX_ATTEMPTS, Lease
-from wavemill_workers.child.protocol import REST_PHASE, Role
+from wavemill_workers.child.requests import REST_PHASE
 from wavemill_workers.processes.fresh_copies import fresh_copies, originals
 from wavemill_workers.processes.installing import ToolchainError, install
-from wavemill_workers.processes.supervisor import Installed, Sandbox
-from wavemill_workers.work.compile import check_build, compile_once, greet, request_twice
+from wavemill_workers.processes.supervisor import Installed, Record, Reply, Sandbox
+from wavemill_workers.work.compile import check_build, find_outside_files, greet, profile_compile, time_compile
 from wavemill_workers.work.sample import Sample
 
 _SPIRV_OPT_TICK = 0.01
@@ -68,7 +68,7 @@ class _Bench:
         self._lost = lost
         self._policy = comparison.policy
         self._runs = comparison.base, comparison.head
-        self._own_build = sandbox.hello()["build"]
+        self._own_build = sandbox.hello().build
         self._recorded = [read_recorded(lease.database, run) for run in self._runs]
         self._toolchains = [self._install(side) for side in (0, 1)]
         self._sample = Sample(self._runs, lease.database, self._policy.max_measured_shaders)
@@ -133,13 +133,12 @@ class _Bench:
 
     def _check_outside_files(self, side: int, sandbox: Sandbox) -> None:
         greet(sandbox)
-        header = {"format": "spv", "env": None, "target": None, "only_files": True}
-        reply, _ = request_twice(sandbox, "compile", header, b"", sandbox.limits.seconds)
-        if failure := reply.get("failure"):
-            raise ToolchainError(failure["message"])
-        recorded, digest = self._recorded[side], reply["outside_files"]
+        found = find_outside_files(sandbox).record
+        if isinstance(found, Failure):
+            raise ToolchainError(found.message)
+        recorded, digest = self._recorded[side], found.digest
         if not recorded.had_outside_files(digest):
-            does = reply["outside_description"] or "used files that it does not hold"
+            does = found.description or "used files that it does not hold"
             change = "has" if digest != UNKNOWN_OUTSIDE_FILES and any(recorded.outside_files) else "may have"
             raise ToolchainError(f"the toolchain of run {self._runs[side].id} {does}, and {change} changed since then")
 
@@ -148,19 +147,20 @@ class _Bench:
         with self._lease.database.read() as connection:
             return get_blobs(connection, [digest])[digest]
 
-    def _compile(self, sandbox: Sandbox, role: Role, side: int, shader: int, data: bytes) -> dict[str, Any] | None:
+    def _result(self, reply: Reply[Record], side: int, shader: int, *, while_profiling: bool = False) -> Record | None:
         if self._lost.is_set():
             raise _LeaseLostError
-        reply, _ = compile_once(sandbox, role, self._sample.work(side, shader), data, lint=False, only_time=True)
-        if failure := reply.get("failure"):
-            self._sample.note_failure(side, shader, failure, while_profiling=role == "profile")
+        if isinstance(reply.record, Failure):
+            self._sample.note_failure(side, shader, reply.record, while_profiling=while_profiling)
             return None
-        if "name" not in reply.get("phases", ()):
-            raise ToolchainError(f"the compiler of run {self._runs[side].id} does not name its phases")
-        check_build(None if self._toolchains[side] else self._own_build, reply["compiler"]["build"])
-        if side:
-            self._successions.update(pairwise(reply["phases"]["name"]))
-        return reply
+        check_build(None if self._toolchains[side] else self._own_build, reply.compiler.build)
+        return reply.record
+
+    def _time_once(self, sandbox: Sandbox, side: int, shader: int, data: bytes) -> Times | None:
+        result = self._result(time_compile(sandbox, self._sample.work(side, shader), data), side, shader)
+        if result and side:
+            self._successions.update(pairwise(result.phases.name))
+        return _times(result) if result else None
 
     def _profile(self) -> Evidence:
         with ThreadPoolExecutor(2) as pool:  # Peaks are exact, so the sides cannot disturb each other.
@@ -177,8 +177,9 @@ class _Bench:
             with self._sandbox.fresh(self._toolchains[side], "profile") as profiler:
                 greet(profiler)
                 for key, shader in wanted.items():
-                    if reply := self._compile(profiler, "profile", side, shader, self._module(shader)):
-                        fresh[key] = list(zip(reply["phases"]["name"], reply["phases"]["peak_bytes"], strict=True))
+                    reply = profile_compile(profiler, self._sample.work(side, shader), self._module(shader))
+                    if phases := self._result(reply, side, shader, while_profiling=True):
+                        fresh[key] = list(zip(phases.name, phases.peak_bytes, strict=True))
             put_profiles(self._lease.database, fresh)
             known.update(fresh)
         return {shader: known[key] for shader, key in keys.items() if key in known}
@@ -211,8 +212,8 @@ class _Bench:
                 samples: tuple[list[Times], list[Times]] = [], []
                 for turn in range(warm_ups + repeats):
                     for side in order if (shader + turn) % 2 else reversed(order):
-                        if reply := self._compile(sides[side], "compile", side, shader, data):
-                            samples[side].append(_times(reply))
+                        if times := self._time_once(sides[side], side, shader, data):
+                            samples[side].append(times)
                     if any(len(taken) <= turn for taken in samples):
                         break
                 else:
@@ -221,9 +222,9 @@ class _Bench:
         return pairs
 
 
-def _times(reply: dict[str, Any]) -> Times:
-    times: dict[str | None, float] = defaultdict(float, {None: reply["seconds"]})
-    for name, seconds in zip(reply["phases"]["name"], reply["phases"]["seconds"], strict=True):
+def _times(result: Compiled) -> Times:
+    times: dict[str | None, float] = defaultdict(float, {None: result.seconds})
+    for name, seconds in zip(result.phases.name, result.phases.seconds, strict=True):
         if name != REST_PHASE:
             times[name] += seconds
     return times

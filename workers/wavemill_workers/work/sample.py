@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
+from wavec.serve.interface import Failure
 from wavemill.model.comparisons import Untimed
 from wavemill.model.figures import JobKey
 from wavemill.model.runs import Run
@@ -42,12 +42,12 @@ class Sample:
         """As far as is known."""
         return self.shaders[shader] not in self._reasons
 
-    def note_failure(self, side: int, shader: int, failure: Mapping[str, Any], *, while_profiling: bool) -> None:
+    def note_failure(self, side: int, shader: int, failure: Failure, *, while_profiling: bool) -> None:
         key = self.shaders[shader]
         if not while_profiling:
             self._reasons.setdefault(key, f"the {_SIDES[side]}'s compiler fails on it: {_cause(failure)}")
         # An edited shader may be too new for the base.
-        is_refusal = failure["kind"] in ("invalid", "rejected") and not self._had_same_input(side, key)
+        is_refusal = failure.kind in ("invalid", "rejected") and not self._had_same_input(side, key)
         if not (self._attempts[side][key].failure or is_refusal):
             self._surprises[key] = _cause(failure)
 
@@ -58,7 +58,7 @@ class Sample:
         if len(self.shaders) < self._candidates:
             yield f"Time and memory are of a sample: {len(self.shaders):,} of {self._candidates:,} shaders."
         for item in self.untimed()[:_REASONS_SHOWN]:
-            target = f" [{item.target}]" * (len(self._runs[1].targets) > 1)
+            target = f" [{item.target}]" if len(self._runs[1].targets) > 1 else ""
             yield f"{item.shader}{target} could not be timed, since {item.reason.rstrip('.')}."
         if (rest := len(self._reasons) - _REASONS_SHOWN) > 0:
             yield f"{counted(rest, 'more shader')} could not be timed; the JSON and CSV reports name them all."
@@ -80,15 +80,15 @@ class Sample:
             return f"the head has no SPIR-V for it: {_cause(head.failure) if head.failure else 'it was not compiled'}"
         for side, run in enumerate(self._runs):
             failure = self._attempts[side][key].failure
-            if failure and failure["kind"] == "timeout" and self._had_same_input(side, key):
+            if failure and failure.kind == "timeout" and self._had_same_input(side, key):
                 # It would use up the limit again, unless the time went into our own checks or profile.
-                if failure["phase"] == "spirv-opt" if is_spirv_opt(run.toolchain) else not run.profile_memory:
+                if failure.phase == "spirv-opt" if is_spirv_opt(run.toolchain) else not run.profile_memory:
                     return f"the {_SIDES[side]}'s compiler fails on it: {_cause(failure)}"
         return None
 
 
-def _cause(failure: Mapping[str, Any]) -> str:
-    return storable(failure["message"].partition("\n")[0][:_REASON_LENGTH])
+def _cause(failure: Failure) -> str:
+    return storable(failure.message.partition("\n")[0][:_REASON_LENGTH])
 
 
 def _choose_shaders(

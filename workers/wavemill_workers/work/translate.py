@@ -4,19 +4,21 @@ import re
 import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from wavec.serve.interface import decode_text
+from wavec.serve.interface import Failure, Phases, Specialize, decode_text
 from wavemill.inputs.sources.front_end import find_front_end
 from wavemill.inputs.sources.recipes import Recipe, Unit
+from wavemill.model.requests import Permutation
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
 from wavemill.store.queue.cache import unshared_key
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.source_jobs import find_translations
 from wavemill.store.queue.translating import Translated, read_translation
+from wavemill_workers.child.requests import RunFrontEnd
 from wavemill_workers.processes.supervisor import Sandbox
-from wavemill_workers.work.compile import check_build, request_twice
+from wavemill_workers.work.compile import check_build
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|##")
 _CONTINUATION = re.compile(r"\\(?:\r\n?|\n)")
@@ -39,7 +41,7 @@ class Translator:
         self._front_end = find_front_end() if any(recipe.unit.is_text for recipe in recipes) else None
         self.version = self._front_end.version if self._front_end else None
         """Of the front end, if any of the recipes needs one."""
-        self._build: str = sandbox.hello()["build"]
+        self._build = sandbox.hello().build
         self._files: _Files | None = None
         self._compiled: dict[str, Outcome] = {}
         keys = (recipe.cache_key(self.version, self._build) for recipe in recipes)
@@ -83,43 +85,50 @@ class Translator:
         assert self._front_end
         # The folder is the worker's to remove, since the child may be killed.
         with tempfile.TemporaryDirectory(prefix="wavemill-") as folder:
-            header = {
-                **files.unit.as_json(),
-                "task": "front_end",
-                "defines": defines,
-                "front_end": self._front_end,
-                "folder": folder,
-                "sizes": [(digest, len(content)) for digest, content in files.data.items()],
-            }
-            outcome = self._compiled[key] = self._ask(header, b"".join(files.data.values()))
+            unit = files.unit
+            request = RunFrontEnd(
+                program=self._front_end.program,
+                is_glslc=self._front_end.is_glslc,
+                folder=folder,
+                seconds=self._sandbox.limits.seconds,
+                path=unit.path,
+                files=unit.files,
+                sizes={digest: len(content) for digest, content in files.data.items()},
+                include_folders=unit.include_folders,
+                defines=defines,
+                env=unit.env,
+                language=unit.language,
+                stage=unit.stage,
+                entry_point=unit.entry_point,
+            )
+            outcome = self._compiled[key] = self._ask(request, b"".join(files.data.values()))
         if outcome.repeatable:
             self.add(outcome, key)
         return outcome, True
 
-    def _specialize(self, files: _Files, constants: Mapping[str, Any], before: Outcome) -> Outcome:
+    def _specialize(self, files: _Files, constants: Permutation, before: Outcome) -> Outcome:
         assert before.output is not None
-        header = {
-            "task": "specialize",
-            "format": "spvasm" if files.unit.language == "spvasm" else "spv",
-            "env": files.unit.env,
-            "constants": constants,
+        request = Specialize(
+            format="spvasm" if files.unit.language == "spvasm" else "spv",
+            env=files.unit.env,
+            constants=constants,
             # The source may declare these under a condition.
-            "optional": [name for name in constants if ("constant_id" if name.isdigit() else name) in files.words],
-        }
-        after = self._ask(header, before.output)
+            optional=[name for name in constants if ("constant_id" if name.isdigit() else name) in files.words],
+        )
+        after = self._ask(request, before.output)
         if after.failure:
             return after
-        phases = {name: before.phases.get(name, []) + values for name, values in after.phases.items()}
-        return replace(after, phases=phases, seconds=sum(phases["seconds"]))
+        phases = Phases(
+            name=before.phases.name + after.phases.name, seconds=before.phases.seconds + after.phases.seconds
+        )
+        return replace(after, phases=phases, seconds=sum(phases.seconds))
 
-    def _ask(self, header: dict[str, Any], payload: bytes) -> Outcome:
-        sandbox = self._sandbox
-        reply, output = request_twice(sandbox, sandbox.usual_role, header, payload, sandbox.limits.seconds)
-        check_build(self._build, reply["compiler"]["build"])
-        if failure := reply.get("failure"):
-            return Outcome(failure=failure)
-        phases = {"name": [reply["phase"]], "seconds": [reply["seconds"]]}
-        return Outcome(output=output, seconds=reply["seconds"], phases=phases)
+    def _ask(self, request: RunFrontEnd | Specialize, payload: bytes) -> Outcome:
+        reply = self._sandbox.ask(request, payload, Phases)
+        check_build(self._build, reply.compiler.build)
+        if isinstance(reply.record, Failure):
+            return Outcome(failure=reply.record)
+        return Outcome(output=reply.output, seconds=sum(reply.record.seconds), phases=reply.record)
 
 
 def _mentioned(defines: Mapping[str, str], words: set[str]) -> dict[str, str]:

@@ -20,7 +20,7 @@ def translate_chunk(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bo
     if needs_splitting(lease, waiting):
         return split(lease, waiting)
     translator = Translator(lease.database, sandbox, waiting)
-    check_build(version_in(lease.needs, BUILD), sandbox.hello()["build"])
+    check_build(version_in(lease.needs, BUILD), sandbox.hello().build)
     if version_in(lease.needs, FRONT_END) not in (None, translator.version):
         raise MachineError(f"the front end has changed to {translator.version} since the run began")
     translated = {}

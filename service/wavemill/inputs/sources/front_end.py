@@ -12,7 +12,6 @@ from wavemill.model.digests import digest_of
 from wavemill.model.errors import MachineError
 
 PHASE = "front-end"
-SPECIALIZE_PHASE = "specialize"
 MISSING = (
     "GLSL and HLSL need glslang or glslc where they are compiled, and neither is on PATH or named by "
     "WAVEMILL_FRONT_END; install one with `apt install glslang-tools` or `conda install -c conda-forge glslang`"

@@ -8,11 +8,11 @@ from itertools import product
 from operator import and_
 from urllib.parse import quote
 
+from wavec.serve.interface import did_you_mean
 from wavemill.inputs.sources.kinds import canonical_stage, language_of
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import RequestError, TooLargeError
 from wavemill.model.requests import Permutation, SourceRef, Value
-from wavemill.model.suggestions import did_you_mean
 
 MAX_PERMUTATIONS = 65_536
 """Of one source, before exclusions."""

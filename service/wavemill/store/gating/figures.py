@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from wavec.serve.interface import Failure, record_of
 from wavemill.model.compile_options import CompileOptions
 from wavemill.model.figures import Figures, JobKey, Peaks, Recorded
 from wavemill.model.runs import Run
@@ -25,7 +26,7 @@ class Attempt(NamedTuple):
     work: Work | None
     size: int
     seconds: float | None
-    failure: Mapping[str, Any] | None
+    failure: Failure | None
 
 
 def read_figures(database: Database, run: Run, targets: Sequence[str | None]) -> Iterator[Figures]:
@@ -85,7 +86,10 @@ def read_attempts(database: Database, run: Run) -> dict[JobKey, Attempt]:
                 row.input_digest, row.input_format, replace(bare, env=row.env), row.target, definitions.get(row.target)
             )
             found[row.name, row.target] = Attempt(
-                work if work.digest else None, row.input_bytes or 0, row.seconds, row.failure
+                work if work.digest else None,
+                row.input_bytes or 0,
+                row.seconds,
+                row.failure and record_of(Failure, row.failure),
             )
     return found
 

@@ -1,12 +1,14 @@
 """Write what compiles gave: outputs by content, and per-phase figures as one array each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 
+from wavec import EntryPoint, Finding, Lint, Remark
+from wavec.serve.interface import Failure, Phases
 from wavemill.model.digests import digest_of
 from wavemill.model.system_files import NO_OUTSIDE_FILES
 from wavemill.model.text import storable
@@ -18,49 +20,37 @@ from wavemill.store.tables import STATS_COLUMNS, entry_points, findings, phase_l
 
 _MAX_TEXT_LENGTH = 8000
 _MAX_BIGINT = 2**63 - 1
-_ENTRY_FIELDS = (
-    "name",
-    "stage",
-    "stats_error",
-    "required_subgroup_size",
-    "verdict",
-    "reason",
-    "coverage",
-    "guilty_pass",
-)
 _PHASE_FIGURES = ("seconds", "instructions_in", "instructions_out", "live_blocks", "peak_bytes")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    """The end of one compile: an output, or a failure. The dictionaries have the fields of their `records`."""
+    """The end of one compile: an output, or a failure."""
 
     toolchain: Toolchain | None = None
     output: bytes | None = None
-    failure: dict[str, Any] | None = None
+    failure: Failure | None = None
     stats_target: str | None = None
-    entry_points: list[dict[str, Any]] = field(default_factory=list)
+    entry_points: Sequence[EntryPoint] = ()
     seconds: float | None = None
     verify_seconds: float | None = None
     verification_cut_short: bool = False
     peak_resident_bytes: int | None = None
-    phases: dict[str, list[Any]] = field(default_factory=dict)
-    """One list for each field of `Phase`."""
-    lint: dict[str, Any] | None = None
-    """The fields of `wavec.Lint`, or only its `error`."""
-    remarks: list[dict[str, Any]] = field(default_factory=list)
+    phases: Phases = field(default_factory=lambda: Phases(name=[]))
+    lint: Lint | None = None
+    remarks: Sequence[Remark] = ()
     outside_files: str | None = None
 
     @classmethod
     def failed(cls, kind: str, message: str, phase: str | None = None, toolchain: Toolchain | None = None) -> "Outcome":
-        return cls(toolchain=toolchain, failure={"kind": kind, "message": message, "phase": phase, "diagnostics": []})
+        return cls(toolchain=toolchain, failure=Failure(kind=kind, message=message, phase=phase, diagnostics=[]))
 
     @property
     def repeatable(self) -> bool:
         """Whether the module decided it. Crashes, timeouts and the like may go otherwise next time."""
-        if (self.lint and self.lint["error"]) or self.outside_files not in (None, NO_OUTSIDE_FILES):
+        if (self.lint and self.lint.error) or self.outside_files not in (None, NO_OUTSIDE_FILES):
             return False
-        return self.failure["kind"] in ("invalid", "mismatch") if self.failure else not self.verification_cut_short
+        return self.failure.kind in ("invalid", "mismatch") if self.failure else not self.verification_cut_short
 
 
 def put_outcomes(
@@ -82,11 +72,11 @@ def put_results(
     digests = iter(put_blobs(connection, [outcome.output for _, outcome in outcomes if outcome.output is not None]))
     name_lists = {}
     rows = {}
-    children: dict[sa.Table, dict[str, dict[str, Any]]] = {entry_points: {}, findings: {}, remarks: {}}
+    children: dict[sa.Table, dict[str, dict[str, object]]] = {entry_points: {}, findings: {}, remarks: {}}
     stored = []
     for key, outcome in outcomes:
         phase_list = None
-        if names := outcome.phases.get("name"):
+        if names := outcome.phases.name:
             phase_list = digest_of("\n".join(names).encode())
             name_lists[phase_list] = {"digest": phase_list, "names": names}
         rows[key] = {
@@ -103,13 +93,13 @@ def put_results(
             "verify_seconds": outcome.verify_seconds,
             "peak_resident_bytes": outcome.peak_resident_bytes,
             "phase_list": phase_list,
-            **{f"phase_{figure}": outcome.phases.get(figure) for figure in _PHASE_FIGURES},
-            **_lint_columns(outcome.lint or {}),
+            **{f"phase_{figure}": getattr(outcome.phases, figure) or None for figure in _PHASE_FIGURES},
+            **_lint_columns(outcome.lint),
         }
         for table, items in (
             (entry_points, [_entry_columns(entry) for entry in outcome.entry_points]),
-            (findings, [_columns(findings, finding) for finding in (outcome.lint or {}).get("findings", ())]),
-            (remarks, [_columns(remarks, remark) for remark in outcome.remarks]),
+            (findings, [_columns(finding) for finding in outcome.lint.findings] if outcome.lint else []),
+            (remarks, [_columns(remark) for remark in outcome.remarks]),
         ):
             for position, columns in enumerate(items):
                 children[table][f"{key}/{position}"] = {**columns, "result_key": key, "position": position}
@@ -121,39 +111,44 @@ def put_results(
     return stored
 
 
-def _lint_columns(lint: dict[str, Any]) -> dict[str, Any]:
-    levels = [finding["level"] for finding in lint.get("findings", ())]
-    has_run = bool(lint) and not lint["error"]
+def _lint_columns(lint: Lint | None) -> dict[str, object]:
+    levels = [finding.level for finding in lint.findings] if lint and not lint.error else None
     return {
-        "lint_warnings": levels.count("warning") if has_run else None,
-        "lint_notes": levels.count("note") if has_run else None,
-        "lint_unchecked": _clean(lint.get("unchecked")) or None,
-        "lint_error": _clean(lint.get("error")),
-        "lint_seconds": lint.get("seconds"),
+        "lint_warnings": None if levels is None else levels.count("warning"),
+        "lint_notes": None if levels is None else levels.count("note"),
+        "lint_unchecked": lint and (_clean(lint.unchecked) or None),
+        "lint_error": lint and _clean(lint.error),
+        "lint_seconds": lint and (lint.seconds or None),
     }
 
 
-def _columns(table: sa.Table, item: dict[str, Any]) -> dict[str, Any]:
-    columns = {column.name: _clean(item.get(column.name)) for column in table.columns}
-    line = columns["source_line"]  # Debug information may give any 64-bit number.
-    return {**columns, "source_line": line and min(line, _MAX_BIGINT)}
+def _columns(item: Finding | Remark) -> dict[str, object]:
+    # Debug information may give any 64-bit number.
+    return {**_clean(item), "source_line": item.source_line and min(item.source_line, _MAX_BIGINT)}
 
 
-def _entry_columns(entry: dict[str, Any]) -> dict[str, Any]:
-    stats = entry.get("stats")
+def _entry_columns(entry: EntryPoint) -> dict[str, object]:
+    verification = entry.verification
     return {
-        **{name: _clean(entry.get(name)) for name in _ENTRY_FIELDS},
+        "name": _clean(entry.name),
+        "stage": _clean(entry.stage),
+        "stats_error": _clean(entry.stats_error),
+        "required_subgroup_size": entry.required_subgroup_size,
+        "verdict": _clean(entry.verdict),
+        "reason": verification and _clean(verification.reason),
+        "coverage": verification and verification.coverage,
+        "guilty_pass": verification and _clean(verification.guilty_pass),
         # The estimates grow exponentially with the nesting of loops and arrays.
-        **{name: stats and min(stats[name], _MAX_BIGINT) for name in STATS_COLUMNS},
+        **{name: entry.stats and min(getattr(entry.stats, name), _MAX_BIGINT) for name in STATS_COLUMNS},
     }
 
 
-def _clean(value: Any) -> Any:
-    """Messages quote strings from the module, which can be of any length and hold any bytes."""
+def _clean(value: object) -> Any:
+    """As JSON. Messages quote strings from the module, which can be of any length and hold any bytes."""
     if isinstance(value, str):
         return storable(value if len(value) <= _MAX_TEXT_LENGTH else value[:_MAX_TEXT_LENGTH] + "...")
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_clean(item) for item in value]
-    if isinstance(value, dict):
-        return {name: _clean(item) for name, item in value.items()}
+    if is_dataclass(value):
+        return {name: _clean(item) for name, item in vars(value).items()}
     return value

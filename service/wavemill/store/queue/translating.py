@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from wavec.serve.interface import Failure, Phases, record_of
 from wavemill.inputs.sources.recipes import Recipe, Unit
 from wavemill.store.counters import count_outcomes
 from wavemill.store.database import Database
@@ -64,8 +65,8 @@ def read_translation(database: Database, key: str) -> Outcome | None:
     with database.read() as connection:
         row = connection.execute(query.where(results.c.key == key)).first()
     if row is None or row.failure:
-        return None if row is None else Outcome(failure=row.failure)
-    return Outcome(output=row.data, seconds=row.seconds, phases={"name": row.names, "seconds": row.phase_seconds})
+        return None if row is None else Outcome(failure=record_of(Failure, row.failure))
+    return Outcome(output=row.data, seconds=row.seconds, phases=Phases(name=row.names, seconds=row.phase_seconds))
 
 
 def settle_translations(

@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from wavec.serve.interface import Level, Verdict
 from wavemill.model.callers import OPERATOR, Caller
 from wavemill.model.errors import NotFoundError, RequestError
-from wavemill.model.jobs import Finding, Job, JobStatus, Level, Output, Remark, Verdict
+from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
 from wavemill.model.limits import MAX_NAME_BYTES, MAX_PAGE_ITEMS, TRANSFER_BYTES
 from wavemill.model.options import target_of_run
 from wavemill.model.paging import Page

@@ -4,10 +4,10 @@ import json
 from dataclasses import replace
 from typing import Any
 
+from wavec import Cause, Stats
+from wavec.serve.interface import record_of
 from wavemill.model.compile_options import options_of
 from wavemill.model.jobs import (
-    Cause,
-    Diagnostic,
     EntryPoint,
     Failure,
     Finding,
@@ -16,7 +16,6 @@ from wavemill.model.jobs import (
     Lint,
     Phase,
     Remark,
-    Stats,
 )
 from wavemill.model.reproduce import after_fetching_inputs, input_path, reproduce_command
 from wavemill.model.runs import Counts, Run
@@ -155,12 +154,12 @@ def _lint(row: Any) -> Lint | None:
 
 
 def _failure(row: Any, run: Run) -> Failure:
-    fields = {**row.failure, "diagnostics": [Diagnostic(**diagnostic) for diagnostic in row.failure["diagnostics"]]}
-    if fields["kind"] == "mismatch" and not is_spirv_opt(run.toolchain):
-        # Not stored, since jobs of any name share the result.
-        target = run.target_definitions.get(row.target, row.target)
-        fields["reproduce"] = reproduce_command(row.name, env=row.env, target=target, passes=run.passes)
-    return Failure(**fields)
+    failure = record_of(Failure, row.failure)
+    if failure.kind != "mismatch" or is_spirv_opt(run.toolchain):
+        return failure
+    # Not stored, since jobs of any name share the result.
+    target = run.target_definitions.get(row.target, row.target)
+    return replace(failure, reproduce=reproduce_command(row.name, env=row.env, target=target, passes=run.passes))
 
 
 def _phases(row: Any) -> list[Phase]:

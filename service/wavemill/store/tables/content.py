@@ -4,7 +4,7 @@ from dataclasses import fields
 
 import sqlalchemy as sa
 
-from wavemill.model.jobs import Stats
+from wavec import Stats
 from wavemill.store.tables.base import Digest, Id, Json, Timestamp, array, metadata
 
 STATS_COLUMNS = tuple(field.name for field in fields(Stats))

@@ -7,7 +7,8 @@ from urllib.parse import quote
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from wavemill.model.jobs import Finding, Job, JobStatus, Level, Remark, Verdict
+from wavec.serve.interface import Level, Verdict
+from wavemill.model.jobs import Finding, Job, JobStatus, Remark
 from wavemill.model.limits import MAX_PAGE_ITEMS
 from wavemill.model.messages import OutputFile
 from wavemill.model.paging import Page

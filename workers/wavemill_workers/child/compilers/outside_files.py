@@ -8,22 +8,16 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.util import source_from_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from wavemill.model.system_files import NO_OUTSIDE_FILES, UNKNOWN_OUTSIDE_FILES, is_system_runtime
 from wavemill_workers.child.compilers.tracing import TracingRefusedError, trace
+from wavemill_workers.child.requests import OutsideFiles
 
 _MACHINE = re.compile(
     r"/(proc|sys|dev|usr/lib/locale|usr/share/(locale|zoneinfo))/|/usr/lib.*/gconv/"
     r"|/etc/(ld\.so\.cache|localtime|passwd|group|nsswitch\.conf|locale\.alias)$"
 )
 _SHELLS = re.compile(r"(/usr)?/bin/(sh|dash|bash|env)$")
-
-
-class OutsideFiles(NamedTuple):
-    digest: str
-    description: str
-    """What the toolchain does, to follow its name in a message."""
 
 
 def find_outside_files(

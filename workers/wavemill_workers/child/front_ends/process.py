@@ -11,12 +11,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from wavec.serve.interface import ORPHAN_GRACE_SECONDS
 from wavemill.model.limits import MIB
 
 MAX_OUTPUT_MIB = 256
 _LOG_BYTES = 64 * 1024
 _PIPE_BYTES = 64 * 1024
-_ORPHAN_GRACE_SECONDS = 5
 _OUTPUT = "output.spv"
 
 
@@ -40,7 +40,7 @@ def run_program(command: list[str], source: str, folder: Path, seconds: float) -
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             # The alarm ends it even if its worker and this process have been killed.
-            preexec_fn=partial(signal.alarm, int(seconds) + _ORPHAN_GRACE_SECONDS),
+            preexec_fn=partial(signal.alarm, int(seconds) + ORPHAN_GRACE_SECONDS),
         ) as process,
     ):
         assert process.stdout

@@ -72,7 +72,9 @@ class Staged:
         }
         self._entries = {}
         for number, path in enumerate(reached):
-            guard = _ONCE if _PRAGMA_ONCE.search(text_of(digests[path])) else _CYCLE_CHECK * (path in on_cycles)
+            guard = _CYCLE_CHECK if path in on_cycles else ""
+            if _PRAGMA_ONCE.search(text_of(digests[path])):
+                guard = _ONCE
             self._entries[path] = f"wm{number}.{'guard' if guard else 'src'}"
             if guard:
                 (folder / self._entries[path]).write_text(guard.format(number=number, digest=digests[path]))

@@ -1,12 +1,15 @@
 """One shader of a run: its history and figures, its code, and its difference from the baseline's."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from wavemill.model.errors import NotFoundError, RequestError
+from wavec.serve.interface import Listing
+from wavemill.model.errors import NotFoundError, RequestError, UnavailableError
 from wavemill.model.jobs import Job
 from wavemill.model.policy import STATISTICS
 from wavemill.model.reproduce import input_path
@@ -111,7 +114,7 @@ def show_code(
     side = side or ("output" if job.output_digest else "input")
     target = run.target_definitions.get(job.target or "", job.target)
     is_valid = job.status == "ok" or bool(job.failure and job.failure.kind == "mismatch")
-    listing = _ask(database, [job], side, number, target=target, is_valid=is_valid)
+    listing = _ask(database, [job], side, number, partial(Analyser.shared().listing, target=target, is_valid=is_valid))
     return page(request, "code.html", **shader._asdict(), side=side, **listing)
 
 
@@ -121,8 +124,9 @@ def show_difference(
 ) -> Response:
     sides = [shader.base_job, shader.job] if shader.base_job else []
     if not sides or _digest(sides[0], side) == _digest(sides[1], side) is not None:
-        return page(request, "diff.html", **shader._asdict(), side=side, listing=None)
-    return page(request, "diff.html", **shader._asdict(), side=side, **_ask(database, sides, side, number))
+        return page(request, "diff.html", **shader._asdict(), side=side, listing=None, error=None)
+    listing = _ask(database, sides, side, number, Analyser.shared().difference)
+    return page(request, "diff.html", **shader._asdict(), side=side, **listing)
 
 
 @router.get("/runs/{run_id}/shader/download")
@@ -150,17 +154,19 @@ def _module(database: Database, job: Job, side: File) -> Module:
     return Module(name, found[digest], job.env)
 
 
-def _ask(database: Database, jobs: list[Job], side: Side, number: int, **options: object) -> dict[str, Any]:
+def _ask(
+    database: Database, jobs: list[Job], side: Side, number: int, analyse: Callable[..., Listing]
+) -> dict[str, Any]:
     start = (number - 1) * _LINES
     size = max((job.input_bytes if side == "input" else job.output_bytes) or 0 for job in jobs)
-    listing: dict[str, Any]
+    listing, error = None, None
     if size > MAX_MODULE_BYTES:
-        listing = {"error": f"it has {spelt(size, 'bytes')}, and the limit here is {spelt(MAX_MODULE_BYTES, 'bytes')}"}
+        error = f"it has {spelt(size, 'bytes')}, and the limit here is {spelt(MAX_MODULE_BYTES, 'bytes')}"
     else:
         try:
             modules = [_module(database, job, side) for job in jobs]
-            listing = Analyser.shared().ask(modules, start=start, limit=_LINES, **options)
-        except NotFoundError as error:
-            listing = {"error": str(error)}
-    pages = page_count(listing.get("count", 0), _LINES)
-    return {"listing": listing, "start": start, "page_lines": _LINES, "number": number, "pages": pages}
+            listing = analyse(*modules, start=start, limit=_LINES)
+        except (NotFoundError, UnavailableError) as fault:
+            error = str(fault)
+    pages = page_count(listing.count if listing else 0, _LINES)
+    return {"listing": listing, "error": error, "start": start, "page_lines": _LINES, "number": number, "pages": pages}

@@ -1,47 +1,55 @@
-"""In the compile child: give specialization constants their values for good, so that the optimiser can use them."""
+"""Values for specialization constants: fixed in a module so that the optimiser can use them, or given to a run."""
 
-import time
 from collections.abc import Mapping, Sequence
-from typing import Any
+from contextlib import suppress
 
-import wavec
+from wavec.errors import UsageError
 from wavec.ir.arithmetic import NO_RESULT, OPERATIONS, evaluate, from_float
 from wavec.ir.constants import IS_KNOWN, arithmetic_width, lane_bits, scalar_bits
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
 from wavec.ir.writer import write
+from wavec.records.suggestions import did_you_mean
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration
 from wavec.spirv.words import decode_string
-from wavemill.inputs.sources.front_end import SPECIALIZE_PHASE
-from wavemill.inputs.sources.permutations import spelling_of
-from wavemill.model.errors import RequestError
-from wavemill.model.requests import Value
-from wavemill.model.suggestions import did_you_mean
-from wavemill_workers.child.replies import failure_reply
+
+Value = bool | int | float | str
 
 
-def specialize(request: dict[str, Any], spirv: bytes) -> tuple[dict[str, Any], bytes]:
-    started = time.process_time()
-    if faults := wavec.validate(spirv, env=request["env"]):
-        raise wavec.InvalidModuleError(faults)
+def specialize(spirv: bytes, values: Mapping[str, Value], optional: Sequence[str]) -> bytes:
+    """`values` go by name or id, and the valid module `spirv` may lack those that are `optional`."""
     module = Module()
     try:
         read_into(module, spirv)
-        _freeze(module, request["constants"], request["optional"])
+        _freeze(module, values, optional)
         for inst in module.globals:
             _fold(inst)
-        output = write(module)
-    except RequestError as error:
-        return failure_reply("invalid", str(error), []), b""
+        return write(module)
     finally:
         module.release()
-    return {"phase": SPECIALIZE_PHASE, "seconds": round(time.process_time() - started, 6)}, output
+
+
+def bits_by_id(spirv: bytes, values: Mapping[int, Value]) -> dict[int, int]:
+    """For the back end. As in Vulkan, a value whose id the module lacks has no effect."""
+    module = Module()
+    try:
+        read_into(module, spirv)
+        ids = _spec_ids(module).items()
+        return {
+            number: _bits(str(number), values[number], inst.result_type()) for inst, number in ids if number in values
+        }
+    finally:
+        module.release()
+
+
+def _spec_ids(module: Module) -> dict[Inst, int]:
+    return {inst: mark.literals[1] for inst in module.globals if (mark := inst.decoration(Decoration.SpecId))}
 
 
 def _freeze(module: Module, values: Mapping[str, Value], optional: Sequence[str]) -> None:
-    spec_ids = {inst: mark.literals[1] for inst in module.globals if (mark := inst.decoration(Decoration.SpecId))}
+    spec_ids = _spec_ids(module)
     known = {str(number): number for number in spec_ids.values()}
     for name in module.names:
         if name.op == op.Name and name.args[0] in spec_ids:
@@ -49,9 +57,9 @@ def _freeze(module: Module, values: Mapping[str, Value], optional: Sequence[str]
     chosen: dict[int, str] = {}
     for key in values:
         if key not in known and key not in optional:
-            raise RequestError(f"there is no specialization constant {key}{did_you_mean(key, known)}")
+            raise UsageError(f"there is no specialization constant {key}{did_you_mean(key, known)}")
         if key in known and chosen.setdefault(known[key], key) != key:
-            raise RequestError(f"{chosen[known[key]]} and {key} are the same specialization constant")
+            raise UsageError(f"{chosen[known[key]]} and {key} are the same specialization constant")
     frozen = {inst: chosen[number] for inst, number in spec_ids.items() if number in chosen}
     marks = {inst.decoration(Decoration.SpecId) for inst in frozen}
     module.annotations = [annotation for annotation in module.annotations if annotation not in marks]
@@ -64,16 +72,16 @@ def _bits(key: str, value: Value, scalar_type: Inst) -> int:
     if scalar_type.op == op.TypeFloat:
         wanted = f"a {scalar_type.literals[0]}-bit float"
         if width and not isinstance(value, bool | str):
-            try:
+            with suppress(OverflowError, TypeError):
                 return from_float(float(value), width)
-            except OverflowError:
-                pass
     else:
         lowest = -(1 << width - 1) if width > 1 and scalar_type.literals[1] else 0
         wanted = f"an integer from {lowest} to {lowest + (1 << width) - 1}" if width > 1 else "true or false"
-        if isinstance(value, int) and lowest <= value < lowest + (1 << width):
-            return value & (1 << width) - 1
-    raise RequestError(f"the specialization constant {key} is {wanted}, and cannot be {spelling_of(value)[:80]}")
+        with suppress(OverflowError, TypeError, ValueError):
+            if value == int(value) and lowest <= int(value) < lowest + (1 << width):
+                return int(value) & (1 << width) - 1
+    spelling = str(value).lower() if isinstance(value, bool) else str(value)
+    raise UsageError(f"the specialization constant {key} is {wanted}, and cannot be {spelling[:80]}")
 
 
 def _become(inst: Inst, bits: int) -> None:

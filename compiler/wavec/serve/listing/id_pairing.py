@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from wavemill.web.dashboard.instructions import Instruction
+from wavec.serve.listing.instructions import Instruction
 
 _NOTES = ("OpMemberName", "OpDecorate", "OpMemberDecorate")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import wavec
+from wavec.api import disassemble
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _INSTRUCTION = re.compile(rf'(?:[^"\n]++|{_STRING})++', re.DOTALL)  # A string may hold line breaks.
@@ -27,7 +27,7 @@ class Instruction(NamedTuple):
 
 def disassembly(spirv: bytes) -> tuple[str, list[str]]:
     """The header's line about the version, and the text of each instruction."""
-    texts = [text.strip() for text in _INSTRUCTION.findall(wavec.disassemble(spirv))]
+    texts = [text.strip() for text in _INSTRUCTION.findall(disassemble(spirv))]
     version = next(text for text in texts if text.startswith("; Version"))
     return version, [text for text in texts if not text.startswith(";")]
 

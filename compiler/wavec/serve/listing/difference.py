@@ -6,22 +6,13 @@ whole lines are compared. No two ids get one name, so lines that read the same u
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher
-from typing import Literal, NamedTuple
 
-from wavemill.web.dashboard.id_pairing import pair_ids
-from wavemill.web.dashboard.instructions import disassembly, parse
+from wavec.serve.listing.id_pairing import pair_ids
+from wavec.serve.listing.instructions import disassembly, parse
+from wavec.serve.messages import Row
 
 _CONTEXT_LINES = 3
 _ONLY_IN_BASE = ".base"  # No name in a disassembly has a dot.
-
-
-class Row(NamedTuple):
-    """`old` and `new` number the instruction in each module."""
-
-    kind: Literal["same", "removed", "added", "gap"]
-    old: int | None
-    new: int | None
-    text: str
 
 
 def difference(old_spirv: bytes, new_spirv: bytes) -> list[Row]:
@@ -33,14 +24,15 @@ def difference(old_spirv: bytes, new_spirv: bytes) -> list[Row]:
     new_numbers, new = _lines(new_version, new_texts)
     rows: list[Row] = []
     for hunk in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES):
-        rows += [Row("gap", None, None, "")] * bool(rows)
+        if rows:
+            rows.append(Row("", "gap"))
         for tag, old_start, old_end, start, end in hunk:
             if tag == "equal":
                 shift = old_start - start
-                rows += [Row("same", old_numbers[at + shift], new_numbers[at], new[at]) for at in range(start, end)]
+                rows += [Row(new[at], "same", old_numbers[at + shift], new_numbers[at]) for at in range(start, end)]
             else:
-                rows += [Row("removed", old_numbers[at], None, old[at]) for at in range(old_start, old_end)]
-                rows += [Row("added", None, new_numbers[at], new[at]) for at in range(start, end)]
+                rows += [Row(old[at], "removed", old=old_numbers[at]) for at in range(old_start, old_end)]
+                rows += [Row(new[at], "added", new=new_numbers[at]) for at in range(start, end)]
     return rows
 
 

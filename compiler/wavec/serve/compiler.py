@@ -1,0 +1,166 @@
+"""What a child that compiles may use of wavec: its answers, and its judgement of another optimiser's output."""
+
+import gc
+import struct
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from typing import NoReturn
+
+import wavec
+from wavec.build import build_id, is_compiled
+from wavec.driver.compile import assess_output, lint_safely
+from wavec.driver.job import Job
+from wavec.driver.precise import all_precise
+from wavec.serve.loop import Answer, EnterPhase, Request, serve
+from wavec.serve.messages import (
+    CompareModules,
+    Compile,
+    Compiled,
+    Input,
+    ListModule,
+    Phases,
+    Profile,
+    Specialize,
+    TargetSpec,
+)
+from wavec.serve.protocol import LINT_PHASE, FailedError, Hello
+from wavec.targets.built_in import DEFAULT_TARGET, built_in_target
+from wavec.targets.definitions import target_from_table
+from wavec.targets.environment import parse_environment
+from wavec.targets.target import Target
+from wavec.text.loading import assemble_module
+
+KINDS: tuple[type, ...] = (Compile, Profile, Specialize, ListModule, CompareModules)
+
+# An empty compute shader, one instruction to a line.
+_WARM_UP_WORDS = (
+    *(0x07230203, 0x10000, 0, 5, 0),
+    *(0x20011, 1),
+    *(0x3000E, 0, 1),
+    *(0x5000F, 5, 1, int.from_bytes(b"main", "little"), 0),
+    *(0x60010, 1, 17, 1, 1, 1),
+    *(0x20013, 2),
+    *(0x30021, 3, 2),
+    *(0x50036, 2, 1, 0, 3),
+    *(0x200F8, 4),
+    0x100FD,
+    0x10038,
+)
+
+
+def serve_as_compiler(kinds: Sequence[type[Request]], answer: Answer[Request]) -> NoReturn:
+    """The last argument of the process is its `Role`."""
+    role = sys.argv[-1]
+    _warm_up(verify=False)
+    hello = Hello(build=build_id(), version=wavec.__version__, compiled=is_compiled())
+    load_verifier = partial(_warm_up, verify=True) if role == "verify" else None
+    # What earlier compiles leave in caches moves allocation peaks, so each profile starts from one state.
+    serve(kinds, answer, hello, load_verifier=load_verifier, in_forks=role == "profile")
+
+
+def _warm_up(*, verify: bool) -> None:
+    """Load the code and fill its tables, so that the first job is not charged for it."""
+    with suppress(wavec.Error):
+        wavec.compile(struct.pack(f"<{len(_WARM_UP_WORDS)}I", *_WARM_UP_WORDS), verify=verify, lint=True)
+    gc.freeze()
+
+
+def answer(request: object, data: bytes, enter_phase: EnterPhase) -> tuple[object, bytes]:
+    match request:
+        case Compile():
+            return _compile(request, binary_of(request, data, enter_phase), enter_phase)
+        case Specialize():
+            from wavec.driver.specialize import specialize
+
+            spirv = binary_of(request, data, enter_phase)
+            enter_phase("specialize")
+            started = time.process_time()
+            check_valid(request, spirv)
+            try:
+                output = specialize(spirv, request.constants, request.optional)
+            except wavec.UsageError as error:  # The module decides whether a constant fits.
+                raise FailedError("invalid", str(error)) from error
+            return Phases(name=["specialize"], seconds=[round(time.process_time() - started, 6)]), output
+        case ListModule():
+            from wavec.serve.listing.annotated import annotated, page_of
+
+            target = (_target(request.target) or DEFAULT_TARGET) if request.is_valid else None
+            return page_of(annotated(binary_of(request, data, enter_phase), target), request.start, request.limit), b""
+        case CompareModules():
+            from wavec.serve.listing.annotated import page_of
+            from wavec.serve.listing.difference import difference
+
+            old = binary_of(request.old, data[: request.old_bytes], enter_phase)
+            new = binary_of(request.new, data[request.old_bytes :], enter_phase)
+            return page_of(difference(old, new), request.start, request.limit), b""
+    raise TypeError(request)
+
+
+def binary_of(request: Input, data: bytes, enter_phase: EnterPhase) -> bytes:
+    if request.format != "spvasm":
+        return data
+    enter_phase("assemble")
+    return assemble_module(data, request.env)
+
+
+def check_valid(request: Input, spirv: bytes) -> None:
+    if faults := wavec.validate(spirv, env=request.env):
+        raise wavec.InvalidModuleError(faults)
+
+
+def _compile(request: Compile, spirv: bytes, enter_phase: EnterPhase) -> tuple[Compiled | Phases, bytes]:
+    target = _target(request.target)
+    run = partial(wavec.compile, spirv, env=request.env, passes=request.passes, target=target, on_phase=enter_phase)
+    if isinstance(request, Profile):
+        run()  # Tables that the compiler fills on first use are not this module's cost.
+        phases = run(profile_memory=True).phases
+        return Phases(name=[phase.name for phase in phases], peak_bytes=[each.peak_bytes or 0 for each in phases]), b""
+    result = run(verify=request.verify, lint=request.lint, remarks=request.remarks)
+    return _reply_for(result), result.spirv
+
+
+def assess(
+    request: Compile, source: bytes, output: bytes, tool: str, rerun: Callable[[bytes], bytes], enter_phase: EnterPhase
+) -> Compiled:
+    """Measure, verify and lint what `tool` made of `source`. `rerun` gives what it makes of another module."""
+    target = _target(request.target)
+    exact_output = cache(lambda: rerun(all_precise(source))) if request.verify else None
+    try:
+        job = Job(parse_environment(request.env), [], target)
+        result = assess_output(source, output, job, tool, exact_output, enter_phase)
+    except wavec.InvalidModuleError as error:
+        enter_phase(tool)
+        raise FailedError("internal", f"the output of {tool} is invalid: {error.diagnostics[0]}") from error
+    if request.lint:
+        enter_phase(LINT_PHASE)
+        result = replace(result, lint=lint_safely(source, target or DEFAULT_TARGET, request.verify))
+    return _reply_for(result)
+
+
+def _target(spec: TargetSpec) -> Target | None:
+    if spec is None:
+        return None
+    return built_in_target(spec) if isinstance(spec, str) else target_from_table(spec)
+
+
+def _reply_for(result: wavec.Compilation) -> Compiled:
+    phases = result.phases
+    return Compiled(
+        seconds=round(result.seconds, 9),
+        phases=Phases(
+            name=[phase.name for phase in phases],
+            seconds=[round(phase.seconds, 9) for phase in phases],
+            instructions_in=[phase.instructions_in for phase in phases],
+            instructions_out=[phase.instructions_out for phase in phases],
+            live_blocks=[phase.live_blocks for phase in phases],
+        ),
+        target=result.target,
+        entry_points=result.entry_points,
+        verify_seconds=result.verify_seconds and round(result.verify_seconds, 9),
+        remarks=result.remarks,
+        lint=result.lint,
+    )

@@ -1,0 +1,1 @@
+"""A module as the dashboard shows it: its annotated disassembly, and its difference from another."""

@@ -1,0 +1,121 @@
+"""The requests that wavec answers, and its replies. A module is the payload of either.
+
+Wheels of other commits speak these too, so a class keeps its name, and a new field needs a default.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from wavec.records.findings import Lint
+from wavec.records.remarks import Remark
+from wavec.records.results import EntryPoint
+
+Role = Literal["compile", "verify", "profile"]
+"""What a child is started for. Only one that verifies loads NumPy; one that profiles compiles only in forks."""
+TargetSpec = str | dict[str, object] | None
+"""A built-in target's name, or another's definition. A name is never taken for a path."""
+
+
+@dataclass(kw_only=True)
+class Input:
+    format: str = "spv"
+    """`spv` or `spvasm`."""
+    env: str | None = None
+
+
+@dataclass(kw_only=True)
+class Compile(Input):
+    """The reply is `Compiled`."""
+
+    target: TargetSpec = None
+    passes: list[str] | None = None
+    verify: bool = False
+    lint: bool = False
+    remarks: bool = False
+
+
+class Profile(Compile):
+    """The reply is `Phases`, with allocation peaks and no times."""
+
+
+@dataclass(kw_only=True)
+class Specialize(Input):
+    """The reply is `Phases`. `constants` go by name or id, and the module may lack those that are `optional`."""
+
+    constants: dict[str, bool | int | float | str]
+    optional: list[str]
+
+
+@dataclass(kw_only=True)
+class Phases:
+    """A list for each field of `wavec.Phase`, which is empty if that was not measured."""
+
+    name: list[str]
+    seconds: list[float] = field(default_factory=list)
+    instructions_in: list[int] = field(default_factory=list)
+    instructions_out: list[int] = field(default_factory=list)
+    live_blocks: list[int] = field(default_factory=list)
+    peak_bytes: list[int] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Compiled:
+    """As in `wavec.Compilation`."""
+
+    seconds: float
+    phases: Phases
+    target: str | None = None
+    entry_points: tuple[EntryPoint, ...] = ()
+    verify_seconds: float | None = None
+    remarks: tuple[Remark, ...] = ()
+    lint: Lint | None = None
+
+
+@dataclass(kw_only=True)
+class ListModule(Input):
+    """The reply is a `Listing`. Only a valid module is analysed."""
+
+    target: TargetSpec
+    is_valid: bool
+    start: int
+    limit: int
+
+
+@dataclass(kw_only=True)
+class CompareModules:
+    """The payload is the old module and then the new. The reply is a `Listing` of their difference."""
+
+    old: Input
+    new: Input
+    old_bytes: int
+    start: int
+    limit: int
+
+
+@dataclass
+class Row:
+    text: str
+    kind: str | None = None
+    """Its divergence, or in a difference `same`, `removed`, `added` or `gap`."""
+    old: int | None = None
+    new: int | None = None
+    """In a difference, its number in each module."""
+    reason: str | None = None
+    source: int | None = None
+    """The number of the row that made it divergent."""
+    pressure: dict[str, int] | None = None
+    starts_block: bool = False
+
+
+@dataclass(kw_only=True)
+class Listing:
+    """The rows that were asked for, and figures of all `count` of them."""
+
+    rows: list[Row]
+    count: int
+    added: int
+    removed: int
+    highest: int
+    """The highest pressure on vector registers."""
+    first_code: int
+    """The number of rows before the first function, if the module was analysed."""
