@@ -68,7 +68,7 @@ def test_lists_of_findings_remarks_and_reasons_say_what_they_leave_out(site, mon
     outcome = {
         "lint": {"error": None, "findings": [finding | {"message": f"finding {word}"} for word in WORDS[:3]]},
         "remarks": [{"pass_name": "adce", "applied": True, "message": f"remark {word}"} for word in WORDS[:4]],
-        "entry_points": [entry(word, verdict="unsupported", reason=word) for word in WORDS[:13]],
+        "entry_points": [entry(word, verification={"verdict": "unsupported", "reason": word}) for word in WORDS[:13]],
     }
     site.run("one", {"a": outcome})
     for path in (SHADER.format(1), "/runs/1/findings?code=rule"):

@@ -58,7 +58,7 @@ def obeying(real_compile):
 
 
 def replacing(old, new):
-    def faulty_pass(context):
+    def faulty_pass(context, options):
         for function in context.module.functions:
             for block in function.blocks:
                 for instruction in block.instructions():
@@ -75,5 +75,5 @@ if {"wavemill_workers.child", "wavec.serve", "wavec"} & set(sys.orig_argv):
     from wavec.spirv import op
 
     wavec.compile = obeying(wavec.compile)
-    registry._PASSES["strip-unused"] = replacing(op.IAdd, op.ISub)
-    registry._PASSES["strip-debug"] = replacing(op.IAdd, op.FAdd)
+    registry.PASSES["strip-unused"] = replacing(op.IAdd, op.ISub)
+    registry.PASSES["strip-debug"] = replacing(op.IAdd, op.FAdd)
