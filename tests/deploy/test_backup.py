@@ -21,7 +21,7 @@ from wavemill.store.queue.leases import claim
 from wavemill.store.schema import open_database
 from wavemill.store.tables import metadata
 from wavemill.store.tokens import create_token
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work.chunks import run_chunk
 
 
@@ -48,11 +48,14 @@ def test_a_restored_service_is_whole_and_finishes_its_runs(kind, request, tmp_pa
     tools.find("pg_dump" if kind == "Postgres" else "sqlite3")
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     back_up, restore = manual.shell_blocks(kind)
-    with closing(open_database(move_to_an_empty_store("old home"))) as old, closing(Sandbox(JobLimits())) as sandbox:
+    with (
+        closing(open_database(move_to_an_empty_store("old home"))) as old,
+        closing(Supervisor(JobLimits())) as supervisor,
+    ):
         _, token = create_token(old, "ci", "submit", None)
         submit(old, modules(1, 2) | {"bad.spv": b"bad"}, verify=False)
         while lease := claim(old, "worker", 60):
-            run_chunk(lease, sandbox)
+            run_chunk(lease, supervisor)
         submit(old, modules(3, 4, 5), verify=False)
         claim(old, "a worker that the restored service never hears from", 1)
         saved = contents(old)

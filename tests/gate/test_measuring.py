@@ -37,7 +37,7 @@ from wavemill.store.tables import results
 from wavemill.store.uploads import add_modules
 from wavemill_workers.child.compilers import outside_files
 from wavemill_workers.child.compilers.tracing import TracingRefusedError
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work import measure as measuring
 from wavemill_workers.work.chunks import run_chunk
 
@@ -47,8 +47,8 @@ SAME = "Nothing was measured afresh: both runs have the same compiler."
 
 
 class Lab:
-    def __init__(self, database, sandbox):
-        self.database, self.sandbox = database, sandbox
+    def __init__(self, database, supervisor):
+        self.database, self.supervisor = database, supervisor
 
     def toolchain(self, content, *flags):
         if isinstance(content, str):
@@ -57,7 +57,7 @@ class Lab:
 
     def work(self):
         while lease := claim(self.database, "host:1", 60):
-            assert run_chunk(lease, self.sandbox)
+            assert run_chunk(lease, self.supervisor)
 
     def run(self, toolchain, shaders=None, **options):
         shaders = shaders or {"a.spv": chain(2)}
@@ -85,9 +85,9 @@ def lab(tmp_path, home, monkeypatch):
     monkeypatch.setattr(measuring, "_MAX_REPEATS", 1)
     with (
         closing(open_database(str(tmp_path / "store.db"))) as database,
-        closing(Sandbox(JobLimits(), verify=False, allow_toolchains=True)) as sandbox,
+        closing(Supervisor(JobLimits(), verify=False, allow_toolchains=True)) as supervisor,
     ):
-        yield Lab(database, sandbox)
+        yield Lab(database, supervisor)
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +109,7 @@ def test_each_round_runs_fresh_copies_that_are_alike(lab, tmp_path, monkeypatch,
     else:
         runs = [lab.run(lab.toolchain(spirv_opt, flag)) for flag in ("-O", "-Os")]
         members = ["bin/spirv-opt", "lib/libSPIRV-Tools-opt.so*"]
-    started, fresh = [], Sandbox.fresh
+    started, fresh = [], Supervisor.fresh
 
     def watched(self, toolchain, role, core=None):
         if core is not None:
@@ -118,7 +118,7 @@ def test_each_round_runs_fresh_copies_that_are_alike(lab, tmp_path, monkeypatch,
             started.append((toolchain.folder, len(str(_scrubbed_environment(toolchain.folder)))))
         return fresh(self, toolchain, role, core)
 
-    monkeypatch.setattr(Sandbox, "fresh", watched)
+    monkeypatch.setattr(Supervisor, "fresh", watched)
     measurement = lab.compare(*runs).measurement
     folders, environments = zip(*started, strict=True)
     assert len(set(folders)) == 2 * measurement.rounds >= 6

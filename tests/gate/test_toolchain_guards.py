@@ -26,7 +26,7 @@ from wavemill.store.schema import open_database
 from wavemill.store.uploads import add_modules
 from wavemill.web.app import create_app
 from wavemill.web.http.access import Access
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work.chunks import run_chunk
 
 SERVE = "wavec/serve/__main__.py"
@@ -39,9 +39,9 @@ def database(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def sandbox():
-    with closing(Sandbox(JobLimits(), verify=False, allow_toolchains=True)) as sandbox:
-        yield sandbox
+def supervisor():
+    with closing(Supervisor(JobLimits(), verify=False, allow_toolchains=True)) as supervisor:
+        yield supervisor
 
 
 def archive(files):
@@ -52,13 +52,13 @@ def archive(files):
     return packed.getvalue()
 
 
-def run(database, sandbox, files=None, flags=(), verify=False, commits=True):
+def run(database, supervisor, files=None, flags=(), verify=False, commits=True):
     toolchain = files and register_toolchain(database, archive(files), "test", flags).id
     modules = [ModuleRef(name="a.spv", digest=add_modules(database, [chain(2)])[0])]
     made = create_run(
         database, RunRequest(modules=modules, toolchain=toolchain, verify=verify), Assignment(None, None, 1), Terms()
     )
-    assert run_chunk(claim(database, "host:1", 60), sandbox) == commits
+    assert run_chunk(claim(database, "host:1", 60), supervisor) == commits
     return made.id, queries.get_job(database, made.id, 1)
 
 
@@ -77,9 +77,12 @@ def test_a_server_refuses_toolchains_by_default(database):
 
 
 def test_a_worker_refuses_toolchains_by_default(database, tmp_path):
-    with closing(Sandbox(JobLimits(), verify=False)) as sandbox:
+    with closing(Supervisor(JobLimits(), verify=False)) as supervisor:
         _, job = run(
-            database, sandbox, {SERVE: "", "wavec/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')"}, commits=False
+            database,
+            supervisor,
+            {SERVE: "", "wavec/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')"},
+            commits=False,
         )
     (demand,) = read_demands(database)
     assert (job.status, "WAVEMILL_ALLOW_TOOLCHAINS" in demand.refusals["host:1"]) == ("pending", True)
@@ -94,8 +97,8 @@ def test_a_worker_refuses_toolchains_by_default(database, tmp_path):
         ({"bin/spirv-opt": "#!/bin/sh\necho Unknown flag >&2; exit 1"}, "Unknown flag"),
     ],
 )
-def test_a_toolchain_that_cannot_run_is_an_error_and_no_verdict(database, sandbox, files, words):
-    base, head = run(database, sandbox)[0], run(database, sandbox, files)[0]
+def test_a_toolchain_that_cannot_run_is_an_error_and_no_verdict(database, supervisor, files, words):
+    base, head = run(database, supervisor)[0], run(database, supervisor, files)[0]
     with pytest.raises(RequestError, match=f"never compiled: .*{words}"):
         comparisons.create_comparison(database, ComparisonRequest(base=base, head=head), allow_toolchains=True)
 
@@ -107,15 +110,15 @@ def test_a_toolchain_that_cannot_run_is_an_error_and_no_verdict(database, sandbo
         ({"bin/spirv-opt": "#!/bin/sh\necho error while loading shared libraries >&2; exit 127"}, "does not load"),
     ],
 )
-def test_a_toolchain_for_another_machine_is_left_to_other_workers(database, sandbox, files, words):
-    run(database, sandbox, files, commits=False)
+def test_a_toolchain_for_another_machine_is_left_to_other_workers(database, supervisor, files, words):
+    run(database, supervisor, files, commits=False)
     assert words in read_demands(database)[0].refusals["host:1"]
 
 
-def test_a_miscompile_by_spirv_opt_is_a_mismatch(database, sandbox):
+def test_a_miscompile_by_spirv_opt_is_a_mismatch(database, supervisor):
     programs = [tools.find(name) for name in ("spirv-dis", "sed", "spirv-as")]
     script = "#!/bin/sh\n{} - | {} s/OpIMul/OpISub/ | {} - -o -".format(*programs)
-    base, (head, job) = run(database, sandbox)[0], run(database, sandbox, {"bin/spirv-opt": script}, verify=True)
+    base, (head, job) = run(database, supervisor)[0], run(database, supervisor, {"bin/spirv-opt": script}, verify=True)
     assert (job.failure.kind, job.failure.phase) == ("mismatch", "spirv-opt")
     with pytest.raises(ForbiddenError):
         comparisons.create_comparison(database, ComparisonRequest(base=base, head=head), allow_toolchains=False)
@@ -127,12 +130,12 @@ def test_flags_cannot_name_the_input_or_output(database, flag):
         register_toolchain(database, archive({"bin/spirv-opt": ""}), "test", [flag])
 
 
-def test_a_wheel_of_the_older_protocol_is_refused_and_never_run(database, sandbox, tmp_path, monkeypatch):
+def test_a_wheel_of_the_older_protocol_is_refused_and_never_run(database, supervisor, tmp_path, monkeypatch):
     files = {"wavec/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')"}
     with pytest.raises(RequestError, match=r"old\.whl is too old: .* build the wheel from a later commit"):
         register_toolchain(database, archive(files), "old.whl", [])
     monkeypatch.setattr("wavemill.operations.toolchains._kind_of", lambda *_: "wavec")  # As a release stored it.
-    _, job = run(database, sandbox, files)
+    _, job = run(database, supervisor, files)
     assert (job.failure.kind, "the toolchain test is too old" in job.failure.message) == ("toolchain", True)
     assert not (tmp_path / "ran").exists()
 
@@ -144,7 +147,7 @@ def test_a_wheel_of_the_older_protocol_is_refused_and_never_run(database, sandbo
         (("serve/messages.py", "Compiled.__name__ = 'Renamed'"), "a reply that cannot be read"),
     ],
 )
-def test_a_wheel_that_is_not_understood_fails_as_a_toolchain(database, sandbox, tmp_path, patch, words):
+def test_a_wheel_that_is_not_understood_fails_as_a_toolchain(database, supervisor, tmp_path, patch, words):
     with zipfile.ZipFile(pack(tmp_path / "a.whl", patch)) as wheel:
-        _, job = run(database, sandbox, {name: wheel.read(name) for name in wheel.namelist()})
+        _, job = run(database, supervisor, {name: wheel.read(name) for name in wheel.namelist()})
     assert (job.failure.kind, words in job.failure.message) == ("toolchain", True)

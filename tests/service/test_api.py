@@ -1,4 +1,4 @@
-"""The routes, on both databases. The tests stand in for the workers, with the real sandbox."""
+"""The routes, on both databases. The tests stand in for the workers, with the real supervisor."""
 
 from base64 import b64decode, b64encode
 from contextlib import closing
@@ -15,7 +15,7 @@ from tests.service.helpers import ADDITION, DIVERGENT_BARRIERS, EXAMPLES, IdleDi
 from wavemill.model.limits import JobLimits
 from wavemill.store.queue.leases import claim
 from wavemill.web.app import create_app
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work.chunks import run_chunk
 
 JSON = {"Content-Type": "application/json"}
@@ -23,9 +23,9 @@ CHIP = {"name": "chip", "base": "gfx9", "max_vgprs": 64}
 
 
 @pytest.fixture(scope="module")
-def sandbox():
-    with closing(Sandbox(JobLimits())) as sandbox:
-        yield sandbox
+def supervisor():
+    with closing(Supervisor(JobLimits())) as supervisor:
+        yield supervisor
 
 
 @pytest.fixture
@@ -35,10 +35,10 @@ def api(database):
 
 
 @pytest.fixture
-def work(database, sandbox):
+def work(database, supervisor):
     def work():
         while lease := claim(database, "worker", 60):
-            assert run_chunk(lease, sandbox)
+            assert run_chunk(lease, supervisor)
 
     return work
 

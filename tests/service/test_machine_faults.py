@@ -19,7 +19,7 @@ from wavemill.model.limits import JobLimits
 from wavemill.store.queue.demand import read_demands
 from wavemill.store.queue.leases import claim
 from wavemill.store.schema import open_database
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work.chunks import run_chunk
 
 
@@ -105,19 +105,19 @@ def test_too_many_open_files(tmp_path):
         with open(os.devnull) as lowest_free:
             resource.setrlimit(resource.RLIMIT_NOFILE, (lowest_free.fileno() + 2, limits[1]))
         try:
-            sandbox = Sandbox(JobLimits(), verify=False)
-            assert not run_chunk(lease, sandbox)
+            supervisor = Supervisor(JobLimits(), verify=False)
+            assert not run_chunk(lease, supervisor)
         finally:
             resource.setrlimit(resource.RLIMIT_NOFILE, limits)
         assert "Too many open files" in read_demands(database)[0].refusals["worker"]
-        with closing(sandbox):
-            assert run_chunk(claim(database, "another", 60), sandbox)
+        with closing(supervisor):
+            assert run_chunk(claim(database, "another", 60), supervisor)
 
 
 def test_a_compiler_that_was_replaced_under_its_worker_does_not_mix_in(tmp_path):
-    with closing(open_database(str(tmp_path / "store.db"))) as database, closing(Sandbox(JobLimits())) as sandbox:
+    with closing(open_database(str(tmp_path / "store.db"))) as database, closing(Supervisor(JobLimits())) as supervisor:
         submit(database, {"a.spvasm": assembly()}, build="as the worker started")
-        assert not run_chunk(claim(database, "worker", 60), sandbox)
+        assert not run_chunk(claim(database, "worker", 60), supervisor)
         assert "changed on disk" in read_demands(database)[0].refusals["worker"]
 
 

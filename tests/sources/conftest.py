@@ -8,7 +8,7 @@ from tests.service.conftest import database, home, location, postgres, reused_po
 from tests.sources.helpers import Service
 from wavemill.model.limits import JobLimits
 from wavemill.store.schema import open_database
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 
 __all__ = ["database", "home", "location", "postgres", "reused_postgres_database", "store", "workplace"]
 
@@ -20,12 +20,12 @@ def glslang():
 
 
 @pytest.fixture(scope="module")
-def sandbox():
-    with closing(Sandbox(JobLimits(), verify=False)) as sandbox:
-        yield sandbox
+def supervisor():
+    with closing(Supervisor(JobLimits(), verify=False)) as supervisor:
+        yield supervisor
 
 
 @pytest.fixture
-def service(tmp_path, sandbox, glslang):
+def service(tmp_path, supervisor, glslang):
     with closing(open_database(str(tmp_path / "service.db"))) as database:
-        yield Service(database, sandbox)
+        yield Service(database, supervisor)

@@ -25,8 +25,8 @@ def as_bytes(files):
 
 
 class Service:
-    def __init__(self, database, sandbox, limits=DEFAULT_LIMITS):
-        self.database, self.sandbox = database, sandbox
+    def __init__(self, database, supervisor, limits=DEFAULT_LIMITS):
+        self.database, self.supervisor = database, supervisor
         self.http = TestClient(create_app(database, self, limits=limits), base_url="http://testserver/api/v1")
 
     def assign(self, wanted):
@@ -37,7 +37,7 @@ class Service:
 
     def work(self):
         while lease := claim(self.database, "worker", 60):
-            assert run_chunk(lease, self.sandbox)
+            assert run_chunk(lease, self.supervisor)
 
     def post(self, archive, headers=None, **options):
         body = zip_of(as_bytes(archive).items()) if isinstance(archive, dict) else archive

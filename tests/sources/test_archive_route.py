@@ -78,7 +78,7 @@ def binary_axes(count):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_refusals_are_quick_and_small(service, archive, status, words):
-    limited = Service(service.database, service.sandbox, Limits(unpacked_mib=4, modules_per_run=1000))
+    limited = Service(service.database, service.supervisor, Limits(unpacked_mib=4, modules_per_run=1000))
     limited.post({"wavemill.toml": "", "a.frag": ""})  # So that imports are not measured.
     body = archive if isinstance(archive, bytes) else zip_of(archive.items())
     with capped():
@@ -88,7 +88,7 @@ def test_refusals_are_quick_and_small(service, archive, status, words):
 
 def test_the_databases_in_an_archive_share_its_limit(service):
     large = foz_of([foz_entry(1, foz_payload(1, SPIRV + bytes(MIB), True), crc=0, raw_size=1)])
-    limited = Service(service.database, service.sandbox, Limits(unpacked_mib=2))
+    limited = Service(service.database, service.supervisor, Limits(unpacked_mib=2))
     jobs = limited.run({f"{number}.foz": large for number in range(4)})
     assert sum("expands to more than" in message for message in failures(jobs).values()) == 3
 

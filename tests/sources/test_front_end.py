@@ -17,7 +17,7 @@ from tests.sources.helpers import Service, as_bytes, compute, failures
 from wavemill.inputs.sources.includes import MAX_INCLUDE_DEPTH
 from wavemill.model.limits import JobLimits
 from wavemill_workers.child.front_ends.staging import Staged
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 
 HLSL = "RWStructuredBuffer<int> data;\n[numthreads(1, 1, 1)] void {name}() {{ data[0] = {value}; }}\n"
 
@@ -163,7 +163,7 @@ def test_the_front_end_is_part_of_the_key(service, monkeypatch, tmp_path, glslan
 
     def run(program):
         monkeypatch.setenv("WAVEMILL_FRONT_END", program)
-        started = Service(service.database, service.sandbox)
+        started = Service(service.database, service.supervisor)
         return started.run(files)["a.comp"], started.accepted["state"], started.get("")["counts"]["ok"]
 
     old, new = (wrapper(tmp_path / name, name, f'exec {shlex.quote(str(glslang))} "$@"') for name in ("1.0", "2.0"))
@@ -178,14 +178,14 @@ def test_the_front_end_is_part_of_the_key(service, monkeypatch, tmp_path, glslan
 def test_the_front_end_is_held_to_the_limits_of_a_job(service, monkeypatch, tmp_path):
     (tmp_path / "scratch").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "scratch"))
-    with closing(Sandbox(JobLimits(seconds=30, memory_mib=150), verify=False)) as sandbox:
+    with closing(Supervisor(JobLimits(seconds=30, memory_mib=150), verify=False)) as supervisor:
         bomb = "".join(f"#define A{level + 1} A{level} A{level}\n" for level in range(40))
-        job = Service(service.database, sandbox).run({"a.comp": compute("A40", f"#define A0 {{int x;}}\n{bomb}")})[
+        job = Service(service.database, supervisor).run({"a.comp": compute("A40", f"#define A0 {{int x;}}\n{bomb}")})[
             "a.comp"
         ]
         assert (job["failure"]["kind"], job["failure"]["phase"]) == ("out_of_memory", "front-end")
-        sandbox.limits = JobLimits(seconds=0.5)
+        supervisor.limits = JobLimits(seconds=0.5)
         monkeypatch.setenv("WAVEMILL_FRONT_END", wrapper(tmp_path / "slow", "1.0", f"exec {tools.find('sleep')} 60"))
-        job = Service(service.database, sandbox).run({"a.comp": compute()})["a.comp"]
+        job = Service(service.database, supervisor).run({"a.comp": compute()})["a.comp"]
         assert (job["failure"]["kind"], job["failure"]["phase"]) == ("timeout", "front-end")
     assert not list((tmp_path / "scratch").iterdir())

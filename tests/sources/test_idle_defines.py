@@ -39,7 +39,7 @@ def test_permutations_without_a_result_may_be_those_in_which_it_matters(service,
         if all(work.digest for work in waiting):
             settle(lease, waiting, {}, dict.fromkeys(waiting, Outcome.failed("timeout", "it took too long")))
         else:
-            run_chunk(lease, service.sandbox)
+            run_chunk(lease, service.supervisor)
     assert not is_called_idle(service)
 
 

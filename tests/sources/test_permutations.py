@@ -66,8 +66,8 @@ def test_refusals(options, words):
 
 
 @pytest.mark.parametrize("location", ["postgres"], indirect=True)  # The other tests use SQLite.
-def test_equal_modules_are_optimised_once_and_the_report_says_which_defines_matter(database, sandbox, glslang):
-    service = Service(database, sandbox)
+def test_equal_modules_are_optimised_once_and_the_report_says_which_defines_matter(database, supervisor, glslang):
+    service = Service(database, supervisor)
     files = {
         "wavemill.toml": """
             [[shader]]

@@ -14,7 +14,7 @@ import traceback
 from wavec.serve.interface import build_id
 from wavemill.model.errors import WavemillError
 from wavemill.model.limits import JobLimits
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 
 _RELEASE_SECONDS = 3
 
@@ -22,11 +22,13 @@ _RELEASE_SECONDS = 3
 def main() -> None:
     logging.basicConfig(format="wavemill: worker: %(message)s")
     limits = JobLimits(seconds=float(sys.argv[2]), memory_mib=int(sys.argv[3]))
-    sandboxes = [Sandbox(limits, verify=sys.argv[4] == "1", allow_toolchains=True) for _ in range(int(sys.argv[1]))]
+    supervisors = [
+        Supervisor(limits, verify=sys.argv[4] == "1", allow_toolchains=True) for _ in range(int(sys.argv[1]))
+    ]
 
     def end(status: int) -> None:
-        for sandbox in sandboxes:
-            sandbox.abort()
+        for supervisor in supervisors:
+            supervisor.abort()
         os._exit(status)  # The parent is waiting, and nothing here needs the interpreter's slow teardown.
 
     def end_on_fault(fault: threading.ExceptHookArgs) -> None:
@@ -37,11 +39,11 @@ def main() -> None:
         end(2)
 
     threading.excepthook = end_on_fault
-    _work(sandboxes)
+    _work(supervisors)
     end(0)
 
 
-def _work(sandboxes: list[Sandbox]) -> None:
+def _work(supervisors: list[Supervisor]) -> None:
     # Imported only now, so that the children warm up meanwhile.
     gc.disable()
     from wavemill.store.database import Database
@@ -54,7 +56,7 @@ def _work(sandboxes: list[Sandbox]) -> None:
         return
     orders = json.loads(first_line)
     database = Database(orders["database"])
-    claimers = [Claimer(database, sandbox, orders["lease_seconds"], orders["owner"]) for sandbox in sandboxes]
+    claimers = [Claimer(database, supervisor, orders["lease_seconds"], orders["owner"]) for supervisor in supervisors]
     heartbeat = None
     if orders["owner"] is None:  # One that serves a single command is no worker of the server.
         from wavemill.config.logs import configure_logging
@@ -62,9 +64,11 @@ def _work(sandboxes: list[Sandbox]) -> None:
 
         settings = load_settings()
         configure_logging(settings.log_format)
-        for sandbox in sandboxes:  # The user of a single command may run any toolchain, but a server may not.
-            sandbox.allow_toolchains = settings.allow_toolchains
-        heartbeat = Heartbeat(database, len(sandboxes), build_id(), orders["lease_seconds"], settings.allow_toolchains)
+        for supervisor in supervisors:  # The user of a single command may run any toolchain, but a server may not.
+            supervisor.allow_toolchains = settings.allow_toolchains
+        heartbeat = Heartbeat(
+            database, len(supervisors), build_id(), orders["lease_seconds"], settings.allow_toolchains
+        )
         heartbeat.start()
     for claimer in claimers:
         claimer.start()

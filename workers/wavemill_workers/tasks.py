@@ -17,7 +17,7 @@ from wavemill.model.limits import JobLimits
 from wavemill.store.database import Database
 from wavemill.store.queue.leases import claim
 from wavemill.store.schema import open_database
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work.chunks import run_chunk
 from wavemill_workers.work.heartbeat import Heartbeat, abilities_now, worker_name
 
@@ -26,8 +26,8 @@ log = logging.getLogger(__name__)
 
 def run_worker(settings: Settings, broker_url: str, slots: int, limits: JobLimits) -> int:
     """Returns the exit status. Fails at once if the database or the compiler is unusable."""
-    with closing(Sandbox(limits)) as sandbox, closing(open_database(settings.database)) as database:
-        build = sandbox.hello().build
+    with closing(Supervisor(limits)) as supervisor, closing(open_database(settings.database)) as database:
+        build = supervisor.hello().build
 
     configure_logging(settings.log_format)
     heartbeat = Heartbeat(database, slots, build, settings.lease_seconds, settings.allow_toolchains)
@@ -70,14 +70,14 @@ def _create_app(settings: Settings, broker_url: str, limits: JobLimits, build: s
     name = worker_name()
 
     @cache
-    def resources() -> tuple[Database, Sandbox]:
+    def resources() -> tuple[Database, Supervisor]:
         """Made on first use, which is after the fork."""
-        return Database(settings.database), Sandbox(limits, allow_toolchains=settings.allow_toolchains)
+        return Database(settings.database), Supervisor(limits, allow_toolchains=settings.allow_toolchains)
 
     @app.task(name=COMPILE_CHUNK)
     def compile_chunks() -> None:
         """All that it can get: a worker that can do none of them may be using up the messages."""
-        database, sandbox = resources()
+        database, supervisor = resources()
         # A service manager may signal every process of the worker. Only the first one acts on that, by draining.
         usual_handler = signal.signal(signal.SIGTERM, lambda *_: None)
         try:
@@ -87,7 +87,7 @@ def _create_app(settings: Settings, broker_url: str, limits: JobLimits, build: s
                     break
                 ids = {"run_id": lease.run_id, "chunk": lease.number, "attempt": lease.attempt}
                 ids |= {"comparison_id": lease.comparison_id} if lease.comparison_id else {}
-                log.info("chunk committed" if run_chunk(lease, sandbox) else "chunk dropped", extra=ids)
+                log.info("chunk committed" if run_chunk(lease, supervisor) else "chunk dropped", extra=ids)
         except UnavailableError as error:
             log.warning("the chunk is left for another attempt: %s", error)
         finally:

@@ -17,7 +17,7 @@ _PROFILE_SLOWDOWN = 10
 Record = TypeVar("Record")
 
 
-class SandboxClosedError(Exception):
+class SupervisorClosedError(Exception):
     """The worker is shutting down."""
 
 
@@ -37,7 +37,7 @@ class Installed(NamedTuple):
     flags: list[str]
 
 
-class Sandbox:
+class Supervisor:
     """For one thread, except that any thread may call `abort`."""
 
     def __init__(
@@ -58,8 +58,8 @@ class Sandbox:
         self.allow_toolchains = allow_toolchains
         self.toolchain = toolchain
         self._core = core
-        self._guests: list[Sandbox] = []
-        self._kept_guest: Sandbox | None = None
+        self._guests: list[Supervisor] = []
+        self._kept_guest: Supervisor | None = None
         self._aborted = False
         self._lock = threading.Lock()
         self.usual_role: Role = role or ("verify" if verify else "compile")
@@ -76,33 +76,33 @@ class Sandbox:
         self._bloated_by[role] = 0
         return child
 
-    def for_toolchain(self, toolchain: Installed | None, *, verify: bool) -> "Sandbox":
+    def for_toolchain(self, toolchain: Installed | None, *, verify: bool) -> "Supervisor":
         """The last registered toolchain stays warm, since the next chunk is likely of the same run."""
         if toolchain is None:
             return self
         if self._kept_guest is None or self._kept_guest.toolchain != toolchain:
             if self._kept_guest:
                 self._dismiss(self._kept_guest)
-            self._kept_guest = self._admit(Sandbox(self.limits, verify=verify, toolchain=toolchain))
+            self._kept_guest = self._admit(Supervisor(self.limits, verify=verify, toolchain=toolchain))
         return self._kept_guest
 
     @contextmanager
-    def fresh(self, toolchain: Installed | None, role: Role, core: int | None = None) -> Iterator["Sandbox"]:
-        """A new sandbox, which `abort` reaches too."""
-        guest = self._admit(Sandbox(self.limits, toolchain=toolchain, role=role, core=core))
+    def fresh(self, toolchain: Installed | None, role: Role, core: int | None = None) -> Iterator["Supervisor"]:
+        """A new supervisor, which `abort` reaches too."""
+        guest = self._admit(Supervisor(self.limits, toolchain=toolchain, role=role, core=core))
         try:
             yield guest
         finally:
             self._dismiss(guest)
 
-    def _admit(self, guest: "Sandbox") -> "Sandbox":
+    def _admit(self, guest: "Supervisor") -> "Supervisor":
         with self._lock:
             self._guests.append(guest)
             if self._aborted:
                 guest.abort()
         return guest
 
-    def _dismiss(self, guest: "Sandbox") -> None:
+    def _dismiss(self, guest: "Supervisor") -> None:
         with self._lock:
             self._guests.remove(guest)
         guest.close()
@@ -112,7 +112,7 @@ class Sandbox:
         role = role or self.usual_role
         with self._lock:
             if self._aborted:
-                raise SandboxClosedError
+                raise SupervisorClosedError
             child = self._children.get(role)
             if child is None or child.has_ended():
                 if child:
@@ -123,7 +123,7 @@ class Sandbox:
             hello = child.hello()
         except StartError:
             if self._aborted:
-                raise SandboxClosedError from None
+                raise SupervisorClosedError from None
             raise
         if is_new and self._core is not None:  # Only now, so that the two sides of a pair can start on two cores.
             with suppress(ProcessLookupError):
@@ -149,13 +149,13 @@ class Sandbox:
         compiler = self.hello(role)
         reply = self._children[role].ask(request, payload, expected, seconds)
         if self._aborted and isinstance(reply.record, Failure):
-            raise SandboxClosedError
+            raise SupervisorClosedError
         if reply.usage.bloated and self._core is None:
             self._bloated_by[role] = max(self._bloated_by[role], len(payload))
         return Reply(reply.record, reply.payload, reply.usage.peak_resident_bytes, compiler)
 
     def abort(self) -> None:
-        """Kill the children for good. A request in progress raises `SandboxClosedError`."""
+        """Kill the children for good. A request in progress raises `SupervisorClosedError`."""
         with self._lock:
             self._aborted = True
             for child in self._children.values():

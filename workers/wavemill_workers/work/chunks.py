@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from wavemill.model.errors import MachineError, UnavailableError
 from wavemill.store.queue.leases import ChunkKind, Lease
 from wavemill.store.queue.stranded import give_up
-from wavemill_workers.processes.supervisor import Sandbox, SandboxClosedError
+from wavemill_workers.processes.supervisor import Supervisor, SupervisorClosedError
 from wavemill_workers.work.compile_chunk import compile_chunk
 from wavemill_workers.work.translate_chunk import translate_chunk
 
@@ -17,26 +17,26 @@ _RENEWALS_PER_LEASE = 3
 log = logging.getLogger(__name__)
 
 
-def _measure_chunk(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
+def _measure_chunk(lease: Lease, supervisor: Supervisor, lost: threading.Event) -> bool:
     from wavemill_workers.work.measure import measure_comparison  # Brings in SciPy.
 
-    return measure_comparison(lease, sandbox, lost)
+    return measure_comparison(lease, supervisor, lost)
 
 
 # A handler gives up once the event says that its lease is lost.
-_HANDLERS: dict[ChunkKind, Callable[[Lease, Sandbox, threading.Event], bool]] = {
+_HANDLERS: dict[ChunkKind, Callable[[Lease, Supervisor, threading.Event], bool]] = {
     "compile": compile_chunk,
     "translate": translate_chunk,
     "measure": _measure_chunk,
 }
 
 
-def run_chunk(lease: Lease, sandbox: Sandbox) -> bool:
+def run_chunk(lease: Lease, supervisor: Supervisor) -> bool:
     """Whether this attempt's results were committed. If it raises, the lease runs out and another attempt follows."""
     try:
         with _renewing(lease) as lost:
-            return _HANDLERS[lease.kind](lease, sandbox, lost)
-    except SandboxClosedError:
+            return _HANDLERS[lease.kind](lease, supervisor, lost)
+    except SupervisorClosedError:
         lease.release()
         return False
     except (MachineError, OSError) as error:

@@ -7,7 +7,7 @@ from wavec.serve.interface import build_id
 from wavemill.model.errors import UnavailableError
 from wavemill.store.database import Database
 from wavemill.store.queue.leases import claim
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work.chunks import run_chunk
 from wavemill_workers.work.heartbeat import abilities_now, worker_name
 
@@ -17,11 +17,11 @@ log = logging.getLogger(__name__)
 
 
 class Claimer(threading.Thread):
-    def __init__(self, database: Database, sandbox: Sandbox, lease_seconds: float, owner: str | None) -> None:
+    def __init__(self, database: Database, supervisor: Supervisor, lease_seconds: float, owner: str | None) -> None:
         """With an `owner` it takes only that one's chunks, and gives up if the database fails: someone is waiting."""
         super().__init__(daemon=True)
         self._database = database
-        self._sandbox = sandbox
+        self._supervisor = supervisor
         self._lease_seconds = lease_seconds
         self._owner = owner
         self._woken = threading.Event()
@@ -32,18 +32,18 @@ class Claimer(threading.Thread):
 
     def stop(self) -> None:
         self._stopping = True
-        self._sandbox.abort()
+        self._supervisor.abort()
         self.wake()
 
     def run(self) -> None:
         while not self._stopping:
             self._woken.clear()
             try:
-                abilities = None if self._owner else abilities_now(build_id(), self._sandbox.allow_toolchains)
+                abilities = None if self._owner else abilities_now(build_id(), self._supervisor.allow_toolchains)
                 if lease := claim(
                     self._database, worker_name(), self._lease_seconds, abilities=abilities, owner=self._owner
                 ):
-                    run_chunk(lease, self._sandbox)
+                    run_chunk(lease, self._supervisor)
                     continue
             except UnavailableError as error:
                 if self._owner is not None:

@@ -1,4 +1,4 @@
-"""Compile, measure, verify and lint one module in a sandbox."""
+"""Compile, measure, verify and lint one module."""
 
 import json
 from dataclasses import replace
@@ -23,17 +23,17 @@ from wavemill.store.queue.cache import Work
 from wavemill.store.queue.results import Outcome
 from wavemill_workers.child.requests import FindOutsideFiles, OutsideFiles, RunTool, TimeTool
 from wavemill_workers.processes.installing import ToolchainError
-from wavemill_workers.processes.supervisor import Installed, Reply, Sandbox
+from wavemill_workers.processes.supervisor import Installed, Reply, Supervisor
 
 
-def greet(sandbox: Sandbox) -> Hello:
+def greet(supervisor: Supervisor) -> Hello:
     """A registered toolchain that cannot start is its run's problem. The worker's own is the worker's."""
     try:
-        return sandbox.hello()
+        return supervisor.hello()
     except StartError as error:
-        if sandbox.toolchain is None:
+        if supervisor.toolchain is None:
             raise
-        raise ToolchainError(f"toolchain {sandbox.toolchain.id}: {error}") from error
+        raise ToolchainError(f"toolchain {supervisor.toolchain.id}: {error}") from error
 
 
 def check_build(expected: str | None, build: str) -> None:
@@ -42,34 +42,36 @@ def check_build(expected: str | None, build: str) -> None:
         raise MachineError("the compiler has changed on disk since the worker started; start it again")
 
 
-def run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
-    if not _tool(sandbox):
-        return _run_job(sandbox, work, data)
-    traced = find_outside_files(sandbox)
+def run_job(supervisor: Supervisor, work: Work, data: bytes) -> Outcome:
+    if not _tool(supervisor):
+        return _run_job(supervisor, work, data)
+    traced = find_outside_files(supervisor)
     if isinstance(traced.record, Failure):
         return Outcome(toolchain=_toolchain(traced.compiler), failure=traced.record)
     # The child's memory is not the tool's.
-    return replace(_run_job(sandbox, work, data), outside_files=traced.record.digest, peak_resident_bytes=None)
+    return replace(_run_job(supervisor, work, data), outside_files=traced.record.digest, peak_resident_bytes=None)
 
 
-def find_outside_files(sandbox: Sandbox) -> Reply[OutsideFiles]:
-    assert sandbox.toolchain
-    return sandbox.ask(FindOutsideFiles(str(sandbox.toolchain.folder), sandbox.toolchain.flags), b"", OutsideFiles)
+def find_outside_files(supervisor: Supervisor) -> Reply[OutsideFiles]:
+    assert supervisor.toolchain
+    return supervisor.ask(
+        FindOutsideFiles(str(supervisor.toolchain.folder), supervisor.toolchain.flags), b"", OutsideFiles
+    )
 
 
-def time_compile(sandbox: Sandbox, work: Work, data: bytes) -> Reply[Compiled]:
-    return sandbox.ask(_for_toolchain(sandbox, _request(Compile, work), TimeTool), data, Compiled)
+def time_compile(supervisor: Supervisor, work: Work, data: bytes) -> Reply[Compiled]:
+    return supervisor.ask(_for_toolchain(supervisor, _request(Compile, work), TimeTool), data, Compiled)
 
 
-def profile_compile(sandbox: Sandbox, work: Work, data: bytes) -> Reply[Phases]:
-    return sandbox.ask(_request(Profile, work), data, Phases)
+def profile_compile(supervisor: Supervisor, work: Work, data: bytes) -> Reply[Phases]:
+    return supervisor.ask(_request(Profile, work), data, Phases)
 
 
-def _run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
-    request = _for_toolchain(sandbox, _request(Compile, work), RunTool)
-    reply = _compile_and_lint(sandbox, replace(request, verify=work.options.verify), data)
-    if cut_short := _why_verification_ended(reply.record, sandbox.limits):
-        reply = _compile_and_lint(sandbox, request, data)  # The module compiled, but the output went with the child.
+def _run_job(supervisor: Supervisor, work: Work, data: bytes) -> Outcome:
+    request = _for_toolchain(supervisor, _request(Compile, work), RunTool)
+    reply = _compile_and_lint(supervisor, replace(request, verify=work.options.verify), data)
+    if cut_short := _why_verification_ended(reply.record, supervisor.limits):
+        reply = _compile_and_lint(supervisor, request, data)  # The module compiled, but the output went with the child.
     result, toolchain = reply.record, _toolchain(reply.compiler)
     if isinstance(result, Failure):
         return Outcome(toolchain=toolchain, failure=result, peak_resident_bytes=reply.peak_resident_bytes)
@@ -79,7 +81,7 @@ def _run_job(sandbox: Sandbox, work: Work, data: bytes) -> Outcome:
     failure = _mismatch(result)
     if work.options.profile_memory and not failure:
         # Tracing allocations slows a compile several times over, so peaks come from one with no timings.
-        profile = profile_compile(sandbox, work, data).record
+        profile = profile_compile(supervisor, work, data).record
         if isinstance(profile, Failure):
             failure = replace(profile, message=f"while profiling memory, {profile.message}")
         else:
@@ -104,8 +106,8 @@ def _toolchain(hello: Hello) -> Toolchain:
     return Toolchain(hello.build, hello.version, hello.compiled)
 
 
-def _tool(sandbox: Sandbox) -> Installed | None:
-    return sandbox.toolchain if sandbox.toolchain and sandbox.toolchain.kind == "spirv-opt" else None
+def _tool(supervisor: Supervisor) -> Installed | None:
+    return supervisor.toolchain if supervisor.toolchain and supervisor.toolchain.kind == "spirv-opt" else None
 
 
 def _request(kind: type[Compile], work: Work) -> Compile:
@@ -114,15 +116,15 @@ def _request(kind: type[Compile], work: Work) -> Compile:
     return kind(format=work.format, env=options.env, target=target, passes=options.passes, remarks=options.remarks)
 
 
-def _for_toolchain(sandbox: Sandbox, request: Compile, kind: type[RunTool]) -> Compile:
-    tool = _tool(sandbox)
+def _for_toolchain(supervisor: Supervisor, request: Compile, kind: type[RunTool]) -> Compile:
+    tool = _tool(supervisor)
     return kind(**vars(request), folder=str(tool.folder), flags=tool.flags) if tool else request
 
 
-def _compile_and_lint(sandbox: Sandbox, request: Compile, data: bytes) -> Reply[Compiled]:
-    reply = sandbox.ask(replace(request, lint=True), data, Compiled)
+def _compile_and_lint(supervisor: Supervisor, request: Compile, data: bytes) -> Reply[Compiled]:
+    reply = supervisor.ask(replace(request, lint=True), data, Compiled)
     if isinstance(failure := reply.record, Failure) and failure.phase == LINT_PHASE:
-        reply = sandbox.ask(request, data, Compiled)
+        reply = supervisor.ask(request, data, Compiled)
         if isinstance(reply.record, Compiled):
             reply.record.lint = wavec.Lint(error=f"the lint broke off: {failure.message}")
     return reply

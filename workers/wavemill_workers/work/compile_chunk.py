@@ -11,12 +11,12 @@ from wavemill.store.queue.leases import Lease
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.settling import Waiting, own_build, settle, split, waiting_jobs
 from wavemill_workers.processes.installing import ToolchainError, install
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work.committing import GIVEN_UP, commit, needs_splitting
 from wavemill_workers.work.compile import check_build, greet, run_job
 
 
-def compile_chunk(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
+def compile_chunk(lease: Lease, supervisor: Supervisor, lost: threading.Event) -> bool:
     if not (waiting := waiting_jobs(lease)):  # Its run was cancelled and pruned.
         return False
     first = next(iter(waiting))
@@ -25,11 +25,11 @@ def compile_chunk(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool
     if lease.is_hopeless:
         return _commit(lease, waiting, {}, dict.fromkeys(waiting, GIVEN_UP))
     try:
-        toolchain = install(lease.database, first.options.toolchain, allowed=sandbox.allow_toolchains)
-        compiler = sandbox.for_toolchain(toolchain, verify=first.options.verify)
+        toolchain = install(lease.database, first.options.toolchain, allowed=supervisor.allow_toolchains)
+        compiler = supervisor.for_toolchain(toolchain, verify=first.options.verify)
         hello = greet(compiler)
     except ToolchainError as error:
-        with sandbox.fresh(None, "compile") as own:
+        with supervisor.fresh(None, "compile") as own:
             own.hello()  # The toolchain is to blame only if this machine can start a child at all.
         return _commit(lease, waiting, {}, dict.fromkeys(waiting, Outcome.failed("toolchain", str(error))))
     build = own_build(version_in(lease.needs, BUILD), first.options.toolchain)

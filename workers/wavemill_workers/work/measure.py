@@ -30,7 +30,7 @@ from wavemill.store.queue.leases import MAX_ATTEMPTS, Lease
 from wavemill_workers.child.requests import REST_PHASE
 from wavemill_workers.processes.fresh_copies import fresh_copies, originals
 from wavemill_workers.processes.installing import ToolchainError, install
-from wavemill_workers.processes.supervisor import Installed, Record, Reply, Sandbox
+from wavemill_workers.processes.supervisor import Installed, Record, Reply, Supervisor
 from wavemill_workers.work.compile import check_build, find_outside_files, greet, profile_compile, time_compile
 from wavemill_workers.work.sample import Sample
 
@@ -44,14 +44,14 @@ class _LeaseLostError(Exception):
     pass
 
 
-def measure_comparison(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
+def measure_comparison(lease: Lease, supervisor: Supervisor, lost: threading.Event) -> bool:
     """Whether this attempt's measurement was committed."""
     assert lease.comparison_id is not None
     if lease.is_hopeless:
         doubt = f"{MAX_ATTEMPTS} workers began to measure it, and none of them finished"
         return commit_measurement(lease, Evidence(doubts=[doubt]))
     try:
-        evidence = _Bench(lease, sandbox, lost, get_comparison(lease.database, lease.comparison_id)).measure()
+        evidence = _Bench(lease, supervisor, lost, get_comparison(lease.database, lease.comparison_id)).measure()
     except ToolchainError as error:
         evidence = Evidence(doubts=[f"time and memory cannot be measured: {error}"])
     except _LeaseLostError:
@@ -62,13 +62,13 @@ def measure_comparison(lease: Lease, sandbox: Sandbox, lost: threading.Event) ->
 class _Bench:
     """Sides are numbered: 0 is the base and 1 the head. Both get the head's module, so only the compilers differ."""
 
-    def __init__(self, lease: Lease, sandbox: Sandbox, lost: threading.Event, comparison: Comparison) -> None:
+    def __init__(self, lease: Lease, supervisor: Supervisor, lost: threading.Event, comparison: Comparison) -> None:
         self._lease = lease
-        self._sandbox = sandbox
+        self._supervisor = supervisor
         self._lost = lost
         self._policy = comparison.policy
         self._runs = comparison.base, comparison.head
-        self._own_build = sandbox.hello().build
+        self._own_build = supervisor.hello().build
         self._recorded = [read_recorded(lease.database, run) for run in self._runs]
         self._toolchains = [self._install(side) for side in (0, 1)]
         self._sample = Sample(self._runs, lease.database, self._policy.max_measured_shaders)
@@ -114,26 +114,26 @@ class _Bench:
                 f"run {run.id} was compiled by {compiler if all(others) and others else 'an unknown build of wavec'}; "
                 "give each commit's wheel with --toolchain"
             )
-        return install(self._lease.database, run.toolchain, allowed=self._sandbox.allow_toolchains)
+        return install(self._lease.database, run.toolchain, allowed=self._supervisor.allow_toolchains)
 
     @contextmanager
     def _with_outside_files_unchanged(self) -> Iterator[None]:
         """Else a script would time today's program on both sides, and find no difference."""
         with ExitStack() as stack:
             tools = {
-                side: stack.enter_context(self._sandbox.fresh(self._toolchains[side], "compile"))
+                side: stack.enter_context(self._supervisor.fresh(self._toolchains[side], "compile"))
                 for side, run in enumerate(self._runs)
                 if is_spirv_opt(run.toolchain)
             }
-            for side, sandbox in tools.items():
-                self._check_outside_files(side, sandbox)
+            for side, supervisor in tools.items():
+                self._check_outside_files(side, supervisor)
             yield
-            for side, sandbox in tools.items():
-                self._check_outside_files(side, sandbox)
+            for side, supervisor in tools.items():
+                self._check_outside_files(side, supervisor)
 
-    def _check_outside_files(self, side: int, sandbox: Sandbox) -> None:
-        greet(sandbox)
-        found = find_outside_files(sandbox).record
+    def _check_outside_files(self, side: int, supervisor: Supervisor) -> None:
+        greet(supervisor)
+        found = find_outside_files(supervisor).record
         if isinstance(found, Failure):
             raise ToolchainError(found.message)
         recorded, digest = self._recorded[side], found.digest
@@ -156,8 +156,8 @@ class _Bench:
         check_build(None if self._toolchains[side] else self._own_build, reply.compiler.build)
         return reply.record
 
-    def _time_once(self, sandbox: Sandbox, side: int, shader: int, data: bytes) -> Times | None:
-        result = self._result(time_compile(sandbox, self._sample.work(side, shader), data), side, shader)
+    def _time_once(self, supervisor: Supervisor, side: int, shader: int, data: bytes) -> Times | None:
+        result = self._result(time_compile(supervisor, self._sample.work(side, shader), data), side, shader)
         if result and side:
             self._successions.update(pairwise(result.phases.name))
         return _times(result) if result else None
@@ -174,7 +174,7 @@ class _Bench:
         known = find_profiles(self._lease.database, keys.values())
         if wanted := {key: shader for shader, key in keys.items() if key not in known}:
             fresh = {}
-            with self._sandbox.fresh(self._toolchains[side], "profile") as profiler:
+            with self._supervisor.fresh(self._toolchains[side], "profile") as profiler:
                 greet(profiler)
                 for key, shader in wanted.items():
                     reply = profile_compile(profiler, self._sample.work(side, shader), self._module(shader))
@@ -202,9 +202,9 @@ class _Bench:
         with ExitStack() as stack:
             order = (0, 1) if number % 2 else (1, 0)
             copies = stack.enter_context(fresh_copies(toolchains, order))
-            sides = {side: stack.enter_context(self._sandbox.fresh(copies[side], "compile", core)) for side in order}
-            for sandbox in sides.values():
-                greet(sandbox)
+            sides = {side: stack.enter_context(self._supervisor.fresh(copies[side], "compile", core)) for side in order}
+            for supervisor in sides.values():
+                greet(supervisor)
             for shader in shaders:
                 data = self._module(shader)
                 # What a process loads on first use would otherwise be charged to a suspect in every round.

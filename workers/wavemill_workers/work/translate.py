@@ -17,7 +17,7 @@ from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.source_jobs import find_translations
 from wavemill.store.queue.translating import Translated, read_translation
 from wavemill_workers.child.requests import RunFrontEnd
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work.compile import check_build
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|##")
@@ -33,15 +33,15 @@ class _Files(NamedTuple):
 class Translator:
     """It uses the worker's own child, whichever toolchain will optimise."""
 
-    def __init__(self, database: Database, sandbox: Sandbox, recipes: Collection[Recipe]) -> None:
+    def __init__(self, database: Database, supervisor: Supervisor, recipes: Collection[Recipe]) -> None:
         self.fresh: dict[str, Outcome] = {}
         """Results to store, by key."""
         self._database = database
-        self._sandbox = sandbox
+        self._supervisor = supervisor
         self._front_end = find_front_end() if any(recipe.unit.is_text for recipe in recipes) else None
         self.version = self._front_end.version if self._front_end else None
         """Of the front end, if any of the recipes needs one."""
-        self._build = sandbox.hello().build
+        self._build = supervisor.hello().build
         self._files: _Files | None = None
         self._compiled: dict[str, Outcome] = {}
         keys = (recipe.cache_key(self.version, self._build) for recipe in recipes)
@@ -90,7 +90,7 @@ class Translator:
                 program=self._front_end.program,
                 is_glslc=self._front_end.is_glslc,
                 folder=folder,
-                seconds=self._sandbox.limits.seconds,
+                seconds=self._supervisor.limits.seconds,
                 path=unit.path,
                 files=unit.files,
                 sizes={digest: len(content) for digest, content in files.data.items()},
@@ -124,7 +124,7 @@ class Translator:
         return replace(after, phases=phases, seconds=sum(phases.seconds))
 
     def _ask(self, request: RunFrontEnd | Specialize, payload: bytes) -> Outcome:
-        reply = self._sandbox.ask(request, payload, Phases)
+        reply = self._supervisor.ask(request, payload, Phases)
         check_build(self._build, reply.compiler.build)
         if isinstance(reply.record, Failure):
             return Outcome(failure=reply.record)

@@ -8,19 +8,19 @@ from wavemill.store.queue.abilities import BUILD, FRONT_END, version_in
 from wavemill.store.queue.leases import Lease
 from wavemill.store.queue.settling import split
 from wavemill.store.queue.translating import Translated, settle_translations, waiting_sources
-from wavemill_workers.processes.supervisor import Sandbox
+from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work.committing import GIVEN_UP, commit, needs_splitting
 from wavemill_workers.work.compile import check_build
 from wavemill_workers.work.translate import Translator
 
 
-def translate_chunk(lease: Lease, sandbox: Sandbox, lost: threading.Event) -> bool:
+def translate_chunk(lease: Lease, supervisor: Supervisor, lost: threading.Event) -> bool:
     if not (waiting := waiting_sources(lease)):
         return False
     if needs_splitting(lease, waiting):
         return split(lease, waiting)
-    translator = Translator(lease.database, sandbox, waiting)
-    check_build(version_in(lease.needs, BUILD), sandbox.hello().build)
+    translator = Translator(lease.database, supervisor, waiting)
+    check_build(version_in(lease.needs, BUILD), supervisor.hello().build)
     if version_in(lease.needs, FRONT_END) not in (None, translator.version):
         raise MachineError(f"the front end has changed to {translator.version} since the run began")
     translated = {}
