@@ -69,8 +69,8 @@ ANALYZE
 
 # Every commit has a comparison, and every 20th fails.
 _GATE_ALL = """
-INSERT INTO comparisons (base_run_id, head_run_id, state, policy, exact, created_at)
-    SELECT c - 1, c, state, policy, exact, now() FROM generate_series(2, :commits) c
+INSERT INTO comparisons (base_run_id, head_run_id, state, policy, exact, created_at, is_gate)
+    SELECT c - 1, c, state, policy, exact, now(), true FROM generate_series(2, :commits) c
     JOIN comparisons ON id = CASE WHEN c % 20 = 0 THEN :failed ELSE :passed END ORDER BY c
 """
 
