@@ -30,12 +30,13 @@ def compare_figures(base: Iterable[Figures], head: Iterable[Figures], policy: Po
                 regressions += _compare_entry_points(before, after, tallies, policy)
         elif before:
             counts["missing"] += 1
-            regressions += [_lost("missing", before, None, "it is not in the head run")] * (not policy.allow_missing)
+            if not policy.allow_missing:
+                regressions.append(_lost("missing", before, None, "it is not in the head run"))
         else:
             counts["added"] += 1
     shaders = ShaderCounts(**{field.name: counts[field.name] for field in fields(ShaderCounts)})
     none_compiled = shaders.still_failing == shaders.shared
-    doubts = [f"all {counted(shaders.shared, 'shared shader')} failed in both runs"] * none_compiled
+    doubts = [f"all {counted(shaders.shared, 'shared shader')} failed in both runs"] if none_compiled else []
     return Evidence(regressions=regressions, metrics=[t.totals() for t in tallies], shaders=shaders, doubts=doubts)
 
 

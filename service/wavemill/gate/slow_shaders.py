@@ -30,7 +30,8 @@ def find_slow_shaders(times: PairedTimes, limit: int | None = None) -> SlowShade
         passes = (1 + np.flatnonzero(is_over[shader, 1:])).tolist()
         columns, is_settled = _examine(_only(times, shader), passes, times.level(0.25 / len(candidates)))
         found.blamed.extend((shader, column) for column in columns)
-        found.suspects.extend([shader] * (not is_settled))
+        if not is_settled:
+            found.suspects.append(shader)
     return found
 
 
@@ -67,7 +68,7 @@ def _examine(one: PairedTimes, passes: list[int], level: float) -> tuple[list[in
 
 def _is_confirmed(one: PairedTimes, column: int, level: float) -> bool:
     """The first round picked the shader from many, so only later ones count."""
-    floor = max(one.tick * bool(column), 1e-7)
+    floor = max(one.tick if column else 0, 1e-7)
     observed = np.log((one.head[1:, 0, column] + floor) / (one.base[1:, 0, column] + floor))
     observed = observed[np.isfinite(observed)]
     if len(observed) < ROUNDS_TO_FAIL - 1:

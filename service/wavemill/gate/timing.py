@@ -137,7 +137,7 @@ class _Findings:
     def doubts(self) -> Iterator[str]:
         if self.unclear:
             first = self.unclear[0].change
-            apart = ", apart from the regressions," * bool(self._blow_ups or self._slow_columns)
+            apart = ", apart from the regressions," if self._blow_ups or self._slow_columns else ""
             yield (
                 f"after {len(self._times.base)} rounds, noise leaves the time of {first.phase or 'whole compiles'} "
                 f"over {self._scope_words(first.scope)}{apart} anywhere from {percent(1, first.low)} to "
@@ -170,7 +170,7 @@ class _Findings:
             base=change.base_seconds,
             head=change.base_seconds * change.ratio,
             change=f"{percent(1, change.ratio)} ({percent(1, change.low)} to {percent(1, change.high)})"
-            f"{' in whole compiles' * (column != trial.column)} over {self._scope_words(change.scope)}",
+            f"{' in whole compiles' if column != trial.column else ''} over {self._scope_words(change.scope)}",
             examples=list(dict.fromkeys(self._times.shaders[members[place]][0] for place in worst)),
         )
 
