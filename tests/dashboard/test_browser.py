@@ -38,10 +38,11 @@ def stack(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
+    chromium = tools.find("chromium")
     with sync_playwright() as playwright:
         expect.set_options(timeout=120_000)
         yield playwright.chromium.launch(
-            executable_path=tools.find("chromium"), args=FLAGS, ignore_default_args=["--disable-back-forward-cache"]
+            executable_path=chromium, args=FLAGS, ignore_default_args=["--disable-back-forward-cache"]
         )
 
 
