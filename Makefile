@@ -22,7 +22,7 @@ install = $(BIN)/python -c 'import tomllib; file = tomllib.load(open("pyproject.
 # pip would byte-compile every file, and most are tests, or are seldom or never imported.
 byte_compile = $(BIN)/python -m compileall -q -x '/(tests|plotly|matplotlib|fontTools|lexers|mypyc?)/' .build/venv/lib
 
-.PHONY: run test lint bench demo stack examples clean always
+.PHONY: run quick test lint bench demo stack examples clean always
 
 # The steps of one goal overlap. Several goals, as in `make clean test`, are made in turn.
 ifeq ($(word 2,$(MAKECMDGOALS)),)
@@ -32,6 +32,13 @@ endif
 run: .build/installed
 	@echo "==> Compiling the shaders in $(SHADERS)"
 	@$(BIN)/wavemill run "$(SHADERS)"
+
+# The source comes first on the path, so a wheel in the environment does not count. One package needs a link for its name.
+quick: .build/dev-packages
+	@echo "==> Running the tests that need no tool and no build"
+	@mkdir -p .build/path && ln -sfn ../../migrations .build/path/wavemill_migrations
+	@PYTHONPATH="compiler:service:workers:tests:.build/path" \
+		$(BIN)/pytest -p support.quick --quiet --numprocesses auto --dist worksteal $(PYTEST_ARGS)
 
 test: .build/installed .build/tools-ready .build/web-tools-ready lint
 	@echo "==> Testing the installed wheel"
