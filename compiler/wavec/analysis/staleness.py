@@ -9,10 +9,8 @@ from wavec.ir.core import Function
 def stale_analysis(function: Function) -> str:
     """The name of the first that differs from a new one, or nothing. Each rests on those before it."""
     cfg, dominators, constructs = function.cached_cfg, function.cached_dominators, function.cached_constructs
-    if isinstance(cfg, Cfg):
-        cached = _edges(function, cfg)  # Read first, since a new one overwrites the edges that the blocks hold.
-        if cached != _edges(function, Cfg(function)):
-            return "control-flow graph"
+    if isinstance(cfg, Cfg) and not _is_current(function, cfg):
+        return "control-flow graph"
     if isinstance(dominators, Dominators):
         if _tree(function, dominators) != _tree(function, Dominators(function)):
             return "dominator tree"
@@ -22,8 +20,18 @@ def stale_analysis(function: Function) -> str:
     return ""
 
 
+def _is_current(function: Function, cfg: Cfg) -> bool:
+    """The order of a block's successors does not count: `fold` swaps a branch's targets and keeps the cache."""
+    cached, successors = _edges(function, cfg), [block.successors for block in function.blocks]
+    current = _edges(function, Cfg(function))
+    for block, targets in zip(function.blocks, successors, strict=True):
+        block.successors = targets  # A new graph overwrites these, and checking must not change the output.
+    return cached == current
+
+
 def _edges(function: Function, cfg: Cfg) -> object:
-    return cfg.order, cfg.reachable, [(block.index, block.predecessors, block.successors) for block in function.blocks]
+    edges = [(block.index, block.predecessors, set(block.successors)) for block in function.blocks]
+    return set(cfg.order), cfg.reachable, edges
 
 
 def _tree(function: Function, dominators: Dominators) -> object:
