@@ -42,6 +42,7 @@ from wavemill_workers.work import measure as measuring
 from wavemill_workers.work.chunks import run_chunk
 
 ANY_TIME = TimePolicy(**dict.fromkeys(("total_percent", "pass_percent", "shader_percent", "shader_pass_percent"), 1e6))
+WHEEL = os.environ.get("WAVEMILL_WHEEL")  # Read now, since the `home` fixture clears such variables.
 COPY = "#!/bin/sh\nexec /bin/cat\n"
 SAME = "Nothing was measured afresh: both runs have the same compiler."
 
@@ -126,10 +127,9 @@ def test_each_round_runs_fresh_copies_that_are_alike(lab, tmp_path, monkeypatch,
     assert list(folders[0].parents[1].iterdir()) == []
 
 
+@pytest.mark.skipif(not WHEEL, reason="WAVEMILL_WHEEL is not set: `make test` builds the wheel and names it there")
 def test_the_projects_own_wheel_is_gated_as_a_toolchain(lab):
-    if not (path := os.environ.get("WAVEMILL_WHEEL")):
-        pytest.skip("WAVEMILL_WHEEL is not set: `make test` builds the wheel and names it there")
-    base, head = lab.run(None), lab.run(lab.toolchain(Path(path).read_bytes()))
+    base, head = lab.run(None), lab.run(lab.toolchain(Path(WHEEL).read_bytes()))
     own, wheels = (queries.get_job(lab.database, run.id, 1) for run in (base, head))
     assert (wheels.status, wheels.cached, wheels.output_digest) == ("ok", False, own.output_digest)
     assert (wheels.entry_points, wheels.lint.warnings) == (own.entry_points, own.lint.warnings)
