@@ -60,7 +60,7 @@ def test_names_are_kept_and_documented(api):
 
 def test_jobs_their_costs_and_the_queue(api, database):
     submit(database, {"a": b"1", "twin": b"1", "b": b"2"})
-    drain(database, replace(SUCCESS, phases=SUCCESS.phases | {"peak_bytes": [100, 50, 300]}))
+    drain(database, replace(SUCCESS, phases=replace(SUCCESS.phases, peak_bytes=[100, 50, 300])))
     submit(database, {"a": b"1", "slow": b"3"})
     claim(database, "dead", -1)
     assert commit(claim(database, "heir", 60), Outcome.failed("timeout", "too slow"))

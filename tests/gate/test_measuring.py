@@ -21,7 +21,7 @@ from wavemill.client.toolchain_packing import _pack_executable
 from wavemill.config.children import _scrubbed_environment
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.limits import JobLimits
-from wavemill.model.policy import Policy, TimePolicy
+from wavemill.model.policy import Policy, Threshold, TimePolicy
 from wavemill.model.requests import ModuleRef, RunRequest
 from wavemill.operations.compare import comparisons
 from wavemill.operations.submit.admission import Terms
@@ -133,7 +133,7 @@ def test_the_projects_own_wheel_is_gated_as_a_toolchain(lab):
     own, wheels = (queries.get_job(lab.database, run.id, 1) for run in (base, head))
     assert (wheels.status, wheels.cached, wheels.output_digest) == ("ok", False, own.output_digest)
     assert (wheels.entry_points, wheels.lint.warnings) == (own.entry_points, own.lint.warnings)
-    comparison = lab.compare(base, head, thresholds={"peak_bytes": 1e6})
+    comparison = lab.compare(base, head, thresholds={"peak_bytes": Threshold(percent=1e6)})
     assert (comparison.outcome, comparison.measurement.timed) == ("pass", 1)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from tests.service.made_up import SUCCESS, TOOLCHAIN, commit, drain, submit
-from wavec import EntryPoint, Stats
+from wavec import EntryPoint, Stats, Verification
 from wavemill.model.jobs import Phase
 from wavemill.model.requests import RejectedFile
 from wavemill.model.runs import Counts
@@ -47,7 +47,8 @@ def test_results_come_back_as_they_were_stored(database):
 
 def entry_point(name, verdict, reason="", **stats):
     stats = dict.fromkeys(STATS_COLUMNS, 0) | stats if stats else None
-    return {"name": name, "stage": "compute", "verdict": verdict, "reason": reason, "coverage": 0.5, "stats": stats}
+    verification = Verification(verdict=verdict, reason=reason, coverage=0.5)
+    return EntryPoint(name=name, stage="compute", stats=stats and Stats(**stats), verification=verification)
 
 
 def test_entry_points_are_kept_in_order_ranked_and_counted(database):
@@ -63,9 +64,9 @@ def test_entry_points_are_kept_in_order_ranked_and_counted(database):
     drain(database, replace(SUCCESS, entry_points=entries[:1]))
 
     stored = queries.get_job(database, run.id, 1).entry_points
-    assert [entry.name for entry in stored] == [entry["name"] for entry in entries]
+    assert [entry.name for entry in stored] == [entry.name for entry in entries]
     assert (stored[0].stats.cycles, stored[0].reason, stored[0].coverage) == (2**63 - 1, None, 0.5)
-    assert (stored[2].stats, stored[3].stats) == (Stats(**entries[2]["stats"]), None)
+    assert (stored[2].stats, stored[3].stats) == (entries[2].stats, None)
     assert [job.name for job in queries.list_jobs(database, run.id, verdict="unsupported").items] == ["b.spv", "c.spv"]
     summary = summarize(database, run.id)
     assert summary.verdicts == VerdictCounts(verified=3, inconclusive=4, unsupported=18)
