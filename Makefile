@@ -38,7 +38,7 @@ quick: .build/dev-packages
 	@echo "==> Running the tests that need no tool and no build"
 	@mkdir -p .build/path && ln -sfn ../../migrations .build/path/wavemill_migrations
 	@PYTHONPATH="compiler:service:workers:tests:.build/path" \
-		$(BIN)/pytest -p support.quick --quiet --numprocesses auto --dist worksteal $(PYTEST_ARGS)
+		$(BIN)/pytest -p support.quick -q -o console_output_style=classic --numprocesses auto --dist worksteal $(PYTEST_ARGS)
 
 test: .build/installed .build/tools-ready .build/web-tools-ready lint
 	@echo "==> Testing the installed wheel"
