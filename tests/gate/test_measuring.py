@@ -134,7 +134,7 @@ def test_the_projects_own_wheel_is_gated_as_a_toolchain(lab):
     assert (wheels.status, wheels.cached, wheels.output_digest) == ("ok", False, own.output_digest)
     assert (wheels.entry_points, wheels.lint.warnings) == (own.entry_points, own.lint.warnings)
     comparison = lab.compare(base, head, thresholds={"peak_bytes": Threshold(percent=1e6)})
-    assert (comparison.outcome, comparison.measurement.timed) == ("pass", 1)
+    assert (comparison.gate.outcome, comparison.measurement.timed) == ("pass", 1)
 
 
 def test_whatever_both_sides_compile_is_timed_and_the_rest_is_named(lab):

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from wavemill.inputs.sources.front_end import front_end_version
 from wavemill.model.errors import UnavailableError
+from wavemill.operations.stranded import Lookout
 from wavemill.store.database import Database
 from wavemill.store.queue.abilities import Abilities, worker_abilities
 from wavemill.store.queue.owners import end_orphans
@@ -31,8 +32,6 @@ class Heartbeat(threading.Thread):
     def __init__(
         self, database: Database, slots: int, build: str, lease_seconds: float, allow_toolchains: bool
     ) -> None:
-        from wavemill.operations.stranded import Lookout  # Spares the worker of a single command the import.
-
         super().__init__(name="heartbeat", daemon=True)
         self._database = database
         self._slots = slots
