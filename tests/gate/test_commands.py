@@ -159,7 +159,7 @@ def test_registering_needs_the_admin_token(celery, wheels):
         return httpx.post(f"{celery}/api/v1/toolchains", content=content, headers=headers)
 
     for headers in ({}, {"Authorization": "Bearer another"}, {"Authorization": b"Bearer \xe9"}):
-        assert register(wheels[0].read_bytes(), **headers).status_code == 403
+        assert register(wheels[0].read_bytes(), **headers).status_code == 401
     empty = io.BytesIO()
     zipfile.ZipFile(empty, "w").close()
     for content, words in ((b"text", "is not a wheel"), (empty.getvalue(), "holds neither")):

@@ -86,7 +86,7 @@ def test_a_store_of_every_schema_opens_whole(revision, on_postgres, tmp_path, re
         for route, known in json.loads((STORES / f"{revision}.json").read_bytes()).items():
             assert known_part(api.get(route).json(), known) == known, route
         for project in api.get("/api/v1/projects").json()["items"]:
-            assert "Compile time per commit" in api.get("/project", params=project).text
+            assert "Compile time per commit" in api.get("/project", params=project | {"polling": 1}).text
 
 
 _QUEUED_UNDER_0004 = """
