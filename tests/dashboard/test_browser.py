@@ -1,6 +1,7 @@
 """Headless Chromium on the real service, embedded and on Postgres with Celery, over a part of the demo's history."""
 
 import json
+import os
 import re
 import signal
 from contextlib import contextmanager
@@ -29,7 +30,7 @@ COUNT_RESTORED_PAGES = """addEventListener("pageshow", (event) => {
 })"""
 
 
-@pytest.fixture(scope="module", params=["embedded", "celery"])
+@pytest.fixture(scope="module", params=["embedded", "celery"] if os.environ.get("WAVEMILL_FULL") else ["celery"])
 def stack(request, tmp_path_factory):
     servers = [request.getfixturevalue(name) for name in ("postgres", "redis") if request.param == "celery"]
     with running_stack(tmp_path_factory.mktemp("stack"), *servers) as stack:
@@ -230,7 +231,6 @@ def expect_lost(page, cause):
     assert "Alive" not in page.locator("main").inner_text()
 
 
-@pytest.mark.parametrize("stack", ["embedded"], indirect=True)
 def test_a_live_page_says_when_the_server_hangs(page, stack):
     page.goto("/workers")
     send(signal.SIGSTOP, [stack.api.pid])

@@ -30,7 +30,7 @@ def test_plain_modules_need_neither_the_client_nor_pydantic(workplace):
         from wavemill.client import embedded
         from wavemill.inputs import discovery
         discovery.find_inputs(["."])
-        assert "pydantic" not in sys.modules and "wavemill.inputs.scanning" not in sys.modules
+        assert not {"pydantic", "pydantic_core", "numpy"} & sys.modules.keys()
     """
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -26,7 +26,7 @@ from wavemill.model.limits import JobLimits
 from wavemill.model.links import comparison_url
 from wavemill.model.paging import all_items
 from wavemill.model.runs import Run
-from wavemill.reports import MEDIA_TYPES, Format, render
+from wavemill.reports.formats import MEDIA_TYPES, Format, render
 
 _LONG_WAIT_SECONDS = 300
 _ONLY_WITH_PATHS = {

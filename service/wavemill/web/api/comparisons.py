@@ -14,7 +14,7 @@ from wavemill.model.paging import Page, all_items
 from wavemill.model.policy import AcceptRequest, RegressionFilter
 from wavemill.model.runs import DEFAULT_PROJECT
 from wavemill.operations.compare import comparisons
-from wavemill.reports import MEDIA_TYPES, Format, render
+from wavemill.reports.formats import MEDIA_TYPES, Format, render
 from wavemill.store.gating import comparisons as stored_comparisons
 from wavemill.store.reads import queries
 from wavemill.web.api.runs import DEFAULT_LIMIT, Cursor, Id, Limit

@@ -10,8 +10,8 @@ from wavemill.model.comparisons import Comparison, ComparisonRequest
 from wavemill.model.errors import RequestError
 from wavemill.model.policy import AcceptRequest
 from wavemill.operations.compare import comparisons
-from wavemill.reports import Format
 from wavemill.reports.comparing import comparison_values
+from wavemill.reports.formats import Format
 from wavemill.store.database import Database
 from wavemill.store.gating.comparisons import newest_comparison
 from wavemill.store.reads import queries
