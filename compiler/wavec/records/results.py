@@ -36,6 +36,8 @@ class EntryPoint:
     verification: Verification | None = None
     required_subgroup_size: int | None = None
     """What its pipeline must give as `requiredSubgroupSize`. None if the output is right at any size."""
+    unknown_instructions: tuple[str, ...] = ()
+    """The instructions whose cost the model does not know. With any, `stats` are a guess."""
 
     @property
     def verdict(self) -> Verdict | None:

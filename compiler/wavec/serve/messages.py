@@ -32,6 +32,7 @@ class Compile(Input):
     verify: bool = False
     lint: bool = False
     remarks: bool = False
+    pipeline_constants: dict[str, bool | int | float | str] = field(default_factory=dict)
 
 
 class Profile(Compile):

@@ -1,11 +1,12 @@
 """One module's result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from wavec import Cause, Stats
 from wavec.serve import interface
 from wavec.serve.interface import Level, Verdict
+from wavemill.model.gpu_figures import GpuFigures
 from wavemill.model.requests import Permutation
 
 JobStatus = Literal["pending", "ok", "failed", "cancelled"]
@@ -50,6 +51,7 @@ class EntryPoint:
     reason: str | None
     coverage: float | None
     guilty_pass: str | None
+    figures: list[GpuFigures] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

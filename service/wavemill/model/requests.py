@@ -38,6 +38,16 @@ class ModuleRef(Strict):
     name: str
     digest: str
     env: str | None = None
+    pipeline_constants: dict[str, Value] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class PipelineRef(Strict):
+    """A captured pipeline. `digest` is of its uploaded description, and `modules` names the modules of its stages."""
+
+    name: str
+    digest: str
+    modules: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +71,7 @@ class SourceRef(Strict):
     matrix: dict[str, list[Value]] = field(default_factory=dict)
     constants: dict[str, list[Value]] = field(default_factory=dict)
     exclude: list[dict[str, Value | list[Value]]] = field(default_factory=list)
+    pipeline_constants: dict[str, Value] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +99,7 @@ class RunRequest(CompileOptions, Strict):
     A target is a built-in name or a definition, never a path. Each module is compiled for each target.
     `ancestors` are the commits that may give its baseline, nearest first; with `baseline_branches`, only their runs on
     those branches may. `edits` is any text that stands for uncommitted edits. `toolchain` is a registered one's id.
+    `gpus` says whose figures to record, and `listings` keeps their drivers' machine code too.
     """
 
     modules: list[ModuleRef]
@@ -98,6 +110,9 @@ class RunRequest(CompileOptions, Strict):
     ancestors: list[str] = field(default_factory=list)
     targets: list[str | TargetDefinition] = field(default_factory=list)
     sources: list[SourceRef] = field(default_factory=list)
+    gpus: list[str] = field(default_factory=list)
+    listings: bool = False
+    pipelines: list[PipelineRef] = field(default_factory=list)
     # These decide no job, so they do not make a repeated request another one.
     baseline_branches: list[str] = field(default_factory=list)
     edits: str | None = None

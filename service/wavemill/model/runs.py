@@ -1,6 +1,6 @@
 """Runs, their projects and their toolchains."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -36,6 +36,8 @@ class Run(CompileOptions):
     With `edits` it is of uncommitted edits to `commit`, and never stands for that commit.
     `compiler_build` is the one build that compiles the whole run, once that is known. `error` says why the service
     itself cancelled jobs, such as a fault of the machine.
+    `gpus` are those whose figures it records, `driver_toolchain` is the registered driver that gives them, and a run
+    that `remeasures` another was made by a comparison, of that one's stored inputs.
     """
 
     id: int
@@ -53,6 +55,10 @@ class Run(CompileOptions):
     finished_at: datetime | None
     compiler_build: str | None = None
     error: str | None = None
+    gpus: list[str] = field(default_factory=list)
+    driver_toolchain: str | None = None
+    listings: bool = False
+    remeasures: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

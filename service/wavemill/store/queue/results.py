@@ -134,6 +134,7 @@ def _entry_columns(entry: EntryPoint) -> dict[str, object]:
         "stage": _clean(entry.stage),
         "stats_error": _clean(entry.stats_error),
         "required_subgroup_size": entry.required_subgroup_size,
+        "unknown_instructions": _clean(entry.unknown_instructions) or None,
         "verdict": _clean(entry.verdict),
         "reason": verification and _clean(verification.reason),
         "coverage": verification and verification.coverage,

@@ -18,10 +18,11 @@ from wavemill.store.tables.content import (
     results,
     toolchains,
 )
+from wavemill.store.tables.figures import driver_results, job_figures, pipelines
 from wavemill.store.tables.operations import chunks, counters, module_holds, refusals, tokens, workers
 from wavemill.store.tables.trends import gate_marks, trend_steps, trends
 
-REVISION = "0007"
+REVISION = "0008"
 
 __all__ = [
     "REVISION",
@@ -31,13 +32,16 @@ __all__ = [
     "chunks",
     "comparisons",
     "counters",
+    "driver_results",
     "entry_points",
     "findings",
     "gate_marks",
+    "job_figures",
     "jobs",
     "metadata",
     "module_holds",
     "phase_lists",
+    "pipelines",
     "profiles",
     "projects",
     "refusals",

@@ -94,6 +94,7 @@ entry_points = sa.Table(
     sa.Column("guilty_pass", sa.Text),
     *(sa.Column(name, sa.BigInteger) for name in STATS_COLUMNS),
     sa.Column("required_subgroup_size", sa.Integer),
+    sa.Column("unknown_instructions", Json),
 )
 
 findings = sa.Table(

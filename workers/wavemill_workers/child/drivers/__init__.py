@@ -1,0 +1,1 @@
+"""The child that has a Vulkan driver compile modules, and reads its statistics."""
