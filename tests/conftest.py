@@ -7,6 +7,8 @@ import pytest
 from support import lavapipe, tools
 
 tools.may_load_glslang = True
+# Runs use the model, whatever is installed. The tests in drivers/ undo this.
+os.environ["VK_DRIVER_FILES"] = os.devnull
 
 
 def _fail_skip_in_ci(report):

@@ -11,7 +11,7 @@ from tests.service.made_up import drain
 from wavemill.model.digests import digest_of
 from wavemill.model.limits import MIB, Limits
 from wavemill.model.requests import ModuleRef, RejectedFile, RunRequest, SourceRef
-from wavemill.operations.submit.admission import DIGESTED_FIELDS, Idempotency
+from wavemill.operations.submit.admission import DIGESTED_FIELDS, DIGESTED_IF_GIVEN, Idempotency
 from wavemill.store.uploads import add_modules
 from wavemill.web.api.archives import ArchiveOptions
 from wavemill.web.app import create_app
@@ -107,7 +107,7 @@ def test_a_request_has_the_digest_that_schema_0004_stored_for_it():
 
     stored = "ce5f6abf10c31829ca6d89d79dc7cfcba5548211c4df5a089d6c6478c6a836b9"
     assert Idempotency.of("key", request).request_digest == stored
-    undigested = {field.name for field in fields(request)} - {"modules", *DIGESTED_FIELDS}
+    undigested = {field.name for field in fields(request)} - {"modules", *DIGESTED_FIELDS, *DIGESTED_IF_GIVEN}
     assert undigested == {"baseline_branches", "edits", "skipped", "notes"}
     stored = "ee2e5d72b66f80c01bad0352b443b11ec4e3b5100fa3a0fd5ad5e2dedbde2343"
     assert digest_of(ascii(ArchiveOptions()).encode()) == stored

@@ -71,7 +71,7 @@ class _Child:
     def __init__(self, subgroup_size: int) -> None:
         loader = tools.installed_file("lib/libvulkan.so.1", "lib/*/libvulkan.so.1")
         settings = {
-            "VK_ICD_FILENAMES": str(tools.installed_file("share/vulkan/icd.d/lvp_icd*.json")),
+            "VK_DRIVER_FILES": str(tools.installed_file("share/vulkan/icd.d/lvp_icd*.json")),
             "VK_LOADER_LAYERS_DISABLE": "~implicit~",
             "LP_NATIVE_VECTOR_WIDTH": str(32 * subgroup_size),
             "LP_NUM_THREADS": "1",

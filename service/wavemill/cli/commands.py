@@ -133,6 +133,19 @@ def inputs(
 
 
 @app.command()
+def listing(
+    run_id: p.RunId,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The job's name.")],
+    gpu: Annotated[str | None, typer.Option("--gpu", metavar="NAME", help="Only this GPU's.")] = None,
+    server: p.Server = None,
+) -> None:
+    """Print the drivers' NIR and machine code for a module of a run that had --listings."""
+    from wavemill.cli.fetch import print_listings
+
+    print_listings(server, run_id, name, gpu)
+
+
+@app.command()
 def cancel(
     run_id: p.RunId,
     server: p.Server = None,

@@ -1,4 +1,4 @@
-"""`wavemill fetch` and `wavemill inputs`: from a run to a folder of modules."""
+"""`wavemill fetch`, `inputs` and `listing`: from a run to its modules and their machine code."""
 
 from functools import partial
 from itertools import chain
@@ -6,7 +6,7 @@ from itertools import chain
 from wavec.serve.interface import is_assembly
 from wavemill.cli import EXIT_CANNOT_RUN
 from wavemill.cli.progress import note, wait_for
-from wavemill.cli.report import Report
+from wavemill.cli.report import Report, print_pieces
 from wavemill.client.backend import Backend
 from wavemill.client.connect import connect
 from wavemill.client.outputs import OutputFolder
@@ -17,6 +17,7 @@ from wavemill.model.errors import NotFoundError, RequestError
 from wavemill.model.jobs import Job, Output
 from wavemill.model.options import target_of_run
 from wavemill.model.paging import all_items
+from wavemill.model.text import printable
 
 
 def fetch_run(
@@ -61,7 +62,7 @@ def fetch_inputs(output: str, *, server: str | None, run_id: int, names: list[st
         everything = (job for job in all_items(partial(backend.list_jobs, run_id, None)) if job.target == first_target)
         written = OutputFolder(output).write(
             Output(name=_input_name(job), data=backend.get_input(run_id, job.id))
-            for job in [_named_job(backend, run_id, name) for name in names] or everything
+            for job in [_named_jobs(backend, run_id, name)[0] for name in names] or everything
             if names or job.input_digest
         )
     for problem in written.problems:
@@ -70,11 +71,20 @@ def fetch_inputs(output: str, *, server: str | None, run_id: int, names: list[st
     return EXIT_CANNOT_RUN if written.problems else 0
 
 
+def print_listings(server: str | None, run_id: int, name: str, gpu: str | None) -> None:
+    with connect(server) as backend:
+        jobs = _named_jobs(backend, run_id, name)
+        for job in jobs:
+            heading = f"### {job.target}\n" if len(jobs) > 1 else ""
+            lines = (heading + backend.get_listing(run_id, job.id, gpu)).expandtabs().splitlines()
+            print_pieces(printable(line) + "\n" for line in lines)
+
+
 def _input_name(job: Job) -> str:
     return job.name if is_assembly(job.name) and not job.source else job.output_name
 
 
-def _named_job(backend: Backend, run_id: int, name: str) -> Job:
+def _named_jobs(backend: Backend, run_id: int, name: str) -> list[Job]:
     if not (found := backend.find_jobs(run_id, name)):
         raise NotFoundError(f"run {run_id} has no job named {name!r}")
-    return found[0]
+    return found

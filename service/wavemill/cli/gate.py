@@ -34,6 +34,8 @@ _ONLY_WITH_PATHS = {
     **{flag.removeprefix("--").replace("-", "_"): flag for flag in (*LAYOUT_FLAGS, "--remarks", "--profile-memory")},
     "ancestors": "--ancestor",
     "passes": "--passes",
+    "gpus": "--gpu",
+    "listings": "--listings",
     "include_folders": "-I",
     "defines": "-D",
     "language": "-x",

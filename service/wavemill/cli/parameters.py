@@ -59,7 +59,8 @@ Toolchain = Annotated[
     Option(
         "--toolchain",
         metavar="T",
-        help="The compiler: a wavec wheel, a command such as 'spirv-opt -O', or the id of a registered one.",
+        help="The compiler: a wavec wheel, a command such as 'spirv-opt -O', a build of libvulkan_radeon.so, "
+        "or the id of a registered one.",
         show_default="builtin, the worker's own wavec",
     ),
 ]
@@ -93,6 +94,17 @@ Targets = Annotated[
         show_default="portable output, measured on gfx10-wave32",
     ),
 ]
+Gpus = Annotated[
+    list[str] | None,
+    Option(
+        "--gpu",
+        metavar="NAME",
+        help="Whose figures to record, such as navi31/wave32 or model:gfx9. It never changes the output. "
+        "Repeat it, or use commas, for several.",
+        show_default="navi21 where RADV is installed, or else model",
+    ),
+]
+Listings = Annotated[bool, Option("--listings", help="Keep the drivers' NIR and machine code for `wavemill listing`.")]
 Verify = Annotated[
     bool, Option("--verify/--no-verify", help="Run each shader before and after on the simulator, and compare.")
 ]
@@ -203,6 +215,8 @@ def _batch_options(
     env: Env = None,
     env_for: EnvFor = None,
     targets: Targets = None,
+    gpus: Gpus = None,
+    listings: Listings = False,
     passes: Passes = None,
     verify: Verify = True,
     remarks: Remarks = False,

@@ -15,7 +15,9 @@ app = typer.Typer(help="Register, list and download the compilers that runs can 
 
 @app.command()
 def add(
-    toolchain: Annotated[str, typer.Argument(help="A wavec wheel, or a command such as 'spirv-opt -O'.")],
+    toolchain: Annotated[
+        str, typer.Argument(help="A wavec wheel, a command such as 'spirv-opt -O', or a build of RADV.")
+    ],
     server: p.Server = None,
 ) -> None:
     """Register a toolchain, and print its id. A server asks for the admin token, in WAVEMILL_TOKEN."""

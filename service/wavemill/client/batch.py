@@ -20,6 +20,7 @@ from wavemill.inputs.selection import SourceOptions, parse_defines
 from wavemill.inputs.targets import Targets
 from wavemill.inputs.upload import files_of_request, upload_files
 from wavemill.model.compile_options import CompileOptions, options_of, pass_list
+from wavemill.model.gpus import gpu_list
 from wavemill.model.limits import DEFAULT_LIMITS, HIGHEST_MODULES_PER_RUN, JobLimits, Limits, usable_cores
 from wavemill.model.options import check_pass_list
 from wavemill.model.requests import RunRequest
@@ -38,6 +39,8 @@ class Batch:
     """Its toolchain is as the command line spells it."""
     environments: Environments
     targets: Targets
+    gpus: list[str] = field(default_factory=list)
+    listings: bool = False
     idempotency_key: str | None = None
     sources: SourceOptions = field(default_factory=SourceOptions)
     unpacked_mib: int = DEFAULT_LIMITS.unpacked_mib
@@ -59,6 +62,8 @@ class Batch:
             options=options_of(SimpleNamespace(**options), passes=pass_list(options["passes"])),
             environments=Environments(options["env"], options["env_for"] or (), flags),
             targets=Targets(options["targets"] or ()),
+            gpus=gpu_list(options["gpus"] or ()),
+            listings=options["listings"],
             idempotency_key=options.get("idempotency_key"),
             sources=SourceOptions(
                 include_folders=options["include_folders"] or (),
@@ -102,6 +107,8 @@ class Batch:
             edits=edits.name if edits else None,
             **vars(replace(self.options, toolchain=toolchain, env=self.environments.run_env)),
             targets=self.targets.for_request,
+            gpus=self.gpus,
+            listings=self.listings,
         )
         return backend.create_run(request, self.idempotency_key), uploaded.sent
 

@@ -26,6 +26,7 @@ from wavemill.inputs.targets import Targets
 from wavemill.model.comparisons import Comparison, ComparisonRequest, History
 from wavemill.model.compile_options import OPTION_NAMES, CompileOptions
 from wavemill.model.errors import RequestError
+from wavemill.model.gpus import gpu_list
 from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
 from wavemill.model.limits import DEFAULT_LIMITS, JobLimits
 from wavemill.model.options import target_of_run
@@ -47,6 +48,8 @@ class RunOptions(TypedDict, total=False):
     env: str
     env_for: Mapping[str, str]
     targets: PathLike | Iterable[PathLike]
+    gpus: str | Iterable[str]
+    listings: bool
     passes: Iterable[str] | None
     verify: bool
     remarks: bool
@@ -152,6 +155,10 @@ class Client:
         """What the optimiser got, which for a source is the front end's output."""
         return self._backend.get_input(_id(run), _id(job))
 
+    def listing(self, run: Run | int, job: Job | int, *, gpu: str | None = None) -> str:
+        """The drivers' NIR and machine code for a job's output, if the run asked for `listings`."""
+        return self._backend.get_listing(_id(run), _id(job), gpu)
+
     def outputs(self, run: Run | int, *, target: str | None = None) -> Iterator[Output]:
         return all_items(partial(self._backend.list_outputs, _id(run), target))
 
@@ -255,6 +262,8 @@ class Client:
             options=CompileOptions(**chosen),
             environments=Environments(options.get("env"), rules, ()),
             targets=Targets(_strings(options.get("targets", ()))),
+            gpus=gpu_list(_strings(options.get("gpus", ()))),
+            listings=options.get("listings", False),
             idempotency_key=options.get("idempotency_key"),
             sources=SourceOptions(
                 include_folders=_strings(options.get("include", ())),

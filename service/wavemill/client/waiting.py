@@ -52,4 +52,6 @@ def why_unfinished(run: Run) -> str:
     if run.error is None:
         return f"run {run.id} was cancelled before it finished"
     left = run.counts.total - run.counts.ok - run.counts.failed
+    if not left:
+        return f"run {run.id} lacks some of its figures: {run.error}"
     return f"run {run.id} left {left:,} of {run.counts.total:,} jobs uncompiled: {run.error}"

@@ -1,18 +1,15 @@
-"""Choose the one compiler build, and the one front end, that a run gets."""
+"""Choose the one compiler build, front end and version of each driver that a run gets."""
 
 from collections.abc import Sequence
 
 from wavec.serve.interface import build_id
+from wavemill.config.drivers import installed_drivers
 from wavemill.inputs.sources.front_end import front_end_version
-from wavemill.store.queue.abilities import FRONT_END, TOOLCHAINS, Assignment, kind_of, version_in
+from wavemill.store.queue.abilities import FRONT_END, Assignment, drivers_in, kind_of, version_in
 from wavemill.store.queue.workers import Worker
 
 _FEWEST_SLOTS = 8
 """More workers may yet come."""
-
-
-def wanted_kinds(*, sources: bool, toolchain: bool) -> set[str]:
-    return {kind for kind, is_wanted in ((FRONT_END, sources), (TOOLCHAINS, toolchain)) if is_wanted}
 
 
 def kinds_with_build(workers: Sequence[Worker], build: str | None) -> set[str]:
@@ -33,9 +30,15 @@ def assign(live: Sequence[Worker], wanted: set[str]) -> Assignment:
         next(iter(front_ends), None),
         max(_FEWEST_SLOTS, sum(worker.slots for worker in crew)),
         is_unanimous=len(builds) == 1 and (len(front_ends) <= 1 or FRONT_END not in wanted),
+        drivers={name: each for worker in reversed(crew) for name, each in drivers_in(worker.abilities).items()},
     )
 
 
 def assign_here(wanted: set[str], slots: int) -> Assignment:
-    """To local workers, which have this process's own compiler and front end."""
-    return Assignment(build_id(), front_end_version() if FRONT_END in wanted else None, slots)
+    """To local workers, which have this process's own compiler, front end and drivers."""
+    front_end = front_end_version() if FRONT_END in wanted else None
+    return Assignment(build_id(), front_end, slots, drivers=driver_identities())
+
+
+def driver_identities() -> dict[str, str]:
+    return {provider: driver.identity for provider, driver in installed_drivers().items()}

@@ -9,6 +9,7 @@ from pydantic import StrictBool, TypeAdapter, ValidationError
 from wavec.serve.interface import did_you_mean
 from wavemill.inputs.reading import UnusableFileError, read_file
 from wavemill.inputs.sources.kinds import canonical_stage
+from wavemill.inputs.sources.permutations import check_pipeline_constants
 from wavemill.inputs.toml_text import parse_toml
 from wavemill.model.errors import RequestError
 from wavemill.model.options import canonical_env
@@ -35,6 +36,7 @@ class ShaderRule(SourceDefaults):
     entry_point: str | None = None
     matrix: dict[str, list[Value]] = field(default_factory=dict)
     constants: dict[str, list[Value]] = field(default_factory=dict)
+    pipeline_constants: dict[str, Value] = field(default_factory=dict)
     exclude: list[dict[str, Value | list[Value]]] = field(default_factory=list)
 
 
@@ -82,6 +84,7 @@ def _check(config: Config) -> None:
     canonical_env(config.sources.env)
     for rule in config.shader:
         canonical_env(rule.env)
+        check_pipeline_constants(rule.pipeline_constants)
         if rule.stage is not None:
             canonical_stage(rule.stage)
 

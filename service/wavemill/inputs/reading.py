@@ -5,6 +5,7 @@ import stat
 from typing import NamedTuple
 
 from wavemill.model.limits import MIB
+from wavemill.model.requests import Value
 
 
 class Archive(NamedTuple):
@@ -25,6 +26,8 @@ class InputFile(NamedTuple):
     """Whether it was given by itself."""
     env: str | None = None
     """From `wavemill.toml`."""
+    pipeline_constants: dict[str, Value] | None = None
+    """Likewise."""
 
     @property
     def name(self) -> str:

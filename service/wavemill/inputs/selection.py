@@ -139,7 +139,7 @@ class Selector:
         if not rules:
             chosen.files.append(file)
         elif not (constants := _merged(rules, "constants")):
-            chosen.files.append(file._replace(env=_last(rules, "env")))
+            chosen.files.append(self._with_rules(file, rules))
         else:
             # A table whose pattern also takes in sources may have a matrix, and exclusions that speak of it.
             matrix = _merged(rules, "matrix")
@@ -147,7 +147,7 @@ class Selector:
             language: Language = "spvasm" if is_assembly(file.name) else "spv"
             options = SourceRef(name=file.name, digest="", language=language, constants=constants, exclude=exclude)
             self._check(options, project)
-            chosen.sources.append(LocalSource(file._replace(env=_last(rules, "env")), options, None))
+            chosen.sources.append(LocalSource(self._with_rules(file, rules), options, None))
 
     def _add_texts(
         self, chosen: Selection, texts: Sequence[tuple[InputFile, Project | None, list[ShaderRule], bool]]
@@ -225,16 +225,24 @@ class Selector:
             exclude=[each for rule in rules for each in rule.exclude],
         )
         self._check(options, project)
-        return LocalSource(file._replace(env=_last(rules, "env")), options, tables[0].env if tables else None)
+        return LocalSource(self._with_rules(file, rules), options, tables[0].env if tables else None)
 
-    def _check(self, options: SourceRef, project: Project | None) -> None:
+    def _with_rules(self, file: InputFile, rules: Sequence[ShaderRule]) -> InputFile:
+        constants = _merged(rules, "pipeline_constants")
+        self._count_settings(len(constants))
+        return file._replace(env=_last(rules, "env"), pipeline_constants=constants or None)
+
+    def _count_settings(self, count: int) -> None:
         # A few lines of a table can apply to every file, so a small archive could ask for any amount of memory.
-        self._settings += 1 + len(options.includes) + len(options.defines) + len(options.exclude)
-        self._settings += sum(map(len, axes_of(options).values()))
+        self._settings += count
         if self._settings > _MAX_SETTINGS:
             raise TooLargeError(
                 f"the sources of one run may have {_MAX_SETTINGS:,} includes, defines and values in all"
             )
+
+    def _check(self, options: SourceRef, project: Project | None) -> None:
+        values = sum(map(len, axes_of(options).values()))
+        self._count_settings(1 + len(options.includes) + len(options.defines) + len(options.exclude) + values)
         try:
             check_options(options)
             check_exclusions(options)

@@ -50,9 +50,12 @@ def upload_files(
             name, env = item.name, environments.for_file(item.name, item.env)
         try:
             if isinstance(item, LocalSource):
-                uploaded.sources.append(replace(sender.add_source(item), env=env))
+                uploaded.sources.append(
+                    replace(sender.add_source(item), env=env, pipeline_constants=item.file.pipeline_constants)
+                )
             else:
-                uploaded.modules.append(ModuleRef(name=name, digest=sender.add_shader(item), env=env))
+                digest, constants = sender.add_shader(item), item.pipeline_constants
+                uploaded.modules.append(ModuleRef(name=name, digest=digest, env=env, pipeline_constants=constants))
         except UnusableFileError as error:
             uploaded.rejected.append(RejectedFile(name=name, reason=str(error)))
         if count % 1000 == 0:

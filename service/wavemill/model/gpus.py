@@ -12,6 +12,7 @@ MODEL = "model"
 DEVICE = "device"
 DEFAULT_GPU = "navi21"
 MAX_GPUS = 16
+MODEL_HIGHER_IS_BETTER = ("occupancy",)
 
 _NAME = re.compile(r"(?:(model|device):)?([a-z0-9][a-z0-9_.-]{0,63})(?:/wave(32|64))?")
 _FORMS = "write it as navi21, navi31/wave32, model:gfx9 or device:nvidia; `wavemill gpus` lists them"
@@ -52,4 +53,18 @@ def parse_gpu(spelling: str) -> Gpu:
 def canonical_gpus(spellings: Sequence[str]) -> list[str]:
     if len(spellings) > MAX_GPUS:
         raise TooLargeError(f"{len(spellings)} GPUs are more than the limit of {MAX_GPUS}")
-    return list(dict.fromkeys(parse_gpu(spelling).name for spelling in spellings))
+    names = list(dict.fromkeys(parse_gpu(spelling).name for spelling in spellings))
+    if MODEL in names and len(names) > 1:
+        raise RequestError("beside other GPUs, `model` needs the name of a target, as in model:gfx9")
+    return names
+
+
+def gpu_list(given: Sequence[str]) -> list[str]:
+    """Each may be several, with commas between them."""
+    return canonical_gpus([name for names in given for name in names.split(",") if name.strip()])
+
+
+def missing_driver(provider: str) -> str:
+    if provider == RADV:
+        return "no worker has Mesa's RADV, which Debian and Ubuntu have in the package mesa-vulkan-drivers"
+    return f"no worker has a Vulkan driver named {provider}; `wavemill gpus` lists those that are installed"

@@ -13,7 +13,7 @@ BUILT_IN_TOOLCHAIN = "builtin"
 
 RunState = Literal["running", "finished", "cancelled"]
 
-ToolchainKind = Literal["wavec", "spirv-opt"]
+ToolchainKind = Literal["wavec", "spirv-opt", "driver"]
 TargetDefinition = dict[str, Any]
 """The keys and values of a target's TOML file."""
 

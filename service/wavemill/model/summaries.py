@@ -57,6 +57,45 @@ class CostlyEntryPoint:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CostlyOnGpu:
+    job_id: int
+    name: str
+    target: str | None
+    entry_point: str
+    stage: str
+    values: dict[str, int | float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MissingFigures:
+    """So many shaders have this reason in place of figures. `example` is the name of one's module."""
+
+    reason: str
+    count: int
+    example: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class GpuTotals:
+    """`measured` and `missing` count an entry point once for each pipeline that it is in.
+
+    `compiled` and `cached` count different pipelines, and `seconds` is the driver's CPU time for all of those.
+    """
+
+    gpu: str
+    provider: str
+    version: str
+    measured: int
+    missing: int
+    compiled: int
+    cached: int
+    seconds: float
+    reasons: list[MissingFigures]
+    lowest_occupancy: list[CostlyOnGpu]
+    most_spills: list[CostlyOnGpu]
+
+
+@dataclass(frozen=True, kw_only=True)
 class RuleCount:
     """The findings of one rule and level. One that several targets share counts once. `example` is a module's name."""
 
@@ -155,7 +194,11 @@ class PermutationReport:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    """A run's totals, cached jobs included. Lists start with the worst. Failed jobs add no times or statistics."""
+    """A run's totals, cached jobs included. Lists start with the worst. Failed jobs add no times or statistics.
+
+    `gpus` has the drivers' figures, and all other statistics are the model's. With `lacks_driver`, the run would have
+    had a GPU by default if a worker had had RADV.
+    """
 
     seconds: float
     verify_seconds: float
@@ -170,6 +213,8 @@ class Summary:
     lint: LintTotals
     targets: list[TargetTotals]
     required_subgroup_sizes: list[RequiredSubgroupSize]
+    gpus: list[GpuTotals] = field(default_factory=list)
+    lacks_driver: bool = False
     sources: SourceTotals | None = None
     skipped: list[SkippedFiles] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -4,11 +4,13 @@ import logging
 import time
 from collections.abc import Sequence
 
-from wavemill.dispatch.assignment import assign, kinds_with_build, wanted_kinds
+from wavemill.dispatch.assignment import assign, kinds_with_build
 from wavemill.inputs.sources.front_end import MISSING
+from wavemill.model.gpus import missing_driver
 from wavemill.store.database import Database
 from wavemill.store.queue.abilities import (
     BUILD,
+    DRIVER,
     FRONT_END,
     TOOLCHAINS,
     Abilities,
@@ -16,6 +18,7 @@ from wavemill.store.queue.abilities import (
     kind_of,
     version_in,
     versioned,
+    worker_abilities,
 )
 from wavemill.store.queue.demand import Demand, read_demands
 from wavemill.store.queue.stranded import give_up, read_plight, reassign
@@ -78,15 +81,17 @@ class Lookout:
 
 def _better_assignment(database: Database, demand: Demand, live: Sequence[Worker]) -> Assignment | None:
     """One that can do the whole run or, if the run's own build has left, as much of it as possible."""
-    has_sources, toolchain, failed = read_plight(database, demand.run_id)
+    wishes, failed = read_plight(database, demand.run_id)
     if not (sound := [worker for worker in live if worker.name not in failed]):
         return None
-    wanted = wanted_kinds(sources=has_sources, toolchain=toolchain is not None)
+    wanted = wishes.kinds()
     chosen, build = assign(sound, wanted), version_in(demand.needs, BUILD)
     if all(worker.build != build for worker in live):
         return chosen
-    offered = {versioned(BUILD, chosen.build), versioned(FRONT_END, chosen.front_end)}
-    differs = any(kind_of(need) in (BUILD, FRONT_END) and need not in offered for need in demand.needs)
+    assert chosen.build
+    differs = not demand.needs <= worker_abilities(
+        chosen.build, chosen.front_end, toolchains=True, drivers=chosen.drivers
+    )
     return chosen if differs and wanted <= kinds_with_build(sound, chosen.build) else None
 
 
@@ -94,4 +99,5 @@ def _cause(demand: Demand, live: Sequence[Worker]) -> str:
     if demand.refusals:
         return "; ".join(f"on worker {name}, {reason}" for name, reason in sorted(demand.refusals.items())[:3])
     closest = max(live, key=lambda worker: (worker.build == version_in(demand.needs, BUILD), len(worker.abilities)))
-    return "; ".join(_WHY_LACKING[kind_of(need)] for need in sorted(demand.needs - closest.abilities))
+    kinds = map(kind_of, sorted(demand.needs - closest.abilities))
+    return "; ".join(_WHY_LACKING.get(kind) or missing_driver(kind.removeprefix(DRIVER)) for kind in kinds)

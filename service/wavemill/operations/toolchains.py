@@ -1,4 +1,4 @@
-"""Register a toolchain: a wheel that holds wavec, or a zip archive that holds spirv-opt."""
+"""Register a toolchain: a wheel that holds wavec, or a zip archive that holds spirv-opt or a build of RADV."""
 
 import io
 import zipfile
@@ -10,11 +10,15 @@ from wavemill.model.limits import MAX_UNPACKED_TOOLCHAIN_BYTES, MIB
 from wavemill.model.options import check_pass_names
 from wavemill.model.runs import RegisteredToolchain, ToolchainKind
 from wavemill.model.text import check_label
-from wavemill.model.toolchain_ids import OLDER_PROTOCOL, PROTOCOL_MEMBER
+from wavemill.model.toolchain_ids import DRIVER_MEMBER, OLDER_PROTOCOL, PROTOCOL_MEMBER
 from wavemill.store.database import Database
 from wavemill.store.registered_toolchains import add_toolchain
 
-_KIND_BY_MEMBER: dict[str, ToolchainKind] = {"wavec/__init__.py": "wavec", "bin/spirv-opt": "spirv-opt"}
+_KIND_BY_MEMBER: dict[str, ToolchainKind] = {
+    "wavec/__init__.py": "wavec",
+    "bin/spirv-opt": "spirv-opt",
+    DRIVER_MEMBER: "driver",
+}
 
 
 def require_registrar(caller: Caller) -> None:
@@ -51,6 +55,8 @@ def _kind_of(archive: bytes, name: str) -> ToolchainKind:
 def _check_flags(kind: ToolchainKind, flags: Sequence[str]) -> None:
     if kind == "wavec" and flags:
         raise RequestError("a wavec wheel takes no flags; choose its passes in the run")
+    if kind == "driver" and flags:
+        raise RequestError("a driver takes no flags; choose its chips with --gpu")
     check_pass_names(flags)
     for flag in flags:
         if not flag.startswith("-") or flag in ("-", "-o"):

@@ -1,12 +1,22 @@
 """A run's summary as lines of text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 
 from wavemill.inputs.sources.permutations import spelling_of
+from wavemill.model.gpus import MODEL, RADV, missing_driver
 from wavemill.model.limits import MIB
 from wavemill.model.requests import SkippedFiles
-from wavemill.model.summaries import CostlyEntryPoint, LintTotals, PermutationReport, Summary, TargetTotals, ValueCost
+from wavemill.model.summaries import (
+    CostlyEntryPoint,
+    CostlyOnGpu,
+    GpuTotals,
+    LintTotals,
+    PermutationReport,
+    Summary,
+    TargetTotals,
+    ValueCost,
+)
 from wavemill.model.wording import counted
 
 _PHASES_SHOWN = 8
@@ -42,20 +52,10 @@ def summary_lines(summary: Summary) -> Iterator[str]:
             for shader in summary.slowest_shaders[:_ROWS_SHOWN]
         ],
     )
-    for target, entries in groupby(summary.lowest_occupancy, lambda entry: entry.stats_target):
-        lowest = islice(entries, _ROWS_FOR_EACH_TARGET if has_several else _ROWS_SHOWN)
-        yield from _table(f"Lowest occupancy on {target}", [_occupancy(entry) for entry in lowest])
-    yield from _table(
-        "Most spills",
-        [
-            (
-                f"{entry.stats.spilled_vgprs:,} VGPRs",
-                f"{entry.stats.spilled_sgprs:,} SGPRs",
-                _name(entry) + on(entry.stats_target),
-            )
-            for entry in summary.most_spills[:_ROWS_SHOWN]
-        ],
-    )
+    for totals in summary.gpus:
+        yield from _gpu_tables(totals, on)
+    if not any(totals.measured for totals in summary.gpus):
+        yield from _model_tables(summary, on)
     yield from _table(
         "Not verified (entry points, commonest reasons)",
         [
@@ -72,6 +72,30 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     )
     if has_several:
         yield from _table("Targets (means over entry points)", [_target(totals) for totals in summary.targets])
+
+
+def _gpu_tables(totals: GpuTotals, on: Callable[[str | None], str]) -> Iterator[str]:
+    for title, entries, cells in (
+        ("Lowest occupancy", totals.lowest_occupancy, _occupancy),
+        ("Most spills and scratch memory", totals.most_spills, _spills),
+    ):
+        rows = [(*cells(entry.values), _name(entry) + on(entry.target)) for entry in entries[:_ROWS_SHOWN]]
+        yield from _table(f"{title} on {totals.gpu}", rows)
+    yield from _table(
+        f"No figures on {totals.gpu} (commonest reasons)",
+        [(f"{each.count:,}", f"{each.reason} {_one_of(each.example, each.count)}") for each in totals.reasons],
+    )
+
+
+def _model_tables(summary: Summary, on: Callable[[str | None], str]) -> Iterator[str]:
+    for target, entries in groupby(summary.lowest_occupancy, lambda entry: entry.stats_target):
+        lowest = islice(entries, _ROWS_FOR_EACH_TARGET if len(summary.targets) > 1 else _ROWS_SHOWN)
+        rows = [(*_occupancy(vars(entry.stats)), _name(entry)) for entry in lowest]
+        yield from _table(f"Lowest occupancy on {target}", rows)
+    spilling = summary.most_spills[:_ROWS_SHOWN]
+    yield from _table(
+        "Most spills", [(*_spills(vars(entry.stats))[:2], _name(entry) + on(entry.stats_target)) for entry in spilling]
+    )
 
 
 def permutation_lines(reports: Iterable[PermutationReport], *, has_several: bool) -> Iterator[str]:
@@ -132,6 +156,9 @@ def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
         yield f"Sources: {sources.files:,}, as {counted(sources.jobs, 'job')} with {modules}{ran}"
     if verdicts := [f"{count:,} {verdict}" for verdict, count in vars(summary.verdicts).items() if count]:
         yield f"Entry points: {', '.join(verdicts)}"
+    yield from map(_gpu, summary.gpus)
+    if summary.lacks_driver and summary.phases:
+        yield f"Figures are the model's estimates, since {missing_driver(RADV)}"
     yield from subgroup_size_lines(summary)
     if summary.phases or summary.lint.rules or summary.lint.errors:
         yield _lint(summary.lint)
@@ -168,6 +195,15 @@ def _table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
     yield ""
 
 
+def _gpu(totals: GpuTotals) -> str:
+    maker = "the model" if totals.provider == MODEL else f"{totals.provider}, {totals.version or 'which did not start'}"
+    missing = f", {totals.missing:,} without" if totals.missing else ""
+    return (
+        f"Figures for {totals.gpu} ({maker}): {counted(totals.measured, 'shader')}{missing}; "
+        f"CPU time {_duration(totals.seconds)} ({totals.compiled:,} compiled, {totals.cached:,} cached)"
+    )
+
+
 def _lint(lint: LintTotals) -> str:
     text = f"Lint: {counted(lint.warnings, 'warning')}, {counted(lint.notes, 'note')}"
     if lint.errors:
@@ -192,13 +228,18 @@ def _target(totals: TargetTotals) -> tuple[str, ...]:
     )
 
 
-def _occupancy(entry: CostlyEntryPoint) -> tuple[str, ...]:
-    stats = entry.stats
-    lds = f"{_size(stats.lds_bytes)} LDS" if stats.lds_bytes else ""
-    return f"{stats.occupancy} waves", f"{stats.vgprs} VGPRs", f"{stats.sgprs} SGPRs", lds, _name(entry)
+def _occupancy(values: Mapping[str, float]) -> tuple[str, ...]:
+    lds = f"{_size(values['lds_bytes'])} LDS" if values.get("lds_bytes") else ""
+    counts = (("occupancy", "waves"), ("vgprs", "VGPRs"), ("sgprs", "SGPRs"))
+    return *(f"{values[name]} {unit}" if name in values else "" for name, unit in counts), lds
 
 
-def _name(entry: CostlyEntryPoint) -> str:
+def _spills(values: Mapping[str, float]) -> tuple[str, ...]:
+    vector, scalar, scratch = (values.get(name, 0) for name in ("spilled_vgprs", "spilled_sgprs", "scratch_bytes"))
+    return f"{vector:,} VGPRs", f"{scalar:,} SGPRs", f"{_size(scratch)} scratch"
+
+
+def _name(entry: CostlyEntryPoint | CostlyOnGpu) -> str:
     return entry.name if entry.entry_point == "main" else f"{entry.name} ({entry.entry_point})"
 
 
@@ -206,7 +247,7 @@ def _duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
 
 
-def _size(size: int | None) -> str:
+def _size(size: float | None) -> str:
     if size is None:
         return ""
     return f"{size / MIB:.1f} MiB" if size >= MIB else f"{size / 1024:.1f} KiB"

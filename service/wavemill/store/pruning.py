@@ -14,7 +14,18 @@ import sqlalchemy as sa
 from wavemill.model.errors import NotFoundError
 from wavemill.model.text import check_label
 from wavemill.store.database import Database
-from wavemill.store.tables import blobs, comparisons, jobs, metadata, module_holds, profiles, projects, results, runs
+from wavemill.store.tables import (
+    blobs,
+    comparisons,
+    driver_results,
+    jobs,
+    metadata,
+    module_holds,
+    profiles,
+    projects,
+    results,
+    runs,
+)
 
 _BATCH = 1000
 
@@ -74,6 +85,7 @@ def remove_runs(database: Database, run_ids: Sequence[int], retention: Retention
     result_count = module_count = module_bytes = 0
     while True:  # What goes may have been the last to need something else, as a source is for its includes.
         gone_results, _ = _delete_all(database, results, _is_unreferenced(results))
+        _delete_all(database, driver_results, _is_unreferenced(driver_results))
         gone_modules, size = _delete_all(database, blobs, _is_unreferenced(blobs) & ~is_held, blobs.c.size)
         result_count += gone_results
         module_count += gone_modules

@@ -37,6 +37,11 @@ class Installed(NamedTuple):
     flags: list[str]
 
 
+class DriverSpec(NamedTuple):
+    library: str
+    gpu: str
+
+
 class Supervisor:
     """For one thread, except that any thread may call `abort`."""
 
@@ -49,17 +54,21 @@ class Supervisor:
         toolchain: Installed | None = None,
         role: Role | None = None,
         core: int | None = None,
+        driver: DriverSpec | None = None,
     ) -> None:
         """Starts a child for `role`, or else for jobs with or without `verify`. Others start on need.
 
         With a `core` it is for timing: its children stay on that core, and are not replaced for keeping memory.
+        With a `driver` its child is that driver's.
         """
         self.limits = limits
         self.allow_toolchains = allow_toolchains
         self.toolchain = toolchain
+        self.driver = driver
         self._core = core
         self._guests: list[Supervisor] = []
         self._kept_guest: Supervisor | None = None
+        self._kept_driver: Supervisor | None = None
         self._aborted = False
         self._lock = threading.Lock()
         self.usual_role: Role = role or ("verify" if verify else "compile")
@@ -72,7 +81,11 @@ class Supervisor:
     def _start(self, role: Role) -> Child:
         wheel = self.toolchain.folder if self.toolchain and self.toolchain.kind == "wavec" else None
         module = "wavec.serve" if wheel else "wavemill_workers.child"
-        child = self._children[role] = Child(module, "the compiler", self.limits.memory_mib, [role], wheel)
+        if self.driver:
+            child = Child("wavemill_workers.child.drivers", "the driver", self.limits.memory_mib, self.driver)
+        else:
+            child = Child(module, "the compiler", self.limits.memory_mib, [role], wheel)
+        self._children[role] = child
         self._bloated_by[role] = 0
         return child
 
@@ -86,10 +99,20 @@ class Supervisor:
             self._kept_guest = self._admit(Supervisor(self.limits, verify=verify, toolchain=toolchain))
         return self._kept_guest
 
+    def for_driver(self, driver: DriverSpec) -> "Supervisor":
+        """Likewise the last driver."""
+        if self._kept_driver is None or self._kept_driver.driver != driver:
+            if self._kept_driver:
+                self._dismiss(self._kept_driver)
+            self._kept_driver = self._admit(Supervisor(self.limits, driver=driver))
+        return self._kept_driver
+
     @contextmanager
-    def fresh(self, toolchain: Installed | None, role: Role, core: int | None = None) -> Iterator["Supervisor"]:
+    def fresh(
+        self, toolchain: Installed | None, role: Role, core: int | None = None, driver: DriverSpec | None = None
+    ) -> Iterator["Supervisor"]:
         """A new supervisor, which `abort` reaches too."""
-        guest = self._admit(Supervisor(self.limits, toolchain=toolchain, role=role, core=core))
+        guest = self._admit(Supervisor(self.limits, toolchain=toolchain, role=role, core=core, driver=driver))
         try:
             yield guest
         finally:
@@ -150,7 +173,7 @@ class Supervisor:
         reply = self._children[role].ask(request, payload, expected, seconds)
         if self._aborted and isinstance(reply.record, Failure):
             raise SupervisorClosedError
-        if reply.usage.bloated and self._core is None:
+        if reply.usage.bloated and self._core is None and self.driver is None:
             self._bloated_by[role] = max(self._bloated_by[role], len(payload))
         return Reply(reply.record, reply.payload, reply.usage.peak_resident_bytes, compiler)
 

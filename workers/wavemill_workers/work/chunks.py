@@ -10,6 +10,7 @@ from wavemill.store.queue.leases import ChunkKind, Lease
 from wavemill.store.queue.stranded import give_up
 from wavemill_workers.processes.supervisor import Supervisor, SupervisorClosedError
 from wavemill_workers.work.compile_chunk import compile_chunk
+from wavemill_workers.work.drive_chunk import drive_chunk
 from wavemill_workers.work.translate_chunk import translate_chunk
 
 _RENEWALS_PER_LEASE = 3
@@ -27,6 +28,7 @@ def _measure_chunk(lease: Lease, supervisor: Supervisor, lost: threading.Event) 
 _HANDLERS: dict[ChunkKind, Callable[[Lease, Supervisor, threading.Event], bool]] = {
     "compile": compile_chunk,
     "translate": translate_chunk,
+    "drive": drive_chunk,
     "measure": _measure_chunk,
 }
 

@@ -113,7 +113,14 @@ def _tool(supervisor: Supervisor) -> Installed | None:
 def _request(kind: type[Compile], work: Work) -> Compile:
     options = work.options
     target = json.loads(work.target_definition) if work.target_definition else work.target
-    return kind(format=work.format, env=options.env, target=target, passes=options.passes, remarks=options.remarks)
+    return kind(
+        format=work.format,
+        env=options.env,
+        target=target,
+        passes=options.passes,
+        remarks=options.remarks,
+        pipeline_constants=json.loads(work.pipeline_constants or "{}"),
+    )
 
 
 def _for_toolchain(supervisor: Supervisor, request: Compile, kind: type[RunTool]) -> Compile:

@@ -6,6 +6,7 @@ import socket
 import threading
 from contextlib import suppress
 
+from wavemill.dispatch.assignment import driver_identities
 from wavemill.inputs.sources.front_end import front_end_version
 from wavemill.model.errors import UnavailableError
 from wavemill.operations.stranded import Lookout
@@ -25,7 +26,7 @@ def worker_name() -> str:
 
 def abilities_now(build: str, allow_toolchains: bool) -> Abilities:
     """A front end may be installed or removed while the worker runs."""
-    return worker_abilities(build, front_end_version(), toolchains=allow_toolchains)
+    return worker_abilities(build, front_end_version(), toolchains=allow_toolchains, drivers=driver_identities())
 
 
 class Heartbeat(threading.Thread):

@@ -60,6 +60,16 @@ def check_options(source: SourceRef) -> int:
     return count
 
 
+def check_pipeline_constants(constants: Mapping[str, Value]) -> None:
+    if len(constants) > MAX_DEFINES:
+        raise TooLargeError(f"{len(constants):,} pipeline constants are more than the limit of {MAX_DEFINES:,}")
+    for name, value in constants.items():
+        if not (_is_identifier(name) or _is_spec_id(name)):
+            raise RequestError(f"the pipeline constant {name[:80]!r} is neither a name nor a constant's id")
+        if isinstance(value, str) or (isinstance(value, float) and not math.isfinite(value)):
+            raise RequestError(f"the pipeline constant {name} must be a finite number, true or false")
+
+
 def check_define(name: str, value: Value) -> None:
     if not _is_identifier(name):
         raise RequestError(f"the define {name[:80]!r} is not an identifier")

@@ -8,7 +8,7 @@ from wavemill.model.callers import OPERATOR, Caller
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import QueueFullError, RequestError, TooLargeError
 from wavemill.model.limits import DEFAULT_LIMITS, Limits
-from wavemill.model.requests import RunRequest
+from wavemill.model.requests import ModuleRef, RunRequest, SourceRef
 from wavemill.model.text import check_label
 from wavemill.store.database import Connection
 from wavemill.store.queue.submission import queued_jobs, run_with_key
@@ -18,6 +18,7 @@ DIGESTED_FIELDS = (
     *("rejected", "project", "commit", "branch", "ancestors", "toolchain", "env", "targets", "passes", "verify"),
     *("profile_memory", "remarks", "sources"),
 )
+DIGESTED_IF_GIVEN = ("gpus", "listings", "pipelines")
 
 
 class Idempotency(NamedTuple):
@@ -35,6 +36,10 @@ class Idempotency(NamedTuple):
         digest = hashlib.sha256(f"RunRequest(modules=[], {spelt})".encode())
         for module in request.modules:
             digest.update(ascii(module).encode())
+        files: list[ModuleRef | SourceRef] = [*request.modules, *request.sources]
+        constants = {file.name: file.pipeline_constants for file in files if file.pipeline_constants}
+        for given in filter(None, (constants, *(getattr(request, name) for name in DIGESTED_IF_GIVEN))):
+            digest.update(ascii(given).encode())
         return cls(key, digest.hexdigest())
 
 
@@ -47,6 +52,8 @@ class Terms:
     idempotency: Idempotency | None = None
     owner: str | None = None
     """The command that does the work itself, if it is not left to the service's workers."""
+    remeasures: int | None = None
+    """The run whose stored inputs a comparison submits again."""
 
 
 def earlier_run(connection: Connection, project: str, idempotency: Idempotency | None) -> int | None:

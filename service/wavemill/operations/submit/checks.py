@@ -2,11 +2,13 @@
 
 from collections import Counter
 
+from wavemill.inputs.sources.permutations import check_pipeline_constants
 from wavemill.model.errors import RequestError, TooLargeError
 from wavemill.model.limits import MAX_ANCESTORS, Limits
 from wavemill.model.options import check_pass_list, check_pass_names
-from wavemill.model.requests import RunRequest
+from wavemill.model.requests import ModuleRef, RunRequest, SourceRef
 from wavemill.model.text import check_label, check_module_name
+from wavemill.operations.submit.pipelines import check_pipelines
 from wavemill.operations.submit.source_jobs import SourceJobs
 from wavemill.store.database import Database
 from wavemill.store.registered_toolchains import get_toolchain
@@ -36,6 +38,13 @@ def check_request(request: RunRequest, sources: SourceJobs, target_count: int, l
         check_module_name(name)
         if uses > 1:
             raise RequestError(f"{uses} modules are named {name!r}")
+    check_pipelines(request, names, target_count, limits)
+    files: list[ModuleRef | SourceRef] = [*request.modules, *request.sources]
+    for file in files:
+        try:
+            check_pipeline_constants(file.pipeline_constants or {})
+        except RequestError as error:
+            raise type(error)(f"{file.name}: {error}") from error
 
 
 def check_toolchain(database: Database, request: RunRequest) -> None:

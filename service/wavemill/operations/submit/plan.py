@@ -29,7 +29,8 @@ class JobPlan:
         """The sources' translations have been looked up."""
         self._request = request
         self._sources = sources
-        self._works = _works(request, sources, definitions)
+        self._constants = _pipeline_constants(request, sources)
+        self._works = _works(request, sources, definitions, self._constants)
         self._sizes = {made.digest: made.size or 0 for made in sources.translations.values() if made.digest}
         self._known: dict[Work, StoredResult] = {}
         self._broken = {
@@ -86,6 +87,7 @@ class JobPlan:
                 "input_format": work and work.format,
                 "env": recipe.unit.env if recipe else work and work.options.env,
                 "target": target,
+                "pipeline_constants": self._constants.get(name),
                 "chunk_number": self.chunk_of.get(work) if work else self.source_chunk_of.get(name),
                 "status": result.status if result else "pending",
                 "cached": work in self._known or name in self._broken,
@@ -93,7 +95,15 @@ class JobPlan:
             }
 
 
-def _works(request: RunRequest, sources: SourceJobs, definitions: Definitions) -> dict[JobKey, Work]:
+def _pipeline_constants(request: RunRequest, sources: SourceJobs) -> dict[str, str | None]:
+    """As JSON, by the job's name."""
+    given = {module.name: module.pipeline_constants for module in request.modules if module.pipeline_constants}
+    return {name: definition_text(constants) for name, constants in (given | sources.pipeline_constants).items()}
+
+
+def _works(
+    request: RunRequest, sources: SourceJobs, definitions: Definitions, constants: Mapping[str, str | None]
+) -> dict[JobKey, Work]:
     """By name and target, for the jobs whose input is known."""
     run_env = canonical_env(request.env)
     targets: list[tuple[str | None, str | None]] = [
@@ -104,7 +114,7 @@ def _works(request: RunRequest, sources: SourceJobs, definitions: Definitions) -
 
     def add(name: str, digest: str, input_format: str, env: str | None) -> None:
         for target, definition in targets or [(None, None)]:
-            works[name, target] = Work(digest, input_format, options_for(env), target, definition)
+            works[name, target] = Work(digest, input_format, options_for(env), target, definition, constants.get(name))
 
     for module in request.modules:
         try:

@@ -1,31 +1,36 @@
 """Start a run, in one transaction. The server and the embedded store both do it here."""
 
 import logging
+from dataclasses import replace
 
 from wavemill.dispatch import Crew
-from wavemill.dispatch.assignment import wanted_kinds
+from wavemill.model.errors import RequestError
+from wavemill.model.gpus import RADV, canonical_gpus, missing_driver, parse_gpu
 from wavemill.model.options import canonical_targets
 from wavemill.model.requests import RunRequest
 from wavemill.model.runs import Run
+from wavemill.model.toolchain_ids import is_driver
 from wavemill.operations.submit.admission import Terms, check_queue, earlier_run
 from wavemill.operations.submit.checks import check_request, check_toolchain
+from wavemill.operations.submit.pipelines import find_descriptions, pipeline_rows
 from wavemill.operations.submit.plan import Definitions, JobPlan
 from wavemill.operations.submit.source_jobs import SourceJobs
 from wavemill.store.database import Connection, Database
-from wavemill.store.queue.abilities import Assignment, compile_needs
+from wavemill.store.queue.abilities import Assignment, Wishes, compile_needs
 from wavemill.store.queue.cache import StoredResult
+from wavemill.store.queue.driving import queue_figures
 from wavemill.store.queue.leases import enqueue
 from wavemill.store.queue.results import Outcome, put_outcomes
 from wavemill.store.queue.settling import note_wheel_build, own_build
 from wavemill.store.queue.source_jobs import enqueue_sources
-from wavemill.store.queue.submission import add_jobs, add_run, note_new_jobs
+from wavemill.store.queue.submission import add_jobs, add_pipelines, add_run, note_new_jobs
 from wavemill.store.reads.queries import get_run
 
 log = logging.getLogger(__name__)
 
 
 def start_run(database: Database, request: RunRequest, workers: Crew, terms: Terms) -> Run:
-    assignment = workers.assign(wanted_kinds(sources=bool(request.sources), toolchain=request.toolchain is not None))
+    assignment = workers.assign(_wishes(request).kinds())
     run = create_run(database, request, assignment, terms)
     if run.state == "running":
         workers.wake()
@@ -38,12 +43,14 @@ def create_run(database: Database, request: RunRequest, assignment: Assignment, 
     terms.caller.require_project(request.project)
     definitions = canonical_targets(request.targets)
     sources = SourceJobs(request, len(definitions) or 1, terms.limits)
-    check_request(request, sources, len(definitions) or 1, terms.limits)
     check_toolchain(database, request)
+    wishes = _wishes(request)
+    request = replace(request, toolchain=wishes.toolchain, gpus=list(wishes.gpus or ()))
+    check_request(request, sources, len(definitions) or 1, terms.limits)
     with database.write_references() as connection:
         run_id = (
             earlier_run(connection, request.project, terms.idempotency)
-            or _add_run(connection, request, sources, definitions, assignment, terms)
+            or _add_run(connection, request, sources, definitions, assignment, terms, wishes.driver_toolchain)
             # The same key came twice at once, and the other request has committed by now.
             or earlier_run(connection, request.project, terms.idempotency)
         )
@@ -53,6 +60,25 @@ def create_run(database: Database, request: RunRequest, assignment: Assignment, 
     return run
 
 
+def _wishes(request: RunRequest) -> Wishes:
+    """A driver is named as a toolchain is, but the worker's own wavec still compiles."""
+    gpus = canonical_gpus(request.gpus)
+    if not is_driver(request.toolchain):
+        return Wishes(bool(request.sources), request.toolchain, None, gpus)
+    if gpus and not any(parse_gpu(gpu).kind == RADV for gpu in gpus):
+        raise RequestError("the toolchain is a build of RADV, so one of the GPUs must be a chip such as navi21")
+    return Wishes(bool(request.sources), None, request.toolchain, gpus)
+
+
+def _drivers(request: RunRequest, assignment: Assignment, toolchain: str | None) -> dict[str, str]:
+    """With no live worker nothing is known yet, and the run is assigned later."""
+    drivers = assignment.drivers_for(request.gpus, toolchain)
+    for gpu, identity in drivers.items() if assignment.build else ():
+        if not identity:
+            raise RequestError(f"the GPU {gpu} cannot be had: {missing_driver(parse_gpu(gpu).provider)}")
+    return drivers
+
+
 def _add_run(
     connection: Connection,
     request: RunRequest,
@@ -60,12 +86,14 @@ def _add_run(
     definitions: Definitions,
     assignment: Assignment,
     terms: Terms,
+    driver_toolchain: str | None,
 ) -> int | None:
     """None if the idempotency key is taken."""
     front_end, build = (assignment.front_end, assignment.build) if assignment.is_unanimous else (None, None)
     sources.look_up(connection, terms.caller, front_end, build)
     plan = JobPlan(request, sources, definitions)
     plan.find_modules(connection, terms.caller)
+    find_descriptions(connection, request, terms.caller)
     if build:
         plan.find_results(connection, build)
     counts = plan.counts()
@@ -74,15 +102,20 @@ def _add_run(
     plan.cut_into_chunks(assignment.slots)
 
     compiler = own_build(assignment.build, request.toolchain)
-    if not (run_id := add_run(connection, request, definitions, compiler, counts, terms.idempotency)):
+    drivers = _drivers(request, assignment, driver_toolchain)
+    columns = {"drivers": drivers, "driver_toolchain": driver_toolchain, "remeasures": terms.remeasures}
+    if not (run_id := add_run(connection, request, definitions, compiler, counts, terms.idempotency, **columns)):
         return None
     add_jobs(connection, plan.rows(run_id, _store_rejections(connection, request)))
+    add_pipelines(connection, pipeline_rows(request, run_id, plan.names, len(plan.targets)))
     sources.record(connection, run_id, plan.names, len(plan.targets), assignment.slots)
     enqueue_sources(connection, run_id, sources.recipes, plan.source_chunk_of, assignment, owner=terms.owner)
     needs = compile_needs(assignment.build, toolchain=request.toolchain is not None)
     enqueue(connection, run_id, "compile", sorted(set(plan.chunk_of.values())), needs, owner=terms.owner)
-    if not (pending or compiler):
-        note_wheel_build(connection, run_id)
+    if not pending:
+        if not compiler:
+            note_wheel_build(connection, run_id)
+        queue_figures(connection, run_id, assignment.build, terms.owner)
     check_queue(connection, request.project, pending, terms.limits, run_id=run_id)
     return run_id
 

@@ -4,24 +4,60 @@ An ability is a kind, such as `toolchains`, or a kind and its version, such as `
 is empty is one that no worker could be named for yet. Nobody has it, so `stranded` takes it up.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
+
+from wavemill.model.gpus import DEFAULT_GPU, MODEL, RADV, parse_gpu
 
 Abilities = frozenset[str]
 
 BUILD = "build"
 FRONT_END = "front-end"
 TOOLCHAINS = "toolchains"
+DRIVER = "driver/"
+"""With a provider after it, it makes a kind, such as `driver/radv`."""
+
+_NO_DRIVERS: Mapping[str, str] = MappingProxyType({})
 
 
 class Assignment(NamedTuple):
-    """A run is for the workers that have this build and front end, and is cut up for their slots."""
+    """A run is for the workers that have this build, front end and drivers, and is cut up for their slots."""
 
     build: str | None
     front_end: str | None
     slots: int
     is_unanimous: bool = True
     """If not, the chosen workers may just have been killed, so only they may answer from the cache."""
+    drivers: Mapping[str, str] = _NO_DRIVERS
+    """Identities by provider."""
+
+    def drivers_for(self, gpus: Sequence[str], toolchain: str | None) -> dict[str, str]:
+        """By GPU, for a run that asks for these. The identity is empty where no worker has the driver."""
+        identities = {MODEL: self.build, **self.drivers}
+        if toolchain:  # The code that sets it up is the worker's.
+            identities[RADV] = self.build and f"{toolchain} {self.build}"
+        names = gpus or ([DEFAULT_GPU] if RADV in identities else [])
+        return {name: identities.get(parse_gpu(name).provider) or "" for name in names if name != MODEL}
+
+
+class Wishes(NamedTuple):
+    """What a run asks of its workers."""
+
+    has_sources: bool
+    toolchain: str | None
+    driver_toolchain: str | None
+    gpus: Sequence[str] | None
+
+    def kinds(self) -> set[str]:
+        """The default GPU is no need, since the model can serve in its place."""
+        providers = (installed_provider(gpu, self.driver_toolchain) for gpu in self.gpus or ())
+        kinds = {DRIVER + provider for provider in providers if provider}
+        if self.has_sources:
+            kinds.add(FRONT_END)
+        if self.toolchain or self.driver_toolchain:
+            kinds.add(TOOLCHAINS)
+        return kinds
 
 
 def versioned(kind: str, version: str | None) -> str:
@@ -36,8 +72,28 @@ def version_in(abilities: Iterable[str], kind: str) -> str | None:
     return next((ability.partition(":")[2] or None for ability in abilities if kind_of(ability) == kind), None)
 
 
-def worker_abilities(build: str, front_end: str | None, *, toolchains: bool) -> Abilities:
-    return source_needs(build, front_end, is_text=front_end is not None) | compile_needs(build, toolchain=toolchains)
+def drivers_in(abilities: Iterable[str]) -> dict[str, str]:
+    offered = (ability.removeprefix(DRIVER).partition(":") for ability in abilities if ability.startswith(DRIVER))
+    return {provider: identity for provider, _, identity in offered}
+
+
+def worker_abilities(
+    build: str, front_end: str | None, *, toolchains: bool, drivers: Mapping[str, str] = _NO_DRIVERS
+) -> Abilities:
+    own = source_needs(build, front_end, is_text=front_end is not None) | compile_needs(build, toolchain=toolchains)
+    return own | {versioned(DRIVER + provider, identity) for provider, identity in drivers.items()}
+
+
+def installed_provider(gpu: str, toolchain: str | None) -> str | None:
+    """The driver that a worker must have installed for that GPU, if any."""
+    provider = parse_gpu(gpu).provider
+    return None if provider == MODEL or (provider == RADV and toolchain) else provider
+
+
+def driver_needs(build: str | None, gpu: str, identity: str, toolchain: str | None) -> Abilities:
+    if provider := installed_provider(gpu, toolchain):
+        return frozenset([versioned(BUILD, build), versioned(DRIVER + provider, identity)])
+    return compile_needs(build, toolchain=parse_gpu(gpu).kind == RADV)
 
 
 def compile_needs(build: str | None, *, toolchain: bool) -> Abilities:

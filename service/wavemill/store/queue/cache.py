@@ -3,7 +3,7 @@
 import json
 import secrets
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -11,7 +11,6 @@ import sqlalchemy as sa
 from wavemill.model.compile_options import CompileOptions
 from wavemill.model.digests import digest_of
 from wavemill.model.jobs import JobStatus
-from wavemill.model.runs import TargetDefinition
 from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.database import in_batches, select_among
 from wavemill.store.tables import results
@@ -28,6 +27,8 @@ class Work(NamedTuple):
     target: str | None = None
     target_definition: str | None = None
     """JSON, for a target that is not built in."""
+    pipeline_constants: str | None = None
+    """JSON."""
 
     def cache_key(self, build: str) -> str:
         if self.options.toolchain and not is_spirv_opt(self.options.toolchain):
@@ -42,8 +43,9 @@ class Work(NamedTuple):
         return digest_of(f"{self.cache_key(build)} {sys.version}".encode())
 
 
-def definition_text(definition: TargetDefinition | None) -> str | None:
-    return None if definition is None else json.dumps(definition, sort_keys=True)
+def definition_text(definition: Mapping[str, object] | None) -> str | None:
+    """Of a target, or of pipeline constants."""
+    return json.dumps(definition, sort_keys=True) if definition else None
 
 
 class StoredResult(NamedTuple):

@@ -22,8 +22,8 @@ from wavemill.store.tables import chunks, comparisons, refusals, runs
 MAX_ATTEMPTS = 5
 _RETRIES_PER_LEASE = 6
 
-ChunkKind = Literal["compile", "translate", "measure"]
-"""Optimise some jobs' modules, make the SPIR-V of some jobs' sources, or time the two compilers of a comparison."""
+ChunkKind = Literal["compile", "translate", "drive", "measure"]
+"""Optimise modules, make the SPIR-V of sources, have a driver compile outputs, or measure for a comparison."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,11 @@ class Lease:
         if is_current and self.owner is None:
             connection.execute(refusals.delete().filter_by(**self._refusal_key))
         return is_current
+
+    def enqueue_like(self, connection: sa.Connection, numbers: Iterable[int]) -> None:
+        """Chunks that take over this one's work, and its count of attempts."""
+        expired = self.expired_leases
+        enqueue(connection, self.run_id, self.kind, numbers, self.needs, owner=self.owner, expired_leases=expired)
 
     @property
     def _refusal_key(self) -> dict[str, int | str]:

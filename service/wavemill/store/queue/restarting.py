@@ -8,7 +8,7 @@ from wavemill.store.queue.chunking import assign_source_chunks
 from wavemill.store.queue.settling import own_build
 from wavemill.store.queue.source_jobs import enqueue_sources
 from wavemill.store.queue.translating import queue_compiles, read_recipes
-from wavemill.store.tables import chunks, jobs, runs
+from wavemill.store.tables import chunks, job_figures, jobs, runs
 from wavemill.store.tables.sources import job_sources, run_inputs
 
 
@@ -16,6 +16,7 @@ def restart_run(connection: sa.Connection, run_id: int, assignment: Assignment) 
     """The run must be locked. Only files that the client rejected keep their result; the cache has the others'."""
     run = connection.execute(sa.select(runs).where(runs.c.id == run_id)).one()
     connection.execute(chunks.delete().where(chunks.c.run_id == run_id, chunks.c.kind != "measure"))
+    connection.execute(job_figures.delete().where(job_figures.c.run_id == run_id))
     pending = (
         jobs.update()
         .where(jobs.c.run_id == run_id)
@@ -38,5 +39,7 @@ def restart_run(connection: sa.Connection, run_id: int, assignment: Assignment) 
     rejected = connection.scalar(sa.select(sa.func.count()).where(jobs.c.run_id == run_id, jobs.c.status == "failed"))
     counts = {"ok": 0, "failed": rejected, "compiled": 0, "cached": 0}
     build = own_build(assignment.build, run.toolchain)
-    connection.execute(runs.update().where(runs.c.id == run_id).values(compiler_build=build, error=None, **counts))
+    drivers = assignment.drivers_for(run.gpus or (), run.driver_toolchain)
+    this_run = runs.update().where(runs.c.id == run_id)
+    connection.execute(this_run.values(compiler_build=build, drivers=drivers, error=None, **counts))
     add_counts(connection, {(DISCARDED, name): getattr(run, name) - kept for name, kept in counts.items()})

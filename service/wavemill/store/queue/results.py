@@ -85,7 +85,7 @@ def put_results(
             "outside_files": outcome.outside_files,
             "worker": worker,
             "created_at": now,
-            "failure": _clean(outcome.failure),
+            "failure": as_stored(outcome.failure),
             "output_digest": None if outcome.output is None else next(digests),
             "output_bytes": None if outcome.output is None else len(outcome.output),
             "stats_target": outcome.stats_target,
@@ -116,40 +116,40 @@ def _lint_columns(lint: Lint | None) -> dict[str, object]:
     return {
         "lint_warnings": None if levels is None else levels.count("warning"),
         "lint_notes": None if levels is None else levels.count("note"),
-        "lint_unchecked": lint and (_clean(lint.unchecked) or None),
-        "lint_error": lint and _clean(lint.error),
+        "lint_unchecked": lint and (as_stored(lint.unchecked) or None),
+        "lint_error": lint and as_stored(lint.error),
         "lint_seconds": lint and (lint.seconds or None),
     }
 
 
 def _columns(item: Finding | Remark) -> dict[str, object]:
     # Debug information may give any 64-bit number.
-    return {**_clean(item), "source_line": item.source_line and min(item.source_line, _MAX_BIGINT)}
+    return {**as_stored(item), "source_line": item.source_line and min(item.source_line, _MAX_BIGINT)}
 
 
 def _entry_columns(entry: EntryPoint) -> dict[str, object]:
     verification = entry.verification
     return {
-        "name": _clean(entry.name),
-        "stage": _clean(entry.stage),
-        "stats_error": _clean(entry.stats_error),
+        "name": as_stored(entry.name),
+        "stage": as_stored(entry.stage),
+        "stats_error": as_stored(entry.stats_error),
         "required_subgroup_size": entry.required_subgroup_size,
-        "unknown_instructions": _clean(entry.unknown_instructions) or None,
-        "verdict": _clean(entry.verdict),
-        "reason": verification and _clean(verification.reason),
+        "unknown_instructions": as_stored(entry.unknown_instructions) or None,
+        "verdict": as_stored(entry.verdict),
+        "reason": verification and as_stored(verification.reason),
         "coverage": verification and verification.coverage,
-        "guilty_pass": verification and _clean(verification.guilty_pass),
+        "guilty_pass": verification and as_stored(verification.guilty_pass),
         # The estimates grow exponentially with the nesting of loops and arrays.
         **{name: entry.stats and min(getattr(entry.stats, name), _MAX_BIGINT) for name in STATS_COLUMNS},
     }
 
 
-def _clean(value: object) -> Any:
+def as_stored(value: object) -> Any:
     """As JSON. Messages quote strings from the module, which can be of any length and hold any bytes."""
     if isinstance(value, str):
         return storable(value if len(value) <= _MAX_TEXT_LENGTH else value[:_MAX_TEXT_LENGTH] + "...")
     if isinstance(value, list | tuple):
-        return [_clean(item) for item in value]
+        return [as_stored(item) for item in value]
     if is_dataclass(value):
-        return {name: _clean(item) for name, item in vars(value).items()}
+        return {name: as_stored(item) for name, item in vars(value).items()}
     return value

@@ -5,7 +5,6 @@ Transactions lock in one order, so that none deadlock: results, the run's row, i
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
@@ -14,10 +13,13 @@ import sqlalchemy as sa
 from wavemill.model.compile_options import options_of
 from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.counters import count_outcomes
+from wavemill.store.queue.abilities import BUILD, version_in
 from wavemill.store.queue.cache import StoredResult, Work, definition_text
-from wavemill.store.queue.leases import Lease, enqueue
+from wavemill.store.queue.driving import queue_figures
+from wavemill.store.queue.leases import Lease
 from wavemill.store.queue.results import Outcome, put_outcomes
-from wavemill.store.tables import chunks, jobs, results, runs
+from wavemill.store.queue.run_rows import end_if_idle, last_chunk_number, lock_run
+from wavemill.store.tables import jobs, results, runs
 
 Waiting = Mapping[Work, Sequence[int]]
 """Distinct pieces of work, each with the ids of the jobs that wait for it."""
@@ -25,7 +27,7 @@ Waiting = Mapping[Work, Sequence[int]]
 
 def waiting_jobs(lease: Lease) -> Waiting:
     options = sa.select(runs).where(runs.c.id == lease.run_id)
-    members = sa.select(jobs.c.id, jobs.c.input_digest, jobs.c.input_format, jobs.c.env, jobs.c.target).where(
+    members = sa.select(*jobs.c["id", "input_digest", "input_format", "env", "target", "pipeline_constants"]).where(
         jobs.c.run_id == lease.run_id, jobs.c.chunk_number == lease.number
     )
     grouped = defaultdict(list)
@@ -34,8 +36,9 @@ def waiting_jobs(lease: Lease) -> Waiting:
         options_for = cache(lambda env: options_of(run, env=env))
         definitions = {name: definition_text(table) for name, table in run.target_definitions.items()}
         # Sorted here: ORDER BY would tempt the planner to walk the whole run by its primary key.
-        for job_id, digest, input_format, env, target in sorted(connection.execute(members).all()):
-            grouped[Work(digest, input_format, options_for(env), target, definitions.get(target))].append(job_id)
+        for job_id, digest, input_format, env, target, constants in sorted(connection.execute(members).all()):
+            work = Work(digest, input_format, options_for(env), target, definitions.get(target), constants)
+            grouped[work].append(job_id)
     return dict(grouped)
 
 
@@ -57,24 +60,8 @@ def split(lease: Lease, waiting: Mapping[Any, Sequence[int]]) -> bool:
         members = dict(enumerate(waiting.values(), last_chunk_number(connection, lease.run_id) + 1))
         rows = [{"job_id": job_id, "chunk_number": number} for number, ids in members.items() for job_id in ids]
         connection.execute(one_job(lease), rows)
-        enqueue(
-            connection,
-            lease.run_id,
-            lease.kind,
-            members,
-            lease.needs,
-            owner=lease.owner,
-            expired_leases=lease.expired_leases,
-        )
+        lease.enqueue_like(connection, members)
     return True
-
-
-def last_chunk_number(connection: sa.Connection, run_id: int) -> int:
-    return connection.scalar(sa.select(sa.func.max(jobs.c.chunk_number)).where(jobs.c.run_id == run_id)) or 0
-
-
-def lock_run(connection: sa.Connection, run_id: int) -> None:
-    connection.execute(sa.select(runs.c.id).where(runs.c.id == run_id).with_for_update(key_share=True))
 
 
 def _still_exist(connection: sa.Connection, known: Mapping[Work, StoredResult]) -> bool:
@@ -108,29 +95,30 @@ def _settle(
     ]
     connection.execute(one_job(lease), rows)
     ok = sum(row["status"] == "ok" for row in rows)
-    add_to_counts(connection, lease.run_id, ok=ok, failed=len(rows) - ok, compiled=len(fresh))
+    add_to_counts(connection, lease, ok=ok, failed=len(rows) - ok, compiled=len(fresh))
     count_outcomes(connection, fresh.values())
     return True
 
 
-def add_to_counts(connection: sa.Connection, run_id: int, *, ok: int, failed: int, compiled: int) -> None:
-    """Ends the run if these were its last jobs."""
-    this_run = runs.update().where(runs.c.id == run_id)
-    counted = this_run.values(
-        ok=runs.c.ok + ok,
-        failed=runs.c.failed + failed,
-        compiled=runs.c.compiled + compiled,
-        cached=runs.c.cached + (ok + failed - compiled),
+def add_to_counts(connection: sa.Connection, lease: Lease, *, ok: int, failed: int, compiled: int) -> None:
+    """If these were the run's last jobs, it goes on to the drivers."""
+    counted = (
+        runs.update()
+        .where(runs.c.id == lease.run_id)
+        .values(
+            ok=runs.c.ok + ok,
+            failed=runs.c.failed + failed,
+            compiled=runs.c.compiled + compiled,
+            cached=runs.c.cached + (ok + failed - compiled),
+        )
     )
     run = connection.execute(counted.returning(*runs.c["total", "ok", "failed", "error", "compiler_build"])).one()
-    has_chunks = sa.exists().where(chunks.c.run_id == run_id, chunks.c.kind != "measure")
     if run.ok + run.failed == run.total:
-        connection.execute(this_run.values(state="finished", finished_at=datetime.now(UTC)))
         if run.compiler_build is None:
-            note_wheel_build(connection, run_id)
-    elif run.error and not connection.scalar(sa.select(has_chunks)):
-        # Without its key, so that whoever repeats the request gets the work done.
-        connection.execute(this_run.values(state="cancelled", finished_at=datetime.now(UTC), idempotency_key=None))
+            note_wheel_build(connection, lease.run_id)
+        queue_figures(connection, lease.run_id, version_in(lease.needs, BUILD), lease.owner)
+    elif run.error:
+        end_if_idle(connection, lease.run_id)
 
 
 def own_build(build: str | None, toolchain: str | None) -> str | None:

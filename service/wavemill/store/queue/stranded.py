@@ -8,24 +8,26 @@ from wavemill.store.queue.abilities import (
     BUILD,
     Abilities,
     Assignment,
+    Wishes,
     as_text,
     version_in,
 )
 from wavemill.store.queue.restarting import restart_run
-from wavemill.store.queue.settling import add_to_counts, lock_run
+from wavemill.store.queue.run_rows import end_if_idle, lock_run
 from wavemill.store.queue.translating import count_translated
 from wavemill.store.tables import chunks, jobs, refusals, runs
 from wavemill.store.tables.sources import sources
 
 
-def read_plight(database: Database, run_id: int) -> tuple[bool, str | None, set[str]]:
-    """Whether the run needs a front end, its toolchain, and the workers that have refused any of its chunks."""
+def read_plight(database: Database, run_id: int) -> tuple[Wishes, set[str]]:
+    """What the run asks of workers, and the workers that have refused any of its chunks."""
     is_text = sources.c.unit["language"].as_string().in_(("glsl", "hlsl"))
-    query = sa.select(sa.exists().where(sources.c.run_id == run_id, is_text), runs.c.toolchain)
+    has_sources = sa.exists().where(sources.c.run_id == run_id, is_text)
+    query = sa.select(has_sources, *runs.c["toolchain", "driver_toolchain", "gpus"]).where(runs.c.id == run_id)
     with database.read() as connection:
-        has_sources, toolchain = connection.execute(query.where(runs.c.id == run_id)).one()
+        wishes = Wishes(*connection.execute(query).one())
         failed = set(connection.scalars(sa.select(refusals.c.worker).where(refusals.c.run_id == run_id)))
-    return has_sources, toolchain, failed
+    return wishes, failed
 
 
 def reassign(database: Database, run_id: int, needs: Abilities, assignment: Assignment) -> bool:
@@ -38,7 +40,7 @@ def reassign(database: Database, run_id: int, needs: Abilities, assignment: Assi
 
 
 def give_up(database: Database, run_id: int, needs: Abilities, cause: str) -> None:
-    """Cancel the run's jobs that have these needs. The others go on, and the run then ends as cancelled."""
+    """Cancel the run's work that has these needs. The rest goes on, and the run then ends as cancelled."""
     with database.write() as connection:
         lock_run(connection, run_id)
         numbers = sa.select(chunks.c.number).where(_like(run_id, needs))
@@ -46,14 +48,14 @@ def give_up(database: Database, run_id: int, needs: Abilities, cause: str) -> No
         digests = connection.scalars(
             cancel.values(status="cancelled", chunk_number=None).returning(jobs.c.input_digest)
         ).all()
-        if not digests:
+        owners = connection.scalars(chunks.delete().where(_like(run_id, needs)).returning(chunks.c.owner)).all()
+        if not owners:
             return
-        owner = connection.scalars(chunks.delete().where(_like(run_id, needs)).returning(chunks.c.owner)).all()[0]
         error = sa.func.coalesce(runs.c.error, storable(cause))
         connection.execute(runs.update().where(runs.c.id == run_id).values(error=error))
         if untranslated := digests.count(None):
-            count_translated(connection, run_id, untranslated, version_in(needs, BUILD), owner)
-        add_to_counts(connection, run_id, ok=0, failed=0, compiled=0)
+            count_translated(connection, run_id, untranslated, version_in(needs, BUILD), owners[0])
+        end_if_idle(connection, run_id)
 
 
 def _like(run_id: int, needs: Abilities) -> sa.ColumnElement[bool]:

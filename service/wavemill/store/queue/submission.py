@@ -10,8 +10,8 @@ from wavemill.model.compile_options import options_of
 from wavemill.model.options import canonical_env
 from wavemill.model.requests import RunRequest
 from wavemill.model.runs import Counts, TargetDefinition
-from wavemill.store.database import Database, insert_many, insert_new, upsert
-from wavemill.store.tables import jobs, projects, runs
+from wavemill.store.database import Database, in_batches, insert_many, insert_new, upsert
+from wavemill.store.tables import jobs, pipelines, projects, runs
 
 _JOBS_THAT_CHANGE_PLANS = 20_000
 
@@ -40,11 +40,11 @@ def add_run(
     build: str | None,
     counts: Counts,
     idempotency: tuple[str, str] | None,
+    **columns: Any,
 ) -> int | None:
     """`idempotency` is a key and the request's digest. None if that key is taken."""
     insert_new(connection, projects, {request.project: {"name": request.project}})
     now = datetime.now(UTC)
-    pending = counts.total - counts.ok - counts.failed
     key, request_digest = idempotency or (None, None)
     statement = upsert(connection, runs).values(
         project_id=sa.select(projects.c.id).where(projects.c.name == request.project).scalar_subquery(),
@@ -57,10 +57,12 @@ def add_run(
         targets=list(definitions),
         target_definitions={name: table for name, table in definitions.items() if table},
         **vars(options_of(request, env=canonical_env(request.env))),
-        state="running" if pending else "finished",
+        gpus=request.gpus or None,
+        listings=request.listings,
+        **columns,
+        state="running",
         **vars(counts),
         created_at=now,
-        finished_at=None if pending else now,
         idempotency_key=key,
         request_digest=request_digest,
     )
@@ -70,6 +72,11 @@ def add_run(
 
 def add_jobs(connection: sa.Connection, rows: Iterable[Mapping[str, Any]]) -> None:
     insert_many(connection, jobs, rows)
+
+
+def add_pipelines(connection: sa.Connection, rows: Iterable[Mapping[str, Any]]) -> None:
+    for batch in in_batches(rows):
+        connection.execute(pipelines.insert(), batch)
 
 
 def note_new_jobs(database: Database, count: int) -> None:

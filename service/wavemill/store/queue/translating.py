@@ -18,7 +18,8 @@ from wavemill.store.queue.abilities import BUILD, compile_needs, version_in
 from wavemill.store.queue.chunking import assign_chunks
 from wavemill.store.queue.leases import Lease, enqueue
 from wavemill.store.queue.results import Outcome, put_results
-from wavemill.store.queue.settling import add_to_counts, last_chunk_number, lock_run, one_job
+from wavemill.store.queue.run_rows import last_chunk_number, lock_run
+from wavemill.store.queue.settling import add_to_counts, one_job
 from wavemill.store.queue.source_jobs import find_translations
 from wavemill.store.tables import blobs, jobs, phase_lists, results, runs
 from wavemill.store.tables.sources import job_sources, run_inputs, sources
@@ -128,7 +129,7 @@ def _record(connection: sa.Connection, lease: Lease, rows: list[dict[str, Any]],
     )
     count_translated(connection, lease.run_id, len(rows), version_in(lease.needs, BUILD), lease.owner)
     failed = sum(row["digest"] is None for row in rows)
-    add_to_counts(connection, lease.run_id, ok=0, failed=failed, compiled=len(faults))
+    add_to_counts(connection, lease, ok=0, failed=failed, compiled=len(faults))
     count_outcomes(connection, faults)
 
 
@@ -143,7 +144,7 @@ def count_translated(connection: sa.Connection, run_id: int, count: int, build: 
 
 def queue_compiles(connection: sa.Connection, run_id: int, slots: int, build: str | None, *, owner: str | None) -> None:
     """For the pending jobs that are in no chunk."""
-    query = sa.select(jobs.c.id, jobs.c.input_bytes, jobs.c.input_digest, jobs.c.env, jobs.c.target).where(
+    query = sa.select(*jobs.c["id", "input_bytes", "input_digest", "env", "target", "pipeline_constants"]).where(
         jobs.c.run_id == run_id, jobs.c.chunk_number.is_(None), jobs.c.status == "pending"
     )
     if not (held := sorted(connection.execute(query).all())):

@@ -9,6 +9,8 @@ import sqlalchemy as sa
 from wavec.serve.interface import Level, Verdict
 from wavemill.model.callers import OPERATOR, Caller
 from wavemill.model.errors import NotFoundError, RequestError
+from wavemill.model.gpu_figures import GpuFigures
+from wavemill.model.gpus import parse_gpu
 from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
 from wavemill.model.limits import MAX_NAME_BYTES, MAX_PAGE_ITEMS, TRANSFER_BYTES
 from wavemill.model.options import target_of_run
@@ -17,6 +19,7 @@ from wavemill.model.runs import Project, Run
 from wavemill.model.text import check_label
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
+from wavemill.store.reads.gpu_figures import figures_by_job, figures_of_entry, model_figures, read_listings
 from wavemill.store.reads.rows import as_entry_point, as_finding, as_job, as_remark, as_run, with_source
 from wavemill.store.tables import blobs, entry_points, findings, jobs, phase_lists, projects, remarks, results, runs
 from wavemill.store.tables.sources import job_sources, sources
@@ -188,6 +191,22 @@ def get_input(database: Database, run_id: int, job_id: int) -> bytes:
     return data
 
 
+def get_listing(database: Database, run_id: int, job_id: int, gpu: str | None = None) -> str:
+    """What the drivers made of a job's output, down to machine code, under a heading for each GPU and pipeline."""
+    run, job = get_run(database, run_id), get_job(database, run_id, job_id)
+    if gpu is not None and (gpu := parse_gpu(gpu).name) not in run.gpus:
+        raise NotFoundError(f"run {run_id} has no GPU {gpu}; it has {', '.join(run.gpus) or 'only the model'}")
+    with database.read() as connection:
+        listings = read_listings(connection, run_id, job.id, gpu)
+    if not listings:
+        cause = "no driver compiled it" if run.listings else "the run was not submitted with --listings"
+        raise NotFoundError(f"job {job_id} of run {run_id} has no listing: {cause}")
+    return "\n".join(
+        f"=== {name}{f', pipeline {pipeline}' if pipeline else ''} ===\n{text.decode(errors='replace')}"
+        for name, pipeline, text in listings
+    )
+
+
 def list_outputs(
     database: Database,
     run_id: int,
@@ -261,16 +280,22 @@ def _job_page(database: Database, run: Run, query: sa.Select[Any], limit: int) -
         rows = connection.execute(query.limit(limit + 1)).all()
         of_these = entry_points.c.result_key.in_({row.result_key for row in rows if row.result_key})
         for entry in connection.execute(sa.select(entry_points).where(of_these).order_by(entry_points.c.position)):
-            entries[entry.result_key].append(as_entry_point(entry))
+            entries[entry.result_key].append(entry)
         ids = [row.id for row in rows] or [0]
+        measured = figures_by_job(connection, run, ids[0], ids[-1])
         of_page = job_sources.c.run_id == run.id, job_sources.c.job_id.between(ids[0], ids[-1])
         origins = {}
         if connection.scalar(sa.select(sa.exists().where(*of_page))):  # Spares plain runs a long list of parameters.
             query = _SOURCES.where(*of_page, job_sources.c.job_id.in_(ids))
             origins = {origin.job_id: origin for origin in connection.execute(query)}
 
+    def figures(row: Any, entry: Any) -> list[GpuFigures]:
+        if run.gpus:
+            return figures_of_entry(measured[row.id], entry.stage, entry.name)
+        return [model_figures(entry, row.stats_target, row.build)]
+
     def convert(row: Any) -> Job:
-        job = as_job(row, run, entries[row.result_key])
+        job = as_job(row, run, [as_entry_point(entry, figures(row, entry)) for entry in entries[row.result_key]])
         return with_source(job, origins[job.id], run) if job.id in origins else job
 
     return _first(rows, limit, convert)

@@ -7,6 +7,7 @@ from typing import Any
 from wavec import Cause, Stats
 from wavec.serve.interface import record_of
 from wavemill.model.compile_options import options_of
+from wavemill.model.gpu_figures import GpuFigures
 from wavemill.model.jobs import (
     EntryPoint,
     Failure,
@@ -41,6 +42,10 @@ def as_run(row: Any) -> Run:
         finished_at=row.finished_at,
         compiler_build=row.compiler_build,
         error=row.error,
+        gpus=list(row.drivers or ()),
+        driver_toolchain=row.driver_toolchain,
+        listings=row.listings,
+        remeasures=row.remeasures,
     )
 
 
@@ -93,7 +98,7 @@ def with_source(job: Job, row: Any, run: Run) -> Job:
     return replace(job, seconds=row.seconds + job.seconds, phases=[*phases, *job.phases])
 
 
-def as_entry_point(row: Any) -> EntryPoint:
+def as_entry_point(row: Any, figures: list[GpuFigures]) -> EntryPoint:
     return EntryPoint(
         name=row.name,
         stage=row.stage,
@@ -104,6 +109,7 @@ def as_entry_point(row: Any) -> EntryPoint:
         reason=row.reason or None,
         coverage=row.coverage,
         guilty_pass=row.guilty_pass,
+        figures=figures,
     )
 
 

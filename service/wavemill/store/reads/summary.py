@@ -18,10 +18,11 @@ from wavemill.model.summaries import (
     VerdictCounts,
 )
 from wavemill.store.database import Database
+from wavemill.store.reads.gpu_totals import gpu_totals
 from wavemill.store.reads.lint_totals import lint_totals
 from wavemill.store.reads.queries import get_run
 from wavemill.store.reads.rows import as_stats
-from wavemill.store.tables import entry_points, jobs, phase_lists, results
+from wavemill.store.tables import entry_points, jobs, phase_lists, results, runs
 
 _LIST_LENGTH = 10
 _ENTRY_POINTS_OF_JOBS = jobs.join(entry_points, entry_points.c.result_key == jobs.c.result_key)
@@ -74,6 +75,8 @@ def summarize(database: Database, run_id: int) -> Summary:
             lowest_occupancy += _costliest(connection, run_id, measured, entry.occupancy, -entry.vgprs)
         most_spills = _costliest(connection, run_id, spills > 0, -entry.spilled_vgprs, -entry.spilled_sgprs)
         lint, by_target = lint_totals(connection, run_id), _target_totals(connection, run_id, targets)
+        gpus = gpu_totals(connection, run)
+        asked, assigned = connection.execute(sa.select(runs.c.gpus, runs.c.drivers).where(runs.c.id == run_id)).one()
         subgroup_sizes = _required_subgroup_sizes(connection, run_id)
     return Summary(
         seconds=seconds,
@@ -95,6 +98,8 @@ def summarize(database: Database, run_id: int) -> Summary:
         lint=lint,
         targets=by_target,
         required_subgroup_sizes=subgroup_sizes,
+        gpus=gpus,
+        lacks_driver=asked is None and assigned == {},
     )
 
 

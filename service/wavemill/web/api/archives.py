@@ -9,7 +9,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from wavemill.dispatch import Dispatcher
 from wavemill.inputs.containers import suffix_for
@@ -20,6 +20,7 @@ from wavemill.inputs.upload import files_of_request, upload_files
 from wavemill.model.callers import Caller
 from wavemill.model.compile_options import options_of, pass_list
 from wavemill.model.errors import RequestError
+from wavemill.model.gpus import gpu_list
 from wavemill.model.limits import Limits
 from wavemill.model.options import canonical_targets
 from wavemill.model.requests import RunRequest
@@ -49,6 +50,9 @@ class ArchiveOptions(BaseModel):
     toolchain: str | None = None
     env: str | None = None
     target: list[str] = []
+    # Digests of the options are stored, so newer ones are kept out of their text.
+    gpu: list[str] = Field([], repr=False)
+    listings: bool = Field(False, repr=False)
     passes: str | None = None
     verify: bool = True
     profile_memory: bool = False
@@ -89,6 +93,8 @@ async def submit_archive(
     if options.toolchain is not None:
         access.require_toolchains()
     digest = hashlib.sha256(ascii(options).encode())
+    if options.gpu or options.listings:
+        digest.update(ascii((options.gpu, options.listings)).encode())
     with NamedTemporaryFile(prefix="wavemill-") as archive:
         async for piece in request.stream():
             archive.write(piece)
@@ -122,6 +128,8 @@ def _start(path: str, options: ArchiveOptions, database: Database, workers: Disp
         branch=options.branch,
         ancestors=options.ancestor,
         targets=[*options.target],
+        gpus=gpu_list(options.gpu),
+        listings=options.listings,
         **vars(options_of(options, env=environments.run_env, passes=pass_list(options.passes))),
     )
     return start_run(database, request, workers, terms)

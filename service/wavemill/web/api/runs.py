@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import PlainTextResponse
 
 from wavec.serve.interface import Level, Verdict
 from wavemill.model.jobs import Finding, Job, JobStatus, Remark
@@ -146,6 +147,14 @@ def get_output(run_id: RunId, job_id: Id, database: Store) -> Response:
 def get_input(run_id: RunId, job_id: Id, database: Store) -> Response:
     """What the optimiser got: the SPIR-V that was made from a source, or else the module as it was uploaded."""
     return Response(queries.get_input(database, run_id, job_id), media_type="application/octet-stream")
+
+
+@router.get("/runs/{run_id}/jobs/{job_id}/listing", response_class=PlainTextResponse)
+def get_listing(
+    run_id: RunId, job_id: Id, database: Store, gpu: Annotated[str | None, Query(description="Only this GPU's.")] = None
+) -> str:
+    """The drivers' NIR and machine code for the job's output, if the run asked for `listings`."""
+    return queries.get_listing(database, run_id, job_id, gpu)
 
 
 @router.get("/runs/{run_id}/findings")
