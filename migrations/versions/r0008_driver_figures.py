@@ -16,6 +16,8 @@ def upgrade() -> None:
     op.add_column("runs", sa.Column("driver_toolchain", sa.Text))
     op.add_column("runs", sa.Column("listings", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("runs", sa.Column("remeasures", _ID))
+    op.add_column("comparisons", sa.Column("remeasured_base_id", _ID))
+    op.add_column("comparisons", sa.Column("remeasured_head_id", _ID))
     op.add_column("jobs", sa.Column("pipeline_constants", sa.Text))
     op.add_column("entry_points", sa.Column("unknown_instructions", sa.JSON))
     op.create_table(
@@ -35,6 +37,7 @@ def upgrade() -> None:
         sa.Column("version", sa.Text, nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("error", sa.Text),
+        sa.Column("repeatable", sa.Boolean, nullable=False, server_default=sa.true()),
         sa.Column("shaders", sa.JSON, nullable=False),
         sa.Column("higher_is_better", sa.JSON, nullable=False),
         sa.Column("seconds", sa.Double),

@@ -92,6 +92,9 @@ comparisons = sa.Table(
     sa.Column("created_at", Timestamp, nullable=False),
     sa.Column("idempotency_key", sa.Text),
     sa.Column("is_gate", sa.Boolean, nullable=False, server_default=sa.false()),
+    # The runs that give the figures in place of a side's own.
+    sa.Column("remeasured_base_id", Id),
+    sa.Column("remeasured_head_id", Id),
     sa.Index(None, "head_run_id", "idempotency_key", unique=True),
     sqlite_autoincrement=True,
 )

@@ -18,6 +18,7 @@ pipelines = sa.Table(
 )
 
 # What one driver made of one pipeline, by cache key. `shaders` holds `ShaderFigures`; an `error` stands for them all.
+# One that is not `repeatable` tells of the machine, as a timeout does, and has a random key.
 driver_results = sa.Table(
     "driver_results",
     metadata,
@@ -26,6 +27,7 @@ driver_results = sa.Table(
     sa.Column("version", sa.Text, nullable=False),
     sa.Column("created_at", Timestamp, nullable=False),
     sa.Column("error", sa.Text),
+    sa.Column("repeatable", sa.Boolean, nullable=False, server_default=sa.true()),
     sa.Column("shaders", Json, nullable=False),
     sa.Column("higher_is_better", Json, nullable=False),
     sa.Column("seconds", sa.Double),
