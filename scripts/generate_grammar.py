@@ -34,6 +34,10 @@ EXTENDED_SETS = {
     "TOSA.001000.1": "tosa.001000.1",
     "Arm.MotionEngine.100": "arm.motion-engine.100",
 }
+# What the code refers to by name, and so gets a class of constants. The tables have every kind and set.
+NAMED_KINDS = """AddressingModel BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel FPEncoding
+FPFastMathMode FPRoundingMode FunctionControl GroupOperation ImageFormat ImageOperands LinkageType LoopControl
+MemoryAccess MemoryModel MemorySemantics RawAccessChainOperands Scope SelectionControl StorageClass""".split()
 NAMED_SETS = {"Glsl": "GLSL.std.450", "DebugInfo": "NonSemantic.Shader.DebugInfo."}
 
 
@@ -93,14 +97,14 @@ def tables(core: Json, extended: dict[str, Json]) -> Iterator[str]:
 
 
 def constants(items: Iterable[Json], name: str, value: str, strip: str = "") -> Iterator[str]:
+    """Aliases get none, so that the code has one spelling for each value."""
     for item in items:
-        for spelling in [item[name], *item.get("aliases", [])]:
-            spelling = spelling.removeprefix(strip)
-            if keyword.iskeyword(spelling):
-                spelling += "_"
-            elif spelling[0].isdigit():
-                spelling = "_" + spelling
-            yield f"{spelling}: Final = {number(item[value])}"
+        spelling = item[name].removeprefix(strip)
+        if keyword.iskeyword(spelling):
+            spelling += "_"
+        elif spelling[0].isdigit():
+            spelling = "_" + spelling
+        yield f"{spelling}: Final = {number(item[value])}"
 
 
 def opcodes(core: Json) -> Iterator[str]:
@@ -113,7 +117,7 @@ def enums(core: Json, extended: dict[str, Json]) -> Iterator[str]:
     classes = {
         kind["kind"]: constants(kind["enumerants"], "enumerant", "value")
         for kind in core["operand_kinds"]
-        if kind.get("enumerants")
+        if kind["kind"] in NAMED_KINDS
     }
     for title, name in NAMED_SETS.items():
         classes[title] = constants(extended[name]["instructions"], "opname", "opcode")
