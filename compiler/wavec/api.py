@@ -44,6 +44,7 @@ def compile(
     target: TargetSpec | None = None,
     env: str | None = None,
     passes: Sequence[str] | None = None,
+    pipeline_constants: Mapping[str, bool | int | float | str] | None = None,
     verify: bool = False,
     lint: bool = False,
     remarks: bool = False,
@@ -52,6 +53,8 @@ def compile(
 ) -> Compilation:
     """Do what `optimize` does, measure each phase, and give each entry point's statistics on `target`.
 
+    `pipeline_constants` gives specialization constants, by name or id, their values for the statistics and for
+    verification. The output keeps them open, and the module may lack any of them.
     `verify` also runs each entry point before and after optimisation. A mismatch is a verdict, not an exception.
     `lint` also lints the input, by simulation too if `verify` is set. A fault in the lint is reported, not raised.
     `remarks` records what each pass did, or why it declined.
@@ -59,7 +62,7 @@ def compile(
     `on_phase` is told the name of each phase before it starts.
     """
     job = Job(parse_environment(env), passes, named_target(target), remarks=remarks)
-    return compile_module(spirv, job, verify, lint, profile_memory, on_phase)
+    return compile_module(spirv, job, pipeline_constants or {}, verify, lint, profile_memory, on_phase)
 
 
 def lint(spirv: bytes, *, env: str | None = None, target: TargetSpec | None = None) -> list[Finding]:

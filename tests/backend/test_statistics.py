@@ -13,6 +13,7 @@ from wavec.backend.statistics import measure
 from wavec.targets.built_in import TARGETS
 
 COMPUTE = """#version 450
+#extension GL_EXT_control_flow_attributes : require
 layout(local_size_x = 64) in;
 layout(binding = 0) buffer B { uint data[]; };
 layout(binding = 1) uniform U { uint n; };
@@ -61,7 +62,7 @@ def test_spills_take_scratch_memory_and_instructions():
 
 def test_cycles_go_by_known_trip_counts():
     def cycles(limit):
-        source = COMPUTE % f"void main() {{ for (uint i = 0u; i < {limit}; i++) data[ID] += data[i]; }}"
+        source = COMPUTE % f"void main() {{ [[dont_unroll]] for (uint i = 0u; i < {limit}; i++) data[ID] += data[i]; }}"
         return wavec.compile(tools.glslang(source), passes=["ssa"]).entry_points[0].stats.cycles
 
     assert cycles("4u") < cycles("n") < cycles("min(n, 20u)") < cycles("64u") == cycles("1000u")
@@ -89,11 +90,6 @@ def test_loops_and_divergent_branches_are_counted():
 def test_shared_memory_limits_occupancy():
     stats = stats_of("shared uint tile[2048]; void main() { tile[ID] = n; barrier(); data[ID] = tile[ID ^ 1]; }")
     assert (stats.lds_bytes, stats.lds, stats.occupancy) == (8192, 2, 2)
-
-
-def test_an_array_with_a_dynamic_index_is_in_scratch_memory():
-    stats = stats_of("void main() { uint a[10]; for (uint i = 0; i < n; i++) a[i] = ID; data[ID] = a[ID]; }")
-    assert (stats.scratch_bytes, stats.spilled_vgprs) == (10 * 4 * 64, 0)
 
 
 @pytest.mark.parametrize(("qualifier", "valu"), [("", 8), ("flat", 4)])

@@ -41,11 +41,15 @@ def lower(
     try:
         read_into(module, spirv)
         module.forget_input()
-        shared = Shared(module, mode, None if mode == REFERENCE else Divergence(module, target.wave_size))
-        evaluate_globals(shared, target, spec_values or {})
-        return [_lower_entry_point(shared, entry_point, target) for entry_point in module.entry_points]
+        return lower_module(module, target, mode, spec_values or {})
     finally:
         module.release()
+
+
+def lower_module(module: Module, target: Target, mode: int, spec_values: dict[int, int]) -> list[Program]:
+    shared = Shared(module, mode, None if mode == REFERENCE else Divergence(module, target.wave_size))
+    evaluate_globals(shared, target, spec_values)
+    return [_lower_entry_point(shared, entry_point, target) for entry_point in module.entry_points]
 
 
 def _lower_entry_point(shared: Shared, entry_point: Inst, target: Target) -> Program:

@@ -268,6 +268,7 @@ class Program:
         self.modes: dict[int, list[int]] = {}  # Execution modes, with their literals.
         self.source_blocks = 0  # How many blocks `COVER` can name.
         self.unsupported = ""  # Why the simulator cannot run it, if it cannot.
+        self.unknown: set[str] = set()  # The instructions whose cost is a guess.
         self.is_complete = True  # False when it could not even be selected, and has no code.
         self._marks = 0
 

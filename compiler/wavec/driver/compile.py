@@ -1,9 +1,10 @@
 """A whole measured compile: the optimiser, then the back end, then verification and the lint."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
@@ -11,7 +12,9 @@ from wavec.backend.program import Program
 from wavec.backend.statistics import measure
 from wavec.driver.job import BUGS, Job, collector_paused, find_faults
 from wavec.driver.lint import lint_module
+from wavec.driver.measured_copy import measured_programs
 from wavec.driver.phases import PhaseRecorder, tracing_allocations
+from wavec.driver.specialize import Value, bits_by_id
 from wavec.errors import Error, InternalError
 from wavec.ir.subgroup_size import RECORD_PREFIX
 from wavec.records.findings import Lint
@@ -19,6 +22,7 @@ from wavec.records.results import Compilation, EntryPoint
 from wavec.targets.target import Target
 
 _AfterPass = Callable[[str, bytes], None] | None
+_Result = TypeVar("_Result")
 _Recompile = Callable[[bool, _AfterPass], bytes]
 
 _SIZE_RECORD = RECORD_PREFIX.encode()
@@ -27,6 +31,7 @@ _SIZE_RECORD = RECORD_PREFIX.encode()
 def compile_module(
     spirv: bytes,
     job: Job,
+    constants: Mapping[str, Value],
     verify: bool,
     lint: bool,
     profile_memory: bool,
@@ -37,13 +42,13 @@ def compile_module(
         run = job.run(spirv, recorder, list_entry_points=True)
         output, target = run.spirv, run.machine
         recorder.begin("select")
-        programs = _select(output, target, run.entry_points)
+        bits = bits_by_id(bytes(spirv), constants) if constants else {}
+        programs = _select(partial(measured_programs, output, target, bits), target, run.entry_points)
         recorder.end(sum(len(program.code) for program in programs))
         recorder.begin("allocate")
-        entry_points = [_allocate(*pair) for pair in zip(run.entry_points, programs, strict=True)]
+        entry_points = [_measure(*pair) for pair in zip(run.entry_points, programs, strict=True)]
         size = sum(len(program.code) for program in programs)
-        if not verify:
-            programs.clear()
+        programs.clear()
         recorder.end(size)
         seconds = recorder.seconds()
     verify_seconds = None
@@ -52,7 +57,9 @@ def compile_module(
             on_phase("verify")
         source = bytes(spirv)
         _check_output(source, output, job)
-        entry_points, verify_seconds = _verify(source, programs, entry_points, partial(_recompile, source, job))
+        entry_points, verify_seconds = _verify(
+            source, output, target, bits, entry_points, partial(_recompile, source, job)
+        )
     if lint and on_phase is not None:
         on_phase("lint")
     return Compilation(
@@ -71,6 +78,7 @@ def assess_output(
     source: bytes,
     output: bytes,
     job: Job,
+    constants: Mapping[str, Value],
     tool: str,
     exact_output: Callable[[], bytes] | None,
     on_phase: Callable[[str], None],
@@ -86,8 +94,9 @@ def assess_output(
             # The tool has stripped the record, but the code depends on the size as before.
             run = job.run(source, list_entry_points=True)
         target = run.machine
-        programs = _select(output, target, run.entry_points)
-        entry_points = [_allocate(*pair) for pair in zip(run.entry_points, programs, strict=True)]
+        bits = bits_by_id(source, constants) if constants else {}
+        programs = _select(partial(measured_programs, output, target, bits), target, run.entry_points)
+        entry_points = [_measure(*pair) for pair in zip(run.entry_points, programs, strict=True)]
     verify_seconds = None
     if exact_output is not None:
 
@@ -98,7 +107,7 @@ def assess_output(
             return spirv
 
         on_phase("verify")
-        entry_points, verify_seconds = _verify(source, programs, entry_points, recompile)
+        entry_points, verify_seconds = _verify(source, output, target, bits, entry_points, recompile)
     return Compilation(
         spirv=output,
         target=target.name,
@@ -118,24 +127,32 @@ def lint_safely(spirv: bytes, target: Target, simulate: bool) -> Lint:
     return Lint(error=message, seconds=time.thread_time() - started)
 
 
-def _select(spirv: bytes, target: Target, entry_points: Sequence[EntryPoint]) -> list[Program]:
+def _select(select: Callable[[], list[Program]], target: Target, entry_points: Sequence[EntryPoint]) -> list[Program]:
     """The module is good whatever the back end makes of it, so a failure here is reported and not raised."""
     try:
-        return lower(spirv, target)
+        return select()
     except BUGS as error:
         return [
             Program.refused(entry.name, 0, target, f"internal error in select: {error!r}") for entry in entry_points
         ]
 
 
-def _allocate(entry_point: EntryPoint, program: Program) -> EntryPoint:
+def _attempt(step: Callable[[Program], _Result], program: Program) -> _Result | None:
+    """A program that the target has no room for is left with the reason."""
     if program.is_complete:
         try:
-            allocate(program)
-            return replace(entry_point, stats=measure(program))
+            return step(program)
         except Error as error:
             program.is_complete, program.unsupported = False, str(error)
-    return replace(entry_point, stats_error=program.unsupported)
+    return None
+
+
+def _measure(entry_point: EntryPoint, program: Program) -> EntryPoint:
+    _attempt(allocate, program)
+    stats = _attempt(measure, program)
+    if stats is None:
+        return replace(entry_point, stats_error=program.unsupported)
+    return replace(entry_point, stats=stats, unknown_instructions=tuple(sorted(program.unknown)))
 
 
 def _check_output(source: bytes, output: bytes, job: Job) -> None:
@@ -151,7 +168,9 @@ def _recompile(source: bytes, job: Job, exact_floats: bool, after_pass: _AfterPa
 
 def _verify(
     source: bytes,
-    programs: list[Program],
+    output: bytes,
+    target: Target,
+    bits: dict[int, int],
     entry_points: list[EntryPoint],
     recompile: _Recompile,
 ) -> tuple[list[EntryPoint], float]:
@@ -159,5 +178,9 @@ def _verify(
     from wavec.verifier.entry_points import verify  # Brings in NumPy.
 
     started = time.thread_time()
-    pairs = zip(entry_points, verify(source, programs, recompile), strict=True)
+    with collector_paused():
+        programs = _select(partial(lower, output, target, spec_values=bits), target, entry_points)
+        for program in programs:
+            _attempt(allocate, program)
+    pairs = zip(entry_points, verify(source, programs, recompile, bits), strict=True)
     return [replace(entry, verification=verification) for entry, verification in pairs], time.thread_time() - started

@@ -17,6 +17,13 @@ from wavec.spirv.words import decode_string
 
 Value = bool | int | float | str
 
+_AT_DEFAULT = {
+    op.SpecConstant: op.Constant,
+    op.SpecConstantTrue: op.ConstantTrue,
+    op.SpecConstantFalse: op.ConstantFalse,
+}
+_DERIVED = (op.SpecConstantComposite, op.SpecConstantOp)
+
 
 def specialize(spirv: bytes, values: Mapping[str, Value], optional: Sequence[str]) -> bytes:
     """`values` go by name or id, and the valid module `spirv` may lack those that are `optional`."""
@@ -31,24 +38,39 @@ def specialize(spirv: bytes, values: Mapping[str, Value], optional: Sequence[str
         module.release()
 
 
-def bits_by_id(spirv: bytes, values: Mapping[int, Value]) -> dict[int, int]:
-    """For the back end. As in Vulkan, a value whose id the module lacks has no effect."""
+def bits_by_id(spirv: bytes, values: Mapping[str, Value] | Mapping[int, Value]) -> dict[int, int]:
+    """`values` go by name or id. As in Vulkan, one that the module lacks has no effect."""
+    by_text = {str(key): value for key, value in values.items()}
     module = Module()
     try:
         read_into(module, spirv)
-        ids = _spec_ids(module).items()
-        return {
-            number: _bits(str(number), values[number], inst.result_type()) for inst, number in ids if number in values
-        }
+        spec_ids = _spec_ids(module)
+        keys = _keys_of(module, by_text, list(by_text))
+        return {spec_ids[inst]: _bits(key, by_text[key], inst.result_type()) for inst, key in keys.items()}
     finally:
         module.release()
+
+
+def fix_all(module: Module, bits: Mapping[int, int]) -> bool:
+    """Fix each constant at its `bits`, or else at its default. Gives whether there was any."""
+    spec_ids = _spec_ids(module)
+    open_constants = [inst for inst in module.globals if inst.op in _AT_DEFAULT or inst.op in _DERIVED]
+    for inst in open_constants:
+        if spec_ids.get(inst) in bits:
+            _become(inst, bits[spec_ids[inst]])
+        elif inst.op in _AT_DEFAULT:
+            inst.rewrite(_AT_DEFAULT[inst.op], [], inst.literals)
+        else:
+            _fold(inst)
+    return bool(open_constants)
 
 
 def _spec_ids(module: Module) -> dict[Inst, int]:
     return {inst: mark.literals[1] for inst in module.globals if (mark := inst.decoration(Decoration.SpecId))}
 
 
-def _freeze(module: Module, values: Mapping[str, Value], optional: Sequence[str]) -> None:
+def _keys_of(module: Module, values: Mapping[str, Value], optional: Sequence[str]) -> dict[Inst, str]:
+    """The constants that have a value, each with its key."""
     spec_ids = _spec_ids(module)
     known = {str(number): number for number in spec_ids.values()}
     for name in module.names:
@@ -60,7 +82,11 @@ def _freeze(module: Module, values: Mapping[str, Value], optional: Sequence[str]
             raise UsageError(f"there is no specialization constant {key}{did_you_mean(key, known)}")
         if key in known and chosen.setdefault(known[key], key) != key:
             raise UsageError(f"{chosen[known[key]]} and {key} are the same specialization constant")
-    frozen = {inst: chosen[number] for inst, number in spec_ids.items() if number in chosen}
+    return {inst: chosen[number] for inst, number in spec_ids.items() if number in chosen}
+
+
+def _freeze(module: Module, values: Mapping[str, Value], optional: Sequence[str]) -> None:
+    frozen = _keys_of(module, values, optional)
     marks = {inst.decoration(Decoration.SpecId) for inst in frozen}
     module.annotations = [annotation for annotation in module.annotations if annotation not in marks]
     for inst, key in frozen.items():
@@ -97,7 +123,7 @@ def _become(inst: Inst, bits: int) -> None:
 
 def _fold(inst: Inst) -> None:
     """What depends only on fixed constants is one too. Anything that is not folded here stays for the driver."""
-    if inst.op not in (op.SpecConstantComposite, op.SpecConstantOp) or not all(IS_KNOWN[arg.op] for arg in inst.args):
+    if inst.op not in _DERIVED or not all(IS_KNOWN[arg.op] for arg in inst.args):
         return
     if inst.op == op.SpecConstantComposite:
         inst.rewrite(op.ConstantComposite, list(inst.args))

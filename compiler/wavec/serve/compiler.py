@@ -115,6 +115,7 @@ def check_valid(request: Input, spirv: bytes) -> None:
 def _compile(request: Compile, spirv: bytes, enter_phase: EnterPhase) -> tuple[Compiled | Phases, bytes]:
     target = _target(request.target)
     run = partial(wavec.compile, spirv, env=request.env, passes=request.passes, target=target, on_phase=enter_phase)
+    run = partial(run, pipeline_constants=request.pipeline_constants)
     if isinstance(request, Profile):
         run()  # Tables that the compiler fills on first use are not this module's cost.
         phases = run(profile_memory=True).phases
@@ -131,7 +132,7 @@ def assess(
     exact_output = cache(lambda: rerun(all_precise(source))) if request.verify else None
     try:
         job = Job(parse_environment(request.env), [], target)
-        result = assess_output(source, output, job, tool, exact_output, enter_phase)
+        result = assess_output(source, output, job, request.pipeline_constants, tool, exact_output, enter_phase)
     except wavec.InvalidModuleError as error:
         enter_phase(tool)
         raise FailedError("internal", f"the output of {tool} is invalid: {error.diagnostics[0]}") from error

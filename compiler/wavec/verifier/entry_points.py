@@ -16,11 +16,16 @@ from wavec.verifier.waits import LOST_WAIT, has_lost_a_wait
 _TRIES_TO_SPECIALIZE = 3
 
 
-def verify(source: bytes, programs: list[Program], recompile: Recompile) -> list[Verification]:
-    """`programs` are the allocated programs of the optimised module, one for each entry point of `source`."""
+def verify(
+    source: bytes, programs: list[Program], recompile: Recompile, fixed: dict[int, int] | None = None
+) -> list[Verification]:
+    """`programs` are the allocated programs of the optimised module, one for each entry point of `source`.
+
+    They were selected with the specialization constants in `fixed`, which stand in for the defaults.
+    """
     if not programs:
         return []
-    subjects = Subjects(source, programs, recompile)
+    subjects = Subjects(source, programs, recompile, fixed or {})
     verifications: list[Verification] = []
     budget = MODULE_BUDGET
     for entry in range(len(programs)):
@@ -49,7 +54,7 @@ class _Search:
 
     def verdict(self) -> Verification:
         evidence, runner = self._evidence, self._runner
-        can_specialize, tries = bool(self._subjects.spec_values(1)), 0
+        can_specialize, tries = bool(self._subjects.specializations[1]), 0
         for seed, style in seeded_styles():
             choice = style.specialization if can_specialize else 0
             is_done = evidence.is_enough or (evidence.verifies and runner.has_spent_much)

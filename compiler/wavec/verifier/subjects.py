@@ -18,11 +18,12 @@ Recompile = Callable[[bool, Callable[[str, bytes], None] | None], bytes]
 class Subjects:
     """Each method gives one program for each entry point. `choice` picks a set of specialization values."""
 
-    def __init__(self, source: bytes, programs: list[Program], recompile: Recompile) -> None:
+    def __init__(self, source: bytes, programs: list[Program], recompile: Recompile, fixed: dict[int, int]) -> None:
         self.source = source
         self.target: Target = programs[0].target
         self.recompile = recompile
         self._programs = programs
+        self._fixed = fixed
         self._lowered: dict[tuple[bytes, int, int], list[Program]] = {}
 
     @cached_property
@@ -52,7 +53,7 @@ class Subjects:
         return self._lower(self.exact_bytes, OPTIMISED, choice)
 
     def spec_values(self, choice: int) -> dict[int, int]:
-        return self.specializations[choice] if choice else {}
+        return self._fixed | self.specializations[choice] if choice else self._fixed
 
     def _lower(self, spirv: bytes, mode: int, choice: int) -> list[Program]:
         key = (spirv, mode, choice)

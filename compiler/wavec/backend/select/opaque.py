@@ -22,6 +22,8 @@ def select_opaque(selection: Selection, inst: Inst) -> None:
         else opcode_name(inst.op)
     )
     builder.cannot_simulate(f"it uses {what}")
+    if not op.SDot <= inst.op <= op.SUDotAccSat:  # An integer dot product really is one instruction.
+        builder.program.unknown.add(what)
     sources: list[Reg] = []
     for arg in inst.args:
         if arg.type is not None and arg.op != op.Function:

@@ -76,7 +76,7 @@ class _Chooser:
             elif rounds.spend(loop, growth):
                 rounds.claim(loop)
                 context.did(label, f"unrolled by {factor}" if is_partial else f"unrolled {_all_trips(trips)}")
-                edits.append(partial(_unroll_by, trips, copies) if is_partial else partial(_unroll_fully, trips))
+                edits.append(partial(_unroll_by, trips, copies) if is_partial else partial(unroll_fully, trips))
         return edits
 
     def _objection(self, rounds: Rounds, facts: LoopFacts, trips: Trips) -> str:
@@ -154,7 +154,7 @@ def _arrays_indexed_by(facts: LoopFacts, loop: Loop, constants: dict[Inst, None]
     return list(arrays)
 
 
-def _unroll_fully(trips: Trips, rewrite: Rewrite) -> None:
+def unroll_fully(trips: Trips, rewrite: Rewrite) -> None:
     copies = Copies(rewrite, trips.loop)
     for trip in range(trips.latest + 1):
         copies.add_trip(known_exits(trips, trip))
