@@ -46,9 +46,9 @@ def driver_for(database: Database, supervisor: Supervisor, gpu_name: str, toolch
 
 
 def ask_driver(child: Supervisor, work: Workload, blobs: Mapping[str, bytes], *, listings: bool) -> Reply[Driven]:
-    modules = [blobs[digest] for digest in work.modules]
-    request = Drive(sizes=[*map(len, modules)], constants=json.loads(work.constants or "{}"), listings=listings)
-    return child.ask(request, b"".join([*modules, blobs[work.pipeline] if work.pipeline else b""]), Driven)
+    sizes = [len(blobs[digest]) for digest in work.modules]
+    request = Drive(sizes=sizes, constants=json.loads(work.constants or "{}"), listings=listings)
+    return child.ask(request, b"".join(blobs[digest] for digest in work.digests), Driven)
 
 
 class _Vulkan:

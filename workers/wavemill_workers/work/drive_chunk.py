@@ -24,9 +24,7 @@ def drive_chunk(lease: Lease, supervisor: Supervisor, lost: threading.Event) -> 
         waiting = read_workloads(connection, lease.run_id, lease.number)
         known = find_driver_results(connection, waiting)  # Another run may have measured some since.
         wanted = [work for work in waiting if work not in known]
-        blobs = get_blobs(
-            connection, (digest for work in wanted for digest in (*work.modules, work.pipeline) if digest)
-        )
+        blobs = get_blobs(connection, (digest for work in wanted for digest in work.digests))
     if not waiting:  # Its run was cancelled and pruned.
         return False
     if needs_splitting(lease, waiting):

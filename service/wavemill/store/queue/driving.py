@@ -40,6 +40,10 @@ class Workload(NamedTuple):
     """JSON."""
 
     @property
+    def digests(self) -> tuple[str, ...]:
+        return (*self.modules, self.pipeline) if self.pipeline else self.modules
+
+    @property
     def cache_key(self) -> str:
         return digest_of(json.dumps(self).encode())
 
