@@ -21,7 +21,7 @@ BATCH = f"""
     paths --project --commit --json --env --target-env --env-for --target --passes --verify --no-verify --profile-memory
     --relax-block-layout --uniform-buffer-standard-layout --scalar-block-layout --workgroup-scalar-block-layout
     --skip-block-layout --allow-localsizeid --remarks --branch --base-branch --ancestor --toolchain {LIMITS}
-    -I -D -x -fshader-stage --shader-stage -fentry-point --entry-point --config --max-unpacked
+    -I -D -x -fshader-stage --shader-stage -fentry-point --entry-point --config --max-unpacked --gpu --listings
 """
 GATE = f"""
     {BATCH} --server --wait --base --head --base-toolchain --format --report --html --allow-missing-baseline --strict
@@ -33,6 +33,8 @@ FLAGS = {
     "run": f"{BATCH} -o --output",
     "submit": f"{BATCH} --server --wait --idempotency-key",
     "cancel": "run_id --server",
+    "gpus": "--json",
+    "listing": "run_id name --gpu --server",
     "inputs": "run_id -o --output --name --server",
     "fetch": "-o --output --server --project --commit --run --target --wait --json",
     "serve": f"--host --port {LIMITS}",
@@ -87,10 +89,11 @@ ROUTES = {
     "GET /api/v1/runs/{run_id}/remarks": "job_id target pass_name applied cursor limit",
     "POST /api/v1/archives": """
         project commit branch ancestor toolchain env target passes verify profile_memory remarks include define stage
-        entry_point
+        entry_point gpu listings
     """,
     "GET /api/v1/runs/{run_id}/permutations": "cursor limit",
     "GET /api/v1/runs/{run_id}/jobs/{job_id}/input": "",
+    "GET /api/v1/runs/{run_id}/jobs/{job_id}/listing": "gpu",
     "POST /api/v1/toolchains": "name flag",
     "GET /api/v1/toolchains": "cursor limit",
     "GET /api/v1/toolchains/{toolchain_id}": "",
@@ -110,10 +113,11 @@ ROUTES = {
 FIELDS = {
     "RunRequest": """
         modules rejected project commit branch ancestors toolchain env targets passes verify profile_memory remarks
-        sources skipped notes baseline_branches edits
+        sources skipped notes baseline_branches edits gpus listings pipelines
     """,
     "SourceRef": """
         name digest env path language stage entry_point includes include_folders defines matrix constants exclude
+        pipeline_constants
     """,
     "SkippedFiles": "reason count example failed",
     "JobSource": "name digest permutation front_end cached",
@@ -121,11 +125,13 @@ FIELDS = {
     "PermutationReport": "name target permutations failed outputs axes",
     "AxisCost": "name kind first_value changes_nothing values",
     "ValueCost": "value pairs seconds front_end_seconds vgprs sgprs occupancy cycles",
-    "ModuleRef": "name digest env",
+    "ModuleRef": "name digest env pipeline_constants",
+    "PipelineRef": "name digest modules",
     "RejectedFile": "name reason",
     "Run": """
         id project commit env targets target_definitions passes verify profile_memory remarks state counts created_at
-        finished_at branch ancestors toolchain baseline_branches edits compiler_build error
+        finished_at branch ancestors toolchain baseline_branches edits compiler_build error gpus driver_toolchain
+        listings remeasures
     """,
     "Counts": "total ok failed compiled cached",
     "Job": """
@@ -135,7 +141,11 @@ FIELDS = {
     "Failure": "kind message phase diagnostics reproduce",
     "Diagnostic": "code message vuid offset instruction source_file source_line",
     "Phase": "name seconds instructions_in instructions_out live_blocks peak_bytes",
-    "EntryPoint": "name stage stats stats_error verdict reason coverage guilty_pass required_subgroup_size",
+    "EntryPoint": "name stage stats stats_error verdict reason coverage guilty_pass required_subgroup_size figures",
+    "GpuFigures": "gpu provider version values higher_is_better error pipeline seconds peak_bytes unknown_instructions",
+    "GpuTotals": "gpu provider version measured missing compiled cached seconds reasons lowest_occupancy most_spills",
+    "CostlyOnGpu": "job_id name target entry_point stage values",
+    "MissingFigures": "reason count example",
     "RequiredSubgroupSize": "target size count example",
     "Stats": """
         sgprs vgprs spilled_sgprs spilled_vgprs scratch_bytes lds_bytes occupancy instructions valu salu smem vmem lds
@@ -143,7 +153,7 @@ FIELDS = {
     """,
     "Summary": """
         seconds verify_seconds input_bytes output_bytes phases slowest_shaders verdicts reasons lowest_occupancy
-        most_spills lint targets sources skipped notes required_subgroup_sizes
+        most_spills lint targets sources skipped notes required_subgroup_sizes gpus lacks_driver
     """,
     "Lint": "warnings notes unchecked error seconds",
     "Finding": "job_id name target code level message offset instruction source_file source_line causes",
@@ -202,6 +212,7 @@ METHODS = {
     "find_run": "commit",
     "jobs": "run status",
     "input": "run job",
+    "listing": "run job gpu",
     "outputs": "run target",
     "fetch": "run folder target",
     **dict.fromkeys(["compare", "gate"], "head base config"),
@@ -212,7 +223,7 @@ METHODS = {
 }
 OPTIONS = """
     commit branch base_branch ancestors toolchain env env_for targets passes verify remarks profile_memory include
-    defines stage entry_point language config max_unpacked_mib idempotency_key
+    defines stage entry_point language config max_unpacked_mib idempotency_key gpus listings
 """
 NAMES = """
     Client Comparison Finding History Job Output PermutationReport Remark Run Summary
