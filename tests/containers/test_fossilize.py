@@ -24,7 +24,7 @@ def test_a_database_written_out_byte_by_byte(unpack):
 def test_modules_are_taken_and_other_state_is_not(unpack, flags, as_base64):
     generator = random.Random(0)
     long = b"".join(struct.pack("<I", generator.getrandbits(generator.randint(1, 32))) for _ in range(40_000))
-    entries = [foz_entry(7, b"{}", tag=6), GOOD, foz_entry(1, foz_payload(1, long, as_base64), flags=flags), GOOD]
+    entries = [foz_entry(7, b"{}", tag=5), GOOD, foz_entry(1, foz_payload(1, long, as_base64), flags=flags), GOOD]
     result = unpack(foz_of(entries), max_file_bytes=len(long), max_total_bytes=len(long) * 3 // 2)
     assert result == (GOOD_FILES | {"0000000000000001.spv": long}, {}, [])
 

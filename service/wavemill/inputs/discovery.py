@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from wavemill.inputs.containers import is_container
 from wavemill.inputs.containers.destination import Unpack
@@ -24,6 +25,15 @@ _ROOM_FOR_PERMUTATIONS = 512
 _NO_OPTIONS = SourceOptions()
 
 
+class LocalPipeline(NamedTuple):
+    name: str
+    """Without the folder, which is that of its modules."""
+    path: str
+    """Of its description."""
+    modules: list[str]
+    """Their origins, since their names are settled later."""
+
+
 @dataclass
 class Inputs:
     """Close it to remove what was unpacked."""
@@ -31,6 +41,7 @@ class Inputs:
     files: list[InputFile] = field(default_factory=list)
     """Modules, and the files that are rejected."""
     sources: list[LocalSource] = field(default_factory=list)
+    pipelines: list[LocalPipeline] = field(default_factory=list)
     skipped: list[SkippedFiles] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What the user should know, though the run can go ahead."""
@@ -138,7 +149,12 @@ class _Finder:
         except RequestError:
             shutil.rmtree(scratch)
             raise
-        members = list(_walk(archive.folder, None))
+        descriptions = {pipeline.file for pipeline in unpacked.pipelines}
+        members = [member for member in _walk(archive.folder, None) if member.relative not in descriptions]
+        self.inputs.pipelines += [
+            LocalPipeline(each.name, f"{archive.folder}/{each.file}", [f"{origin}/{name}" for name in each.modules])
+            for each in unpacked.pipelines
+        ]
         self._room = max(0, self._room - unpacked.expanded_bytes)
         self.inputs.warnings += [
             f"{as_name(prefix[:-1] or os.path.basename(origin))}: {note}" for note in unpacked.notes

@@ -1,7 +1,9 @@
 """Read the input files a batch at a time, and send the store only what it lacks."""
 
+import posixpath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Protocol
 
 from wavec.serve.interface import known_format
@@ -12,7 +14,7 @@ from wavemill.inputs.selection import LocalSource
 from wavemill.inputs.sources.includes import MAX_SOURCE_MIB
 from wavemill.model.digests import digest_of
 from wavemill.model.limits import MAX_MODULES_PER_UPLOAD, MIB, TRANSFER_BYTES, Limits
-from wavemill.model.requests import ModuleRef, RejectedFile, SourceRef
+from wavemill.model.requests import ModuleRef, PipelineRef, RejectedFile, SourceRef
 from wavemill.model.text import storable
 
 _NOTES_KEPT = 50
@@ -33,6 +35,7 @@ class Uploaded:
     modules: list[ModuleRef] = field(default_factory=list)
     sources: list[SourceRef] = field(default_factory=list)
     rejected: list[RejectedFile] = field(default_factory=list)
+    pipelines: list[PipelineRef] = field(default_factory=list)
     sent: int = 0
     """Distinct files that the store lacked."""
 
@@ -60,9 +63,28 @@ def upload_files(
             uploaded.rejected.append(RejectedFile(name=name, reason=str(error)))
         if count % 1000 == 0:
             on_progress(count)
+    if inputs.pipelines:
+        uploaded.pipelines = _upload_pipelines(sender, inputs, {module.name for module in uploaded.modules})
     sender.flush()
     uploaded.sent = sender.sent
     return uploaded
+
+
+def _upload_pipelines(sender: "_Sender", inputs: Inputs, module_names: set[str]) -> list[PipelineRef]:
+    names = {file.origin: file.name for file in inputs.files if file.name in module_names}
+    pipelines: dict[str, PipelineRef] = {}
+    incomplete = 0
+    for pipeline in inputs.pipelines:
+        modules = [names[origin] for origin in pipeline.modules if origin in names]
+        if len(modules) < len(pipeline.modules):
+            incomplete += 1
+        elif (name := posixpath.join(posixpath.dirname(modules[0]), pipeline.name)) not in pipelines:
+            pipelines[name] = PipelineRef(name=name, digest=sender.add_description(pipeline.path), modules=modules)
+    if incomplete:
+        inputs.warnings.append(
+            f"pipelines with a module that is skipped, empty or permuted are left out: {incomplete:,}"
+        )
+    return list(pipelines.values())
 
 
 class _Sender:
@@ -85,6 +107,9 @@ class _Sender:
             raise UnusableFileError(f"with its includes it is past the limit of {MAX_SOURCE_MIB} MiB")
         digests = {name: digest for name, (digest, _) in includes.items()}
         return replace(source.options, digest=self._add(data), includes=digests)
+
+    def add_description(self, path: str) -> str:
+        return self._add(Path(path).read_bytes())
 
     def flush(self) -> None:
         if self._batch and (missing := self._store.missing_modules(list(self._batch))):
@@ -126,6 +151,7 @@ def files_of_request(inputs: Inputs, uploaded: Uploaded) -> dict[str, Any]:
     return {
         "modules": uploaded.modules,
         "sources": uploaded.sources,
+        "pipelines": uploaded.pipelines,
         "rejected": uploaded.rejected,
         "skipped": inputs.skipped[:_NOTES_KEPT],
         "notes": notes,

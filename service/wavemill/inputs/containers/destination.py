@@ -22,12 +22,21 @@ class Unpack:
 
 
 @dataclass(frozen=True)
+class UnpackedPipeline:
+    name: str
+    file: str
+    """Its description, which is in the folder but is no member."""
+    modules: list[str]
+
+
+@dataclass(frozen=True)
 class Unpacked:
     refused: list[RejectedFile]
     """Their names differ from each other, and from those of the files that were written."""
     notes: list[str]
     expanded_bytes: int
     """What counted against `max_total_bytes`."""
+    pipelines: list[UnpackedPipeline]
 
 
 class Destination:
@@ -38,12 +47,17 @@ class Destination:
         self.notes: list[str] = []
         self._folder = request.folder
         self._max_total_bytes = request.max_total_bytes
-        self._max_files = request.max_files
+        self.max_files = request.max_files
         self._expanded_bytes = 0
         self._entries = 0
         self._files: set[str] = set()
         self._folders = {""}
         self._refusals: list[tuple[str, str]] = []
+        self._pipelines: list[UnpackedPipeline] = []
+
+    @property
+    def room(self) -> int:
+        return self._max_total_bytes - self._expanded_bytes
 
     def count_bytes(self, size: int) -> None:
         self._expanded_bytes += size
@@ -56,7 +70,7 @@ class Destination:
             raise self._too_many()
 
     def _too_many(self) -> TooLargeError:
-        return TooLargeError(f"it holds more than the limit of {self._max_files:,} files")
+        return TooLargeError(f"it holds more than the limit of {self.max_files:,} files")
 
     def check_size(self, size: int) -> None:
         if size > self.max_file_bytes:
@@ -74,6 +88,18 @@ class Destination:
             self._write(name, content, stated_size)
         except MemberError as error:
             self.refuse(spelling, str(error))
+
+    def add_pipeline(self, name: str, description: bytes, modules: list[str]) -> None:
+        if not modules:
+            raise MemberError("it has no stage")
+        if absent := [module for module in modules if module not in self._files]:
+            raise MemberError(f"its module {absent[0][:80]} is missing or refused")
+        if len(self._pipelines) >= self.max_files:
+            raise self._too_many()
+        pipeline = UnpackedPipeline(name, f"{len(self._pipelines)}.pipeline", modules)
+        with open(os.path.join(self._folder, pipeline.file), "xb") as file:
+            file.write(description)
+        self._pipelines.append(pipeline)
 
     def refuse(self, spelling: str, cause: str) -> None:
         self._make_room()
@@ -94,10 +120,10 @@ class Destination:
                 name = names.numbered(wanted, repeats[wanted] + 1)
             taken.add(name)
             refused.append(RejectedFile(name=name, reason=reason))
-        return Unpacked(refused, self.notes, self._expanded_bytes)
+        return Unpacked(refused, self.notes, self._expanded_bytes, self._pipelines)
 
     def _make_room(self) -> None:
-        if len(self._files) + len(self._refusals) >= self._max_files:
+        if len(self._files) + len(self._refusals) >= self.max_files:
             raise self._too_many()
 
     def _write(self, name: str, content: Iterable[bytes], counted: int) -> None:

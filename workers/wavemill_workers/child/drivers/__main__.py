@@ -13,7 +13,12 @@ from wavemill_workers.child.drivers.messages import Drive, Driven
 from wavemill_workers.child.drivers.structs import text
 
 # With a cache, a second compile would take no time.
-_NO_CACHES = {"RADV_DEBUG": "nocache", "MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
+_NO_CACHES = {
+    "RADV_DEBUG": "nocache",
+    "MESA_SHADER_CACHE_DISABLE": "true",
+    "__GL_SHADER_DISK_CACHE": "0",
+    "XDG_CACHE_HOME": os.devnull,
+}
 # Older releases have ray tracing, mesh shaders and pipeline libraries only on request. Later ones ignore these.
 _RADV_OPTIONS = "rt,ext_ms,nv_ms,gpl"
 _RADV_WAVE_OPTIONS = {None: "", 32: ",cswave32,pswave32,gewave32,rtwave32", 64: ",rtwave64"}

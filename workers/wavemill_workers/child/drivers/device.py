@@ -16,6 +16,7 @@ _API_VERSION = 1 << 22 | 4 << 12
 _OWN_LIBRARIES = ("libdrm.so.2*", "libdrm_amdgpu.so.1*")
 # These need a window system, or may not be enabled together with their successors.
 _UNWANTED = re.compile("swapchain|present|display|hdr_metadata|AMD_negative_viewport|EXT_buffer_device_address")
+_COSTLY = re.compile("robust|image2DViewOf3D|sampler2DViewOf3D|primitivesGeneratedQuery|meshShaderQueries")
 _PROPERTIES = (
     "VkPhysicalDeviceVulkan11Properties",
     "VkPhysicalDeviceVulkan12Properties",
@@ -102,6 +103,7 @@ class Device:
         for more in (layout("VkPhysicalDeviceLimits").read(self.properties["limits"]), *others):
             self.properties |= more
         self.features = self._features()
+        self._costly = {name for names in self.features.values() for name in names if _COSTLY.match(name)}
         self._opened: dict[frozenset[str], Functions] = {}
 
     def _query(self, subject: str, extensions: Iterable[str]) -> dict[str, Fields]:
@@ -121,13 +123,11 @@ class Device:
         found["VkPhysicalDeviceFeatures"] = layout("VkPhysicalDeviceFeatures").read(basic)
         return {kind: {name for name in fields if fields[name]} - {"sType", "next"} for kind, fields in found.items()}
 
-    def open(self, robustness: frozenset[str] = frozenset()) -> Functions:
-        """With all that it has, but of the features that add bounds checks only those named."""
-        if robustness not in self._opened:
-            enabled = {
-                kind: {name: 1 for name in names if not name.startswith("robust") or name in robustness}
-                for kind, names in self.features.items()
-            }
+    def open(self, wanted: frozenset[str]) -> Functions:
+        """With all that it has, but of the features that add code to shaders only those named."""
+        wanted &= self._costly
+        if wanted not in self._opened:
+            enabled = {kind: dict.fromkeys(names - (self._costly - wanted), 1) for kind, names in self.features.items()}
             basic = enabled.pop("VkPhysicalDeviceFeatures")
             # A feature may be named only once, so a version's struct displaces those of the extensions it took in.
             core = {kind: names for kind, names in enabled.items() if kind.startswith("VkPhysicalDeviceVulkan1")}
@@ -144,8 +144,8 @@ class Device:
                 "vkCreateDevice", self._handle, packer.pointer("VkDeviceCreateInfo", request)
             )
             finder = self._instance._find(self._instance.owner, b"vkGetDeviceProcAddr")
-            self._opened[robustness] = Functions(_Finder(finder or 0), handle)
-        return self._opened[robustness]
+            self._opened[wanted] = Functions(_Finder(finder or 0), handle)
+        return self._opened[wanted]
 
     def has_version(self, major: int, minor: int) -> bool:
         return bool(self.properties["apiVersion"] >= major << 22 | minor << 12)

@@ -79,6 +79,8 @@ class Driver:
         self, description: Fields, codes: Sequence[bytes], request: Drive, reply: Driven, listings: list[str]
     ) -> None:
         stages = list(stages_of(description["pipeline"]))
+        if not stages or any(type(s["module"]) is not int or not 0 <= s["module"] < len(codes) for s in stages):
+            raise DriverError("the pipeline's stages do not match its modules")
         try:
             modules = [Declarations(code) for code in codes]
             for stage in stages:

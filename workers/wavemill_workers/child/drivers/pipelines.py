@@ -1,12 +1,13 @@
 """Have a device create a pipeline from its description, and read what it made.
 
-A description has a `kind`, the `pipeline` as structs.py takes it, and perhaps the features of `robustness` that its
-game enabled. A stage's `module` is an index into the modules that come with it.
+A description has a `kind`, the `pipeline` as structs.py takes it, and perhaps the `features` that its game
+enabled. A stage's `module` is an index into the modules that come with it.
 """
 
 import struct
 import time
 from array import array
+from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple
@@ -41,17 +42,29 @@ def stages_of(pipeline: Fields) -> Iterator[Fields]:
             yield from stages_of(library)
 
 
+def _check_constants(constants: Fields) -> None:
+    """A driver would take whatever lies in memory beyond them."""
+    data = constants.get("data", b"")
+    size = len(b64decode(data) if isinstance(data, str) else data)
+    if any(entry.get("offset", 0) + entry.get("size", 0) > size for entry in constants.get("mapEntries", ())):
+        raise DriverError("a specialization constant of the pipeline lies outside its data")
+
+
 class Compilation:
     def __init__(self, device: Device, description: Fields, modules: Sequence[bytes], listings: bool) -> None:
         self.seconds = 0.0
-        self._functions = device.open(frozenset(description.get("robustness", ())))
+        self._functions = device.open(frozenset(description.get("features", ())))
         self._kind = _KINDS[description["kind"]]
         self._modules, self._listings = modules, listings
+        for stage in stages_of(description["pipeline"]):
+            _check_constants(stage.get("specializationInfo", {}))
         with ExitStack() as self._objects:
             self.executables = self._executables(self._create("VkPipeline", description["pipeline"]))
 
     def _create(self, kind: str, fields: Any) -> int:
         functions, name, packer = self._functions, kind[2:], Packer(self._create)
+        if fields is None:
+            return 0
         if name == "Pipeline":
             request, function, arguments = self._kind
             pointer = packer.pointer(request, self._capturing(fields))
