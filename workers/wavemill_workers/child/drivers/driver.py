@@ -14,7 +14,7 @@ from wavemill.model.gpus import Gpu
 from wavemill_workers.child.drivers.device import Device, DriverError
 from wavemill_workers.child.drivers.made_up import MadeUp
 from wavemill_workers.child.drivers.messages import Drive, Driven
-from wavemill_workers.child.drivers.pipelines import Compilation, Executable, stages_of
+from wavemill_workers.child.drivers.pipelines import Compiler, Executable, stages_of
 from wavemill_workers.child.drivers.reflection import Declarations, EntryPoint
 from wavemill_workers.child.drivers.stages import STAGE_NAMES
 from wavemill_workers.child.drivers.stand_ins import stand_in
@@ -29,6 +29,7 @@ _VULKAN_FOR_SPIRV = {0: (1, 0), 1: (1, 1), 2: (1, 1), 3: (1, 1), 4: (1, 2), 5: (
 class Driver:
     def __init__(self, device: Device, gpu: Gpu) -> None:
         self._device, self._gpu, self._limits = device, gpu, device.properties
+        self._compiler = Compiler(device)
         self._lack = cache(self._lack_of)
         if _STATISTICS not in device.extensions:
             raise DriverError(f"the driver reports no statistics, as it lacks {_STATISTICS}")
@@ -40,7 +41,7 @@ class Driver:
         module = Declarations(empty)
         description = MadeUp(module, module.entry_points[0], {}, self._limits).description
         self._require_wave_size(description["pipeline"]["stage"], self._limits["maxSubgroupSize"])
-        for executable in Compilation(device, description, [empty], listings=False).executables:
+        for executable in self._compiler.compile(description, [empty], stages=0, listings=False).executables:
             found = {name_of(name): value for name, value in executable.statistics}
             self._counts_half_waves = found.get("occupancy", 0) > self._limits["wavefrontsPerSimd"] > 0
 
@@ -103,19 +104,19 @@ class Driver:
         listings: list[str],
     ) -> None:
         """The first `own` modules are the user's."""
-        compilation = Compilation(self._device, description, modules, request.listings)
+        stages = [stage for stage in stages_of(description["pipeline"]) if stage["module"] < own]
+        wanted = sum({stage["stage"] for stage in stages})
+        compilation = self._compiler.compile(description, modules, wanted, request.listings)
         reply.seconds += compilation.seconds
         earlier: Counter[int] = Counter()
-        for stage in stages_of(description["pipeline"]):
-            bit = stage["stage"]
+        for stage in stages:
+            bit, name = stage["stage"], STAGE_NAMES[stage["stage"]]
             executable = _executable_of(compilation.executables, bit, earlier[bit])
             earlier[bit] += 1
-            if stage["module"] < own:
-                name = STAGE_NAMES[bit]
-                reply.shaders.append(_shader(stage["module"], name, stage["name"], self._values(executable)))
-                if request.listings:
-                    heading = f"{name} {stage['name']}: {executable.name}, waves of {executable.wave_size}"
-                    listings.append(f"=== {heading} ===\n\n{executable.listing}")
+            reply.shaders.append(_shader(stage["module"], name, stage["name"], self._values(executable)))
+            if request.listings:
+                heading = f"{name} {stage['name']}: {executable.name}, waves of {executable.wave_size}"
+                listings.append(f"=== {heading} ===\n\n{executable.listing}")
 
     def _values(self, executable: Executable) -> dict[str, int | float]:
         values = {

@@ -4,17 +4,19 @@ A description has a `kind`, the `pipeline` as structs.py takes it, and perhaps t
 enabled. A stage's `module` is an index into the modules that come with it.
 """
 
+import marshal
 import struct
 import time
 from array import array
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, NamedTuple
 
-from wavemill_workers.child.drivers.device import Device, DriverError
-from wavemill_workers.child.drivers.registry import vk
-from wavemill_workers.child.drivers.structs import Fields, Packer, address, layout, link, text
+from wavemill_workers.child.drivers.device import Device, DriverError, Functions
+from wavemill_workers.child.drivers.registry import HANDLES, vk
+from wavemill_workers.child.drivers.structs import Fields, Packer, Ready, address, layout, text
 
 _KINDS = {
     "compute": ("VkComputePipelineCreateInfo", "vkCreateComputePipelines", (0, 1)),
@@ -22,6 +24,11 @@ _KINDS = {
     "ray": ("VkRayTracingPipelineCreateInfoKHR", "vkCreateRayTracingPipelinesKHR", (0, 0, 1)),
 }
 _OBJECTS = ("PipelineLayout", "DescriptorSetLayout", "RenderPass", "Sampler", "SamplerYcbcrConversion", "ShaderModule")
+_SHARED = (
+    *("layout", "renderPass", "vertexInputState", "inputAssemblyState", "tessellationState", "viewportState"),
+    *("rasterizationState", "multisampleState", "depthStencilState", "colorBlendState", "dynamicState"),
+)
+_MAX_SHARED = 2000
 _STATISTIC = struct.Struct("16x256s256xI4x8s")
 _STATISTIC_FORMATS = ("I", "q", "Q", "d")
 
@@ -32,6 +39,11 @@ class Executable(NamedTuple):
     wave_size: int
     statistics: list[tuple[bytes, int | float]]
     listing: str
+
+
+class Compiled(NamedTuple):
+    executables: list[Executable]
+    seconds: float
 
 
 def stages_of(pipeline: Fields) -> Iterator[Fields]:
@@ -50,27 +62,40 @@ def _check_constants(constants: Fields) -> None:
         raise DriverError("a specialization constant of the pipeline lies outside its data")
 
 
-class Compilation:
-    def __init__(self, device: Device, description: Fields, modules: Sequence[bytes], listings: bool) -> None:
-        self.seconds = 0.0
-        self._functions = device.open(frozenset(description.get("features", ())))
-        self._kind = _KINDS[description["kind"]]
-        self._modules, self._listings = modules, listings
-        for stage in stages_of(description["pipeline"]):
-            _check_constants(stage.get("specializationInfo", {}))
-        with ExitStack() as self._objects:
-            self.executables = self._executables(self._create("VkPipeline", description["pipeline"]))
+class Compiler:
+    """Layouts and state recur from one pipeline to the next. Making them anew would cost a tenth of a small compile."""
 
-    def _create(self, kind: str, fields: Any) -> int:
-        functions, name, packer = self._functions, kind[2:], Packer(self._create)
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._shared: dict[tuple[Functions, str, bytes], Ready] = {}
+        self._shared_objects = ExitStack()
+
+    def compile(self, description: Fields, modules: Sequence[bytes], stages: int, listings: bool) -> Compiled:
+        """The executables are those with one of `stages`, or all if the driver names none of them."""
+        for stage in stages_of(description["pipeline"]):
+            if "specializationInfo" in stage:
+                _check_constants(stage["specializationInfo"])
+        if len(self._shared) > _MAX_SHARED:
+            self._shared.clear()
+            self._shared_objects.close()
+        self._functions = self._device.open(frozenset(description.get("features", ())))
+        self._kind = _KINDS[description["kind"]]
+        self._modules, self._listings, self._seconds = modules, listings, 0.0
+        with ExitStack() as objects:
+            pipeline = self._create(objects, "VkPipeline", description["pipeline"])
+            return Compiled(self._executables(pipeline, stages), self._seconds)
+
+    def _create(self, owner: ExitStack, kind: str, fields: Any) -> int:
         if fields is None:
             return 0
-        if name == "Pipeline":
+        functions, name, packer = self._functions, kind[2:], Packer(partial(self._create, owner))
+        if name == "Pipeline" and owner is not self._shared_objects:
             request, function, arguments = self._kind
-            pointer = packer.pointer(request, self._capturing(fields))
+            shared = {key: self._share(key, fields[key]) for key in _SHARED if key in fields}
+            pointer = packer.pointer(request, self._capturing(fields) | shared)
             started = time.process_time()
             handle = functions.create(function, functions.owner, *arguments, pointer)
-            self.seconds += time.process_time() - started
+            self._seconds += time.process_time() - started
         elif name in _OBJECTS:
             if name == "ShaderModule":
                 fields = {"codeSize": len(self._modules[fields]), "code": self._modules[fields]}
@@ -80,30 +105,42 @@ class Compilation:
             handle = functions.create(f"vkCreate{name}{version}", functions.owner, pointer)
         else:
             raise DriverError(f"a pipeline cannot hold a {kind}")
-        self._objects.callback(functions.call, f"vkDestroy{name}", functions.owner, handle, 0)
+        owner.callback(functions.call, f"vkDestroy{name}", functions.owner, handle, 0)
         return handle
+
+    def _share(self, member: str, value: Any) -> Ready:
+        key = (self._functions, member, marshal.dumps(value, 2))
+        if key not in self._shared:
+            kind = layout(_KINDS["graphics"][0]).members[member].type
+            if kind in HANDLES:
+                self._shared[key] = Ready(self._create(self._shared_objects, kind, value))
+            else:
+                packer = Packer(partial(self._create, self._shared_objects))
+                self._shared[key] = Ready(packer.pointer(kind, value), packer)
+        return self._shared[key]
 
     def _capturing(self, pipeline: Fields) -> Fields:
         wanted = vk("PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR")
         if self._listings:
             wanted |= vk("PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR")
         unwanted = vk("PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT") | vk("PIPELINE_CREATE_DERIVATIVE_BIT")
-        wide_flags = link("VkPipelineCreateFlags2CreateInfo")["sType"]
+        wide_flags = vk("STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO")
         for holder in (pipeline, *(item for item in pipeline.get("next", ()) if item["sType"] == wide_flags)):
             holder["flags"] = holder.get("flags", 0) & ~unwanted | wanted
         return pipeline
 
-    def _executables(self, pipeline: int) -> list[Executable]:
+    def _executables(self, pipeline: int, wanted: int) -> list[Executable]:
         functions, packer = self._functions, Packer()
-        found = functions.structs(
-            "vkGetPipelineExecutablePropertiesKHR",
-            "VkPipelineExecutablePropertiesKHR",
-            functions.owner,
-            packer.pointer("VkPipelineInfoKHR", {"pipeline": pipeline}),
+        subject = packer.pointer("VkPipelineInfoKHR", {"pipeline": Ready(pipeline)})
+        kind = "VkPipelineExecutablePropertiesKHR"
+        found = list(
+            enumerate(functions.structs("vkGetPipelineExecutablePropertiesKHR", kind, functions.owner, subject))
         )
         executables = []
-        for index, (_, _, stages, name, _, wave_size) in enumerate(found):
-            subject = packer.pointer("VkPipelineExecutableInfoKHR", {"pipeline": pipeline, "executableIndex": index})
+        for index, (_, _, stages, name, _, wave_size) in [item for item in found if item[1][2] & wanted] or found:
+            subject = packer.pointer(
+                "VkPipelineExecutableInfoKHR", {"pipeline": Ready(pipeline), "executableIndex": index}
+            )
             listing = self._listing(subject) if self._listings else ""
             executables.append(Executable(stages, text(name), wave_size, self._statistics(subject), listing))
         return executables

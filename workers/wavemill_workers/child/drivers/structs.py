@@ -109,13 +109,20 @@ def address(memory: "array[int]") -> int:
     return memory.buffer_info()[0]
 
 
+class Ready(NamedTuple):
+    """A handle or an address that takes the place of a member's data. No JSON can be one."""
+
+    value: int
+    memory: "Packer | None" = None
+
+
 class Packer:
     """What it has packed lives as long as it does. Bad data raises one of `FAULTS`."""
 
     FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError, struct.error)
 
-    def __init__(self, create: Callable[[str, Any], int] = lambda kind, handle: handle) -> None:
-        """`create` makes a handle. Without it, handles are numbers."""
+    def __init__(self, create: Callable[[str, Any], int] = lambda kind, fields: 0) -> None:
+        """`create` makes a handle."""
         self._create = create
         self._memory: list[array[int]] = []
 
@@ -138,6 +145,8 @@ class Packer:
             place, kind, is_plain, is_pointer, count = members[key]
             if is_plain:
                 values[place] = value
+            elif type(value) is Ready:
+                values[place] = value.value
             elif not is_pointer:
                 values[place] = self._array(kind, value) if isinstance(value, list) else self._item(kind, value)
             elif key == "next":
