@@ -13,6 +13,8 @@ DEVICE = "device"
 DEFAULT_GPU = "navi21"
 MAX_GPUS = 16
 MODEL_HIGHER_IS_BETTER = ("occupancy",)
+KNOWN_CHIPS = ("hawaii", "polaris10", "vega10", "navi10", "navi21", "vangogh", "navi31", "navi33", "gfx1150", "gfx1200")
+"""One or two of each generation, to try on the RADV that is installed. It takes the names of others too."""
 
 _NAME = re.compile(r"(?:(model|device):)?([a-z0-9][a-z0-9_.-]{0,63})(?:/wave(32|64))?")
 _FORMS = "write it as navi21, navi31/wave32, model:gfx9 or device:nvidia; `wavemill gpus` lists them"
