@@ -1,8 +1,9 @@
 #!/bin/sh
 # Put the outside tools that tests and benchmarks use under PREFIX: from conda-forge if micromamba is here,
 # else from Debian. With `web`, add Chromium and Prometheus, which only tests need, from Debian.
+# With `driver`, only install Mesa's RADV, which conda-forge lacks, from Debian.
 set -eu
-prefix=${1:?usage: install_tools.sh PREFIX [web]}
+prefix=${1:?usage: install_tools.sh PREFIX [web|driver]}
 
 has() {
     command -v "$1" >/dev/null
@@ -10,6 +11,10 @@ has() {
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+may_use_apt() {
+    has apt-get && { [ "$(id -u)" = 0 ] || sudo -n true 2>/dev/null; }
 }
 
 apt_install() {
@@ -54,7 +59,7 @@ unpack_prometheus() {
 web_tools() {
     if has chromium && has prometheus && has promtool; then
         return
-    elif ! has apt-get || ! { [ "$(id -u)" = 0 ] || sudo -n true 2>/dev/null; }; then
+    elif ! may_use_apt; then
         echo "==> Chromium and Prometheus take apt-get, as root or by sudo with no password: tests skip where one is missing"
         return
     fi
@@ -64,10 +69,22 @@ web_tools() {
     { has prometheus && has promtool; } || unpack_prometheus
 }
 
-if [ "${2:-}" = web ]; then
-    web_tools
-    exit
-fi
+# It never fails, because runs can use the model.
+driver() {
+    for manifest in /usr/share/vulkan/icd.d/radeon_icd*.json; do
+        [ ! -e "$manifest" ] || return 0
+    done
+    if may_use_apt; then
+        echo "==> Installing Mesa's RADV from Debian"
+        as_root apt-get update -qq && apt_install mesa-vulkan-drivers && return
+    fi
+    echo "==> Mesa's RADV is not installed, so figures come from the model: install mesa-vulkan-drivers, as root"
+}
+
+case ${2:-} in
+web) web_tools; exit ;;
+driver) driver; exit ;;
+esac
 rm -rf "$prefix"
 if has micromamba; then
     from_conda_forge
