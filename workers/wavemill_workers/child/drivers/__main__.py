@@ -19,10 +19,11 @@ _NO_CACHES = {
     "__GL_SHADER_DISK_CACHE": "0",
     "XDG_CACHE_HOME": os.devnull,
 }
-# Older releases have ray tracing, mesh shaders and pipeline libraries only on request. Later ones ignore these.
-_RADV_OPTIONS = "rt,ext_ms,nv_ms,gpl"
+# Older releases have ray tracing and pipeline libraries only on request. Later ones ignore these.
+_RADV_OPTIONS = "rt,gpl"
 _RADV_WAVE_OPTIONS = {None: "", 32: ",cswave32,pswave32,gewave32,rtwave32", 64: ",rtwave64"}
-_OTHER_NAMES = {"navi31": "gfx1100", "navi32": "gfx1101", "navi33": "gfx1102", "navi21": "sienna_cichlid"}
+_OTHER_NAMES = {"navi31": "gfx1100", "navi32": "gfx1101", "navi33": "gfx1102", "phoenix": "gfx1103_r1"}
+_SIGN_OF_RDNA_2 = "VK_KHR_fragment_shading_rate"
 _CHIP_OF_EVERY_RELEASE = "polaris10"
 
 
@@ -56,6 +57,9 @@ def _start(library: str, gpu: Gpu) -> tuple[Driver | str, str]:
             version = f"{version} on {text(device.properties['deviceName'])}"
         if not is_known:
             raise DriverError(f"{version} has no chip called {gpu.chip}; `wavemill gpus` lists those that it has")
+        if gpu.kind == RADV and _SIGN_OF_RDNA_2 in device.extensions:
+            # Without a kernel driver Mesa 22.3 does not offer mesh shaders, though it compiles them for these chips.
+            device.unlisted = {"MeshShadingEXT", "SPV_EXT_mesh_shader"}
         return Driver(device, gpu), version
     except DriverError as error:
         return str(error), version

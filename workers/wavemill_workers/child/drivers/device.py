@@ -103,6 +103,8 @@ class Device:
         for more in (layout("VkPhysicalDeviceLimits").read(self.properties["limits"]), *others):
             self.properties |= more
         self.features = self._features()
+        self.unlisted: set[str] = set()
+        """SPIR-V capabilities and extensions that it takes without saying so."""
         self._costly = {name for names in self.features.values() for name in names if _COSTLY.match(name)}
         self._opened: dict[frozenset[str], Functions] = {}
 
@@ -152,7 +154,7 @@ class Device:
 
     def takes(self, name: str) -> bool:
         """Whether modules may declare this SPIR-V capability or extension."""
-        return any(map(self._has, registry.ways_to_enable(name)))
+        return name in self.unlisted or any(map(self._has, registry.ways_to_enable(name)))
 
     def _has(self, way: dict[str, str]) -> bool:
         if "version" in way:

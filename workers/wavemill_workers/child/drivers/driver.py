@@ -2,10 +2,10 @@
 
 import json
 import math
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from wavec.serve.interface import FailedError
 from wavec.serve.vocabulary import BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel
@@ -16,7 +16,8 @@ from wavemill_workers.child.drivers.made_up import MadeUp
 from wavemill_workers.child.drivers.messages import Drive, Driven
 from wavemill_workers.child.drivers.pipelines import Compiler, Executable, stages_of
 from wavemill_workers.child.drivers.reflection import Declarations, EntryPoint
-from wavemill_workers.child.drivers.stages import STAGE_NAMES
+from wavemill_workers.child.drivers.registry import vk
+from wavemill_workers.child.drivers.stages import STAGE_NAMES, stage_bit
 from wavemill_workers.child.drivers.stand_ins import stand_in
 from wavemill_workers.child.drivers.statistics import HIGHER_IS_BETTER, name_of
 from wavemill_workers.child.drivers.structs import Fields, Packer, link
@@ -24,6 +25,12 @@ from wavemill_workers.child.drivers.structs import Fields, Packer, link
 _STATISTICS = "VK_KHR_pipeline_executable_properties"
 _SUBGROUP_SIZE = "VkPipelineShaderStageRequiredSubgroupSizeCreateInfo"
 _VULKAN_FOR_SPIRV = {0: (1, 0), 1: (1, 1), 2: (1, 1), 3: (1, 1), 4: (1, 2), 5: (1, 2), 6: (1, 3)}
+
+
+class _Job(NamedTuple):
+    request: Drive
+    reply: Driven
+    listings: list[str]
 
 
 class Driver:
@@ -48,75 +55,73 @@ class Driver:
     def answer(self, request: Drive, payload: bytes) -> tuple[Driven, bytes]:
         ends = [0, *accumulate(request.sizes)]
         modules = [payload[start:end] for start, end in pairwise(ends)]
-        reply, listings = Driven(shaders=[], higher_is_better=[], seconds=0), list[str]()
+        reply = Driven(shaders=[], higher_is_better=[], seconds=0)
+        job = _Job(request, reply, [])
         try:
             if len(payload) > ends[-1]:
-                self._captured(json.loads(payload[ends[-1] :]), modules, request, reply, listings)
+                self._captured(json.loads(payload[ends[-1] :]), modules, job)
             elif modules:
-                self._alone(Declarations(modules[0]), request, reply, listings)
+                self._alone(Declarations(modules[0]), job)
         except DriverError as error:
             raise FailedError("invalid", str(error)) from error
         except Packer.FAULTS as error:
             raise FailedError("invalid", f"no pipeline can be made of it: {error!r}") from error
         names = {name for shader in reply.shaders for name in shader.values}
         reply.higher_is_better = sorted(filter(HIGHER_IS_BETTER.fullmatch, names))
-        return reply, "".join(listings).encode(errors="replace")
+        return reply, "".join(job.listings).encode(errors="replace")
 
-    def _alone(self, module: Declarations, request: Drive, reply: Driven, listings: list[str]) -> None:
+    def _alone(self, module: Declarations, job: _Job) -> None:
         for entry in module.entry_points:
             try:
                 self._check_module(module)
-                constants = module.specialize(request.constants)
+                constants = module.specialize(job.request.constants)
                 self._check_workgroup(module, entry)
                 made_up = MadeUp(module, entry, constants, self._limits)
-                for stage in stages_of(made_up.description["pipeline"]):
-                    if stage["module"] == 0:
-                        self._require_wave_size(stage, module.required_subgroup_size(entry))
-                self._compile(made_up.description, made_up.modules, 1, request, reply, listings)
+                own = [(made_up.own_stage, module.required_subgroup_size(entry))]
+                self._compile(made_up.description, made_up.modules, own, job)
             except DriverError as error:
-                reply.shaders.append(_shader(0, entry.stage, entry.name, error=str(error)))
+                job.reply.shaders.append(_shader(0, entry.stage, entry.name, error=str(error)))
 
-    def _captured(
-        self, description: Fields, codes: Sequence[bytes], request: Drive, reply: Driven, listings: list[str]
-    ) -> None:
+    def _captured(self, description: Fields, codes: Sequence[bytes], job: _Job) -> None:
         stages = list(stages_of(description["pipeline"]))
         if not stages or any(type(s["module"]) is not int or not 0 <= s["module"] < len(codes) for s in stages):
             raise DriverError("the pipeline's stages do not match its modules")
         try:
-            modules = [Declarations(code) for code in codes]
+            modules, own = [Declarations(code) for code in codes], []
             for stage in stages:
                 module, wanted = modules[stage["module"]], (STAGE_NAMES[stage["stage"]], stage["name"])
                 self._check_module(module)
                 if not (entry := next((e for e in module.entry_points if (e.stage, e.name) == wanted), None)):
                     raise DriverError("the module has no {} entry point called {!r}".format(*wanted))
-                self._require_wave_size(stage, module.required_subgroup_size(entry))
-            self._compile(description, [module.code for module in modules], len(codes), request, reply, listings)
+                own.append((stage, module.required_subgroup_size(entry)))
+            self._compile(description, [module.code for module in modules], own, job)
         except DriverError as error:
-            reply.shaders = [_shader(s["module"], STAGE_NAMES[s["stage"]], s["name"], error=str(error)) for s in stages]
+            job.reply.shaders = [
+                _shader(s["module"], STAGE_NAMES[s["stage"]], s["name"], error=str(error)) for s in stages
+            ]
 
     def _compile(
-        self,
-        description: Fields,
-        modules: Sequence[bytes],
-        own: int,
-        request: Drive,
-        reply: Driven,
-        listings: list[str],
+        self, description: Fields, modules: Sequence[bytes], own: Sequence[tuple[Fields, int | None]], job: _Job
     ) -> None:
-        """The first `own` modules are the user's."""
-        stages = [stage for stage in stages_of(description["pipeline"]) if stage["module"] < own]
-        wanted = sum({stage["stage"] for stage in stages})
-        compilation = self._compiler.compile(description, modules, wanted, request.listings)
-        reply.seconds += compilation.seconds
-        earlier: Counter[int] = Counter()
-        for stage in stages:
+        """`own` has the user's stages, each with the wave size that wavec recorded for it."""
+        for stage, recorded in own:
+            self._require_wave_size(stage, recorded)
+        wanted = sum({bit for stage, _ in own for bit in _homes(stage["stage"])})
+        compiled = self._compiler.compile(description, modules, wanted, job.request.listings)
+        job.reply.seconds += compiled.seconds
+        earlier: dict[int, int] = {}
+        for stage, recorded in own:
             bit, name = stage["stage"], STAGE_NAMES[stage["stage"]]
-            executable = _executable_of(compilation.executables, bit, earlier[bit])
-            earlier[bit] += 1
-            reply.shaders.append(_shader(stage["module"], name, stage["name"], self._values(executable)))
-            if request.listings:
+            earlier[bit] = earlier.get(bit, -1) + 1
+            executable = _executable_of(compiled.executables, bit, earlier[bit])
+            if recorded and executable.wave_size not in (0, recorded):
+                raise DriverError(
+                    f"it needs waves of {recorded}, and the driver gives its stage {executable.wave_size}"
+                )
+            job.reply.shaders.append(_shader(stage["module"], name, stage["name"], self._values(executable)))
+            if job.request.listings:
                 heading = f"{name} {stage['name']}: {executable.name}, waves of {executable.wave_size}"
-                listings.append(f"=== {heading} ===\n\n{executable.listing}")
+                job.listings.append(f"=== {heading} ===\n\n{executable.listing}")
 
     def _values(self, executable: Executable) -> dict[str, int | float]:
         values = {
@@ -125,21 +130,20 @@ class Driver:
         if "occupancy" in values and (most := self._limits["wavefrontsPerSimd"]):
             is_doubled = self._counts_half_waves and executable.wave_size == 64
             values["occupancy"] = min(values["occupancy"] // (2 if is_doubled else 1), most)
+        if (shared := values.get("lds_bytes", 0)) > (most := self._limits["maxComputeSharedMemorySize"]):
+            raise DriverError(f"it needs {shared:,} bytes of shared memory, and the GPU has {most:,}")
         return values
 
     def _require_wave_size(self, stage: Fields, recorded: int | None) -> None:
         """The size that the code depends on comes first, then what the game asked for, and then the GPU's name."""
-        request = link(_SUBGROUP_SIZE, requiredSubgroupSize=recorded or self._gpu.wave_size)
-        others = [item for item in stage.get("next", ()) if item["sType"] != request["sType"]]
-        if recorded:
-            self._check_wave_size(recorded)
-        elif not self._gpu.wave_size or len(others) < len(stage.get("next", ())):
+        if not (size := recorded or self._gpu.wave_size):
             return
-        if stage["stage"] & self._limits["requiredSubgroupSizeStages"]:
+        self._check_wave_size(size)
+        request, chain = link(_SUBGROUP_SIZE, requiredSubgroupSize=size), stage.get("next", [])
+        others = [item for item in chain if item["sType"] != request["sType"]]
+        if (recorded or others == chain) and stage["stage"] & self._limits["requiredSubgroupSizeStages"]:
             stage["next"] = [*others, request]
-            stage["flags"] = stage.get("flags", 0) & ~1  # It may not also allow any size.
-        elif recorded and recorded != self._limits["subgroupSize"]:
-            raise DriverError(f"it needs waves of {recorded}, which this stage cannot ask the driver for")
+            stage["flags"] = stage.get("flags", 0) & ~vk("PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT")
 
     def _check_wave_size(self, size: int) -> None:
         if not self._limits["minSubgroupSize"] <= size <= self._limits["maxSubgroupSize"]:
@@ -183,9 +187,14 @@ def _shader(
     return ShaderFigures(module=module, stage=stage, name=name, values=values or {}, error=error)
 
 
+def _homes(bit: int) -> tuple[int, ...]:
+    """An any-hit shader may be built into the traversal, which counts as an intersection shader."""
+    return (bit, stage_bit("intersection")) if STAGE_NAMES[bit] == "any-hit" else (bit,)
+
+
 def _executable_of(executables: Sequence[Executable], bit: int, earlier: int) -> Executable:
     """A ray pipeline may have several stages of a kind, and a driver may make one program of them all."""
     if not executables:
         raise DriverError("the driver reports nothing about the pipeline")
-    own = [executable for executable in executables if executable.stages & bit] or executables
+    own = [executable for home in _homes(bit) for executable in executables if executable.stages & home] or executables
     return own[min(earlier, len(own) - 1)]

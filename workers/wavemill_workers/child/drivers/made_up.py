@@ -43,7 +43,7 @@ class MadeUp:
         own: Fields = {"stage": stage_bit(entry.stage), "module": 0, "name": entry.name}
         if constants:
             own["specializationInfo"] = _specialization(constants)
-        self._stages = [own]
+        self.own_stage, self._stages = own, [own]
         self._input_attachments = 0
         layout = self._layout()
         if entry.stage == "compute":
