@@ -7,8 +7,7 @@ from wavec.ir.module import Module
 from wavec.ir.operands import image_mask, instruction_number, instruction_set
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl, ImageOperands
-from wavec.spirv.grammar import CORE, OPCODE_LIMIT
-from wavec.spirv.opcode_traits import opcode_set, opcodes_in, opcodes_named
+from wavec.spirv.opcode_traits import IS_IMAGE, opcode_set, opcode_table, opcodes_ending, opcodes_in, opcodes_named
 
 # Each level allows a pass less than the one before.
 SPECULATABLE: Final = 0  # A function of its operands that may be run where the program would not have run it.
@@ -59,35 +58,26 @@ _SAMPLED_READS: Final = [
 _GATHERS: Final = [op.ImageGather, op.ImageDrefGather, op.ImageSparseGather, op.ImageSparseDrefGather]
 
 
-def _opcodes_ending(suffix: str) -> list[int]:
-    return [entry.value for entry in CORE.by_value.values() if entry.name.endswith(suffix)]
-
-
 def _effect_table() -> bytes:
     arithmetic = opcodes_in("Arithmetic", "Bit", "Relational_and_Logical", "Conversion", "Composite")
     levels = [  # A later row overrides an earlier one.
         (SPECULATABLE, [*arithmetic, op.Undef, op.Nop]),
-        (PURE, [*_UNDEFINED_FOR_SOME_OPERANDS, *_ADDRESSES, *_SAMPLED_READS, *_opcodes_ending("ExplicitLod")]),
-        (DERIVATIVE, [*opcodes_in("Derivative"), *_opcodes_ending("ImplicitLod"), *_GATHERS, op.ImageQueryLod]),
+        (PURE, [*_UNDEFINED_FOR_SOME_OPERANDS, *_ADDRESSES, *_SAMPLED_READS, *opcodes_ending("ExplicitLod")]),
+        (DERIVATIVE, [*opcodes_in("Derivative"), *opcodes_ending("ImplicitLod"), *_GATHERS, op.ImageQueryLod]),
         (READS, [op.Load, op.ImageRead, op.ImageSparseRead, op.IsHelperInvocationEXT, *opcodes_named("OpRayQueryGet")]),
         (READS, [op.Phi, op.Variable]),
         (CONVERGENT, [*opcodes_in("Non-Uniform"), op.GroupNonUniformRotateKHR]),
         (CONVERGENT, sorted({*opcodes_named("OpSubgroup")} & {*opcodes_in("Group")})),
         (WRITES, opcodes_named("OpSubgroupBlock", "OpSubgroupImage", "OpSubgroup2DBlock")),
-        (WRITES, [*opcodes_named("OpCooperative"), *_opcodes_ending("QCOM")]),
+        (WRITES, [*opcodes_named("OpCooperative"), *opcodes_ending("QCOM")]),
         (CONVERGENT, [op.CooperativeMatrixMulAddKHR, op.CooperativeMatrixMulAddNV]),
         (PURE, [op.CooperativeMatrixLengthKHR, op.CooperativeMatrixLengthNV]),
         (PURE, opcodes_named("OpCreateTensor", "OpTensorLayout", "OpTensorView")),
     ]
-    table = bytearray([WRITES]) * OPCODE_LIMIT
-    for level, opcodes in levels:
-        for opcode in opcodes:
-            table[opcode] = level
-    return bytes(table)
+    return opcode_table(WRITES, levels)
 
 
 _EFFECTS: Final = _effect_table()
-_IS_IMAGE: Final = opcode_set(opcodes_in("Image"))
 _ORDERED_TEXEL: Final = (
     ImageOperands.MakeTexelAvailable
     | ImageOperands.MakeTexelVisible
@@ -121,7 +111,7 @@ IS_COMMUTATIVE: Final = opcode_set(
 
 def has_ordered_texels(inst: Inst) -> bool:
     """Whether it is an image instruction with memory-model operands."""
-    return _IS_IMAGE[inst.op] != 0 and image_mask(inst) & _ORDERED_TEXEL != 0
+    return IS_IMAGE[inst.op] != 0 and image_mask(inst) & _ORDERED_TEXEL != 0
 
 
 def effect_of(module: Module, inst: Inst) -> int:

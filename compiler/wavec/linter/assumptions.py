@@ -15,16 +15,9 @@ from wavec.linter.lane_steps import BUFFERS
 from wavec.linter.whole_workgroups import deciding_values
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, Dim, StorageClass
-from wavec.spirv.grammar import CORE
-from wavec.spirv.opcode_traits import opcode_set, opcodes_in
+from wavec.spirv.opcode_traits import opcode_set, opcodes_ending, opcodes_in
 
-NEEDS_QUAD: Final = opcode_set(
-    [
-        *opcodes_in("Derivative"),
-        *[entry.value for entry in CORE.by_value.values() if entry.name.endswith("ImplicitLod")],
-        op.ImageQueryLod,
-    ]
-)
+NEEDS_QUAD: Final = opcode_set([*opcodes_in("Derivative"), *opcodes_ending("ImplicitLod"), op.ImageQueryLod])
 _SHARED: Final = frozenset([*BUFFERS, StorageClass.Workgroup, StorageClass.TaskPayloadWorkgroupEXT])
 
 

@@ -138,3 +138,8 @@ def opcode_name(opcode: int) -> str:
 def enumerant_name(kind: str, value: int) -> str:
     entry = KINDS[kind].by_value.get(value)
     return str(value) if entry is None else entry.name
+
+
+def enumerants(kind: str, names: str) -> list[int]:
+    """The values of names that have spaces between them."""
+    return [KINDS[kind].by_name[name].value for name in names.split()]

@@ -16,6 +16,15 @@ def opcode_set(opcodes: Iterable[int]) -> bytes:
     return bytes(table)
 
 
+def opcode_table(default: int, rows: list[tuple[int, list[int]]]) -> bytes:
+    """Each row is a value and the opcodes that have it. A later row overrides an earlier one."""
+    table = bytearray([default]) * OPCODE_LIMIT
+    for value, opcodes in rows:
+        for opcode in opcodes:
+            table[opcode] = value
+    return bytes(table)
+
+
 def _by_group() -> dict[str, list[int]]:
     groups: dict[str, list[int]] = {}
     for entry in CORE.by_value.values():
@@ -38,10 +47,20 @@ def opcodes_named(*prefixes: str) -> list[int]:
     return sorted({CORE.by_name[name].value for run in runs for name in run})
 
 
+def opcodes_ending(suffix: str) -> list[int]:
+    return [entry.value for entry in CORE.by_value.values() if entry.name.endswith(suffix)]
+
+
+def opcodes_listed(names: str) -> list[int]:
+    """The names lack their `Op`, and have spaces between them."""
+    return [CORE.by_name["Op" + name].value for name in names.split()]
+
+
 IS_TYPE: Final = opcode_set(opcodes_named("OpType"))
 IS_SPEC_CONSTANT: Final = opcode_set(opcodes_named("OpSpecConstant"))
 IS_CONSTANT: Final = opcode_set(opcodes_named("OpConstant", "OpSpecConstant"))
 IS_ANNOTATION: Final = opcode_set(opcodes_in("Annotation"))
+IS_IMAGE: Final = opcode_set(opcodes_in("Image"))
 IS_BRANCH: Final = opcode_set([op.Branch, op.BranchConditional, op.Switch])
 IS_TERMINATOR: Final = opcode_set(
     [

@@ -9,8 +9,8 @@ from wavec.ir.operands import array_length, element_type, instruction_number, is
 from wavec.ir.types import UNKNOWN, integer_value, member_count, member_type
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
-from wavec.spirv.grammar import CORE, opcode_name
-from wavec.spirv.opcode_traits import IS_CONSTANT, IS_SPEC_CONSTANT, opcode_set
+from wavec.spirv.grammar import opcode_name
+from wavec.spirv.opcode_traits import IS_CONSTANT, IS_SPEC_CONSTANT, opcode_set, opcodes_listed
 from wavec.spirv.words import SPIRV_1_4
 from wavec.validator.context import Context
 from wavec.validator.instructions.rules import RULES
@@ -18,7 +18,7 @@ from wavec.validator.types import NO_NULL, Types
 
 
 def _named(names: str) -> bytes:
-    return opcode_set(CORE.by_name["Op" + name].value for name in names.split())
+    return opcode_set(opcodes_listed(names))
 
 
 _IS_BOOLEAN: Final = _named("ConstantTrue ConstantFalse SpecConstantTrue SpecConstantFalse")

@@ -9,8 +9,8 @@ from wavec.ir.debug_info import debug_opcode, is_debug, is_non_semantic
 from wavec.ir.operands import announced_type, instruction_number
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, DebugInfo
-from wavec.spirv.grammar import CORE, OPCODE_LIMIT, opcode_name
-from wavec.spirv.opcode_traits import IS_TYPE, opcode_set, opcodes_in, opcodes_named
+from wavec.spirv.grammar import CORE, opcode_name
+from wavec.spirv.opcode_traits import IS_TYPE, opcode_set, opcode_table, opcodes_in, opcodes_named
 from wavec.validator.context import Context
 
 # What the operands of an opcode are.
@@ -27,12 +27,11 @@ _TYPE_THEN_VALUES: Final = 9
 
 
 def _operand_table() -> bytes:
-    table = bytearray(OPCODE_LIMIT)
     describing = opcodes_in("Annotation") + opcodes_named("OpExecutionMode", "OpConditionalE", "OpConditionalCap")
     calling = opcodes_named("OpGetKernel", "OpEnqueueKernel", "OpFunctionCall", "OpConstantFunctionPointer")
     calling += [op.CooperativeMatrixPerElementOpNV, op.CooperativeMatrixReduceNV, op.CooperativeMatrixLoadTensorNV]
     typed = opcodes_named("OpUntyped", "OpCooperativeMatrixLength", "OpAbort", "OpSizeOf", "OpConstantSizeOf")
-    for kind, opcodes in (
+    rows = [
         (_ANYTHING, [*describing, op.Name, op.MemberName, op.EntryPoint, op.GraphEntryPointARM]),
         (_EARLIER, [op.Function, op.Line, op.Source, *opcodes_named("OpAsm", "OpAlias", "OpTaskSequenceCreate")]),
         (_EARLIER, opcodes_named("OpEnqueueNodePayloads", "OpNodePayloadArrayLength", "OpIsNodePayloadValid")),
@@ -44,10 +43,8 @@ def _operand_table() -> bytes:
         (_FUNCTIONS_AND_VALUES, calling),
         (_TYPE_THEN_VALUES, typed),
         (_ANYTHING, [op.TypeForwardPointer]),
-    ):
-        for opcode in opcodes:
-            table[opcode] = kind
-    return bytes(table)
+    ]
+    return opcode_table(_VALUES, rows)
 
 
 _OPERANDS: Final = _operand_table()

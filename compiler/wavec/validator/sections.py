@@ -9,8 +9,8 @@ from wavec.ir.debug_info import NOT_DEBUG, debug_opcode, is_non_semantic
 from wavec.ir.operands import storage_of
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, DebugInfo, StorageClass
-from wavec.spirv.grammar import OPCODE_LIMIT, opcode_name
-from wavec.spirv.opcode_traits import opcodes_in, opcodes_named
+from wavec.spirv.grammar import opcode_name
+from wavec.spirv.opcode_traits import opcode_table, opcodes_in, opcodes_named
 from wavec.validator.context import Context
 
 _SECTIONS: Final = [
@@ -40,21 +40,15 @@ _PLACED_IN_BLOCK: Final = 15  # In a block, at a place of its own.
 _VARIES: Final = 16
 
 
-def _section_table() -> bytes:
-    table = bytearray([_IN_BLOCK]) * OPCODE_LIMIT
-    for section, (_, opcodes) in enumerate(_SECTIONS):
-        for opcode in opcodes:
-            table[opcode] = section
-    for opcode in (op.Label, op.Phi, op.SelectionMerge, op.LoopMerge):
-        table[opcode] = _PLACED_IN_BLOCK
-    for opcode in (op.Line, op.NoLine, op.Undef, op.Variable, op.UntypedVariableKHR):
-        table[opcode] = _VARIES
-    for opcode in (*opcodes_named("OpAlias"), op.ExtInst, op.ExtInstWithForwardRefsKHR):
-        table[opcode] = _VARIES
-    return bytes(table)
-
-
-_SECTION_OF: Final = _section_table()
+_SECTION_OF: Final = opcode_table(
+    _IN_BLOCK,
+    [
+        *[(section, opcodes) for section, (_, opcodes) in enumerate(_SECTIONS)],
+        (_PLACED_IN_BLOCK, [op.Label, op.Phi, op.SelectionMerge, op.LoopMerge]),
+        (_VARIES, [op.Line, op.NoLine, op.Undef, op.Variable, op.UntypedVariableKHR]),
+        (_VARIES, [*opcodes_named("OpAlias"), op.ExtInst, op.ExtInstWithForwardRefsKHR]),
+    ],
+)
 _LOCAL_DEBUG_INFO: Final = frozenset(
     [
         DebugInfo.DebugScope,

@@ -10,8 +10,7 @@ from wavec.ir.operands import execution_scope, group_index, group_operation
 from wavec.ir.types import integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import GroupOperation, Scope
-from wavec.spirv.grammar import OPCODE_LIMIT
-from wavec.spirv.opcode_traits import opcodes_in, opcodes_named
+from wavec.spirv.opcode_traits import opcode_table, opcodes_in, opcodes_named
 
 VARIES: Final = 0
 FOLLOWS: Final = 1  # A function of its operands alone.
@@ -80,15 +79,7 @@ _UNLISTED: Final = 255
 _HAS_GROUP_OPERATION: Final = frozenset([*_SUMS, *_EXTREMES, op.GroupNonUniformBallotBitCount])
 
 
-def _row_table() -> bytes:
-    table = bytearray([_UNLISTED]) * OPCODE_LIMIT
-    for index, row in enumerate(_ROWS):
-        for opcode in row[0]:
-            table[opcode] = index
-    return bytes(table)
-
-
-_ROW_OF: Final = _row_table()
+_ROW_OF: Final = opcode_table(_UNLISTED, [(index, row[0]) for index, row in enumerate(_ROWS)])
 _REASONS: Final = {
     opcode: reason
     for opcodes, reason in [

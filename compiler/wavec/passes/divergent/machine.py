@@ -15,7 +15,7 @@ from wavec.ir.types import bit_width, integer_value, is_op, lane_count, member_c
 from wavec.passes.context import PassContext
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, ExecutionModel, Glsl, StorageClass
-from wavec.spirv.opcode_traits import IS_CONSTANT, opcode_set, opcodes_in
+from wavec.spirv.opcode_traits import IS_CONSTANT, IS_IMAGE, opcode_set
 
 REARRANGES: Final = opcode_set(
     [op.CompositeExtract, op.CompositeInsert, op.CompositeConstruct, op.VectorShuffle, op.CopyObject, op.CopyLogical]
@@ -27,7 +27,6 @@ BUFFER_CLASSES: Final = frozenset(
 ONE_ARM_CYCLES: Final = 3  # Split, skip if empty, and join.
 TWO_ARM_CYCLES: Final = 5  # Also swap, and skip again.
 
-IS_IMAGE: Final = opcode_set(opcodes_in("Image"))
 _IS_FREE: Final = opcode_set([op.Variable, op.Undef, op.Phi, op.SampledImage, op.Image, op.Transpose])
 _PRODUCTS: Final = frozenset([op.Dot, op.MatrixTimesVector, op.VectorTimesMatrix, op.MatrixTimesMatrix])
 # Extended instructions that mix components: the operations for each component of the first operand, and the others.

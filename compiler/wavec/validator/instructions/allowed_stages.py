@@ -8,11 +8,10 @@ from wavec.ir.core import Inst
 from wavec.ir.operands import execution_model
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionMode, ExecutionModel
-from wavec.spirv.grammar import KINDS
+from wavec.spirv.grammar import KINDS, enumerants
 from wavec.validator.context import Context
 from wavec.validator.instructions.shapes import vulkan_id
 
-_MODELS: Final = KINDS["ExecutionModel"]
 RAY_MODELS: Final = "RayGenerationKHR IntersectionKHR AnyHitKHR ClosestHitKHR MissKHR CallableKHR"
 TRACING_MODELS: Final = "RayGenerationKHR ClosestHitKHR MissKHR"
 WORKGROUP_MODELS: Final = "GLCompute TaskNV MeshNV TaskEXT MeshEXT"
@@ -24,10 +23,10 @@ class Stages:
 
     def __init__(self, names: str, code: str, subject: str = "this instruction", vuid: str | None = None) -> None:
         listed = names.removeprefix("not ").split()
-        self.models = frozenset([_MODELS.by_name[name].value for name in listed])
+        self.models = frozenset(enumerants("ExecutionModel", names.removeprefix("not ")))
         self.message = f"{subject} is allowed only in {', '.join(listed)} shaders"
         if names.startswith("not "):
-            self.models = frozenset(_MODELS.by_value) - self.models
+            self.models = frozenset(KINDS["ExecutionModel"].by_value) - self.models
             self.message = f"{subject} is not allowed in {', '.join(listed)} shaders"
         self.code = code
         self.vuid = vuid

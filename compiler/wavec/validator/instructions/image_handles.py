@@ -10,7 +10,7 @@ from wavec.ir.types import integer_value, is_pointer, pointee, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, Dim, ImageFormat, StorageClass
 from wavec.spirv.grammar import enumerant_name, opcode_name
-from wavec.spirv.opcode_traits import opcode_set, opcodes_in
+from wavec.spirv.opcode_traits import IS_IMAGE, opcode_set, opcodes_in
 from wavec.validator.context import Context, Rule
 from wavec.validator.instructions.allowed_stages import Stages, needs_derivatives
 from wavec.validator.instructions.image_access import FLOAT_COORDINATE, check_coordinate, image_operand
@@ -45,7 +45,6 @@ _HALVES: Final = OperandShape("float16+")
 _FRAGMENT: Final = Stages("Fragment", "image.stage")
 _ATOMIC_FORMATS: Final = (ImageFormat.R32f, ImageFormat.R32i, ImageFormat.R32ui, ImageFormat.R64i, ImageFormat.R64ui)
 _HALF_FORMATS: Final = {ImageFormat.Rg16f: 2, ImageFormat.Rgba16f: 4}
-_IS_IMAGE_OPERATION: Final = opcode_set(opcodes_in("Image"))
 # The image instructions among these have their own rule about the kind of image.
 _TAKES_SAMPLED_IMAGE: Final = opcode_set([*opcodes_in("Image"), op.CopyObject, op.ExtInst, op.ConvertSampledImageToUNV])
 
@@ -206,7 +205,7 @@ def check_processing_texture(context: Context, variable: Inst) -> None:
             if user.op == op.SampledImage:
                 if value.op == op.Load:
                     pending.append(user)
-            elif _IS_IMAGE_OPERATION[user.op] and not opcode_name(user.op).endswith("QCOM"):
+            elif IS_IMAGE[user.op] and not opcode_name(user.op).endswith("QCOM"):
                 message = f"%{variable.id} is decorated for image processing, and cannot be used in any other way"
                 refuse(context, user, "image.processing", message)
 

@@ -9,7 +9,7 @@ from wavec.ir.operands import base_of, callee_of, element_type
 from wavec.ir.pointers import without_array
 from wavec.ir.types import is_pointer, pointee
 from wavec.spirv import op
-from wavec.spirv.opcode_traits import opcode_set
+from wavec.spirv.opcode_traits import opcode_set, opcodes_listed
 from wavec.validator.instructions.composite import HAS_ELEMENTS
 from wavec.validator.instructions.memory_survey import (
     BUFFER_POINTER,
@@ -21,7 +21,6 @@ from wavec.validator.instructions.memory_survey import (
     is_block,
 )
 from wavec.validator.instructions.shapes import refuse, users_of
-from wavec.validator.instructions.signatures import opcodes
 
 _VARYING: Final = "Select Phi PtrAccessChain UntypedPtrAccessChainKHR"
 _NEVER: Final = (
@@ -29,9 +28,9 @@ _NEVER: Final = (
     "ConvertPtrToU ConvertUToPtr InBoundsPtrAccessChain UntypedInBoundsPtrAccessChainKHR "
     "ConstantComposite SpecConstantComposite SpecConstantOp"
 )
-_MAKES_VARIABLE: Final = opcode_set(opcodes(_VARYING + " FunctionCall Load ConstantNull Function"))
-_TAKES_VARIABLE: Final = opcode_set(opcodes(_VARYING + " ReturnValue PtrEqual PtrNotEqual PtrDiff Variable"))
-_NO_POINTERS: Final = opcode_set(opcodes(_NEVER))
+_MAKES_VARIABLE: Final = opcode_set(opcodes_listed(_VARYING + " FunctionCall Load ConstantNull Function"))
+_TAKES_VARIABLE: Final = opcode_set(opcodes_listed(_VARYING + " ReturnValue PtrEqual PtrNotEqual PtrDiff Variable"))
+_NO_POINTERS: Final = opcode_set(opcodes_listed(_NEVER))
 
 
 def check_pointer(survey: MemorySurvey, pointer: Inst, contents: int) -> None:

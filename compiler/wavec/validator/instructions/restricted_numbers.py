@@ -6,17 +6,16 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.spirv import op
-from wavec.spirv.opcode_traits import opcode_set, opcodes_in
+from wavec.spirv.opcode_traits import opcode_set, opcodes_in, opcodes_listed
 from wavec.validator.instructions.arithmetic import DERIVATIVES, FLOAT_ARITHMETIC, FLOAT_COMPARISONS, FLOAT_TESTS
 from wavec.validator.instructions.glsl import is_glsl
 from wavec.validator.instructions.memory_survey import ENCODED_FLOAT, STORAGE_ONLY, MemorySurvey
 from wavec.validator.instructions.shapes import refuse
-from wavec.validator.instructions.signatures import opcodes
 
-_CONVERTS: Final = opcode_set(opcodes("ConvertFToU ConvertFToS ConvertSToF ConvertUToF Bitcast"))
+_CONVERTS: Final = opcode_set(opcodes_listed("ConvertFToU ConvertFToS ConvertSToF ConvertUToF Bitcast"))
 _COMPUTES: Final = opcode_set(
     {
-        *opcodes(f"{FLOAT_ARITHMETIC} {FLOAT_TESTS} {FLOAT_COMPARISONS} {DERIVATIVES} MatrixTimesMatrix"),
+        *opcodes_listed(f"{FLOAT_ARITHMETIC} {FLOAT_TESTS} {FLOAT_COMPARISONS} {DERIVATIVES} MatrixTimesMatrix"),
         *opcodes_in("Atomic", "Non-Uniform", "Group"),
     }
     - {op.FmaKHR, op.AtomicStore, op.GroupNonUniformFMax}  # spirv-val lets these through.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from wavec.ir.core import Inst
-from wavec.spirv.grammar import CORE
+from wavec.spirv.opcode_traits import opcodes_listed
 from wavec.validator.context import Context, Rule
 from wavec.validator.instructions.shapes import OperandShape, mismatch
 
@@ -51,12 +51,8 @@ def _shape(word: str, named: dict[str, OperandShape]) -> OperandShape:
     return _parsed[word]
 
 
-def opcodes(names: str) -> list[int]:
-    return [CORE.by_name["Op" + name].value for name in names.split()]
-
-
 def each(names: str, rule: Rule) -> dict[int, Rule]:
-    return dict.fromkeys(opcodes(names), rule)
+    return dict.fromkeys(opcodes_listed(names), rule)
 
 
 def signatures(

@@ -10,7 +10,7 @@ from wavec.ir.pointers import without_array
 from wavec.ir.types import pointee
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, Dim, StorageClass
-from wavec.spirv.grammar import KINDS, enumerant_name
+from wavec.spirv.grammar import KINDS, enumerant_name, enumerants
 from wavec.spirv.opcode_traits import IS_CONSTANT, opcode_set
 from wavec.validator.context import Context
 from wavec.validator.instructions.allowed_stages import RAY_MODELS, TRACING_MODELS, WORKGROUP_MODELS, Stages
@@ -30,16 +30,14 @@ from wavec.validator.instructions.memory_survey import (
 )
 from wavec.validator.instructions.shapes import check_type, describe, mismatch, refuse, users_of
 
-_CLASSES: Final = KINDS["StorageClass"]
-
 
 def _classes(names: str) -> frozenset[int]:
-    return frozenset([_CLASSES.by_name[name].value for name in names.split()])
+    return frozenset(enumerants("StorageClass", names))
 
 
 def _limits(table: dict[str, tuple[str, str | None]]) -> dict[int, Stages]:
     return {
-        _CLASSES.by_name[name].value: Stages(models, "variable.stage", f"the {name} storage class", vuid)
+        KINDS["StorageClass"].by_name[name].value: Stages(models, "variable.stage", f"the {name} storage class", vuid)
         for name, (models, vuid) in table.items()
     }
 

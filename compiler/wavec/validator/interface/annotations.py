@@ -9,16 +9,10 @@ from wavec.ir.operands import decorated_member, decoration_kind, decoration_valu
 from wavec.ir.types import is_pointer, storage_class
 from wavec.spirv import grammar, op
 from wavec.spirv.enums import BuiltIn, Capability, Decoration, StorageClass
-from wavec.spirv.grammar import KINDS, enumerant_name, opcode_name
+from wavec.spirv.grammar import KINDS, enumerant_name, enumerants, opcode_name
 from wavec.spirv.opcode_traits import IS_CONSTANT, opcode_set
 from wavec.validator.interface.decorations import check_meaning
 from wavec.validator.interface.survey import InterfaceSurvey, class_name, is_variable
-
-_DECORATIONS: Final = KINDS["Decoration"]
-
-
-def _named(names: str) -> list[int]:
-    return [_DECORATIONS.by_name[name].value for name in names.split()]
 
 
 @final
@@ -96,21 +90,21 @@ _VULKAN_CLASSES: Final = (
 def _tabulate() -> dict[int, _Traits]:
     table = {
         value: _Traits(any(operand.kind.form == grammar.ID for operand in entry.operands))
-        for value, entry in _DECORATIONS.by_value.items()
+        for value, entry in KINDS["Decoration"].by_value.items()
     }
     for names, targets, text in _TARGETS:
-        for kind in _named(names):
+        for kind in enumerants("Decoration", names):
             table[kind].targets, table[kind].targets_text = targets, text
-    for kind in _named(_NOT_ON_MEMBERS):
+    for kind in enumerants("Decoration", _NOT_ON_MEMBERS):
         table[kind].on_members = False
-    for kind in _named("UserSemantic FuncParamAttr CacheControlLoadINTEL CacheControlStoreINTEL"):
+    for kind in enumerants("Decoration", "UserSemantic FuncParamAttr CacheControlLoadINTEL CacheControlStoreINTEL"):
         table[kind].repeatable = True
     for names in _RIVALS:
-        first, second = _named(names)
+        first, second = enumerants("Decoration", names)
         table[first].rival, table[second].rival = second, first
     for names, classes, rule in _VULKAN_CLASSES:
-        for kind in _named(names):
-            table[kind].classes = [KINDS["StorageClass"].by_name[name].value for name in classes.split()]
+        for kind in enumerants("Decoration", names):
+            table[kind].classes = enumerants("StorageClass", classes)
             table[kind].classes_rule = rule
     return table
 

@@ -25,17 +25,12 @@ from wavec.spirv.enums import (
     FPFastMathMode,
     MemoryModel,
 )
-from wavec.spirv.grammar import KINDS, enumerant_name
+from wavec.spirv.grammar import KINDS, enumerant_name, enumerants
 from wavec.spirv.opcode_traits import IS_CONSTANT
 from wavec.validator.interface import stage_bits
 from wavec.validator.interface.decorations import check_fast_math_flags
 from wavec.validator.interface.stage_bits import stage_names
 from wavec.validator.interface.survey import EntryPoint, InterfaceSurvey
-
-
-def _named(names: str) -> list[int]:
-    return [KINDS["ExecutionMode"].by_name[name].value for name in names.split()]
-
 
 _DEPTH: Final = "DepthGreater DepthLess DepthUnchanged"
 _SPACING: Final = "SpacingEqual SpacingFractionalEven SpacingFractionalOdd"
@@ -62,7 +57,9 @@ _LIMITED_MODES: Final = (
     (stage_bits.KERNEL, "LocalSizeHint LocalSizeHintId VecTypeHint ContractionOff"),
     (stage_bits.KERNEL | stage_bits.WORKGROUP, "LocalSize LocalSizeId"),
 )
-_STAGES_OF_MODE: Final = {mode: allowed for allowed, names in _LIMITED_MODES for mode in _named(names)}
+_STAGES_OF_MODE: Final = {
+    mode: allowed for allowed, names in _LIMITED_MODES for mode in enumerants("ExecutionMode", names)
+}
 _VULKAN_STAGES_OF_MODE: Final = {
     **_STAGES_OF_MODE,
     ExecutionMode.NonCoherentTileAttachmentReadQCOM: stage_bits.FRAGMENT,
@@ -71,7 +68,7 @@ _VULKAN_STAGES_OF_MODE: Final = {
 
 # An entry point of these stages has at most one mode of each group; exactly one where the group is required.
 _CHOICES: Final = [
-    (stage, required, _named(names))
+    (stage, required, enumerants("ExecutionMode", names))
     for stage, required, names in (
         (stage_bits.FRAGMENT, True, "OriginUpperLeft OriginLowerLeft"),
         (stage_bits.FRAGMENT, False, _DEPTH),
@@ -89,9 +86,10 @@ _CHOICES: Final = [
     )
 ]
 _ONCE_PER_FLOAT_TYPE: Final = frozenset(
-    _named(
+    enumerants(
+        "ExecutionMode",
         "DenormPreserve DenormFlushToZero SignedZeroInfNanPreserve RoundingModeRTE RoundingModeRTZ FPFastMathDefault "
-        "RoundingModeRTPINTEL RoundingModeRTNINTEL FloatingPointModeALTINTEL FloatingPointModeIEEEINTEL"
+        "RoundingModeRTPINTEL RoundingModeRTNINTEL FloatingPointModeALTINTEL FloatingPointModeIEEEINTEL",
     )
 )
 _TAKES_IDS: Final = frozenset(

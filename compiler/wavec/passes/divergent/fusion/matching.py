@@ -11,9 +11,10 @@ from wavec.ir.structure import have_same_decorations
 from wavec.ir.types import is_op, is_pointer, pointee, storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import can_select
-from wavec.passes.divergent.machine import BUFFER_CLASSES, IS_IMAGE, is_constant
+from wavec.passes.divergent.machine import BUFFER_CLASSES, is_constant
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
+from wavec.spirv.opcode_traits import IS_IMAGE
 
 Choice = tuple[Inst, Inst]
 """An operand that is the first value where the condition holds, and the second elsewhere."""

@@ -15,9 +15,10 @@ from wavec.ir.handles import IS_HANDLE_TYPE
 from wavec.ir.operands import pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import bit_width, is_pointer, lane_count, member_type, storage_class
-from wavec.passes.divergent.machine import BUFFER_CLASSES, IS_IMAGE, REARRANGES, Machine, is_constant, reads_varying
+from wavec.passes.divergent.machine import BUFFER_CLASSES, REARRANGES, Machine, is_constant, reads_varying
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
+from wavec.spirv.opcode_traits import IS_IMAGE
 
 VECTOR_WEIGHT: Final = 8
 """What a vector register is worth in scalar ones, which seldom limit occupancy."""
