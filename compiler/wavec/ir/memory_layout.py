@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import final
 
-from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.core import NO_ARGS, Inst, is_member_decoration
 from wavec.ir.operands import decorated_member, decoration_value, member_decoration_kind, member_decoration_value
 from wavec.ir.types import UNKNOWN
 from wavec.spirv.enums import Decoration
@@ -32,11 +32,9 @@ def members_of(struct: Inst) -> list[Member]:
     """Decorations of members that do not exist are passed over, since the validator asks before it knows."""
     types = struct.args
     members = [Member(index, types[index]) for index in range(len(types))]
-    decorations = struct.decorations
-    if decorations is not None:
-        for annotation in decorations:
-            if is_member_decoration(annotation) and decorated_member(annotation) < len(members):
-                _note(members[decorated_member(annotation)], annotation)
+    for annotation in struct.decorations or NO_ARGS:
+        if is_member_decoration(annotation) and decorated_member(annotation) < len(members):
+            _note(members[decorated_member(annotation)], annotation)
     return members
 
 

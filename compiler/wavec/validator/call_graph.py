@@ -1,14 +1,12 @@
-"""Which functions call which, and which of them each entry point reaches."""
+"""Which functions call which."""
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import final
 
-from wavec.ir.core import Function, Inst
+from wavec.ir.core import NO_ARGS, Function, Inst
 from wavec.ir.module import Module
-from wavec.ir.operands import callee_of, function_named
-
-_NONE: Final[list[Function]] = []
+from wavec.ir.operands import callee_of
 
 
 @final
@@ -18,30 +16,13 @@ class CallGraph:
     def __init__(self, module: Module) -> None:
         self._function_of = module.function_of
         self.calls: dict[Function, list[Inst]] = {}  # Each names a function of the module.
-        self._reached: dict[Function, list[Function]] = {}
 
     def add(self, call: Inst) -> None:
-        caller = call.parent().function
-        calls = self.calls.get(caller)
-        if calls is None:
-            self.calls[caller] = [call]
-        else:
-            calls.append(call)
+        self.calls.setdefault(call.parent().function, []).append(call)
 
     def callees(self, caller: Function) -> list[Function]:
         """With repeats."""
-        calls = self.calls.get(caller)
-        return _NONE if calls is None else [self._function_of[callee_of(call)] for call in calls]
-
-    def reached_by(self, entry_point: Inst) -> list[Function]:
-        """The function of an `OpEntryPoint`, then all that it can call. Empty if it names no function."""
-        root = self._function_of.get(function_named(entry_point))
-        if root is None:
-            return _NONE
-        reached = self._reached.get(root)
-        if reached is None:
-            reached = self._reached[root] = self.reached_from([root]) if root in self.calls else [root]
-        return reached
+        return [self._function_of[callee_of(call)] for call in self.calls.get(caller, NO_ARGS)]
 
     def reached_from(self, roots: list[Function]) -> list[Function]:
         """The roots and all that they can call, each once."""

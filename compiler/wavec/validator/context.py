@@ -8,7 +8,8 @@ from typing import Final, final
 
 from wavec.ir.core import Function, Inst
 from wavec.ir.module import Module
-from wavec.ir.operands import addressing_model
+from wavec.ir.operands import addressing_model, memory_model_kind
+from wavec.ir.types import UNKNOWN
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel
 from wavec.spirv.grammar import KINDS
@@ -49,15 +50,19 @@ class Context:
         for declared in module.capabilities:
             self.capabilities.update(_IMPLIED[declared])
         self.addressing_model: int = AddressingModel.Logical
+        self.memory_model = UNKNOWN
         for inst in module.preamble:
             if inst.op == op.MemoryModel:
-                self.addressing_model = addressing_model(inst)
+                self.addressing_model, self.memory_model = addressing_model(inst), memory_model_kind(inst)
         self.call_graph = CallGraph(module)
         self.faults: list[Fault] = []
         self.stage_limits: dict[Function, list[StageLimit]] = {}
 
     def error(self, inst: Inst | None, code: str, message: str, vuid: str | None = None) -> None:
-        self.faults.append(Fault(inst, code, message, vuid))
+        """`vuid` is shown only for Vulkan. One of the standalone section may lack its prefix, as in `None-04633`."""
+        if vuid and not vuid.startswith("VUID-"):
+            vuid = "VUID-StandaloneSpirv-" + vuid
+        self.faults.append(Fault(inst, code, message, vuid if vuid and self.vulkan else None))
 
     def has(self, capability: int) -> bool:
         return capability in self.capabilities

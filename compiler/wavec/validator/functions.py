@@ -148,7 +148,7 @@ def _find_recursion(context: Context, root: Function, followed: dict[Function, i
             stack.append(callee)
         elif followed[callee] <= len(calls[callee]):
             message = f"this call of %{callee_of(call).id} is recursive"
-            context.error(call, "call.recursion", message, "VUID-StandaloneSpirv-None-04634")
+            context.error(call, "call.recursion", message, "None-04634")
 
 
 RULES: Final[dict[int, Rule]] = {op.FunctionCall: _check_call, op.Return: _check_return, op.ReturnValue: _check_return}

@@ -337,8 +337,7 @@ class Types:
         return False
 
     def _fault(self, inst: Inst, rule: str, message: str, vuid: str = "") -> None:
-        full_vuid = f"VUID-StandaloneSpirv-{vuid}" if vuid and self.context.vulkan else None
-        self.context.error(inst, f"type.{rule}", message, full_vuid)
+        self.context.error(inst, f"type.{rule}", message, vuid)
 
 
 def _pointer_facts(pointer: Inst) -> int:

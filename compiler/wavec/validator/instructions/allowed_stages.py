@@ -10,7 +10,6 @@ from wavec.spirv import op
 from wavec.spirv.enums import ExecutionMode, ExecutionModel
 from wavec.spirv.grammar import KINDS, enumerants
 from wavec.validator.context import Context
-from wavec.validator.instructions.shapes import vulkan_id
 
 RAY_MODELS: Final = "RayGenerationKHR IntersectionKHR AnyHitKHR ClosestHitKHR MissKHR CallableKHR"
 TRACING_MODELS: Final = "RayGenerationKHR ClosestHitKHR MissKHR"
@@ -37,7 +36,7 @@ class Stages:
 
     def check(self, context: Context, inst: Inst) -> None:
         if not self.allow_module(context):
-            context.limit_models(inst, self.models, self.code, self.message, vulkan_id(context, self.vuid))
+            context.limit_models(inst, self.models, self.code, self.message, self.vuid)
 
 
 def _sole_model(context: Context) -> int:

@@ -10,11 +10,10 @@ from wavec.ir.types import UNKNOWN, is_pointer, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, StorageClass
 from wavec.validator.context import Context, Rule
-from wavec.validator.instructions.shapes import OperandShape, component, describe, lanes, mismatch, refuse, width
+from wavec.validator.instructions.shapes import INT, OperandShape, component, describe, lanes, mismatch, refuse, width
 from wavec.validator.instructions.signatures import signatures
 
 _NUMBERS: Final = OperandShape("number*")
-_INTEGER: Final = OperandShape("int")
 _WORDS: Final = OperandShape("int32+")
 _LONG: Final = OperandShape("uint64")
 _TWO_WORDS: Final = OperandShape("uint32x2")
@@ -78,7 +77,7 @@ def _bitcast(context: Context, inst: Inst) -> None:
         number = source if result_points else result
         module = context.module
         vectors = module.version >= 0x10500 or "SPV_KHR_physical_storage_buffer" in module.extensions
-        if not _INTEGER.fits_type(number) and not (vectors and _WORDS.fits_type(number)):
+        if not INT.fits_type(number) and not (vectors and _WORDS.fits_type(number)):
             needed = "a pointer, an integer or, from SPIR-V 1.5, a vector of 32-bit integers"
             refuse(context, inst, "conversion.pointer", f"a pointer converts to {needed}, not {describe(number)}")
     elif not result_points and lanes(result) != UNKNOWN and lanes(source) != UNKNOWN:

@@ -35,7 +35,6 @@ from wavec.validator.instructions.shapes import (
     mismatch,
     refuse,
     sizes_agree,
-    users_of,
 )
 from wavec.validator.instructions.signatures import each, signatures
 
@@ -63,7 +62,7 @@ def _sampled_image(context: Context, inst: Inst) -> None:
         and not _same_but_for_depth(image, underlying_image(result))
     ):
         refuse(context, inst, "image.result", "the operand's image type may differ from the result's only in Depth")
-    for user in users_of(inst):
+    for user in reversed(inst.users()):
         if user.block is None:
             continue
         if user.block is not inst.block:
@@ -198,10 +197,10 @@ def _block_match(context: Context, inst: Inst) -> None:
 
 def check_processing_texture(context: Context, variable: Inst) -> None:
     """A weight or block-match texture serves only the image-processing instructions."""
-    pending = [user for user in users_of(variable) if user.op == op.Load]
+    pending = [user for user in reversed(variable.users()) if user.op == op.Load]
     while pending:
         value = pending.pop()
-        for user in users_of(value):
+        for user in reversed(value.users()):
             if user.op == op.SampledImage:
                 if value.op == op.Load:
                     pending.append(user)

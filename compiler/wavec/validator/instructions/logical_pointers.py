@@ -20,7 +20,7 @@ from wavec.validator.instructions.memory_survey import (
     derives_pointer,
     is_block,
 )
-from wavec.validator.instructions.shapes import refuse, users_of
+from wavec.validator.instructions.shapes import refuse
 
 _VARYING: Final = "Select Phi PtrAccessChain UntypedPtrAccessChainKHR"
 _NEVER: Final = (
@@ -74,7 +74,7 @@ def check_variable_pointers(survey: MemorySurvey) -> None:
             refuse(context, inst, "pointer.variable", "a variable pointer cannot point to a matrix, or into one")
         elif target is not None and without_array(target) is not target and is_block(element_type(target)):
             refuse(context, inst, "pointer.variable", "a variable pointer cannot point to an array of blocks")
-        for user in users_of(inst):
+        for user in reversed(inst.users()):
             if user.op == op.ArrayLength or user.op == op.UntypedArrayLengthKHR:
                 refuse(context, user, "pointer.variable", "an array's length cannot be read through a variable pointer")
     if survey.fixed_pointers & WORKGROUP_POINTER:

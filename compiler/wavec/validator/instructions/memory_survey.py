@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.core import NO_ARGS, Inst, is_member_decoration
 from wavec.ir.operands import base_of, element_type, width_of
 from wavec.ir.types import is_pointer, storage_class
 from wavec.spirv import op
@@ -118,11 +118,9 @@ def derives_pointer(inst: Inst) -> bool:
 
 def decorates(target: Inst, decoration: int) -> bool:
     """Whether the target or one of its members has the decoration."""
-    decorations = target.decorations
-    if decorations is not None:
-        for annotation in decorations:
-            if annotation.literals[1 if is_member_decoration(annotation) else 0] == decoration:
-                return True
+    for annotation in target.decorations or NO_ARGS:
+        if annotation.literals[1 if is_member_decoration(annotation) else 0] == decoration:
+            return True
     return False
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import memory_model_kind
 from wavec.ir.types import UNKNOWN, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, MemoryModel, MemorySemantics, Scope
@@ -106,15 +105,8 @@ def check_memory_scope(context: Context, inst: Inst, operand: Inst) -> None:
         _SHADER_CALL.check(context, inst)
     elif scope == Scope.Workgroup:
         _WORKGROUP_MEMORY.check(context, inst)
-        if _memory_model(context) == MemoryModel.GLSL450:
+        if context.memory_model == MemoryModel.GLSL450:
             _GLSL_WORKGROUP_MEMORY.check(context, inst)
-
-
-def _memory_model(context: Context) -> int:
-    for inst in reversed(context.module.preamble):
-        if inst.op == op.MemoryModel:
-            return memory_model_kind(inst)
-    return UNKNOWN
 
 
 def check_semantics(context: Context, inst: Inst, operand: Inst, scope: Inst) -> int:

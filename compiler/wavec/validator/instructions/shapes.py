@@ -213,25 +213,8 @@ def check_type(context: Context, inst: Inst, value: Inst, needed: Inst, code: st
 
 def refuse(context: Context, inst: Inst, code: str, message: str, vuid: str | None = None) -> bool:
     """Report a fault, and return False."""
-    context.error(inst, code, message, vulkan_id(context, vuid))
+    context.error(inst, code, message, vuid)
     return False
-
-
-def vulkan_id(context: Context, vuid: str | None) -> str | None:
-    """The full id of a rule, where it applies. Those of the standalone section are given without their prefix."""
-    if vuid is None or not context.vulkan:
-        return None
-    return vuid if vuid.startswith("VUID-") else "VUID-StandaloneSpirv-" + vuid
-
-
-def users_of(inst: Inst) -> list[Inst]:
-    """Like `Inst.users`, which reorders the records that it reads."""
-    found: list[Inst] = []
-    use = inst.first_use
-    while use is not None:
-        found.append(use.user)
-        use = use.next
-    return found
 
 
 INT: Final = OperandShape("int")

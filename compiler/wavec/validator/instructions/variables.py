@@ -28,7 +28,7 @@ from wavec.validator.instructions.memory_survey import (
     MemorySurvey,
     decorates,
 )
-from wavec.validator.instructions.shapes import check_type, describe, mismatch, refuse, users_of
+from wavec.validator.instructions.shapes import check_type, describe, mismatch, refuse
 
 
 def _classes(names: str) -> frozenset[int]:
@@ -123,7 +123,7 @@ def _check_global(context: Context, inst: Inst, storage: int, data: Inst) -> Non
     stages = (_VULKAN_STAGES if context.vulkan else _STAGES).get(storage)
     if stages is not None and not stages.allow_module(context):
         seen: set[Function] = set()
-        for user in reversed(users_of(inst)):
+        for user in inst.users():
             block = user.block
             if block is not None and block.function not in seen:
                 seen.add(block.function)

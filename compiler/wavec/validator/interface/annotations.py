@@ -242,9 +242,8 @@ def _check_target(survey: InterfaceSurvey, inst: Inst, kind: int, traits: _Trait
         storage = storage_class(target.type)
         if storage < 0:
             storage = StorageClass.Function
-        for allowed in traits.classes:
-            if allowed == storage:
-                return
+        if storage in traits.classes:
+            return
         message = (
             f"{_name(kind)} cannot go on an object in {class_name(storage)} storage, only in "
             f"{', '.join([class_name(allowed) for allowed in traits.classes])}"

@@ -40,12 +40,11 @@ def check_block_layout(survey: InterfaceSurvey) -> None:
     checker = _Checker(survey)
     for variable in survey.variables:
         checker.check_variable(variable)
-    physical: set[Inst] | None = None
+    physical: set[Inst] = set()
     forbidden = False
     for pointer in survey.pointer_types:
         storage = storage_of(pointer)
         if storage == StorageClass.PhysicalStorageBuffer:
-            physical = physical or set()
             physical.add(pointer)
         elif survey.vulkan and not forbidden:
             forbidden = _has_forbidden_layout(survey, pointer, pointee_type(pointer))
@@ -169,7 +168,7 @@ class _Checker:
             self.pending.append((struct, start))
 
     def _check_struct(self, struct: AggregateLayout, start: int) -> None:
-        members = struct.members if struct.in_offset_order else sorted(struct.members, key=_offset)
+        members = struct.members if struct.in_offset_order else sorted(struct.members, key=lambda each: each.offset)
         end = 0
         for member in members:
             if member.offset != UNKNOWN:
@@ -231,7 +230,3 @@ class _Checker:
             rules = ("relaxed " if self.relaxed and self.rules != _SCALAR else "") + _RULE_NAMES[self.rules]
             subject = f"member {member.index}" if owner.op == op.TypeStruct else "the type"
             self.survey.error(owner, f"block-layout.{code}", f"in {rules} layout, {subject} {problem}", rule)
-
-
-def _offset(member: Member) -> int:
-    return member.offset

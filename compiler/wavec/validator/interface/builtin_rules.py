@@ -134,7 +134,7 @@ class _Checker:
             self._report_stages(holder, storage, present & ~allowed)
             return 0
         if rule.traits & table.PATCH and not (holder.has_decoration(Decoration.Patch) or (member and member.patch)):
-            self._report(holder, "patch", "needs a Patch decoration", "VUID-StandaloneSpirv-TessLevelInner-10880")
+            self._report(holder, "patch", "needs a Patch decoration", "TessLevelInner-10880")
         if rule.traits & table.PER_PRIMITIVE and self.builtin in _NEEDS_CAPABILITY:
             self._check_capability(holder, present)
         if rule.traits & table.INDICES or (rule.traits & table.PER_PRIMITIVE and present & stage_bits.MESH_EXT):

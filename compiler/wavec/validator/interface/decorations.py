@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst, is_member_decoration
+from wavec.ir.debug_info import is_non_semantic
 from wavec.ir.operands import (
     decorated_member,
     decoration_value,
     element_type,
     image_usage,
-    instruction_set,
     pointer_of,
     storage_of,
     target_of,
@@ -154,13 +154,8 @@ def _check_rounding(survey: InterfaceSurvey, inst: Inst, conversion: Inst) -> No
     if survey.vulkan and decoration_value(inst) != FPRoundingMode.RTE and decoration_value(inst) != FPRoundingMode.RTZ:
         survey.error(inst, "decoration.rounding", "Vulkan rounds only with RTE or RTZ", "FPRoundingMode-04675")
         return
-    use = conversion.first_use
-    while use is not None:
-        user = use.user
-        use = use.next
-        if user.op == op.FConvert or (
-            user.op == op.ExtInst and survey.module.imports[instruction_set(user)].non_semantic
-        ):
+    for user in reversed(conversion.users()):
+        if user.op == op.FConvert or (user.op == op.ExtInst and is_non_semantic(survey.module, user)):
             continue
         stored = user.op == op.Store and storage_class(pointer_of(user).type) in _ROUNDED_STORAGE
         if not stored or bit_width(conversion.type) != 16:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavec.ir.core import Inst
+from wavec.ir.core import NO_ARGS, Inst
 from wavec.ir.operands import decoration_kind, decoration_value, execution_model, storage_of
 from wavec.ir.pointers import data_type, without_array
 from wavec.ir.types import bit_width, is_op, scalar_of
@@ -160,23 +160,19 @@ def _check_stage_variable(survey: InterfaceSurvey, entry: EntryPoint, variable: 
     if not survey.vulkan:
         return
     flat = placed = is_builtin = False
-    decorations = variable.decorations
-    if decorations is not None:
-        for annotation in decorations:
-            kind = decoration_kind(annotation)
-            if kind == Decoration.Location or kind == Decoration.Component:
-                placed = True
-            elif kind == Decoration.BuiltIn and annotation.op == op.Decorate:
-                is_builtin = True
-                _claim_builtin(survey, entry, decoration_value(annotation), is_input, builtins)
-            elif kind in (Decoration.Flat, Decoration.NoPerspective, Decoration.Centroid, Decoration.Sample):
-                flat = flat or kind == Decoration.Flat
-                if entry.stage == (stage_bits.VERTEX if is_input else stage_bits.FRAGMENT):
-                    where = "an input of a vertex shader" if is_input else "an output of a fragment shader"
-                    message = f"{where} is not interpolated, so it cannot be {enumerant_name('Decoration', kind)}"
-                    survey.error(
-                        variable, "interface.interpolation", message, "Flat-06202" if is_input else "Flat-06201"
-                    )
+    for annotation in variable.decorations or NO_ARGS:
+        kind = decoration_kind(annotation)
+        if kind == Decoration.Location or kind == Decoration.Component:
+            placed = True
+        elif kind == Decoration.BuiltIn and annotation.op == op.Decorate:
+            is_builtin = True
+            _claim_builtin(survey, entry, decoration_value(annotation), is_input, builtins)
+        elif kind in (Decoration.Flat, Decoration.NoPerspective, Decoration.Centroid, Decoration.Sample):
+            flat = flat or kind == Decoration.Flat
+            if entry.stage == (stage_bits.VERTEX if is_input else stage_bits.FRAGMENT):
+                where = "an input of a vertex shader" if is_input else "an output of a fragment shader"
+                message = f"{where} is not interpolated, so it cannot be {enumerant_name('Decoration', kind)}"
+                survey.error(variable, "interface.interpolation", message, "Flat-06202" if is_input else "Flat-06201")
     struct = survey.struct_of(data)
     if struct is None and data is not None and entry.stage == stage_bits.MESH_EXT:
         primitives = survey.struct_of(without_array(data))

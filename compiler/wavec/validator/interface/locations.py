@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavec.ir.core import Inst
+from wavec.ir.core import NO_ARGS, Inst
 from wavec.ir.operands import array_length, decoration_kind, decoration_value, element_type, storage_of
 from wavec.ir.pointers import data_type
 from wavec.ir.types import UNKNOWN, integer_value, is_array
@@ -38,35 +38,31 @@ def check_locations(survey: InterfaceSurvey, entry: EntryPoint, variables: list[
 def _assign(survey: InterfaceSurvey, stage: int, variable: Inst, data: Inst, used: dict[int, int]) -> None:
     space = _OUTPUT if storage_of(variable) == StorageClass.Output else 0
     location, component, per_vertex = UNKNOWN, 0, False
-    decorations = variable.decorations
-    if decorations is not None:
-        for annotation in decorations:
-            if annotation.op != op.Decorate:
-                continue
-            kind = decoration_kind(annotation)
-            if kind == Decoration.Location:
-                location = decoration_value(annotation)
-            elif kind == Decoration.BuiltIn:
-                return
-            elif kind == Decoration.Component:
-                component = decoration_value(annotation)
-            elif kind == Decoration.Patch:
-                space |= _PATCH
-            elif kind == Decoration.Stream and stage == stage_bits.GEOMETRY and space & _OUTPUT:
-                space |= _STREAM * decoration_value(annotation)
-            elif kind == Decoration.Index:
-                space |= _SECOND_SOURCE if decoration_value(annotation) == 1 else 0
-                if stage != stage_bits.FRAGMENT:
-                    survey.error(variable, "location.index", "only an output of a fragment shader can have an Index")
-            elif kind == Decoration.PerVertexKHR:
-                per_vertex = True
-                if stage != stage_bits.FRAGMENT:
-                    message = "only an input of a fragment shader can be PerVertexKHR"
-                    survey.error(variable, "location.per-vertex", message, "PerVertexKHR-06777")
-                elif not is_array(data):
-                    survey.error(
-                        variable, "location.per-vertex", "a PerVertexKHR input must be an array", "Input-06778"
-                    )
+    for annotation in variable.decorations or NO_ARGS:
+        if annotation.op != op.Decorate:
+            continue
+        kind = decoration_kind(annotation)
+        if kind == Decoration.Location:
+            location = decoration_value(annotation)
+        elif kind == Decoration.BuiltIn:
+            return
+        elif kind == Decoration.Component:
+            component = decoration_value(annotation)
+        elif kind == Decoration.Patch:
+            space |= _PATCH
+        elif kind == Decoration.Stream and stage == stage_bits.GEOMETRY and space & _OUTPUT:
+            space |= _STREAM * decoration_value(annotation)
+        elif kind == Decoration.Index:
+            space |= _SECOND_SOURCE if decoration_value(annotation) == 1 else 0
+            if stage != stage_bits.FRAGMENT:
+                survey.error(variable, "location.index", "only an output of a fragment shader can have an Index")
+        elif kind == Decoration.PerVertexKHR:
+            per_vertex = True
+            if stage != stage_bits.FRAGMENT:
+                message = "only an input of a fragment shader can be PerVertexKHR"
+                survey.error(variable, "location.per-vertex", message, "PerVertexKHR-06777")
+            elif not is_array(data):
+                survey.error(variable, "location.per-vertex", "a PerVertexKHR input must be an array", "Input-06778")
     if stage == stage_bits.TESS_CONTROL:
         per_vertex = not space & _PATCH
     elif stage == stage_bits.TESS_EVALUATION:

@@ -30,10 +30,8 @@ def check_resources(survey: InterfaceSurvey) -> None:
 
 
 def _check_binding(survey: InterfaceSurvey, variable: Inst, storage: int) -> None:
-    has_set, has_binding = (
-        variable.has_decoration(Decoration.DescriptorSet),
-        variable.has_decoration(Decoration.Binding),
-    )
+    has_set = variable.has_decoration(Decoration.DescriptorSet)
+    has_binding = variable.has_decoration(Decoration.Binding)
     if has_set and has_binding:
         return
     if not (survey.context.has(Capability.DescriptorHeapEXT) and variable.has_decoration(Decoration.BuiltIn)):

@@ -63,9 +63,8 @@ class InterfaceSurvey:
                 self.layouts.add(inst)
         self._trace_calls()
 
-    def error(self, inst: Inst | None, code: str, message: str, rule: str = "") -> None:
-        """`rule` is the end of a standalone SPIR-V rule id of Vulkan, such as `Location-04916`."""
-        self.context.error(inst, code, message, f"VUID-StandaloneSpirv-{rule}" if rule and self.vulkan else None)
+    def error(self, inst: Inst | None, code: str, message: str, vuid: str = "") -> None:
+        self.context.error(inst, code, message, vuid)
 
     def struct_of(self, data: Inst | None) -> AggregateLayout | None:
         return self.layouts.of(data) if data is not None and data.op == op.TypeStruct else None
@@ -102,13 +101,8 @@ class InterfaceSurvey:
 
     def first_reference(self, value: Inst, stages: int) -> Inst:
         """Where a shader of one of `stages` first refers to a global; the global itself if none does directly."""
-        found = value
-        use = value.first_use
-        while use is not None:
-            if self.stages_of(self.entries_reaching(use.user)) & stages:
-                found = use.user if found is value or use.user.offset < found.offset else found
-            use = use.next
-        return found
+        users = [user for user in value.users() if self.stages_of(self.entries_reaching(user)) & stages]
+        return min(users, key=lambda user: user.offset, default=value)
 
     def _users_of_globals(self) -> dict[Inst, int]:
         using = self._using
@@ -126,8 +120,9 @@ class InterfaceSurvey:
     def _trace_calls(self) -> None:
         reaching, graph = self._reaching, self.context.call_graph
         if len(self.entries) == 1 and self.entries[0].inst.op == op.EntryPoint:
-            for function in graph.reached_by(self.entries[0].inst):
-                reaching[function] = 1
+            if (root := self.module.function_of.get(self.entries[0].target)) is not None:
+                for function in graph.reached_from([root]):
+                    reaching[function] = 1
             return
         for index, entry in enumerate(self.entries):
             self._entries_of_stage[entry.stage] = self._entries_of_stage.get(entry.stage, 0) | 1 << index

@@ -216,7 +216,7 @@ class TypeLayouts:
                 layout.builtin_count += 1
                 if layout.builtins is _NO_MEMBERS:
                     layout.builtins = [member]
-                elif not _has_builtin(layout.builtins, member.builtin):
+                elif all(other.builtin != member.builtin for other in layout.builtins):
                     layout.builtins.append(member)
             if member.offset < previous_offset:
                 layout.in_offset_order = False
@@ -226,10 +226,6 @@ class TypeLayouts:
             layout.alignment = max(layout.alignment, alignment)
             layout.scalar_alignment = max(layout.scalar_alignment, scalar_alignment)
         layout.traits = traits
-
-
-def _has_builtin(members: list[Member], builtin: int) -> bool:
-    return any(member.builtin == builtin for member in members)
 
 
 def vector_length(vector: Inst) -> int:
