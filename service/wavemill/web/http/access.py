@@ -16,6 +16,7 @@ from wavemill.model.errors import ForbiddenError, UnauthorizedError
 from wavemill.model.limits import MIB
 from wavemill.store import tokens
 from wavemill.store.database import Database
+from wavemill.web.http.context import app_state
 from wavemill.web.http.json_body import JsonRequest
 
 _LARGE_JSON_BYTES = 4 * MIB
@@ -88,15 +89,10 @@ def _is_from_another_site(request: Request) -> bool:
     return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
 
 
-async def _access(request: Request) -> Access:
-    access: Access = request.app.state.access
-    return access
-
-
 async def _caller(request: Request) -> Caller:
     caller: Caller = request.state.caller
     return caller
 
 
-Allowed = Annotated[Access, Depends(_access)]
+Allowed = Annotated[Access, app_state("access")]
 Who = Annotated[Caller, Depends(_caller)]

@@ -1,6 +1,6 @@
 """What routes get from the application."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Header, Request
 
@@ -9,24 +9,18 @@ from wavemill.model.limits import Limits
 from wavemill.store.database import Database
 
 
-async def _database(request: Request) -> Database:
-    database: Database = request.app.state.database
-    return database
+def app_state(name: str) -> Any:
+    """A dependency on what `create_app` has put into the application's state."""
 
+    async def read(request: Request) -> Any:
+        return getattr(request.app.state, name)
 
-async def _dispatcher(request: Request) -> Dispatcher:
-    dispatcher: Dispatcher = request.app.state.dispatcher
-    return dispatcher
-
-
-async def _limits(request: Request) -> Limits:
-    limits: Limits = request.app.state.limits
-    return limits
+    return Depends(read)
 
 
 IdempotencyKey = Annotated[
     str | None, Header(description="Any text. A request that is repeated with the same key has its effect once.")
 ]
-Allowance = Annotated[Limits, Depends(_limits)]
-Store = Annotated[Database, Depends(_database)]
-Workers = Annotated[Dispatcher, Depends(_dispatcher)]
+Allowance = Annotated[Limits, app_state("limits")]
+Store = Annotated[Database, app_state("database")]
+Workers = Annotated[Dispatcher, app_state("dispatcher")]
