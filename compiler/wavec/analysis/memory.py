@@ -9,14 +9,13 @@ from wavec.ir.operands import (
     content_type,
     copy_source,
     decoration_kind,
-    decoration_value,
     member_decoration_kind,
     memory_mask,
     pointee_type,
     pointer_of,
 )
 from wavec.ir.pointers import is_private_storage, root_of, without_arrays
-from wavec.ir.types import storage_class
+from wavec.ir.types import UNKNOWN, decorated_number, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Capability, Decoration, MemoryAccess, StorageClass
 
@@ -98,13 +97,13 @@ class MemoryFacts:
             return without_arrays(content_type(root)).has_decoration(Decoration.Block)
         if storage != StorageClass.Input:
             return False
-        built_in = root.decoration(Decoration.BuiltIn)
-        if built_in is None:
+        built_in = decorated_number(root, Decoration.BuiltIn)
+        if built_in == UNKNOWN:
             return True
-        if decoration_value(built_in) in _CHANGING_IN_RAY_TRACING:
+        if built_in in _CHANGING_IN_RAY_TRACING:
             capabilities = self._module.capabilities
             return Capability.RayTracingKHR not in capabilities and Capability.RayTracingNV not in capabilities
-        return decoration_value(built_in) not in _CHANGING_INPUTS
+        return built_in not in _CHANGING_INPUTS
 
 
 def has_strict_operands(access: Inst) -> bool:

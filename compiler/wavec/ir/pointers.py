@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from wavec.ir.core import Inst
-from wavec.ir.operands import base_of, element_type, stored_value
+from wavec.ir.operands import base_of, content_type, element_type, stored_value
 from wavec.ir.types import UNKNOWN, integer_value, is_array, is_op, member_count, member_type, pointee
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
+
+DESCRIPTOR_CLASSES: Final = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
 
 
 def is_access_chain(inst: Inst) -> bool:
@@ -37,6 +41,17 @@ def indexed_arrays(chain: Inst) -> list[tuple[Inst, int]]:
                 found.append((index, member_count(content)))
             content = member_type(content, integer_value(index))
     return found
+
+
+def stays_in_range(chain: Inst) -> bool:
+    """Whether each index of an access chain is a constant, and names a member that is sure to exist."""
+    content = content_type(base_of(chain))
+    for slot in range(1, len(chain.args)):
+        index = integer_value(chain.args[slot])
+        if not 0 <= index < member_count(content):
+            return False
+        content = member_type(content, index)
+    return True
 
 
 def is_read(variable: Inst) -> bool:

@@ -8,11 +8,11 @@ from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug, is_non_semantic
 from wavec.ir.module import Module
 from wavec.ir.operands import execution_model
+from wavec.ir.source import printable
 from wavec.ir.subgroup_size import EVERY_ENTRY_POINT, recorded_subjects, required_size
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionModel
 from wavec.spirv.grammar import enumerant_name
-from wavec.spirv.words import decode_string
 
 if TYPE_CHECKING:
     from wavec.records.results import EntryPoint
@@ -43,7 +43,7 @@ def stage_name(model: int) -> str:
 
 
 def entry_point_name(entry_point: Inst) -> str:
-    return decode_string(entry_point.literals, 1).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    return printable(entry_point.literals[1:])
 
 
 def stage_and_name(entry_point: Inst) -> str:

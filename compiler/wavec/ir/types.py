@@ -24,6 +24,15 @@ def lane_count(value_type: Inst | None) -> int:
     return value_type.literals[0] if value_type is not None and value_type.op == op.TypeVector else 1
 
 
+def lane_of_parts(parts: list[Inst], lane: int) -> tuple[Inst, int]:
+    """Where one lane of a valid vector is, among the scalars and vectors that it is put together from."""
+    for part in parts:
+        if lane < lane_count(part.type):
+            return part, lane
+        lane -= lane_count(part.type)
+    raise AssertionError("a valid vector has all its lanes")
+
+
 def bit_width(value_type: Inst | None) -> int:
     """The width of a number or of a vector's components; 0 for any other type."""
     scalar = scalar_of(value_type)
@@ -62,6 +71,12 @@ def integer_value(value: Inst) -> int:
         width = value_type.literals[0]
         return literals[0] if width >= 32 else literals[0] & ((1 << width) - 1)
     return 0 if value.op == op.ConstantNull else UNKNOWN
+
+
+def decorated_number(inst: Inst, kind: int) -> int:
+    """The first parameter of a decoration, such as which `BuiltIn` it is. `UNKNOWN` if `inst` lacks it."""
+    decoration = inst.decoration(kind)
+    return UNKNOWN if decoration is None else decoration.literals[1]
 
 
 def member_count(composite: Inst) -> int:

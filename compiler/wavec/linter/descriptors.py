@@ -10,7 +10,7 @@ from wavec.analysis.divergence.scopes import SUBGROUP, WORKGROUP
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.operands import content_type, element_type
-from wavec.ir.pointers import is_access_chain, without_arrays
+from wavec.ir.pointers import DESCRIPTOR_CLASSES, is_access_chain, without_arrays
 from wavec.ir.types import UNKNOWN, integer_value, is_array, is_op, pointee, storage_class
 from wavec.linter.hits import Hits, Link, divergence_chain
 from wavec.linter.outline import Outline
@@ -19,7 +19,6 @@ from wavec.records.findings import DIVERGENT_DESCRIPTOR_INDEX
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, StorageClass
 
-_DESCRIBED: Final = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
 _CARRIES_DESCRIPTOR: Final = (op.CopyObject, op.SampledImage, op.Image, op.ImageTexelPointer)
 
 
@@ -91,7 +90,7 @@ def _divergent_index(access: Access, divergence: Divergence) -> Inst | None:
 def _is_descriptor_array(variable: Inst) -> bool:
     """An acceleration structure is an address, which any lane may choose for itself."""
     content = pointee(variable.type)
-    if content is None or storage_class(variable.type) not in _DESCRIBED:
+    if content is None or storage_class(variable.type) not in DESCRIPTOR_CLASSES:
         return False
     element = without_arrays(content)
     return element is not content and element.op != op.TypeAccelerationStructureKHR

@@ -20,7 +20,6 @@ from wavec.ir.module import Module
 from wavec.ir.operands import (
     base_of,
     composite_of,
-    decoration_value,
     element_type,
     first_index,
     inserted_into,
@@ -32,7 +31,16 @@ from wavec.ir.operands import (
     pointer_of,
 )
 from wavec.ir.pointers import is_access_chain, root_of
-from wavec.ir.types import UNKNOWN, bit_width, integer_value, is_pointer, lane_count, pointee, storage_class
+from wavec.ir.types import (
+    UNKNOWN,
+    bit_width,
+    decorated_number,
+    integer_value,
+    is_pointer,
+    lane_count,
+    pointee,
+    storage_class,
+)
 from wavec.linter.hits import Link
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Decoration, Glsl, StorageClass
@@ -147,10 +155,10 @@ class LaneSteps:
         if storage != StorageClass.Input:
             return [UNCLEAR] * count
         steps = [UNCLEAR if stride == NO_STRIDE else stride for stride in self._inputs.strides(variable)]
-        built_in = variable.decoration(Decoration.BuiltIn)
-        if built_in is not None and decoration_value(built_in) == BuiltIn.VertexIndex:
+        built_in = decorated_number(variable, Decoration.BuiltIn)
+        if built_in == BuiltIn.VertexIndex:
             steps = [1]
-        elif built_in is not None and decoration_value(built_in) == BuiltIn.LaunchIdKHR:
+        elif built_in == BuiltIn.LaunchIdKHR:
             steps = [1, 0, 0]
         if len(steps) == 1 or len(steps) == count:
             return steps * (count // len(steps))
@@ -176,9 +184,7 @@ class LaneSteps:
         opcode = inst.op
         steps = [self._of(arg)[component] for arg in operands]
         worst = _largest(steps)
-        if opcode in _KEEPS_STEP:
-            return worst
-        if worst in (0, UNCLEAR, SCATTERED):
+        if opcode in _KEEPS_STEP or worst in (0, UNCLEAR, SCATTERED):
             return worst
         if opcode == op.IAdd or opcode == op.BitwiseOr:
             return _sum(steps[0], steps[1])

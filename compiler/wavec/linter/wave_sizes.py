@@ -8,9 +8,10 @@ from wavec.analysis.calls import functions_named_by, references
 from wavec.analysis.subgroup_forms import MASK_BUILT_INS
 from wavec.ir.core import Function, Inst
 from wavec.ir.module import Module
-from wavec.ir.operands import decoration_value, pointer_of
+from wavec.ir.operands import pointer_of
 from wavec.ir.pointers import root_of
 from wavec.ir.summary import entry_point_name
+from wavec.ir.types import decorated_number
 from wavec.linter.hits import Link
 from wavec.linter.outline import Outline
 from wavec.linter.subject import Subject
@@ -81,7 +82,5 @@ def _own_uses(function: Function) -> list[Link]:
 
 
 def _wave_built_in(variable: Inst) -> str:
-    decoration = variable.decoration(Decoration.BuiltIn)
-    if decoration is None or decoration_value(decoration) not in _WAVE_BUILT_INS:
-        return ""
-    return enumerant_name("BuiltIn", decoration_value(decoration))
+    built_in = decorated_number(variable, Decoration.BuiltIn)
+    return enumerant_name("BuiltIn", built_in) if built_in in _WAVE_BUILT_INS else ""

@@ -9,9 +9,9 @@ from math import gcd
 from typing import Final, final
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import composite_of, decoration_value, last_index, outer_index, pointer_of
+from wavec.ir.operands import composite_of, last_index, outer_index, pointer_of
 from wavec.ir.pointers import is_access_chain, root_of
-from wavec.ir.types import UNKNOWN, integer_value, is_op
+from wavec.ir.types import UNKNOWN, decorated_number, integer_value, is_op
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Decoration
 
@@ -81,8 +81,7 @@ def _lane_id(value: Inst, shape: list[int]) -> _Form | None:
     pointer = pointer_of(load)
     if is_access_chain(pointer):
         axis = integer_value(last_index(pointer))
-    decoration = root_of(pointer).decoration(Decoration.BuiltIn)
-    built_in = UNKNOWN if decoration is None else decoration_value(decoration)
+    built_in = decorated_number(root_of(pointer), Decoration.BuiltIn)
     if built_in == BuiltIn.LocalInvocationIndex:
         return _Form(0, shape[0] * shape[1] * shape[2], [])
     if (built_in == BuiltIn.LocalInvocationId or built_in == BuiltIn.GlobalInvocationId) and 0 <= axis < 3:

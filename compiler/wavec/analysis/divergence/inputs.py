@@ -6,8 +6,8 @@ from wavec.analysis.divergence.affine import NO_STRIDE
 from wavec.analysis.divergence.scopes import LANE, QUAD, SUBGROUP, WORKGROUP
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
-from wavec.ir.operands import decoration_value, execution_model, function_named, mode_kind
-from wavec.ir.types import UNKNOWN, integer_value
+from wavec.ir.operands import execution_model, function_named, mode_kind
+from wavec.ir.types import UNKNOWN, decorated_number, integer_value
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Decoration, ExecutionMode, ExecutionModel
 from wavec.spirv.grammar import enumerant_name
@@ -36,7 +36,6 @@ _ROWS: Final[list[tuple[int, int, list[int]]]] = [
 ]
 _REACH: Final = {(stage, built_in): scope for stage, scope, built_ins in _ROWS for built_in in built_ins}
 _PER_PRIMITIVE: Final = (Decoration.Flat, Decoration.PerPrimitiveEXT, Decoration.PerVertexKHR)
-_NO_BUILT_IN: Final = -1
 
 
 @final
@@ -59,7 +58,7 @@ class InputStrides:
                 self._tiled.add(function_named(mode))
         self._shape_override: list[int] | None = None
         for inst in module.globals:
-            if inst.op != op.Variable and _built_in(inst) == BuiltIn.WorkgroupSize:
+            if inst.op != op.Variable and decorated_number(inst, Decoration.BuiltIn) == BuiltIn.WorkgroupSize:
                 sizes = [integer_value(size) for size in inst.args]
                 self._shape_override = sizes if len(sizes) == 3 else [UNKNOWN] * 3
         for entry_point in module.entry_points:
@@ -78,7 +77,8 @@ class InputStrides:
         return shapes[0] if shapes and min(shapes[0]) > 0 and all(shape == shapes[0] for shape in shapes) else None
 
     def _in_entry_point(self, variable: Inst, entry_point: Inst) -> list[int]:
-        built_in, stage, function = _built_in(variable), execution_model(entry_point), function_named(entry_point)
+        built_in = decorated_number(variable, Decoration.BuiltIn)
+        stage, function = execution_model(entry_point), function_named(entry_point)
         if built_in == BuiltIn.LocalInvocationId or built_in == BuiltIn.GlobalInvocationId:
             shape = self._shape_override or self._shapes.get(function) or [UNKNOWN] * 3
             if function in self._tiled:
@@ -89,7 +89,7 @@ class InputStrides:
         if built_in == BuiltIn.SubgroupLocalInvocationId:
             return [1 if self._scope <= SUBGROUP and self._lanes != ANY_WAVE else NO_STRIDE]
         reach = _REACH.get((stage, built_in)) or _REACH.get((_ANY_STAGE, built_in), LANE)
-        if built_in == _NO_BUILT_IN and stage == ExecutionModel.Fragment and _is_per_primitive(variable):
+        if built_in == UNKNOWN and stage == ExecutionModel.Fragment and _is_per_primitive(variable):
             reach = QUAD
         return [0 if self._scope <= reach else NO_STRIDE]
 
@@ -107,18 +107,13 @@ class InputStrides:
         return 1 if fills_waves or all(higher == 1 for higher in shape[axis + 1 :]) else NO_STRIDE
 
 
-def _built_in(inst: Inst) -> int:
-    decoration = inst.decoration(Decoration.BuiltIn)
-    return _NO_BUILT_IN if decoration is None else decoration_value(decoration)
-
-
 def _is_per_primitive(variable: Inst) -> bool:
     return any(variable.has_decoration(kind) for kind in _PER_PRIMITIVE)
 
 
 def why_input_varies(variable: Inst) -> str:
-    built_in = _built_in(variable)
-    if built_in != _NO_BUILT_IN:
+    built_in = decorated_number(variable, Decoration.BuiltIn)
+    if built_in != UNKNOWN:
         return f"the built-in {enumerant_name('BuiltIn', built_in)} can differ between lanes"
     if _is_per_primitive(variable):
         return "it reads a per-primitive input, and a wave can hold several primitives"

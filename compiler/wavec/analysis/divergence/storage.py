@@ -6,9 +6,9 @@ from wavec.analysis.memory import MemoryFacts, accessed_storage, has_strict_oper
 from wavec.ir.core import Inst
 from wavec.ir.effects import DESCRIBES, WRITES, effect_of
 from wavec.ir.module import Module
-from wavec.ir.operands import decoration_value, pointer_of, stored_value
+from wavec.ir.operands import pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain
-from wavec.ir.types import UNKNOWN, storage_class
+from wavec.ir.types import UNKNOWN, decorated_number, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 
@@ -110,7 +110,5 @@ class Storage:
 
 
 def _binding(variable: Inst) -> tuple[int, int]:
-    group, binding = variable.decoration(Decoration.DescriptorSet), variable.decoration(Decoration.Binding)
-    if group is None or binding is None:
-        return UNKNOWN, variable.index
-    return decoration_value(group), decoration_value(binding)
+    binding = decorated_number(variable, Decoration.DescriptorSet), decorated_number(variable, Decoration.Binding)
+    return (UNKNOWN, variable.index) if binding[0] == UNKNOWN or binding[1] == UNKNOWN else binding

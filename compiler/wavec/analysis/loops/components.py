@@ -6,7 +6,7 @@ from wavec.analysis.divergence.affine import is_integer
 from wavec.ir.constants import scalar_bits
 from wavec.ir.core import Inst
 from wavec.ir.operands import outer_index
-from wavec.ir.types import bit_width, is_op, lane_count
+from wavec.ir.types import bit_width, is_op, lane_of_parts
 from wavec.spirv import op
 
 Component = tuple[Inst, int]
@@ -28,9 +28,9 @@ def component_of(value: Inst, lane: int = 0) -> Component:
         elif opcode == op.CompositeInsert:
             value, lane = (args[0], 0) if outer_index(value) == lane else (args[1], lane)
         elif opcode == op.VectorShuffle and value.literals[lane] != 0xFFFFFFFF:
-            value, lane = _lane_of_parts(args, value.literals[lane])
+            value, lane = lane_of_parts(args, value.literals[lane])
         elif opcode == op.CompositeConstruct or opcode == op.ConstantComposite:
-            value, lane = _lane_of_parts(args, lane)
+            value, lane = lane_of_parts(args, lane)
         else:
             break
     return value, lane
@@ -46,14 +46,6 @@ def operands_of(component: Component) -> list[Component]:
 def constant_bits(component: Component) -> int:
     """`UNKNOWN` unless it is a constant."""
     return scalar_bits(component[0])
-
-
-def _lane_of_parts(parts: list[Inst], lane: int) -> Component:
-    for part in parts:
-        if lane < lane_count(part.type):
-            return part, lane
-        lane -= lane_count(part.type)
-    raise AssertionError("a valid vector has all its lanes")
 
 
 def _is_vector(value: Inst) -> bool:

@@ -52,11 +52,8 @@ class Evolution:
         if found is None:
             found = self._expand(component, depth) if depth < _DEEPEST else None
             if found is None or len(found.terms) > _MOST_TERMS:
-                found = Linear(
-                    bit_width(component[0].type),
-                    0,
-                    {(self._first_equal(component[0], 0) or component[0], component[1]): 1},
-                )
+                value, lane = component
+                found = Linear(bit_width(value.type), 0, {(self._first_equal(value, 0) or value, lane): 1})
             self._forms[component] = found
         return found
 

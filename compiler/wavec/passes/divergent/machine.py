@@ -10,8 +10,8 @@ from wavec.ir.arithmetic import GLSL
 from wavec.ir.core import Inst
 from wavec.ir.handles import IS_HANDLE_TYPE
 from wavec.ir.operands import base_of, element_type, execution_model, instruction_number, instruction_set, pointer_of
-from wavec.ir.pointers import is_access_chain, is_private_storage, root_of
-from wavec.ir.types import bit_width, integer_value, is_op, lane_count, member_count, pointee, storage_class
+from wavec.ir.pointers import is_access_chain, is_private_storage, root_of, stays_in_range
+from wavec.ir.types import bit_width, is_op, lane_count, member_count, storage_class
 from wavec.passes.context import PassContext
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, ExecutionModel, Glsl, StorageClass
@@ -138,14 +138,7 @@ def cannot_fault(inst: Inst) -> bool:
         return False
     if pointer.op == op.Variable:
         return True
-    content = pointee(base_of(pointer).type) if is_access_chain(pointer) else None
-    if content is None or base_of(pointer).op != op.Variable:
-        return False
-    for index in pointer.args[1:]:
-        if not 0 <= integer_value(index) < member_count(content):
-            return False
-        content = content.args[integer_value(index) if content.op == op.TypeStruct else 0]
-    return True
+    return is_access_chain(pointer) and base_of(pointer).op == op.Variable and stays_in_range(pointer)
 
 
 def reads_varying(load: Inst) -> bool:

@@ -6,7 +6,7 @@ from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Inst
 from wavec.ir.handles import is_data
 from wavec.ir.operands import composite_of, first_vector, inserted_into, inserted_value, operand_of, second_vector
-from wavec.ir.types import is_op, is_scalar, lane_count, member_count
+from wavec.ir.types import is_op, is_scalar, lane_count, lane_of_parts, member_count
 from wavec.passes.context import PassContext
 from wavec.spirv import op
 
@@ -54,12 +54,8 @@ def simplify_extract(context: PassContext, inst: Inst) -> Inst | None:
         elif opcode == op.CompositeConstruct and source.result_type().op == op.TypeVector:
             if not has_countable_lanes(source):
                 break
-            lane = path[0]
-            for part in source.args:
-                if lane < lane_count(part.type):
-                    source, path = part, [lane] if part.result_type().op == op.TypeVector else []
-                    break
-                lane -= lane_count(part.type)
+            source, lane = lane_of_parts(source.args, path[0])
+            path = [lane] if source.result_type().op == op.TypeVector else []
         elif opcode == op.CompositeConstruct and _has_members(source):
             source, path = source.args[path[0]], path[1:]
         elif (IS_KNOWN[opcode] or opcode == op.Undef or opcode == op.SpecConstantComposite) and _has_members(source):

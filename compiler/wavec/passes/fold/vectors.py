@@ -20,7 +20,7 @@ from wavec.ir.operands import (
     second_vector,
 )
 from wavec.ir.structure import has_structure
-from wavec.ir.types import lane_count
+from wavec.ir.types import lane_count, lane_of_parts
 from wavec.passes.context import PassContext
 from wavec.passes.fold.composites import UNDEFINED_LANE, has_countable_lanes
 from wavec.spirv import op
@@ -99,11 +99,8 @@ def _trace(context: PassContext, value: Inst, lane: int) -> Lane:
                 return value, _UNDEFINED
             value, lane = (first_vector(value), lane) if lane < first else (second_vector(value), lane - first)
         elif opcode == op.CompositeConstruct and has_countable_lanes(value):
-            for part in value.args:
-                if lane < lane_count(part.type):
-                    value, lane = part, lane if part.result_type().op == op.TypeVector else _WHOLE
-                    break
-                lane -= lane_count(part.type)
+            value, lane = lane_of_parts(value.args, lane)
+            lane = lane if value.result_type().op == op.TypeVector else _WHOLE
         elif IS_KNOWN[opcode]:
             value, lane = context.pool().member(value, lane), _WHOLE
         else:

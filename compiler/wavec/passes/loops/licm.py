@@ -19,8 +19,8 @@ from wavec.ir import effects
 from wavec.ir.core import Block, Inst
 from wavec.ir.handles import is_data
 from wavec.ir.operands import base_of, pointer_of, storage_of
-from wavec.ir.pointers import is_access_chain, is_private_storage
-from wavec.ir.types import integer_value, is_op, member_count, member_type, pointee, storage_class
+from wavec.ir.pointers import is_access_chain, is_private_storage, stays_in_range
+from wavec.ir.types import is_op, pointee, storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import is_used
 from wavec.passes.loops.budget import register_budget
@@ -77,14 +77,8 @@ class _Search:
                 if not self._can_move(loop, inst, is_certain):
                     continue
                 if self._rounds.is_tuning:
-                    cost = self._registers(inst)
-                    cost -= sum(
-                        [
-                            self._registers(arg)
-                            for arg in inst.args
-                            if arg in hoisted and _has_one_use(self._rounds, arg)
-                        ]
-                    )
+                    freed = [arg for arg in inst.args if arg in hoisted and _has_one_use(self._rounds, arg)]
+                    cost = self._registers(inst) - sum([self._registers(arg) for arg in freed])
                     if cost > 0 and added + cost > self._room(loop):
                         self._rounds.decline(loop, "more values ahead of it would exceed the register budget")
                         continue
@@ -123,11 +117,8 @@ class _Search:
     def _is_safe(self, loop: Loop, pointer: Inst) -> bool:
         """Whether the memory is there to be read even if the loop makes no trip."""
         while is_access_chain(pointer):
-            content = pointee(base_of(pointer).type)
-            for index in pointer.args[1:]:
-                if content is None or not 0 <= integer_value(index) < member_count(content):
-                    return False
-                content = member_type(content, integer_value(index))
+            if not stays_in_range(pointer):
+                return False
             pointer = base_of(pointer)
         if pointer.op != op.Variable:
             return False

@@ -18,8 +18,8 @@ from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import first_after_phis, replace
 from wavec.ir.handles import is_data
 from wavec.ir.operands import base_of, content_type, first_index, pointee_type, pointer_of, stored_value
-from wavec.ir.pointers import is_access_chain
-from wavec.ir.types import UNKNOWN, integer_value, member_count, member_type
+from wavec.ir.pointers import is_access_chain, stays_in_range
+from wavec.ir.types import UNKNOWN, integer_value, member_count
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import declarations_of, forget, note_value
 from wavec.spirv import op
@@ -69,12 +69,7 @@ def _is_plain_access(context: PassContext, user: Inst, pointer: Inst) -> bool:
 def _is_simple_path(content: Inst, chain: Inst) -> bool:
     if content.op == op.TypeVector and len(chain.args) == 2 and integer_value(first_index(chain)) == UNKNOWN:
         return True
-    for slot in range(1, len(chain.args)):
-        index = integer_value(chain.args[slot])
-        if not 0 <= index < member_count(content):
-            return False
-        content = member_type(content, index)
-    return len(chain.args) > 1
+    return len(chain.args) > 1 and stays_in_range(chain)
 
 
 def _is_in_range(composite: Inst, index: Inst) -> bool:

@@ -40,10 +40,9 @@ def _derives_pointer(inst: Inst) -> bool:
 
 
 def _pointers_into(variable: Inst) -> list[Inst]:
-    pointers, index = [variable], 0
-    while index < len(pointers):
-        pointers += [user for user in dict.fromkeys(pointers[index].users()) if _derives_pointer(user)]
-        index += 1
+    pointers = [variable]
+    for pointer in pointers:
+        pointers += [user for user in dict.fromkeys(pointer.users()) if _derives_pointer(user)]
     return pointers
 
 

@@ -5,7 +5,8 @@ from typing import Final
 from wavec.analysis.subgroup_forms import IS_REDUCTION, IS_SUBGROUP, MASK_BUILT_INS, cluster_of, is_understood
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
-from wavec.ir.operands import capability_of, decoration_value, member_decoration_kind, mode_kind
+from wavec.ir.operands import capability_of, member_decoration_kind, mode_kind
+from wavec.ir.types import UNKNOWN, decorated_number
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Capability, Decoration, ExecutionMode
 from wavec.spirv.grammar import CORE, KINDS, extended_set
@@ -56,9 +57,8 @@ def _group_instructions(module: Module) -> list[Inst]:
 
 
 def built_in_of(variable: Inst) -> int:
-    """-1 for anything but a variable that is a built-in."""
-    decoration = variable.decoration(Decoration.BuiltIn) if variable.op == op.Variable else None
-    return -1 if decoration is None else decoration_value(decoration)
+    """`UNKNOWN` for anything but a variable that is a built-in."""
+    return decorated_number(variable, Decoration.BuiltIn) if variable.op == op.Variable else UNKNOWN
 
 
 def import_glsl(module: Module) -> Inst:

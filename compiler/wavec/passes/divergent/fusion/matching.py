@@ -6,9 +6,9 @@ from wavec.ir import effects
 from wavec.ir.core import Inst
 from wavec.ir.handles import IS_HANDLE_TYPE, can_recompute
 from wavec.ir.operands import base_of, content_type, element_type, first_index
-from wavec.ir.pointers import is_access_chain
+from wavec.ir.pointers import DESCRIPTOR_CLASSES, is_access_chain
 from wavec.ir.structure import have_same_decorations
-from wavec.ir.types import is_op, is_pointer, pointee, storage_class
+from wavec.ir.types import is_array, is_op, is_pointer, pointee, storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import can_select
 from wavec.passes.divergent.machine import BUFFER_CLASSES, is_constant
@@ -19,7 +19,6 @@ from wavec.spirv.opcode_traits import IS_IMAGE
 Choice = tuple[Inst, Inst]
 """An operand that is the first value where the condition holds, and the second elsewhere."""
 
-_BOUND_CLASSES: Final = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
 _DIVISIONS: Final = frozenset([op.UDiv, op.SDiv, op.UMod, op.SRem, op.SMod, op.FDiv])
 _MAX_ADDRESS_STEPS: Final = 16
 
@@ -98,7 +97,7 @@ def _has_fixed_descriptor(reference: Inst) -> bool:
         if not pending:
             return True
         step = pending.pop()
-        if is_pointer(step.type) and storage_class(step.type) not in _BOUND_CLASSES:
+        if is_pointer(step.type) and storage_class(step.type) not in DESCRIPTOR_CLASSES:
             continue
         if is_access_chain(step) and _is_descriptor_array(base_of(step)):
             element = element_type(content_type(base_of(step)))
@@ -112,5 +111,4 @@ def _has_fixed_descriptor(reference: Inst) -> bool:
 
 
 def _is_descriptor_array(pointer: Inst) -> bool:
-    content = pointee(pointer.type)
-    return pointer.op == op.Variable and (is_op(content, op.TypeArray) or is_op(content, op.TypeRuntimeArray))
+    return pointer.op == op.Variable and is_array(pointee(pointer.type))

@@ -59,7 +59,7 @@ def schedule_blocks(context: PassContext, machine: Machine, order: Order, cells:
     blocks = [_Choices(graph) for graph in _graphs(context, machine, order, cells)]
     scalar_limit = max([machine.spare_scalars, *[choices.original.scalar_peak for choices in blocks]])
     vector_limit = 0
-    for choices in sorted(blocks, key=_pressure, reverse=True):
+    for choices in sorted(blocks, key=lambda each: each.original.vector_peak, reverse=True):
         if choices.best.vector_peak > vector_limit:
             choices.lower_peak(vector_limit, scalar_limit)
             vector_limit = max(vector_limit, choices.best.vector_peak)
@@ -76,10 +76,6 @@ def schedule_blocks(context: PassContext, machine: Machine, order: Order, cells:
             changed = True
         choices.graph.release()
     return changed
-
-
-def _pressure(choices: _Choices) -> int:
-    return choices.original.vector_peak
 
 
 def _graphs(context: PassContext, machine: Machine, order: Order, cells: Cells) -> list[Graph]:

@@ -20,10 +20,7 @@ class Accesses:
         self.escapes = False  # Whether a pointer into it has a use that is none of these.
         self.is_indexed_dynamically = False
         self.pointers = [variable]
-        position = 0
-        while position < len(self.pointers):
-            pointer = self.pointers[position]
-            position += 1
+        for pointer in self.pointers:  # `_sort` adds to them.
             for user in pointer.users():
                 if not is_debug(module, user):
                     self._sort(pointer, user)

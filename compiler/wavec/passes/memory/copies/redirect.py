@@ -4,6 +4,7 @@ from typing import Final, final
 
 from wavec.ir.core import Inst
 from wavec.ir.operands import content_type, pointer_of, wrapped_type
+from wavec.ir.pointers import DESCRIPTOR_CLASSES
 from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.memory.copies.accesses import read_slot
@@ -11,9 +12,8 @@ from wavec.passes.memory.copies.origins import MAX_DEPTH, Origins
 from wavec.passes.memory.copies.places import Assembly, Place, is_wrapper
 from wavec.passes.memory.copies.relayout import MAX_CONVERSION, become_converted, conversion_cost
 from wavec.spirv import op
-from wavec.spirv.enums import Decoration, StorageClass
+from wavec.spirv.enums import Decoration
 
-_BINDINGS: Final = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
 _NOT_A_COPY: Final = "not every write to it copies the same part of one source"
 _TOO_DEEP: Final = "it is nested too deeply for an access chain"
 
@@ -133,7 +133,7 @@ class Redirection:
         """The pointer or handle that an access consumes must say that its binding differs between lanes."""
         if inst.type is None or inst.has_decoration(Decoration.NonUniform):
             return
-        is_binding = storage_class(place.root.type) in _BINDINGS
+        is_binding = storage_class(place.root.type) in DESCRIPTOR_CLASSES
         if is_binding and (
             self._origins.is_non_uniform
             or any(index.has_decoration(Decoration.NonUniform) for index in place.dynamic_indexes())
