@@ -118,7 +118,6 @@ class _Checker:
     def __init__(self, context: Context, imported: Inst, instructions: InstructionSet) -> None:
         self.context = context
         self.imported = imported
-        self.instructions = instructions
         self.signatures = _signatures(instructions)
         self.is_shader = instructions.name == SHADER_SET
         self.texts: dict[Inst, list[bytes]] = {}  # The pieces of each DebugSource's text.

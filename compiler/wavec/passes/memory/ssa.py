@@ -131,7 +131,6 @@ class _Promoter:
     def __init__(self, context: PassContext, function: Function, variables: list[Inst]) -> None:
         self.context = context
         self.module = context.module
-        self.function = function
         self.dominators: Dominators = dominators_of(function)
         self.order = self.dominators.preorder()
         self.variables = {inst: _Variable(inst, declarations_of(context, inst)) for inst in variables}
