@@ -12,7 +12,7 @@ from wavec.ir.operands import base_of, pointer_of
 from wavec.ir.pointers import indexed_arrays, is_access_chain, is_private_storage
 from wavec.ir.types import lane_count, storage_class
 from wavec.passes.context import PassContext
-from wavec.passes.divergent.machine import BUFFER_CLASSES, IS_IMAGE, REARRANGES, Machine, is_constant
+from wavec.passes.divergent.machine import BUFFER_CLASSES, REARRANGES, Machine, is_constant
 from wavec.passes.loops.copies import copy_size
 from wavec.passes.loops.detach import copying_obstacle
 from wavec.passes.loops.rounds import Edit, Rounds
@@ -20,7 +20,7 @@ from wavec.passes.loops.unroll import unroll_fully
 from wavec.passes.options import HINTED, Options
 from wavec.spirv import op
 from wavec.spirv.enums import LoopControl, StorageClass
-from wavec.spirv.opcode_traits import IS_BRANCH, opcode_set
+from wavec.spirv.opcode_traits import IS_BRANCH, IS_IMAGE, opcode_set
 
 _COST_PER_TRIP: Final = 26  # A loop may become this many operations for each trip of the limit.
 _TO_OVERLAP_LOADS: Final = 4  # The limit is this many times higher where unrolling lets loads overlap.
