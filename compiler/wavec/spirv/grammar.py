@@ -143,3 +143,16 @@ def enumerant_name(kind: str, value: int) -> str:
 def enumerants(kind: str, names: str) -> list[int]:
     """The values of names that have spaces between them."""
     return [KINDS[kind].by_name[name].value for name in names.split()]
+
+
+def implied_capabilities(capability: int) -> set[int]:
+    kind = KINDS["Capability"]
+    found: set[int] = set()
+    pending = [capability] if capability in kind.by_value else []
+    while pending:
+        for name in kind.by_value[pending.pop()].capabilities:
+            implied = kind.by_name[name].value
+            if implied not in found:
+                found.add(implied)
+                pending.append(implied)
+    return found

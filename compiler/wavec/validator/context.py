@@ -12,11 +12,9 @@ from wavec.ir.operands import addressing_model, memory_model_kind
 from wavec.ir.types import UNKNOWN
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel
-from wavec.spirv.grammar import KINDS
+from wavec.spirv.grammar import KINDS, implied_capabilities
 from wavec.targets.environment import Environment
 from wavec.validator.call_graph import CallGraph
-
-_CAPABILITIES: Final = KINDS["Capability"]
 
 
 @final
@@ -94,16 +92,4 @@ Rule = Callable[[Context, Inst], None]
 """Checks one instruction. Each topic lists its rules as `RULES: dict[int, Rule]`, by opcode."""
 
 
-def _implied_by(capability: int) -> set[int]:
-    found: set[int] = set()
-    pending = [capability]
-    while pending:
-        for name in _CAPABILITIES.by_value[pending.pop()].capabilities:
-            implied = _CAPABILITIES.by_name[name].value
-            if implied not in found:
-                found.add(implied)
-                pending.append(implied)
-    return found
-
-
-_IMPLIED: Final = {capability: _implied_by(capability) for capability in _CAPABILITIES.by_value}
+_IMPLIED: Final = {capability: implied_capabilities(capability) for capability in KINDS["Capability"].by_value}

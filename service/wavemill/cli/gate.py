@@ -150,7 +150,8 @@ def _measured(backend: Backend, comparison: Comparison) -> Comparison:
             hint(f"comparison {comparison.id} has no result after {_LONG_WAIT_SECONDS} s; it is large, or ")
 
     if comparison.state == "measuring":
-        note(f"the compilers differ, so comparison {comparison.id} measures both")
+        what = "the runs' figures have different makers" if comparison.is_remeasured else "the compilers differ"
+        note(f"{what}, so comparison {comparison.id} measures {'again' if comparison.is_remeasured else 'both'}")
     return wait(backend, comparison, backend.get_comparison, watch)
 
 

@@ -14,7 +14,7 @@ from wavemill.dispatch.assignment import assign_here
 from wavemill.dispatch.local import WorkerProcess
 from wavemill.model.errors import UnavailableError
 from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
-from wavemill.model.limits import DEFAULT_LEASE_SECONDS, DEFAULT_LIMITS, JobLimits
+from wavemill.model.limits import DEFAULT_LEASE_SECONDS, DEFAULT_LIMITS, JobLimits, usable_cores
 from wavemill.model.paging import Page
 from wavemill.model.requests import RunRequest
 from wavemill.model.runs import RegisteredToolchain, Run
@@ -143,7 +143,7 @@ class EmbeddedBackend:
 
         comparison = create_comparison(self._database, request, allow_toolchains=True, owner=self._own())
         if comparison.state == "measuring":
-            self._worker = WorkerProcess(1, limits, verify=False)
+            self._worker = WorkerProcess(usable_cores() if comparison.is_remeasured else 1, limits, verify=False)
             self._worker.begin(self._database.location, DEFAULT_LEASE_SECONDS, self._own())
         return comparison
 

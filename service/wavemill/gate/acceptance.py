@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 
 from wavemill.model.comparisons import Regression, Slowdown
-from wavemill.model.policy import HIGHER_IS_BETTER, PEAK_BYTES, TIME, RegressionFilter
+from wavemill.model.policy import PEAK_BYTES, TIME, RegressionFilter
 
 # A ratio of times is an estimate, and one shader's a rough one. Peaks move a little with any change to the compiler.
 _CORPUS_TIME_SLACK = 1.5
@@ -15,7 +15,8 @@ Identity = tuple[str | None, ...]
 
 def identity(regression: Regression) -> Identity:
     """What stays the same when a regression is found again. Noise decides which scope shows a slow pass first."""
-    return regression.metric, regression.phase, regression.shader, regression.target, regression.entry_point
+    place = regression.shader, regression.target, regression.entry_point, regression.gpu, regression.pipeline
+    return regression.metric, regression.phase, regression.feature, *place
 
 
 def identities(accepted: Regression) -> set[Identity]:
@@ -24,7 +25,7 @@ def identities(accepted: Regression) -> set[Identity]:
 
 
 def _identity_of_seen(seen: Slowdown) -> Identity:
-    return TIME, seen.phase, seen.shader, seen.target, None
+    return identity(Regression(metric=TIME, phase=seen.phase, shader=seen.shader, target=seen.target, change=""))
 
 
 def picks(rule: RegressionFilter, regression: Regression) -> bool:
@@ -44,6 +45,6 @@ def is_no_worse(found: Regression, accepted: Regression) -> bool:
         if identity(found) == identity(accepted):
             times.append((accepted.base, accepted.head))
         return any((found.head - found.base) * base <= (head - base) * found.base * slack for base, head in times)
-    if found.metric == HIGHER_IS_BETTER:
+    if found.head < found.base:  # So higher is better.
         return found.head >= accepted.head
     return found.head <= accepted.head * (_PEAK_SLACK if found.metric == PEAK_BYTES else 1)

@@ -1,4 +1,4 @@
-"""Compare the figures that are the same on every compile: faults and code statistics."""
+"""Match the jobs of two runs, and find the shaders that fail or are gone."""
 
 import heapq
 from collections import Counter
@@ -6,41 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from itertools import groupby
 
-from wavemill.gate.tally import Tally
 from wavemill.model.comparisons import Evidence, Regression, ShaderCounts
 from wavemill.model.figures import Figures
-from wavemill.model.policy import STATISTICS, Policy
+from wavemill.model.policy import Policy
 from wavemill.model.wording import counted
 
 
-def compare_figures(base: Iterable[Figures], head: Iterable[Figures], policy: Policy) -> Evidence:
+def pairs(base: Iterable[Figures], head: Iterable[Figures]) -> Iterator[list[Figures | None]]:
     """Both come in order of name, so that neither run need be in memory."""
-    tallies = [Tally(metric, None, policy) for metric in STATISTICS]
-    counts: Counter[str] = Counter()
-    regressions: list[Regression] = []
-    for before, after in _pairs(base, head):
-        if after and after.failure:
-            regressions.append(_fault(before.failure if before else None, after.failure, after))
-        if before and after:
-            counts["shared"] += 1
-            counts["edited"] += before.input_digest != after.input_digest
-            if before.failure:
-                counts["still_failing" if after.failure else "fixed"] += 1
-            elif not after.failure:
-                regressions += _compare_entry_points(before, after, tallies, policy)
-        elif before:
-            counts["missing"] += 1
-            if not policy.allow_missing:
-                regressions.append(_lost("missing", before, None, "it is not in the head run"))
-        else:
-            counts["added"] += 1
-    shaders = ShaderCounts(**{field.name: counts[field.name] for field in fields(ShaderCounts)})
-    none_compiled = shaders.still_failing == shaders.shared
-    doubts = [f"all {counted(shaders.shared, 'shared shader')} failed in both runs"] if none_compiled else []
-    return Evidence(regressions=regressions, metrics=[t.totals() for t in tallies], shaders=shaders, doubts=doubts)
-
-
-def _pairs(base: Iterable[Figures], head: Iterable[Figures]) -> Iterator[list[Figures | None]]:
     sides = ((job.name, 0, job) for job in base), ((job.name, 1, job) for job in head)
     for _, of_name in groupby(heapq.merge(*sides), key=lambda item: item[0]):
         by_target: dict[str | None, list[Figures | None]] = {}
@@ -49,27 +22,41 @@ def _pairs(base: Iterable[Figures], head: Iterable[Figures]) -> Iterator[list[Fi
         yield from by_target.values()
 
 
-def _compare_entry_points(base: Figures, head: Figures, tallies: list[Tally], policy: Policy) -> Iterator[Regression]:
-    for entry, before in base.entry_points.items():
-        after = head.entry_points.get(entry)
-        if after is None:
-            if not policy.allow_missing:
-                yield _lost("missing", head, entry, "the entry point is gone")
-        elif isinstance(before, str):
-            continue
-        elif isinstance(after, str):
-            yield _lost("failed", head, entry, f"the back end no longer takes it: {after}")
+class Faults:
+    def __init__(self, policy: Policy) -> None:
+        self._allow_missing = policy.allow_missing
+        self._counts: Counter[str] = Counter()
+        self._regressions: list[Regression] = []
+
+    def add(self, before: Figures | None, after: Figures | None) -> None:
+        if after and after.failure:
+            self._regressions.append(_fault(before.failure if before else None, after.failure, after))
+        if before and after:
+            self._counts["shared"] += 1
+            self._counts["edited"] += before.input_digest != after.input_digest
+            if before.failure:
+                self._counts["still_failing" if after.failure else "fixed"] += 1
+            elif not after.failure:
+                for entry in sorted(before.entry_points.keys() - after.entry_points.keys()):
+                    self._lose(after, entry, "the entry point is gone")
+        elif before:
+            self._counts["missing"] += 1
+            self._lose(before, None, "it is not in the head run")
         else:
-            place = head.name, head.target, entry
-            for tally, old, new in zip(tallies, before, after, strict=True):
-                if old or new:
-                    tally.add(place, old, new)
-                    if old != new and (found := tally.regression(place, old, new)):
-                        yield found
+            self._counts["added"] += 1
 
+    def evidence(self) -> Evidence:
+        shaders = ShaderCounts(**{field.name: self._counts[field.name] for field in fields(ShaderCounts)})
+        none_compiled = shaders.still_failing == shaders.shared
+        doubts = [f"all {counted(shaders.shared, 'shared shader')} failed in both runs"] if none_compiled else []
+        return Evidence(regressions=self._regressions, shaders=shaders, doubts=doubts)
 
-def _lost(metric: str, job: Figures, entry_point: str | None, change: str) -> Regression:
-    return Regression(metric=metric, shader=job.name, target=job.target, entry_point=entry_point, change=change)
+    def _lose(self, job: Figures, entry_point: str | None, change: str) -> None:
+        if not self._allow_missing:
+            lost = Regression(
+                metric="missing", shader=job.name, target=job.target, entry_point=entry_point, change=change
+            )
+            self._regressions.append(lost)
 
 
 def _fault(earlier: Mapping[str, str] | None, failure: Mapping[str, str], job: Figures) -> Regression:

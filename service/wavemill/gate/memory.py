@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from wavemill.gate.tally import Tally
+from wavemill.gate.tally import Place, Tally
 from wavemill.model.comparisons import Evidence
 from wavemill.model.figures import JobKey, Peaks
 from wavemill.model.policy import PEAK_BYTES, Policy
@@ -18,10 +18,10 @@ def compare_peaks(profiles: Mapping[JobKey, tuple[Peaks, Peaks]], policy: Policy
     regressions = []
     for (name, target), sides in profiles.items():
         base, head = map(_highest, sides)
-        place = name, target, None
+        place = Place(name, target)
         reported: list[int] = []
         for phase, peak in head.items():
-            tally = tallies.get(phase) or Tally(PEAK_BYTES, phase, policy)
+            tally = tallies.get(phase) or Tally(PEAK_BYTES, policy.threshold(PEAK_BYTES), phase=phase)
             if phase in base:
                 tallies.setdefault(phase, tally).add(place, base[phase], peak)
             earlier = base.get(phase, base[None])  # A new pass may use what the whole compile did.

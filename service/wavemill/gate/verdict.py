@@ -6,12 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from wavemill.model.comparisons import Gate, Regression, ShaderCounts
-from wavemill.model.policy import FAULTS, PEAK_BYTES, STATISTICS, TIME
+from wavemill.model.policy import FAULTS, PEAK_BYTES, REQUIREMENTS, TIME
 from wavemill.model.reproduce import INPUT_FOLDER, Origin, after_fetching_inputs, compile_command, input_path
 from wavemill.model.runs import BUILT_IN_TOOLCHAIN, Run
 from wavemill.model.wording import counted, listed, short_commit
 
-_GRAVEST_FIRST = (*FAULTS, "occupancy", "spilled_vgprs", "spilled_sgprs", PEAK_BYTES, TIME, *STATISTICS)
+_GRAVEST_FIRST = (
+    *(*FAULTS, *REQUIREMENTS, "occupancy", "spilled_vgprs", "spilled_sgprs", "scratch_bytes"),
+    *(PEAK_BYTES, TIME, "sgprs", "vgprs", "instructions", "cycles"),
+)
 _FAULT_WORDS = {"mismatch": "miscompiles", "failed": "breaks", "missing": "loses"}
 _SHADERS_TO_REPRODUCE = 5
 
@@ -25,8 +28,9 @@ def in_order(regressions: Iterable[Regression]) -> list[Regression]:
 
     def rank(regression: Regression) -> tuple[object, ...]:
         metric, phase = regression.metric, regression.phase
-        urgency = regression.accepted is not None, regression.also_in_base, _GRAVEST_FIRST.index(metric)
-        place = *urgency, -lost[metric, phase], phase or ""
+        gravity = _GRAVEST_FIRST.index(metric) if metric in _GRAVEST_FIRST else len(_GRAVEST_FIRST)
+        urgency = regression.accepted is not None, regression.also_in_base, gravity, metric
+        place = *urgency, -lost[metric, phase], phase or "", regression.feature or ""
         return *place, regression.shader is not None, -_loss(regression), regression.shader or ""
 
     return sorted(regressions, key=rank)
@@ -49,10 +53,12 @@ def decide(
     envs: Mapping[str, str],
     origins: Mapping[str, Origin],
     timed: int | None,
+    has_constants: bool,
 ) -> Gate:
     """`regressions` are in order. `envs` and `origins` have what the head run knows of `shaders_to_reproduce`.
 
-    `timed` is the number of shaders that were timed, if the compilers were measured.
+    `timed` is the number of shaders that were timed, if the compilers were measured. `has_constants` is whether one
+    of those shaders has `pipeline_constants`, which a command line cannot give.
     """
     subject, against = f"Commit {short_commit(head.commit)}", short_commit(base.commit)
     if base.commit == head.commit:
@@ -67,7 +73,8 @@ def decide(
         lead, names, rest = alike[0], _names(alike), len(standing) - len(alike)
         others = f"; and {counted(rest, 'other regression')}" if rest else ""
         headline = f"{subject} {_deed(lead, names, against)}{others}{coverage}."
-        return Gate(outcome="fail", headline=headline, reproduce=_reproduce(base, head, lead, names, envs, origins))
+        command = _both_runs(base, head) if has_constants else _reproduce(base, head, lead, names, envs, origins)
+        return Gate(outcome="fail", headline=headline, reproduce=command)
     if doubts:
         headline = f"{subject} is inconclusive against {against}: {doubts[0]}{coverage}."
         return Gate(outcome="inconclusive", headline=headline, reproduce=None)
@@ -86,7 +93,7 @@ def _names(alike: Sequence[Regression]) -> list[str]:
 
 
 def _kind(regression: Regression) -> tuple[object, ...]:
-    return regression.metric, regression.phase, regression.also_in_base
+    return regression.metric, regression.phase, regression.gpu, regression.feature, regression.also_in_base
 
 
 def _loss(regression: Regression) -> float:
@@ -96,8 +103,11 @@ def _loss(regression: Regression) -> float:
 def _deed(lead: Regression, names: list[str], against: str) -> str:
     shaders = f"{counted(len(names), 'shader')} ({listed(names)})"
     size = f"at worst {lead.change}" if len(names) > 1 else lead.change
+    on_gpu = f" for {lead.gpu}" if lead.gpu else ""
+    if lead.metric in REQUIREMENTS:
+        return f"asks more of a device than {against} in {shaders}: {lead.change}"
     if lead.metric in FAULTS:
-        where = f" in {lead.phase}" if lead.phase else ""
+        where = f" in {lead.phase}" if lead.phase else on_gpu
         if lead.also_in_base:
             return f"still fails on {shaders}{where}, as {against} does: {lead.change.rstrip('.')}"
         return f"{_FAULT_WORDS[lead.metric]} {shaders}{where} against {against}: {lead.change.rstrip('.')}"
@@ -107,16 +117,20 @@ def _deed(lead: Regression, names: list[str], against: str) -> str:
         return f"makes {lead.phase or 'compiles'} slower than {against} on {shaders}: {size}"
     if lead.metric == PEAK_BYTES:
         return f"makes {lead.phase} take more memory than {against} on {shaders}: {size}"
-    return f"worsens {lead.metric} against {against} on {shaders}: {size}"
+    return f"worsens {lead.metric}{on_gpu} against {against} on {shaders}: {size}"
+
+
+def _both_runs(base: Run, head: Run) -> str:
+    return f"wavemill gate --base run:{base.id} --head run:{head.id}"
 
 
 def _reproduce(
     base: Run, head: Run, lead: Regression, names: list[str], envs: Mapping[str, str], known: Mapping[str, Origin]
 ) -> str:
     is_measured = lead.metric in (TIME, PEAK_BYTES)
-    # One command line has one list of passes, and cannot show a shader that is gone.
-    if lead.metric == "missing" or (is_measured and base.passes != head.passes):
-        return f"wavemill gate --base run:{base.id} --head run:{head.id}"
+    # One command line has one list of passes, and can show neither a shader that is gone nor a captured pipeline.
+    if lead.metric in ("missing", *REQUIREMENTS) or lead.pipeline or (is_measured and base.passes != head.passes):
+        return _both_runs(base, head)
     if lead.scope:
         paths, env, target_name = ["."], head.env, next(iter(head.targets), None)
     else:
@@ -137,15 +151,18 @@ def _reproduce(
 def _command(base: Run, head: Run, lead: Regression, paths: list[str], env: str | None, target_name: str | None) -> str:
     target = head.target_definitions.get(target_name or "", target_name)
     command = partial(compile_command, env=env, target=target, passes=head.passes, verify=lead.metric == "mismatch")
-    if lead.metric not in (TIME, PEAK_BYTES) and head.toolchain is None:
+    before, after = (run.toolchain or run.driver_toolchain for run in (base, head))
+    if lead.metric not in (TIME, PEAK_BYTES) and head.toolchain is None and lead.gpu is None:
         return command(paths[0])
-    if base.toolchain == head.toolchain or base.passes != head.passes:
+    if before == after or base.passes != head.passes:
         words = ["run", "--profile-memory"] if lead.metric == PEAK_BYTES else ["run"]
     else:
-        words = ["gate", "--server=", "--base-toolchain", base.toolchain or BUILT_IN_TOOLCHAIN]
-    words += ["--toolchain", head.toolchain or BUILT_IN_TOOLCHAIN, "--project", "reproduce"]
+        words = ["gate", "--server=", "--base-toolchain", before or BUILT_IN_TOOLCHAIN]
+    words += ["--toolchain", after or BUILT_IN_TOOLCHAIN, "--project", "reproduce"]
+    if gpus := [lead.gpu] if lead.gpu else head.gpus if head.driver_toolchain else []:
+        words += ["--gpu", ",".join(gpus)]
     if lead.metric != "mismatch":
         words.append("--no-verify")
-    registered = dict.fromkeys(filter(None, (base.toolchain, head.toolchain)))
+    registered = dict.fromkeys(filter(None, (before, after)))
     pull = f"wavemill toolchain pull {shlex.join(registered)} && " if registered else ""
     return pull + command(*paths, program=["wavemill", *words])

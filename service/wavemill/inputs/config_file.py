@@ -13,7 +13,7 @@ from wavemill.inputs.sources.permutations import check_pipeline_constants
 from wavemill.inputs.toml_text import parse_toml
 from wavemill.model.errors import RequestError
 from wavemill.model.options import canonical_env
-from wavemill.model.policy import PEAK_BYTES, STATISTICS, AcceptRequest, Policy, Threshold, TimePolicy
+from wavemill.model.policy import AcceptRequest, Policy, Threshold, TimePolicy
 from wavemill.model.requests import Strict, Value
 
 MAX_CONFIG_MIB = 4
@@ -76,10 +76,6 @@ def load_config(path: str, shown: str | None = None) -> Config:
 
 
 def _check(config: Config) -> None:
-    metrics = PEAK_BYTES, *STATISTICS
-    for metric in config.thresholds:
-        if metric not in metrics and (suggestion := did_you_mean(metric, metrics)):
-            raise RequestError(f"thresholds: unknown metric {metric[:80]!r}{suggestion}")
     config.check()
     canonical_env(config.sources.env)
     for rule in config.shader:

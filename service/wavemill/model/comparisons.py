@@ -54,6 +54,11 @@ class Regression:
     shader: str | None = None
     target: str | None = None
     entry_point: str | None = None
+    gpu: str | None = None
+    """Null for the model's figures of the job's own target, and for what is no figure."""
+    pipeline: str | None = None
+    feature: str | None = None
+    """The capability or extension that is newly needed."""
     scope: str | None = None
     base: float | None = None
     head: float | None = None
@@ -74,8 +79,9 @@ class Mover:
     shader: str
     target: str | None
     entry_point: str | None
-    base: int
-    head: int
+    pipeline: str | None = None
+    base: int | float
+    head: int | float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,10 +90,13 @@ class MetricTotals:
 
     metric: str
     phase: str | None
-    shared_base: int
-    shared_head: int
-    affected_base: int
-    affected_head: int
+    gpu: str | None = None
+    higher_is_better: bool | None = None
+    """Null if that was not recorded."""
+    shared_base: int | float
+    shared_head: int | float
+    affected_base: int | float
+    affected_head: int | float
     helped: int
     hurt: int
     most_hurt: list[Mover]
@@ -155,6 +164,13 @@ class Evidence:
     shaders: ShaderCounts | None = None
     measurement: Measurement | None = None
 
+    def __add__(self, other: "Evidence") -> "Evidence":
+        mine, theirs = vars(self), vars(other)
+        lists = {name: [*value, *theirs[name]] for name, value in mine.items() if isinstance(value, list)}
+        return Evidence(
+            **lists, shaders=self.shaders or other.shaders, measurement=self.measurement or other.measurement
+        )
+
 
 @dataclass(frozen=True, kw_only=True)
 class Gate:
@@ -185,6 +201,17 @@ class Comparison:
     created_at: datetime
     url: str | None = None
     """Its page on the dashboard. Null without a server."""
+    remeasured_base_id: int | None = None
+    """The run that gave the base's figures, if it had to be measured again. No list of runs has it."""
+    remeasured_head_id: int | None = None
+
+    @property
+    def is_remeasured(self) -> bool:
+        return bool(self.remeasured_base_id or self.remeasured_head_id)
+
+    @property
+    def figures_run_ids(self) -> tuple[int, int]:
+        return self.remeasured_base_id or self.base.id, self.remeasured_head_id or self.head.id
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,13 +11,37 @@ Peaks = Sequence[tuple[str, int]]
 """The phases of one compile in order, each with its peak above the compile's start."""
 
 
+class Reading(NamedTuple):
+    """One entry point's statistics, or the `error` that stands in their place."""
+
+    provider: str
+    version: str
+    values: Mapping[str, int | float]
+    higher_is_better: Sequence[str]
+    error: str | None
+    is_guess: bool
+    is_machine_fault: bool = False
+
+
 class Figures(NamedTuple):
     name: str
     target: str | None
     input_digest: str | None
+    output_digest: str | None
     failure: Mapping[str, str] | None
-    entry_points: dict[str, Sequence[int] | str]
-    """By stage and name: the values of `STATISTICS`, or why there are none."""
+    entry_points: dict[str, Reading]
+    """The model's, by stage and name."""
+    on_gpus: dict[tuple[str, str | None, str], Reading]
+    """By GPU, pipeline and entry point."""
+
+
+class Makers(NamedTuple):
+    """The versions of what had a say in a run's figures, apart from its optimiser. `drivers` is by GPU."""
+
+    drivers: Mapping[str, str]
+    model: str | None
+    front_ends: set[str]
+    had_machine_faults: bool
 
 
 class Recorded(NamedTuple):

@@ -1,22 +1,37 @@
 """What counts as a regression. These are the tables of `wavemill.toml`, and part of a request to compare."""
 
+import re
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Literal
 
 from annotated_types import Interval, MaxLen
 
 from wavec import Stats
+from wavec.serve.interface import did_you_mean
 from wavemill.model.errors import RequestError
 from wavemill.model.requests import Strict
 from wavemill.model.text import check_label
 
 STATISTICS = tuple(field.name for field in fields(Stats))
-HIGHER_IS_BETTER = "occupancy"
+"""The model's."""
+RADV_STATISTICS = (
+    *("presched_sgprs", "presched_vgprs", "code_bytes", "copies"),
+    *("inverse_throughput", "vmem_clause", "smem_clause", "vopd"),
+)
+"""Those that the model lacks."""
+_OF_EVERY_GPU = (
+    *("instructions", "cycles", "occupancy", "vgprs", "sgprs"),
+    *("spilled_vgprs", "spilled_sgprs", "scratch_bytes", "lds_bytes"),
+)
+CAPABILITY, EXTENSION, SPIRV_VERSION = REQUIREMENTS = "capability", "extension", "spirv_version"
 PEAK_BYTES = "peak_bytes"
 TIME = "time"
 FAULTS = ("mismatch", "failed", "missing")
 """The metrics that are no figures."""
 MAX_REASON_BYTES = 2000
+
+_GATED = (*STATISTICS, *RADV_STATISTICS, *REQUIREMENTS, PEAK_BYTES)
+_is_qualified = re.compile(r"[a-z0-9_.-]{1,64}:\S{1,200}").fullmatch
 
 Amount = Annotated[float, Interval(ge=0, le=1e15)]
 Percent = Annotated[float, Interval(gt=0, le=1e6)]
@@ -37,11 +52,13 @@ _DEFAULT_THRESHOLDS = {
     "occupancy": Threshold(),
     "spilled_vgprs": Threshold(),
     "spilled_sgprs": Threshold(),
-    "vgprs": Threshold(percent=10, amount=4),
-    "sgprs": Threshold(percent=25, amount=8),
+    "scratch_bytes": Threshold(),
     "instructions": Threshold(percent=10, amount=10),
+    "cycles": Threshold(percent=10, amount=50),
+    **dict.fromkeys(REQUIREMENTS, Threshold()),
     PEAK_BYTES: Threshold(percent=10, amount=64 * 1024),
 }
+_MODEL_THRESHOLDS = _DEFAULT_THRESHOLDS | {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +86,7 @@ class RegressionFilter(Strict):
             if text is not None:
                 check_label(what, text, MAX_REASON_BYTES)
         if self.metric is not None:
-            _check_metric(self.metric, (*FAULTS, TIME, PEAK_BYTES, *STATISTICS))
+            _check_metric(self.metric, (*FAULTS, TIME, *_GATED))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,16 +110,27 @@ class Policy(Strict):
     max_measured_shaders: Annotated[int, Interval(ge=4, le=200_000)] = 1000
     accept: Annotated[list[AcceptRequest], MaxLen(1000)] = field(default_factory=list)
 
-    def threshold(self, metric: str) -> Threshold | None:
-        return self.thresholds.get(metric, _DEFAULT_THRESHOLDS.get(metric)) or None
+    def threshold(self, metric: str, *, of_model: bool = False) -> Threshold | None:
+        defaults = _MODEL_THRESHOLDS if of_model else _DEFAULT_THRESHOLDS
+        return self.thresholds.get(metric, defaults.get(metric)) or None
+
+    def gated_on_the_model(self) -> list[str]:
+        """The statistics with a written threshold that only the model is sure to have."""
+        return [name for name in STATISTICS if self.thresholds.get(name) and name not in _OF_EVERY_GPU]
 
     def check(self) -> None:
         for metric in self.thresholds:
-            _check_metric(metric, (PEAK_BYTES, *STATISTICS))
+            _check_metric(metric, _GATED)
         for rule in self.accept:
             rule.check()
 
 
+def metric_name(provider: str, statistic: str) -> str:
+    """One that is not known here has its provider before it, so that a misspelling of the others can be caught."""
+    return statistic if statistic in _GATED else f"{provider}:{statistic}"
+
+
 def _check_metric(metric: str, known: tuple[str, ...]) -> None:
-    if metric not in known:
-        raise RequestError(f"unknown metric {metric[:80]!r}; choose from {', '.join(known)}")
+    if metric not in known and not _is_qualified(metric):
+        advice = did_you_mean(metric, known) or f"; choose from {', '.join(known)}, or write PROVIDER:NAME"
+        raise RequestError(f"unknown metric {metric[:80]!r}{advice}")

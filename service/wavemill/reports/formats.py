@@ -41,6 +41,6 @@ def render(format: Format, comparison: Comparison, jobs_of: JobsOf) -> Iterable[
         case "csv":
             return as_csv(comparison, jobs_of)
         case "shader-db":
-            return as_shader_db(comparison.head, jobs_of)
+            return as_shader_db(comparison, comparison.figures_run_ids[1], jobs_of)
         case "shader-db-base":
-            return as_shader_db(comparison.base, jobs_of)
+            return as_shader_db(comparison, comparison.figures_run_ids[0], jobs_of)

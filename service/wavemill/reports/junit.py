@@ -8,6 +8,7 @@ from wavemill.model.comparisons import Comparison, Regression
 from wavemill.model.figures import JobKey
 from wavemill.model.jobs import Job
 from wavemill.model.text import printable
+from wavemill.reports.sections import metric_label
 
 
 def as_junit(comparison: Comparison, head_jobs: Iterable[Job]) -> str:
@@ -47,5 +48,5 @@ def _add_case(suite: Element, group: str, name: str, regressions: Sequence[Regre
 
 
 def _line(found: Regression) -> str:
-    what = f"{found.metric} in {found.phase}" if found.phase else found.metric
-    return printable(f"{what}: {found.change}")
+    pipeline = f" in {found.pipeline}" if found.pipeline else ""
+    return printable(f"{metric_label(found)}{pipeline}: {found.change}")

@@ -2,19 +2,23 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict
+from typing import NamedTuple
 
-from wavec import Stats
 from wavemill.model.comparisons import Comparison
-from wavemill.model.jobs import Job
-from wavemill.model.policy import STATISTICS, TIME
-from wavemill.model.runs import Run
+from wavemill.model.jobs import EntryPoint, Job
+from wavemill.model.policy import PEAK_BYTES, TIME, metric_name
 from wavemill.model.text import printable
 
 JobsOf = Callable[[int], Iterable[Job]]
 """Gives the jobs of a run."""
 
-_COLUMNS = ("shader", "target", "entry_point", "scope", "metric", "phase", "base", "head", "status", "detail")
+_COLUMNS = (
+    *("shader", "target", "entry_point", "scope", "metric", "phase"),
+    *("base", "head", "status", "detail", "gpu", "pipeline"),
+)
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _STAGES = {
     "vertex": "VS",
@@ -24,6 +28,20 @@ _STAGES = {
     "fragment": "FS",
     "compute": "CS",
 }
+_SPELT_FOR_SHADER_DB = ("instructions", "loops", "occupancy")
+
+
+class _Line(NamedTuple):
+    job: Job
+    entry: EntryPoint
+    gpu: str | None
+    pipeline: str | None
+    values: Mapping[str, float]
+    """By the name of the metric."""
+
+    @property
+    def place(self) -> tuple[str | None, ...]:
+        return self.job.name, self.job.target, f"{self.entry.stage} {self.entry.name}", self.gpu, self.pipeline
 
 
 def as_csv(comparison: Comparison, jobs_of: JobsOf) -> Iterator[str]:
@@ -33,21 +51,26 @@ def as_csv(comparison: Comparison, jobs_of: JobsOf) -> Iterator[str]:
         yield line.getvalue()
 
 
-def as_shader_db(run: Run, jobs_of: JobsOf) -> Iterator[str]:
-    for job in jobs_of(run.id):
-        for entry in job.entry_points if job.status == "ok" else ():
-            if not (stats := entry.stats):
-                continue
-            name = f"{job.name}:{job.target}" if len(run.targets) > 1 else job.name
-            if len(job.entry_points) > 1:
-                name += f":{entry.name}"
-            stage = _STAGES.get(entry.stage) or entry.stage.upper().replace("-", "_")
-            rest = (
-                f"{getattr(stats, metric)} {metric}" for metric in STATISTICS if metric not in ("instructions", "loops")
-            )
-            # Its reader takes a name to end at the first space.
-            name = printable(name).replace(" ", "%20")
-            yield f"{name} - {stage} shader: {stats.instructions} inst, {stats.loops} loops, {', '.join(rest)}\n"
+def as_shader_db(comparison: Comparison, run_id: int, jobs_of: JobsOf) -> Iterator[str]:
+    """Its reader wants the same names on every line of both files, whole numbers, spills, fills and a scheduler.
+
+    It takes more of anything but `threads` for worse, so that is the occupancy, and its like are left out.
+    """
+    head = comparison.head
+    shared = (item for item in comparison.metrics if bool(item.gpu) == bool(head.gpus) and item.metric != PEAK_BYTES)
+    others = dict.fromkeys(item.metric for item in shared if not item.higher_is_better)
+    names = [name for name in others if name not in _SPELT_FOR_SHADER_DB]
+    for job, entry, gpu, pipeline, values in _lines(comparison, jobs_of(run_id)):
+        parts = (job.target, head.targets), (entry.name, job.entry_points), (gpu, head.gpus)
+        name = ":".join(filter(None, (job.name, *(part for part, among in parts if len(among) > 1), pipeline)))
+        stage = _STAGES.get(entry.stage) or entry.stage.upper().replace("-", "_")
+        count = Counter({metric: round(value) for metric, value in values.items()})
+        spills = count["spilled_vgprs"] + count["spilled_sgprs"]
+        first = f"{count['instructions']} inst, {count['loops']} loops, {spills}:0 spills:fills"
+        rest = "".join(f"{count[metric]} {metric}, " for metric in names)
+        # Its reader takes a name to end at the first space.
+        name = printable(name).replace(" ", "%20")
+        yield f"{name} - {stage} shader: {first}, {count['occupancy']} threads, {rest}scheduled with mode default\n"
 
 
 def _rows(comparison: Comparison, jobs_of: JobsOf) -> Iterator[tuple[object, ...]]:
@@ -55,29 +78,36 @@ def _rows(comparison: Comparison, jobs_of: JobsOf) -> Iterator[tuple[object, ...
     yield _COLUMNS
     listed = set()
     for found in comparison.regressions:
-        place = found.shader, found.target, found.entry_point
-        listed.add((*place, found.metric))
+        place, setting = (found.shader, found.target, found.entry_point), (found.gpu, found.pipeline)
+        listed.add((*place, *setting, found.metric))
         status = ("accepted", found.accepted) if found.accepted else ("regression", found.change)
-        yield *place, found.scope, found.metric, found.phase, found.base, found.head, *status
+        yield *place, found.scope, found.metric, found.phase, found.base, found.head, *status, *setting
     for change in comparison.times:
         seconds = change.base_seconds, change.base_seconds * change.ratio
         interval = f"ratio {change.low:.4f} to {change.high:.4f}"
-        yield None, None, None, change.scope, TIME, change.phase, *seconds, change.status, interval
+        yield None, None, None, change.scope, TIME, change.phase, *seconds, change.status, interval, None, None
     for item in comparison.measurement.untimed if comparison.measurement else ():
-        yield item.shader, item.target, None, None, TIME, None, None, None, "untimed", item.reason
-    base = dict(_statistics(jobs_of(comparison.base.id)))
-    for place, after in _statistics(jobs_of(comparison.head.id)):
-        for metric in STATISTICS if base.get(place, after) != after else ():
-            values = getattr(base[place], metric), getattr(after, metric)
-            if values[0] != values[1] and (*place, metric) not in listed:
-                yield *place, None, metric, None, *values, "changed", None
+        yield item.shader, item.target, None, None, TIME, None, None, None, "untimed", item.reason, None, None
+    base_id, head_id = comparison.figures_run_ids
+    base = {line.place: line.values for line in _lines(comparison, jobs_of(base_id))}
+    for line in _lines(comparison, jobs_of(head_id)):
+        before = base.get(line.place, {})
+        for metric, after in line.values.items():
+            if before.get(metric, after) != after and (*line.place, metric) not in listed:
+                yield *line.place[:3], None, metric, None, before[metric], after, "changed", None, *line.place[3:]
 
 
-def _statistics(jobs: Iterable[Job]) -> Iterator[tuple[tuple[str | None, str | None, str | None], Stats]]:
-    for job in jobs:
+def _lines(comparison: Comparison, jobs: Iterable[Job]) -> Iterator[_Line]:
+    """The figures that the comparison rests on. There are none if it could compare none."""
+    gpus = comparison.head.gpus
+    for job in jobs if any(item.metric != PEAK_BYTES for item in comparison.metrics) else ():
         for entry in job.entry_points if job.status == "ok" else ():
-            if entry.stats:
-                yield (job.name, job.target, f"{entry.stage} {entry.name}"), entry.stats
+            if not gpus and entry.stats:
+                yield _Line(job, entry, None, None, asdict(entry.stats))
+            for figures in entry.figures:
+                if figures.values and figures.gpu in gpus:
+                    values = {metric_name(figures.provider, name): value for name, value in figures.values.items()}
+                    yield _Line(job, entry, figures.gpu, figures.pipeline, values)
 
 
 def _as_cell(text: str) -> str:

@@ -28,7 +28,7 @@ def sections(comparison: Comparison) -> list[Section]:
     metrics = moved_metrics(comparison)
     totals: list[tuple[str, ...]] = [
         (
-            _metric(item),
+            metric_label(item),
             movement(item.metric, item.shared_base, item.shared_head),
             movement(item.metric, item.affected_base, item.affected_head),
             f"{item.helped:,}",
@@ -36,7 +36,7 @@ def sections(comparison: Comparison) -> list[Section]:
         )
         for item in metrics
     ]
-    gating = [item for item in metrics if comparison.policy.threshold(item.metric) or item.metric == "cycles"]
+    gating = [item for item in metrics if comparison.policy.threshold(item.metric) or item.metric == "vgprs"]
     hurt = [_mover(comparison, item, mover) for item in gating for mover in item.most_hurt[:_MOVERS_SHOWN]]
     helped = [_mover(comparison, item, mover) for item in gating for mover in item.most_helped[:_MOVERS_SHOWN]]
     about = ("metric", "shader", "change")
@@ -63,6 +63,8 @@ def facts(comparison: Comparison) -> Iterator[str]:
         )
     counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in vars(comparison.shaders).items() if count]
     yield f"Shaders: {', '.join(counts)}."
+    if not comparison.head.gpus:
+        yield "The figures are the model's, and not a driver's."
     if taken := comparison.measurement:
         rounds = counted(taken.rounds, "round")
         shaders = counted(taken.timed or taken.shaders, "shader")
@@ -75,19 +77,21 @@ def facts(comparison: Comparison) -> Iterator[str]:
 def place(comparison: Comparison, item: Regression | Mover) -> str:
     target = f" [{item.target}]" if len(comparison.head.targets) > 1 and item.target is not None else ""
     entry_point = f" ({item.entry_point})" if item.entry_point else ""
-    return f"{item.shader}{target}{entry_point}"
+    pipeline = f" in {item.pipeline}" if item.pipeline else ""
+    return f"{item.shader}{target}{entry_point}{pipeline}"
 
 
-def _metric(item: Regression | MetricTotals) -> str:
-    return f"{item.metric} in {item.phase}" if item.phase else item.metric
+def metric_label(item: Regression | MetricTotals) -> str:
+    what = f"{item.metric} in {item.phase}" if item.phase else item.metric
+    return f"{what} for {item.gpu}" if item.gpu else what
 
 
 def _regression(comparison: Comparison, found: Regression) -> tuple[str, ...]:
-    return _metric(found), place(comparison, found) if found.shader else f"({found.scope})", found.change
+    return metric_label(found), place(comparison, found) if found.shader else f"({found.scope})", found.change
 
 
 def _mover(comparison: Comparison, item: MetricTotals, mover: Mover) -> tuple[str, ...]:
-    return _metric(item), place(comparison, mover), movement(item.metric, mover.base, mover.head)
+    return metric_label(item), place(comparison, mover), movement(item.metric, mover.base, mover.head)
 
 
 def moved_metrics(comparison: Comparison) -> list[MetricTotals]:

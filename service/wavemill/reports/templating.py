@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from wavemill.model import links
-from wavemill.model.policy import HIGHER_IS_BETTER
+from wavemill.model.gpus import MODEL_HIGHER_IS_BETTER
 from wavemill.model.text import printable, storable
 from wavemill.model.wording import counted, percent, short_commit
 from wavemill.reports.units import spelt
@@ -59,5 +59,5 @@ def _when(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M} UTC"
 
 
-def _is_worse(metric: str, base: float, head: float) -> bool:
-    return head < base if metric == HIGHER_IS_BETTER else head > base
+def _is_worse(metric: str, base: float, head: float, higher_is_better: bool | None) -> bool:
+    return head < base if higher_is_better or metric in MODEL_HIGHER_IS_BETTER else head > base

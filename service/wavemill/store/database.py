@@ -137,7 +137,7 @@ def is_among(connection: sa.Connection, column: sa.ColumnElement[str], batch: li
 
 
 def select_among(
-    connection: sa.Connection, query: sa.Select[Any], column: sa.ColumnElement[str], values: Iterable[str]
+    connection: sa.Connection, query: sa.Select[*tuple[Any, ...]], column: sa.ColumnElement[str], values: Iterable[str]
 ) -> Iterator[Any]:
     """The rows whose `column` is one of any number of values."""
     for batch in in_batches(values):

@@ -57,7 +57,7 @@ def old_runs(database: Database, retention: Retention) -> list[sa.Row[Any]]:
     ranked = (
         sa.select(runs, rank.label("rank"), may_be_kept.label("may_be_kept"))
         .join(projects)
-        .where(runs.c.pruned_at.is_(None))
+        .where(runs.c.pruned_at.is_(None), runs.c.remeasures.is_(None))
     )
     with database.read() as connection:
         if retention.project is not None:
@@ -97,14 +97,18 @@ def remove_runs(database: Database, run_ids: Sequence[int], retention: Retention
 
 def _is_being_measured(run_id: sa.ColumnElement[int]) -> sa.ColumnElement[bool]:
     is_a_side = (comparisons.c.base_run_id == run_id) | (comparisons.c.head_run_id == run_id)
-    return sa.exists().where(comparisons.c.state == "measuring", is_a_side)
+    hidden = runs.alias().c
+    is_measured_again = sa.exists().where(hidden.remeasures == run_id, hidden.state == "running")
+    return sa.exists().where(comparisons.c.state == "measuring", is_a_side) | is_measured_again
 
 
 def _retire(database: Database, run_id: int) -> int:
-    """From here on the run is gone for its readers, so none of them sees a part of it."""
+    """From here on the run is gone for its readers, so none of them sees a part of it. Its hidden runs go too."""
     statement = runs.update().where(runs.c.id == run_id, runs.c.pruned_at.is_(None), ~_is_being_measured(runs.c.id))
     with database.write_for_pruning() as connection:
-        return connection.execute(statement.values(pruned_at=datetime.now(UTC), idempotency_key=None)).rowcount
+        if count := connection.execute(statement.values(pruned_at=datetime.now(UTC), idempotency_key=None)).rowcount:
+            connection.execute(runs.update().where(runs.c.remeasures == run_id).values(pruned_at=datetime.now(UTC)))
+    return count
 
 
 def _delete_jobs_of_pruned_runs(database: Database) -> int:

@@ -1,4 +1,4 @@
-"""Measure two compilers against each other, for a comparison: paired times, and allocation peaks."""
+"""Finish a comparison: the figures that were measured again, and two compilers' paired times and allocation peaks."""
 
 import math
 import os
@@ -22,7 +22,8 @@ from wavemill.model.policy import PEAK_BYTES
 from wavemill.model.system_files import UNKNOWN_OUTSIDE_FILES
 from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.model.wording import counted
-from wavemill.operations.compare.comparisons import get_comparison
+from wavemill.operations.compare.comparisons import get_comparison, why_not_to_time
+from wavemill.operations.compare.remeasuring import compare_stand_ins
 from wavemill.store.blobs import get_blobs
 from wavemill.store.gating.comparisons import commit_measurement
 from wavemill.store.gating.figures import find_profiles, put_profiles, read_recorded
@@ -50,10 +51,13 @@ def measure_comparison(lease: Lease, supervisor: Supervisor, lost: threading.Eve
     if lease.is_hopeless:
         doubt = f"{MAX_ATTEMPTS} workers began to measure it, and none of them finished"
         return commit_measurement(lease, Evidence(doubts=[doubt]))
+    comparison = get_comparison(lease.database, lease.comparison_id)
+    evidence = compare_stand_ins(lease.database, comparison)
     try:
-        evidence = _Bench(lease, supervisor, lost, get_comparison(lease.database, lease.comparison_id)).measure()
+        if not why_not_to_time(lease.database, comparison.base, comparison.head, comparison.policy):
+            evidence += _Bench(lease, supervisor, lost, comparison).measure()
     except ToolchainError as error:
-        evidence = Evidence(doubts=[f"time and memory cannot be measured: {error}"])
+        evidence += Evidence(doubts=[f"time and memory cannot be measured: {error}"])
     except _LeaseLostError:
         return False
     return commit_measurement(lease, evidence)

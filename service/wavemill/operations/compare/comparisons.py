@@ -4,19 +4,22 @@ from datetime import UTC, datetime
 
 from wavemill.gate.acceptance import picks
 from wavemill.gate.compilers import why_not_to_measure
+from wavemill.gate.likeness import Basis
 from wavemill.gate.verdict import decide, in_order, shaders_to_reproduce
 from wavemill.model.callers import OPERATOR, Caller
 from wavemill.model.comparisons import Comparison, ComparisonRequest, ComparisonState, Evidence
 from wavemill.model.errors import ForbiddenError, RequestError
-from wavemill.model.policy import PEAK_BYTES, AcceptRequest, RegressionFilter
+from wavemill.model.policy import PEAK_BYTES, AcceptRequest, Policy, RegressionFilter
+from wavemill.model.runs import Run
 from wavemill.model.text import check_label
 from wavemill.operations.compare.acceptances import with_acceptances, withdraw_acceptances
 from wavemill.operations.compare.baselines import choose_runs
 from wavemill.operations.compare.exactly import compare_exactly
+from wavemill.operations.compare.remeasuring import StandIns, start_stand_ins, why_remeasure
 from wavemill.store.database import Database
 from wavemill.store.gating.acceptances import add_acceptance
 from wavemill.store.gating.comparisons import StoredComparison, add_comparison, read_comparison
-from wavemill.store.gating.figures import read_recorded
+from wavemill.store.gating.figures import has_pipeline_constants, read_recorded
 from wavemill.store.reads.queries import get_run
 from wavemill.store.reads.source_reports import read_origins
 
@@ -30,27 +33,43 @@ def create_comparison(
     idempotency_key: str | None = None,
     owner: str | None = None,
 ) -> Comparison:
-    """Exact figures are compared now. If the compilers differ, a worker is left to measure them."""
+    """Like figures are compared now. Workers are left to measure unlike ones again, and compilers that differ."""
     policy = request.policy
     policy.check()
     base, head = choose_runs(database, request, caller)
     if idempotency_key is not None:
         check_label("idempotency key", idempotency_key)
-    exact = compare_exactly(database, base, head, policy)
-    cause = why_not_to_measure(base, head, read_recorded(database, base), read_recorded(database, head))
-    measures = not cause and (policy.time.enabled or policy.threshold(PEAK_BYTES) is not None)
-    if measures and (base.toolchain or head.toolchain) and not allow_toolchains:
+    basis = Basis.of(base, head, policy)
+    why_unlike = why_remeasure(database, base, head, basis)
+    exact = compare_exactly(database, base, head, policy, None if why_unlike else basis)
+    cause = why_not_to_time(database, base, head, policy)
+    if not cause and (base.toolchain or head.toolchain) and not allow_toolchains:
         raise ForbiddenError("measuring would run an uploaded toolchain, and WAVEMILL_ALLOW_TOOLCHAINS is not set")
-    if not measures:
-        exact.notes.append(f"Nothing was measured afresh: {cause or 'the policy turns time and memory off'}.")
-    state: ComparisonState = "measuring" if measures else "finished"
-    wanted = StoredComparison(base.id, head.id, request.is_gate, policy, state, exact, Evidence(), datetime.now(UTC))
-    number = add_comparison(database, wanted, idempotency_key, owner)
+    hidden = StandIns(None, None, Evidence())
+    if why_unlike:
+        hidden = start_stand_ins(
+            database, base, head, basis, why_unlike, allow_toolchains=allow_toolchains, owner=owner
+        )
+        exact += hidden.evidence
+    remeasures = hidden.base_id or hidden.head_id
+    if cause:
+        exact.notes.append(f"Nothing was {'timed' if remeasures else 'measured afresh'}: {cause}.")
+    state: ComparisonState = "measuring" if remeasures or not cause else "finished"
+    wanted = StoredComparison(
+        base.id, head.id, request.is_gate, policy, state, exact, Evidence(), datetime.now(UTC), *hidden[:2]
+    )
+    number = add_comparison(database, wanted, idempotency_key, owner, times=not cause)
     comparison = get_comparison(database, number)
     is_same = (comparison.base.id, comparison.policy, comparison.is_gate) == (base.id, policy, request.is_gate)
     if idempotency_key is not None and not is_same:
         raise RequestError(f"the idempotency key was used for another request, in comparison {number}")
     return comparison
+
+
+def why_not_to_time(database: Database, base: Run, head: Run, policy: Policy) -> str | None:
+    cause = why_not_to_measure(base, head, read_recorded(database, base), read_recorded(database, head))
+    is_wanted = policy.time.enabled or policy.threshold(PEAK_BYTES) is not None
+    return cause or (None if is_wanted else "the policy turns time and memory off")
 
 
 def get_comparison(database: Database, comparison_id: int, caller: Caller = OPERATOR) -> Comparison:
@@ -59,7 +78,8 @@ def get_comparison(database: Database, comparison_id: int, caller: Caller = OPER
     exact, measured, policy = row.exact, row.measured, row.policy
     regressions = in_order(with_acceptances(database, base, head, exact.regressions + measured.regressions, policy))
     doubts = exact.doubts + measured.doubts
-    envs, origins = read_origins(database, head.id, shaders_to_reproduce(regressions))
+    to_reproduce = shaders_to_reproduce(regressions)
+    envs, origins = read_origins(database, head.id, to_reproduce)
     assert exact.shaders
     return Comparison(
         id=comparison_id,
@@ -75,6 +95,7 @@ def get_comparison(database: Database, comparison_id: int, caller: Caller = OPER
             envs=envs,
             origins=origins,
             timed=measured.measurement.timed if measured.measurement else None,
+            has_constants=has_pipeline_constants(database, head, to_reproduce),
         ),
         base=base,
         head=head,
@@ -86,6 +107,8 @@ def get_comparison(database: Database, comparison_id: int, caller: Caller = OPER
         notes=[*(f"Unsettled: {doubt}." for doubt in doubts), *exact.notes, *measured.notes],
         policy=policy,
         created_at=row.created_at,
+        remeasured_base_id=row.remeasured_base_id,
+        remeasured_head_id=row.remeasured_head_id,
     )
 
 

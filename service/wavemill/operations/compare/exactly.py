@@ -1,42 +1,91 @@
 """Compare what two runs recorded, which needs no worker."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
-from wavemill.gate.exact import compare_figures
+from wavec.serve.requirements import HEAD_BYTES
+from wavemill.gate.code_quality import CodeQuality
+from wavemill.gate.exact import Faults, pairs
+from wavemill.gate.likeness import Basis
 from wavemill.gate.memory import compare_peaks
+from wavemill.gate.requirements import new_requirements
 from wavemill.model.commits import commit_spellings
-from wavemill.model.comparisons import Evidence
+from wavemill.model.comparisons import Comparison, Evidence
 from wavemill.model.errors import RequestError
-from wavemill.model.figures import Figures
+from wavemill.model.figures import Figures, JobKey
 from wavemill.model.policy import Policy
 from wavemill.model.runs import Run
 from wavemill.model.wording import counted
 from wavemill.operations.compare.baselines import shared_targets
-from wavemill.store.database import Database
-from wavemill.store.gating.figures import read_figures, read_peaks
+from wavemill.store.database import Database, in_batches
+from wavemill.store.gating.figures import read_blob_heads, read_failed, read_figures, read_peaks
 from wavemill.store.reads.queries import get_job
 
 _NEVER_COMPILED = ("lost", "toolchain")
 
 
-def compare_exactly(database: Database, base: Run, head: Run, policy: Policy) -> Evidence:
+class _Outputs:
+    """Takes the pairs of jobs that both compiled, and compares their statistics and what they need of a device."""
+
+    def __init__(self, database: Database, policy: Policy, basis: Basis) -> None:
+        self._database = database
+        self._policy = policy
+        self._quality = CodeQuality(policy, on_gpus=bool(basis.gpus), is_one_driver=basis.is_one_driver)
+        self._changed: list[tuple[JobKey, str, str]] = []
+
+    def add(self, before: Figures, after: Figures) -> None:
+        self._quality.add(before, after)
+        if before.output_digest and after.output_digest and before.output_digest != after.output_digest:
+            self._changed.append(((after.name, after.target), before.output_digest, after.output_digest))
+
+    def evidence(self) -> Evidence:
+        evidence = self._quality.evidence()
+        for batch in in_batches(self._changed):
+            heads = read_blob_heads(self._database, (digest for _, *both in batch for digest in both), HEAD_BYTES)
+            for job, base, head in batch:
+                needs = new_requirements(job, heads[base], heads[head])
+                evidence.regressions.extend(found for found in needs if self._policy.threshold(found.metric))
+        return evidence
+
+
+def compare_exactly(database: Database, base: Run, head: Run, policy: Policy, basis: Basis | None) -> Evidence:
+    """With no `basis` the runs' figures are not alike, and only their faults and peaks are compared."""
     both = f"runs {base.id} and {head.id}"
     if not (targets := shared_targets(base, head)):
         sides = (", ".join(run.targets) or "portable output" for run in (base, head))
         raise RequestError(f"{both} have no target in common: {' against '.join(sides)}")
+    faults, outputs, gpus = Faults(policy), basis and _Outputs(database, policy, basis), basis.gpus if basis else ()
+    earlier = _only_compiled(base, read_figures(database, base, targets, gpus))
     # All of the head's, since a shader that fails on a new target is a new failure.
-    before, after = read_figures(database, base, targets), read_figures(database, head, [None, *head.targets])
-    evidence = compare_figures(_only_compiled(base, before), _only_compiled(head, after), policy)
+    later = _only_compiled(head, read_figures(database, head, [None, *head.targets], gpus))
+    for before, after in pairs(earlier, later):
+        faults.add(before, after)
+        if outputs and before and after and not (before.failure or after.failure):
+            outputs.add(before, after)
+    evidence = Evidence(notes=list(_differences(base, head))) + faults.evidence()
     if not (evidence.shaders and evidence.shaders.shared):
         names = " against ".join(repr(get_job(database, run.id, 1).name) for run in (base, head))
         raise RequestError(f"{both} have no shader in common; their names look like {names}")
+    if outputs:
+        evidence += outputs.evidence()
     if base.profile_memory and head.profile_memory:
-        earlier, later = read_peaks(database, base), read_peaks(database, head)
-        memory = compare_peaks({key: (earlier[key], later[key]) for key in later if key in earlier}, policy)
-        evidence.regressions.extend(memory.regressions)
-        evidence.metrics.extend(memory.metrics)
-    return replace(evidence, notes=list(_differences(base, head)))
+        old, new = read_peaks(database, base), read_peaks(database, head)
+        evidence += compare_peaks({key: (old[key], new[key]) for key in new if key in old}, policy)
+    return evidence
+
+
+def compare_figures(database: Database, comparison: Comparison, base: Run, head: Run, basis: Basis) -> Evidence:
+    """Of the runs that stand in for the comparison's own."""
+    outputs, targets = _Outputs(database, comparison.policy, basis), shared_targets(base, head)
+    faulty = read_failed(database, comparison.base) | read_failed(database, comparison.head)
+    lost = []
+    for before, after in pairs(*(read_figures(database, run, targets, basis.gpus) for run in (base, head))):
+        if before and after and (after.name, after.target) not in faulty:
+            if failure := before.failure or after.failure:
+                lost.append(f"{after.name}: {failure['message']}".partition("\n")[0])
+            else:
+                outputs.add(before, after)
+    doubts = [f"{counted(len(lost), 'shader')} could not be measured again, such as {lost[0]}"] if lost else []
+    return Evidence(doubts=doubts) + outputs.evidence()
 
 
 def _only_compiled(run: Run, figures: Iterable[Figures]) -> Iterator[Figures]:
@@ -56,5 +105,7 @@ def _differences(base: Run, head: Run) -> Iterator[str]:
     for option in ("project", "targets", "target_definitions", "env", "passes", "verify"):
         if getattr(base, option) != getattr(head, option):
             yield f"The runs differ in {option.replace('_', ' ')}."
+    if base.gpus and not head.gpus:
+        yield "The base has a driver's figures and the head has none, so the model's are compared."
     if distance := commit_spellings(head.ancestors).get(base.commit):
         yield f"The base is {counted(distance, 'commit')} behind the nearest ancestor."

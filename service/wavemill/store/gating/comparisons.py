@@ -31,9 +31,13 @@ class StoredComparison(NamedTuple):
     exact: Evidence
     measured: Evidence
     created_at: datetime
+    remeasured_base_id: int | None
+    remeasured_head_id: int | None
 
 
-def add_comparison(database: Database, new: StoredComparison, idempotency_key: str | None, owner: str | None) -> int:
+def add_comparison(
+    database: Database, new: StoredComparison, idempotency_key: str | None, owner: str | None, *, times: bool
+) -> int:
     """Queues its measurement, if it has one. With a key that its head has used before, the id is the earlier one's."""
     row = new._asdict() | {
         "policy": _POLICY.dump_python(new.policy, mode="json"),
@@ -51,7 +55,7 @@ def add_comparison(database: Database, new: StoredComparison, idempotency_key: s
         if number is None:
             return int(connection.execute(sa.select(comparisons.c.id).where(*same_key)).scalar_one())
         if new.state == "measuring":
-            enqueue_measurement(connection, number, owner)
+            enqueue_measurement(connection, number, owner, times=times)
     return number
 
 

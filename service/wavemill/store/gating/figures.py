@@ -11,11 +11,13 @@ import sqlalchemy as sa
 
 from wavec.serve.interface import Failure, record_of
 from wavemill.model.compile_options import CompileOptions
-from wavemill.model.figures import Figures, JobKey, Peaks, Recorded
+from wavemill.model.figures import Figures, JobKey, Peaks, Reading, Recorded
+from wavemill.model.gpus import MODEL, MODEL_HIGHER_IS_BETTER
 from wavemill.model.runs import Run
 from wavemill.store.database import Database, insert_new, select_among
 from wavemill.store.queue.cache import Work, definition_text
-from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists, profiles, results
+from wavemill.store.reads.gpu_figures import read_measured
+from wavemill.store.tables import STATS_COLUMNS, blobs, entry_points, jobs, phase_lists, profiles, results
 
 _JOBS_AT_ONCE = 5000
 
@@ -29,27 +31,45 @@ class Attempt(NamedTuple):
     failure: Failure | None
 
 
-def read_figures(database: Database, run: Run, targets: Sequence[str | None]) -> Iterator[Figures]:
+def read_figures(
+    database: Database, run: Run, targets: Sequence[str | None], gpus: Sequence[str] = ()
+) -> Iterator[Figures]:
     """In order of name."""
     entry = entry_points.c
-    failure = sa.select(results.c.failure).where(results.c.key == jobs.c.result_key).scalar_subquery()
     query = (
-        sa.select(jobs.c.id, jobs.c.name, jobs.c.target, jobs.c.input_digest)
-        .add_columns(sa.case((jobs.c.status == "failed", failure)))
-        .add_columns(entry.stage, entry.name, entry.stats_error, *(entry[name] for name in STATS_COLUMNS))
-        .select_from(jobs.outerjoin(entry_points, entry.result_key == jobs.c.result_key))
+        sa.select(*jobs.c["id", "name", "target", "input_digest"], results.c.output_digest)
+        .add_columns(sa.case((jobs.c.status == "failed", results.c.failure)))
+        .add_columns(*entry["stage", "name", "stats_error", "unknown_instructions"], *entry[STATS_COLUMNS])
+        .select_from(jobs.outerjoin(results).outerjoin(entry_points, entry.result_key == jobs.c.result_key))
         .where(jobs.c.run_id == run.id)
     )
     slices = (jobs.c.id.between(last + 1, last + _JOBS_AT_ONCE) for last in range(0, run.counts.total, _JOBS_AT_ONCE))
     for rows in _read_ahead(database, map(query.where, slices)):
         found: dict[int, Figures] = {}
         for row in rows:
-            job_id, name, target, digest, fault, stage, entry_name, error = row[:8]
+            job_id, name, target, source, output, fault, stage, entry_name, error, unknown = row[:10]
             if target in targets:
-                figures = found.setdefault(job_id, Figures(name, target, digest, fault, {}))
+                figures = found.setdefault(job_id, Figures(name, target, source, output, fault, {}, {}))
                 if stage is not None:
-                    figures.entry_points[f"{stage} {entry_name}"] = error or "" if row[8] is None else row[8:]
+                    values = {} if row[10] is None else dict(zip(STATS_COLUMNS, row[10:], strict=True))
+                    reading = Reading(MODEL, "", values, MODEL_HIGHER_IS_BETTER, error, bool(unknown))
+                    figures.entry_points[f"{stage} {entry_name}"] = reading
+        if found and gpus:
+            _add_drivers(database, run, gpus, found)
         yield from (found[job_id] for job_id in sorted(found))
+
+
+def _add_drivers(database: Database, run: Run, gpus: Sequence[str], found: Mapping[int, Figures]) -> None:
+    with database.read() as connection:
+        for measured in read_measured(connection, run, min(found), max(found)):
+            given = measured.figures
+            if (job := found.get(measured.job_id)) and given.gpu in gpus:
+                maker, is_guess = (given.provider, given.version), bool(given.unknown_instructions)
+                reading = Reading(
+                    *maker, given.values, given.higher_is_better, given.error, is_guess, not measured.repeatable
+                )
+                for entry in [" ".join(measured.entry)] if measured.entry else job.entry_points:
+                    job.on_gpus[given.gpu, given.pipeline, entry] = reading
 
 
 def _read_ahead(database: Database, queries: Iterable[sa.Select[Any]]) -> Iterator[Sequence[Any]]:
@@ -63,6 +83,24 @@ def _read_ahead(database: Database, queries: Iterable[sa.Select[Any]]) -> Iterat
         for current, _ in pairwise(chain((pool.submit(read, query) for query in queries), [None])):
             assert current
             yield current.result()
+
+
+def read_failed(database: Database, run: Run) -> set[JobKey]:
+    query = sa.select(jobs.c.name, jobs.c.target).where(jobs.c.run_id == run.id, jobs.c.status == "failed")
+    with database.read() as connection:
+        return {(name, target) for name, target in connection.execute(query)}
+
+
+def has_pipeline_constants(database: Database, run: Run, names: Sequence[str]) -> bool:
+    found = sa.exists().where(jobs.c.run_id == run.id, jobs.c.name.in_(names), jobs.c.pipeline_constants.is_not(None))
+    with database.read() as connection:
+        return bool(names and connection.scalar(sa.select(found)))
+
+
+def read_blob_heads(database: Database, digests: Iterable[str], size: int) -> dict[str, bytes]:
+    query = sa.select(blobs.c.digest, sa.func.substr(blobs.c.data, 1, size, type_=sa.LargeBinary))
+    with database.read() as connection:
+        return dict(select_among(connection, query, blobs.c.digest, set(digests)))
 
 
 def read_recorded(database: Database, run: Run) -> Recorded:

@@ -109,12 +109,12 @@ def enqueue(
         connection.execute(chunks.insert(), rows)
 
 
-def enqueue_measurement(connection: sa.Connection, comparison_id: int, owner: str | None) -> None:
-    """It stands under the head run."""
+def enqueue_measurement(connection: sa.Connection, comparison_id: int, owner: str | None, *, times: bool) -> None:
+    """It stands under the head run. Unless it `times` the compilers, any worker can do it."""
     query = sa.select(comparisons.c.base_run_id, comparisons.c.head_run_id).where(comparisons.c.id == comparison_id)
     base, head = connection.execute(query).one()
     sides = connection.execute(
-        sa.select(runs.c.toolchain, runs.c.compiler_build).where(runs.c.id.in_((base, head)))
+        sa.select(runs.c.toolchain, runs.c.compiler_build).where(runs.c.id.in_((base, head) if times else ()))
     ).all()
     needs = {TOOLCHAINS for toolchain, _ in sides if toolchain}
     builds = {build for toolchain, build in sides if build and not toolchain}
@@ -157,7 +157,11 @@ def claim(
 
 
 def is_free(database: Database) -> sa.ColumnElement[bool]:
-    return chunks.c.lease_expires_at.is_(None) | (chunks.c.lease_expires_at < database.now)
+    """A comparison's chunk also waits for the runs that measure its figures again."""
+    is_hidden_run = runs.c.id.in_([comparisons.c.remeasured_base_id, comparisons.c.remeasured_head_id])
+    waits = sa.exists().where(comparisons.c.id == chunks.c.comparison_id, is_hidden_run, runs.c.state == "running")
+    is_unheld = chunks.c.lease_expires_at.is_(None) | (chunks.c.lease_expires_at < database.now)
+    return is_unheld & (chunks.c.comparison_id.is_(None) | ~waits.correlate(chunks))
 
 
 def _is_refused(database: Database, worker: str) -> sa.ColumnElement[bool]:

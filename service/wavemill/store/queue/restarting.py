@@ -12,7 +12,7 @@ from wavemill.store.tables import chunks, job_figures, jobs, runs
 from wavemill.store.tables.sources import job_sources, run_inputs
 
 
-def restart_run(connection: sa.Connection, run_id: int, assignment: Assignment) -> None:
+def restart_run(connection: sa.Connection, run_id: int, assignment: Assignment, owner: str | None = None) -> None:
     """The run must be locked. Only files that the client rejected keep their result; the cache has the others'."""
     run = connection.execute(sa.select(runs).where(runs.c.id == run_id)).one()
     connection.execute(chunks.delete().where(chunks.c.run_id == run_id, chunks.c.kind != "measure"))
@@ -33,9 +33,9 @@ def restart_run(connection: sa.Connection, run_id: int, assignment: Assignment) 
         connection.execute(forgotten.where(job_sources.c.run_id == run_id))
         counted = run_inputs.update().values(untranslated=len(recipes), slots=assignment.slots)
         connection.execute(counted.where(run_inputs.c.run_id == run_id))
-        enqueue_sources(connection, run_id, recipes, chunk_of, assignment, owner=None)
+        enqueue_sources(connection, run_id, recipes, chunk_of, assignment, owner=owner)
     else:
-        queue_compiles(connection, run_id, assignment.slots, assignment.build, owner=None)
+        queue_compiles(connection, run_id, assignment.slots, assignment.build, owner=owner)
     rejected = connection.scalar(sa.select(sa.func.count()).where(jobs.c.run_id == run_id, jobs.c.status == "failed"))
     counts = {"ok": 0, "failed": rejected, "compiled": 0, "cached": 0}
     build = own_build(assignment.build, run.toolchain)

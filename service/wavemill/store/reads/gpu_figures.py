@@ -24,6 +24,7 @@ class Measured(NamedTuple):
     key: str
     """Of the driver's result, which all the stages of a pipeline share."""
     cached: bool
+    repeatable: bool
 
 
 def read_measured(connection: sa.Connection, run: Run, first_job: int, last_job: int) -> Iterator[Measured]:
@@ -53,7 +54,7 @@ def read_measured(connection: sa.Connection, run: Run, first_job: int, last_job:
                 unknown_instructions=shader.get("unknown_instructions", []),
             )
             entry = None if result.error else (shader["stage"], shader["name"])
-            yield Measured(row.job_id, entry, figures, result.key, row.cached)
+            yield Measured(row.job_id, entry, figures, result.key, row.cached, result.repeatable)
 
 
 def figures_by_job(connection: sa.Connection, run: Run, first_job: int, last_job: int) -> dict[int, list[Measured]]:

@@ -24,7 +24,7 @@ class Choices(NamedTuple):
 
 def newest_runs(database: Database, names: Sequence[str]) -> dict[str, Run]:
     """Of those that are not pruned."""
-    is_kept = (runs.c.project_id == projects.c.id) & runs.c.pruned_at.is_(None)
+    is_kept = (runs.c.project_id == projects.c.id) & runs.c.pruned_at.is_(None) & runs.c.remeasures.is_(None)
     newest = sa.select(sa.func.max(runs.c.id)).where(is_kept).correlate(projects)
     ids = sa.select(newest.scalar_subquery()).select_from(projects).where(projects.c.name.in_(names)).correlate(None)
     return {run.project: run for run in read_runs(database, runs.c.id.in_(ids))}

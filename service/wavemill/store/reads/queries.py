@@ -27,7 +27,7 @@ from wavemill.store.tables.sources import job_sources, sources
 Item = TypeVar("Item")
 
 _ALL_RUNS = sa.select(runs, projects.c.name.label("project")).join_from(runs, projects)
-_RUNS = _ALL_RUNS.where(runs.c.pruned_at.is_(None))
+_RUNS = _ALL_RUNS.where(runs.c.pruned_at.is_(None), runs.c.remeasures.is_(None))
 _JOBS = sa.select(jobs, results, phase_lists.c.names).select_from(jobs.outerjoin(results).outerjoin(phase_lists))
 _SOURCES = (
     sa.select(job_sources, sources.c.name, sources.c.digest, results.c.seconds, results.c.phase_seconds)
@@ -69,7 +69,8 @@ def read_runs(database: Database, *conditions: sa.ColumnElement[bool], limit: in
 
 
 def is_pruned(database: Database, run_id: int) -> bool:
-    return not read_runs(database, runs.c.id == run_id)
+    with database.read() as connection:
+        return not connection.scalar(sa.select(runs.c.id).where(runs.c.id == run_id, runs.c.pruned_at.is_(None)))
 
 
 def list_runs(

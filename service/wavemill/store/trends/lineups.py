@@ -54,7 +54,9 @@ def as_text(column: sa.ColumnElement[Any]) -> sa.ColumnElement[str]:
 
 
 def in_project(name: str) -> Condition:
-    return runs.c.project_id == sa.select(projects.c.id).where(projects.c.name == name).scalar_subquery()
+    """Without the runs that comparisons made for themselves."""
+    project_id = sa.select(projects.c.id).where(projects.c.name == name).scalar_subquery()
+    return (runs.c.project_id == project_id) & runs.c.remeasures.is_(None)
 
 
 def stands_for_commit(table: sa.FromClause) -> sa.ColumnElement[bool]:

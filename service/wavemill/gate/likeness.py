@@ -1,0 +1,42 @@
+"""Whether two runs' figures can be compared: only those of one maker, of one front end's SPIR-V."""
+
+from typing import NamedTuple
+
+from wavemill.model.figures import Makers
+from wavemill.model.gpus import RADV, parse_gpu
+from wavemill.model.policy import Policy
+from wavemill.model.runs import Run
+from wavemill.model.toolchain_ids import is_spirv_opt
+
+
+class Basis(NamedTuple):
+    """The figures that a comparison rests on."""
+
+    gpus: list[str]
+    model_matters: bool
+    is_one_driver: bool
+    """If not, the two builds of RADV are what is being compared."""
+
+    @classmethod
+    def of(cls, base: Run, head: Run, policy: Policy) -> "Basis":
+        is_one_wheel = base.toolchain == head.toolchain and head.toolchain and not is_spirv_opt(head.toolchain)
+        uses_model = not head.gpus or policy.gated_on_the_model()
+        return cls(head.gpus, bool(uses_model and not is_one_wheel), base.driver_toolchain == head.driver_toolchain)
+
+    def why_unlike(self, one: Makers, other: Makers) -> str | None:
+        """What keeps `one` from being compared with `other`, to follow its name in a sentence."""
+        if front_ends_differ(one, other):
+            return f"had another front end ({', '.join(sorted(one.front_ends))})"
+        for gpu in self.gpus:
+            if gpu not in one.drivers:
+                return f"has no figures for {gpu}"
+            if one.drivers[gpu] != other.drivers[gpu] and (self.is_one_driver or parse_gpu(gpu).kind != RADV):
+                return f"has figures for {gpu} from another version of {parse_gpu(gpu).provider}"
+        return "has figures from another version of the model" if self.models_differ(one, other) else None
+
+    def models_differ(self, one: Makers, other: Makers) -> bool:
+        return self.model_matters and (one.model is None or one.model != other.model)
+
+
+def front_ends_differ(one: Makers, other: Makers) -> bool:
+    return bool(one.front_ends and other.front_ends) and one.front_ends != other.front_ends
