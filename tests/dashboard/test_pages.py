@@ -47,7 +47,7 @@ def no_child_is_left():
 def gated(site):
     names = {"project": ODD, "branch": ODD, "build": "one"}
     site.run("base", {ODD: 1, "b": 1, "bad 1": 1, "bad 2": 1}, **names)
-    site.run(ODD, {ODD: [1, {"vgprs": 99}], "b": 2, "bad 1": f"word 1: {ODD}", "bad 2": f"word 22: {ODD}"}, **names)
+    site.run(ODD, {ODD: [1, {"vgprs": 99, "instructions": 99}], "b": 2, "bad 1": f"word 1: {ODD}", "bad 2": f"word 22: {ODD}"}, **names)
     site.run(ODD, {"waits": 1}, finish=False, **names)
     site.compare(1, 2)
     return site
@@ -142,7 +142,7 @@ def test_only_our_own_form_accepts_a_regression(gated):
     assert gated.send(path, reason="why", form_token="guess").status_code == 403
     assert gated.send(path, reason="x" * 40_000).status_code == 413
     assert "reason is empty" in gated.send(path, reason=" ").text
-    assert gated.send(path, reason=ODD, metric="vgprs").status_code == 303
+    assert gated.send(path, reason=ODD, metric="instructions").status_code == 303
     assert marks() == ["fail"]
     assert gated.send(path, {"Origin": "http://testserver"}, reason="why").status_code == 303
     assert marks() == ["accepted"]

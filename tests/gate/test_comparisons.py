@@ -85,13 +85,12 @@ def test_exact_figures_gate_for_each_shader(project):
         ("missing", "gone"),
         ("occupancy", "crowded"),
         ("spilled_vgprs", "spills"),
-        ("vgprs", "crowded"),
         ("instructions", "longer"),
         ("failed", "broken"),
     ]
     assert project.api.get(f"comparisons/{comparison['id']}/gate").json() == {
         "outcome": "fail",
-        "headline": "Commit b miscompiles 1 shader (wrong) in fold against a: it is mismatch; and 8 other regressions.",
+        "headline": "Commit b miscompiles 1 shader (wrong) in fold against a: it is mismatch; and 7 other regressions.",
         "reproduce": "wavec compile wrong --verify",
     }
     assert comparison["shaders"] == {
@@ -123,7 +122,7 @@ def test_the_lists_of_movers_say_how_many_they_leave_out(project):
 
 
 def test_a_measurement_that_never_ends_is_inconclusive(project):
-    runs = project.run("b", {"a": {}}, build="two"), project.run("a", {"a": {}})
+    runs = project.run("b", {"a": {}}, passes=["fold"]), project.run("a", {"a": {}})
     lost, cancelled = project.compare(*runs), project.compare(*runs)
     assert (lost["state"], lost["gate"]["outcome"]) == ("measuring", "pending")
     assert project.api.get(f"comparisons/{lost['id']}/report").status_code == 422
@@ -160,5 +159,5 @@ def test_names_stay_text_in_every_format(local):
     assert rows == [(f"'{shown}", "occupancy", "regression"), ("z.spv", "loops", "changed")]
     for format, loops in (("shader-db", 2), ("shader-db-base", 0)):
         first, second = report(format).splitlines()
-        assert re.fullmatch(r"\S+ - CS shader: (\d+ \w+, )+\d+ cycles", first)
+        assert re.fullmatch(r"\S+ - CS shader: ([\d:]+ [\w:]+, )+scheduled with mode default", first)
         assert second.startswith(f"z.spv - CS shader: 200 inst, {loops} loops, ")

@@ -47,7 +47,7 @@ def test_an_acceptance_covers_the_next_gate_of_the_same_code(slowdown):
 
 def test_an_accepted_slow_pass_passes_until_it_is_withdrawn(local):
     def gate(commit, seed, **policy):
-        local.run(commit, {"a": {}}, build=commit, ancestors=["base"])
+        local.run(commit, {"a": {}}, passes=["fold"], ancestors=["base"])
         path = f"comparisons/{local.compare(commit, is_gate=True, **policy)['id']}"
         assert commit_measurement(claim(local.database, "host:1", 60), experiment(seed, slowdown)[0])
         return path

@@ -103,7 +103,7 @@ def test_the_commands_say_which_comparisons_are_gates_and_withdraw_acceptances(r
 
 def test_only_another_gate_of_a_commit_replaces_its_mark(database):
     site = Site(database)
-    good, bad = {"a": 0.1}, {"a": [0.1, {"vgprs": 40}]}
+    good, bad = {"a": 0.1}, {"a": [0.1, {"instructions": 40}]}
 
     def run(commit, shaders, **options):
         return site.run(commit, shaders, build="one", **options)
@@ -125,7 +125,7 @@ def test_only_another_gate_of_a_commit_replaces_its_mark(database):
     site.compare(m1, edited)
     site.compare(run("m1", good, targets=["gfx9"]), run("m2", good, targets=["gfx9"]))
     assert marks() == {"m1": [], "m2": ["fail"], "m3": []}
-    assert "worsens vgprs" in verdict_on_page(m2) == verdict_on_page(again)
+    assert "worsens instructions" in verdict_on_page(m2) == verdict_on_page(again)
     assert "no regression" in verdict_on_page(edited)
     assert site.client.get(f"/runs/{edited}/shader", params={"name": "a"}).status_code == 200
 

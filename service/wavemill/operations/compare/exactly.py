@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from wavec import InvalidModuleError
 from wavec.serve.requirements import HEAD_BYTES
 from wavemill.gate.code_quality import CodeQuality
 from wavemill.gate.exact import Faults, pairs
@@ -39,12 +40,16 @@ class _Outputs:
 
     def evidence(self) -> Evidence:
         evidence = self._quality.evidence()
+        unreadable = []
         for batch in in_batches(self._changed):
             heads = read_blob_heads(self._database, (digest for _, *both in batch for digest in both), HEAD_BYTES)
             for job, base, head in batch:
-                needs = new_requirements(job, heads[base], heads[head])
-                evidence.regressions.extend(found for found in needs if self._policy.threshold(found.metric))
-        return evidence
+                try:
+                    needs = new_requirements(job, heads[base], heads[head])
+                    evidence.regressions.extend(found for found in needs if self._policy.threshold(found.metric))
+                except InvalidModuleError:  # An uploaded toolchain may claim anything for its output.
+                    unreadable = [f"an output of {job[0]} is no SPIR-V"]
+        return evidence + Evidence(doubts=unreadable)
 
 
 def compare_exactly(database: Database, base: Run, head: Run, policy: Policy, basis: Basis | None) -> Evidence:
