@@ -8,7 +8,8 @@ from wavemill.model.compile_options import CompileOptions
 from wavemill.model.limits import MAX_TEXT_LENGTH
 from wavemill.model.runs import DEFAULT_COMMIT, DEFAULT_PROJECT, TargetDefinition
 
-Language = Literal["glsl", "hlsl", "spv", "spvasm"]
+Language = Literal["glsl", "hlsl", "slang", "spv", "spvasm"]
+FrontEndName = Literal["glslang", "slang", "dxc"]
 Value = bool | int | float | str
 """Of a define or a specialization constant. A define that is true is 1, and one that is false is left undefined."""
 Permutation = dict[str, Value]
@@ -52,10 +53,11 @@ class PipelineRef(Strict):
 
 @dataclass(frozen=True, kw_only=True)
 class SourceRef(Strict):
-    """An uploaded GLSL or HLSL file, or a module with `constants` to fix. Each of its permutations is a job.
+    """An uploaded GLSL, HLSL or Slang file, or a module with `constants` to fix. Each of its permutations is a job.
 
     `includes` gives digests by path, and is all that an `#include` can reach. Those paths, `path` (by default the
     name) and `include_folders` are only compared with each other. No file is ever opened by them.
+    `passes` overrides the run's, and `output` is the name of the optimised module.
     """
 
     name: str
@@ -71,7 +73,14 @@ class SourceRef(Strict):
     matrix: dict[str, list[Value]] = field(default_factory=dict)
     constants: dict[str, list[Value]] = field(default_factory=dict)
     exclude: list[dict[str, Value | list[Value]]] = field(default_factory=list)
+    # Digests of requests are stored, so newer fields are kept out of the text that is hashed.
     pipeline_constants: dict[str, Value] | None = field(default=None, repr=False)
+    front_end: FrontEndName | None = field(default=None, repr=False)
+    front_end_flags: list[str] | None = field(default=None, repr=False)
+    debug_info: bool = field(default=False, repr=False)
+    warnings_as_errors: bool = field(default=False, repr=False)
+    passes: list[str] | None = field(default=None, repr=False)
+    output: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,8 @@
 """Whether a run may be added: it may be there already, or its project may have too much waiting."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 from wavemill.model.callers import OPERATOR, Caller
@@ -36,11 +37,18 @@ class Idempotency(NamedTuple):
         digest = hashlib.sha256(f"RunRequest(modules=[], {spelt})".encode())
         for module in request.modules:
             digest.update(ascii(module).encode())
-        files: list[ModuleRef | SourceRef] = [*request.modules, *request.sources]
-        constants = {file.name: file.pipeline_constants for file in files if file.pipeline_constants}
-        for given in filter(None, (constants, *(getattr(request, name) for name in DIGESTED_IF_GIVEN))):
+        newer = [*_newer_fields(ModuleRef, request.modules), *_newer_fields(SourceRef, request.sources)]
+        for given in filter(None, (newer, *(getattr(request, name) for name in DIGESTED_IF_GIVEN))):
             digest.update(ascii(given).encode())
         return cls(key, digest.hexdigest())
+
+
+def _newer_fields(kind: type[ModuleRef | SourceRef], files: Sequence[ModuleRef | SourceRef]) -> Iterator[object]:
+    """Those that are given, of the fields that a record's text leaves out."""
+    for field in fields(kind):
+        for file in () if field.repr else files:
+            if (value := getattr(file, field.name)) != field.default:
+                yield file.name, field.name, value
 
 
 @dataclass(frozen=True, kw_only=True)

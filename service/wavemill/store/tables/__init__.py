@@ -22,7 +22,7 @@ from wavemill.store.tables.figures import driver_results, job_figures, pipelines
 from wavemill.store.tables.operations import chunks, counters, module_holds, refusals, tokens, workers
 from wavemill.store.tables.trends import gate_marks, trend_steps, trends
 
-REVISION = "0008"
+REVISION = "0009"
 
 __all__ = [
     "REVISION",

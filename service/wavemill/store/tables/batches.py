@@ -72,7 +72,9 @@ jobs = sa.Table(
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("cached", sa.Boolean, nullable=False),
     sa.Column("result_key", sa.ForeignKey("results.key"), index=True),
+    # JSON. Null `passes` are those of the run.
     sa.Column("pipeline_constants", sa.Text),
+    sa.Column("passes", sa.Text),
     sa.UniqueConstraint("run_id", "name", "target"),
     sa.Index(None, "run_id", "chunk_number"),
     sa.Index(None, "run_id", "status"),

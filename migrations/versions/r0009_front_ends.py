@@ -1,0 +1,11 @@
+"""Add what variants and front ends record. Earlier jobs have their run's passes."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0009"
+down_revision = "0008"
+
+
+def upgrade() -> None:
+    op.add_column("jobs", sa.Column("passes", sa.Text))
