@@ -22,6 +22,7 @@ BATCH = f"""
     --relax-block-layout --uniform-buffer-standard-layout --scalar-block-layout --workgroup-scalar-block-layout
     --skip-block-layout --allow-localsizeid --remarks --branch --base-branch --ancestor --toolchain {LIMITS}
     -I -D -x -fshader-stage --shader-stage -fentry-point --entry-point --config --max-unpacked --gpu --listings
+    -g -Werror
 """
 GATE = f"""
     {BATCH} --server --wait --base --head --base-toolchain --format --report --html --allow-missing-baseline --strict
@@ -89,7 +90,7 @@ ROUTES = {
     "GET /api/v1/runs/{run_id}/remarks": "job_id target pass_name applied cursor limit",
     "POST /api/v1/archives": """
         project commit branch ancestor toolchain env target passes verify profile_memory remarks include define stage
-        entry_point gpu listings
+        entry_point gpu listings debug_info warnings_as_errors
     """,
     "GET /api/v1/runs/{run_id}/permutations": "cursor limit",
     "GET /api/v1/runs/{run_id}/jobs/{job_id}/input": "",
@@ -117,7 +118,7 @@ FIELDS = {
     """,
     "SourceRef": """
         name digest env path language stage entry_point includes include_folders defines matrix constants exclude
-        pipeline_constants
+        pipeline_constants front_end front_end_flags debug_info warnings_as_errors passes output
     """,
     "SkippedFiles": "reason count example failed",
     "JobSource": "name digest permutation front_end cached",
@@ -223,7 +224,8 @@ METHODS = {
 }
 OPTIONS = """
     commit branch base_branch ancestors toolchain env env_for targets passes verify remarks profile_memory include
-    defines stage entry_point language config max_unpacked_mib idempotency_key gpus listings
+    defines stage entry_point language config max_unpacked_mib idempotency_key gpus listings debug_info
+    warnings_as_errors
 """
 NAMES = """
     Client Comparison Finding History Job Output PermutationReport Remark Run Summary

@@ -39,6 +39,8 @@ _ONLY_WITH_PATHS = {
     "include_folders": "-I",
     "defines": "-D",
     "language": "-x",
+    "debug_info": "-g",
+    "warnings_as_errors": "-Werror",
     "stage": "-fshader-stage",
     "entry_point": "-fentry-point",
 }

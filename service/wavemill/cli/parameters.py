@@ -133,8 +133,11 @@ EntryPoint = Annotated[
     Option("-fentry-point", "--entry-point", metavar="NAME", help="The entry point in HLSL.", show_default="main"),
 ]
 Language = Annotated[
-    str | None, Option("-x", metavar="LANGUAGE", help="glsl or hlsl.", show_default="hlsl for .hlsl, or else glsl")
+    str | None,
+    Option("-x", metavar="LANGUAGE", help="glsl, hlsl or slang.", show_default="by the suffix, or else glsl"),
 ]
+DebugInfo = Annotated[bool, Option("-g", help="Give sources' outputs debug information, as for RenderDoc.")]
+WarningsAsErrors = Annotated[bool, Option("-Werror", help="Fail a source that the front end warns about.")]
 Config = Annotated[
     str | None,
     Option(
@@ -226,6 +229,8 @@ def _batch_options(
     stage: Stage = None,
     entry_point: EntryPoint = None,
     language: Language = None,
+    debug_info: DebugInfo = False,
+    warnings_as_errors: WarningsAsErrors = False,
     config: Config = None,
     max_unpacked: MaxUnpacked = Limits.unpacked_mib,
     relax_block_layout: RelaxBlockLayout = False,

@@ -72,6 +72,8 @@ class Batch:
                 entry_point=options["entry_point"],
                 language=options["language"],
                 config=options["config"],
+                debug_info=options["debug_info"],
+                warnings_as_errors=options["warnings_as_errors"],
             ),
             unpacked_mib=options["max_unpacked"],
         )

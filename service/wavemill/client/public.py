@@ -58,7 +58,9 @@ class RunOptions(TypedDict, total=False):
     defines: Mapping[str, Value]
     stage: str
     entry_point: str
-    language: Literal["glsl", "hlsl"]
+    language: Literal["glsl", "hlsl", "slang"]
+    debug_info: bool
+    warnings_as_errors: bool
     config: PathLike
     max_unpacked_mib: int
     idempotency_key: str
@@ -272,6 +274,8 @@ class Client:
                 entry_point=options.get("entry_point"),
                 language=options.get("language"),
                 config=None if config is None else os.fspath(config),
+                debug_info=options.get("debug_info", False),
+                warnings_as_errors=options.get("warnings_as_errors", False),
             ),
             unpacked_mib=options.get("max_unpacked_mib", DEFAULT_LIMITS.unpacked_mib),
         )

@@ -14,7 +14,7 @@ from wavemill.inputs.toml_text import parse_toml
 from wavemill.model.errors import RequestError
 from wavemill.model.options import canonical_env
 from wavemill.model.policy import AcceptRequest, Policy, Threshold, TimePolicy
-from wavemill.model.requests import Strict, Value
+from wavemill.model.requests import FrontEndName, Strict, Value
 
 MAX_CONFIG_MIB = 4
 _MAX_RULES = 20_000
@@ -31,7 +31,9 @@ class SourceDefaults(Strict):
 class ShaderRule(SourceDefaults):
     path: str | list[str]
     skip: StrictBool | None = None
-    language: Literal["glsl", "hlsl"] | None = None
+    language: Literal["glsl", "hlsl", "slang"] | None = None
+    front_end: FrontEndName | None = None
+    front_end_flags: list[str] | None = None
     stage: str | None = None
     entry_point: str | None = None
     matrix: dict[str, list[Value]] = field(default_factory=dict)

@@ -38,10 +38,12 @@ class SourceOptions:
     entry_point: str | None = None
     language: Language | None = None
     config: str | None = None
+    debug_info: bool = False
+    warnings_as_errors: bool = False
 
     def __post_init__(self) -> None:
-        if self.language not in (None, "glsl", "hlsl"):
-            raise RequestError(f"unknown language {self.language!r}; choose glsl or hlsl")
+        if self.language not in (None, "glsl", "hlsl", "slang"):
+            raise RequestError(f"unknown language {self.language!r}; choose glsl, hlsl or slang")
         for folder in self.include_folders:
             if not os.path.isdir(folder):
                 raise RequestError(f"the include folder {folder} does not exist")
@@ -216,13 +218,17 @@ class Selector:
             path=file.name,
             language=language,
             stage=_last(rules, "stage") or scan.stage or given.stage,
-            entry_point=_last(rules, "entry_point") or given.entry_point if language == "hlsl" else None,
+            entry_point=_last(rules, "entry_point") or given.entry_point if language != "glsl" else None,
             includes=includes,
             include_folders=folder_names if includes else [],
             defines={**_merged(tables, "defines"), **given.defines},
             matrix=_merged(rules, "matrix"),
             constants=_merged(rules, "constants"),
             exclude=[each for rule in rules for each in rule.exclude],
+            front_end=_last(rules, "front_end"),
+            front_end_flags=_last(rules, "front_end_flags"),
+            debug_info=given.debug_info,
+            warnings_as_errors=given.warnings_as_errors,
         )
         self._check(options, project)
         return LocalSource(self._with_rules(file, rules), options, tables[0].env if tables else None)
@@ -263,7 +269,9 @@ def _is_for_including(source: LocalSource, scan: Scan, is_included: bool) -> boo
 
 def _skip_built_modules(chosen: Selection) -> None:
     """A module beside its source may be older than it, so the source is the job, even if it cannot be read."""
-    sources = {source.file.path.lower() for source in chosen.sources if source.options.language in ("glsl", "hlsl")}
+    sources = {
+        source.file.path.lower() for source in chosen.sources if source.options.language not in ("spv", "spvasm")
+    }
     unusable = (file.path.lower() for file in chosen.files if file.problem)
     sources.update(path for path in unusable if path.endswith(SOURCE_SUFFIXES))
     if not sources:

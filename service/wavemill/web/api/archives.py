@@ -53,6 +53,8 @@ class ArchiveOptions(BaseModel):
     # Digests of the options are stored, so newer ones are kept out of their text.
     gpu: list[str] = Field([], repr=False)
     listings: bool = Field(False, repr=False)
+    debug_info: bool = Field(False, repr=False)
+    warnings_as_errors: bool = Field(False, repr=False)
     passes: str | None = None
     verify: bool = True
     profile_memory: bool = False
@@ -93,8 +95,8 @@ async def submit_archive(
     if options.toolchain is not None:
         access.require_toolchains()
     digest = hashlib.sha256(ascii(options).encode())
-    if options.gpu or options.listings:
-        digest.update(ascii((options.gpu, options.listings)).encode())
+    if any(newer := (options.gpu, options.listings, options.debug_info, options.warnings_as_errors)):
+        digest.update(ascii(newer).encode())
     with NamedTemporaryFile(prefix="wavemill-") as archive:
         async for piece in request.stream():
             archive.write(piece)
@@ -115,7 +117,11 @@ def _start(path: str, options: ArchiveOptions, database: Database, workers: Disp
     environments = Environments(options.env, (), ())
     target_count = len(canonical_targets(options.target)) or 1
     source_options = SourceOptions(
-        defines=parse_defines(options.define), stage=options.stage, entry_point=options.entry_point
+        defines=parse_defines(options.define),
+        stage=options.stage,
+        entry_point=options.entry_point,
+        debug_info=options.debug_info,
+        warnings_as_errors=options.warnings_as_errors,
     )
     with closing(find_in_archive(path, options.include, source_options, terms.limits)) as inputs:
         terms.limits.check_run_size(len(inputs.files) + len(inputs.sources), target_count)
