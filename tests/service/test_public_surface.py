@@ -118,7 +118,7 @@ FIELDS = {
     """,
     "SourceRef": """
         name digest env path language stage entry_point includes include_folders defines matrix constants exclude
-        pipeline_constants front_end front_end_flags debug_info warnings_as_errors passes output
+        pipeline_constants front_end front_end_flags debug_info warnings_as_errors variant passes output
     """,
     "SkippedFiles": "reason count example failed",
     "JobSource": "name digest permutation front_end cached",
@@ -137,7 +137,7 @@ FIELDS = {
     "Counts": "total ok failed compiled cached",
     "Job": """
         id name status cached env target input_digest input_bytes output_name output_digest output_bytes failure seconds
-        verify_seconds peak_resident_bytes phases stats_target entry_points lint compiler_build worker source
+        verify_seconds peak_resident_bytes phases stats_target entry_points lint compiler_build worker source passes
     """,
     "Failure": "kind message phase diagnostics reproduce",
     "Diagnostic": "code message vuid offset instruction source_file source_line",

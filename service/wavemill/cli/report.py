@@ -124,7 +124,7 @@ class Report:
         if not (job.failure and job.failure.reproduce):
             return job
         target = job.target and self._target_files.get(job.target, job.target)
-        reproduce = partial(reproduce_command, env=job.env, target=target, passes=self._run.passes)
+        reproduce = partial(reproduce_command, env=job.env, target=target, passes=job.passes)
         command = job.failure.reproduce
         if job.name in self._paths:
             path = Path(self._paths[job.name])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from wavemill.client.backend import Backend
 from wavemill.inputs.output_record import Command, Entry
 from wavemill.inputs.reading import InputFile
+from wavemill.inputs.sources.permutations import named_axes
 from wavemill.model.naming import output_names
 from wavemill.model.paging import all_items
 from wavemill.model.runs import DEFAULT_PROJECT, Run
@@ -40,10 +41,11 @@ class LocalInputs:
         self._place = cache(self._find_place)
         self._files = [*inputs.files, *(source.file for source in inputs.sources)]
         self._sources = {source.options.name: source.file for source in inputs.sources}
-        single = [each.options.name for each in inputs.sources if not (each.options.matrix or each.options.constants)]
+        single = [each.options.name for each in inputs.sources if not named_axes(each.options)]
+        given = {each.options.name: each.options.output for each in inputs.sources if each.options.output}
         by_name = {file.name: file for file in inputs.files} | self._sources
-        names = output_names([file.name for file in inputs.files], single)
-        spellings = output_names([file.relative for file in inputs.files], single)
+        names = output_names([file.name for file in inputs.files], single, given)
+        spellings = output_names([file.relative for file in inputs.files], single, given)
         self._by_output: dict[str, InputFile] = {output: by_name[name] for name, output in names.items()}
         self.spellings = {names[file.name]: spellings[file.relative] for file in inputs.files if not file.problem}
         """Of output names on this file system, which may not be Unicode."""
@@ -59,7 +61,8 @@ class LocalInputs:
         return os.path.join(self._real_path(folder), base)
 
     def origin_of(self, name: str) -> tuple[str, str]:
-        file = self._by_output.get(name) or self._sources.get(name.rpartition("@")[0])
+        stem, suffix = name.rpartition("@")[0], os.path.splitext(name)[1]
+        file = self._by_output.get(name) or self._sources.get(stem) or self._by_output.get(stem + suffix)
         origin = file.origin if file else ""
         return _root_of(origin, self.command.roots), origin
 

@@ -1,12 +1,13 @@
 """Read `wavemill.toml`: the gate's policy, and how to compile sources."""
 
+import json
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Literal
 
 from annotated_types import MaxLen
-from pydantic import StrictBool, TypeAdapter, ValidationError
+from pydantic import FailFast, StrictBool, TypeAdapter, ValidationError
 
-from wavec.serve.interface import did_you_mean
+from wavec.serve.interface import decode_text, did_you_mean
 from wavemill.inputs.reading import UnusableFileError, read_file
 from wavemill.inputs.sources.kinds import canonical_stage
 from wavemill.inputs.sources.permutations import check_pipeline_constants
@@ -15,9 +16,11 @@ from wavemill.model.errors import RequestError
 from wavemill.model.options import canonical_env
 from wavemill.model.policy import AcceptRequest, Policy, Threshold, TimePolicy
 from wavemill.model.requests import FrontEndName, Strict, Value
+from wavemill.model.text import check_label
 
 MAX_CONFIG_MIB = 4
 _MAX_RULES = 20_000
+_MAX_VARIANT_NAME_BYTES = 160
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +28,26 @@ class SourceDefaults(Strict):
     include: str | list[str] = field(default_factory=list)
     defines: dict[str, Value] = field(default_factory=dict)
     env: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variant(Strict):
+    name: str
+    defines: dict[str, Value] = field(default_factory=dict)
+    stage: str | None = None
+    entry_point: str | None = None
+    env: str | None = None
+    passes: str | list[str] | None = None
+    constants: dict[str, Value] = field(default_factory=dict)
+    pipeline_constants: dict[str, Value] = field(default_factory=dict)
+    output: str | None = None
+
+    def check(self) -> None:
+        check_label("name of a variant", self.name, _MAX_VARIANT_NAME_BYTES)
+        if not self.name.isprintable() or "/" in self.name or "\\" in self.name:
+            raise RequestError(f"the name of the variant {self.name!r} cannot be part of a file's; give it an `output`")
+        canonical_env(self.env)
+        check_pipeline_constants(self.pipeline_constants)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +62,8 @@ class ShaderRule(SourceDefaults):
     matrix: dict[str, list[Value]] = field(default_factory=dict)
     constants: dict[str, list[Value]] = field(default_factory=dict)
     pipeline_constants: dict[str, Value] = field(default_factory=dict)
+    variants: list[Variant] = field(default_factory=list)
+    variants_file: str | None = None
     exclude: list[dict[str, Value | list[Value]]] = field(default_factory=list)
 
 
@@ -53,6 +78,7 @@ class Config(Policy):
 
 
 _CONFIG = TypeAdapter(Config)
+_VARIANTS = TypeAdapter(Annotated[list[Variant], FailFast()])
 _TABLES: dict[str, Any] = {
     "": Config,
     "time": TimePolicy,
@@ -60,6 +86,7 @@ _TABLES: dict[str, Any] = {
     "accept": AcceptRequest,
     "sources": SourceDefaults,
     "shader": ShaderRule,
+    "variants": Variant,
 }
 _UNKNOWN_KEY = "unexpected_keyword_argument"
 _UNION_MEMBERS = ("Threshold", "bool", "int", "float", "str", "constrained-str")
@@ -77,24 +104,42 @@ def load_config(path: str, shown: str | None = None) -> Config:
     return config
 
 
+def load_variants(path: str, shown: str) -> list[Variant]:
+    try:
+        variants: list[Variant] = _VARIANTS.validate_python(json.loads(decode_text(read_file(path, MAX_CONFIG_MIB))))
+        for variant in variants:
+            variant.check()
+    except ValidationError as error:
+        raise RequestError(f"{shown}: {_first_fault(error, 'variants')}") from error
+    except (UnusableFileError, ValueError, RecursionError, RequestError) as error:
+        raise RequestError(f"{shown}: {error}") from error
+    if not variants:
+        raise RequestError(f"{shown}: it lists no variant; to leave a shader out, give its table skip = true")
+    return variants
+
+
 def _check(config: Config) -> None:
     config.check()
     canonical_env(config.sources.env)
     for rule in config.shader:
         canonical_env(rule.env)
         check_pipeline_constants(rule.pipeline_constants)
+        for variant in rule.variants:
+            variant.check()
         if rule.stage is not None:
             canonical_stage(rule.stage)
 
 
-def _first_fault(error: ValidationError) -> str:
+def _first_fault(error: ValidationError, *within: str) -> str:
     faults = error.errors()
     # A misspelt key also leaves the right one missing.
     fault = next((fault for fault in faults if fault["type"] == _UNKNOWN_KEY), faults[0])
-    place = [str(part)[:80] for part in fault["loc"] if part not in _UNION_MEMBERS and "[" not in str(part)]
+    location = (*within, *fault["loc"])
+    place = [str(part)[:80] for part in location if part not in _UNION_MEMBERS and "[" not in str(part)]
     key = ".".join(place)
     if fault["type"] == _UNKNOWN_KEY:
-        table = str(fault["loc"][0]) if len(fault["loc"]) > 1 else ""
+        table = str(location[0]) if len(location) > 1 else ""
+        table = "variants" if "variants" in location[:-1] else table
         return f"{key}: there is no such key{_advice(str(fault['loc'][-1]), table)}"
     example = ", such as { percent = 5 }, or false" if key.startswith("thresholds") else ""
     spelling = f", so write [[{key}]]" if key in ("shader", "accept") else ""
@@ -103,7 +148,7 @@ def _first_fault(error: ValidationError) -> str:
         "list_type": f"it must be a list{spelling}",
         "missing": "it is missing",
     }
-    if fault["loc"][-1] == "bool":
+    if location[-1] == "bool":
         return f"{key}: it must be a number, a string, true or false"
     return f"{key}: {known.get(fault['type'], fault['msg'])}"
 

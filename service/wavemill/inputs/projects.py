@@ -7,17 +7,18 @@ import os
 import posixpath
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
 from wavemill.inputs.reading import Archive, InputFile, as_name, is_within
+from wavemill.inputs.variants import check_none_is_dropped
 from wavemill.model.errors import RequestError, TooLargeError
 from wavemill.model.limits import MIB
 
 if TYPE_CHECKING:
-    from wavemill.inputs.config_file import ShaderRule, SourceDefaults
+    from wavemill.inputs.config_file import ShaderRule, SourceDefaults, Variant
 
 CONFIG_NAME = "wavemill.toml"
 _MAX_WILDCARD_PATTERNS = 256
@@ -50,9 +51,12 @@ def as_list(value: str | list[str]) -> list[str]:
 
 
 class Project:
-    def __init__(self, path: str, archive: Archive | None) -> None:
+    def __init__(self, path: str, archive: Archive | None, before_reading: Callable[[str], None]) -> None:
         from wavemill.inputs.config_file import load_config  # Brings in pydantic.
 
+        before_reading(path)
+        self._before_reading = before_reading
+        self.variant_files: dict[str, list[Variant]] = {}
         self.folder = os.path.dirname(path)
         self.origin = InputFile(path, "", archive=archive).origin
         self.archive = archive
@@ -60,9 +64,11 @@ class Project:
         self._by_path: dict[str, list[int]] = defaultdict(list)
         self._globs: list[tuple[str, int]] = []
         self._unused: dict[str, str] = {}
+        self._paths: list[frozenset[str]] = []
         for position, rule in enumerate(self.config.shader):
-            for spelling in as_list(rule.path):
-                pattern = folded(posixpath.normpath(spelling.replace("\\", "/")))
+            patterns = {folded(posixpath.normpath(each.replace("\\", "/"))): each for each in as_list(rule.path)}
+            self._paths.append(frozenset(patterns))
+            for pattern, spelling in patterns.items():
                 self._unused[pattern] = spelling
                 self._by_path[pattern].append(position)
                 if any(wildcard in pattern for wildcard in "*?["):
@@ -80,20 +86,39 @@ class Project:
         matches += [(glob, position) for glob, position in self._globs if _matches(path, glob)]
         for pattern, _ in matches:
             self._unused.pop(pattern, None)
-        return [self.config.shader[position] for position in sorted({position for _, position in matches})], is_exact
+        positions = sorted({position for _, position in matches})
+        try:
+            check_none_is_dropped([(at + 1, self._paths[at], self.config.shader[at]) for at in positions])
+        except RequestError as error:
+            raise RequestError(f"{as_name(self.origin)}: {file.name}: {error}") from error
+        return [self.config.shader[position] for position in positions], is_exact
+
+    def variants(self, rules: Sequence[ShaderRule]) -> list[Variant]:
+        """Those of all the tables."""
+        from wavemill.inputs.config_file import load_variants  # Brings in pydantic.
+
+        found: list[Variant] = []
+        for rule in rules:
+            found += rule.variants
+            if rule.variants_file is not None:
+                if (path := self._resolve("variants file", rule.variants_file)) not in self.variant_files:
+                    self._before_reading(path)
+                    origin = InputFile(path, "", archive=self.archive).origin
+                    self.variant_files[path] = load_variants(path, as_name(origin))
+                found += self.variant_files[path]
+        return found
 
     def unused_paths(self) -> list[str]:
         return list(self._unused.values())
 
     def include_folders(self, table: SourceDefaults) -> list[str]:
-        folders = []
-        for spelling in as_list(table.include):
-            folder = os.path.normpath(os.path.join(self.folder, spelling.replace("\\", "/")))
-            if "\0" in folder or (self.archive and not is_within(folder, self.archive.folder)):
-                where = as_name(self.origin)
-                raise RequestError(f"{where}: the include folder {spelling[:200]!r} is outside the submission")
-            folders.append(folder)
-        return folders
+        return [self._resolve("include folder", spelling) for spelling in as_list(table.include)]
+
+    def _resolve(self, what: str, spelling: str) -> str:
+        path = os.path.normpath(os.path.join(self.folder, spelling.replace("\\", "/")))
+        if "\0" in path or (self.archive and not is_within(path, self.archive.folder)):
+            raise RequestError(f"{as_name(self.origin)}: the {what} {spelling[:200]!r} is outside the submission")
+        return path
 
 
 def _matches(path: str, glob: str) -> bool:
@@ -127,17 +152,17 @@ class Projects:
 
     def _load(self, path: str, archive: Archive | None) -> Project:
         if path not in self.loaded:
-            if not self._is_local:
-                self._count_upload(path)
-            self.loaded[path] = Project(path, archive)
+            self.loaded[path] = Project(path, archive, self._count_upload)
         return self.loaded[path]
 
     def _count_upload(self, path: str) -> None:
         """They compress well, and all stay in memory, so a small archive could otherwise fill a server."""
         from wavemill.inputs.config_file import MAX_CONFIG_MIB  # Brings in pydantic.
 
+        if self._is_local or not os.path.isfile(path):
+            return
         self._uploaded_bytes += os.path.getsize(path)
         if self.loaded and self._uploaded_bytes > MAX_CONFIG_MIB * MIB:
             raise TooLargeError(
-                f"the archive's {CONFIG_NAME} files are together past the limit of {MAX_CONFIG_MIB} MiB"
+                f"the archive's {CONFIG_NAME} files and variants are together past the limit of {MAX_CONFIG_MIB} MiB"
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,17 +11,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wavec.serve.interface import is_assembly
 from wavemill.inputs.containers import is_container
-from wavemill.inputs.projects import CONFIG_NAME, Project, Projects
+from wavemill.inputs.projects import CONFIG_NAME, Project, Projects, folded
 from wavemill.inputs.reading import InputFile, as_name
 from wavemill.inputs.scanning import Scan, Scanner
 from wavemill.inputs.sources.kinds import HEADER_SUFFIXES, NO_STAGE, SOURCE_SUFFIXES, language_of, stage_in_name
 from wavemill.inputs.sources.permutations import axes_of, check_exclusions, check_options
+from wavemill.inputs.variants import as_variant
 from wavemill.model.errors import RequestError, TooLargeError
 from wavemill.model.naming import possible_sources
 from wavemill.model.requests import Language, SourceRef, Value
 
 if TYPE_CHECKING:
-    from wavemill.inputs.config_file import ShaderRule
+    from wavemill.inputs.config_file import ShaderRule, Variant
 
 MODULE_SUFFIXES = (".spv", ".spvasm")
 _MAX_ENTRY_POINTS = 256
@@ -117,6 +119,7 @@ class Selector:
                 )
                 others[file.path] = reason, file.name
         included = self._add_texts(chosen, texts) if texts else set()
+        included.update(path for project in self._projects.loaded.values() for path in project.variant_files)
         _skip_built_modules(chosen)
         for path, (reason, name) in others.items():
             if path not in included:
@@ -138,9 +141,12 @@ class Selector:
     def _add_module(
         self, chosen: Selection, file: InputFile, project: Project | None, rules: Sequence[ShaderRule]
     ) -> None:
+        constants, variants = _merged(rules, "constants"), project.variants(rules) if project and rules else []
+        if any(variant.defines or variant.stage or variant.entry_point for variant in variants):
+            variants = []  # They are for the sources that the same pattern takes in.
         if not rules:
             chosen.files.append(file)
-        elif not (constants := _merged(rules, "constants")):
+        elif not (constants or variants):
             chosen.files.append(self._with_rules(file, rules))
         else:
             # A table whose pattern also takes in sources may have a matrix, and exclusions that speak of it.
@@ -149,7 +155,9 @@ class Selector:
             language: Language = "spvasm" if is_assembly(file.name) else "spv"
             options = SourceRef(name=file.name, digest="", language=language, constants=constants, exclude=exclude)
             self._check(options, project)
-            chosen.sources.append(LocalSource(self._with_rules(file, rules), options, None))
+            chosen.sources += self._variants(
+                LocalSource(self._with_rules(file, rules), options, None), variants, project
+            )
 
     def _add_texts(
         self, chosen: Selection, texts: Sequence[tuple[InputFile, Project | None, list[ShaderRule], bool]]
@@ -188,16 +196,33 @@ class Selector:
         return included
 
     def _sources(self, file: InputFile, project: Project | None, rules: Sequence[ShaderRule]) -> list[LocalSource]:
-        """One for each entry point that the tables name."""
+        """One for each variant of each entry point that the tables name."""
         entry_points = list(dict.fromkeys(rule.entry_point for rule in rules if rule.entry_point))
         if len(entry_points) > _MAX_ENTRY_POINTS:
             raise TooLargeError(f"{file.name} has more entry points than the limit of {_MAX_ENTRY_POINTS}")
-        if len(entry_points) < 2:
-            return [self._source(file.name, file, project, rules)]
-        return [
-            self._source(f"{file.name}@{name}", file, project, [r for r in rules if r.entry_point in (None, name)])
-            for name in entry_points
-        ]
+        by_name = {file.name: rules}
+        if len(entry_points) > 1:
+            by_name = {f"{file.name}@{at}": [r for r in rules if r.entry_point in (None, at)] for at in entry_points}
+        sources = []
+        for name, its_rules in by_name.items():
+            variants = project.variants(its_rules) if project else []
+            sources += self._variants(self._source(name, file, project, its_rules), variants, project)
+        return sources
+
+    def _variants(self, source: LocalSource, variants: Sequence[Variant], project: Project | None) -> list[LocalSource]:
+        if not (variants and project):
+            return [source]
+        for name, uses in Counter(folded(variant.name) for variant in variants).most_common(1):
+            if uses > 1:
+                raise RequestError(f"{as_name(project.origin)}: {source.file.name} has {uses} variants named {name!r}")
+        made = []
+        for variant in variants:
+            constants = {**(source.file.pipeline_constants or {}), **variant.pipeline_constants}
+            self._count_settings(len(constants))
+            file = source.file._replace(env=variant.env or source.file.env, pipeline_constants=constants or None)
+            made.append(source._replace(file=file, options=as_variant(source.options, variant)))
+            self._check(made[-1].options, project)
+        return made
 
     def _source(self, name: str, file: InputFile, project: Project | None, rules: Sequence[ShaderRule]) -> LocalSource:
         given, scan = self._options, self._scanner.scan(file.path)

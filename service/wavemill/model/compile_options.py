@@ -1,5 +1,6 @@
 """How to compile, in the one form that a batch, a request, a run and a piece of work all have."""
 
+import json
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -22,6 +23,11 @@ OPTION_NAMES = tuple(option.name for option in fields(CompileOptions))
 def options_of(holder: object, **changes: Any) -> CompileOptions:
     """Those of a request, a run or a row, without its other fields."""
     return CompileOptions(**{name: getattr(holder, name) for name in OPTION_NAMES} | changes)
+
+
+def job_options(run: object, env: str | None, passes: str | None) -> CompileOptions:
+    """A job has its own environment, and may have its own `passes`, as JSON."""
+    return options_of(run, env=env) if passes is None else options_of(run, env=env, passes=json.loads(passes))
 
 
 def pass_list(spelling: str | None) -> list[str] | None:

@@ -112,7 +112,7 @@ class JobSource:
 class Job:
     """One module of a run, for one target. A cached job has the figures of the compile that it shares.
 
-    With a `source`, its input is the SPIR-V that was made from that.
+    With a `source`, its input is the SPIR-V that was made from that. `passes` are the run's, or its variant's.
     """
 
     id: int
@@ -137,6 +137,7 @@ class Job:
     compiler_build: str | None
     worker: str | None
     source: JobSource | None = None
+    passes: list[str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,8 +1,9 @@
 """What the output of each module is called."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from wavec.serve.interface import is_assembly
+from wavemill.model.errors import RequestError
 
 _REPLACED_SUFFIXES = (".spvasm", ".glsl", ".hlsl")
 
@@ -12,13 +13,20 @@ def usual_output_name(name: str) -> str:
     return (name.rpartition(".")[0] if name.lower().endswith(_REPLACED_SUFFIXES) else name) + ".spv"
 
 
-def output_names(names: Sequence[str], sources: Collection[str] = ()) -> dict[str, str]:
+def output_names(
+    names: Sequence[str], sources: Collection[str] = (), given: Mapping[str, str] | None = None
+) -> dict[str, str]:
     """A binary keeps its name. `a.spvasm` gives `a.spv`, or `a.spvasm.spv` when the run has an `a.spv` already.
 
     `sources` are the names of source jobs. They choose first, so that no old binary ships under a source's name.
+    Before them come the outputs that are `given`.
     """
-    outputs: dict[str, str] = {}
-    taken: set[str] = set()
+    outputs = dict(given or {})
+    taken = set(outputs.values())
+    owners: dict[str, str] = {}
+    for name, output in outputs.items():
+        if (other := owners.setdefault(output.casefold(), name)) != name:
+            raise RequestError(f"{other} and {name} would both be written to {output}")
 
     def choose(name: str, output: str) -> None:
         if output in taken:
@@ -28,7 +36,7 @@ def output_names(names: Sequence[str], sources: Collection[str] = ()) -> dict[st
         taken.add(output)
         outputs[name] = output
 
-    for name in sorted(sources):
+    for name in sorted(name for name in sources if name not in outputs):
         choose(name, usual_output_name(name))
     binaries = {name: name for name in names if not is_assembly(name) and name not in taken}
     outputs.update(binaries)

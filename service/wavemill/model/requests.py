@@ -57,7 +57,8 @@ class SourceRef(Strict):
 
     `includes` gives digests by path, and is all that an `#include` can reach. Those paths, `path` (by default the
     name) and `include_folders` are only compared with each other. No file is ever opened by them.
-    `passes` overrides the run's, and `output` is the name of the optimised module.
+    `passes` overrides the run's, and `output` is the name of the optimised module. In a `variant`, an axis
+    with one value adds nothing to the job's name.
     """
 
     name: str
@@ -79,6 +80,7 @@ class SourceRef(Strict):
     front_end_flags: list[str] | None = field(default=None, repr=False)
     debug_info: bool = field(default=False, repr=False)
     warnings_as_errors: bool = field(default=False, repr=False)
+    variant: str | None = field(default=None, repr=False)
     passes: list[str] | None = field(default=None, repr=False)
     output: str | None = field(default=None, repr=False)
 

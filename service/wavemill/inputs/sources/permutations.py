@@ -1,6 +1,7 @@
 """Check a source's options, and list its permutations under names that depend on nothing but their values."""
 
 import math
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from functools import reduce
@@ -13,6 +14,7 @@ from wavemill.inputs.sources.kinds import canonical_stage, language_of
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import RequestError, TooLargeError
 from wavemill.model.requests import Permutation, SourceRef, Value
+from wavemill.model.text import check_module_name
 
 MAX_PERMUTATIONS = 65_536
 """Of one source, before exclusions."""
@@ -24,6 +26,7 @@ _MAX_FILE_NAME_BYTES = 240
 """File systems take 255, and an output's name is a little longer than its job's."""
 
 _is_identifier = re.compile("[A-Za-z_][A-Za-z0-9_]{0,199}").fullmatch
+_is_macro = re.compile(r"[A-Za-z_]\w{0,199}(?:\([\w, .]{0,400}\))?", re.ASCII).fullmatch
 _is_spec_id = re.compile("0|[1-9][0-9]{0,9}").fullmatch
 
 
@@ -35,6 +38,11 @@ def axes_of(source: SourceRef) -> dict[str, list[Value]]:
     return dict(sorted({**source.matrix, **source.constants}.items()))
 
 
+def named_axes(source: SourceRef) -> list[str]:
+    """Those whose values are part of a job's name."""
+    return [name for name, values in axes_of(source).items() if len(values) > 1 or source.variant is None]
+
+
 def check_options(source: SourceRef) -> int:
     """Returns how many permutations it has before exclusions."""
     if source.stage is not None:
@@ -43,6 +51,10 @@ def check_options(source: SourceRef) -> int:
         raise RequestError(f"the entry point {source.entry_point[:80]!r} is not an identifier")
     if source.matrix and (source.language or language_of(source.path or source.name)) in ("spv", "spvasm"):
         raise RequestError("SPIR-V has no defines, so it takes constants and no matrix")
+    if source.output is not None:
+        check_module_name(source.output)
+        if source.output.rpartition("/")[2].startswith("."):
+            raise RequestError(f"the output {source.output!r} would be a hidden file")
     axes = axes_of(source)
     for what, count, limit in (
         ("defines", len(source.defines), MAX_DEFINES),
@@ -71,8 +83,8 @@ def check_pipeline_constants(constants: Mapping[str, Value]) -> None:
 
 
 def check_define(name: str, value: Value) -> None:
-    if not _is_identifier(name):
-        raise RequestError(f"the define {name[:80]!r} is not an identifier")
+    if not _is_macro(name):
+        raise RequestError(f"the define {name[:80]!r} is not an identifier, or one with parameters as in SQUARE(x)")
     text = spelling_of(value)
     if isinstance(value, float) and not math.isfinite(value):
         raise RequestError(f"the value of {name} is not a finite number")
@@ -103,17 +115,29 @@ def permutations(source: SourceRef) -> Iterator[tuple[str, Permutation]]:
     axes = axes_of(source)
     rules_met = _rules_met(source, axes)
     choices = [
-        [(value, f"{name}={quote(spelling_of(value), safe='')}", rules_met[name][spelling_of(value)]) for value in each]
+        [
+            (value, f"{quote(name)}={quote(spelling_of(value), safe='')}", rules_met[name][spelling_of(value)])
+            for value in each
+        ]
         for name, each in axes.items()
     ]
+    labelled = [list(axes).index(name) for name in named_axes(source)]
     is_empty = True
     for choice in product(*choices):
         if not (choice and reduce(and_, (rules for _, _, rules in choice))):
             is_empty = False
-            name = _name(source.name, ",".join(label for _, label, _ in choice))
+            name = _name(source.name, ",".join(choice[place][1] for place in labelled))
             yield name, {axis: value for axis, (value, _, _) in zip(axes, choice, strict=True)}
     if is_empty:
         raise RequestError("its exclusions leave no permutation")
+
+
+def output_of(source: SourceRef, job_name: str) -> str | None:
+    """The permutations of a source that names its output have their values before its suffix."""
+    if source.output is None:
+        return None
+    stem, suffix = posixpath.splitext(source.output)
+    return stem + job_name.removeprefix(source.name) + suffix
 
 
 def check_exclusions(source: SourceRef) -> None:

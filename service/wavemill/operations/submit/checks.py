@@ -25,10 +25,8 @@ def check_request(request: RunRequest, sources: SourceJobs, target_count: int, l
             raise TooLargeError(f"{len(labels):,} {what}s are more than the limit of {MAX_ANCESTORS}")
         for label in labels:
             check_label(what, label)
-    if request.toolchain is None:  # Another compiler may have other passes.
-        check_pass_list(request.passes)
-    else:
-        check_pass_names(request.passes or [])
+    check_passes = check_pass_names if request.toolchain else check_pass_list  # Another compiler may have others.
+    check_passes(request.passes or [])
     names = [module.name for module in request.modules] + [file.name for file in request.rejected]
     names += sources.recipes
     if not names:
@@ -43,6 +41,8 @@ def check_request(request: RunRequest, sources: SourceJobs, target_count: int, l
     for file in files:
         try:
             check_pipeline_constants(file.pipeline_constants or {})
+            if isinstance(file, SourceRef) and file.passes:
+                check_passes(file.passes)
         except RequestError as error:
             raise type(error)(f"{file.name}: {error}") from error
 
@@ -50,5 +50,6 @@ def check_request(request: RunRequest, sources: SourceJobs, target_count: int, l
 def check_toolchain(database: Database, request: RunRequest) -> None:
     if request.toolchain is None or get_toolchain(database, request.toolchain).kind != "spirv-opt":
         return
-    if request.passes is not None or request.profile_memory or request.remarks:
+    has_passes = request.passes is not None or any(source.passes is not None for source in request.sources)
+    if has_passes or request.profile_memory or request.remarks:
         raise RequestError("a spirv-opt toolchain has its own flags, and takes no passes, remarks or memory profile")

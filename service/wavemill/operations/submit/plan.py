@@ -1,5 +1,6 @@
 """A new run's jobs: which of them the cache answers, and which chunk each of the others is in."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -7,13 +8,14 @@ from itertools import product
 from typing import Any
 
 from wavec.serve.interface import is_assembly
+from wavemill.inputs.sources.permutations import output_of
 from wavemill.model.callers import Caller
-from wavemill.model.compile_options import options_of
+from wavemill.model.compile_options import job_options
 from wavemill.model.errors import ModulesMissingError, RequestError
 from wavemill.model.figures import JobKey
 from wavemill.model.naming import output_names
 from wavemill.model.options import canonical_env
-from wavemill.model.requests import RunRequest
+from wavemill.model.requests import ModuleRef, RunRequest, SourceRef
 from wavemill.model.runs import Counts, TargetDefinition
 from wavemill.operations.submit.source_jobs import SourceJobs
 from wavemill.store.database import Connection
@@ -37,7 +39,8 @@ class JobPlan:
             name: StoredResult(made.key, "failed") for name, made in sources.translations.items() if not made.digest
         }
         plain_names = [*(module.name for module in request.modules), *(file.name for file in request.rejected)]
-        self._outputs = output_names(plain_names, sources.recipes)
+        given = {name: output for name, ref in sources.refs.items() if (output := output_of(ref, name))}
+        self._outputs = output_names(plain_names, sources.recipes, given)
         self.names = sorted(self._outputs)
         self.targets: list[str | None] = [*definitions] or [None]
         self.source_chunk_of: dict[str, int] = {}
@@ -87,6 +90,7 @@ class JobPlan:
                 "input_format": work and work.format,
                 "env": recipe.unit.env if recipe else work and work.options.env,
                 "target": target,
+                "passes": _own_passes(self._sources, name),
                 "pipeline_constants": self._constants.get(name),
                 "chunk_number": self.chunk_of.get(work) if work else self.source_chunk_of.get(name),
                 "status": result.status if result else "pending",
@@ -97,8 +101,15 @@ class JobPlan:
 
 def _pipeline_constants(request: RunRequest, sources: SourceJobs) -> dict[str, str | None]:
     """As JSON, by the job's name."""
-    given = {module.name: module.pipeline_constants for module in request.modules if module.pipeline_constants}
-    return {name: definition_text(constants) for name, constants in (given | sources.pipeline_constants).items()}
+    files: dict[str, ModuleRef | SourceRef] = {module.name: module for module in request.modules}
+    files |= sources.refs
+    return {name: definition_text(file.pipeline_constants) for name, file in files.items() if file.pipeline_constants}
+
+
+def _own_passes(sources: SourceJobs, name: str) -> str | None:
+    """As JSON."""
+    passes = sources.refs[name].passes if name in sources.refs else None
+    return None if passes is None else json.dumps(passes)
 
 
 def _works(
@@ -109,12 +120,19 @@ def _works(
     targets: list[tuple[str | None, str | None]] = [
         (name, definition_text(table)) for name, table in definitions.items()
     ]
-    options_for = cache(lambda env: options_of(request, env=env))
+    options_for = cache(lambda env, passes: job_options(request, env, passes))
     works: dict[JobKey, Work] = {}
 
     def add(name: str, digest: str, input_format: str, env: str | None) -> None:
         for target, definition in targets or [(None, None)]:
-            works[name, target] = Work(digest, input_format, options_for(env), target, definition, constants.get(name))
+            works[name, target] = Work(
+                digest,
+                input_format,
+                options_for(env, _own_passes(sources, name)),
+                target,
+                definition,
+                constants.get(name),
+            )
 
     for module in request.modules:
         try:

@@ -10,7 +10,7 @@ from wavemill.model.callers import Caller
 from wavemill.model.errors import ModulesMissingError, RequestError, TooLargeError
 from wavemill.model.limits import HIGHEST_MODULES_PER_RUN, MAX_NAME_BYTES, MIB, Limits
 from wavemill.model.options import canonical_env
-from wavemill.model.requests import RunRequest, Value
+from wavemill.model.requests import RunRequest, SourceRef
 from wavemill.model.text import check_label, check_module_name
 from wavemill.store.database import Connection
 from wavemill.store.queue.source_jobs import Translation, add_run_inputs, add_sources, find_translations
@@ -28,7 +28,7 @@ class SourceJobs:
         """By the job's name."""
         self.translations: dict[str, Translation] = {}
         """Likewise."""
-        self.pipeline_constants: dict[str, dict[str, Value]] = {}
+        self.refs: dict[str, SourceRef] = {}
         self._request = request
         self._sources: dict[Unit, dict[str, Any]] = {}
         self._front_end: str | None = None
@@ -45,8 +45,7 @@ class SourceJobs:
                     if name in self.recipes:
                         raise RequestError(f"two jobs are named {name!r}")
                     self.recipes[name] = Recipe.of(unit, permutation)
-                    if source.pipeline_constants:
-                        self.pipeline_constants[name] = source.pipeline_constants
+                    self.refs[name] = source
                     limits.check_run_size(len(request.modules) + len(self.recipes), target_count)
             except RequestError as error:
                 raise type(error)(f"{source.name}: {error}") from error

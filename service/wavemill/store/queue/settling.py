@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wavemill.model.compile_options import options_of
+from wavemill.model.compile_options import job_options
 from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.counters import count_outcomes
 from wavemill.store.queue.abilities import BUILD, version_in
@@ -27,17 +27,17 @@ Waiting = Mapping[Work, Sequence[int]]
 
 def waiting_jobs(lease: Lease) -> Waiting:
     options = sa.select(runs).where(runs.c.id == lease.run_id)
-    members = sa.select(*jobs.c["id", "input_digest", "input_format", "env", "target", "pipeline_constants"]).where(
-        jobs.c.run_id == lease.run_id, jobs.c.chunk_number == lease.number
-    )
+    members = sa.select(
+        *jobs.c["id", "input_digest", "input_format", "env", "target", "pipeline_constants", "passes"]
+    ).where(jobs.c.run_id == lease.run_id, jobs.c.chunk_number == lease.number)
     grouped = defaultdict(list)
     with lease.database.read() as connection:
         run = connection.execute(options).one()
-        options_for = cache(lambda env: options_of(run, env=env))
+        options_for = cache(lambda env, passes: job_options(run, env, passes))
         definitions = {name: definition_text(table) for name, table in run.target_definitions.items()}
         # Sorted here: ORDER BY would tempt the planner to walk the whole run by its primary key.
-        for job_id, digest, input_format, env, target, constants in sorted(connection.execute(members).all()):
-            work = Work(digest, input_format, options_for(env), target, definitions.get(target), constants)
+        for job_id, digest, input_format, env, target, constants, passes in sorted(connection.execute(members).all()):
+            work = Work(digest, input_format, options_for(env, passes), target, definitions.get(target), constants)
             grouped[work].append(job_id)
     return dict(grouped)
 

@@ -144,9 +144,9 @@ def count_translated(connection: sa.Connection, run_id: int, count: int, build: 
 
 def queue_compiles(connection: sa.Connection, run_id: int, slots: int, build: str | None, *, owner: str | None) -> None:
     """For the pending jobs that are in no chunk."""
-    query = sa.select(*jobs.c["id", "input_bytes", "input_digest", "env", "target", "pipeline_constants"]).where(
-        jobs.c.run_id == run_id, jobs.c.chunk_number.is_(None), jobs.c.status == "pending"
-    )
+    query = sa.select(
+        *jobs.c["id", "input_bytes", "input_digest", "env", "target", "pipeline_constants", "passes"]
+    ).where(jobs.c.run_id == run_id, jobs.c.chunk_number.is_(None), jobs.c.status == "pending")
     if not (held := sorted(connection.execute(query).all())):
         return
     verify, toolchain = connection.execute(sa.select(runs.c.verify, runs.c.toolchain).where(runs.c.id == run_id)).one()

@@ -50,6 +50,7 @@ def as_run(row: Any) -> Run:
 
 
 def as_job(row: Any, run: Run, entry_points: list[EntryPoint]) -> Job:
+    passes = run.passes if row.passes is None else json.loads(row.passes)
     return Job(
         id=row.id,
         name=row.name,
@@ -62,7 +63,7 @@ def as_job(row: Any, run: Run, entry_points: list[EntryPoint]) -> Job:
         output_name=row.output_name,
         output_digest=row.output_digest,
         output_bytes=row.output_bytes,
-        failure=row.failure and _failure(row, run),
+        failure=row.failure and _failure(row, run, passes),
         seconds=row.seconds,
         verify_seconds=row.verify_seconds,
         peak_resident_bytes=row.peak_resident_bytes,
@@ -72,6 +73,7 @@ def as_job(row: Any, run: Run, entry_points: list[EntryPoint]) -> Job:
         lint=_lint(row),
         compiler_build=row.build,
         worker=row.worker,
+        passes=passes,
     )
 
 
@@ -87,7 +89,7 @@ def with_source(job: Job, row: Any, run: Run) -> Job:
     job = replace(job, source=source)
     if job.failure and job.failure.reproduce:
         target = job.target and run.target_definitions.get(job.target, job.target)
-        command = reproduce_command(input_path(job.output_name), env=job.env, target=target, passes=run.passes)
+        command = reproduce_command(input_path(job.output_name), env=job.env, target=target, passes=job.passes)
         job = replace(job, failure=replace(job.failure, reproduce=after_fetching_inputs(run.id, [job.name], command)))
     if job.seconds is None or not row.names:
         return job
@@ -159,13 +161,13 @@ def _lint(row: Any) -> Lint | None:
     )
 
 
-def _failure(row: Any, run: Run) -> Failure:
+def _failure(row: Any, run: Run, passes: list[str] | None) -> Failure:
     failure = record_of(Failure, row.failure)
     if failure.kind != "mismatch" or is_spirv_opt(run.toolchain):
         return failure
     # Not stored, since jobs of any name share the result.
     target = run.target_definitions.get(row.target, row.target)
-    return replace(failure, reproduce=reproduce_command(row.name, env=row.env, target=target, passes=run.passes))
+    return replace(failure, reproduce=reproduce_command(row.name, env=row.env, target=target, passes=passes))
 
 
 def _phases(row: Any) -> list[Phase]:
