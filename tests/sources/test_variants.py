@@ -61,7 +61,7 @@ def test_a_matrix_multiplies_the_variants_that_leave_it_open(service):
         ([{"name": "a", "output": "../x.spv"}], "must be a relative path"),
         ([{"name": "a", "output": ".wavemill-outputs"}], "would be a hidden file"),
         ([{"name": "a/b"}], "cannot be part of a file's"),
-        ([{"name": "a", "define": {}}], "a.json: variants.0.define: there is no such key; did you mean 'defines'"),
+        ([{"name": "a", "define": {}}], "a.json: variants.0.define: there is no such key; did you mean defines"),
         ([{"name": "a", "passes": ["nosuch"]}], "a.comp@a: "),
         ([{"name": "a", "defines": {"OP(x": 1}}], "is not an identifier"),
         ({"name": "a"}, "a.json: variants: it must be a list"),

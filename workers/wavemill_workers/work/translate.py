@@ -136,4 +136,5 @@ def _mentioned(defines: Mapping[str, str], words: set[str]) -> dict[str, str]:
     in_values = set(_WORD.findall(" ".join(defines.values())))
     if "##" in words or "##" in in_values:
         return dict(defines)
-    return {name: value for name, value in defines.items() if name in words or name in in_values}
+    named = {name: name.partition("(")[0] for name in defines}
+    return {name: defines[name] for name, word in named.items() if word in words or word in in_values}
