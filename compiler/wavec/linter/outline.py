@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import final
 
 from wavec.spirv import op
-from wavec.spirv.enums import Decoration
+from wavec.spirv.enums import Decoration, StorageClass
 from wavec.spirv.words import HEADER_WORDS, module_words
 
 
@@ -18,7 +18,11 @@ class Outline:
         self.built_ins: set[int] = set()
         self.capabilities: set[int] = set()
         self.has_descriptor_array = False
+        self.has_mixed_binding = False  # Whether two variables share a binding, and may not both be storage buffers.
         descriptor_types: set[int] = set()
+        sets: dict[int, int] = {}
+        bindings: dict[int, int] = {}
+        is_buffer_at: dict[tuple[int, int], bool] = {}
         words = module_words(spirv)
         offset = HEADER_WORDS
         while offset < len(words):
@@ -29,6 +33,16 @@ class Outline:
                     self.built_ins.add(words[offset + 3])
                 elif words[offset + 2] == Decoration.Block or words[offset + 2] == Decoration.BufferBlock:
                     descriptor_types.add(words[offset + 1])
+                elif words[offset + 2] == Decoration.DescriptorSet:
+                    sets[words[offset + 1]] = words[offset + 3]
+                elif words[offset + 2] == Decoration.Binding:
+                    bindings[words[offset + 1]] = words[offset + 3]
+            elif opcode == op.Variable and words[offset + 2] in bindings:
+                place = (sets.get(words[offset + 2], -1), bindings[words[offset + 2]])
+                is_buffer = words[offset + 3] == StorageClass.StorageBuffer
+                if place in is_buffer_at and not (is_buffer and is_buffer_at[place]):
+                    self.has_mixed_binding = True
+                is_buffer_at[place] = is_buffer
             elif op.TypeImage <= opcode <= op.TypeSampledImage:
                 descriptor_types.add(words[offset + 1])
             elif (opcode == op.TypeArray or opcode == op.TypeRuntimeArray) and words[offset + 2] in descriptor_types:

@@ -7,7 +7,7 @@ from typing import Final, final
 
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
-from wavec.linter import accesses, control_rules, descriptors, wave_sizes
+from wavec.linter import accesses, bindings, control_rules, descriptors, wave_sizes
 from wavec.linter.outline import Outline
 from wavec.linter.subject import Subject, bring_into_values
 from wavec.records import findings
@@ -30,6 +30,7 @@ STATIC_RULES: Final = [
     LintRule(findings.DIVERGENT_DESCRIPTOR_INDEX, descriptors.indexes_descriptors, descriptors.check_descriptors),
     LintRule(findings.DIVERGENT_BARRIER, control_rules.has_branch_and_barrier, control_rules.check_barriers),
     LintRule(findings.DIVERGENT_DERIVATIVE, control_rules.has_branch_and_derivative, control_rules.check_derivatives),
+    LintRule(findings.BINDING_CLASH, bindings.shares_a_binding, bindings.check_bindings),
 ]
 # These see it as it was written, and run it.
 SIMULATED_RULES: Final = [LintRule(findings.WAVE_SIZE_DEPENDENCE, wave_sizes.uses_waves, wave_sizes.check_wave_sizes)]

@@ -8,6 +8,7 @@ Level = Literal["warning", "note"]
 DIVERGENT_DERIVATIVE = "divergent-derivative"
 DIVERGENT_BARRIER = "divergent-barrier"
 DIVERGENT_DESCRIPTOR_INDEX = "divergent-descriptor-index"
+BINDING_CLASH = "binding-clash"
 UNCOALESCED_ACCESS = "uncoalesced-access"
 WAVE_SIZE_DEPENDENCE = "wave-size-dependence"
 
@@ -89,6 +90,11 @@ RULES = {
         "warning",
         "A descriptor is chosen by an index that may diverge, without NonUniform.",
         "Wrap it in nonuniformEXT (GLSL) or NonUniformResourceIndex (HLSL).",
+    ),
+    BINDING_CLASH: RuleDescription(
+        "warning",
+        "An entry point uses two resources of different kinds on one binding.",
+        "Give each its own binding. In HLSL use [[vk::binding]], or shift registers as with -fvk-t-shift.",
     ),
     UNCOALESCED_ACCESS: RuleDescription(
         "note",
