@@ -31,7 +31,7 @@ from_conda_forge() {
 
 from_debian() {
     echo "==> Installing SPIRV-Tools, glslang, shaderc, lavapipe, Postgres, Redis and other tools from Debian"
-    set -- spirv-tools spirv-headers glslang-tools glslc mesa-vulkan-drivers libvulkan1 g++ \
+    set -- spirv-tools spirv-headers glslang-tools glslc libshaderc1 mesa-vulkan-drivers libvulkan1 g++ \
         postgresql redis-server sqlite3 docker-compose
     if ! dpkg --status "$@" >/dev/null 2>&1; then
         as_root apt-get update -qq

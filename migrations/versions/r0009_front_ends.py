@@ -9,3 +9,4 @@ down_revision = "0008"
 
 def upgrade() -> None:
     op.add_column("jobs", sa.Column("passes", sa.Text))
+    op.add_column("results", sa.Column("warnings", sa.JSON))

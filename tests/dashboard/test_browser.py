@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support import tools
+from support import shaderc, tools
 from tests.dashboard.stack import ODD, SLOW, running_stack
 from tests.service.cluster import send
 from tests.service.helpers import wavemill, write_files
@@ -129,7 +129,7 @@ def test_a_gate_report_links_to_a_page_that_accepts_the_regression(page, stack):
 
 
 def test_a_real_run_shows_each_shader_with_its_own_fault_and_what_was_skipped(page, stack, tmp_path):
-    tools.require("glslangValidator", (12, 0))
+    shaderc.library()
     files = {
         "wavemill.toml": """
             [[shader]]

@@ -39,7 +39,7 @@ class Project:
         digests = add_modules(self.database, [json.dumps(shader).encode() for shader in shaders.values()])
         modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(shaders, digests, strict=True)]
         run = create_run(
-            self.database, RunRequest(modules=modules, commit=commit, **options), Assignment(None, None, 1), Terms()
+            self.database, RunRequest(modules=modules, commit=commit, **options), Assignment(None, {}, 1), Terms()
         )
         while finish and (lease := claim(self.database, "host:1", 60, run_id=run.id)):
             waiting = waiting_jobs(lease)

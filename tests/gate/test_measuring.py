@@ -65,7 +65,7 @@ class Lab:
         digests = add_modules(self.database, list(shaders.values()))
         modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(shaders, digests, strict=True)]
         request = RunRequest(modules=modules, toolchain=toolchain, verify=False, **options)
-        made = create_run(self.database, request, Assignment(build_id(), None, 1), Terms())
+        made = create_run(self.database, request, Assignment(build_id(), {}, 1), Terms())
         self.work()
         return queries.get_run(self.database, made.id)
 

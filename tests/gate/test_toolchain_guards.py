@@ -56,7 +56,7 @@ def run(database, supervisor, files=None, flags=(), verify=False, commits=True):
     toolchain = files and register_toolchain(database, archive(files), "test", flags).id
     modules = [ModuleRef(name="a.spv", digest=add_modules(database, [chain(2)])[0])]
     made = create_run(
-        database, RunRequest(modules=modules, toolchain=toolchain, verify=verify), Assignment(None, None, 1), Terms()
+        database, RunRequest(modules=modules, toolchain=toolchain, verify=verify), Assignment(None, {}, 1), Terms()
     )
     assert run_chunk(claim(database, "host:1", 60), supervisor) == commits
     return made.id, queries.get_job(database, made.id, 1)

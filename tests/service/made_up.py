@@ -34,7 +34,7 @@ SUCCESS = Outcome(
 def submit(database, files, build=TOOLCHAIN.build, **options):
     digests = add_modules(database, list(files.values()))
     modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(files, digests, strict=True)]
-    return create_run(database, RunRequest(modules=modules, **options), Assignment(build, None, 2), Terms())
+    return create_run(database, RunRequest(modules=modules, **options), Assignment(build, {}, 2), Terms())
 
 
 def commit(lease, outcome=SUCCESS):

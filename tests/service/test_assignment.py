@@ -29,7 +29,13 @@ FILES = {f"{number}.spv": b"%06d" % number * 20_000 for number in range(4)}
 
 def join(database, name, build, front_end=None, slots=1):
     time.sleep(0.005)
-    report_alive(database, name, slots, build, worker_abilities(build, front_end, toolchains=False))
+    report_alive(
+        database,
+        name,
+        slots,
+        build,
+        worker_abilities(build, {"glslang": front_end} if front_end else {}, toolchains=False),
+    )
 
 
 def kill(database, name):
@@ -54,17 +60,17 @@ def builds(database, run):
 def test_a_new_run_gets_the_newest_live_build_that_can_do_it(database):
     def chosen(*wanted):
         assignment = assign(live_workers(database), set(wanted))
-        return assignment.build, assignment.front_end, assignment.is_unanimous
+        return assignment.build, assignment.front_ends.get("glslang"), assignment.is_unanimous
 
     assert chosen() == (None, None, True)
     join(database, "a", "old", "glslang 1")
     join(database, "b", "new")
-    assert (chosen(), chosen(FRONT_END)) == (("new", None, False), ("old", "glslang 1", False))
+    assert (chosen(), chosen(f"{FRONT_END}glslang")) == (("new", None, False), ("old", "glslang 1", False))
     kill(database, "b")
     join(database, "c", "old", "glslang 2")
-    assert chosen(FRONT_END) == ("old", "glslang 2", False)
+    assert chosen(f"{FRONT_END}glslang") == ("old", "glslang 2", False)
     sign_off(database, "c")
-    assert chosen(FRONT_END) == ("old", "glslang 1", True)
+    assert chosen(f"{FRONT_END}glslang") == ("old", "glslang 1", True)
 
 
 def test_a_run_whose_build_has_left_starts_again_whole(database):

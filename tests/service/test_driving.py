@@ -35,7 +35,7 @@ def submit(database, files=FILES, radv="mesa-1", captured=None, constants=None, 
         PipelineRef(name=name, digest=add_modules(database, [name.encode()])[0], modules=stages)
         for name, stages in (captured or {}).items()
     ]
-    assignment = Assignment(TOOLCHAIN.build, None, 2, drivers={"radv": radv} if radv else {})
+    assignment = Assignment(TOOLCHAIN.build, {}, 2, drivers={"radv": radv} if radv else {})
     return create_run(database, RunRequest(modules=modules, **{"pipelines": refs, **options}), assignment, Terms())
 
 
@@ -48,7 +48,7 @@ def compile_all(database, broken=None):
 
 
 def abilities(**drivers):
-    return worker_abilities(TOOLCHAIN.build, None, toolchains=False, drivers=drivers)
+    return worker_abilities(TOOLCHAIN.build, {}, toolchains=False, drivers=drivers)
 
 
 def workloads(lease):

@@ -1,13 +1,12 @@
 """Celery workers that differ in their build, their front end and the state of their machine."""
 
 import json
-import os
 import signal
 from contextlib import closing
 
 import pytest
 
-from support import tools
+from support import shaderc
 from support.servers import Redis, wait_until
 from tests.service.cluster import Cluster, kill_tree
 from tests.service.helpers import assembly, finish, report, start, write_files
@@ -26,7 +25,7 @@ if "wavemill_workers.child" in sys.orig_argv:
 
 @pytest.fixture
 def cluster(tmp_path, postgres, monkeypatch):
-    monkeypatch.setenv("WAVEMILL_FRONT_END", str(tools.find("glslangValidator")))
+    monkeypatch.setenv("WAVEMILL_FRONT_END", shaderc.library())
     with Redis() as redis, Cluster(tmp_path, postgres, redis, lease_seconds=3) as cluster:
         cluster.start_api()
         yield cluster
@@ -64,14 +63,12 @@ def test_sources_go_to_the_worker_that_can_compile_them(cluster, tmp_path):
     options = shaders(tmp_path / "in", 6)
     cluster.start_worker(WAVEMILL_FRONT_END=tmp_path / "absent")
     stdout, stderr = finish(start("submit", *options, env=cluster.env), 2)
-    assert "1 ok, 0 failed" in stdout and "left 6 of 7 jobs uncompiled: GLSL and HLSL need glslang" in stderr
+    assert "1 ok, 0 failed" in stdout and "left 6 of 7 jobs uncompiled: GLSL needs the library" in stderr
 
-    broken = tmp_path / "broken"
-    broken.write_text(f'#!/bin/sh\n[ "$1" = --version ] && exec {os.environ["WAVEMILL_FRONT_END"]} "$1"\nexit 9\n')
-    broken.chmod(0o755)
+    (broken := tmp_path / "broken.so").write_text("no library")
     faulty = cluster.start_worker(WAVEMILL_FRONT_END=broken)
     stderr = finish(start("submit", *options, env=cluster.env), 2)[1]
-    assert f":{faulty.pid}, broken failed with status 9" in stderr
+    assert f":{faulty.pid}, {broken}: file too short" in stderr
 
     able = cluster.start_worker()
     assert report("submit", *options, env=cluster.env)["run"]["counts"]["ok"] == 7

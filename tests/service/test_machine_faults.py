@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from support import tools
+from support import shaderc, tools
 from tests.service.helpers import assembly, read_files, report, wavemill, write_files
 from tests.service.made_up import submit
 from tests.sources.helpers import compute
@@ -25,7 +25,7 @@ from wavemill_workers.work.chunks import run_chunk
 
 @pytest.fixture
 def folder(tmp_path, store, monkeypatch):
-    monkeypatch.setenv("WAVEMILL_FRONT_END", str(tools.find("glslangValidator")))
+    monkeypatch.setenv("WAVEMILL_FRONT_END", shaderc.library())
     return write_files(tmp_path / "in", {"a.comp": compute("value = 1;").encode(), "b.spvasm": assembly()})
 
 
@@ -33,15 +33,15 @@ def test_without_a_front_end_the_modules_are_still_compiled(folder, tmp_path, mo
     monkeypatch.setenv("WAVEMILL_FRONT_END", str(tmp_path / "absent"))
     stdout, stderr = wavemill("run", folder, "--no-verify", "-o", tmp_path / "out", status=2)
     assert "1 ok, 0 failed" in stdout and "Compiler build: " in stdout
-    assert "left 1 of 2 jobs uncompiled" in stderr and "apt install glslang-tools" in stderr
+    assert "left 1 of 2 jobs uncompiled" in stderr and "apt install libshaderc1" in stderr
     assert [name for name in read_files(tmp_path / "out") if name.endswith(".spv")] == ["b.spv"]
-    with Client() as client, pytest.raises(UnavailableError, match="glslang-tools"):
+    with Client() as client, pytest.raises(UnavailableError, match="libshaderc1"):
         client.run(folder, verify=False)
 
 
-@pytest.mark.parametrize(("pages", "status"), [(0, 2), (1, 2), (2, 0)])
+@pytest.mark.parametrize(("pages", "status"), [(0, 2), (1, 0)])
 def test_a_full_temporary_folder(folder, tmp_path, pages, status):
-    """One page takes the phase file, and another the source. The output needs none."""
+    """One page takes the phase file. The source and the output need none."""
     if subprocess.run(["unshare", "-rm", "true"], check=False).returncode:
         pytest.skip("it takes the right to mount a tmpfs")
     (tmp_path / "small").mkdir()
@@ -62,31 +62,21 @@ def test_a_full_temporary_folder(folder, tmp_path, pages, status):
         "-j1",
         "--no-verify",
     ]
-    env = os.environ | {"SMALL": str(tmp_path / "small"), "PYTHONPATH": str(tmp_path / "site")}
+    env = os.environ | {
+        "SMALL": str(tmp_path / "small"),
+        "PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *sys.path]),
+    }
     done = subprocess.run([*command, folder], env=env, capture_output=True, text=True, check=False)
     assert (done.returncode, "0 failed" in done.stdout) == (status, True), done.stderr
     assert ("No space left on device" in done.stderr) == bool(status)
     assert report("run", folder, "--no-verify")["run"]["counts"]["ok"] == 2
 
 
-@pytest.mark.parametrize(
-    ("script", "status"),
-    [
-        ("exit 0", 2),
-        ("kill -ILL $$", 2),
-        ('rm -f wm1.src; exec "$real" "$@"', 2),
-        ('case "$*" in *wm0*) kill -SEGV $$;; esac; exec "$real" "$@"', 1),
-    ],
-    ids=["writes nothing", "always crashes", "cannot open an include", "crashes on this source"],
-)
-def test_a_source_is_blamed_only_for_its_own_failure(folder, tmp_path, monkeypatch, script, status):
-    write_files(folder, {"a.comp": compute("", '#include "a.h"').encode(), "a.h": b""})
-    wrapper = tmp_path / "wrapper"
-    real = os.environ["WAVEMILL_FRONT_END"]
-    wrapper.write_text(f'#!/bin/sh\nreal={real}\n[ "$1" = --version ] && exec "$real" "$1"\n{script}\n')
-    wrapper.chmod(0o755)
-    result = report("run", folder, "--no-verify", status=status, env=os.environ | {"WAVEMILL_FRONT_END": str(wrapper)})
-    assert result["jobs"]["a.comp"]["status"] == ("cancelled" if status == 2 else "failed")
+def test_a_source_is_not_blamed_for_a_library_that_is_broken(folder, tmp_path):
+    (tmp_path / "text.so").write_text("no library")
+    for library in (str(tmp_path / "text.so"), shaderc.wrapper(tmp_path / "crashing.so", "raise(SIGILL)")):
+        result = report("run", folder, "--no-verify", status=2, env=os.environ | {"WAVEMILL_FRONT_END": library})
+        assert result["jobs"]["a.comp"]["status"] == "cancelled" and library in result["run"]["error"]
     assert report("run", folder, "--no-verify")["run"]["counts"]["ok"] == 2
 
 

@@ -118,10 +118,10 @@ FIELDS = {
     """,
     "SourceRef": """
         name digest env path language stage entry_point includes include_folders defines matrix constants exclude
-        pipeline_constants front_end front_end_flags debug_info warnings_as_errors variant passes output
+        pipeline_constants front_end front_end_flags debug_info warnings_as_errors variant passes output default_stage
     """,
     "SkippedFiles": "reason count example failed",
-    "JobSource": "name digest permutation front_end cached",
+    "JobSource": "name digest permutation front_end cached warnings",
     "SourceTotals": "files jobs compiled modules front_ends",
     "PermutationReport": "name target permutations failed outputs axes",
     "AxisCost": "name kind first_value changes_nothing values",

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from support import tools
+from support import shaderc
 from tests.gate.conftest import workplace
 from tests.service.conftest import database, home, location, postgres, reused_postgres_database, store
 from tests.sources.helpers import Service
@@ -15,8 +15,7 @@ __all__ = ["database", "home", "location", "postgres", "reused_postgres_database
 
 @pytest.fixture
 def glslang():
-    tools.require("glslangValidator", (12, 0))
-    return tools.find("glslangValidator")
+    return shaderc.library()
 
 
 @pytest.fixture(scope="module")

@@ -1,22 +1,17 @@
 """GLSL and HLSL on a worker: errors, includes, limits and the cache key."""
 
 import codecs
-import random
 import re
-import shlex
 from base64 import b64encode
 from contextlib import closing
 
-import pytest
-
 import wavec
-from support import tools
+from support import shaderc
 from support.caps import capped_with_imports
 from tests.service.helpers import assembly
 from tests.sources.helpers import Service, as_bytes, compute, failures
 from wavemill.inputs.sources.includes import MAX_INCLUDE_DEPTH
 from wavemill.model.limits import JobLimits
-from wavemill_workers.child.front_ends.staging import Staged
 from wavemill_workers.processes.supervisor import Supervisor
 
 HLSL = "RWStructuredBuffer<int> data;\n[numthreads(1, 1, 1)] void {name}() {{ data[0] = {value}; }}\n"
@@ -31,17 +26,10 @@ def submit(service, files, source):
     return service.http.post("runs", json={"modules": [], "sources": [source], "verify": False})
 
 
-def wrapper(path, version, command):
-    path.write_text(f'#!/bin/sh\n[ "$1" = --version ] && echo "Glslang Version: {version}" && exit\n{command}\n')
-    path.chmod(0o755)
-    return str(path)
-
-
-@pytest.mark.parametrize("program", ["glslangValidator", "glslc"])
-def test_both_languages_and_their_errors(service, monkeypatch, program):
-    monkeypatch.setenv("WAVEMILL_FRONT_END", str(tools.find(program)))
+def test_both_languages_and_their_errors(service):
     jobs = service.run(
         {
+            "wavemill.toml": "[[shader]]\npath = '*.hlsl'\nfront_end = 'glslang'",
             "lib/once.h": '#pragma once\n#include "once.h"\nint seven() { return 7; }',
             "lib/bad.glsl": "/* two\nlines */ int bad() {\n  nothing; return 1;\n}",
             "good.glsl": compute(
@@ -95,7 +83,7 @@ def test_files_as_editors_save_them_give_the_same_module(service):
 
 
 def test_latin1_in_code_is_an_error_where_the_preprocessor_reaches_it(service):
-    line = '/* a\n */ #pragma message("café") /* b\n */'
+    line = "/* a\n */ int café; /* b\n */"
     texts = {"reached.comp": compute(before=line), "left out.comp": compute(before=f"#if 0\n{line}\n#endif")}
     ((name, message),) = failures(service.run({name: text.encode("latin-1") for name, text in texts.items()})).items()
     assert name == "reached.comp" and "reached.comp:4" in message and "not UTF-8" in message
@@ -108,9 +96,9 @@ def test_no_include_reads_a_file_outside_the_submission(service, tmp_path):
     attempts = {
         f'#include "{secret}"': "a.comp:3: cannot read .*: an absolute path is outside the submission",
         f"#include <{climb}>": "a.comp:3: cannot read .*: the submission has no such file",
-        f'#define WHERE "{secret}"\n#include WHERE': "a.comp:4: #include takes a path in quotes",
+        f'#define WHERE "{secret}"\n#include WHERE': "a.comp:4: must be followed by a header name",
         f'#inc\\\r\nlude "{secret}"': "an absolute path",
-        f'#/*\n*/include "{secret}"': "#include takes a path in quotes",
+        f'#/*\n*/include "{secret}"': "an absolute path",
         f'#define JOIN(a, b) a##b\n#JOIN(inc, lude) "{secret}"': "invalid directive",
         f'#line 1 "{tmp_path}/a.comp"\n#include "secret.h"': "the submission has no such file",
     }
@@ -126,15 +114,6 @@ def test_no_include_reads_a_file_outside_the_submission(service, tmp_path):
         answer = service.post({**files, "wavemill.toml": f"sources.include = ['{folder}']"})
         assert (answer.status_code, answer.json()["detail"][:21]) == (422, "archive/wavemill.toml")
         assert "is not in the archive" in service.post(files, include=folder).text
-
-
-def test_the_front_end_sees_no_include_but_ours(tmp_path):
-    pieces = ["#", "include", "inc", "lude", "\\\n", "\\", "\r", "\n", " ", "/*", "*/", "//", '"', '"a.h"', "<b>", "\0"]
-    for seed in range(300):
-        text = "".join(random.Random(seed).choices(pieces, k=40)).encode()
-        Staged(tmp_path, "a.h", [], {"a.h": "1"}, {"1": text})
-        staged = (tmp_path / "wm0.src").read_text().replace("\\\n", "")
-        assert not re.search(r'\binclude\b(?! "wm0\.(src|guard)")', staged), text
 
 
 @capped_with_imports()
@@ -154,11 +133,11 @@ def test_cycles_depth_and_includes_that_are_never_reached(service):
     )
     assert failures(jobs) == {
         "deep.comp": "32.h:1: cannot read 33.h: includes nest deeper than the limit of 32",
-        "loop.comp": "loop.h: this file includes itself and has no guard",
+        "loop.comp": "loop.h:1: cannot read loop.h: it includes itself and has no guard",
     }
 
 
-def test_the_front_end_is_part_of_the_key(service, monkeypatch, tmp_path, glslang):
+def test_the_front_end_is_part_of_the_key(service, monkeypatch, tmp_path):
     files = {"a.comp": compute("value = 1;"), "b.spvasm": assembly()}
 
     def run(program):
@@ -166,26 +145,72 @@ def test_the_front_end_is_part_of_the_key(service, monkeypatch, tmp_path, glslan
         started = Service(service.database, service.supervisor)
         return started.run(files)["a.comp"], started.accepted["state"], started.get("")["counts"]["ok"]
 
-    old, new = (wrapper(tmp_path / name, name, f'exec {shlex.quote(str(glslang))} "$@"') for name in ("1.0", "2.0"))
+    old, new = (shaderc.wrapper(tmp_path / f"{name}.so", f"volatile int version = {name}") for name in "12")
     job, state, ok = run(old)
-    assert (job["source"]["cached"], job["source"]["front_end"][:11], state, ok) == (False, "glslang 1.0", "running", 2)
+    assert (job["source"]["cached"], job["source"]["front_end"][:7], state, ok) == (False, "glslang", "running", 2)
     job, state, _ = run(old)
     assert (job["source"]["cached"], state) == (True, "finished")
     job, state, _ = run(new)
     assert (job["source"]["cached"], job["cached"], state) == (False, True, "running")
 
 
-def test_the_front_end_is_held_to_the_limits_of_a_job(service, monkeypatch, tmp_path):
-    (tmp_path / "scratch").mkdir()
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "scratch"))
+def test_a_front_end_that_crashes_hangs_or_grows_fails_only_that_job(service, monkeypatch, tmp_path):
+    faults = 'if (!strcmp(name, "crash.comp")) raise(SIGSEGV); if (!strcmp(name, "hang.comp")) pause()'
+    monkeypatch.setenv("WAVEMILL_FRONT_END", shaderc.wrapper(tmp_path / "faulty.so", faults))
+    bomb = "".join(f"#define A{level + 1} A{level} A{level}\n" for level in range(40))
+    files = {
+        "bomb.comp": compute("A40", f"#define A0 {{int x;}}\n{bomb}"),
+        "crash.comp": compute(),
+        "z.comp": compute(),
+    }
     with closing(Supervisor(JobLimits(seconds=30, memory_mib=150), verify=False)) as supervisor:
-        bomb = "".join(f"#define A{level + 1} A{level} A{level}\n" for level in range(40))
-        job = Service(service.database, supervisor).run({"a.comp": compute("A40", f"#define A0 {{int x;}}\n{bomb}")})[
-            "a.comp"
-        ]
-        assert (job["failure"]["kind"], job["failure"]["phase"]) == ("out_of_memory", "front-end")
+        jobs = Service(service.database, supervisor).run(files)
         supervisor.limits = JobLimits(seconds=0.5)
-        monkeypatch.setenv("WAVEMILL_FRONT_END", wrapper(tmp_path / "slow", "1.0", f"exec {tools.find('sleep')} 60"))
-        job = Service(service.database, supervisor).run({"a.comp": compute()})["a.comp"]
-        assert (job["failure"]["kind"], job["failure"]["phase"]) == ("timeout", "front-end")
-    assert not list((tmp_path / "scratch").iterdir())
+        jobs |= Service(service.database, supervisor).run({"hang.comp": compute()})
+    assert jobs.pop("z.comp")["status"] == "ok"
+    assert {name: (job["failure"]["kind"], job["failure"]["phase"]) for name, job in jobs.items()} == {
+        "bomb.comp": ("out_of_memory", "front-end"),
+        "crash.comp": ("crashed", "front-end"),
+        "hang.comp": ("timeout", "front-end"),
+    }
+
+
+def test_what_glslc_takes_is_compiled_as_it_is_written(service):
+    printf = "#extension GL_EXT_debug_printf : require\nlayout(binding = 1) buffer B { int include; };"
+    either = "#version 450\n#ifdef VS\n#pragma shader_stage(vertex)\n#else\n#pragma shader_stage(fragment)\n#endif\n"
+    jobs = service.run(
+        {
+            "word.comp": compute('debugPrintfEXT("to include: %d", include);', printf),
+            "line.comp": compute("", '#line 10 "made.comp"'),
+            "dead.comp": compute("", "#ifdef VS\n#pragma shader_stage(vertex)\n#endif"),
+            "either.glsl": either + "void main() {}",
+            "stage.h": "#pragma shader_stage(vertex)",
+            "included.glsl": compute("", '#include "stage.h"'),
+            "twice.h": "#ifdef NEVER\n#pragma once\n#endif\nvalue += 1;",
+            "twice.comp": compute('\n#include "twice.h"\n#include "twice.h"\n'),
+        },
+        stage="geom",
+        passes="",
+    )
+    assert not failures(jobs)
+    texts = {name: wavec.disassemble(service.output(job)) for name, job in jobs.items()}
+    assert '"to include: %d"' in texts["word.comp"] and '0 "include"' in texts["word.comp"]
+    assert texts["twice.comp"].count("OpIAdd") == 2
+    stages = [
+        re.search(r"OpEntryPoint (\w+)", texts[name])[1] for name in ("dead.comp", "either.glsl", "included.glsl")
+    ]
+    assert stages == ["GLCompute", "Fragment", "Vertex"]
+
+
+def test_warnings_are_kept_in_the_cache_and_can_be_errors(service):
+    files = {"a.comp": compute("", '#include "lib/a.h"'), "lib/a.h": "\n#extension GL_EXT_none : enable"}
+    files["a.comp"] += "layout(constant_id = 0) const int N = 1;"
+    for options, cached in (({}, False), ({}, True), ({"constants": {"N": [2]}}, True)):
+        (job,) = service.finish(submit(service, files, {"name": "a.comp", **options})).values()
+        (warning,) = job["source"]["warnings"]
+        assert (job["status"], job["source"]["cached"]) == ("ok", cached)
+        assert (warning["source_file"], warning["source_line"]) == ("lib/a.h", 2) and "GL_EXT_none" in warning[
+            "message"
+        ]
+    jobs = service.finish(submit(service, files, {"name": "a.comp", "warnings_as_errors": True}))
+    assert re.fullmatch(r"lib/a.h:2: .*GL_EXT_none \[-Werror\]", failures(jobs)["a.comp"])

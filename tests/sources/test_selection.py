@@ -49,11 +49,7 @@ def test_what_is_a_job_and_what_is_not(find):
             ".git/a.frag": "",
         }
     )
-    assert {name: source.stage for name, source in sources.items()} == {
-        "a.FRAG": "frag",
-        "b.vs.hlsl": "vert",
-        "c.glsl": "vert",
-    }
+    assert list(sources) == ["a.FRAG", "b.vs.hlsl", "c.glsl"]
     assert list(sources["a.FRAG"].includes) == ["part.frag", "table.txt"]
     assert "Git LFS" in modules.pop("lfs.comp") and modules == {"binary.vert": None}
     assert skipped.keys() == {"stageless.glsl", "ogre.mesh", "README"}
@@ -130,7 +126,7 @@ def test_tables_apply_in_order_and_under_the_command_line(find):
     files = {"wavemill.toml": config, "two.fx": "", "old/a.spv": SPIRV, "old.zip": ""}
     modules, sources, skipped, inputs = find(files, defines={"C": "3"})
     assert (modules, list(sources), len(skipped)) == ({}, ["two.fx@VS", "two.fx@PS"], 1)
-    assert [(each.language, each.stage, each.entry_point) for each in sources.values()] == [
+    assert [(each.language, each.stage or each.default_stage, each.entry_point) for each in sources.values()] == [
         ("hlsl", "vertex", "VS"),
         ("hlsl", "ps", "PS"),
     ]

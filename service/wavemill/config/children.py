@@ -127,6 +127,8 @@ class Child:
             kind, cause = "timeout", f"passed its time limit of {request.seconds:g} s"
         except (EOFError, ConnectionError):
             kind, cause = "crashed", self._cause_of_death()
+            if cause.endswith("bad_alloc"):  # From a library in C++.
+                kind, cause = "out_of_memory", "ran out of memory"
         except ValueError as error:
             kind, cause = "toolchain", f"gave a reply that cannot be read: {error}"
         return Frame(FailedError(kind, f"{self._name} {cause}").failure)

@@ -25,8 +25,8 @@ class Basis(NamedTuple):
 
     def why_unlike(self, one: Makers, other: Makers) -> str | None:
         """What keeps `one` from being compared with `other`, to follow its name in a sentence."""
-        if front_ends_differ(one, other):
-            return f"had another front end ({', '.join(sorted(one.front_ends))})"
+        if unlike := unlike_front_ends(one, other):
+            return f"had another front end ({', '.join(unlike)})"
         for gpu in self.gpus:
             if gpu not in one.drivers:
                 return f"has no figures for {gpu}"
@@ -38,5 +38,6 @@ class Basis(NamedTuple):
         return self.model_matters and (one.model is None or one.model != other.model)
 
 
-def front_ends_differ(one: Makers, other: Makers) -> bool:
-    return bool(one.front_ends and other.front_ends) and one.front_ends != other.front_ends
+def unlike_front_ends(one: Makers, other: Makers) -> list[str]:
+    """Those of `one`. A front end that only one side uses belongs to the change that is being judged."""
+    return sorted({own for choice, own in one.front_ends.items() if other.front_ends.get(choice, own) != own})

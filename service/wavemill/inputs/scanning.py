@@ -13,9 +13,9 @@ from wavec.serve.interface import known_format
 from wavemill.inputs.projects import folded
 from wavemill.inputs.reading import InputFile, UnusableFileError, as_name, read_file
 from wavemill.inputs.sources.includes import MAX_INCLUDE_DEPTH, MAX_SOURCE_MIB, follow_includes, spellings_in
-from wavemill.inputs.sources.kinds import stage_in_name, stated_stage
+from wavemill.inputs.sources.kinds import STAGE_PRAGMA, stage_in_name
 from wavemill.inputs.sources.text import clean
-from wavemill.model.errors import RequestError, TooLargeError
+from wavemill.model.errors import TooLargeError
 
 _MAX_LOOKUPS = 20_000_000
 _COST_OF_A_SEARCH = 20
@@ -32,7 +32,9 @@ class Scan(NamedTuple):
     is_spirv: bool = False
     is_binary: bool = False
     stage: str | None = None
-    has_unclear_stage: bool = False
+    """From its name."""
+    has_stage_pragma: bool = False
+    """Only the preprocessor knows whether it counts."""
     has_version: bool = False
     has_main: bool = False
     spellings: Sequence[str] = ()
@@ -117,11 +119,12 @@ def _scan(path: str) -> Scan:
             return Scan(problem=problem, stage=stage_in_name(path))
         if "\0" in (text := clean(data)):
             return Scan(is_binary=True)
-        facts = Scan(has_version=bool(_VERSION.search(text)), has_main=bool(_MAIN.search(text)))
-        facts = facts._replace(spellings=spellings_in(text))
     except UnusableFileError as error:
         return Scan(problem=str(error), stage=stage_in_name(path))
-    try:
-        return facts._replace(stage=stated_stage(path, text))
-    except RequestError:
-        return facts._replace(has_unclear_stage=True)
+    return Scan(
+        stage=stage_in_name(path),
+        has_stage_pragma=bool(STAGE_PRAGMA.search(text)),
+        has_version=bool(_VERSION.search(text)),
+        has_main=bool(_MAIN.search(text)),
+        spellings=spellings_in(text),
+    )

@@ -177,7 +177,9 @@ class Selector:
         for source, is_listed in candidates:
             file, options = source.file, source.options
             scan = self._scanner.scan(file.path)
-            has_stage = bool(options.stage or scan.has_unclear_stage)
+            scans = [scan, *map(self._scanner.scan, options.includes.values())]
+            has_stage = bool(options.stage or options.default_stage or scan.stage)
+            has_stage = has_stage or any(each.has_stage_pragma for each in scans)
             if not is_listed and _is_for_including(source, scan, file.path in included):
                 continue
             # If it were skipped, the module beside it would pass in its place.
@@ -225,7 +227,7 @@ class Selector:
         return made
 
     def _source(self, name: str, file: InputFile, project: Project | None, rules: Sequence[ShaderRule]) -> LocalSource:
-        given, scan = self._options, self._scanner.scan(file.path)
+        given = self._options
         tables = [project.config.sources, *rules] if project else []
         folders = [*self._folders]
         if project:
@@ -242,7 +244,8 @@ class Selector:
             digest="",
             path=file.name,
             language=language,
-            stage=_last(rules, "stage") or scan.stage or given.stage,
+            stage=_last(rules, "stage"),
+            default_stage=given.stage,
             entry_point=_last(rules, "entry_point") or given.entry_point if language != "glsl" else None,
             includes=includes,
             include_folders=folder_names if includes else [],
@@ -286,10 +289,11 @@ def _is_for_including(source: LocalSource, scan: Scan, is_included: bool) -> boo
     """A whole shader has a `#version` or, in HLSL, something like an entry point."""
     is_hlsl = source.options.language == "hlsl"
     is_whole = scan.has_main if is_hlsl else scan.has_version
+    has_own_stage = scan.stage or scan.has_stage_pragma
+    given_stage = source.options.stage or source.options.default_stage
     if is_included:
-        return not (is_whole and (scan.stage if is_hlsl else source.options.stage))
-    claims_to_be_one = scan.stage or scan.has_unclear_stage or stage_in_name(source.file.name) or scan.problem
-    return not (is_whole or scan.has_main or claims_to_be_one)
+        return not (is_whole and (has_own_stage or (given_stage and not is_hlsl)))
+    return not (is_whole or scan.has_main or has_own_stage or stage_in_name(source.file.name) or scan.problem)
 
 
 def _skip_built_modules(chosen: Selection) -> None:

@@ -40,7 +40,8 @@ class Makers(NamedTuple):
 
     drivers: Mapping[str, str]
     model: str | None
-    front_ends: set[str]
+    front_ends: Mapping[str, str]
+    """By the choice that its sources make."""
     had_machine_faults: bool
 
 

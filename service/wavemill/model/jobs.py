@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from wavec import Cause, Stats
+from wavec import Cause, Diagnostic, Stats
 from wavec.serve import interface
 from wavec.serve.interface import Level, Verdict
 from wavemill.model.gpu_figures import GpuFigures
@@ -106,6 +106,7 @@ class JobSource:
     permutation: Permutation
     front_end: str | None
     cached: bool
+    warnings: list[Diagnostic] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -58,7 +58,8 @@ class SourceRef(Strict):
     `includes` gives digests by path, and is all that an `#include` can reach. Those paths, `path` (by default the
     name) and `include_folders` are only compared with each other. No file is ever opened by them.
     `passes` overrides the run's, and `output` is the name of the optimised module. In a `variant`, an axis
-    with one value adds nothing to the job's name.
+    with one value adds nothing to the job's name. `stage` comes before `#pragma shader_stage` and the name,
+    and `default_stage` after them.
     """
 
     name: str
@@ -83,6 +84,7 @@ class SourceRef(Strict):
     variant: str | None = field(default=None, repr=False)
     passes: list[str] | None = field(default=None, repr=False)
     output: str | None = field(default=None, repr=False)
+    default_stage: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,7 +26,7 @@ from wavemill.store.queue.workers import Worker, live_workers
 
 _WHY_LACKING = {
     BUILD: "no live worker has the build of wavec that compiled it; give each commit's wheel with --toolchain",
-    FRONT_END: MISSING,
+    **{FRONT_END + choice: cause for choice, cause in MISSING.items()},
     TOOLCHAINS: "no live worker may run an uploaded toolchain, since WAVEMILL_ALLOW_TOOLCHAINS is not set for it",
 }
 
@@ -90,7 +90,7 @@ def _better_assignment(database: Database, demand: Demand, live: Sequence[Worker
         return chosen
     assert chosen.build
     differs = not demand.needs <= worker_abilities(
-        chosen.build, chosen.front_end, toolchains=True, drivers=chosen.drivers
+        chosen.build, chosen.front_ends, toolchains=True, drivers=chosen.drivers
     )
     return chosen if differs and wanted <= kinds_with_build(sound, chosen.build) else None
 

@@ -11,7 +11,7 @@ from wavemill_workers.child.requests import FindOutsideFiles, RunFrontEnd, RunTo
 def answer(request: object, data: bytes, enter_phase: EnterPhase) -> tuple[object, bytes]:
     match request:
         case RunFrontEnd():
-            from wavemill_workers.child.front_ends.glslang import run_front_end
+            from wavemill_workers.child.front_ends.running import run_front_end
 
             return run_front_end(request, data, enter_phase)
         case RunTool():

@@ -1,8 +1,9 @@
 """The requests that only a worker's own child answers, beside those of wavec."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from wavec.serve.interface import Compile
+from wavec import Diagnostic
+from wavec.serve.interface import Compile, Phases
 
 REST_PHASE = "other"
 """The time of a spirv-opt process that its report does not list, rounding included."""
@@ -10,22 +11,31 @@ REST_PHASE = "other"
 
 @dataclass(kw_only=True)
 class RunFrontEnd:
-    """The payload is the files, in the order of `sizes`, which go by digest. The reply is `Phases`."""
+    """The payload is the files, in the order of `sizes`, which go by digest. The reply is `FrontEndReply`."""
 
-    program: str
-    is_glslc: bool
-    folder: str
-    seconds: float
+    front_end: str
+    tool: str
+    """The path of its library or program."""
     path: str
     files: dict[str, str]
     """Digests by path."""
     sizes: dict[str, int]
-    include_folders: list[str]
-    defines: dict[str, str]
-    env: str | None
     language: str
-    stage: str | None
-    entry_point: str | None
+    include_folders: list[str] = field(default_factory=list)
+    defines: dict[str, str] = field(default_factory=dict)
+    env: str | None = None
+    stage: str | None = None
+    default_stage: str | None = None
+    entry_point: str | None = None
+    flags: list[str] = field(default_factory=list)
+    debug_info: bool = False
+    warnings_as_errors: bool = False
+
+
+@dataclass
+class FrontEndReply:
+    phases: Phases
+    warnings: list[Diagnostic]
 
 
 @dataclass(kw_only=True)

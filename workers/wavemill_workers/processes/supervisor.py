@@ -11,6 +11,7 @@ from wavec.serve.interface import Compile, Failure, Hello, Profile, Role
 from wavemill.config.children import Child, StartError
 from wavemill.model.errors import MachineError
 from wavemill.model.limits import JobLimits
+from wavemill_workers.child.requests import RunFrontEnd
 
 _PROFILE_SLOWDOWN = 10
 
@@ -164,6 +165,8 @@ class Supervisor:
         role, seconds = self.usual_role, self.limits.seconds
         if isinstance(request, Profile):
             role, seconds = "profile", seconds * _PROFILE_SLOWDOWN
+        elif isinstance(request, RunFrontEnd):
+            role = "compile"  # NumPy would have loaded the system's C++ library, which may be too old for it.
         elif isinstance(request, Compile):
             role = "verify" if request.verify else "compile"
         # A module of like size needs the memory that a child has kept, and a new child costs as much as a large job.

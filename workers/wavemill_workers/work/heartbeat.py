@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 
 from wavemill.dispatch.assignment import driver_identities
-from wavemill.inputs.sources.front_end import front_end_version
+from wavemill.inputs.sources.front_end import front_end_versions
 from wavemill.model.errors import UnavailableError
 from wavemill.operations.stranded import Lookout
 from wavemill.store.database import Database
@@ -26,7 +26,7 @@ def worker_name() -> str:
 
 def abilities_now(build: str, allow_toolchains: bool) -> Abilities:
     """A front end may be installed or removed while the worker runs."""
-    return worker_abilities(build, front_end_version(), toolchains=allow_toolchains, drivers=driver_identities())
+    return worker_abilities(build, front_end_versions(), toolchains=allow_toolchains, drivers=driver_identities())
 
 
 class Heartbeat(threading.Thread):

@@ -1,14 +1,14 @@
 """Make the SPIR-V of a chunk's source jobs: run the front end, then fix the specialization constants."""
 
 import re
-import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from wavec.serve.interface import Failure, Phases, Specialize, decode_text
-from wavemill.inputs.sources.front_end import find_front_end
+from wavemill.inputs.sources.front_end import InstalledFrontEnd, find_front_end
 from wavemill.inputs.sources.recipes import Recipe, Unit
+from wavemill.model.errors import MachineError
 from wavemill.model.requests import Permutation
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
@@ -16,12 +16,14 @@ from wavemill.store.queue.cache import unshared_key
 from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.source_jobs import find_translations
 from wavemill.store.queue.translating import Translated, read_translation
-from wavemill_workers.child.requests import RunFrontEnd
-from wavemill_workers.processes.supervisor import Supervisor
+from wavemill_workers.child.requests import FrontEndReply, RunFrontEnd
+from wavemill_workers.processes.supervisor import Reply, Supervisor
 from wavemill_workers.work.compile import check_build
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|##")
 _CONTINUATION = re.compile(r"\\(?:\r\n?|\n)")
+_EMPTY_HLSL = "hlsl", b"[numthreads(1, 1, 1)] void main() {}"
+_EMPTY_SHADERS = {"glslang": ("glsl", b"#version 450\nvoid main() {}")}
 
 
 class _Files(NamedTuple):
@@ -38,26 +40,27 @@ class Translator:
         """Results to store, by key."""
         self._database = database
         self._supervisor = supervisor
-        self._front_end = find_front_end() if any(recipe.unit.is_text for recipe in recipes) else None
-        self.version = self._front_end.version if self._front_end else None
-        """Of the front end, if any of the recipes needs one."""
+        choices = {recipe.unit.choice for recipe in recipes}
+        self._front_ends = {choice: find_front_end(choice) for choice in choices if choice}
+        self.versions = {choice: front_end.version for choice, front_end in self._front_ends.items()}
         self._build = supervisor.hello().build
         self._files: _Files | None = None
         self._compiled: dict[str, Outcome] = {}
-        keys = (recipe.cache_key(self.version, self._build) for recipe in recipes)
+        keys = (recipe.cache_key(self.versions, self._build) for recipe in recipes)
         with database.read() as connection:
             self._known = find_translations(connection, filter(None, keys))
 
     def translate(self, recipe: Recipe) -> Translated:
-        version = self.version if recipe.unit.is_text else None
-        key = recipe.cache_key(version, self._build)
+        front_end = self._front_ends.get(recipe.unit.choice or "")
+        version = front_end.version if front_end else None
+        key = recipe.cache_key(self.versions, self._build)
         assert key
         if key in self._known:
             return Translated(key, version)
         files = self._load(recipe.unit)
         outcome, has_run = Outcome(output=files.data[recipe.unit.digest]), False
-        if version:
-            outcome, has_run = self._compile(files, recipe.defines, version)
+        if front_end:
+            outcome, has_run = self._compile(files, recipe.defines, front_end)
         if outcome.output is not None and (recipe.constants or not version):
             outcome = self._specialize(files, recipe.constants, outcome)
         return Translated(self.add(outcome, key), version, has_run)
@@ -71,40 +74,56 @@ class Translator:
         if self._files is None or self._files.unit is not unit:
             with self._database.read() as connection:
                 data = get_blobs(connection, unit.files.values())
-            texts = (_CONTINUATION.sub("", decode_text(content)) for content in data.values() if unit.is_text)
+            texts = (_CONTINUATION.sub("", decode_text(content)) for content in data.values() if unit.choice)
             self._files = _Files(unit, data, {word[0] for text in texts for word in _WORD.finditer(text)})
         return self._files
 
-    def _compile(self, files: _Files, defines: Mapping[str, str], version: str) -> tuple[Outcome, bool]:
+    def _compile(self, files: _Files, defines: Mapping[str, str], front_end: InstalledFrontEnd) -> tuple[Outcome, bool]:
         """Also says whether the front end had to run."""
         defines = _mentioned(defines, files.words)
-        key = files.unit.front_end_key(defines, version)
+        key = files.unit.front_end_key(defines, front_end.version)
         if outcome := self._compiled.get(key) or read_translation(self._database, key):
             self._compiled[key] = outcome
             return outcome, False
-        assert self._front_end
-        # The folder is the worker's to remove, since the child may be killed.
-        with tempfile.TemporaryDirectory(prefix="wavemill-") as folder:
-            unit = files.unit
-            request = RunFrontEnd(
-                program=self._front_end.program,
-                is_glslc=self._front_end.is_glslc,
-                folder=folder,
-                seconds=self._supervisor.limits.seconds,
-                path=unit.path,
-                files=unit.files,
-                sizes={digest: len(content) for digest, content in files.data.items()},
-                include_folders=unit.include_folders,
-                defines=defines,
-                env=unit.env,
-                language=unit.language,
-                stage=unit.stage,
-                entry_point=unit.entry_point,
-            )
-            outcome = self._compiled[key] = self._ask(request, b"".join(files.data.values()))
+        unit = files.unit
+        request = RunFrontEnd(
+            front_end=front_end.name,
+            tool=front_end.path,
+            path=unit.path,
+            files=unit.files,
+            sizes={digest: len(content) for digest, content in files.data.items()},
+            include_folders=unit.include_folders,
+            defines=defines,
+            env=unit.env,
+            language=unit.language,
+            stage=unit.stage,
+            default_stage=unit.default_stage,
+            entry_point=unit.entry_point,
+            flags=unit.front_end_flags,
+            debug_info=unit.debug_info,
+            warnings_as_errors=unit.warnings_as_errors,
+        )
+        outcome = self._compiled[key] = self._ask(request, b"".join(files.data.values()))
         if outcome.repeatable:
             self.add(outcome, key)
+        elif outcome.failure and outcome.failure.kind == "crashed":
+            self._check_works(front_end)
         return outcome, True
+
+    def _check_works(self, front_end: InstalledFrontEnd) -> None:
+        """A source takes the blame for a crash only if an empty shader compiles."""
+        language, text = _EMPTY_SHADERS.get(front_end.name, _EMPTY_HLSL)
+        request = RunFrontEnd(
+            front_end=front_end.name,
+            tool=front_end.path,
+            path="empty",
+            files={"empty": ""},
+            sizes={"": len(text)},
+            language=language,
+            stage="comp",
+        )
+        if failure := self._ask(request, text).failure:
+            raise MachineError(f"the front end {front_end.path} fails on an empty shader: {failure.message}")
 
     def _specialize(self, files: _Files, constants: Permutation, before: Outcome) -> Outcome:
         assert before.output is not None
@@ -117,18 +136,22 @@ class Translator:
         )
         after = self._ask(request, before.output)
         if after.failure:
-            return after
+            return replace(after, warnings=before.warnings)
         phases = Phases(
             name=before.phases.name + after.phases.name, seconds=before.phases.seconds + after.phases.seconds
         )
-        return replace(after, phases=phases, seconds=sum(phases.seconds))
+        return replace(after, phases=phases, seconds=sum(phases.seconds), warnings=before.warnings)
 
     def _ask(self, request: RunFrontEnd | Specialize, payload: bytes) -> Outcome:
-        reply = self._supervisor.ask(request, payload, Phases)
+        expected = FrontEndReply if isinstance(request, RunFrontEnd) else Phases
+        reply: Reply[FrontEndReply | Phases] = self._supervisor.ask(request, payload, expected)
         check_build(self._build, reply.compiler.build)
         if isinstance(reply.record, Failure):
             return Outcome(failure=reply.record)
-        return Outcome(output=reply.output, seconds=sum(reply.record.seconds), phases=reply.record)
+        made = reply.record if isinstance(reply.record, FrontEndReply) else FrontEndReply(reply.record, [])
+        return Outcome(
+            output=reply.output, seconds=sum(made.phases.seconds), phases=made.phases, warnings=made.warnings
+        )
 
 
 def _mentioned(defines: Mapping[str, str], words: set[str]) -> dict[str, str]:

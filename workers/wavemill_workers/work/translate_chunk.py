@@ -4,7 +4,7 @@ import threading
 from functools import partial
 
 from wavemill.model.errors import MachineError
-from wavemill.store.queue.abilities import BUILD, FRONT_END, version_in
+from wavemill.store.queue.abilities import BUILD, FRONT_END, version_in, versions_in
 from wavemill.store.queue.leases import Lease
 from wavemill.store.queue.settling import split
 from wavemill.store.queue.translating import Translated, settle_translations, waiting_sources
@@ -21,8 +21,9 @@ def translate_chunk(lease: Lease, supervisor: Supervisor, lost: threading.Event)
         return split(lease, waiting)
     translator = Translator(lease.database, supervisor, waiting)
     check_build(version_in(lease.needs, BUILD), supervisor.hello().build)
-    if version_in(lease.needs, FRONT_END) not in (None, translator.version):
-        raise MachineError(f"the front end has changed to {translator.version} since the run began")
+    for choice, version in versions_in(lease.needs, FRONT_END).items():
+        if version not in ("", translator.versions[choice]):
+            raise MachineError(f"the front end has changed to {translator.versions[choice]} since the run began")
     translated = {}
     for recipe in waiting:
         if lost.is_set():

@@ -1,9 +1,11 @@
-"""Find the program that turns GLSL and HLSL into SPIR-V."""
+"""Which front end compiles a source, and where each is installed. Nothing is loaded here."""
 
 import os
 import re
 import shutil
-import subprocess
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,42 +14,88 @@ from wavemill.model.digests import digest_of
 from wavemill.model.errors import MachineError
 
 PHASE = "front-end"
-MISSING = (
-    "GLSL and HLSL need glslang or glslc where they are compiled, and neither is on PATH or named by "
-    "WAVEMILL_FRONT_END; install one with `apt install glslang-tools` or `conda install -c conda-forge glslang`"
-)
-_PROGRAMS = ("glslang", "glslangValidator", "glslc")
-_VERSION_SECONDS = 30
+CHOICES = {"glslang": ("glslang",), "slang": ("slang",), "dxc": ("dxc",), "hlsl": ("dxc", "slang", "glslang")}
+"""What a source may ask for, and the front ends that will do, best first."""
+MISSING = {
+    "glslang": (
+        "GLSL needs the library libshaderc where it is compiled, which glslang-tools does not hold; install it with "
+        "`apt install libshaderc1` or `conda install -c conda-forge shaderc`, or name it in WAVEMILL_FRONT_END"
+    ),
+    "slang": "Slang needs its library where it is compiled; install it with `pip install 'wavemill[slang]'`",
+    "dxc": "the front end dxc is not on PATH where sources are compiled; it comes with the Vulkan SDK",
+    "hlsl": (
+        "HLSL needs dxc on PATH or else Slang (`pip install 'wavemill[slang]'`) where it is compiled; "
+        'for the older HLSL of glslang, set front_end = "glslang" in wavemill.toml'
+    ),
+}
+_SHADERC_NAMES = ("libshaderc.so.1", "libshaderc_shared.so.1", "libshaderc_shared.so", "libshaderc_shared.dylib")
+_SHADERC_PROGRAMS = ("glslc", "glslang", "glslangValidator")
 
 
-class FrontEnd(NamedTuple):
-    program: str
-    is_glslc: bool
+class InstalledFrontEnd(NamedTuple):
+    name: str
+    path: str
+    """Of its library or program."""
     version: str
-    """Part of the cache key."""
+    """It starts with the name, differs whenever the SPIR-V might, and is part of the cache key."""
 
 
-def find_front_end() -> FrontEnd:
+def choice_for(language: str, named: str | None) -> str | None:
+    """None for SPIR-V and its assembly."""
+    default = {"glsl": "glslang", "hlsl": "hlsl", "slang": "slang"}.get(language)
+    return default and (named or default)
+
+
+def find_front_end(choice: str) -> InstalledFrontEnd:
+    for name in CHOICES[choice]:
+        if name in _FINDERS and (found := _FINDERS[name]()):
+            return found
+    raise MachineError(MISSING[choice])
+
+
+def front_end_versions(choices: Iterable[str] = CHOICES) -> dict[str, str]:
+    """Of those that this machine has."""
+    versions = {}
+    for choice in choices:
+        with suppress(MachineError):
+            versions[choice] = find_front_end(choice).version
+    return versions
+
+
+def shaderc_library() -> str | None:
+    """`WAVEMILL_FRONT_END` names the library, or a program that was installed with it."""
     chosen = os.environ.get("WAVEMILL_FRONT_END")
-    faults = []
-    for program in filter(None, map(shutil.which, [chosen] if chosen else _PROGRAMS)):
-        try:
-            return _identify(os.path.abspath(program), os.stat(program).st_ctime_ns)
-        except (OSError, subprocess.SubprocessError) as error:
-            faults.append(f"the front end {program} does not run: {error}")
-    raise MachineError(faults[0] if faults else MISSING)
+    if chosen and re.search(r"\.(so[.\d]*|dylib)$", chosen):
+        return os.path.abspath(chosen) if os.path.isfile(chosen) else None
+    programs = filter(None, map(shutil.which, [chosen] if chosen else _SHADERC_PROGRAMS))
+    prefixes = [os.path.dirname(os.path.dirname(os.path.realpath(program))) for program in programs]
+    if not chosen:
+        prefixes += [sys.prefix, "/usr/local", "/usr"]
+    folders = ("lib", f"lib/{sysconfig.get_config_var('MULTIARCH')}", "lib64")
+    paths = (os.path.join(prefix, folder, name) for prefix in prefixes for folder in folders for name in _SHADERC_NAMES)
+    return next(filter(os.path.isfile, paths), None)
 
 
-def front_end_version() -> str | None:
-    with suppress(MachineError):
-        return find_front_end().version
-    return None
+def _find_shaderc() -> InstalledFrontEnd | None:
+    if not (library := shaderc_library()):
+        return None
+    try:
+        return _identify_shaderc(library, os.stat(os.path.dirname(library)).st_ctime_ns, os.stat(library).st_ctime_ns)
+    except OSError as error:
+        raise MachineError(f"cannot read {error.filename}: {error.strerror}") from error
 
 
 @lru_cache(maxsize=8)
-def _identify(program: str, _changed_at: int) -> FrontEnd:
-    banner = subprocess.run([program, "--version"], capture_output=True, check=True, timeout=_VERSION_SECONDS).stdout
-    is_glslc = not banner.startswith(b"Glslang")
-    number = re.search(rb"\d+(\.\d+)+", banner)
-    words = "glslc" if is_glslc else "glslang", number[0].decode() if number else "", f"({digest_of(banner)[:8]})"
-    return FrontEnd(program, is_glslc, " ".join(filter(None, words)))
+def _identify_shaderc(library: str, *_changed_at: int) -> InstalledFrontEnd:
+    """It has no call that gives its version, and may hold glslang or load one that lies beside it."""
+    with open(library, "rb") as file:
+        code = file.read()
+    if needed := re.search(rb"libglslang\.so[.\d]*", code):
+        with suppress(FileNotFoundError), open(f"{os.path.dirname(library)}/{needed[0].decode()}", "rb") as file:
+            code += file.read()
+    number = re.search(rb"glslang Khronos\.( \d+(\.\d+)+)", code)
+    version = f"glslang{number[1].decode() if number else ''} ({digest_of(code)[:8]})"
+    return InstalledFrontEnd("glslang", library, version)
+
+
+_FINDERS: dict[str, Callable[[], InstalledFrontEnd | None]] = {"glslang": _find_shaderc}

@@ -24,6 +24,7 @@ class Unresolved(NamedTuple):
     reason: str
 
 
+TOO_DEEP = Unresolved(f"includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}")
 TOO_MANY = Unresolved(f"one shader may include at most {MAX_INCLUDES:,} files")
 
 
@@ -50,11 +51,11 @@ def follow_includes(
     for path in pending:
         depth, targets = reached[path]
         for spelling in spellings_of(path):
-            target = _resolve(spelling, path, folders, first_present)
+            target = resolve_include(spelling, path, folders, first_present)
             # A client sends nothing from past a limit, so there the limit is the cause of a missing file too.
             if target not in reached:
                 if depth == MAX_INCLUDE_DEPTH:
-                    target = Unresolved(f"includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}")
+                    target = TOO_DEEP
                 elif len(reached) > MAX_INCLUDES:
                     target = TOO_MANY
                 elif isinstance(target, str):
@@ -64,7 +65,7 @@ def follow_includes(
     return reached
 
 
-def _resolve(
+def resolve_include(
     spelling: str, includer: str, folders: Sequence[str], first_present: Callable[[list[str]], str | None]
 ) -> str | Unresolved:
     wanted = spelling[1:-1].replace("\\", "/")

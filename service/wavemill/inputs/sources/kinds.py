@@ -32,7 +32,7 @@ SOURCE_SUFFIXES = (*LANGUAGE_SUFFIXES, *(f".{stage}" for stage in STAGES))
 HEADER_SUFFIXES = (".h", ".hpp", ".inc", ".glsli", ".glslh", ".hlsli", ".fxh")
 NO_STAGE = "it has no stage; name it like a.frag.glsl, or use #pragma shader_stage, -fshader-stage or wavemill.toml"
 
-_PRAGMA = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+shader_stage[ \t]*\([ \t]*(\w+)[ \t]*\)", re.MULTILINE)
+STAGE_PRAGMA = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+shader_stage[ \t]*\([ \t]*(\w+)[ \t]*\)", re.MULTILINE)
 
 
 def language_of(name: str) -> Language:
@@ -47,12 +47,12 @@ def canonical_stage(spelling: str) -> str:
     return stage
 
 
-def stated_stage(name: str, text: str) -> str | None:
-    """As for glslc, a pragma comes before the name. `text` has been through `clean`."""
-    stages = {canonical_stage(spelling) for spelling in _PRAGMA.findall(text)}
+def stage_in_pragma(text: str) -> str | None:
+    """`text` has been through the preprocessor, or at least through `clean`."""
+    stages = {canonical_stage(spelling) for spelling in STAGE_PRAGMA.findall(text)}
     if len(stages) > 1:
         raise RequestError(f"its pragmas name the stages {' and '.join(sorted(stages))}; give one in wavemill.toml")
-    return stages.pop() if stages else stage_in_name(name)
+    return stages.pop() if stages else None
 
 
 def stage_in_name(name: str) -> str | None:

@@ -3,10 +3,11 @@
 import json
 import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from wavemill.inputs.sources.front_end import choice_for
 from wavemill.inputs.sources.includes import MAX_INCLUDE_FOLDERS, MAX_INCLUDES
 from wavemill.inputs.sources.kinds import canonical_stage, language_of
 from wavemill.inputs.sources.permutations import spelling_of
@@ -16,7 +17,7 @@ from wavemill.model.limits import MAX_NAME_BYTES
 from wavemill.model.requests import Language, Permutation, SourceRef, Value
 from wavemill.model.text import check_label
 
-_REVISION = 2
+_REVISION = 3
 """Raise it when the same recipe and front end would give other SPIR-V, as after a change of flags."""
 
 
@@ -35,6 +36,11 @@ class Unit:
     defines: dict[str, Value]
     constants: list[str]
     """The axes that are no defines."""
+    front_end: str | None = None
+    front_end_flags: list[str] = field(default_factory=list)
+    debug_info: bool = False
+    warnings_as_errors: bool = False
+    default_stage: str | None = None
 
     @classmethod
     def of(cls, source: SourceRef, env: str | None) -> "Unit":
@@ -49,26 +55,31 @@ class Unit:
             path=path,
             digest=source.digest,
             env=env,
-            language=source.language or language_of(path),
+            language=language_in(source),
             stage=source.stage and canonical_stage(source.stage),
             entry_point=source.entry_point,
             includes={_relative(name): digest for name, digest in source.includes.items()},
             include_folders=[_relative(folder) for folder in source.include_folders],
             defines=source.defines,
             constants=sorted(source.constants),
+            front_end=source.front_end,
+            front_end_flags=source.front_end_flags or [],
+            debug_info=source.debug_info,
+            warnings_as_errors=source.warnings_as_errors,
+            default_stage=source.default_stage and canonical_stage(source.default_stage),
         )
 
     @property
-    def is_text(self) -> bool:
-        """Whether it needs a front end."""
-        return self.language in ("glsl", "hlsl")
+    def choice(self) -> str | None:
+        """Of a front end, if it needs one."""
+        return choice_for(self.language, self.front_end)
 
     @property
     def files(self) -> dict[str, str]:
         return {**self.includes, self.path: self.digest}
 
     def as_json(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def key(self) -> str:
@@ -110,12 +121,16 @@ class Recipe(NamedTuple):
             if value is not False
         }
 
-    def cache_key(self, front_end: str | None, build: str | None) -> str | None:
+    def cache_key(self, front_ends: Mapping[str, str], build: str | None) -> str | None:
         """None if a tool that has a say is unknown. `build` is that of the wavec which assembles and specializes."""
-        tools = [front_end] if self.unit.is_text else []
-        if self.unit.constants or not self.unit.is_text:
+        tools = [front_ends.get(self.unit.choice)] if self.unit.choice else []
+        if self.unit.constants or not self.unit.choice:
             tools.append(build)
         return _key(self.unit.key, self.permutation_json, tools) if all(tools) else None
+
+
+def language_in(source: SourceRef) -> Language:
+    return source.language or language_of(source.name if source.path is None else source.path)
 
 
 def _relative(path: str) -> str:

@@ -1,23 +1,26 @@
 """Shader text as editors save it, brought to one form that keeps every line's number."""
 
+import codecs
 import re
 
-from wavec.serve.interface import NOT_TEXT, UNDECODED, decode_text
+from wavec.serve.interface import decode_text
 
 _TOKENS = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|"[^"\n]*"?', re.DOTALL)
 _CONTINUED_LINES = re.compile(r"^(?:[^\n]*\\\n)++[^\n]*", re.MULTILINE)
-_UNDECODED_LINE = re.compile(rf"^(?:\*/)?(?=[^\n{UNDECODED}]*+{UNDECODED})", re.MULTILINE)
+
+
+def as_compiled(data: bytes) -> bytes:
+    """What a front end gets: UTF-8 for UTF-16, no byte order mark, and LF line ends. All other bytes stay."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = decode_text(data).encode(errors="replace")
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def clean(data: bytes) -> str:
-    """With LF line ends, continued lines joined, and comments emptied."""
+    """For finding directives: with LF line ends, continued lines joined, and comments emptied."""
     text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n")
     text = _CONTINUED_LINES.sub(lambda lines: lines[0].replace("\\\n", "") + "\n" * lines[0].count("\n"), text)
-    text = _TOKENS.sub(_without_comment, text) + "\n"
-    if UNDECODED in text:
-        # Like an include that cannot be followed, such a line is an error only if the preprocessor reaches it.
-        text = _UNDECODED_LINE.sub(rf'\g<0>#error "{NOT_TEXT}" ', text).replace(UNDECODED, "?")
-    return text
+    return _TOKENS.sub(_without_comment, text) + "\n"
 
 
 def _without_comment(match: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from wavemill.dispatch.assignment import assign, assign_here
-from wavemill.gate.likeness import Basis, front_ends_differ
+from wavemill.gate.likeness import Basis, unlike_front_ends
 from wavemill.inputs.sources.front_end import MISSING
 from wavemill.model.comparisons import Comparison, Evidence
 from wavemill.model.figures import Makers
@@ -44,18 +44,19 @@ def start_stand_ins(
     database: Database, base: Run, head: Run, basis: Basis, cause: str, *, allow_toolchains: bool, owner: str | None
 ) -> StandIns:
     sides = [_Side(name, run, read_makers(database, run)) for name, run in (("base", base), ("head", head))]
-    translates = front_ends_differ(sides[0].makers, sides[1].makers)
-    wanted = Wishes(translates, base.toolchain if translates else None, base.driver_toolchain, head.gpus).kinds()
+    translates = bool(unlike_front_ends(sides[0].makers, sides[1].makers))
+    choices = frozenset(choice for side in sides for choice in side.makers.front_ends if translates)
+    wanted = Wishes(choices, base.toolchain if translates else None, base.driver_toolchain, head.gpus).kinds()
     assignment = assign_here(wanted, usable_cores()) if owner else assign(live_workers(database), wanted)
     starts = [_start(side, head, basis, assignment, translates=translates) for side in sides]
     for side, start in zip(sides, starts, strict=True):
-        if start and (obstacle := _obstacle(side.run, head, start, assignment, allow_toolchains=allow_toolchains)):
+        if start and (obstacle := _obstacle(side, head, start, assignment, allow_toolchains=allow_toolchains)):
             return StandIns(None, None, Evidence(doubts=[f"{_CANNOT}, since the base {cause}, and {obstacle}"]))
     ids: list[int | None] = [None, None]
     notes = [f"The base {cause}."]
     for place, (side, start) in enumerate(zip(sides, starts, strict=True)):
         if start:
-            offered = _offered(side.run, head, assignment, from_sources=start == "sources")
+            offered = _offered(side, head, assignment, from_sources=start == "sources")
             ids[place] = _earlier(database, side.run, basis, offered) or remeasure(
                 database, side.run, head, start, assignment, owner
             )
@@ -83,30 +84,32 @@ def _why_unfit(basis: Basis, makers: Makers, wanted: Makers) -> str | None:
     return basis.why_unlike(makers, wanted) or lost
 
 
-def _offered(run: Run, head: Run, assignment: Assignment, *, from_sources: bool) -> Makers:
+def _offered(side: _Side, head: Run, assignment: Assignment, *, from_sources: bool) -> Makers:
     """With no live worker nothing is known, and so nothing is like it."""
-    drivers = assignment.drivers_for(head.gpus or [MODEL], run.driver_toolchain)
-    return Makers(drivers, assignment.build, {assignment.front_end or ""} if from_sources else set(), False)
+    drivers = assignment.drivers_for(head.gpus or [MODEL], side.run.driver_toolchain)
+    front_ends = {choice: assignment.front_ends.get(choice, "") for choice in side.makers.front_ends if from_sources}
+    return Makers(drivers, assignment.build, front_ends, False)
 
 
 def _start(side: _Side, head: Run, basis: Basis, assignment: Assignment, *, translates: bool) -> Start | None:
     """None if its own figures are those that the workers would give."""
-    offered = _offered(side.run, head, assignment, from_sources=translates)
-    if front_ends_differ(side.makers, offered):
+    offered = _offered(side, head, assignment, from_sources=translates)
+    if unlike_front_ends(side.makers, offered):
         return "sources"
     if basis.models_differ(side.makers, offered):
         return "model"
     return "drivers" if _why_unfit(basis, side.makers, offered) else None
 
 
-def _obstacle(run: Run, head: Run, start: Start, assignment: Assignment, *, allow_toolchains: bool) -> str | None:
+def _obstacle(side: _Side, head: Run, start: Start, assignment: Assignment, *, allow_toolchains: bool) -> str | None:
+    run = side.run
     if not allow_toolchains and (run.driver_toolchain or (run.toolchain and start == "sources")):
         return "measuring again would run an uploaded toolchain, for which WAVEMILL_ALLOW_TOOLCHAINS is not set"
     if assignment.build is None:  # Workers may yet come.
         return None
-    if start == "sources" and not assignment.front_end:
-        return MISSING
-    drivers = _offered(run, head, assignment, from_sources=False).drivers
+    if start == "sources" and (lacking := side.makers.front_ends.keys() - assignment.front_ends.keys()):
+        return MISSING[min(lacking)]
+    drivers = _offered(side, head, assignment, from_sources=False).drivers
     return next((missing_driver(parse_gpu(gpu).provider) for gpu in drivers if not drivers[gpu]), None)
 
 

@@ -1,6 +1,6 @@
 """The source jobs of a request: list them, find the SPIR-V that the cache has for them, and record them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from wavemill.inputs.sources.includes import MAX_SOURCE_MIB
@@ -31,7 +31,7 @@ class SourceJobs:
         self.refs: dict[str, SourceRef] = {}
         self._request = request
         self._sources: dict[Unit, dict[str, Any]] = {}
-        self._front_end: str | None = None
+        self._front_ends: Mapping[str, str] = {}
         considered = 0
         for source in request.sources:
             check_module_name(source.name)
@@ -54,17 +54,17 @@ class SourceJobs:
     def untranslated(self) -> dict[str, Recipe]:
         return {name: recipe for name, recipe in self.recipes.items() if name not in self.translations}
 
-    def look_up(self, connection: Connection, caller: Caller, front_end: str | None, build: str | None) -> None:
+    def look_up(self, connection: Connection, caller: Caller, front_ends: Mapping[str, str], build: str | None) -> None:
         sizes = usable_sizes(connection, (digest for unit in self._sources for digest in unit.files.values()), caller)
         for unit, source in self._sources.items():
             if absent := [path for path, digest in unit.files.items() if digest not in sizes]:
                 raise ModulesMissingError(f"{source['name']}: {absent[0]!r} has not been uploaded")
             if unit.includes and sum(map(sizes.__getitem__, unit.files.values())) > MAX_SOURCE_MIB * MIB:
                 raise TooLargeError(f"{source['name']}: with its includes it is past the limit of {MAX_SOURCE_MIB} MiB")
-        keys = {name: recipe.cache_key(front_end, build) for name, recipe in self.recipes.items()}
+        keys = {name: recipe.cache_key(front_ends, build) for name, recipe in self.recipes.items()}
         found = find_translations(connection, filter(None, keys.values()))
         self.translations = {name: found[key] for name, key in keys.items() if key and key in found}
-        self._front_end = front_end
+        self._front_ends = front_ends
 
     def record(self, connection: Connection, run_id: int, names: Sequence[str], per_name: int, slots: int) -> None:
         """After the jobs, which are numbered in the order of `names`."""
@@ -85,7 +85,7 @@ class SourceJobs:
                 "source_id": source_ids[recipe.unit],
                 "permutation": recipe.permutation_json,
                 "translation_key": translation and translation.key,
-                "front_end": self._front_end if translation and recipe.unit.is_text else None,
+                "front_end": translation and self._front_ends.get(recipe.unit.choice or ""),
                 "ran_front_end": False,
             }
 

@@ -4,6 +4,8 @@ import logging
 from dataclasses import replace
 
 from wavemill.dispatch import Crew
+from wavemill.inputs.sources.front_end import choice_for
+from wavemill.inputs.sources.recipes import language_in
 from wavemill.model.errors import RequestError
 from wavemill.model.gpus import RADV, canonical_gpus, missing_driver, parse_gpu
 from wavemill.model.options import canonical_targets
@@ -63,11 +65,12 @@ def create_run(database: Database, request: RunRequest, assignment: Assignment, 
 def _wishes(request: RunRequest) -> Wishes:
     """A driver is named as a toolchain is, but the worker's own wavec still compiles."""
     gpus = canonical_gpus(request.gpus)
+    front_ends = frozenset(filter(None, (choice_for(language_in(each), each.front_end) for each in request.sources)))
     if not is_driver(request.toolchain):
-        return Wishes(bool(request.sources), request.toolchain, None, gpus)
+        return Wishes(front_ends, request.toolchain, None, gpus)
     if gpus and not any(parse_gpu(gpu).kind == RADV for gpu in gpus):
         raise RequestError("the toolchain is a build of RADV, so one of the GPUs must be a chip such as navi21")
-    return Wishes(bool(request.sources), None, request.toolchain, gpus)
+    return Wishes(front_ends, None, request.toolchain, gpus)
 
 
 def _drivers(request: RunRequest, assignment: Assignment, toolchain: str | None) -> dict[str, str]:
@@ -89,8 +92,8 @@ def _add_run(
     driver_toolchain: str | None,
 ) -> int | None:
     """None if the idempotency key is taken."""
-    front_end, build = (assignment.front_end, assignment.build) if assignment.is_unanimous else (None, None)
-    sources.look_up(connection, terms.caller, front_end, build)
+    front_ends, build = (assignment.front_ends, assignment.build) if assignment.is_unanimous else ({}, None)
+    sources.look_up(connection, terms.caller, front_ends, build)
     plan = JobPlan(request, sources, definitions)
     plan.find_modules(connection, terms.caller)
     find_descriptions(connection, request, terms.caller)

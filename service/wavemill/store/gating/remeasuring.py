@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from wavemill.inputs.sources.front_end import choice_for
 from wavemill.model.errors import NotFoundError
 from wavemill.model.figures import Makers
 from wavemill.model.gpus import MODEL
@@ -25,12 +26,17 @@ _REUSED = 10
 
 
 def read_makers(database: Database, run: Run) -> Makers:
-    front_ends = sa.select(job_sources.c.front_end).where(job_sources.c.run_id == run.id).distinct()
+    used = sa.select(job_sources.c.front_end, *(sources.c.unit[key].as_string() for key in ("language", "front_end")))
+    used = used.join(
+        sources, (sources.c.run_id == job_sources.c.run_id) & (sources.c.job_id == job_sources.c.source_id)
+    )
+    used = used.where(job_sources.c.run_id == run.id, job_sources.c.front_end.is_not(None)).distinct()
     unrepeatable = sa.select(job_figures.c.job_id).join(driver_results).where(~driver_results.c.repeatable)
     faults = unrepeatable.where(job_figures.c.run_id == run.id).exists()
     with database.read() as connection:
         drivers, had_faults = connection.execute(sa.select(runs.c.drivers, faults).where(runs.c.id == run.id)).one()
-        return Makers(drivers or {}, run.compiler_build, set(filter(None, connection.scalars(front_ends))), had_faults)
+        front_ends = {choice_for(*asked) or "": version for version, *asked in connection.execute(used)}
+    return Makers(drivers or {}, run.compiler_build, front_ends, had_faults)
 
 
 def finished_remeasurements(database: Database, run: Run) -> list[int]:

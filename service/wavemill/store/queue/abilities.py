@@ -13,23 +13,24 @@ from wavemill.model.gpus import DEFAULT_GPU, MODEL, RADV, parse_gpu
 Abilities = frozenset[str]
 
 BUILD = "build"
-FRONT_END = "front-end"
 TOOLCHAINS = "toolchains"
+FRONT_END = "front-end/"
 DRIVER = "driver/"
-"""With a provider after it, it makes a kind, such as `driver/radv`."""
+"""With a name after them, these make kinds, such as `front-end/glslang` and `driver/radv`."""
 
-_NO_DRIVERS: Mapping[str, str] = MappingProxyType({})
+_NONE: Mapping[str, str] = MappingProxyType({})
 
 
 class Assignment(NamedTuple):
-    """A run is for the workers that have this build, front end and drivers, and is cut up for their slots."""
+    """A run is for the workers that have this build, front ends and drivers, and is cut up for their slots."""
 
     build: str | None
-    front_end: str | None
+    front_ends: Mapping[str, str]
+    """Versions, by what a source may ask for."""
     slots: int
     is_unanimous: bool = True
     """If not, the chosen workers may just have been killed, so only they may answer from the cache."""
-    drivers: Mapping[str, str] = _NO_DRIVERS
+    drivers: Mapping[str, str] = _NONE
     """Identities by provider."""
 
     def drivers_for(self, gpus: Sequence[str], toolchain: str | None) -> dict[str, str]:
@@ -44,7 +45,7 @@ class Assignment(NamedTuple):
 class Wishes(NamedTuple):
     """What a run asks of its workers."""
 
-    has_sources: bool
+    front_ends: frozenset[str]
     toolchain: str | None
     driver_toolchain: str | None
     gpus: Sequence[str] | None
@@ -53,8 +54,7 @@ class Wishes(NamedTuple):
         """The default GPU is no need, since the model can serve in its place."""
         providers = (installed_provider(gpu, self.driver_toolchain) for gpu in self.gpus or ())
         kinds = {DRIVER + provider for provider in providers if provider}
-        if self.has_sources:
-            kinds.add(FRONT_END)
+        kinds.update(FRONT_END + choice for choice in self.front_ends)
         if self.toolchain or self.driver_toolchain:
             kinds.add(TOOLCHAINS)
         return kinds
@@ -72,15 +72,17 @@ def version_in(abilities: Iterable[str], kind: str) -> str | None:
     return next((ability.partition(":")[2] or None for ability in abilities if kind_of(ability) == kind), None)
 
 
-def drivers_in(abilities: Iterable[str]) -> dict[str, str]:
-    offered = (ability.removeprefix(DRIVER).partition(":") for ability in abilities if ability.startswith(DRIVER))
-    return {provider: identity for provider, _, identity in offered}
+def versions_in(abilities: Iterable[str], family: str) -> dict[str, str]:
+    """By name, of the family `DRIVER` or `FRONT_END`."""
+    offered = (ability.removeprefix(family).partition(":") for ability in abilities if ability.startswith(family))
+    return {name: version for name, _, version in offered}
 
 
 def worker_abilities(
-    build: str, front_end: str | None, *, toolchains: bool, drivers: Mapping[str, str] = _NO_DRIVERS
+    build: str, front_ends: Mapping[str, str], *, toolchains: bool, drivers: Mapping[str, str] = _NONE
 ) -> Abilities:
-    own = source_needs(build, front_end, is_text=front_end is not None) | compile_needs(build, toolchain=toolchains)
+    own = compile_needs(build, toolchain=toolchains)
+    own |= {versioned(FRONT_END + choice, version) for choice, version in front_ends.items()}
     return own | {versioned(DRIVER + provider, identity) for provider, identity in drivers.items()}
 
 
@@ -100,9 +102,9 @@ def compile_needs(build: str | None, *, toolchain: bool) -> Abilities:
     return frozenset([versioned(BUILD, build), TOOLCHAINS] if toolchain else [versioned(BUILD, build)])
 
 
-def source_needs(build: str | None, front_end: str | None, *, is_text: bool) -> Abilities:
-    front_ends = [versioned(FRONT_END, front_end)] if is_text else []
-    return frozenset([versioned(BUILD, build), *front_ends])
+def source_needs(assignment: Assignment, choice: str | None) -> Abilities:
+    front_ends = [versioned(FRONT_END + choice, assignment.front_ends.get(choice))] if choice else []
+    return frozenset([versioned(BUILD, assignment.build), *front_ends])
 
 
 def as_text(abilities: Iterable[str]) -> str:

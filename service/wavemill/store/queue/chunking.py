@@ -14,7 +14,7 @@ _VERIFIED_BYTE_COST = 10
 _MIN_CHUNK_COST = 64 * 1024
 _MAX_CHUNK_COST = MIB
 _CHUNKS_PER_SLOT = 3
-_MAX_FRONT_END_RUNS = 6  # The front end's start takes most of its time, whatever the source.
+_MAX_FRONT_END_RUNS = 50
 _MAX_SOURCE_JOBS = 250
 
 Key = TypeVar("Key")
@@ -40,7 +40,7 @@ def assign_chunks(sizes: Mapping[Key, int], slots: int, *, verify: bool, after: 
 def assign_source_chunks(recipes: Mapping[Key, Recipe], slots: int) -> dict[Key, int]:
     """Likewise. Permutations that differ only in constants stay together, since one compile serves them all.
 
-    Sources that need a front end share no chunk with those that do not.
+    The sources of a chunk need the same front end.
     """
     groups = defaultdict(list)
     for name, recipe in recipes.items():
@@ -48,10 +48,10 @@ def assign_source_chunks(recipes: Mapping[Key, Recipe], slots: int) -> dict[Key,
     most_groups = max(1, min(_MAX_FRONT_END_RUNS, len(groups) // (slots * _CHUNKS_PER_SLOT)))
     numbers = {}
     number = room = 0
-    binary_groups = sum(not unit.is_text for unit, _ in groups)
-    for place, group in enumerate(sorted(groups, key=lambda group: group[0].is_text)):
-        if place % most_groups == 0 or place == binary_groups:
-            room = 0
+    last_choice = None
+    for place, group in enumerate(sorted(groups, key=lambda group: group[0].choice or "")):
+        if place % most_groups == 0 or group[0].choice != last_choice:
+            room, last_choice = 0, group[0].choice
         for name in groups[group]:
             if not room:
                 number, room = number + 1, _MAX_SOURCE_JOBS

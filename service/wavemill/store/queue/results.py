@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wavec import EntryPoint, Finding, Lint, Remark
+from wavec import Diagnostic, EntryPoint, Finding, Lint, Remark
 from wavec.serve.interface import Failure, Phases
 from wavemill.model.digests import digest_of
 from wavemill.model.system_files import NO_OUTSIDE_FILES
@@ -40,6 +40,7 @@ class Outcome:
     lint: Lint | None = None
     remarks: Sequence[Remark] = ()
     outside_files: str | None = None
+    warnings: Sequence[Diagnostic] = ()
 
     @classmethod
     def failed(cls, kind: str, message: str, phase: str | None = None, toolchain: Toolchain | None = None) -> "Outcome":
@@ -83,6 +84,7 @@ def put_results(
             "key": key,
             "build": outcome.toolchain and outcome.toolchain.build,
             "outside_files": outcome.outside_files,
+            "warnings": as_stored(outcome.warnings) or None,
             "worker": worker,
             "created_at": now,
             "failure": as_stored(outcome.failure),

@@ -1,5 +1,6 @@
 """Store a run's sources, queue their jobs, and find the SPIR-V that was made before."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any, NamedTuple
@@ -38,10 +39,11 @@ def enqueue_sources(
     *,
     owner: str | None,
 ) -> None:
-    for is_text in (False, True):
-        if numbers := sorted({number for key, number in chunk_of.items() if recipes[key].unit.is_text == is_text}):
-            needs = source_needs(assignment.build, assignment.front_end, is_text=is_text)
-            enqueue(connection, run_id, "translate", numbers, needs, owner=owner)
+    numbers = defaultdict(set)
+    for key, number in chunk_of.items():
+        numbers[recipes[key].unit.choice].add(number)
+    for choice, own in numbers.items():
+        enqueue(connection, run_id, "translate", sorted(own), source_needs(assignment, choice), owner=owner)
 
 
 def add_run_inputs(connection: sa.Connection, run_id: int, request: RunRequest, untranslated: int, slots: int) -> None:

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from wavemill.inputs.sources.front_end import choice_for
 from wavemill.model.text import storable
 from wavemill.store.database import Database
 from wavemill.store.queue.abilities import (
@@ -21,11 +22,11 @@ from wavemill.store.tables.sources import sources
 
 def read_plight(database: Database, run_id: int) -> tuple[Wishes, set[str]]:
     """What the run asks of workers, and the workers that have refused any of its chunks."""
-    is_text = sources.c.unit["language"].as_string().in_(("glsl", "hlsl"))
-    has_sources = sa.exists().where(sources.c.run_id == run_id, is_text)
-    query = sa.select(has_sources, *runs.c["toolchain", "driver_toolchain", "gpus"]).where(runs.c.id == run_id)
+    asked = sa.select(*(sources.c.unit[key].as_string() for key in ("language", "front_end"))).distinct()
+    query = sa.select(*runs.c["toolchain", "driver_toolchain", "gpus"]).where(runs.c.id == run_id)
     with database.read() as connection:
-        wishes = Wishes(*connection.execute(query).one())
+        choices = (choice_for(*row) for row in connection.execute(asked.where(sources.c.run_id == run_id)))
+        wishes = Wishes(frozenset(filter(None, choices)), *connection.execute(query).one())
         failed = set(connection.scalars(sa.select(refusals.c.worker).where(refusals.c.run_id == run_id)))
     return wishes, failed
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from wavec import Diagnostic
 from wavec.serve.interface import Failure, Phases, record_of
 from wavemill.inputs.sources.recipes import Recipe, Unit
 from wavemill.store.counters import count_outcomes
@@ -65,9 +66,13 @@ def read_translation(database: Database, key: str) -> Outcome | None:
     )
     with database.read() as connection:
         row = connection.execute(query.where(results.c.key == key)).first()
-    if row is None or row.failure:
-        return None if row is None else Outcome(failure=record_of(Failure, row.failure))
-    return Outcome(output=row.data, seconds=row.seconds, phases=Phases(name=row.names, seconds=row.phase_seconds))
+    if row is None:
+        return None
+    warnings = [Diagnostic(**warning) for warning in row.warnings or ()]
+    if row.failure:
+        return Outcome(failure=record_of(Failure, row.failure), warnings=warnings)
+    phases = Phases(name=row.names, seconds=row.phase_seconds)
+    return Outcome(output=row.data, seconds=row.seconds, phases=phases, warnings=warnings)
 
 
 def settle_translations(

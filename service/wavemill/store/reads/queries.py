@@ -30,7 +30,7 @@ _ALL_RUNS = sa.select(runs, projects.c.name.label("project")).join_from(runs, pr
 _RUNS = _ALL_RUNS.where(runs.c.pruned_at.is_(None), runs.c.remeasures.is_(None))
 _JOBS = sa.select(jobs, results, phase_lists.c.names).select_from(jobs.outerjoin(results).outerjoin(phase_lists))
 _SOURCES = (
-    sa.select(job_sources, sources.c.name, sources.c.digest, results.c.seconds, results.c.phase_seconds)
+    sa.select(job_sources, sources.c.name, sources.c.digest, *results.c["seconds", "phase_seconds", "warnings"])
     .add_columns(phase_lists.c.names)
     .select_from(job_sources.outerjoin(results).outerjoin(phase_lists))
     .join(sources, (sources.c.run_id == job_sources.c.run_id) & (sources.c.job_id == job_sources.c.source_id))

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from wavec import Cause, Stats
+from wavec import Cause, Diagnostic, Stats
 from wavec.serve.interface import record_of
 from wavemill.model.compile_options import options_of
 from wavemill.model.gpu_figures import GpuFigures
@@ -85,6 +85,7 @@ def with_source(job: Job, row: Any, run: Run) -> Job:
         permutation=json.loads(row.permutation),
         front_end=row.front_end,
         cached=row.translation_key is not None and not row.ran_front_end,
+        warnings=[Diagnostic(**warning) for warning in row.warnings or ()],
     )
     job = replace(job, source=source)
     if job.failure and job.failure.reproduce:

@@ -77,6 +77,8 @@ results = sa.Table(
     sa.Column("lint_seconds", sa.Double),
     # For spirv-opt: a digest of the files that it used and its toolchain lacks, or `none`, or `unknown`.
     sa.Column("outside_files", sa.Text),
+    # Of a front end.
+    sa.Column("warnings", Json),
 )
 
 # Rows with a column for each figure, so that the database can rank and compare them.
