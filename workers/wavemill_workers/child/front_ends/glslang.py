@@ -54,7 +54,7 @@ class Glslang:
                 f"front_end_flags: glslang takes -w, -std and most of glslc's -f flags, not {others[0]!r}"
             )
         if lacking := [setting[0] for setting in settings if not self._shaderc.has(setting)]:
-            raise RequestError(f"front_end_flags: this libshaderc is too old for the option {lacking[0]}")
+            raise RequestError(f"front_end_flags: this libshaderc is too old for the option {lacking[0]!s}")
         if source.debug_info:
             settings.append(("generate_debug_info",))
         return [("source_language", source.language == "hlsl"), *target(*source.versions), *settings]

@@ -58,7 +58,7 @@ class Shaderc:
         self._compiler = self._pointer("compiler_initialize")
 
     def has(self, setting: Setting) -> bool:
-        return hasattr(self._library, f"shaderc_compile_options_set_{setting[0]}")
+        return hasattr(self._library, f"shaderc_compile_options_set_{setting[0]!s}")
 
     def compile(
         self,
@@ -80,7 +80,7 @@ class Shaderc:
                 "compile_options_add_macro_definition", options, *_sized(_encoded(macro)), *_sized(_encoded(value))
             )
         for setter, *arguments in settings:
-            self._call(f"compile_options_set_{setter}", options, *arguments)
+            self._call(f"compile_options_set_{setter!s}", options, *arguments)
         self._call("compile_options_set_include_callbacks", options, *callbacks, None)
         names = _encoded(name), _encoded(entry_point)
         result = self._pointer(f"compile_into_{into}", self._compiler, *_sized(text), kind, *names, options)
