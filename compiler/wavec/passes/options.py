@@ -19,3 +19,5 @@ class Options(NamedTuple):
     search: str = "full"  # With `quick`, `vector-dce` looks only for dead components, and only where they are likely.
     copies: str = "all"  # With `dynamic`, `copy-prop-arrays` leaves what `sroa` and `ssa` can keep in registers.
     debug: str = "values"  # With `keep`, `local-single-store` leaves the descriptions of variables to `ssa`.
+    outputs: str = "remove"  # Whether `strip-unused` removes outputs, which the next stage may still declare.
+    bindings: str = "remove"  # Whether `strip-unused` removes resources that have a binding.

@@ -79,7 +79,7 @@ PASSES: Final[dict[str, Pass]] = {
     "flatten": _per_module(flatten_branches),
     "code-motion": _per_module(move_code),
     "strip-debug": _per_module(strip_debug),
-    "strip-unused": _per_module(strip_unused),
+    "strip-unused": strip_unused,
 }
 PASS_NAMES: Final = tuple(PASSES)
 TAKES_NUMBER: Final = ("loop-fusion", "loop-fission", "loop-peel", "loop-unroll")
@@ -95,5 +95,6 @@ CHOICES: Final[dict[str, dict[str, list[str]]]] = {
     "loop-fusion": {"policy": [ALWAYS, PORTABLE, TUNED], **_ROUNDS},
     "loop-fission": {"policy": [ALWAYS, TUNED], **_ROUNDS},
     "licm": {"policy": [ALWAYS, TUNED], **_ROUNDS},
+    "strip-unused": {"outputs": ["remove", "keep"], "bindings": ["remove", "keep"]},
 }
 """By pass, the fields of `Options` that it reads, with the words that each may be."""

@@ -15,6 +15,7 @@ from wavec.ir.operands import storage_of
 from wavec.ir.subgroup_size import is_record
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget
+from wavec.passes.options import Options
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
 
@@ -42,11 +43,18 @@ def strip_debug(context: PassContext) -> bool:
     return changed
 
 
-def strip_unused(context: PassContext) -> bool:
+def strip_unused(context: PassContext, options: Options) -> bool:
     """Remove the inputs, outputs and bindings that no code uses. This can break stage matching and reflection."""
     module = context.module
     named = {arg for annotation in module.annotations if annotation.op == op.DecorateId for arg in annotation.args[1:]}
-    unused = [inst for inst in module.globals if inst not in named and _is_unused_variable(module, inst)]
+    kept: list[int] = [StorageClass.Output] if options.outputs == "keep" else []
+    if options.bindings == "keep":
+        kept += [StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer]
+    unused = [
+        inst
+        for inst in module.globals
+        if inst not in named and _is_unused_variable(module, inst) and storage_of(inst) not in kept
+    ]
     for variable in unused:
         forget(context, variable)
         variable.remove()
