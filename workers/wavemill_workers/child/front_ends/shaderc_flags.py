@@ -21,7 +21,7 @@ _SWITCHES = {
 _UNIFORM_KINDS = {"image": 0, "sampler": 1, "texture": 2, "ubo": 3, "cbuffer": 3, "ssbo": 4, "uav": 5}
 _BASES = {f"-f{name}-binding-base": kind for name, kind in _UNIFORM_KINDS.items()}
 _PROFILES = {"": 0, "core": 1, "compatibility": 2, "es": 3}
-_LONG_STAGES = {
+LONG_STAGES = {
     "vertex": "vert",
     "fragment": "frag",
     "compute": "comp",
@@ -63,7 +63,7 @@ def read_flags(flags: Sequence[str]) -> tuple[list[Setting], list[str]]:
 
 def _take_stage(rest: list[str]) -> tuple[str, list[int]]:
     """What a stage, if one comes next, adds to the name of a call and to its arguments."""
-    if not rest or (stage := _LONG_STAGES.get(rest[0], rest[0])) not in KINDS:
+    if not rest or (stage := LONG_STAGES.get(rest[0], rest[0])) not in KINDS:
         return "", []
     del rest[0]
     return "_for_stage", [KINDS[stage][0]]

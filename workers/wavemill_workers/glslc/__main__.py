@@ -1,0 +1,3 @@
+from wavemill_workers.glslc import main
+
+main()
