@@ -185,6 +185,8 @@ setup(
     package_dir=PACKAGE_FOLDERS,
     package_data={"": ["*"]},
     exclude_package_data={"": ["*.pyc", "*.so"]},
+    # CMake looks under the prefix of each folder on PATH.
+    data_files=[("share/cmake/Wavemill", ["service/wavemill/cli/cmake/WavemillConfig.cmake"])],
     include_package_data=False,
     ext_modules=extensions(),
     cmdclass={"build": Build, "build_ext": QuickBuildExt},

@@ -26,13 +26,13 @@ from_conda_forge() {
     # The corpus's verdicts, the generated tables and the example binaries each stem from one of these versions.
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
         spirv-tools=2026.2 spirv-headers=1.4.350 glslang=16.6 shaderc \
-        mesa-lavapipe=26 libvulkan-loader postgresql redis-server sqlite actionlint docker-compose
+        mesa-lavapipe=26 libvulkan-loader postgresql redis-server sqlite actionlint docker-compose cmake ninja
 }
 
 from_debian() {
     echo "==> Installing SPIRV-Tools, glslang, shaderc, lavapipe, Postgres, Redis and other tools from Debian"
     set -- spirv-tools spirv-headers glslang-tools glslc libshaderc1 mesa-vulkan-drivers libvulkan1 g++ \
-        postgresql redis-server sqlite3 docker-compose
+        postgresql redis-server sqlite3 docker-compose cmake ninja-build
     if ! dpkg --status "$@" >/dev/null 2>&1; then
         as_root apt-get update -qq
         apt_install "$@"

@@ -39,6 +39,9 @@ class Installation:
     def assert_does_the_job(self, build):
         assert self.run("wavec", "--version") == f"wavec 0.1.0 ({build})\n"
         assert "usage" in self.run("wavemill-worker", "--help").lower()
+        assert "-mfmt" in self.run("wavemill-glslc", "--help")
+        packages = Path(self.run("wavemill", "--cmake-dir").strip()), self.bin.parent / "share/cmake/Wavemill"
+        assert all((package / "WavemillConfig.cmake").is_file() for package in packages)
         examples = sorted((ROOT / "examples").glob("*.spv"))[::6]
         (self.folder / "my shaders").mkdir()
         for path in examples:

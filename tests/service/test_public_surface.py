@@ -31,7 +31,7 @@ GATE = f"""
 TOOLCHAIN_FLAGS = {"add": "toolchain --server", "list": "--server", "pull": "ids --server"}
 TOKEN_FLAGS = {"create": "name --role --project", "list": "--json", "revoke": "token_id"}
 FLAGS = {
-    "run": f"{BATCH} -o --output",
+    "run": f"{BATCH} -o --output -q --quiet --depfile --depfile-target --embed --embed-name",
     "submit": f"{BATCH} --server --wait --idempotency-key",
     "cancel": "run_id --server",
     "gpus": "--json",
@@ -251,6 +251,7 @@ def test_commands_and_flags():
     assert_kept(FLAGS, {name: flags_of(command) for name, command in commands.items()})
     for group, flags in {"toolchain": TOOLCHAIN_FLAGS, "token": TOKEN_FLAGS}.items():
         assert_kept(flags, {name: flags_of(command) for name, command in commands[group].commands.items()})
+    assert flags_of(get_command(wavemill)) == {"--version", "--cmake-dir"}
     assert flags_of(get_command(worker)) == set(LIMITS.split())
 
 

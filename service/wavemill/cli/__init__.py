@@ -16,6 +16,8 @@ def main() -> None:
     # Start-up is mostly imports, and at the default threshold they set off many collections that free nothing.
     gc.set_threshold(100_000)
     try:
+        if _has_nothing_to_do():
+            return
         from wavemill.cli.commands import app
 
         run_command("wavemill", app)
@@ -23,6 +25,16 @@ def main() -> None:
         sys.exit(EXIT_INTERRUPTED)
     finally:
         gc.freeze()  # Nor is there any use in collecting at exit.
+
+
+def _has_nothing_to_do() -> bool:
+    if sys.argv[1:2] != ["run"] or {"--quiet", "-q"}.isdisjoint(sys.argv):
+        return False
+    from wavemill.client.unchanged import messages_if_unchanged
+
+    if messages := messages_if_unchanged():
+        sys.stderr.write(messages)
+    return messages is not None
 
 
 def run_command(name: str, app: Callable[..., object]) -> None:

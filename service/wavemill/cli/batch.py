@@ -6,18 +6,24 @@ import time
 from contextlib import ExitStack, closing
 from functools import partial
 
-from wavemill.cli.progress import note, progress_bar, wait_for
+from wavemill.cli.build import Build, not_to_be_missed, observe_tools, remember
+from wavemill.cli.diagnostics import diagnostic_lines
+from wavemill.cli.progress import Messages, progress_bar, wait_for
 from wavemill.cli.report import Report
 from wavemill.client.backend import Backend
+from wavemill.client.batch import NOT_AS_COMMITTED
 from wavemill.client.batch import Batch as Batch
 from wavemill.client.connect import connect
-from wavemill.client.outputs import OutputFolder
+from wavemill.client.outputs import OutputFolder, Written
 from wavemill.client.ownership import LocalInputs
 from wavemill.client.waiting import require_whole
+from wavemill.config.observations import current_observations
 from wavemill.inputs.discovery import Inputs
 from wavemill.model.limits import JobLimits
 from wavemill.model.paging import all_items
 from wavemill.model.runs import Run
+
+_NO_BUILD = Build()
 
 
 def compile_batch(
@@ -28,36 +34,56 @@ def compile_batch(
     as_json: bool,
     server: str | None = None,
     wait: bool = True,
-    output: str | None = None,
+    build: Build = _NO_BUILD,
 ) -> int:
     """Returns the exit status."""
     started = time.monotonic()
     unwind_on_signals()
+    messages, observations = Messages(), current_observations()
     with ExitStack() as stack:
-        inputs = stack.enter_context(closing(_find(batch, output)))
-        targets = batch.targets.names
-        folder = None if output is None else OutputFolder(output, LocalInputs(inputs, batch.project, targets), targets)
+        inputs = stack.enter_context(closing(_find(batch, build.output, messages)))
+        targets, folder = batch.targets.names, None
+        if build.output is not None:
+            folder = OutputFolder(build.output, LocalInputs(inputs, batch.project, targets), targets, build.embedded_as)
         backend = stack.enter_context(connect(server, batch.worker_for(inputs, slots, limits)))
-        run, uploaded = _submit(backend, batch, inputs)
-        run = wait_for(backend, run, in_part=True) if wait else run
+        if build.quiet:
+            observe_tools(inputs)
+        run, uploaded = _submit(backend, batch, inputs, messages, quiet=build.quiet)
+        run = wait_for(backend, run, in_part=True, quiet=build.quiet) if wait else run
         report = Report(
             backend, run, inputs=inputs.files, target_files=batch.targets.files, uploaded=uploaded, with_results=wait
         )
+        written = Written()
         if folder:
             outputs = all_items(partial(backend.list_outputs, run.id, None))
-            report.add_outputs(folder.path, folder.write(outputs, is_whole=run.state == "finished"))
+            written = folder.write(outputs, is_whole=run.state == "finished")
+        if observations:
+            build.write_depfile(observations, inputs, written)
+        report.add_outputs(build.output, written)
+        if wait:
+            for line in diagnostic_lines(report.jobs(None if inputs.sources else "failed"), inputs):
+                messages.show(line)
         if as_json:
             report.print_json()
+        elif build.quiet:
+            for message in not_to_be_missed(backend, run, inputs):
+                messages.note(message)
         else:
             report.print_text(elapsed=time.monotonic() - started)
         if wait and run.error:
             require_whole(run)
+        if observations and build.quiet and not as_json and report.exit_status() == 0:
+            remember(observations, batch, run, written, messages)
         return report.exit_status()
 
 
 def finished_run(batch: Batch, *, server: str | None, slots: int | None, limits: JobLimits) -> Run:
-    with closing(_find(batch, None)) as inputs, connect(server, batch.worker_for(inputs, slots, limits)) as backend:
-        return wait_for(backend, _submit(backend, batch, inputs)[0])
+    messages = Messages()
+    with (
+        closing(_find(batch, None, messages)) as inputs,
+        connect(server, batch.worker_for(inputs, slots, limits)) as backend,
+    ):
+        return wait_for(backend, _submit(backend, batch, inputs, messages)[0])
 
 
 def unwind_on_signals() -> None:
@@ -67,20 +93,23 @@ def unwind_on_signals() -> None:
             signal.signal(stop_signal, lambda number, _frame: sys.exit(128 + number))
 
 
-def _find(batch: Batch, output: str | None) -> Inputs:
+def _find(batch: Batch, output: str | None, messages: Messages) -> Inputs:
     inputs = batch.find(output)
     for message in (*inputs.notes, *inputs.warnings):
-        note(message)
+        messages.note(message)
     return inputs
 
 
-def _submit(backend: Backend, batch: Batch, inputs: Inputs) -> tuple[Run, int]:
+def _submit(
+    backend: Backend, batch: Batch, inputs: Inputs, messages: Messages, *, quiet: bool = False
+) -> tuple[Run, int]:
     shown = len(inputs.warnings)
-    with progress_bar("Reading", len(inputs.files) + len(inputs.sources)) as show:
+    with progress_bar("Reading", len(inputs.files) + len(inputs.sources), quiet=quiet) as show:
         submitted = batch.submit(backend, inputs, show)
     for message in inputs.warnings[shown:]:
-        note(message)
+        if not (quiet and message.endswith(NOT_AS_COMMITTED)):
+            messages.note(message)
     for pattern in batch.environments.unused_patterns():
         example = inputs.files[0] if inputs.files else inputs.sources[0].file
-        note(f"--env-for {pattern} applies to no module; names look like {example.name}")
+        messages.note(f"--env-for {pattern} applies to no module; names look like {example.name}")
     return submitted

@@ -1,5 +1,6 @@
 """The commands and their options. Each imports what it needs when it runs, to keep start-up short."""
 
+import os
 from typing import Annotated, Any
 
 import typer
@@ -29,10 +30,22 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+def _show_cmake_folder(wanted: bool) -> None:
+    if wanted:
+        print(os.path.join(os.path.dirname(os.path.abspath(__file__)), "cmake"))
+        raise typer.Exit
+
+
 @app.callback()
 def wavemill(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and build.")
+    ] = False,
+    cmake_dir: Annotated[
+        bool,
+        typer.Option(
+            "--cmake-dir", callback=_show_cmake_folder, is_eager=True, help="Show the CMake package's folder."
+        ),
     ] = False,
 ) -> None:
     """Validate, optimise and verify batches of shaders, and record where the time and memory went."""
@@ -46,14 +59,25 @@ def run(
     output: Annotated[
         str | None, typer.Option("-o", "--output", metavar="DIR", help="Write the optimised modules here.")
     ] = None,
+    quiet: p.Quiet = False,
+    depfile: p.Depfile = None,
+    depfile_target: p.DepfileTarget = None,
+    embed: p.Embed = None,
+    embed_name: p.EmbedName = None,
     **options: Any,
 ) -> None:
     """Compile and verify files and folders on this machine, with no server."""
     from wavemill.cli.batch import Batch, compile_batch
+    from wavemill.cli.build import Build
 
-    batch = Batch.from_options(context.params)
+    build = Build(
+        output=output, quiet=quiet, depfile=depfile, depfile_target=depfile_target, embed=embed, embed_name=embed_name
+    )
     slots, limits, as_json = options["concurrency"], p.job_limits(options), options["as_json"]
-    raise typer.Exit(compile_batch(batch, output=output, slots=slots, limits=limits, as_json=as_json))
+    with build.watching():
+        batch = Batch.from_options(context.params)
+        status = compile_batch(batch, build=build, slots=slots, limits=limits, as_json=as_json)
+    raise typer.Exit(status)
 
 
 @app.command()

@@ -66,6 +66,25 @@ Toolchain = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, for scripts.")]
 
+Quiet = Annotated[
+    bool,
+    Option("--quiet", "-q", help="Print only errors and warnings, and do nothing at all if nothing has changed."),
+]
+Depfile = Annotated[
+    str | None, Option("--depfile", metavar="FILE", help="List the files that were read, for Ninja or Make.")
+]
+DepfileTarget = Annotated[
+    str | None,
+    Option("--depfile-target", metavar="FILE", help="What the depfile says they make.", show_default="the outputs"),
+]
+Embed = Annotated[
+    str | None, Option("--embed", metavar="c", help="Also write the modules as a C source with its header.")
+]
+EmbedName = Annotated[
+    str | None,
+    Option("--embed-name", metavar="NAME", help="Of those two files, and their symbols.", show_default="shaders"),
+]
+
 Env = Annotated[
     str | None,
     Option(

@@ -17,10 +17,24 @@ def note(message: str) -> None:
     print(f"wavemill: {printable(message)}", file=sys.stderr)
 
 
+class Messages:
+    """The lines on standard error that the same command would print again."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    def show(self, line: str) -> None:
+        self.lines.append(printable(line))
+        print(self.lines[-1], file=sys.stderr)
+
+    def note(self, message: str) -> None:
+        self.show(f"wavemill: {message}")
+
+
 @contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress_bar(label: str, total: int, *, quiet: bool = False) -> Iterator[Callable[[int], None]]:
     """Yields a function that takes the count so far. Logs and pipes get no bar."""
-    if not sys.stderr.isatty():
+    if quiet or not sys.stderr.isatty():
         yield lambda count: None
         return
     from rich.console import Console
@@ -32,11 +46,11 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
         yield lambda count: bar.update(task, completed=count)
 
 
-def wait_for(backend: Backend, run: Run, *, in_part: bool = False) -> Run:
+def wait_for(backend: Backend, run: Run, *, in_part: bool = False, quiet: bool = False) -> Run:
     """With `in_part` it also returns a run of which the service could do only some jobs."""
     if run.state == "running":
         first_counts, hint = run.counts, once(backend.stall_hint)
-        with progress_bar("Compiling", run.counts.total) as show:
+        with progress_bar("Compiling", run.counts.total, quiet=quiet) as show:
 
             def watch(run: Run, waited: float) -> None:
                 show(run.counts.ok + run.counts.failed)

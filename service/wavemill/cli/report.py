@@ -60,7 +60,7 @@ class Report:
         self._folder: str | None = None
         self._written = Written()
 
-    def add_outputs(self, folder: str, written: Written) -> None:
+    def add_outputs(self, folder: str | None, written: Written) -> None:
         self._folder = folder
         self._written = written
         for message in written.notes():
@@ -74,7 +74,7 @@ class Report:
         return EXIT_SHADER_FAILED if self._with_results and self._has_failures() else 0
 
     def _has_failures(self) -> bool:
-        return self._run.counts.failed > 0 and (not self._only_targets or any(self._jobs("failed")))
+        return self._run.counts.failed > 0 and (not self._only_targets or any(self.jobs("failed")))
 
     def print_json(self) -> None:
         print_pieces(self._json_pieces())
@@ -91,7 +91,7 @@ class Report:
         yield encode(head).removesuffix("}") + ', "jobs": ['
         findings = _ByJob(all_items(partial(self._backend.list_findings, self._run.id)))
         remarks = _ByJob(all_items(partial(self._backend.list_remarks, self._run.id)))
-        for position, job in enumerate(self._jobs(None) if self._with_results else ()):
+        for position, job in enumerate(self.jobs(None) if self._with_results else ()):
             whole = {**vars(job), "findings": findings.take(job.id), "remarks": remarks.take(job.id)}
             yield (",\n" if position else "\n") + encode(whole)
         yield "\n]}\n"
@@ -100,7 +100,7 @@ class Report:
         if summary and summary.sources:
             yield from all_items(partial(self._backend.list_permutations, self._run.id))
 
-    def _jobs(self, status: JobStatus | None) -> Iterator[Job]:
+    def jobs(self, status: JobStatus | None) -> Iterator[Job]:
         for job in all_items(partial(self._backend.list_jobs, self._run.id, status)):
             if not self._only_targets or job.target in self._only_targets:
                 yield self._with_local_path(job)
@@ -156,7 +156,7 @@ class Report:
             yield from self._remark_lines()
         if self._has_failures():
             yield "Failures"
-            for jobs in _with_the_same_fault(self._jobs("failed")):
+            for jobs in _with_the_same_fault(self.jobs("failed")):
                 others = (
                     f" (and {len(jobs) - 1:,} more of {jobs[0].source.name})" if jobs[1:] and jobs[0].source else ""
                 )
@@ -176,7 +176,8 @@ class Report:
             yield from subgroup_size_lines(self._backend.summarize(run.id), self._only_targets)
         if self._folder is not None:
             subfolders = ", in a folder for each target" if len(self._only_targets or run.targets) > 1 else ""
-            yield f"Wrote {_modules(self._written.count)} to {self._folder}{subfolders}"
+            unchanged = f" ({self._written.unchanged:,} unchanged)" if self._written.unchanged else ""
+            yield f"Wrote {_modules(self._written.count)} to {self._folder}{subfolders}{unchanged}"
 
 
 class _ByJob:

@@ -27,6 +27,7 @@ from wavemill.model.requests import RunRequest
 from wavemill.model.runs import BUILT_IN_TOOLCHAIN, DEFAULT_PROJECT, Run
 from wavemill.model.text import check_label
 
+NOT_AS_COMMITTED = "is not as committed, so this run is recorded apart and is no baseline"
 _HIGHEST_MODULE_MIB = 256
 
 
@@ -97,8 +98,7 @@ class Batch:
         toolchain = toolchain_for(backend, self.options.toolchain)
         uploaded = upload_files(backend, inputs, self.environments, on_progress)
         if edits := self.find_edits(inputs):  # Only now, so that one made while the files were read is seen.
-            note = f"{as_name(edits.example)} is not as committed, so this run is recorded apart and is no baseline"
-            inputs.warnings.append(note)
+            inputs.warnings.append(f"{as_name(edits.example)} {NOT_AS_COMMITTED}")
         request = RunRequest(
             **files_of_request(inputs, uploaded),
             project=self.project,
@@ -122,7 +122,7 @@ class Batch:
         on_disk = (source for source in inputs.sources if not source.file.archive)
         read += [path for source in on_disk for path in source.options.includes.values()]
         read += filter(None, [self.sources.config, *self.targets.files.values()])
-        return edits_among(self.paths, read, has_toolchain=self.options.toolchain not in (None, BUILT_IN_TOOLCHAIN))
+        return edits_among(self.paths, sorted(set(read)), self.options.toolchain not in (None, BUILT_IN_TOOLCHAIN))
 
 
 def count_shaders(inputs: Inputs) -> int:

@@ -2,11 +2,16 @@
 
 import fcntl
 import os
+import stat
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import product
+from pathlib import Path
+from typing import BinaryIO
 
+from wavemill.client.embedding import BANNER, as_c, embedded_names
 from wavemill.client.ownership import LocalInputs, Owner
 from wavemill.inputs.output_record import RECORD_NAME, Entry, OutputRecord, is_unchanged
 from wavemill.model.digests import digest_of
@@ -20,11 +25,22 @@ _Identity = tuple[int, int]
 
 @dataclass
 class Written:
-    count: int = 0
+    modules: list[str] = field(default_factory=list)
+    unchanged: int = 0
+    """Of those, the files that held the right bytes already, and were left alone."""
+    digests: dict[str, str] = field(default_factory=dict)
+    """By path, of every file that is now in place."""
     problems: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
     """Stale too, but no longer as they were written."""
+
+    @property
+    def count(self) -> int:
+        return len(self.modules)
+
+    def targets(self) -> list[str]:
+        return sorted(path for path in self.digests if os.path.basename(path) != RECORD_NAME)
 
     def notes(self) -> Iterator[str]:
         for path in self.removed[:_NAMES_SHOWN]:
@@ -36,18 +52,22 @@ class Written:
 
 
 class OutputFolder:
-    def __init__(self, path: str, owner: Owner | None = None, targets: Sequence[str] = ()) -> None:
+    def __init__(
+        self, path: str, owner: Owner | None = None, targets: Sequence[str] = (), embedded_as: str | None = None
+    ) -> None:
         """Fails now, before any work is done, if the folder is unusable or an output would replace an input.
 
         With several `targets`, each gets a subfolder. With no `owner`, nothing is recorded or removed.
+        `embedded_as` names the C files that hold all the recorded modules.
         """
         self.path = path
         self._owner = owner
         self._subfolders: dict[str | None, str] = {name: name for name in targets if len(targets) > 1}
         self._spellings: dict[str, str] = {}
         self._inputs: set[str] = set()
-        # A fixed short name, since the output's own may be as long as the file system allows.
-        self._scratch_name = f".wavemill-{os.urandom(8).hex()}.tmp"
+        self._embedded_as = embedded_as
+        for name in embedded_names(embedded_as) if embedded_as else ():
+            _refuse_unless_embedded(os.path.join(path, name))
         if isinstance(owner, LocalInputs):
             self._spellings = owner.spellings
             self._refuse_to_replace(owner)
@@ -62,7 +82,7 @@ class OutputFolder:
         written = Written()
         try:
             if self._owner is None:
-                self._write_all(outputs, written, lambda output, path: None)
+                self._write_all(outputs, written, lambda *_: None)
             else:
                 with _locked(self.path):
                     self._write_and_record(outputs, written, self._owner, is_whole)
@@ -73,14 +93,20 @@ class OutputFolder:
     def _write_and_record(self, outputs: Iterable[Output], written: Written, owner: Owner, is_whole: bool) -> None:
         record = OutputRecord(self.path)
         earlier, made = record.read(), list[Entry]()
-        self._replace(record.path, record.encode(earlier))  # So that what is appended to is our own, and whole.
-        with open(record.path, "ab", buffering=0) as journal:
+        journal: BinaryIO | None = None
+        with ExitStack() as stack:
 
-            def announce(output: Output, path: str) -> None:
+            def announce(output: Output, path: str, digest: str, is_new: bool) -> None:
                 """Before the file is written, so that a command that is killed leaves none unrecorded."""
+                nonlocal journal
                 origin = owner.origin_of(output.name)
-                made.append(Entry(owner.command, path, output.name, output.target, digest_of(output.data), *origin))
-                journal.write(record.encode(made[-1:], owner.command if len(made) > 1 else None))
+                made.append(Entry(owner.command, path, output.name, output.target, digest, *origin))
+                if journal:
+                    journal.write(record.encode(made[-1:], owner.command))
+                elif is_new:
+                    # Replaced first, so that what is appended to is our own, and whole.
+                    _replace(record.path, record.encode([*earlier, *made]))
+                    journal = stack.enter_context(open(record.path, "ab", buffering=0))
 
             fresh = self._write_all(outputs, written, announce)
         made += owner.failures()
@@ -92,10 +118,32 @@ class OutputFolder:
         ]
         settled = self._remove(record, stale, set(fresh.values()), written)
         kept = [entry for entry in earlier if entry.path not in fresh and id(entry) not in settled]
-        self._replace(record.path, record.encode([*kept, *made]))
+        now = [*kept, *made]
+        # Commands that share the folder would otherwise change its order each time.
+        data = record.encode(earlier if Counter(earlier) == Counter(now) else now)
+        write_if_changed(record.path, data)
+        written.digests[record.path] = digest_of(data)
+        if self._embedded_as:
+            self._embed(self._embedded_as, record, now, written)
+
+    def _embed(self, name: str, record: OutputRecord, entries: Sequence[Entry], written: Written) -> None:
+        """Those of other commands too, or commands that share the folder would drop each other's."""
+        try:
+            modules = {}
+            for entry in entries:
+                if entry.digest and (path := record.locate(entry)) and is_unchanged(path, entry):
+                    modules[entry.path] = Path(path).read_bytes()
+            for file, data in as_c(name, modules).items():
+                _refuse_unless_embedded(target := os.path.join(self.path, file))
+                write_if_changed(target, data)
+                written.digests[target] = digest_of(data)
+        except RequestError as error:
+            written.problems.append(str(error))
+        except OSError as error:
+            written.problems.append(f"cannot embed the modules of {self.path}: {error.strerror}")
 
     def _write_all(
-        self, outputs: Iterable[Output], written: Written, announce: Callable[[Output, str], None]
+        self, outputs: Iterable[Output], written: Written, announce: Callable[[Output, str, str, bool], None]
     ) -> dict[str, _Identity]:
         """Returns the files written, by their paths from the folder."""
         fresh: dict[str, _Identity] = {}
@@ -116,9 +164,12 @@ class OutputFolder:
                     folders[folder] = os.path.realpath(folder)
                 if os.path.join(folders[folder], base) in self._inputs:
                     raise RequestError(f"cannot write {target}: it is an input")
-                announce(output, relative)
-                fresh[relative] = self._replace(target, output.data)
-                written.count += 1
+                digest, same = digest_of(output.data), _holding(target, output.data)
+                announce(output, relative, digest, same is None)
+                fresh[relative] = same or _replace(target, output.data)
+                written.digests[target] = digest
+                written.modules.append(target)
+                written.unchanged += same is not None
             except RequestError as error:
                 written.problems.append(str(error))
             except OSError as error:
@@ -155,19 +206,42 @@ class OutputFolder:
             if (target := inputs.place(os.path.join(self.path, subfolder, relative))) in self._inputs:
                 raise RequestError(f"writing to {self.path} would replace the input {target}; choose another folder")
 
-    def _replace(self, target: str, data: bytes) -> _Identity:
-        """A reader sees the old file or the new one, never a part."""
-        scratch = os.path.join(os.path.dirname(target), self._scratch_name)
-        try:
-            with open(scratch, "xb") as stream:
-                stream.write(data)
-                identity = _identity(os.fstat(stream.fileno()))
-            os.replace(scratch, target)
-        except BaseException:
-            with suppress(OSError):
-                os.unlink(scratch)
-            raise
-        return identity
+
+def write_if_changed(target: str, data: bytes) -> None:
+    if not _holding(target, data):
+        _replace(target, data)
+
+
+def _holding(path: str, data: bytes) -> _Identity | None:
+    """The file's identity, if it has just these bytes."""
+    with suppress(OSError):
+        status = os.lstat(path)
+        if stat.S_ISREG(status.st_mode) and status.st_size == len(data) and Path(path).read_bytes() == data:
+            return _identity(status)
+    return None
+
+
+def _replace(target: str, data: bytes) -> _Identity:
+    """A reader sees the old file or the new one, never a part."""
+    # A short name, since the output's own may be as long as the file system allows.
+    scratch = os.path.join(os.path.dirname(target), f".wavemill-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(scratch, "xb") as stream:
+            stream.write(data)
+            identity = _identity(os.fstat(stream.fileno()))
+        os.replace(scratch, target)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(scratch)
+        raise
+    return identity
+
+
+def _refuse_unless_embedded(path: str) -> None:
+    if os.path.isfile(path):
+        with open(path, "rb") as file:
+            if file.read(len(BANNER)) not in (BANNER, b""):
+                raise RequestError(f"--embed would replace {path}, which it did not write; give another --embed-name")
 
 
 def _identity(status: os.stat_result) -> _Identity:

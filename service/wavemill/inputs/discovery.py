@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from wavemill.inputs import disk
 from wavemill.inputs.containers import is_container
 from wavemill.inputs.containers.destination import Unpack
 from wavemill.inputs.containers.unpacker import Unpacker
@@ -104,7 +105,7 @@ class _Finder:
         except OSError as error:
             raise RequestError(f"cannot read {given}: {error.strerror}") from error
         path = self._given[given] = _absolute(given)
-        is_folder = os.path.isdir(path)
+        is_folder = disk.is_folder(path)
         self._roots.append(path if is_folder else os.path.dirname(path))
         self.inputs.given.append(path)
         for file in _search(path, skipped) if is_folder else [InputFile(path, os.path.basename(path), is_named=True)]:
@@ -144,6 +145,8 @@ class _Finder:
         max_files = max(0, limits.modules_per_run - len(self._found))
         scratch = self.inputs.scratch.enter_context(TemporaryDirectory(prefix="wavemill-"))
         archive = Archive(os.path.realpath(scratch), origin)
+        disk.note_scratch(archive.folder)
+        disk.note_input(path)
         try:
             unpacked = self._unpacker.unpack(Unpack(path, archive.folder, limits.module_bytes, self._room, max_files))
         except RequestError:
@@ -229,7 +232,7 @@ def _shortened(name: str) -> str:
 
 def _absolute(path: str) -> str:
     """`abspath` keeps the name of a link, but gets `link/..` wrong."""
-    return os.path.realpath(path) if ".." in path.split(os.sep) else os.path.abspath(path)
+    return disk.real_path(path) if ".." in path.split(os.sep) else os.path.abspath(path)
 
 
 def _identity(path: str) -> tuple[int, int]:
@@ -254,18 +257,17 @@ def _walk(root: str, skipped: tuple[int, int] | None) -> Iterator[InputFile]:
             identity = _identity(folder)
             if prefix and (identity in ancestors or identity == skipped):
                 continue
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
+            entries = disk.entries(folder)
         except OSError as error:
             if not prefix:
                 raise RequestError(f"cannot read {folder}: {error.strerror}") from error
             yield InputFile(folder, prefix[:-1], f"cannot list this folder: {error.strerror}")
             continue
-        for entry in entries:
-            if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
-                pending.append((entry.path, f"{prefix}{entry.name}/", ancestors | {identity}))
+        for name, is_folder, _ in entries:
+            if is_folder:
+                pending.append((os.path.join(folder, name), f"{prefix}{name}/", ancestors | {identity}))
             else:
-                yield InputFile(entry.path, prefix + entry.name)
+                yield InputFile(os.path.join(folder, name), prefix + name)
 
 
 def _first_clash(files: Sequence[InputFile]) -> str | None:

@@ -4,7 +4,6 @@ It has a line of JSON for each command, followed by one for each of its files. A
 that is not understood is dropped, and none is believed without looking at the file.
 """
 
-import hashlib
 import json
 import os
 import stat
@@ -13,6 +12,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from wavemill.inputs import disk
 from wavemill.inputs.reading import is_within
 
 RECORD_NAME = ".wavemill-outputs"
@@ -102,15 +102,13 @@ def _usable(path: str) -> str:
 
 
 def is_unchanged(path: str, entry: Entry) -> bool:
-    if not stat.S_ISREG(os.lstat(path).st_mode):
-        return False
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == entry.digest
+    return stat.S_ISREG(os.lstat(path).st_mode) and disk.content(path) == entry.digest
 
 
 def outputs_made_from(root: str, folder: str) -> Iterator[str]:
     """The files in `folder` that `run` made from the input `root`, and that nobody has changed."""
-    record, real_path = OutputRecord(folder), cache(os.path.realpath)
+    record, real_path = OutputRecord(folder), cache(disk.real_path)
+    disk.content(record.path)  # So that a change to it is noticed.
     with suppress(OSError):
         for entry in record.read():
             if entry.root and real_path(entry.root) == real_path(root):

@@ -3,7 +3,8 @@
 import os
 
 from wavemill.inputs.config_file import load_config
-from wavemill.inputs.projects import config_in, folders_upwards
+from wavemill.inputs.disk import config_in
+from wavemill.inputs.projects import folders_upwards
 from wavemill.model.policy import Policy
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import fnmatch
 import os
 import posixpath
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
+from wavemill.inputs import disk
+from wavemill.inputs.disk import CONFIG_NAME, config_in, folded
 from wavemill.inputs.reading import Archive, InputFile, as_name, is_within
 from wavemill.inputs.variants import check_none_is_dropped
 from wavemill.model.errors import RequestError, TooLargeError
@@ -20,20 +20,7 @@ from wavemill.model.limits import MIB
 if TYPE_CHECKING:
     from wavemill.inputs.config_file import ShaderRule, SourceDefaults, Variant
 
-CONFIG_NAME = "wavemill.toml"
 _MAX_WILDCARD_PATTERNS = 256
-
-
-def folded(name: str) -> str:
-    """One spelling for those that Windows and macOS take to be the same."""
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def config_in(folder: str) -> str | None:
-    with suppress(OSError):
-        names = [name for name in os.listdir(folder) if name.lower() == CONFIG_NAME]
-        return os.path.join(folder, max(names)) if names else None
-    return None
 
 
 def folders_upwards(folder: str, top: str | None = None) -> Iterator[str]:
@@ -41,7 +28,7 @@ def folders_upwards(folder: str, top: str | None = None) -> Iterator[str]:
     while True:
         yield folder
         parent = os.path.dirname(folder)
-        if folder in (top, parent) or (top is None and os.path.lexists(os.path.join(folder, ".git"))):
+        if folder in (top, parent) or (top is None and disk.exists(os.path.join(folder, ".git"))):
             return
         folder = parent
 
@@ -148,7 +135,7 @@ class Projects:
 
     def _find_nearest(self, folder: str, archive: Archive | None) -> Project | None:
         path = next(filter(None, map(self._config_in, folders_upwards(folder, archive and archive.folder))), None)
-        return None if path is None or os.path.isdir(path) else self._load(path, archive)
+        return None if path is None or disk.is_folder(path) else self._load(path, archive)
 
     def _load(self, path: str, archive: Archive | None) -> Project:
         if path not in self.loaded:

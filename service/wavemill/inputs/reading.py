@@ -4,6 +4,7 @@ import os
 import stat
 from typing import NamedTuple
 
+from wavemill.inputs.disk import note_input
 from wavemill.model.limits import MIB
 from wavemill.model.requests import Value
 
@@ -52,6 +53,7 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def read_file(path: str, max_mib: int, *, only_regular: bool = True) -> bytes:
+    data = None
     try:
         status = os.stat(path)
         is_regular = stat.S_ISREG(status.st_mode)
@@ -60,6 +62,9 @@ def read_file(path: str, max_mib: int, *, only_regular: bool = True) -> bytes:
         if status.st_size > max_mib * MIB:
             raise UnusableFileError(f"its {status.st_size:,} bytes are past the limit of {max_mib} MiB")
         with open(path, "rb", buffering=0 if is_regular else -1) as stream:
-            return stream.read(-1 if is_regular else max_mib * MIB)
+            data = stream.read(-1 if is_regular else max_mib * MIB)
+        return data
     except OSError as error:
         raise UnusableFileError(f"cannot read the file: {error.strerror}") from error
+    finally:
+        note_input(path, data)

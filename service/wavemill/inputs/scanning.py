@@ -4,13 +4,12 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from wavec.serve.interface import known_format
-from wavemill.inputs.projects import folded
+from wavemill.inputs import disk
 from wavemill.inputs.reading import InputFile, UnusableFileError, as_name, read_file
 from wavemill.inputs.sources.includes import MAX_INCLUDE_DEPTH, MAX_SOURCE_MIB, follow_includes, spellings_in
 from wavemill.inputs.sources.kinds import STAGE_PRAGMA, stage_in_name
@@ -43,8 +42,8 @@ class Scan(NamedTuple):
 class Scanner:
     def __init__(self) -> None:
         self.scan = cache(_scan)
-        self._real_path = cache(os.path.realpath)
-        self._listing = cache(_listing)
+        self._real_path = cache(disk.real_path)
+        self._with_any_case = cache(disk.with_any_case)
         self._search = lru_cache(maxsize=1 << 16)(self._search_afresh)
         self._lookups = 0
 
@@ -89,25 +88,10 @@ class Scanner:
 
     def _find(self, path: str, roots: frozenset[str], loosely: bool) -> str | None:
         found = self._with_any_case(path) if loosely else path
-        if found is None or "\0" in found or not os.path.isfile(found):
+        if found is None or "\0" in found or not disk.is_file(found):
             return None
         real = self._real_path(found)
         return None if roots.isdisjoint(map(str, Path(real).parents)) else found
-
-    def _with_any_case(self, path: str) -> str | None:
-        found = os.sep
-        for part in filter(None, path.split(os.sep)):
-            if not os.path.lexists(os.path.join(found, part)):
-                if not (part := self._listing(found).get(folded(part), "")):
-                    return None
-            found = os.path.join(found, part)
-        return found
-
-
-def _listing(folder: str) -> dict[str, str]:
-    with suppress(OSError):
-        return {folded(name): name for name in sorted(os.listdir(folder))}
-    return {}
 
 
 def _scan(path: str) -> Scan:

@@ -10,8 +10,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wavec.serve.interface import is_assembly
+from wavemill.inputs import disk
 from wavemill.inputs.containers import is_container
-from wavemill.inputs.projects import CONFIG_NAME, Project, Projects, folded
+from wavemill.inputs.disk import CONFIG_NAME, folded
+from wavemill.inputs.projects import Project, Projects
 from wavemill.inputs.reading import InputFile, as_name
 from wavemill.inputs.scanning import Scan, Scanner
 from wavemill.inputs.sources.kinds import HEADER_SUFFIXES, NO_STAGE, SOURCE_SUFFIXES, language_of, stage_in_name
@@ -28,6 +30,10 @@ MODULE_SUFFIXES = (".spv", ".spvasm")
 _MAX_ENTRY_POINTS = 256
 _MAX_SETTINGS = 2_000_000
 _BUILT = "its source lies beside it, and is compiled in its place"
+_TOLD_TO_SKIP = f"{CONFIG_NAME} says to skip it"
+_NO_SHADER = "its name is no shader's"
+EXPECTED_SKIPS = (_BUILT, _TOLD_TO_SKIP, _NO_SHADER)
+"""The reasons that never mean a shader is missing by mistake."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +53,7 @@ class SourceOptions:
         if self.language not in (None, "glsl", "hlsl", "slang"):
             raise RequestError(f"unknown language {self.language!r}; choose glsl, hlsl or slang")
         for folder in self.include_folders:
-            if not os.path.isdir(folder):
+            if not disk.is_folder(folder):
                 raise RequestError(f"the include folder {folder} does not exist")
         check_options(
             SourceRef(name="", digest="", stage=self.stage, entry_point=self.entry_point, defines=self.defines)
@@ -106,7 +112,7 @@ class Selector:
             project = None if file.problem else self._projects.of(file)
             rules, is_exact = project.rules_for(file) if project else ([], False)
             if rules and _last(rules, "skip") and not file.is_named:
-                others[file.path] = f"{CONFIG_NAME} says to skip it", file.name
+                others[file.path] = _TOLD_TO_SKIP, file.name
             elif file.problem:
                 chosen.files.append(file)
             elif not is_module and self._is_text(file, rules):
@@ -114,9 +120,7 @@ class Selector:
             elif is_module or file.is_named:
                 self._add_module(chosen, file, project, rules)
             elif not suffix.endswith((*HEADER_SUFFIXES, CONFIG_NAME)):
-                reason = (
-                    "an archive in an archive is not unpacked" if is_container(suffix) else "its name is no shader's"
-                )
+                reason = "an archive in an archive is not unpacked" if is_container(suffix) else _NO_SHADER
                 others[file.path] = reason, file.name
         included = self._add_texts(chosen, texts) if texts else set()
         included.update(path for project in self._projects.loaded.values() for path in project.variant_files)
@@ -236,7 +240,7 @@ class Selector:
         if file.archive:
             roots = [file.archive.folder]
         else:
-            roots = [*self._roots, os.path.dirname(os.path.realpath(file.path)), *([project.folder] if project else [])]
+            roots = [*self._roots, os.path.dirname(disk.real_path(file.path)), *([project.folder] if project else [])]
         includes, folder_names = self._scanner.includes(file, folders, [*roots, *folders])
         language = _last(rules, "language") or given.language or language_of(file.name)
         options = SourceRef(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from wavec import UsageError
 from wavec.serve.interface import read_target, target_table
+from wavemill.inputs.disk import note_input
 from wavemill.model.errors import RequestError
 from wavemill.model.options import canonical_targets
 from wavemill.model.runs import TargetDefinition
@@ -17,6 +18,7 @@ class Targets:
         self.files: dict[str, str] = {}
         for spelling in _spellings(options):
             if spelling.lower().endswith(".toml"):
+                note_input(spelling)
                 try:
                     target = read_target(spelling)
                 except UsageError as error:

@@ -2,14 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 from wavemill.client.repository.git import git
+from wavemill.config.observations import observed
 from wavemill.inputs.containers import is_container
-from wavemill.inputs.projects import CONFIG_NAME
+from wavemill.inputs.disk import CONFIG_NAME
 from wavemill.inputs.reading import is_within
 from wavemill.inputs.selection import MODULE_SUFFIXES
 from wavemill.inputs.sources.kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES
@@ -50,7 +51,8 @@ def current_edits() -> str | None:
     return status.name if status and (status.changed or any(map(_is_written, status.untracked))) else None
 
 
-def edits_among(given: Iterable[str], read: Iterable[str], *, has_toolchain: bool) -> Edits | None:
+@observed
+def edits_among(given: Sequence[str], read: Sequence[str], has_toolchain: bool) -> Edits | None:
     """`given` are the paths that the user named, and `read` is every file that goes into the run."""
     if (status := _read_status()) is None:
         return None

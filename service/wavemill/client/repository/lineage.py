@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from wavemill.client.repository.ci_hosts import CiJob, read_ci_job
 from wavemill.client.repository.git import current_branch, git, history, remote_default_branch, resolve_revision
+from wavemill.config.observations import observed
 from wavemill.model.errors import RequestError
 from wavemill.model.limits import MAX_ANCESTORS
 from wavemill.model.runs import DEFAULT_COMMIT
@@ -36,6 +37,7 @@ def current_commit() -> str:
     return resolve_revision("HEAD") or read_ci_job().commit or DEFAULT_COMMIT
 
 
+@observed
 def read_lineage(
     commit: str | None, branch: str | None, base_branch: str | None, ancestors: Sequence[str] | None
 ) -> Lineage:

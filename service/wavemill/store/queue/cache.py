@@ -13,6 +13,7 @@ from wavemill.model.digests import digest_of
 from wavemill.model.jobs import JobStatus
 from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.database import in_batches, select_among
+from wavemill.store.standing import UNSHARED_PREFIX
 from wavemill.store.tables import results
 
 
@@ -55,7 +56,7 @@ class StoredResult(NamedTuple):
 
 def unshared_key() -> str:
     """A key for a result that says nothing lasting about its module, such as a timeout."""
-    return secrets.token_hex(32)
+    return UNSHARED_PREFIX + secrets.token_hex(24)
 
 
 def find_results(connection: sa.Connection, works: Iterable[Work], build: str) -> dict[Work, StoredResult]:
