@@ -85,8 +85,12 @@ class _Chooser:
             return "its trip count is not known"
         if count > max(limit, 1):
             return f"it makes {'' if trips.is_exact else 'up to '}{count} trips, and the limit is {limit}"
-        if rounds.is_eager or loop.control() & LoopControl.Unroll or count <= 1:
+        if rounds.is_eager or count <= 1:
             return ""
+        if loop.control() & LoopControl.Unroll:
+            # Copies of an inner loop are large and gain nothing. Invariant code must get one shape in every shader.
+            is_left = loop.has_inner_loops and not rounds.is_tuning and not facts.feeds_invariant(loop)
+            return "it has an inner loop that stays, so its hint is left to the driver" if is_left else ""
         if facts.feeds_invariant(loop):
             return FEEDS_INVARIANT
         if loop.has_inner_loops:  # Decided from the totals where possible, or a deep nest would be read at each level.
