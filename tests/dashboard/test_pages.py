@@ -47,7 +47,11 @@ def no_child_is_left():
 def gated(site):
     names = {"project": ODD, "branch": ODD, "build": "one"}
     site.run("base", {ODD: 1, "b": 1, "bad 1": 1, "bad 2": 1}, **names)
-    site.run(ODD, {ODD: [1, {"vgprs": 99, "instructions": 99}], "b": 2, "bad 1": f"word 1: {ODD}", "bad 2": f"word 22: {ODD}"}, **names)
+    site.run(
+        ODD,
+        {ODD: [1, {"vgprs": 99, "instructions": 99}], "b": 2, "bad 1": f"word 1: {ODD}", "bad 2": f"word 22: {ODD}"},
+        **names,
+    )
     site.run(ODD, {"waits": 1}, finish=False, **names)
     site.compare(1, 2)
     return site

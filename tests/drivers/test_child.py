@@ -17,8 +17,8 @@ from support import tools
 from wavemill.config.children import Child
 from wavemill.config.drivers import installed_drivers
 from wavemill.inputs.discovery import find_inputs
+from wavemill.model.driver_messages import Drive, Driven
 from wavemill_workers.child.drivers.made_up import MadeUp
-from wavemill_workers.child.drivers.messages import Drive, Driven
 from wavemill_workers.child.drivers.reflection import Declarations
 
 SUM = """#version 450

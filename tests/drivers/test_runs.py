@@ -81,6 +81,18 @@ def test_the_driver_is_the_default_and_never_changes_the_output(tmp_path, monkey
     assert read_files(tmp_path / "driven") == read_files(tmp_path / "modelled")
 
 
+def test_gpus_lists_what_works_here(monkeypatch):
+    offers = {offer["gpu"]: offer for offer in json.loads(wavemill("gpus", "--json")[0])}
+    assert (offers["navi21"]["provider"], offers["navi21"]["error"]) == ("radv", None)
+    assert offers["navi21"]["version"].startswith("Mesa ")
+    assert offers["device:lvp"]["error"], "lavapipe reports no statistics"
+
+    monkeypatch.setenv("VK_DRIVER_FILES", os.devnull)
+    *lines, advice = wavemill("gpus")[0].splitlines()
+    assert [line.split()[0] for line in lines] == [gpu for gpu in offers if gpu.startswith("model:")] != []
+    assert "mesa-vulkan-drivers" in advice
+
+
 def test_several_gpus_with_constants_and_listings(tmp_path):
     write_files(
         tmp_path, {"shaders/wide.spv": tools.glslang(SUM), "shaders/ray.spv": tools.glslang(RAY_QUERY, stage="frag")}

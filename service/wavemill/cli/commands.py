@@ -133,6 +133,14 @@ def inputs(
 
 
 @app.command()
+def gpus(as_json: p.Json = False) -> None:
+    """List the names that --gpu takes on this machine."""
+    from wavemill.cli.gpus import print_gpus
+
+    print_gpus(as_json=as_json)
+
+
+@app.command()
 def listing(
     run_id: p.RunId,
     name: Annotated[str, typer.Argument(metavar="NAME", help="The job's name.")],

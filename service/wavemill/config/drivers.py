@@ -15,6 +15,8 @@ from typing import NamedTuple
 
 from wavemill.model.gpus import RADV
 
+DRIVER_CHILD = "wavemill_workers.child.drivers"
+
 _RADV_MANIFEST = "radeon"
 _SEARCH_PATHS = (
     ("XDG_CONFIG_HOME", "~/.config"),

@@ -1,9 +1,15 @@
 """Whether two runs had the same compiler, going by what their results record."""
 
 from wavemill.model.figures import Recorded
+from wavemill.model.policy import Policy
 from wavemill.model.runs import Run
 from wavemill.model.system_files import NO_OUTSIDE_FILES
 from wavemill.model.toolchain_ids import is_spirv_opt
+
+
+def drivers_differ(base: Run, head: Run, policy: Policy) -> bool:
+    """Whether there are two builds of RADV to time."""
+    return policy.time.enabled and base.driver_toolchain != head.driver_toolchain
 
 
 def why_not_to_measure(base: Run, head: Run, before: Recorded, after: Recorded) -> str | None:

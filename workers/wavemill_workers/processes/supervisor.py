@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from wavec.serve.interface import Compile, Failure, Hello, Profile, Role
 from wavemill.config.children import Child, StartError
+from wavemill.config.drivers import DRIVER_CHILD
 from wavemill.model.errors import MachineError
 from wavemill.model.limits import JobLimits
 
@@ -82,7 +83,7 @@ class Supervisor:
         wheel = self.toolchain.folder if self.toolchain and self.toolchain.kind == "wavec" else None
         module = "wavec.serve" if wheel else "wavemill_workers.child"
         if self.driver:
-            child = Child("wavemill_workers.child.drivers", "the driver", self.limits.memory_mib, self.driver)
+            child = Child(DRIVER_CHILD, "the driver", self.limits.memory_mib, self.driver)
         else:
             child = Child(module, "the compiler", self.limits.memory_mib, [role], wheel)
         self._children[role] = child

@@ -8,13 +8,13 @@ from typing import Protocol
 from wavec.serve.interface import Compile, Compiled, Failure
 from wavemill.config.children import StartError
 from wavemill.config.drivers import installed_drivers
+from wavemill.model.driver_messages import Drive, Driven
 from wavemill.model.errors import MachineError
 from wavemill.model.gpu_figures import ShaderFigures
 from wavemill.model.gpus import MODEL, MODEL_HIGHER_IS_BETTER, RADV, parse_gpu
 from wavemill.model.toolchain_ids import DRIVER_MEMBER
 from wavemill.store.database import Database
 from wavemill.store.queue.driving import DriverOutcome, Workload
-from wavemill_workers.child.drivers.messages import Drive, Driven
 from wavemill_workers.processes.installing import ToolchainError, install
 from wavemill_workers.processes.supervisor import DriverSpec, Reply, Supervisor
 from wavemill_workers.work.compile import check_build

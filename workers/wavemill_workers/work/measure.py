@@ -1,6 +1,5 @@
 """Finish a comparison: the figures that were measured again, and two compilers' paired times and allocation peaks."""
 
-import math
 import os
 import random
 import statistics
@@ -14,6 +13,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from wavec.serve.interface import Compiled, Failure
+from wavemill.gate.compilers import drivers_differ
 from wavemill.gate.memory import compare_peaks
 from wavemill.gate.timing import Experiment, Plan, Times
 from wavemill.model.comparisons import Comparison, Evidence, Measurement
@@ -33,16 +33,11 @@ from wavemill_workers.processes.fresh_copies import fresh_copies, originals
 from wavemill_workers.processes.installing import ToolchainError, install
 from wavemill_workers.processes.supervisor import Installed, Record, Reply, Supervisor
 from wavemill_workers.work.compile import check_build, find_outside_files, greet, profile_compile, time_compile
+from wavemill_workers.work.rounds import LeaseLostError, repeats_for
 from wavemill_workers.work.sample import Sample
+from wavemill_workers.work.time_drivers import time_drivers
 
 _SPIRV_OPT_TICK = 0.01
-_MIN_ROUND_SECONDS = 0.3
-"""A round of fewer shaders repeats them, since its processes cost about this much to start."""
-_MAX_REPEATS = 9
-
-
-class _LeaseLostError(Exception):
-    pass
 
 
 def measure_comparison(lease: Lease, supervisor: Supervisor, lost: threading.Event) -> bool:
@@ -56,9 +51,11 @@ def measure_comparison(lease: Lease, supervisor: Supervisor, lost: threading.Eve
     try:
         if not why_not_to_time(lease.database, comparison.base, comparison.head, comparison.policy):
             evidence += _Bench(lease, supervisor, lost, comparison).measure()
+        elif drivers_differ(comparison.base, comparison.head, comparison.policy):
+            evidence += time_drivers(lease, supervisor, lost, comparison)
     except ToolchainError as error:
         evidence += Evidence(doubts=[f"time and memory cannot be measured: {error}"])
-    except _LeaseLostError:
+    except LeaseLostError:
         return False
     return commit_measurement(lease, evidence)
 
@@ -153,7 +150,7 @@ class _Bench:
 
     def _result(self, reply: Reply[Record], side: int, shader: int, *, while_profiling: bool = False) -> Record | None:
         if self._lost.is_set():
-            raise _LeaseLostError
+            raise LeaseLostError
         if isinstance(reply.record, Failure):
             self._sample.note_failure(side, shader, reply.record, while_profiling=while_profiling)
             return None
@@ -200,8 +197,7 @@ class _Bench:
     def _round(self, toolchains: Sequence[Installed], plan: Plan, number: int) -> dict[int, tuple[Times, Times]]:
         core = random.choice(list(os.sched_getaffinity(0)))
         shaders = [shader for shader in plan.shaders if self._sample.compiles(shader)]
-        cost = sum(self._sample.seconds[shader] for shader in shaders)
-        repeats = min(_MAX_REPEATS, math.ceil(_MIN_ROUND_SECONDS / max(cost, 1e-6)))
+        repeats = repeats_for(sum(self._sample.seconds[shader] for shader in shaders))
         pairs = {}
         with ExitStack() as stack:
             order = (0, 1) if number % 2 else (1, 0)

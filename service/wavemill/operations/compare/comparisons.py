@@ -3,11 +3,11 @@
 from datetime import UTC, datetime
 
 from wavemill.gate.acceptance import picks
-from wavemill.gate.compilers import why_not_to_measure
+from wavemill.gate.compilers import drivers_differ, why_not_to_measure
 from wavemill.gate.likeness import Basis
 from wavemill.gate.verdict import decide, in_order, shaders_to_reproduce
 from wavemill.model.callers import OPERATOR, Caller
-from wavemill.model.comparisons import Comparison, ComparisonRequest, ComparisonState, Evidence
+from wavemill.model.comparisons import Comparison, ComparisonRequest, ComparisonState, Evidence, Timed
 from wavemill.model.errors import ForbiddenError, RequestError
 from wavemill.model.policy import PEAK_BYTES, AcceptRequest, Policy, RegressionFilter
 from wavemill.model.runs import Run
@@ -43,7 +43,10 @@ def create_comparison(
     why_unlike = why_remeasure(database, base, head, basis)
     exact = compare_exactly(database, base, head, policy, None if why_unlike else basis)
     cause = why_not_to_time(database, base, head, policy)
-    if not cause and (base.toolchain or head.toolchain) and not allow_toolchains:
+    timed: Timed | None = "compilers" if not cause else "drivers" if drivers_differ(base, head, policy) else None
+    if timed == "compilers" and drivers_differ(base, head, policy):
+        exact.notes.append("The drivers were not timed, since the compilers differ too.")
+    if (timed == "drivers" or (timed and (base.toolchain or head.toolchain))) and not allow_toolchains:
         raise ForbiddenError("measuring would run an uploaded toolchain, and WAVEMILL_ALLOW_TOOLCHAINS is not set")
     hidden = StandIns(None, None, Evidence())
     if why_unlike:
@@ -52,13 +55,13 @@ def create_comparison(
         )
         exact += hidden.evidence
     remeasures = hidden.base_id or hidden.head_id
-    if cause:
+    if not timed:
         exact.notes.append(f"Nothing was {'timed' if remeasures else 'measured afresh'}: {cause}.")
-    state: ComparisonState = "measuring" if remeasures or not cause else "finished"
+    state: ComparisonState = "measuring" if remeasures or timed else "finished"
     wanted = StoredComparison(
         base.id, head.id, request.is_gate, policy, state, exact, Evidence(), datetime.now(UTC), *hidden[:2]
     )
-    number = add_comparison(database, wanted, idempotency_key, owner, times=not cause)
+    number = add_comparison(database, wanted, idempotency_key, owner, timed)
     comparison = get_comparison(database, number)
     is_same = (comparison.base.id, comparison.policy, comparison.is_gate) == (base.id, policy, request.is_gate)
     if idempotency_key is not None and not is_same:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 
 from wavemill.model.callers import OPERATOR, Caller
-from wavemill.model.comparisons import ComparisonRef, ComparisonState, Evidence
+from wavemill.model.comparisons import ComparisonRef, ComparisonState, Evidence, Timed
 from wavemill.model.errors import NotFoundError
 from wavemill.model.limits import MAX_PAGE_ITEMS
 from wavemill.model.paging import Page
@@ -36,7 +36,7 @@ class StoredComparison(NamedTuple):
 
 
 def add_comparison(
-    database: Database, new: StoredComparison, idempotency_key: str | None, owner: str | None, *, times: bool
+    database: Database, new: StoredComparison, idempotency_key: str | None, owner: str | None, timed: Timed | None
 ) -> int:
     """Queues its measurement, if it has one. With a key that its head has used before, the id is the earlier one's."""
     row = new._asdict() | {
@@ -55,7 +55,7 @@ def add_comparison(
         if number is None:
             return int(connection.execute(sa.select(comparisons.c.id).where(*same_key)).scalar_one())
         if new.state == "measuring":
-            enqueue_measurement(connection, number, owner, times=times)
+            enqueue_measurement(connection, number, owner, timed)
     return number
 
 

@@ -13,6 +13,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from wavemill.model.comparisons import Timed
 from wavemill.model.text import storable
 from wavemill.store.counters import EXPIRED_LEASES, MACHINE_FAULTS, add_counts
 from wavemill.store.database import Database, upsert
@@ -109,14 +110,13 @@ def enqueue(
         connection.execute(chunks.insert(), rows)
 
 
-def enqueue_measurement(connection: sa.Connection, comparison_id: int, owner: str | None, *, times: bool) -> None:
-    """It stands under the head run. Unless it `times` the compilers, any worker can do it."""
+def enqueue_measurement(connection: sa.Connection, comparison_id: int, owner: str | None, timed: Timed | None) -> None:
+    """It stands under the head run. If nothing is `timed`, any worker can do it."""
     query = sa.select(comparisons.c.base_run_id, comparisons.c.head_run_id).where(comparisons.c.id == comparison_id)
     base, head = connection.execute(query).one()
-    sides = connection.execute(
-        sa.select(runs.c.toolchain, runs.c.compiler_build).where(runs.c.id.in_((base, head) if times else ()))
-    ).all()
-    needs = {TOOLCHAINS for toolchain, _ in sides if toolchain}
+    compiled = (base, head) if timed == "compilers" else ()
+    sides = connection.execute(sa.select(runs.c.toolchain, runs.c.compiler_build).where(runs.c.id.in_(compiled))).all()
+    needs = {TOOLCHAINS} if timed == "drivers" or any(toolchain for toolchain, _ in sides) else set()
     builds = {build for toolchain, build in sides if build and not toolchain}
     if len(builds) == 1:  # No worker has two, and any can say so.
         needs.add(versioned(BUILD, builds.pop()))

@@ -6,10 +6,10 @@ import resource
 import sys
 
 from wavec.serve.interface import EnterPhase, FailedError, Hello, serve
+from wavemill.model.driver_messages import Drive, Driven
 from wavemill.model.gpus import RADV, Gpu, parse_gpu
 from wavemill_workers.child.drivers.device import Device, DriverError, Functions, load
 from wavemill_workers.child.drivers.driver import Driver
-from wavemill_workers.child.drivers.messages import Drive, Driven
 from wavemill_workers.child.drivers.structs import text
 
 # With a cache, a second compile would take no time.

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from wavec.serve.interface import FailedError
 from wavec.serve.vocabulary import BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel
+from wavemill.model.driver_messages import Drive, Driven
 from wavemill.model.gpu_figures import ShaderFigures
 from wavemill.model.gpus import Gpu
 from wavemill_workers.child.drivers.device import Device, DriverError
 from wavemill_workers.child.drivers.made_up import MadeUp
-from wavemill_workers.child.drivers.messages import Drive, Driven
 from wavemill_workers.child.drivers.pipelines import Compiler, Executable, stages_of
 from wavemill_workers.child.drivers.reflection import Declarations, EntryPoint
 from wavemill_workers.child.drivers.registry import vk

@@ -1,4 +1,4 @@
-"""What a worker asks of a driver's child. The child's last two arguments are the driver's library and a GPU's name."""
+"""What a driver's child is asked. Its last two arguments are the driver's library and a GPU's name."""
 
 from dataclasses import dataclass, field
 
@@ -11,7 +11,7 @@ class Drive:
     """The payload is the modules, of these `sizes`, and then the description of a pipeline, if there is one.
 
     Without a pipeline there is one module, and each of its entry points gets a pipeline made up around it.
-    The reply is `Driven`.
+    With no module at all it only asks whether the driver works. The reply is `Driven`.
     """
 
     sizes: list[int]
