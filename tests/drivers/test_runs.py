@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from docs.pages import ROOT, run_page
 from support import tools
 from support.servers import Redis
 from tests.service.cluster import Cluster
@@ -109,6 +110,11 @@ def test_several_gpus_with_constants_and_listings(tmp_path):
     assert result["run"]["counts"]["ok"] == 3
     listing = wavemill("listing", 1, "sum.spv", "--gpu", "vega10")[0]
     assert listing.startswith("=== vega10 ===") and "NIR" in listing and "s_endpgm" in listing
+
+
+def test_the_manuals_commands(tmp_path):
+    write_files(tmp_path, {"shaders/rays/a.spv": tools.glslang(SUM)})
+    assert run_page(ROOT / "docs/gpus.md", tmp_path) == 1
 
 
 def test_a_crash_of_the_driver_costs_one_module_its_figures(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """What a report for people holds, apart from how it is marked up."""
 
+import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -57,9 +58,10 @@ def facts(comparison: Comparison) -> Iterator[str]:
     for side, run in (("Base", comparison.base), ("Head", comparison.head)):
         edited = " with uncommitted edits" if run.edits else ""
         branch = f" on {run.branch}" if run.branch else ""
+        toolchain = run.toolchain or run.driver_toolchain or BUILT_IN_TOOLCHAIN
         yield (
             f"{side}: run {run.id} of {short_commit(run.commit)}{edited}{branch}, toolchain "
-            f"{run.toolchain or BUILT_IN_TOOLCHAIN} ({run.counts.compiled:,} compiled, {run.counts.cached:,} cached)."
+            f"{toolchain} ({run.counts.compiled:,} compiled, {run.counts.cached:,} cached)."
         )
     counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in vars(comparison.shaders).items() if count]
     yield f"Shaders: {', '.join(counts)}."
@@ -77,7 +79,8 @@ def facts(comparison: Comparison) -> Iterator[str]:
 def place(comparison: Comparison, item: Regression | Mover) -> str:
     target = f" [{item.target}]" if len(comparison.head.targets) > 1 and item.target is not None else ""
     entry_point = f" ({item.entry_point})" if item.entry_point else ""
-    pipeline = f" in {item.pipeline}" if item.pipeline else ""
+    archive = f"{posixpath.dirname(item.shader or '')}/"
+    pipeline = f" in pipeline {item.pipeline.removeprefix(archive)}" if item.pipeline else ""
     return f"{item.shader}{target}{entry_point}{pipeline}"
 
 
