@@ -19,6 +19,7 @@ def upgrade() -> None:
     op.add_column("comparisons", sa.Column("remeasured_base_id", _ID))
     op.add_column("comparisons", sa.Column("remeasured_head_id", _ID))
     op.add_column("jobs", sa.Column("pipeline_constants", sa.Text))
+    op.add_column("results", sa.Column("pipeline_constants", sa.Text))
     op.add_column("entry_points", sa.Column("unknown_instructions", sa.JSON))
     op.create_table(
         "pipelines",

@@ -173,8 +173,13 @@ def test_constants_go_by_name_or_id(measure):
     plain, longer = measure(module), measure(module, constants={"TAPS": 9, "absent": 1.5})
     assert longer["instructions"] > plain["instructions"] + 8
     assert measure(module, constants={"3": 9}) == longer
-    assert measure(module, constants={"TAPS": -1}) == "the specialization constant TAPS cannot be -1"
+    assert measure(module, constants={"TAPS": -1}) == "the specialization constant 3 cannot be -1"
     assert measure(module, constants={"0": 2048}) == "it needs 2048 invocations in a workgroup, and the GPU has 1024"
+
+
+def test_a_name_sets_all_the_constants_of_its_id(measure):
+    module = tools.glslang(SUM.replace("constant_id = 3", "constant_id = 0"))
+    assert "needs 2048 invocations" in measure(module, constants={"TAPS": 2048})
 
 
 def test_each_entry_point_has_its_own_figures_or_reason(child):

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+import wavec
 from docs.pages import ROOT, run_page
 from support import tools
 from support.servers import Redis
@@ -115,6 +116,30 @@ def test_several_gpus_with_constants_and_listings(tmp_path):
 def test_the_manuals_commands(tmp_path):
     write_files(tmp_path, {"shaders/rays/a.spv": tools.glslang(SUM)})
     assert run_page(ROOT / "docs/gpus.md", tmp_path) == 1
+
+
+def test_constants_keep_their_values_when_a_pass_strips_their_names(tmp_path):
+    named = tools.glslang(SUM)
+    files = {"by_name.spv": named, "by_id.spv": named, "text.spvasm": tools.disassemble(named).encode()}
+    files["nameless.spv"] = wavec.optimize(named, passes=["strip-debug"])
+    files["wavemill.toml"] = b"".join(
+        b'[[shader]]\npath = "%b"\npipeline_constants = { %b = 12, ABSENT = 1 }\n' % rule
+        for rule in ((b"*name*", b"TAPS"), (b"text.*", b"TAPS"), (b"by_id.spv", b"3"))
+    )
+    write_files(tmp_path / "shaders", files)
+    gpus = "--gpu", "navi21,model:gfx9"
+    result = run("--passes", "strip-debug", *gpus)
+    for gpu in ("navi21", "model:gfx9"):
+        plain, by_name, by_id, text, nameless = (figures(result, name)[gpu] for name in ("sum.spv", *list(files)[:4]))
+        assert by_name["values"] == by_id["values"] == text["values"]
+        assert by_name["values"]["instructions"] >= plain["values"]["instructions"] + 11
+        assert "no names, so pipeline_constants must give ABSENT, TAPS by constant_id" in nameless["error"]
+
+    # The base is measured again from its stripped outputs.
+    run("--passes", "strip-debug", "--gpu", "model")
+    comparison = json.loads(wavemill("compare", "--base", "run:2", "--head", "run:1", "--json")[0])
+    counts = [totals for totals in comparison["metrics"] if totals["metric"] == "instructions"]
+    assert counts and all(totals["shared_base"] == totals["shared_head"] > 0 for totals in counts)
 
 
 def test_a_crash_of_the_driver_costs_one_module_its_figures(tmp_path, monkeypatch):

@@ -24,6 +24,7 @@ from wavemill.store.queue.results import Outcome
 from wavemill_workers.child.requests import FindOutsideFiles, OutsideFiles, RunTool, TimeTool
 from wavemill_workers.processes.installing import ToolchainError
 from wavemill_workers.processes.supervisor import Installed, Reply, Supervisor
+from wavemill_workers.work.constants import constants_by_id
 
 
 def greet(supervisor: Supervisor) -> Hello:
@@ -99,6 +100,7 @@ def _run_job(supervisor: Supervisor, work: Work, data: bytes) -> Outcome:
         phases=result.phases,
         lint=result.lint,
         remarks=result.remarks,
+        pipeline_constants=constants_by_id(supervisor, work, data),
     )
 
 

@@ -15,6 +15,7 @@ from wavemill.model.gpus import MODEL, MODEL_HIGHER_IS_BETTER, RADV, parse_gpu
 from wavemill.model.toolchain_ids import DRIVER_MEMBER
 from wavemill.store.database import Database
 from wavemill.store.queue.driving import DriverOutcome, Workload
+from wavemill_workers.child.drivers.reflection import why_unresolved
 from wavemill_workers.processes.installing import ToolchainError, install
 from wavemill_workers.processes.supervisor import DriverSpec, Reply, Supervisor
 from wavemill_workers.work.compile import check_build
@@ -90,6 +91,8 @@ class _Model:
 
     def measure(self, work: Workload, blobs: Mapping[str, bytes]) -> DriverOutcome:
         constants = json.loads(work.constants or "{}")
+        if reason := why_unresolved(constants):
+            return DriverOutcome(provider=MODEL, version=work.driver, error=reason)
         request = Compile(env=_ANY_ENVIRONMENT, target=self._target, passes=[], pipeline_constants=constants)
         shaders, seconds = [], 0.0
         for place, digest in enumerate(work.modules):

@@ -11,7 +11,7 @@ from wavemill.model.gpus import MODEL
 from wavemill.model.runs import Run
 from wavemill.store.database import Database
 from wavemill.store.queue.abilities import Assignment
-from wavemill.store.queue.driving import queue_figures
+from wavemill.store.queue.driving import CONSTANTS_BY_ID, queue_figures
 from wavemill.store.queue.restarting import restart_run
 from wavemill.store.queue.submission import add_pipelines, note_new_jobs
 from wavemill.store.tables import driver_results, job_figures, jobs, pipelines, results, runs
@@ -81,11 +81,11 @@ def _copy(connection: sa.Connection, table: sa.Table, run_id: int, copy: int, **
 def _outputs_as_inputs() -> dict[str, Any]:
     """A job that failed has no input then, and so keeps its failure."""
 
-    def of_result(column: sa.Column[Any]) -> Any:
+    def of_result(column: sa.ColumnElement[Any]) -> Any:
         return sa.select(column).where(results.c.key == jobs.c.result_key, jobs.c.status == "ok").scalar_subquery()
 
     inputs = {"input_digest": of_result(results.c.output_digest), "input_bytes": of_result(results.c.output_bytes)}
-    return {**inputs, "input_format": sa.literal("spv")}
+    return {**inputs, "input_format": sa.literal("spv"), "pipeline_constants": of_result(CONSTANTS_BY_ID)}
 
 
 def _lend_pipelines(connection: sa.Connection, head_id: int, copy: int) -> None:

@@ -26,6 +26,8 @@ from wavemill.store.queue.results import as_stored
 from wavemill.store.queue.run_rows import end_if_idle, last_chunk_number, lock_run
 from wavemill.store.tables import driver_results, job_figures, jobs, pipelines, results, runs, workers
 
+CONSTANTS_BY_ID = sa.func.coalesce(results.c.pipeline_constants, jobs.c.pipeline_constants).label("pipeline_constants")
+
 
 class Workload(NamedTuple):
     """All that decides a driver's figures: one module by itself, or a captured pipeline with its modules."""
@@ -99,7 +101,7 @@ def read_workloads(connection: sa.Connection, run_id: int, chunk_number: int | N
     part = job_figures.c
     is_its_pipeline = (pipelines.c.run_id == part.run_id) & (pipelines.c.name == part.pipeline)
     query = (
-        sa.select(job_figures, jobs.c.target, jobs.c.pipeline_constants, results.c.output_digest, pipelines.c.digest)
+        sa.select(job_figures, jobs.c.target, CONSTANTS_BY_ID, results.c.output_digest, pipelines.c.digest)
         .select_from(job_figures.join(jobs).join(results).outerjoin(pipelines, is_its_pipeline))
         .where(part.run_id == run_id, sa.true() if chunk_number is None else part.chunk_number == chunk_number)
     )
@@ -154,9 +156,7 @@ def split_workloads(lease: Lease, waiting: WaitingWorkloads) -> bool:
 
 def _outputs(connection: sa.Connection, run_id: int) -> tuple[dict[tuple[Any, ...], list[Part]], dict[str, int]]:
     """The parts of each distinct workload, and the outputs' sizes. A module in no whole pipeline stands by itself."""
-    query = sa.select(
-        *jobs.c["id", "name", "target", "pipeline_constants"], *results.c["output_digest", "output_bytes"]
-    )
+    query = sa.select(*jobs.c["id", "name", "target"], CONSTANTS_BY_ID, *results.c["output_digest", "output_bytes"])
     query = query.join_from(jobs, results).where(jobs.c.run_id == run_id, jobs.c.status == "ok")
     outputs = {(row.name, row.target): row for row in connection.execute(query)}
     targets = {target for _, target in outputs}

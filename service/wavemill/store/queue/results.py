@@ -31,6 +31,7 @@ class Outcome:
     output: bytes | None = None
     failure: Failure | None = None
     stats_target: str | None = None
+    pipeline_constants: str | None = None
     entry_points: Sequence[EntryPoint] = ()
     seconds: float | None = None
     verify_seconds: float | None = None
@@ -89,6 +90,7 @@ def put_results(
             "output_digest": None if outcome.output is None else next(digests),
             "output_bytes": None if outcome.output is None else len(outcome.output),
             "stats_target": outcome.stats_target,
+            "pipeline_constants": outcome.pipeline_constants,
             "seconds": outcome.seconds,
             "verify_seconds": outcome.verify_seconds,
             "peak_resident_bytes": outcome.peak_resident_bytes,

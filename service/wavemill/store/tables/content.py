@@ -77,6 +77,8 @@ results = sa.Table(
     sa.Column("lint_seconds", sa.Double),
     # For spirv-opt: a digest of the files that it used and its toolchain lacks, or `none`, or `unknown`.
     sa.Column("outside_files", sa.Text),
+    # Those of the job's that the module has, by id, since the output may have lost their names.
+    sa.Column("pipeline_constants", sa.Text),
 )
 
 # Rows with a column for each figure, so that the database can rank and compare them.

@@ -8,8 +8,9 @@ import sys
 from wavec.serve.interface import EnterPhase, FailedError, Hello, serve
 from wavemill.model.driver_messages import Drive, Driven
 from wavemill.model.gpus import RADV, Gpu, parse_gpu
-from wavemill_workers.child.drivers.device import Device, DriverError, Functions, load
+from wavemill_workers.child.drivers.device import Device, Functions, load
 from wavemill_workers.child.drivers.driver import Driver
+from wavemill_workers.child.drivers.errors import DriverError
 from wavemill_workers.child.drivers.structs import text
 
 # With a cache, a second compile would take no time.

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wavemill_workers.child.drivers import registry
+from wavemill_workers.child.drivers.errors import DriverError
 from wavemill_workers.child.drivers.registry import vk
 from wavemill_workers.child.drivers.structs import Fields, Packer, address, layout, link, text
 
@@ -31,10 +32,6 @@ _RESULTS = {
     -8: "it lacks a feature",
     -13: "it gives no reason",
 }
-
-
-class DriverError(Exception):
-    """Why there are no figures, in words for the user."""
 
 
 class Functions:

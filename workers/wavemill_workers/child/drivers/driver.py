@@ -12,7 +12,8 @@ from wavec.serve.vocabulary import BuiltIn, Capability, Decoration, ExecutionMod
 from wavemill.model.driver_messages import Drive, Driven
 from wavemill.model.gpu_figures import ShaderFigures
 from wavemill.model.gpus import Gpu
-from wavemill_workers.child.drivers.device import Device, DriverError
+from wavemill_workers.child.drivers.device import Device
+from wavemill_workers.child.drivers.errors import DriverError
 from wavemill_workers.child.drivers.made_up import MadeUp
 from wavemill_workers.child.drivers.pipelines import Compiler, Executable, stages_of
 from wavemill_workers.child.drivers.reflection import Declarations, EntryPoint

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from wavec.serve.vocabulary import BuiltIn, Capability, Decoration, StorageClass, op
-from wavemill_workers.child.drivers.device import DriverError
+from wavemill_workers.child.drivers.errors import DriverError
 from wavemill_workers.child.drivers.reflection import Declarations, EntryPoint, Marks
 
 _MAX_LOCATIONS = 128

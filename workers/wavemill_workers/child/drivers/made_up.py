@@ -5,7 +5,7 @@ from typing import Any
 
 from wavec.serve.vocabulary import BuiltIn, Capability, Decoration, Dim, ExecutionMode, StorageClass, op, stage_name
 from wavec.serve.vocabulary import ExecutionModel as Model
-from wavemill_workers.child.drivers.device import DriverError
+from wavemill_workers.child.drivers.errors import DriverError
 from wavemill_workers.child.drivers.interface import Interface, Slot
 from wavemill_workers.child.drivers.reflection import Declarations, EntryPoint, Variable
 from wavemill_workers.child.drivers.registry import vk

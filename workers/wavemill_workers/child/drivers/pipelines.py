@@ -14,7 +14,8 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any, NamedTuple
 
-from wavemill_workers.child.drivers.device import Device, DriverError, Functions
+from wavemill_workers.child.drivers.device import Device, Functions
+from wavemill_workers.child.drivers.errors import DriverError
 from wavemill_workers.child.drivers.registry import HANDLES, vk
 from wavemill_workers.child.drivers.structs import Fields, Packer, Ready, address, layout, text
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wavec.serve.vocabulary import RECORD_PREFIX, Decoration, StorageClass, op, stage_name
 from wavemill.model.requests import Value
-from wavemill_workers.child.drivers.device import DriverError
+from wavemill_workers.child.drivers.errors import DriverError
 
 Words = Sequence[int]
 Marks = Mapping[int, int]
@@ -117,22 +117,38 @@ class Declarations:
                 return int(size)
         return None
 
+    def by_id(self, values: Mapping[str, Value]) -> dict[str, Value]:
+        """Those that it has. If it has lost all its names, nobody can tell which it has, so names stay."""
+        ids = self._spec_ids()
+        known = {str(number): str(number) for number in ids.values()}
+        known |= {_string(words[1:]): str(ids[words[0]]) for words in self._found[op.Name] if words[0] in ids}
+        is_stripped = bool(ids) and not self._found[op.Name]
+        return {
+            known.get(key, key): value
+            for key, value in values.items()
+            if key in known or (is_stripped and not key.isdigit())
+        }
+
     def specialize(self, values: Mapping[str, Value]) -> dict[int, bytes]:
         """Gives the constants that it has their values, and returns those by id."""
-        if not values or not (ids := {key: m[Decoration.SpecId] for key, m in self._marks.items() if _is_open(m)}):
+        if not values:
             return {}
-        names = {operands[0]: _string(operands[1:]) for operands in self._found[op.Name] if operands[0] in ids}
-        data = {}
+        values, ids, data = self.by_id(values), self._spec_ids(), {}
+        if reason := why_unresolved(values):
+            raise DriverError(reason)
         for kind, result, *_ in (item for opcode in _CONSTANTS[1:] for item in self._found[opcode] if item[1] in ids):
-            for key in (str(ids[result]), names.get(result)):
-                if key and key in values:
-                    data[ids[result]] = _encoded(key, values[key], *self.types[kind])
-                    self._specialized[result] = int.from_bytes(data[ids[result]], "little")
+            if (key := str(ids[result])) in values:
+                data[ids[result]] = _encoded(key, values[key], *self.types[kind])
+                self._specialized[result] = int.from_bytes(data[ids[result]], "little")
         return data
 
+    def _spec_ids(self) -> dict[int, int]:
+        return {result: marks[Decoration.SpecId] for result, marks in self._marks.items() if Decoration.SpecId in marks}
 
-def _is_open(marks: Marks) -> bool:
-    return Decoration.SpecId in marks
+
+def why_unresolved(by_id: Mapping[str, Value]) -> str | None:
+    names = ", ".join(key for key in by_id if not key.isdigit())
+    return f"the module has no names, so pipeline_constants must give {names[:200]} by constant_id" if names else None
 
 
 def _operands_by_opcode(words: "array[int]") -> "defaultdict[int, list[array[int]]]":

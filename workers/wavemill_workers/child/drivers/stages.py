@@ -1,6 +1,6 @@
 """Vulkan's bit for each of wavec's names of stages."""
 
-from wavemill_workers.child.drivers.device import DriverError
+from wavemill_workers.child.drivers.errors import DriverError
 
 _IN_ORDER_OF_BITS = (
     *("vertex", "tessellation-control", "tessellation-evaluation", "geometry", "fragment", "compute", "task", "mesh"),
