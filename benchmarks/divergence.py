@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from benchmarks.report import Check, show_table
 from support import corpus
 from wavec.analysis.divergence.analysis import KNOWS_NOTHING
-from wavec.backend.allocate import allocate
+from wavec.backend.allocate import prepare
+from wavec.backend.estimate.statistics import measure
 from wavec.backend.lower import lower
-from wavec.backend.statistics import measure
 from wavec.backend.tuning import COMBINES_ACCESSES, SPLITS_ADDRESSES
 from wavec.driver.job import Job, collector_paused
 from wavec.passes.pipeline import plan
@@ -78,7 +78,7 @@ def _compile(row: corpus.Module, left_out: Sequence[str]) -> list[Stats]:
         programs = lower(job.run(row.spirv()).spirv, _TARGET)
         for program in programs:
             assert program.is_complete, f"{row.path}: {program.unsupported}"
-            allocate(program)
+            prepare(program)
         return [measure(program) for program in programs]
 
 

@@ -11,10 +11,14 @@ from support.cycles import simulated_cycles
 from support.simulation import DATA, program, shader, words
 from wavec.analysis.divergence.analysis import KNOWS_NOTHING
 from wavec.backend import program as wave
+from wavec.backend.allocate import prepare
+from wavec.backend.estimate.statistics import measure
 from wavec.backend.listing import listing
+from wavec.backend.lower import lower
 from wavec.backend.tuning import COMBINES_ACCESSES, SPLITS_ADDRESSES
 from wavec.simulator.machine import run
 from wavec.simulator.state import Inputs
+from wavec.targets.built_in import TARGETS
 
 DECLARATIONS = """
     layout(push_constant) uniform Push { uint n; };
@@ -38,7 +42,10 @@ def switched(switch, value, function, *arguments):
 
 
 def stats(spirv):
-    return wavec.compile(spirv, passes=[]).entry_points[0].stats
+    """Of the program that the simulator runs."""
+    (lowered,) = lower(spirv, TARGETS["gfx10-wave32"])
+    prepare(lowered)
+    return measure(lowered)
 
 
 def cycles(spirv, target="gfx9"):
@@ -59,8 +66,8 @@ def widths(body, kind):
 
 def test_an_affine_address_takes_no_vector_register_until_it_is_used():
     spirv = build(LOOP_BETWEEN)
-    assert stats(spirv).vgprs < switched(SPLITS_ADDRESSES, False, stats, spirv).vgprs
-    lowered = program(spirv)
+    lowered, whole = program(spirv), switched(SPLITS_ADDRESSES, False, program, spirv)
+    assert lowered.register_counts[wave.VECTOR] < whole.register_counts[wave.VECTOR]
     (store,) = [each for each in lowered.code if each.op == wave.STORE]
     assert [reg.file for reg in store.sources[1:3]] == [wave.VECTOR, wave.SCALAR] and store.access.offset == 32
     assert "lane_offset #8" in listing(lowered)
@@ -96,7 +103,7 @@ def test_each_lane_keeps_its_own_address_after_a_loop_that_lanes_leave_apart():
 def test_without_divergence_information_nothing_is_scalar():
     spirv = build(LOOP_BETWEEN)
     blind, informed = switched(KNOWS_NOTHING, True, stats, spirv), stats(spirv)
-    assert (blind.smem, blind.uniform_branches) == (0, 0) and informed.smem and informed.uniform_branches
+    assert blind.smem < informed.smem and blind.uniform_branches == 0 < informed.uniform_branches
     assert informed.vgprs < blind.vgprs and informed.cycles < blind.cycles
 
 

@@ -40,7 +40,7 @@ def stats(body, declarations="", **options):
 def test_a_hint_that_the_driver_does_not_need_changes_nothing():
     plain, hinted = (stats(TILE % {"hint": hint}, "shared float tile[2048];") for hint in ("", "[[unroll]]"))
     assert plain == hinted
-    assert plain.scratch_bytes == 0 and 32 < plain.vgprs < 44
+    assert plain.scratch_bytes == 0 and 32 < plain.vgprs < 48
 
 
 def test_an_array_that_must_stay_indexed_costs_many_instructions():

@@ -41,7 +41,7 @@ def test_public_names():
         ("Verification", "verdict reason coverage guilty_pass"),
         ("Compilation", "spirv target phases entry_points seconds verify_seconds remarks lint"),
         ("Phase", "name seconds instructions_in instructions_out live_blocks peak_bytes"),
-        ("EntryPoint", "name stage stats stats_error verification required_subgroup_size"),
+        ("EntryPoint", "name stage stats stats_error verification required_subgroup_size unknown_instructions"),
         ("Diagnostic", "code message vuid offset instruction source_file source_line"),
     ],
 )
@@ -55,8 +55,8 @@ SIGNATURES = {
     "validate": "(spirv, *, env=None)",
     "lint": "(spirv, *, env=None, target=None)",
     "optimize": "(spirv, *, env=None, passes=None, target=None)",
-    "compile": "(spirv, *, target=None, env=None, passes=None, verify=False, lint=False, remarks=False, "
-    "profile_memory=False, on_phase=None)",
+    "compile": "(spirv, *, target=None, env=None, passes=None, pipeline_constants=None, verify=False, lint=False, "
+    "remarks=False, profile_memory=False, on_phase=None)",
     "simulate": "(spirv, *, target, groups, buffers, passes=None, env=None, push_constants=b'', spec_constants=None, "
     "addresses=None, entry_point=None, max_steps=None)",
 }

@@ -16,15 +16,23 @@ from wavec.backend.tuning import COMBINES_ACCESSES
 from wavec.errors import Error
 
 
-def allocate(program: Program) -> None:
-    """Make every register physical, and set `register_counts` and `spill_slots`."""
-    target = program.target
-    width, height, depth = program.workgroup_size
-    max_vgprs = vgpr_limit(target, width * height * depth)
+def prepare(program: Program) -> None:
+    """All that comes before registers are assigned."""
     simplify(program)
     if COMBINES_ACCESSES.get():
-        combine_accesses(program, max_vgprs)
+        combine_accesses(program, most_vgprs(program))
     settle_addresses(program)
+
+
+def most_vgprs(program: Program) -> int:
+    width, height, depth = program.workgroup_size
+    return vgpr_limit(program.target, width * height * depth)
+
+
+def allocate(program: Program) -> None:
+    """Make every register physical, and set `register_counts` and `spill_slots`."""
+    prepare(program)
+    target, max_vgprs = program.target, most_vgprs(program)
     liveness = Liveness(program)
     files = intervals_by_file(program, liveness)
     peaks = [peak(intervals, len(program.code)) for intervals in files]

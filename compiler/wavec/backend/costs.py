@@ -152,7 +152,7 @@ def expansion(instruction: Instruction, target: Target, inputs: abi.InputDeliver
     if kind == wave.LANE_OFFSET:  # Counts the lanes below, 32 at a time, and multiplies.
         return unit, target.sgprs_per_mask + (0 if instruction.number == 1 else 1)
     if kind == wave.KEEP_LANES:
-        return unit, 3
+        return unit, 2
     if kind == wave.SUBGROUP and op.GroupNonUniformIAdd <= instruction.number <= op.GroupNonUniformLogicalXor:
         group = instruction.group
         clustered = group is not None and group.operation == GroupOperation.ClusteredReduce
@@ -162,5 +162,5 @@ def expansion(instruction: Instruction, target: Target, inputs: abi.InputDeliver
         return wave.VALU, _BY_DELIVERY[delivery] * len(instruction.dests)
     if (kind == wave.LOAD or kind == wave.STORE) and (access := instruction.access) is not None:
         registers = len(instruction.dests or instruction.sources[access.address_sources() :])
-        return unit, -(-registers // registers_per_access(unit))
+        return unit, 1 if access.is_combined else -(-registers // registers_per_access(unit))
     return unit, 1

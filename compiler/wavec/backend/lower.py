@@ -41,15 +41,36 @@ def lower(
     try:
         read_into(module, spirv)
         module.forget_input()
-        return lower_module(module, target, mode, spec_values or {})
+        shared = Shared(module, mode, None if mode == REFERENCE else Divergence(module, target.wave_size), False)
+        evaluate_globals(shared, target, spec_values or {})
+        return [_lower_entry_point(shared, entry_point, target) for entry_point in module.entry_points]
     finally:
         module.release()
 
 
-def lower_module(module: Module, target: Target, mode: int, spec_values: dict[int, int]) -> list[Program]:
-    shared = Shared(module, mode, None if mode == REFERENCE else Divergence(module, target.wave_size))
-    evaluate_globals(shared, target, spec_values)
+def lower_to_measure(module: Module, target: Target) -> list[Program]:
+    """Programs for `estimate` alone."""
+    shared = Shared(module, OPTIMISED, Divergence(module, target.wave_size, ignores_races=True), True)
+    evaluate_globals(shared, target, {})
     return [_lower_entry_point(shared, entry_point, target) for entry_point in module.entry_points]
+
+
+def shared_bytes(module: Module, target: Target) -> int:
+    """Of all the shared variables that any code names."""
+    variables = [inst for inst in module.globals if inst.op == op.Variable]
+    used = [
+        inst
+        for inst in variables
+        if storage_of(inst) == StorageClass.Workgroup and any(user.block for user in inst.users())
+    ]
+    if not used:
+        return 0
+    shared, program = Shared(module, REFERENCE, None, False), Program("", 0, target)
+    evaluate_globals(shared, target, {})
+    selection = Selection(shared, program, folds=False)
+    for variable in used:
+        selection.pointer(variable)
+    return program.shared_bytes
 
 
 def _lower_entry_point(shared: Shared, entry_point: Inst, target: Target) -> Program:

@@ -253,7 +253,6 @@ class Program:
         self.target = target
         self.code: list[Instruction] = []
         self.label_count = 0
-        self.known_trips: dict[int, int] = {}  # By the label of a loop.
         self.register_counts = [0, 0, 0]  # By file.
         self.spill_slots = [0, 0, 0]  # By file.
         self.resources: list[Resource] = []

@@ -9,11 +9,15 @@ from wavec.ir.structure import mix
 
 
 def simplify(program: Program) -> None:
+    settle_jumps(program)
+    program.code = _without_repeats(program)
+
+
+def settle_jumps(program: Program) -> None:
     if any(_jumps_on_constant(instruction) for instruction in program.code):
         program.code = [instruction for instruction in program.code if _settle(instruction)]
         clean_up(program)  # Removes what is now unreachable,
         clean_up(program)  # and then what only that code read.
-    program.code = _without_repeats(program)
 
 
 def _jumps_on_constant(instruction: Instruction) -> bool:

@@ -17,7 +17,7 @@ SKIPPED: Final = -1
 
 @final
 class Timing:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, idle: set[Instruction] | None = None) -> None:
         self.units = [0] * (wave.BRANCH + 1)  # Machine instructions in the code, by unit.
         self.issue = [SKIPPED] * len(program.code)  # Cycles until the next instruction can start.
         self.latency = [0] * len(program.code)  # Further cycles until the results can be read.
@@ -27,7 +27,7 @@ class Timing:
         vector_cycles = -(-target.wave_size // target.lanes_per_cycle)
         for index, instruction in enumerate(program.code):
             unit, count = costs.expansion(instruction, target, inputs)
-            if unit == wave.NO_UNIT or is_fused[index]:
+            if unit == wave.NO_UNIT or is_fused[index] or (idle is not None and instruction in idle):
                 continue
             moves = costs.operand_moves(instruction)
             self.units[unit] += count

@@ -7,10 +7,10 @@ from dataclasses import asdict
 
 from wavec.backend.allocate import allocate
 from wavec.backend.listing import listing
+from wavec.backend.lower import lower
 from wavec.cli.failures import BAD_SHADER, FINE
 from wavec.cli.files import STREAM, display_name, write_file, write_module
 from wavec.driver.job import collector_paused
-from wavec.driver.measured_copy import measured_programs
 from wavec.records.results import Compilation, EntryPoint
 from wavec.targets.target import Target
 
@@ -54,7 +54,7 @@ def _listings(compilation: Compilation, target: Target) -> list[str | None]:
     listings: list[str | None] = [None] * len(compilation.entry_points)
     if any(entry_point.stats for entry_point in compilation.entry_points):
         with collector_paused():
-            for index, program in enumerate(measured_programs(compilation.spirv, target, {})):
+            for index, program in enumerate(lower(compilation.spirv, target)):
                 if compilation.entry_points[index].stats is not None:
                     allocate(program)
                     listings[index] = listing(program)

@@ -7,9 +7,9 @@ from functools import partial
 from typing import TypeVar
 
 from wavec.backend.allocate import allocate
+from wavec.backend.estimate.statistics import estimate
 from wavec.backend.lower import lower
 from wavec.backend.program import Program
-from wavec.backend.statistics import measure
 from wavec.driver.job import BUGS, Job, collector_paused, find_faults
 from wavec.driver.lint import lint_module
 from wavec.driver.measured_copy import measured_programs
@@ -148,8 +148,7 @@ def _attempt(step: Callable[[Program], _Result], program: Program) -> _Result | 
 
 
 def _measure(entry_point: EntryPoint, program: Program) -> EntryPoint:
-    _attempt(allocate, program)
-    stats = _attempt(measure, program)
+    stats = _attempt(estimate, program)
     if stats is None:
         return replace(entry_point, stats_error=program.unsupported)
     return replace(entry_point, stats=stats, unknown_instructions=tuple(sorted(program.unknown)))

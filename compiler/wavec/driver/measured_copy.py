@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from wavec.backend.lower import OPTIMISED, lower_module
+from wavec.backend.lower import lower_to_measure, shared_bytes
 from wavec.backend.program import Program
 from wavec.driver.specialize import fix_all
 from wavec.ir.module import Module
@@ -17,7 +17,12 @@ def measured_programs(spirv: bytes, target: Target, bits: Mapping[int, int]) -> 
     try:
         read_into(module, spirv)
         module.forget_input()
-        compile_as_driver(module, target, fix_all(module, bits))
-        return lower_module(module, target, OPTIMISED, {})
+        has_new_constants = fix_all(module, bits)
+        declared = shared_bytes(module, target)  # A driver lays shared memory out before it finds any of it unused.
+        compile_as_driver(module, target, has_new_constants)
+        programs = lower_to_measure(module, target)
+        if len(programs) == 1:
+            programs[0].shared_bytes = max(programs[0].shared_bytes, declared)
+        return programs
     finally:
         module.release()

@@ -25,9 +25,16 @@ class Divergence:
     """
 
     def __init__(
-        self, module: Module, wave_size: int, scope: int = SUBGROUP, assumed: Assumptions | None = None
+        self,
+        module: Module,
+        wave_size: int,
+        scope: int = SUBGROUP,
+        assumed: Assumptions | None = None,
+        ignores_races: bool = False,
     ) -> None:
+        """With `ignores_races`, all lanes read the same at one address, as they do on AMD's hardware."""
         self._solver = Solver(module, wave_size, scope, assumed, KNOWS_NOTHING.get())
+        self._solver.ignores_races = ignores_races
         self._solver.run()
 
     def is_uniform(self, value: Inst) -> bool:

@@ -71,6 +71,7 @@ class Solver:
     ) -> None:
         self._assumed = assumed
         self._knows_nothing = knows_nothing
+        self.ignores_races = False
         self._module = module
         self._wave_size = wave_size
         self._scope = scope
@@ -220,7 +221,7 @@ class Solver:
             if any(strides):
                 is_whole = is_integer(load) and len(strides) == lane_count(load.type)
                 self._settle(load, strides if is_whole else None, Cause(why_input_varies(variable), None))
-        elif kind == storage.PER_LANE or kind == storage.WRITABLE:
+        elif kind == storage.PER_LANE or (kind == storage.WRITABLE and not self.ignores_races):
             name = enumerant_name("StorageClass", storage_class(pointer.type))
             why = "each lane has its own" if kind == storage.PER_LANE else "other invocations may be writing"
             self._diverge(load, f"it reads {name} memory, which {why}", None)

@@ -7,6 +7,7 @@ from typing import Final
 from wavec.backend import program as wave
 from wavec.backend.select.builder import Num, constant
 from wavec.backend.select.context import Selection
+from wavec.backend.select.divisions import DIVISIONS, divide
 from wavec.ir.arithmetic import GLSL
 from wavec.ir.core import Inst
 from wavec.ir.operands import element_type, operand_of
@@ -48,13 +49,11 @@ def component_wise(selection: Selection, inst: Inst, operation: int, args: list[
     for slot in range(_FIRST_COUNT.get(operation, len(args)), len(args)):
         conversion = op.SConvert if operation == GLSL + Glsl.Ldexp else op.UConvert
         columns[slot] = [builder.resize(count, 32, conversion) for count in columns[slot]]
-    selection.define_numbers(
-        inst,
-        [
-            builder.alu(operation, [column[lane % len(column)] for column in columns], width)
-            for lane in range(len(columns[0]))
-        ],
-    )
+    rows = [[column[lane % len(column)] for column in columns] for lane in range(len(columns[0]))]
+    if selection.shared.is_measured and operation in DIVISIONS:
+        selection.define_numbers(inst, [divide(builder, operation, row[0], row[1]) for row in rows])
+    else:
+        selection.define_numbers(inst, [builder.alu(operation, row, width) for row in rows])
 
 
 def select_reduction(selection: Selection, inst: Inst) -> None:

@@ -28,11 +28,11 @@ _ONLY_GIVE_RESULTS: Final = opcode_set(
 
 def clean_up(program: Program, trims: bool = True) -> None:
     """Unless it `trims` the results of loads, no instruction changes."""
-    program.code = _without_needless_jumps(_without_dead_code(program, trims), program.label_count)
+    program.code = _without_needless_jumps(without_dead_code(program, trims), program.label_count)
     _renumber(program)
 
 
-def _without_dead_code(program: Program, trims: bool) -> list[Instruction]:
+def without_dead_code(program: Program, trims: bool) -> list[Instruction]:
     """One backward sweep marks the registers that are read. A writer that it passes in vain waits for a back edge."""
     is_read = program.new_mark()
     waiting: dict[Reg, list[Instruction]] = {}

@@ -12,7 +12,6 @@ from wavec.backend.program import Program, Reg
 from wavec.backend.select.builder import UNDEFINED, ZERO, Builder, CannotSelectError, Num, join_words, split_words
 from wavec.backend.select.layouts import Layouts, check_size
 from wavec.backend.select.pointers import REGISTERS, Pointer, pointer_from_words, pointer_words, whole_base
-from wavec.backend.select.trip_counts import TripCounts
 from wavec.backend.select.variables import Variables
 from wavec.backend.tuning import SPLITS_ADDRESSES
 from wavec.ir.core import Block, Inst
@@ -39,14 +38,14 @@ class Affine:
 class Shared:
     """What all entry points of a module have in common."""
 
-    def __init__(self, module: Module, mode: int, divergence: Divergence | None) -> None:
+    def __init__(self, module: Module, mode: int, divergence: Divergence | None, is_measured: bool) -> None:
         self.module = module
         self.mode = mode
         self.divergence = divergence
         self.layouts = Layouts(module)
         self.memory = MemoryFacts(module)
-        self.trip_counts = TripCounts(module, self.memory)
-        self.splits_addresses = mode == OPTIMISED and SPLITS_ADDRESSES.get()
+        self.is_measured = is_measured  # Whether the program is only for statistics, and so is selected as by ACO.
+        self.splits_addresses = mode == OPTIMISED and not is_measured and SPLITS_ADDRESSES.get()
         self.constants: dict[Inst, list[Reg]] = {}
         self.only_indexes: dict[Inst, bool] = {}
         self.uses_odd_numbers = False  # Such as bfloat16.

@@ -248,8 +248,6 @@ class _Call:
         outer = self._exit_to(done, regions.open(True))  # An earlier trip may have parked lanes.
         self.back_edges[header] = self.builder.label()
         regions.place(self.back_edges[header])
-        if self.selection.mode == OPTIMISED and (trips := self.selection.shared.trip_counts.of(header)) is not None:
-            self.builder.program.known_trips[self.back_edges[header]] = trips
         if latch is not header:
             self._exit_to(latch, regions.open())
         yield self._path(header)

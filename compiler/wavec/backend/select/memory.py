@@ -86,9 +86,9 @@ def load(selection: Selection, pointer: Pointer, layout: Layout, is_uniform: boo
         return _load_handles(selection, pointer, layout)
     if pointer.levels:
         raise CannotSelectError("a whole array of buffers is loaded")
-    scalar = is_uniform and pointer.space in (wave.BUFFER, wave.PHYSICAL, wave.INPUT)
+    scalar = is_uniform and pointer.space in (wave.BUFFER, wave.PHYSICAL, wave.INPUT, wave.SHARED)
     address = _address(pointer)
-    if scalar:
+    if scalar and pointer.space != wave.SHARED:
         address = [builder.in_scalar(reg) for reg in address]
     words: list[Reg] = []
     for offset, leaf, count in _runs(selection, pointer.space, layout):
@@ -175,7 +175,7 @@ def _access(pointer: Pointer, offset: int, leaf: Layout, is_plain: bool) -> Acce
 def _unit(selection: Selection, space: int, scalar: bool) -> int:
     if space == wave.INPUT and selection.builder.program.model in (ExecutionModel.Fragment, ExecutionModel.GLCompute):
         return wave.SALU if scalar else wave.VALU
-    return wave.SMEM if scalar else wave.LDS if space == wave.SHARED else wave.VMEM
+    return wave.LDS if space == wave.SHARED else wave.SMEM if scalar else wave.VMEM
 
 
 def _runs(selection: Selection, space: int, layout: Layout) -> list[Run]:
