@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.gate.made_up import Project
+from tests.gate.made_up_gpus import Fleet
 from tests.service.conftest import database, home, location, postgres, reused_postgres_database, store
 from wavemill.store.schema import open_database
 
@@ -30,4 +31,11 @@ def project(database):
 def local(tmp_path):
     database = open_database(str(tmp_path / "store.db"))
     yield Project(database)
+    database.close()
+
+
+@pytest.fixture
+def fleet(home):
+    database = open_database(str(home / "wavemill.db"))
+    yield Fleet(database)
     database.close()

@@ -66,6 +66,9 @@ def copy_to_postgres(path, revision, location):
         for table in tables.sorted_tables:
             for row in source.execute(sa.Table(table.name, sa.MetaData(), autoload_with=source).select()).mappings():
                 connection.execute(table.insert(), {name: value for name, value in row.items() if value is not None})
+            if (key := table.autoincrement_column) is not None:
+                sequence = sa.func.pg_get_serial_sequence(table.name, key.name)
+                connection.execute(sa.select(sa.func.setval(sequence, sa.func.max(key))))
 
 
 @pytest.mark.parametrize("on_postgres", [False, True], ids=["sqlite", "postgres"])

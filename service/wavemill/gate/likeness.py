@@ -16,17 +16,22 @@ class Basis(NamedTuple):
     model_matters: bool
     is_one_driver: bool
     """If not, the two builds of RADV are what is being compared."""
+    spans_an_upgrade: bool
+    """If so, the optimisers must be alike too."""
 
     @classmethod
-    def of(cls, base: Run, head: Run, policy: Policy) -> "Basis":
+    def of(cls, base: Run, head: Run, policy: Policy, *, spans_an_upgrade: bool) -> "Basis":
         is_one_wheel = base.toolchain == head.toolchain and head.toolchain and not is_spirv_opt(head.toolchain)
         uses_model = not head.gpus or policy.gated_on_the_model()
-        return cls(head.gpus, bool(uses_model and not is_one_wheel), base.driver_toolchain == head.driver_toolchain)
+        is_one_driver = base.driver_toolchain == head.driver_toolchain
+        return cls(head.gpus, bool(uses_model and not is_one_wheel), is_one_driver, spans_an_upgrade)
 
     def why_unlike(self, one: Makers, other: Makers) -> str | None:
         """What keeps `one` from being compared with `other`, to follow its name in a sentence."""
         if front_ends_differ(one, other):
             return f"had another front end ({', '.join(sorted(one.front_ends))})"
+        if self.spans_an_upgrade and self.models_differ(one, other):
+            return "was compiled by an earlier release"
         for gpu in self.gpus:
             if gpu not in one.drivers:
                 return f"has no figures for {gpu}"
@@ -35,8 +40,10 @@ class Basis(NamedTuple):
         return "has figures from another version of the model" if self.models_differ(one, other) else None
 
     def models_differ(self, one: Makers, other: Makers) -> bool:
-        return self.model_matters and (one.model is None or one.model != other.model)
+        """The model's version is the build of wavec."""
+        return (self.model_matters or self.spans_an_upgrade) and (one.model is None or one.model != other.model)
 
 
 def front_ends_differ(one: Makers, other: Makers) -> bool:
-    return bool(one.front_ends and other.front_ends) and one.front_ends != other.front_ends
+    """A front end that only one run needed is no difference."""
+    return bool(one.front_ends - other.front_ends and other.front_ends - one.front_ends)

@@ -8,12 +8,18 @@ from wavemill.model.comparisons import Regression
 from wavemill.model.figures import JobKey
 from wavemill.model.policy import CAPABILITY, EXTENSION, SPIRV_VERSION
 
+_OF_EVERY_DEVICE = {
+    *("Matrix", "Shader", "InputAttachment", "Sampled1D", "Image1D", "SampledBuffer", "ImageBuffer"),
+    *("ImageQuery", "DerivativeControl", "StorageImageExtendedFormats"),
+}
+"""The capabilities that Vulkan 1.0 grants with no feature or extension."""
+
 
 def new_requirements(job: JobKey, base_output: bytes, head_output: bytes) -> Iterator[Regression]:
     base, head = read_requirements(base_output), read_requirements(head_output)
     found = Regression(metric="", shader=job[0], target=job[1], change="")
     for metric, names in (
-        (CAPABILITY, head.capabilities - base.capabilities - base.implied),
+        (CAPABILITY, head.capabilities - base.capabilities - base.implied - _OF_EVERY_DEVICE),
         (EXTENSION, head.extensions - base.extensions),
     ):
         for name in sorted(names):

@@ -28,6 +28,7 @@ class Figures(NamedTuple):
     target: str | None
     input_digest: str | None
     output_digest: str | None
+    pipeline_constants: str | None
     failure: Mapping[str, str] | None
     entry_points: dict[str, Reading]
     """The model's, by stage and name."""

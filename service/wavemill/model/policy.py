@@ -58,7 +58,6 @@ _DEFAULT_THRESHOLDS = {
     **dict.fromkeys(REQUIREMENTS, Threshold()),
     PEAK_BYTES: Threshold(percent=10, amount=64 * 1024),
 }
-_MODEL_THRESHOLDS = _DEFAULT_THRESHOLDS | {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,9 +109,8 @@ class Policy(Strict):
     max_measured_shaders: Annotated[int, Interval(ge=4, le=200_000)] = 1000
     accept: Annotated[list[AcceptRequest], MaxLen(1000)] = field(default_factory=list)
 
-    def threshold(self, metric: str, *, of_model: bool = False) -> Threshold | None:
-        defaults = _MODEL_THRESHOLDS if of_model else _DEFAULT_THRESHOLDS
-        return self.thresholds.get(metric, defaults.get(metric)) or None
+    def threshold(self, metric: str) -> Threshold | None:
+        return self.thresholds.get(metric, _DEFAULT_THRESHOLDS.get(metric)) or None
 
     def gated_on_the_model(self) -> list[str]:
         """The statistics with a written threshold that only the model is sure to have."""

@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 
 from wavemill.gate.acceptance import picks
 from wavemill.gate.compilers import drivers_differ, why_not_to_measure
-from wavemill.gate.likeness import Basis
 from wavemill.gate.verdict import decide, in_order, shaders_to_reproduce
 from wavemill.model.callers import OPERATOR, Caller
 from wavemill.model.comparisons import Comparison, ComparisonRequest, ComparisonState, Evidence, Timed
@@ -15,7 +14,13 @@ from wavemill.model.text import check_label
 from wavemill.operations.compare.acceptances import with_acceptances, withdraw_acceptances
 from wavemill.operations.compare.baselines import choose_runs
 from wavemill.operations.compare.exactly import compare_exactly
-from wavemill.operations.compare.remeasuring import StandIns, start_stand_ins, why_remeasure
+from wavemill.operations.compare.remeasuring import (
+    StandIns,
+    basis_of,
+    plan_stand_ins,
+    spans_an_upgrade,
+    start_stand_ins,
+)
 from wavemill.store.database import Database
 from wavemill.store.gating.acceptances import add_acceptance
 from wavemill.store.gating.comparisons import StoredComparison, add_comparison, read_comparison
@@ -39,9 +44,9 @@ def create_comparison(
     base, head = choose_runs(database, request, caller)
     if idempotency_key is not None:
         check_label("idempotency key", idempotency_key)
-    basis = Basis.of(base, head, policy)
-    why_unlike = why_remeasure(database, base, head, basis)
-    exact = compare_exactly(database, base, head, policy, None if why_unlike else basis)
+    basis = basis_of(database, base, head, policy)
+    plan = plan_stand_ins(database, base, head, basis, is_local=bool(owner))
+    exact = compare_exactly(database, base, head, policy, None if plan else basis)
     cause = why_not_to_time(database, base, head, policy)
     timed: Timed | None = "compilers" if not cause else "drivers" if drivers_differ(base, head, policy) else None
     if timed == "compilers" and drivers_differ(base, head, policy):
@@ -49,10 +54,8 @@ def create_comparison(
     if (timed == "drivers" or (timed and (base.toolchain or head.toolchain))) and not allow_toolchains:
         raise ForbiddenError("measuring would run an uploaded toolchain, and WAVEMILL_ALLOW_TOOLCHAINS is not set")
     hidden = StandIns(None, None, Evidence())
-    if why_unlike:
-        hidden = start_stand_ins(
-            database, base, head, basis, why_unlike, allow_toolchains=allow_toolchains, owner=owner
-        )
+    if plan:
+        hidden = start_stand_ins(database, plan, allow_toolchains=allow_toolchains, owner=owner)
         exact += hidden.evidence
     remeasures = hidden.base_id or hidden.head_id
     if not timed:
@@ -70,6 +73,8 @@ def create_comparison(
 
 
 def why_not_to_time(database: Database, base: Run, head: Run, policy: Policy) -> str | None:
+    if spans_an_upgrade(database, base, head):
+        return "the compilers differ only by an upgrade of Wavemill"
     cause = why_not_to_measure(base, head, read_recorded(database, base), read_recorded(database, head))
     is_wanted = policy.time.enabled or policy.threshold(PEAK_BYTES) is not None
     return cause or (None if is_wanted else "the policy turns time and memory off")

@@ -30,7 +30,7 @@ class _Outputs:
     def __init__(self, database: Database, policy: Policy, basis: Basis) -> None:
         self._database = database
         self._policy = policy
-        self._quality = CodeQuality(policy, on_gpus=bool(basis.gpus), is_one_driver=basis.is_one_driver)
+        self._quality = CodeQuality(policy, basis)
         self._changed: list[tuple[JobKey, str, str]] = []
 
     def add(self, before: Figures, after: Figures) -> None:

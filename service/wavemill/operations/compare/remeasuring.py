@@ -9,15 +9,28 @@ from wavemill.model.comparisons import Comparison, Evidence
 from wavemill.model.figures import Makers
 from wavemill.model.gpus import MODEL, missing_driver, parse_gpu
 from wavemill.model.limits import usable_cores
+from wavemill.model.policy import Policy
 from wavemill.model.runs import Run
 from wavemill.operations.compare.exactly import compare_figures
 from wavemill.store.database import Database
-from wavemill.store.gating.remeasuring import Start, finished_remeasurements, read_makers, remeasure
+from wavemill.store.gating.remeasuring import (
+    Start,
+    finished_remeasurements,
+    is_of_earlier_release,
+    read_makers,
+    remeasure,
+)
 from wavemill.store.queue.abilities import Assignment, Wishes
 from wavemill.store.queue.workers import live_workers
 from wavemill.store.reads.queries import get_run
 
 _CANNOT = "the figures cannot be compared"
+_DEEDS: dict[Start, str] = {
+    "sources": "sources were compiled",
+    "inputs": "inputs were compiled",
+    "model": "outputs were measured",
+    "drivers": "outputs were measured",
+}
 
 
 class StandIns(NamedTuple):
@@ -31,36 +44,65 @@ class StandIns(NamedTuple):
 class _Side(NamedTuple):
     name: str
     run: Run
-    makers: Makers
+    start: Start | None
+    """None if its own figures are those that the workers would give."""
+    offered: Makers
 
 
-def why_remeasure(database: Database, base: Run, head: Run, basis: Basis) -> str | None:
+class Plan(NamedTuple):
+    """`cause` follows the words "the base" in a sentence."""
+
+    cause: str
+    basis: Basis
+    assignment: Assignment
+    base: _Side
+    head: _Side
+
+
+def spans_an_upgrade(database: Database, base: Run, head: Run) -> bool:
+    """Whether the runs' own wavec differs because Wavemill was upgraded between them, which is no commit's doing."""
+    if base.toolchain or head.toolchain or base.passes != head.passes:
+        return False
+    return is_of_earlier_release(database, base) and not is_of_earlier_release(database, head)
+
+
+def basis_of(database: Database, base: Run, head: Run, policy: Policy) -> Basis:
+    return Basis.of(base, head, policy, spans_an_upgrade=spans_an_upgrade(database, base, head))
+
+
+def plan_stand_ins(database: Database, base: Run, head: Run, basis: Basis, *, is_local: bool) -> Plan | None:
+    """None if the runs' own figures can be compared."""
     if base.id == head.id or not (base.counts.ok and head.counts.ok):
         return None
-    return _why_unfit(basis, read_makers(database, base), read_makers(database, head))
-
-
-def start_stand_ins(
-    database: Database, base: Run, head: Run, basis: Basis, cause: str, *, allow_toolchains: bool, owner: str | None
-) -> StandIns:
-    sides = [_Side(name, run, read_makers(database, run)) for name, run in (("base", base), ("head", head))]
-    translates = front_ends_differ(sides[0].makers, sides[1].makers)
+    before, after = read_makers(database, base), read_makers(database, head)
+    if not (cause := _why_unfit(basis, before, after)):
+        return None
+    translates = front_ends_differ(before, after)
     wanted = Wishes(translates, base.toolchain if translates else None, base.driver_toolchain, head.gpus).kinds()
-    assignment = assign_here(wanted, usable_cores()) if owner else assign(live_workers(database), wanted)
-    starts = [_start(side, head, basis, assignment, translates=translates) for side in sides]
-    for side, start in zip(sides, starts, strict=True):
-        if start and (obstacle := _obstacle(side.run, head, start, assignment, allow_toolchains=allow_toolchains)):
-            return StandIns(None, None, Evidence(doubts=[f"{_CANNOT}, since the base {cause}, and {obstacle}"]))
+    assignment = assign_here(wanted, usable_cores()) if is_local else assign(live_workers(database), wanted)
+
+    def side(name: str, run: Run, makers: Makers) -> _Side:
+        # With no live worker nothing is known, and so nothing is like it.
+        drivers = assignment.drivers_for(head.gpus or [MODEL], run.driver_toolchain)
+        offered = Makers(drivers, assignment.build, {assignment.front_end or ""} if translates else set(), False)
+        return _Side(name, run, _start(basis, makers, offered), offered)
+
+    plan = Plan(cause, basis, assignment, side("base", base, before), side("head", head, after))
+    return plan if plan.base.start or plan.head.start else None
+
+
+def start_stand_ins(database: Database, plan: Plan, *, allow_toolchains: bool, owner: str | None) -> StandIns:
+    for side in (plan.base, plan.head):
+        if side.start and (obstacle := _obstacle(side, plan.assignment, allow_toolchains=allow_toolchains)):
+            return StandIns(None, None, Evidence(doubts=[f"{_CANNOT}, since the base {plan.cause}, and {obstacle}"]))
     ids: list[int | None] = [None, None]
-    notes = [f"The base {cause}."]
-    for place, (side, start) in enumerate(zip(sides, starts, strict=True)):
-        if start:
-            offered = _offered(side.run, head, assignment, from_sources=start == "sources")
-            ids[place] = _earlier(database, side.run, basis, offered) or remeasure(
-                database, side.run, head, start, assignment, owner
+    notes = [f"The base {plan.cause}."]
+    for place, side in enumerate((plan.base, plan.head)):
+        if side.start:
+            ids[place] = _earlier(database, side, plan.basis) or remeasure(
+                database, side.run, plan.head.run, side.start, plan.assignment, owner
             )
-            deed = "sources were compiled" if start == "sources" else "outputs were measured"
-            notes.append(f"The {side.name}'s stored {deed} again by today's workers, as run {ids[place]}.")
+            notes.append(f"The {side.name}'s stored {_DEEDS[side.start]} again, as run {ids[place]}.")
     return StandIns(ids[0], ids[1], Evidence(notes=[" ".join(notes)]))
 
 
@@ -72,7 +114,7 @@ def compare_stand_ins(database: Database, comparison: Comparison) -> Evidence:
     for run in (base, head):
         if run.state != "finished":
             return Evidence(doubts=[f"{_CANNOT}, since run {run.id} was cancelled: {run.error or 'by request'}"])
-    basis = Basis.of(comparison.base, comparison.head, comparison.policy)
+    basis = basis_of(database, comparison.base, comparison.head, comparison.policy)
     if cause := basis.why_unlike(read_makers(database, base), read_makers(database, head)):
         return Evidence(doubts=[f"{_CANNOT}, since even when measured again the base {cause}"])
     return compare_figures(database, comparison, base, head, basis)
@@ -83,37 +125,32 @@ def _why_unfit(basis: Basis, makers: Makers, wanted: Makers) -> str | None:
     return basis.why_unlike(makers, wanted) or lost
 
 
-def _offered(run: Run, head: Run, assignment: Assignment, *, from_sources: bool) -> Makers:
-    """With no live worker nothing is known, and so nothing is like it."""
-    drivers = assignment.drivers_for(head.gpus or [MODEL], run.driver_toolchain)
-    return Makers(drivers, assignment.build, {assignment.front_end or ""} if from_sources else set(), False)
-
-
-def _start(side: _Side, head: Run, basis: Basis, assignment: Assignment, *, translates: bool) -> Start | None:
-    """None if its own figures are those that the workers would give."""
-    offered = _offered(side.run, head, assignment, from_sources=translates)
-    if front_ends_differ(side.makers, offered):
+def _start(basis: Basis, makers: Makers, offered: Makers) -> Start | None:
+    if offered.front_ends and makers.front_ends - offered.front_ends:
         return "sources"
-    if basis.models_differ(side.makers, offered):
-        return "model"
-    return "drivers" if _why_unfit(basis, side.makers, offered) else None
+    if basis.models_differ(makers, offered):
+        return "inputs" if basis.spans_an_upgrade else "model"
+    return "drivers" if _why_unfit(basis, makers, offered) else None
 
 
-def _obstacle(run: Run, head: Run, start: Start, assignment: Assignment, *, allow_toolchains: bool) -> str | None:
-    if not allow_toolchains and (run.driver_toolchain or (run.toolchain and start == "sources")):
+def _obstacle(side: _Side, assignment: Assignment, *, allow_toolchains: bool) -> str | None:
+    if not allow_toolchains and (side.run.driver_toolchain or (side.run.toolchain and side.start == "sources")):
         return "measuring again would run an uploaded toolchain, for which WAVEMILL_ALLOW_TOOLCHAINS is not set"
     if assignment.build is None:  # Workers may yet come.
         return None
-    if start == "sources" and not assignment.front_end:
+    if side.start == "sources" and not assignment.front_end:
         return MISSING
-    drivers = _offered(run, head, assignment, from_sources=False).drivers
-    return next((missing_driver(parse_gpu(gpu).provider) for gpu in drivers if not drivers[gpu]), None)
+    lacking = (gpu for gpu, identity in side.offered.drivers.items() if not identity)
+    return next((missing_driver(parse_gpu(gpu).provider) for gpu in lacking), None)
 
 
-def _earlier(database: Database, run: Run, basis: Basis, offered: Makers) -> int | None:
+def _earlier(database: Database, side: _Side, basis: Basis) -> int | None:
     """Many gates share one baseline."""
-    for run_id in finished_remeasurements(database, run):
-        makers = read_makers(database, get_run(database, run_id))
-        if makers.front_ends == offered.front_ends and not _why_unfit(basis, makers, offered):
+    passes = side.run.passes if side.start in ("sources", "inputs") else []
+    for run_id in finished_remeasurements(database, side.run):
+        run = get_run(database, run_id)
+        makers = read_makers(database, run)
+        is_same_start = run.passes == passes and bool(makers.front_ends) == (side.start == "sources")
+        if is_same_start and not _start(basis, makers, side.offered):
             return run_id
     return None

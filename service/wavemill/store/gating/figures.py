@@ -37,7 +37,7 @@ def read_figures(
     """In order of name."""
     entry = entry_points.c
     query = (
-        sa.select(*jobs.c["id", "name", "target", "input_digest"], results.c.output_digest)
+        sa.select(*jobs.c["id", "name", "target", "input_digest"], results.c.output_digest, jobs.c.pipeline_constants)
         .add_columns(sa.case((jobs.c.status == "failed", results.c.failure)))
         .add_columns(*entry["stage", "name", "stats_error", "unknown_instructions"], *entry[STATS_COLUMNS])
         .select_from(jobs.outerjoin(results).outerjoin(entry_points, entry.result_key == jobs.c.result_key))
@@ -47,11 +47,11 @@ def read_figures(
     for rows in _read_ahead(database, map(query.where, slices)):
         found: dict[int, Figures] = {}
         for row in rows:
-            job_id, name, target, source, output, fault, stage, entry_name, error, unknown = row[:10]
+            job_id, name, target, source, output, constants, fault, stage, entry_name, error, unknown = row[:11]
             if target in targets:
-                figures = found.setdefault(job_id, Figures(name, target, source, output, fault, {}, {}))
+                figures = found.setdefault(job_id, Figures(name, target, source, output, constants, fault, {}, {}))
                 if stage is not None:
-                    values = {} if row[10] is None else dict(zip(STATS_COLUMNS, row[10:], strict=True))
+                    values = {} if row[11] is None else dict(zip(STATS_COLUMNS, row[11:], strict=True))
                     reading = Reading(MODEL, "", values, MODEL_HIGHER_IS_BETTER, error, bool(unknown))
                     figures.entry_points[f"{stage} {entry_name}"] = reading
         if found and gpus:

@@ -17,7 +17,7 @@ from wavemill.store.queue.submission import add_pipelines, note_new_jobs
 from wavemill.store.tables import driver_results, job_figures, jobs, pipelines, results, runs
 from wavemill.store.tables.sources import job_sources, run_inputs, source_blobs, sources
 
-Start = Literal["sources", "model", "drivers"]
+Start = Literal["sources", "inputs", "model", "drivers"]
 """The first step that is done again. The last two take the stored outputs, so a change of optimiser stays visible."""
 
 _KEPT = ("project_id", "commit", "env", "targets", "target_definitions", "total", "driver_toolchain")
@@ -33,6 +33,12 @@ def read_makers(database: Database, run: Run) -> Makers:
         return Makers(drivers or {}, run.compiler_build, set(filter(None, connection.scalars(front_ends))), had_faults)
 
 
+def is_of_earlier_release(database: Database, run: Run) -> bool:
+    """Of one that had no drivers, and whose wavec no worker can run."""
+    with database.read() as connection:
+        return connection.scalar(sa.select(runs.c.drivers).where(runs.c.id == run.id)) is None
+
+
 def finished_remeasurements(database: Database, run: Run) -> list[int]:
     """The newest few."""
     query = sa.select(runs.c.id).where(runs.c.remeasures == run.id, runs.c.state == "finished")
@@ -46,7 +52,8 @@ def remeasure(database: Database, run: Run, head: Run, start: Start, assignment:
     columns: dict[str, Any] = {"remeasures": run.id, "gpus": gpus, "state": "running", "created_at": datetime.now(UTC)}
     columns |= dict.fromkeys(("verify", "profile_memory", "remarks"), False)
     columns |= dict.fromkeys(("ok", "failed", "compiled", "cached"), 0)
-    columns |= {"toolchain": run.toolchain, "passes": run.passes} if start == "sources" else {"passes": []}
+    compiles = start in ("sources", "inputs")
+    columns |= {"toolchain": run.toolchain, "passes": run.passes} if compiles else {"passes": []}
     if start == "drivers":
         columns |= {"ok": run.counts.ok, "failed": run.counts.failed, "cached": run.counts.total}
         columns |= {"compiler_build": run.compiler_build, "drivers": assignment.drivers_for(gpus, run.driver_toolchain)}
@@ -57,11 +64,9 @@ def remeasure(database: Database, run: Run, head: Run, start: Start, assignment:
         copy: int = connection.execute(
             runs.insert().values(**row._mapping, **columns).returning(runs.c.id)
         ).scalar_one()
-        if start == "sources":
-            for table in (jobs, sources, source_blobs, job_sources, run_inputs):
-                _copy(connection, table, run.id, copy)
-        else:
-            _copy(connection, jobs, run.id, copy, **_outputs_as_inputs())
+        _copy(connection, jobs, run.id, copy, **({} if compiles else _outputs_as_inputs()))
+        for table in (sources, source_blobs, job_sources, run_inputs) if start == "sources" else ():
+            _copy(connection, table, run.id, copy)
         _copy(connection, pipelines, run.id, copy)
         _lend_pipelines(connection, head.id, copy)
         if start == "drivers":

@@ -44,7 +44,7 @@ def create_comparison(
     access: Allowed,
     idempotency_key: IdempotencyKey = None,
 ) -> Comparison:
-    """Compare two finished runs. If their compilers differ, it is `measuring` until a worker has timed them."""
+    """Compare two finished runs. It is `measuring` while workers time their compilers, or measure one again."""
     comparison = comparisons.create_comparison(
         database, body, allow_toolchains=access.allow_toolchains, caller=caller, idempotency_key=idempotency_key
     )
