@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 from unittest import SkipTest
 
 from benchmarks import (
@@ -10,6 +11,7 @@ from benchmarks import (
     gate_rates,
     large_shaders,
     real_shaders,
+    replay,
     service_overhead,
     service_scale,
     startup,
@@ -47,6 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--slow-gates", type=int, default=10, help="gates of each slower toolchain (default 10)")
     parser.add_argument("--modules", type=int, default=100_000, help="in the larger run of scale (default 100,000)")
     parser.add_argument("--seconds", type=float, default=60, help="of work for overhead (default 60)")
+    parser.add_argument("--replay", type=Path, help="only gate the COMMIT/base and COMMIT/head in this folder")
     parser.add_argument("--goals", action="store_true", help="let a missed goal fail the run too")
     arguments = parser.parse_args()
     if min(arguments.rounds, *arguments.sizes) < 1:
@@ -54,6 +57,8 @@ def parse_arguments() -> argparse.Namespace:
     gates = arguments.rebuild_gates, arguments.slow_gates
     if min(gates) < 0 or not any(gates):
         parser.error("the numbers of gates must not be negative, nor both zero")
+    if arguments.replay:
+        arguments.only = "replay"
     return arguments
 
 
@@ -78,6 +83,8 @@ def main() -> int:
             checks += divergence.run()
         if arguments.only == "gate":
             checks += gate_rates.run(arguments.rebuild_gates, arguments.slow_gates)
+        if arguments.replay:
+            checks += replay.run(arguments.replay)
         if arguments.only == "dashboard":
             checks += dashboard.run()
         if arguments.only == "scale":
