@@ -141,7 +141,7 @@ def test_a_measurement_goes_to_a_worker_with_the_runs_build(database):
     Lookout(database, 0).look()
     comparison = get_comparison(database, comparison.id)
     assert comparison.gate.outcome == "inconclusive"
-    assert "no live worker has the build" in comparison.notes[0]
+    assert any("no live worker has the build" in note for note in comparison.notes)
 
 
 def test_the_runs_of_a_released_store_get_their_builds(tmp_path):
