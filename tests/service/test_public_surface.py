@@ -175,18 +175,21 @@ FIELDS = {
     "AcceptRequest": "reason metric phase shader",
     "Comparison": """
         id state is_gate gate base head shaders regressions metrics times measurement notes policy created_at url
+        remeasured_base_id remeasured_head_id
     """,
     "ComparisonRef": "id state is_gate base_run_id head_run_id created_at",
     "Gate": "outcome headline reproduce",
     "ShaderCounts": "shared edited added missing fixed still_failing",
     "Regression": """
         metric phase shader target entry_point scope base head change examples also_seen also_in_base accepted
+        gpu pipeline feature
     """,
     "Slowdown": "phase shader target scope ratio",
     "MetricTotals": """
         metric phase shared_base shared_head affected_base affected_head helped hurt most_hurt most_helped
+        gpu higher_is_better
     """,
-    "Mover": "shader target entry_point base head",
+    "Mover": "shader target entry_point pipeline base head",
     "TimeChange": "phase scope shaders rounds base_seconds ratio low high status",
     "Measurement": "worker finished_at seconds shaders rounds timed untimed",
     "Untimed": "shader target reason",
