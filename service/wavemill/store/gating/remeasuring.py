@@ -12,13 +12,13 @@ from wavemill.model.gpus import MODEL
 from wavemill.model.runs import Run
 from wavemill.store.database import Database
 from wavemill.store.queue.abilities import Assignment
-from wavemill.store.queue.driving import queue_figures
+from wavemill.store.queue.driving import CONSTANTS_BY_ID, queue_figures
 from wavemill.store.queue.restarting import restart_run
 from wavemill.store.queue.submission import add_pipelines, note_new_jobs
 from wavemill.store.tables import driver_results, job_figures, jobs, pipelines, results, runs
 from wavemill.store.tables.sources import job_sources, run_inputs, source_blobs, sources
 
-Start = Literal["sources", "model", "drivers"]
+Start = Literal["sources", "inputs", "model", "drivers"]
 """The first step that is done again. The last two take the stored outputs, so a change of optimiser stays visible."""
 
 _KEPT = ("project_id", "commit", "env", "targets", "target_definitions", "total", "driver_toolchain")
@@ -39,6 +39,12 @@ def read_makers(database: Database, run: Run) -> Makers:
     return Makers(drivers or {}, run.compiler_build, front_ends, had_faults)
 
 
+def is_of_earlier_release(database: Database, run: Run) -> bool:
+    """Of one that had no drivers, and whose wavec no worker can run."""
+    with database.read() as connection:
+        return connection.scalar(sa.select(runs.c.drivers).where(runs.c.id == run.id)) is None
+
+
 def finished_remeasurements(database: Database, run: Run) -> list[int]:
     """The newest few."""
     query = sa.select(runs.c.id).where(runs.c.remeasures == run.id, runs.c.state == "finished")
@@ -52,7 +58,8 @@ def remeasure(database: Database, run: Run, head: Run, start: Start, assignment:
     columns: dict[str, Any] = {"remeasures": run.id, "gpus": gpus, "state": "running", "created_at": datetime.now(UTC)}
     columns |= dict.fromkeys(("verify", "profile_memory", "remarks"), False)
     columns |= dict.fromkeys(("ok", "failed", "compiled", "cached"), 0)
-    columns |= {"toolchain": run.toolchain, "passes": run.passes} if start == "sources" else {"passes": []}
+    compiles = start in ("sources", "inputs")
+    columns |= {"toolchain": run.toolchain, "passes": run.passes} if compiles else {"passes": []}
     if start == "drivers":
         columns |= {"ok": run.counts.ok, "failed": run.counts.failed, "cached": run.counts.total}
         columns |= {"compiler_build": run.compiler_build, "drivers": assignment.drivers_for(gpus, run.driver_toolchain)}
@@ -63,11 +70,9 @@ def remeasure(database: Database, run: Run, head: Run, start: Start, assignment:
         copy: int = connection.execute(
             runs.insert().values(**row._mapping, **columns).returning(runs.c.id)
         ).scalar_one()
-        if start == "sources":
-            for table in (jobs, sources, source_blobs, job_sources, run_inputs):
-                _copy(connection, table, run.id, copy)
-        else:
-            _copy(connection, jobs, run.id, copy, **_outputs_as_inputs())
+        _copy(connection, jobs, run.id, copy, **({} if compiles else _outputs_as_inputs()))
+        for table in (sources, source_blobs, job_sources, run_inputs) if start == "sources" else ():
+            _copy(connection, table, run.id, copy)
         _copy(connection, pipelines, run.id, copy)
         _lend_pipelines(connection, head.id, copy)
         if start == "drivers":
@@ -87,11 +92,11 @@ def _copy(connection: sa.Connection, table: sa.Table, run_id: int, copy: int, **
 def _outputs_as_inputs() -> dict[str, Any]:
     """A job that failed has no input then, and so keeps its failure."""
 
-    def of_result(column: sa.Column[Any]) -> Any:
+    def of_result(column: sa.ColumnElement[Any]) -> Any:
         return sa.select(column).where(results.c.key == jobs.c.result_key, jobs.c.status == "ok").scalar_subquery()
 
     inputs = {"input_digest": of_result(results.c.output_digest), "input_bytes": of_result(results.c.output_bytes)}
-    return {**inputs, "input_format": sa.literal("spv")}
+    return {**inputs, "input_format": sa.literal("spv"), "pipeline_constants": of_result(CONSTANTS_BY_ID)}
 
 
 def _lend_pipelines(connection: sa.Connection, head_id: int, copy: int) -> None:

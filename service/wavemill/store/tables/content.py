@@ -79,6 +79,8 @@ results = sa.Table(
     sa.Column("outside_files", sa.Text),
     # Of a front end.
     sa.Column("warnings", Json),
+    # Those of the job's that the module has, by id, since the output may have lost their names.
+    sa.Column("pipeline_constants", sa.Text),
 )
 
 # Rows with a column for each figure, so that the database can rank and compare them.
