@@ -1,19 +1,34 @@
 """Match the jobs of two runs, and find the shaders that fail or are gone."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from itertools import groupby
 
 from wavemill.model.comparisons import Evidence, Regression, ShaderCounts
-from wavemill.model.figures import Figures
+from wavemill.model.figures import Figures, JobKey
 from wavemill.model.policy import Policy
 from wavemill.model.wording import counted
 
 
-def pairs(base: Iterable[Figures], head: Iterable[Figures]) -> Iterator[list[Figures | None]]:
-    """Both come in order of name, so that neither run need be in memory."""
+def pairs(
+    base: Iterable[Figures], head: Iterable[Figures], renamed: Mapping[str, str]
+) -> Iterator[list[Figures | None]]:
+    """Both come in order of name, so that only the base's jobs that are `renamed`, and their successors, are held."""
+    new_names = set(renamed.values())
+    held: dict[JobKey, list[Figures | None]] = defaultdict(lambda: [None, None])
+    for before, after in _of_one_name(base, head):
+        if before and before.name in renamed:
+            held[renamed[before.name], before.target][0] = before
+        elif after and after.name in new_names:
+            held[after.name, after.target][1] = after
+        else:
+            yield [before, after]
+    yield from held.values()
+
+
+def _of_one_name(base: Iterable[Figures], head: Iterable[Figures]) -> Iterator[list[Figures | None]]:
     sides = ((job.name, 0, job) for job in base), ((job.name, 1, job) for job in head)
     for _, of_name in groupby(heapq.merge(*sides), key=lambda item: item[0]):
         by_target: dict[str | None, list[Figures | None]] = {}

@@ -53,12 +53,12 @@ def decide(
     envs: Mapping[str, str],
     origins: Mapping[str, Origin],
     timed: int | None,
-    has_constants: bool,
+    has_own_options: bool,
 ) -> Gate:
     """`regressions` are in order. `envs` and `origins` have what the head run knows of `shaders_to_reproduce`.
 
-    `timed` is the number of shaders that were timed, if the compilers were measured. `has_constants` is whether one
-    of those shaders has `pipeline_constants`, which a command line cannot give.
+    `timed` is the number of shaders that were timed, if the compilers were measured. `has_own_options` is whether one
+    of those shaders has `pipeline_constants` or a variant's `passes`, which one command line cannot give.
     """
     subject, against = f"Commit {short_commit(head.commit)}", short_commit(base.commit)
     if base.commit == head.commit:
@@ -73,7 +73,7 @@ def decide(
         lead, names, rest = alike[0], _names(alike), len(standing) - len(alike)
         others = f"; and {counted(rest, 'other regression')}" if rest else ""
         headline = f"{subject} {_deed(lead, names, against)}{others}{coverage}."
-        command = _both_runs(base, head) if has_constants else _reproduce(base, head, lead, names, envs, origins)
+        command = _both_runs(base, head) if has_own_options else _reproduce(base, head, lead, names, envs, origins)
         return Gate(outcome="fail", headline=headline, reproduce=command)
     if doubts:
         headline = f"{subject} is inconclusive against {against}: {doubts[0]}{coverage}."

@@ -1,6 +1,6 @@
 """What a comparison needs to know of a run's jobs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from wavemill.model.system_files import NO_OUTSIDE_FILES, UNKNOWN_OUTSIDE_FILES
@@ -34,6 +34,19 @@ class Figures(NamedTuple):
     """The model's, by stage and name."""
     on_gpus: dict[tuple[str, str | None, str], Reading]
     """By GPU, pipeline and entry point."""
+
+    @property
+    def key(self) -> JobKey:
+        return self.name, self.target
+
+
+class Permuted(NamedTuple):
+    """A job of a source. `values` has those of its axes and its fixed defines, as the preprocessor gets them."""
+
+    name: str
+    axes: Collection[str]
+    values: Mapping[str, str]
+    input_digest: str | None
 
 
 class Makers(NamedTuple):

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from wavec.serve.interface import Failure
+from wavemill.gate.successors import under_new_names
 from wavemill.model.comparisons import Untimed
 from wavemill.model.figures import JobKey
 from wavemill.model.runs import Run
 from wavemill.model.text import storable
 from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.model.wording import counted, listed
+from wavemill.operations.compare.exactly import renamed_permutations
 from wavemill.store.database import Database
 from wavemill.store.gating.figures import Attempt, read_attempts
 from wavemill.store.queue.cache import Work
@@ -25,7 +27,9 @@ class Sample:
 
     def __init__(self, runs: Sequence[Run], database: Database, limit: int) -> None:
         self._runs = runs
-        self._attempts = base, head = [read_attempts(database, run) for run in runs]
+        base, head = (read_attempts(database, run) for run in runs)
+        base = under_new_names(base, renamed_permutations(database, *runs))
+        self._attempts = base, head
         shared = [key for key in head if key in base]
         self._reasons = {key: reason for key in shared if (reason := self._why_not_to_try(key))}
         self._surprises: dict[JobKey, str] = {}
@@ -34,9 +38,10 @@ class Sample:
         self.seconds = [head[key].seconds or _GUESSED_SECONDS for key in self.shaders]
 
     def work(self, side: int, shader: int) -> Work:
-        run, work = self._runs[side], self._attempts[1][self.shaders[shader]].work
+        key = self.shaders[shader]
+        work, passes = self._attempts[1][key].work, self._attempts[side][key].passes
         assert work
-        return work._replace(options=replace(work.options, passes=run.passes, toolchain=run.toolchain))
+        return work._replace(options=replace(work.options, passes=passes, toolchain=self._runs[side].toolchain))
 
     def compiles(self, shader: int) -> bool:
         """As far as is known."""

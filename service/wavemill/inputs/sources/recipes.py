@@ -113,13 +113,7 @@ class Recipe(NamedTuple):
 
     @property
     def defines(self) -> dict[str, str]:
-        """As the preprocessor gets them."""
-        values = {**self.unit.defines, **self.varied_defines}
-        return {
-            name: "1" if value is True else spelling_of(value)
-            for name, value in sorted(values.items())
-            if value is not False
-        }
+        return as_defines({**self.unit.defines, **self.varied_defines})
 
     def cache_key(self, front_ends: Mapping[str, str], build: str | None) -> str | None:
         """None if a tool that has a say is unknown. `build` is that of the wavec which assembles and specializes."""
@@ -127,6 +121,12 @@ class Recipe(NamedTuple):
         if self.unit.constants or not self.unit.choice:
             tools.append(build)
         return _key(self.unit.key, self.permutation_json, tools) if all(tools) else None
+
+
+def as_defines(values: Mapping[str, Value]) -> dict[str, str]:
+    """As the preprocessor gets them."""
+    given = sorted(values.items())
+    return {name: "1" if value is True else spelling_of(value) for name, value in given if value is not False}
 
 
 def language_in(source: SourceRef) -> Language:

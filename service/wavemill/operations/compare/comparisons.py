@@ -24,7 +24,7 @@ from wavemill.operations.compare.remeasuring import (
 from wavemill.store.database import Database
 from wavemill.store.gating.acceptances import add_acceptance
 from wavemill.store.gating.comparisons import StoredComparison, add_comparison, read_comparison
-from wavemill.store.gating.figures import has_pipeline_constants, read_recorded
+from wavemill.store.gating.figures import has_own_options, read_recorded
 from wavemill.store.reads.queries import get_run
 from wavemill.store.reads.source_reports import read_origins
 
@@ -103,7 +103,7 @@ def get_comparison(database: Database, comparison_id: int, caller: Caller = OPER
             envs=envs,
             origins=origins,
             timed=measured.measurement.timed if measured.measurement else None,
-            has_constants=has_pipeline_constants(database, head, to_reproduce),
+            has_own_options=has_own_options(database, head, to_reproduce),
         ),
         base=base,
         head=head,

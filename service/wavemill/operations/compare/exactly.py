@@ -9,6 +9,7 @@ from wavemill.gate.exact import Faults, pairs
 from wavemill.gate.likeness import Basis
 from wavemill.gate.memory import compare_peaks
 from wavemill.gate.requirements import new_requirements
+from wavemill.gate.successors import successors, under_new_names
 from wavemill.model.commits import commit_spellings
 from wavemill.model.comparisons import Comparison, Evidence
 from wavemill.model.errors import RequestError
@@ -19,6 +20,7 @@ from wavemill.model.wording import counted
 from wavemill.operations.compare.baselines import shared_targets
 from wavemill.store.database import Database, in_batches
 from wavemill.store.gating.figures import read_blob_heads, read_failed, read_figures, read_peaks
+from wavemill.store.gating.permutations import read_reshaped
 from wavemill.store.reads.queries import get_job
 
 _NEVER_COMPILED = ("lost", "toolchain")
@@ -52,6 +54,10 @@ class _Outputs:
         return evidence + Evidence(doubts=unreadable)
 
 
+def renamed_permutations(database: Database, base: Run, head: Run) -> dict[str, str]:
+    return dict(pair for sides in read_reshaped(database, base.id, head.id) for pair in successors(*sides))
+
+
 def compare_exactly(database: Database, base: Run, head: Run, policy: Policy, basis: Basis | None) -> Evidence:
     """With no `basis` the runs' figures are not alike, and only their faults and peaks are compared."""
     both = f"runs {base.id} and {head.id}"
@@ -59,21 +65,25 @@ def compare_exactly(database: Database, base: Run, head: Run, policy: Policy, ba
         sides = (", ".join(run.targets) or "portable output" for run in (base, head))
         raise RequestError(f"{both} have no target in common: {' against '.join(sides)}")
     faults, outputs, gpus = Faults(policy), basis and _Outputs(database, policy, basis), basis.gpus if basis else ()
+    renamed = renamed_permutations(database, base, head)
     earlier = _only_compiled(base, read_figures(database, base, targets, gpus))
     # All of the head's, since a shader that fails on a new target is a new failure.
     later = _only_compiled(head, read_figures(database, head, [None, *head.targets], gpus))
-    for before, after in pairs(earlier, later):
+    for before, after in pairs(earlier, later, renamed):
         faults.add(before, after)
         if outputs and before and after and not (before.failure or after.failure):
             outputs.add(before, after)
     evidence = Evidence(notes=list(_differences(base, head))) + faults.evidence()
+    if renamed:
+        example = " is now ".join(next(iter(renamed.items())))
+        evidence.notes.append(f"Axes changed, so {counted(len(renamed), 'permutation')} went by values: {example}.")
     if not (evidence.shaders and evidence.shaders.shared):
         names = " against ".join(repr(get_job(database, run.id, 1).name) for run in (base, head))
         raise RequestError(f"{both} have no shader in common; their names look like {names}")
     if outputs:
         evidence += outputs.evidence()
     if base.profile_memory and head.profile_memory:
-        old, new = read_peaks(database, base), read_peaks(database, head)
+        old, new = under_new_names(read_peaks(database, base), renamed), read_peaks(database, head)
         evidence += compare_peaks({key: (old[key], new[key]) for key in new if key in old}, policy)
     return evidence
 
@@ -81,10 +91,12 @@ def compare_exactly(database: Database, base: Run, head: Run, policy: Policy, ba
 def compare_figures(database: Database, comparison: Comparison, base: Run, head: Run, basis: Basis) -> Evidence:
     """Of the runs that stand in for the comparison's own."""
     outputs, targets = _Outputs(database, comparison.policy, basis), shared_targets(base, head)
-    faulty = read_failed(database, comparison.base) | read_failed(database, comparison.head)
+    renamed = renamed_permutations(database, comparison.base, comparison.head)
+    failed_before, failed_after = (read_failed(database, run) for run in (comparison.base, comparison.head))
     lost = []
-    for before, after in pairs(*(read_figures(database, run, targets, basis.gpus) for run in (base, head))):
-        if before and after and (after.name, after.target) not in faulty:
+    earlier, later = (read_figures(database, run, targets, basis.gpus) for run in (base, head))
+    for before, after in pairs(earlier, later, renamed):
+        if before and after and before.key not in failed_before and after.key not in failed_after:
             if failure := before.failure or after.failure:
                 lost.append(f"{after.name}: {failure['message']}".partition("\n")[0])
             else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from wavec.serve.interface import Failure, record_of
-from wavemill.model.compile_options import CompileOptions
+from wavemill.model.compile_options import CompileOptions, job_options
 from wavemill.model.figures import Figures, JobKey, Peaks, Reading, Recorded
 from wavemill.model.gpus import MODEL, MODEL_HIGHER_IS_BETTER
 from wavemill.model.runs import Run
@@ -26,6 +25,7 @@ class Attempt(NamedTuple):
     """A job of a finished run, whatever came of it. One that never got as far as SPIR-V has no `work`."""
 
     work: Work | None
+    passes: list[str] | None
     size: int
     seconds: float | None
     failure: Failure | None
@@ -91,8 +91,9 @@ def read_failed(database: Database, run: Run) -> set[JobKey]:
         return {(name, target) for name, target in connection.execute(query)}
 
 
-def has_pipeline_constants(database: Database, run: Run, names: Sequence[str]) -> bool:
-    found = sa.exists().where(jobs.c.run_id == run.id, jobs.c.name.in_(names), jobs.c.pipeline_constants.is_not(None))
+def has_own_options(database: Database, run: Run, names: Sequence[str]) -> bool:
+    own = jobs.c.pipeline_constants.is_not(None) | jobs.c.passes.is_not(None)
+    found = sa.exists().where(jobs.c.run_id == run.id, jobs.c.name.in_(names), own)
     with database.read() as connection:
         return bool(names and connection.scalar(sa.select(found)))
 
@@ -120,11 +121,11 @@ def read_attempts(database: Database, run: Run) -> dict[JobKey, Attempt]:
     found = {}
     with database.read() as connection:
         for row in connection.execute(query):
-            work = Work(
-                row.input_digest, row.input_format, replace(bare, env=row.env), row.target, definitions.get(row.target)
-            )
+            options = job_options(bare, row.env, row.passes)
+            work = Work(row.input_digest, row.input_format, options, row.target, definitions.get(row.target))
             found[row.name, row.target] = Attempt(
                 work if work.digest else None,
+                options.passes,
                 row.input_bytes or 0,
                 row.seconds,
                 row.failure and record_of(Failure, row.failure),

@@ -96,7 +96,12 @@ def _outputs_as_inputs() -> dict[str, Any]:
         return sa.select(column).where(results.c.key == jobs.c.result_key, jobs.c.status == "ok").scalar_subquery()
 
     inputs = {"input_digest": of_result(results.c.output_digest), "input_bytes": of_result(results.c.output_bytes)}
-    return {**inputs, "input_format": sa.literal("spv"), "pipeline_constants": of_result(CONSTANTS_BY_ID)}
+    return {
+        **inputs,
+        "input_format": sa.literal("spv"),
+        "passes": sa.null(),
+        "pipeline_constants": of_result(CONSTANTS_BY_ID),
+    }
 
 
 def _lend_pipelines(connection: sa.Connection, head_id: int, copy: int) -> None:
