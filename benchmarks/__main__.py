@@ -6,6 +6,7 @@ from pathlib import Path
 from unittest import SkipTest
 
 from benchmarks import (
+    builds,
     dashboard,
     divergence,
     gate_rates,
@@ -32,6 +33,7 @@ def parse_arguments() -> argparse.Namespace:
             "real",
             "large",
             "startup",
+            "builds",
             "verdicts",
             "simulator",
             "divergence",
@@ -50,10 +52,12 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--modules", type=int, default=100_000, help="in the larger run of scale (default 100,000)")
     parser.add_argument("--seconds", type=float, default=60, help="of work for overhead (default 60)")
     parser.add_argument("--replay", type=Path, help="only gate the COMMIT/base and COMMIT/head in this folder")
+    parser.add_argument("--shaders", type=Path, help="a folder of GLSL for builds (default: the examples)")
+    parser.add_argument("--sample", type=int, default=40, help="of its shaders for wavemill-glslc (default 40)")
     parser.add_argument("--goals", action="store_true", help="let a missed goal fail the run too")
     arguments = parser.parse_args()
-    if min(arguments.rounds, *arguments.sizes) < 1:
-        parser.error("rounds and sizes must be positive")
+    if min(arguments.rounds, arguments.sample, *arguments.sizes) < 1:
+        parser.error("rounds, sample and sizes must be positive")
     gates = arguments.rebuild_gates, arguments.slow_gates
     if min(gates) < 0 or not any(gates):
         parser.error("the numbers of gates must not be negative, nor both zero")
@@ -75,6 +79,8 @@ def main() -> int:
             checks += large_shaders.run(arguments.shapes, sorted(arguments.sizes))
         if arguments.only in (None, "startup"):
             checks += startup.run(arguments.rounds)
+        if arguments.only in (None, "builds"):
+            checks += builds.run(arguments.shaders, arguments.rounds, arguments.sample)
         if arguments.only in (None, "verdicts"):
             checks += verdicts.run()
         if arguments.only in (None, "simulator"):
