@@ -80,7 +80,7 @@ class _Places:
             place = _shown(beside) + number if os.path.isfile(beside.path) else f"{_shown(file)}: {name}{number}"
         else:
             place = _shown(file)
-        if diagnostic.code == PHASE:
+        if diagnostic.code.startswith(PHASE):
             return f"{place}: {level}: {diagnostic.message}"
         # The place in the SPIR-V differs between permutations, and means little beside a line of source.
         offset = None if source and number else diagnostic.offset

@@ -7,8 +7,8 @@ a build that has nothing to do asks them all again.
 import hashlib
 import os
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
 
 from wavemill.config.observations import current_observations, observed
 
@@ -61,23 +61,22 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-@observed
-def with_any_case(path: str) -> str | None:
-    """What there is of this absolute path if letter case does not count."""
-    found = os.sep
+def by_folded_name(folder: str) -> dict[str, str]:
+    with suppress(OSError):
+        return {folded(name): name for name in sorted(os.listdir(folder))}
+    return {}
+
+
+def with_any_case(path: str, listing: Callable[[str], dict[str, str]] = by_folded_name) -> str | None:
+    """The file at this absolute path if letter case does not count. `listing` may be a cache of the default."""
+    found: str | None = os.sep
     for part in filter(None, path.split(os.sep)):
-        if not os.path.lexists(os.path.join(found, part)):
-            try:
-                part = _by_folded_name(found, os.stat(found).st_ctime_ns)[folded(part)]
-            except (OSError, KeyError):
-                return None
-        found = os.path.join(found, part)
+        if found and not os.path.lexists(os.path.join(found, part)):
+            part = listing(found).get(folded(part), "")
+        found = os.path.join(found, part) if found and part else None
+    if observations := current_observations():
+        observations.add(with_any_case, [path], found)
     return found
-
-
-@lru_cache(maxsize=1024)
-def _by_folded_name(folder: str, _changed_at: int) -> dict[str, str]:
-    return {folded(name): name for name in sorted(os.listdir(folder))}
 
 
 @observed

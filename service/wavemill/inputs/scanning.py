@@ -43,7 +43,7 @@ class Scanner:
     def __init__(self) -> None:
         self.scan = cache(_scan)
         self._real_path = cache(disk.real_path)
-        self._with_any_case = cache(disk.with_any_case)
+        self._listing = cache(disk.by_folded_name)
         self._search = lru_cache(maxsize=1 << 16)(self._search_afresh)
         self._lookups = 0
 
@@ -87,7 +87,7 @@ class Scanner:
         return None
 
     def _find(self, path: str, roots: frozenset[str], loosely: bool) -> str | None:
-        found = self._with_any_case(path) if loosely else path
+        found = disk.with_any_case(path, self._listing) if loosely else path
         if found is None or "\0" in found or not disk.is_file(found):
             return None
         real = self._real_path(found)

@@ -85,6 +85,7 @@ function(wavemill_add_shaders target)
   add_custom_command(
     OUTPUT "${stamp}"
     BYPRODUCTS ${embedded}
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${output}"  # The target's own include folders have it, with EMBED.
     COMMAND "${WAVEMILL_EXECUTABLE}" run --quiet --project "${name}" -o "${output}"
             --depfile "${stamp}.d" --depfile-target "${stamp}" ${arguments} ${arg_OPTIONS}
     COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}"
