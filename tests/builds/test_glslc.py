@@ -158,5 +158,5 @@ def test_the_process_takes_standard_input_and_imports_nothing_heavy(glslc):
     done = subprocess.run(command, input=b"#version 450\nvoid main() {}\n", capture_output=True, check=True)
     tools.assert_valid(done.stdout, "vulkan1.0")
     imported = set(re.findall(r"\| +(\S+)$", done.stderr.decode(), re.MULTILINE))
-    assert "wavec.serve.optimizer" in imported
+    assert "wavec.driver.job" in imported
     assert imported.isdisjoint({"numpy", "pydantic", "sqlalchemy", "typer", "subprocess", "wavec.api"})

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from support import tools
-from wavemill.inputs.sources.front_end import shaderc_library
+from wavemill.inputs.sources.shaderc_library import shaderc_library
 
 _WRAPPER = """
 #define _GNU_SOURCE

@@ -16,6 +16,9 @@ _INTERRUPTED = 130
 def main() -> None:
     gc.disable()
     try:
+        from wavemill_workers.glslc.heap import ask_for_huge_pages
+
+        ask_for_huge_pages()
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = _INTERRUPTED

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 import wavec
-from wavemill.inputs.sources.front_end import MISSING, find_front_end, shaderc_library
+from wavemill.inputs.sources.shaderc_library import shaderc_library
 from wavemill.model.depfiles import escaped, rule
 from wavemill.model.errors import MachineError, RequestError
 from wavemill_workers.child.front_ends.shaderc import KINDS, STAGE_FROM_PRAGMA, Shaderc
@@ -39,12 +39,16 @@ def compile_all(command: Command) -> bool:
 
 
 def _version() -> str:
+    from wavemill.inputs.sources.front_end import find_front_end
+
     return f"{NAME} {wavec.__version__}\n{find_front_end('glslang').version}\n\nTarget: SPIR-V 1.0\n"
 
 
 class _Compiler:
     def __init__(self, command: Command) -> None:
         if not (library := shaderc_library()):
+            from wavemill.inputs.sources.front_end import MISSING
+
             raise MachineError(MISSING["glslang"])
         try:
             self._shaderc = Shaderc(library)

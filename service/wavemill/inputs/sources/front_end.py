@@ -2,14 +2,12 @@
 
 import os
 import re
-import shutil
-import sys
-import sysconfig
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
+from wavemill.inputs.sources.shaderc_library import shaderc_library
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import MachineError
 
@@ -28,8 +26,6 @@ MISSING = {
         'for the older HLSL of glslang, set front_end = "glslang" in wavemill.toml'
     ),
 }
-_SHADERC_NAMES = ("libshaderc.so.1", "libshaderc_shared.so.1", "libshaderc_shared.so", "libshaderc_shared.dylib")
-_SHADERC_PROGRAMS = ("glslc", "glslang", "glslangValidator")
 
 
 class InstalledFrontEnd(NamedTuple):
@@ -60,20 +56,6 @@ def front_end_versions(choices: Iterable[str] = CHOICES) -> dict[str, str]:
         with suppress(MachineError):
             versions[choice] = find_front_end(choice).version
     return versions
-
-
-def shaderc_library() -> str | None:
-    """`WAVEMILL_FRONT_END` names the library, or a program that was installed with it."""
-    chosen = os.environ.get("WAVEMILL_FRONT_END")
-    if chosen and re.search(r"\.(so[.\d]*|dylib)$", chosen):
-        return os.path.abspath(chosen) if os.path.isfile(chosen) else None
-    programs = filter(None, map(shutil.which, [chosen] if chosen else _SHADERC_PROGRAMS))
-    prefixes = [os.path.dirname(os.path.dirname(os.path.realpath(program))) for program in programs]
-    if not chosen:
-        prefixes += [sys.prefix, "/usr/local", "/usr"]
-    folders = ("lib", f"lib/{sysconfig.get_config_var('MULTIARCH')}", "lib64")
-    paths = (os.path.join(prefix, folder, name) for prefix in prefixes for folder in folders for name in _SHADERC_NAMES)
-    return next(filter(os.path.isfile, paths), None)
 
 
 def _find_shaderc() -> InstalledFrontEnd | None:
