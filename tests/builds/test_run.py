@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,10 +17,10 @@ from support.containers import zip_of
 from tests.gate.helpers import commit, git
 from tests.service.helpers import assembly, wavemill, write_files
 from tests.sources.helpers import as_bytes, compute
-from wavemill.cli.build import Build
+from wavemill.cli.build import Build, look_again
 from wavemill.client.unchanged import messages_if_unchanged
 from wavemill.config.drivers import installed_drivers
-from wavemill.config.observations import observing
+from wavemill.config.observations import observing, still_hold
 from wavemill.inputs.discovery import find_inputs
 from wavemill.inputs.reading import UnusableFileError, read_file
 from wavemill.inputs.selection import SourceOptions
@@ -232,6 +233,17 @@ def test_a_file_that_changes_during_the_run_or_is_a_pipe_rules_out_the_short_cut
     with observing() as observations, pytest.raises(UnusableFileError):
         read_file(str(tmp_path / "pipe"), 1)
     assert not observations.is_reliable
+
+
+@pytest.mark.parametrize(("name", "holds"), [("out/a.spv", True), ("out.d", True), ("new.spvasm", False)])
+def test_only_files_that_are_no_inputs_may_appear_during_the_run(tmp_path, monkeypatch, name, holds):
+    monkeypatch.chdir(write_files(tmp_path, {"a.spvasm": assembly()}))
+    batch = SimpleNamespace(find=lambda output: find_inputs(["."], output))
+    with observing() as observations:
+        inputs = batch.find("out")
+        write_files(tmp_path, {name: assembly()})
+        look_again(observations, batch, inputs, "out")
+    assert (observations.is_reliable and still_hold(observations)) == holds
 
 
 def test_errors_open_from_the_current_folder_and_come_once(tmp_path, store, home):

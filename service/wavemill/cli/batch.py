@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack, closing
 from functools import partial
 
-from wavemill.cli.build import Build, not_to_be_missed, observe_tools, remember
+from wavemill.cli.build import Build, look_again, not_to_be_missed, observe_tools, remember
 from wavemill.cli.diagnostics import diagnostic_lines
 from wavemill.cli.progress import Messages, progress_bar, wait_for
 from wavemill.cli.report import Report
@@ -73,6 +73,7 @@ def compile_batch(
         if wait and run.error:
             require_whole(run)
         if observations and build.quiet and not as_json and report.exit_status() == 0:
+            look_again(observations, batch, inputs, build.output)
             remember(observations, batch, run, written, messages)
         return report.exit_status()
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from wavemill.cli.diagnostics import from_here
@@ -14,7 +14,7 @@ from wavemill.client.embedding import check_embed_name
 from wavemill.client.outputs import Written, write_if_changed
 from wavemill.config.drivers import installed_drivers
 from wavemill.config.home import embedded_database
-from wavemill.config.observations import Observations, observed, observing
+from wavemill.config.observations import Observations, observed, observing, still_hold
 from wavemill.inputs import disk
 from wavemill.inputs.discovery import Inputs
 from wavemill.inputs.selection import EXPECTED_SKIPS
@@ -22,6 +22,7 @@ from wavemill.inputs.sources.front_end import choice_for, front_end_versions
 from wavemill.model.depfiles import empty_rules, escaped, rule
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import RequestError
+from wavemill.model.requests import SkippedFiles
 from wavemill.model.runs import Run
 from wavemill.reports.run_summary import subgroup_size_lines
 from wavemill.store.standing import standing_run
@@ -93,12 +94,15 @@ def _searched_folders(observations: Observations, inputs: Inputs) -> Iterator[st
 
 def not_to_be_missed(backend: Backend, run: Run, inputs: Inputs) -> Iterator[str]:
     """What only the summary would tell, though the build is short of a shader or wrong without it."""
-    for files in inputs.skipped:
-        if files.reason not in EXPECTED_SKIPS:
-            others = f" and {files.count - 1:,} more" if files.count > 1 else ""
-            yield f"skipped {files.example}{others}: {files.reason}"
+    for files in _unexpected_skips(inputs):
+        others = f" and {files.count - 1:,} more" if files.count > 1 else ""
+        yield f"skipped {files.example}{others}: {files.reason}"
     if run.targets:
         yield from subgroup_size_lines(backend.summarize(run.id))
+
+
+def _unexpected_skips(inputs: Inputs) -> list[SkippedFiles]:
+    return [files for files in inputs.skipped if files.reason not in EXPECTED_SKIPS]
 
 
 def observe_tools(inputs: Inputs) -> None:
@@ -108,11 +112,27 @@ def observe_tools(inputs: Inputs) -> None:
     observed(installed_drivers)()
 
 
+def look_again(observations: Observations, batch: Batch, inputs: Inputs, output: str | None) -> None:
+    """Outputs that land in a searched folder, as with `run . -o out`, should not cost the next run its short cut."""
+
+    def essence(found: Inputs) -> object:
+        return found.files, found.sources, found.notes, _unexpected_skips(found)
+
+    try:
+        if not still_hold(observations.of(disk.entries)):
+            observations.forget(disk.entries)
+            with closing(batch.find(output)) as again:
+                observations.is_reliable &= essence(again) == essence(inputs)
+    except (OSError, RequestError):
+        observations.is_reliable = False
+
+
 def remember(observations: Observations, batch: Batch, run: Run, written: Written, messages: Messages) -> None:
     """After a run in which all went well."""
+    if batch.options.toolchain is not None:  # Another compiler may read any file.
+        return
     for path, digest in written.digests.items():
         observations.add(disk.content, [path], digest)
     standing = observed(standing_run)(embedded_database(), run.project, run.commit)
-    # Another compiler may read any file.
-    if observations.is_reliable and standing and standing[0] == run.id and batch.options.toolchain is None:
+    if standing and standing[0] == run.id and observations.is_reliable:
         unchanged.remember(observations, messages.lines)

@@ -37,10 +37,17 @@ class Observations:
     def ignore_under(self, folder: str) -> None:
         self._ignored += (json.dumps([folder]).removesuffix('"]'),)
 
+    def of(self, function: Callable[..., object]) -> list[Observation]:
+        wanted = _name_of(function)
+        return [observation for observation in self if observation[0] == wanted]
+
+    def forget(self, function: Callable[..., object]) -> None:
+        for name, arguments, _ in self.of(function):
+            del self._answers[name, arguments]
+
     def paths(self, function: Callable[..., object]) -> list[str]:
         """The first arguments with which it was called."""
-        wanted = _name_of(function)
-        return [json.loads(arguments)[0] for name, arguments in self._answers if name == wanted]
+        return [json.loads(arguments)[0] for _, arguments, _ in self.of(function)]
 
 
 _current: ContextVar[Observations | None] = ContextVar("observations", default=None)
@@ -75,11 +82,16 @@ def observed(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answe
 
 
 def still_hold(observations: Iterable[Observation]) -> bool:
-    for name, arguments, answer in observations:
-        module, _, function = name.partition(":")
-        if _digest(getattr(import_module(f"wavemill.{module}"), function)(*json.loads(arguments))) != answer:
-            return False
-    return True
+    token = _current.set(None)
+    try:
+        return all(_digest(_ask_again(name, arguments)) == answer for name, arguments, answer in observations)
+    finally:
+        _current.reset(token)
+
+
+def _ask_again(name: str, arguments: str) -> object:
+    module, _, function = name.partition(":")
+    return getattr(import_module(f"wavemill.{module}"), function)(*json.loads(arguments))
 
 
 def _name_of(function: Callable[..., object]) -> str:
