@@ -40,6 +40,45 @@ FPFastMathMode FPRoundingMode FunctionControl GroupOperation ImageFormat ImageOp
 MemoryAccess MemoryModel MemorySemantics RawAccessChainOperands Scope SelectionControl StorageClass""".split()
 NAMED_SETS = {"Glsl": "GLSL.std.450", "DebugInfo": "NonSemantic.Shader.DebugInfo."}
 
+# Shaders in production use these two extensions, which are newer than the packaged grammar.
+OCP, DECODE_VECTOR = "SPV_EXT_ocp_microscaling_types", "SPV_NV_cooperative_matrix_decode_vector"
+# Kind, name, value, the capability that it needs, and the extension that brings it.
+NEWER_ENUMERANTS = [
+    ("Capability", "Float6EXT", 4228, "", OCP),
+    ("Capability", "Float4EXT", 4229, "", OCP),
+    ("Capability", "Float8UnsignedE8M0EXT", 4230, "", OCP),
+    ("Capability", "MXInt8EXT", 4231, "", OCP),
+    ("Capability", "BitcastExtractEXT", 4232, "", OCP),
+    ("Capability", "CooperativeMatrixDecodeVectorNV", 5447, "CooperativeMatrixBlockLoadsNV", DECODE_VECTOR),
+    ("FPEncoding", "Float6E2M3EXT", 4223, "Float6EXT", ""),
+    ("FPEncoding", "Float6E3M2EXT", 4224, "Float6EXT", ""),
+    ("FPEncoding", "Float4E2M1EXT", 4225, "Float4EXT", ""),
+    ("FPEncoding", "Float8UnsignedE8M0EXT", 4226, "Float8UnsignedE8M0EXT", ""),
+    ("FPEncoding", "MXInt8EXT", 4227, "MXInt8EXT", ""),
+    ("TensorAddressingOperands", "DecodeVectorFunc", 4, "CooperativeMatrixDecodeVectorNV", ""),
+]
+NEWER_INSTRUCTION = {
+    "opname": "OpBitcastExtractEXT",
+    "class": "Conversion",
+    "opcode": 4195,
+    "operands": [{"kind": kind} for kind in ("IdResultType", "IdResult", "IdRef", "IdRef")],
+    "capabilities": ["BitcastExtractEXT"],
+    "version": "None",
+}
+
+
+def add_newer(core: Json) -> None:
+    def add(items: list[Json], item: Json, key: str) -> None:
+        if all(number(each[key]) != item[key] for each in items):
+            items.append(item)
+
+    kinds = {kind["kind"]: kind for kind in core["operand_kinds"]}
+    for kind, name, value, capability, extension in NEWER_ENUMERANTS:
+        needs = {"capabilities": capability.split(), "extensions": extension.split(), "version": "None"}
+        parameters = [{"kind": "IdRef"}] if name == "DecodeVectorFunc" else []
+        add(kinds[kind]["enumerants"], {"enumerant": name, "value": value, "parameters": parameters, **needs}, "value")
+    add(core["instructions"], NEWER_INSTRUCTION, "opcode")
+
 
 def number(value: int | str) -> int:
     return int(value, 0) if isinstance(value, str) else value
@@ -137,6 +176,7 @@ def main() -> None:
         return grammar
 
     core = load("spirv.core")
+    add_newer(core)
     extended = {name: load(f"extinst.{stem}") for name, stem in EXTENDED_SETS.items()}
     files = {"tables.py": tables(core, extended), "op.py": opcodes(core), "enums.py": enums(core, extended)}
     for name, lines in files.items():

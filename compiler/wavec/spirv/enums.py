@@ -940,12 +940,23 @@ class Capability:
     DotProductFloat16AccFloat16VALVE: Final = 6913
     DotProductBFloat16AccVALVE: Final = 6914
     DotProductFloat8AccFloat32VALVE: Final = 6915
+    Float6EXT: Final = 4228
+    Float4EXT: Final = 4229
+    Float8UnsignedE8M0EXT: Final = 4230
+    MXInt8EXT: Final = 4231
+    BitcastExtractEXT: Final = 4232
+    CooperativeMatrixDecodeVectorNV: Final = 5447
 
 
 class FPEncoding:
     BFloat16KHR: Final = 0
     Float8E4M3EXT: Final = 4214
     Float8E5M2EXT: Final = 4215
+    Float6E2M3EXT: Final = 4223
+    Float6E3M2EXT: Final = 4224
+    Float4E2M1EXT: Final = 4225
+    Float8UnsignedE8M0EXT: Final = 4226
+    MXInt8EXT: Final = 4227
 
 
 class Glsl:

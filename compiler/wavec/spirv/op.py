@@ -876,3 +876,4 @@ ConvertHandleToSampledImageINTEL: Final = 6531
 FDot2MixAcc32VALVE: Final = 6916
 FDot2MixAcc16VALVE: Final = 6917
 FDot4MixAcc32VALVE: Final = 6918
+BitcastExtractEXT: Final = 4195

@@ -1076,6 +1076,12 @@ CORE: Grammar = (
             ('DotProductFloat16AccFloat16VALVE', 6913, '', 'Float16', 'SPV_VALVE_mixed_float_dot_product', 0, 0, ''),
             ('DotProductBFloat16AccVALVE', 6914, '', 'BFloat16TypeKHR', 'SPV_VALVE_mixed_float_dot_product', 0, 0, ''),
             ('DotProductFloat8AccFloat32VALVE', 6915, '', 'Float8EXT', 'SPV_VALVE_mixed_float_dot_product', 0, 0, ''),
+            ('Float6EXT', 4228, '', '', 'SPV_EXT_ocp_microscaling_types', 0, 0, ''),
+            ('Float4EXT', 4229, '', '', 'SPV_EXT_ocp_microscaling_types', 0, 0, ''),
+            ('Float8UnsignedE8M0EXT', 4230, '', '', 'SPV_EXT_ocp_microscaling_types', 0, 0, ''),
+            ('MXInt8EXT', 4231, '', '', 'SPV_EXT_ocp_microscaling_types', 0, 0, ''),
+            ('BitcastExtractEXT', 4232, '', '', 'SPV_EXT_ocp_microscaling_types', 0, 0, ''),
+            ('CooperativeMatrixDecodeVectorNV', 5447, '', 'CooperativeMatrixBlockLoadsNV', 'SPV_NV_cooperative_matrix_decode_vector', 0, 0, ''),
         )),
         ('RayQueryIntersection', 'ValueEnum', '', (
             ('RayQueryCandidateIntersectionKHR', 0, '', 'RayQueryKHR', '', 0, 0, ''),
@@ -1128,6 +1134,7 @@ CORE: Grammar = (
             ('None', 0, '', '', '', 0, 0, ''),
             ('TensorView', 1, 'IdRef', 'CooperativeMatrixTensorAddressingNV', '', 0, 0, ''),
             ('DecodeFunc', 2, 'IdRef', 'CooperativeMatrixBlockLoadsNV', '', 0, 0, ''),
+            ('DecodeVectorFunc', 4, 'IdRef', 'CooperativeMatrixDecodeVectorNV', '', 0, 0, ''),
         )),
         ('InitializationModeQualifier', 'ValueEnum', '', (
             ('InitOnDeviceReprogramALTERA InitOnDeviceReprogramINTEL', 0, '', 'GlobalVariableFPGADecorationsALTERA', '', 0, 0, ''),
@@ -1170,6 +1177,11 @@ CORE: Grammar = (
             ('BFloat16KHR', 0, '', 'BFloat16TypeKHR', '', 0, 0, ''),
             ('Float8E4M3EXT', 4214, '', 'Float8EXT', '', 0, 0, ''),
             ('Float8E5M2EXT', 4215, '', 'Float8EXT', '', 0, 0, ''),
+            ('Float6E2M3EXT', 4223, '', 'Float6EXT', '', 0, 0, ''),
+            ('Float6E3M2EXT', 4224, '', 'Float6EXT', '', 0, 0, ''),
+            ('Float4E2M1EXT', 4225, '', 'Float4EXT', '', 0, 0, ''),
+            ('Float8UnsignedE8M0EXT', 4226, '', 'Float8UnsignedE8M0EXT', '', 0, 0, ''),
+            ('MXInt8EXT', 4227, '', 'MXInt8EXT', '', 0, 0, ''),
         )),
         ('CooperativeVectorMatrixLayout', 'ValueEnum', '', (
             ('RowMajorNV', 0, '', '', '', 0, 0, ''),
@@ -2103,6 +2115,7 @@ CORE: Grammar = (
         ('OpFDot2MixAcc32VALVE', 6916, 'IdResultType IdResult IdRef IdRef IdRef', 'DotProductFloat16AccFloat32VALVE DotProductBFloat16AccVALVE', '', 0, 0, 'Reserved'),
         ('OpFDot2MixAcc16VALVE', 6917, 'IdResultType IdResult IdRef IdRef IdRef', 'DotProductFloat16AccFloat16VALVE DotProductBFloat16AccVALVE', '', 0, 0, 'Reserved'),
         ('OpFDot4MixAcc32VALVE', 6918, 'IdResultType IdResult IdRef IdRef IdRef', 'DotProductFloat8AccFloat32VALVE', '', 0, 0, 'Reserved'),
+        ('OpBitcastExtractEXT', 4195, 'IdResultType IdResult IdRef IdRef', 'BitcastExtractEXT', '', 0, 0, 'Conversion'),
     ),
 )
 

@@ -27,6 +27,8 @@ class FloatFormat:
         self.top_exponent = ((1 << exponent_bits) - 1) << fraction_bits
         self.has_infinity = has_infinity
         self.largest = self.top_exponent - 1 if has_infinity else self.sign_bit - 2
+        if self.width < 8:  # These have no NaN either.
+            self.largest += 1
 
 
 FLOAT32: Final = FloatFormat("float", 8, 23, 9, True)
@@ -37,6 +39,9 @@ FORMATS: Final = {
     (16, "BFloat16KHR"): FloatFormat("bfloat16", 8, 7, 0, True),
     (8, "Float8E4M3EXT"): FloatFormat("fp8e4m3", 4, 3, 0, False),
     (8, "Float8E5M2EXT"): FloatFormat("fp8e5m2", 5, 2, 0, True),
+    (6, "Float6E2M3EXT"): FloatFormat("fp6e2m3", 2, 3, 0, False),
+    (6, "Float6E3M2EXT"): FloatFormat("fp6e3m2", 3, 2, 0, False),
+    (4, "Float4E2M1EXT"): FloatFormat("fp4e2m1", 2, 1, 0, False),
 }
 """By the width and the encoding of an OpTypeFloat."""
 

@@ -39,6 +39,12 @@ _MAX_STRUCT_DEPTH: Final = 255
 _MAX_PARAMETERS: Final = 255
 _RUNTIME_ARRAY_VUID: Final = "OpTypeRuntimeArray-04680"
 
+_ENCODED_WIDTHS: Final = {
+    FPEncoding.BFloat16KHR: 16,
+    FPEncoding.Float6E2M3EXT: 6,
+    FPEncoding.Float6E3M2EXT: 6,
+    FPEncoding.Float4E2M1EXT: 4,
+}
 _STORES_8_BITS: Final = [
     Capability.StorageBuffer8BitAccess,
     Capability.StoragePushConstant8,
@@ -160,7 +166,7 @@ class Types:
     def _float(self, inst: Inst) -> int:
         context, width = self.context, width_of(inst)
         if len(inst.literals) > 1:
-            needed = 16 if inst.literals[1] == FPEncoding.BFloat16KHR else 8
+            needed = _ENCODED_WIDTHS.get(inst.literals[1], 8)
             if width != needed:
                 self._fault(inst, "width", f"a float of this encoding has {needed} bits, not {width}")
         elif width == 16:

@@ -87,6 +87,18 @@ def _bitcast(context: Context, inst: Inst) -> None:
             refuse(context, inst, "conversion.total-width", message)
 
 
+def _bitcast_extract(context: Context, inst: Inst) -> None:
+    result, base = inst.result_type(), operand_of(inst).result_type()
+    if width(base) <= width(result):
+        refuse(context, inst, "conversion.total-width", "the base must have wider components than the result")
+    elif context.vulkan and (
+        component(base).op != op.TypeInt or component(result).op == op.TypeInt or width(result) > 6
+    ):
+        refuse(
+            context, inst, "conversion.extract", "in Vulkan, only 4-bit and 6-bit floats are extracted, from integers"
+        )
+
+
 RULES: Final[dict[int, Rule]] = {
     **signatures(
         "conversion",
@@ -115,4 +127,5 @@ RULES: Final[dict[int, Rule]] = {
         _NAMED,
     ),
     **signatures("conversion", {"Bitcast": "bits <- bits"}, _bitcast, _NAMED),
+    **signatures("conversion", {"BitcastExtractEXT": "number* <- number*/lanes int"}, _bitcast_extract),
 }
