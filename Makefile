@@ -29,7 +29,7 @@ ifeq ($(word 2,$(MAKECMDGOALS)),)
 MAKEFLAGS += --jobs=4
 endif
 
-run: .build/installed .build/driver-ready
+run: .build/installed .build/run-ready
 	@echo "==> Compiling the shaders in $(SHADERS)"
 	@$(BIN)/wavemill run "$(SHADERS)"
 
@@ -57,7 +57,7 @@ bench: .build/installed .build/tools-ready
 	@$(WITH_TOOLS) PYTHONPATH=tests WAVEMILL_CORPUS="$${WAVEMILL_CORPUS:-../shared/corpus}" \
 		python -m benchmarks $(BENCH_ARGS)
 
-demo: .build/installed .build/driver-ready
+demo: .build/installed .build/run-ready
 	@echo "==> Starting the demo"
 	@export $(WITH_TOOLS) WAVEMILL_HOME="$$PWD/.build/demo"; exec python scripts/demo.py $(DEMO_ARGS)
 
@@ -115,12 +115,12 @@ clean:
 	@$(BIN)/wavec --version
 	@touch $@
 
-.build/driver-ready: .build/location scripts/install_tools.sh
-	@sh scripts/install_tools.sh "$$PWD/.build/tools" driver
+.build/run-ready: .build/location scripts/install_tools.sh
+	@sh scripts/install_tools.sh "$$PWD/.build/tools" run
 	@touch $@
 
-# After the driver, since only one apt-get may run at a time.
-.build/tools-ready: .build/location scripts/install_tools.sh | .build/driver-ready
+# After what a run uses, since only one apt-get may run at a time.
+.build/tools-ready: .build/location scripts/install_tools.sh | .build/run-ready
 	@sh scripts/install_tools.sh "$$PWD/.build/tools"
 	@touch $@
 

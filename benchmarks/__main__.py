@@ -15,6 +15,7 @@ from benchmarks import (
     replay,
     service_overhead,
     service_scale,
+    sources,
     startup,
     throughput,
     verdicts,
@@ -41,8 +42,9 @@ def parse_arguments() -> argparse.Namespace:
             "scale",
             "overhead",
             "dashboard",
+            "sources",
         ),
-        help="run one part; gate, scale, overhead and dashboard run only if named",
+        help="run one part; gate, scale, overhead, dashboard and sources run only if named",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
@@ -52,12 +54,16 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--modules", type=int, default=100_000, help="in the larger run of scale (default 100,000)")
     parser.add_argument("--seconds", type=float, default=60, help="of work for overhead (default 60)")
     parser.add_argument("--replay", type=Path, help="only gate the COMMIT/base and COMMIT/head in this folder")
-    parser.add_argument("--shaders", type=Path, help="a folder of GLSL for builds (default: the examples)")
-    parser.add_argument("--sample", type=int, default=40, help="of its shaders for wavemill-glslc (default 40)")
+    parser.add_argument(
+        "--shaders", type=Path, help="a folder of GLSL for sources, or for builds (default: the examples)"
+    )
+    parser.add_argument("--sample", type=int, default=40, help="of its shaders that glslc compiles (default 40)")
     parser.add_argument("--goals", action="store_true", help="let a missed goal fail the run too")
     arguments = parser.parse_args()
     if min(arguments.rounds, arguments.sample, *arguments.sizes) < 1:
         parser.error("rounds, sample and sizes must be positive")
+    if arguments.only == "sources" and not arguments.shaders:
+        parser.error("sources takes a folder in --shaders")
     gates = arguments.rebuild_gates, arguments.slow_gates
     if min(gates) < 0 or not any(gates):
         parser.error("the numbers of gates must not be negative, nor both zero")
@@ -97,6 +103,8 @@ def main() -> int:
             checks += service_scale.run(arguments.modules)
         if arguments.only == "overhead":
             checks += service_overhead.run(arguments.seconds)
+        if arguments.only == "sources":
+            checks += sources.run(arguments.shaders, arguments.sample)
     except SkipTest as reason:
         print(f"Cannot run the benchmark: {reason}", file=sys.stderr)
         return 2

@@ -16,7 +16,7 @@ RUN /opt/wavemill/bin/pip install --no-cache-dir --constraint constraints.txt . 
 
 FROM debian:12-slim
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates glslang-tools glslc libshaderc1 mesa-vulkan-drivers python3 \
+    && apt-get install --yes --no-install-recommends ca-certificates glslang-tools glslc mesa-vulkan-drivers python3 \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 wavemill \
     && useradd --uid 10001 --gid 10001 --create-home --home-dir /var/lib/wavemill wavemill

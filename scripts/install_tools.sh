@@ -1,9 +1,9 @@
 #!/bin/sh
 # Put the outside tools that tests and benchmarks use under PREFIX: from conda-forge if micromamba is here,
 # else from Debian. With `web`, add Chromium and Prometheus, which only tests need, from Debian.
-# With `driver`, only install Mesa's RADV, which conda-forge lacks, from Debian.
+# With `run`, only install what a run uses, Mesa's RADV and libshaderc, from Debian.
 set -eu
-prefix=${1:?usage: install_tools.sh PREFIX [web|driver]}
+prefix=${1:?usage: install_tools.sh PREFIX [web|run]}
 
 has() {
     command -v "$1" >/dev/null
@@ -31,7 +31,7 @@ from_conda_forge() {
 
 from_debian() {
     echo "==> Installing SPIRV-Tools, glslang, shaderc, lavapipe, Postgres, Redis and other tools from Debian"
-    set -- spirv-tools spirv-headers glslang-tools glslc libshaderc1 mesa-vulkan-drivers libvulkan1 g++ \
+    set -- spirv-tools spirv-headers glslang-tools glslc mesa-vulkan-drivers libvulkan1 g++ \
         postgresql redis-server sqlite3 docker-compose cmake ninja-build
     if ! dpkg --status "$@" >/dev/null 2>&1; then
         as_root apt-get update -qq
@@ -81,9 +81,19 @@ driver() {
     echo "==> Mesa's RADV is not installed, so figures come from the model: install mesa-vulkan-drivers, as root"
 }
 
+# Nor does this, because SPIR-V needs no front end.
+front_end() {
+    [ ! -e /usr/bin/glslc ] || return 0
+    if may_use_apt; then
+        echo "==> Installing libshaderc and glslc from Debian"
+        as_root apt-get update -qq && apt_install glslc && return
+    fi
+    echo "==> GLSL needs libshaderc: install Debian's glslc, as root, or conda-forge's shaderc"
+}
+
 case ${2:-} in
 web) web_tools; exit ;;
-driver) driver; exit ;;
+run) driver; front_end; exit ;;
 esac
 rm -rf "$prefix"
 if has micromamba; then

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import wavec
-from benchmarks import real_shaders, shapes
+from benchmarks import real_shaders, shapes, sources
 from support import corpus, tools
 from support.counting import count_instructions
 
@@ -37,6 +37,16 @@ def test_the_command_names_its_build_and_measures_both_sides():
     assert done.returncode == 0, done.stdout + done.stderr
     assert "build of wavec against SPIRV-Tools" in done.stdout
     assert next(line for line in done.stdout.splitlines() if "chain" in line).rstrip().endswith("x")
+
+
+def test_glslc_gets_each_build_of_a_project_once(tmp_path, capsys):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/a.h").write_text("layout(constant_id = 0) const int N = STEP;")
+    (tmp_path / "a.comp").write_text("#version 450\n#include <a.h>\nvoid main() {}")
+    table = "path = 'a.comp'\ninclude = ['lib']\nmatrix.STEP = [1, 2]\nconstants.N = [1, 2, 3]"
+    (tmp_path / "wavemill.toml").write_text(f"[[shader]]\n{table}")
+    (check,) = sources.run(tmp_path, 1)
+    assert "The 2 builds" in capsys.readouterr().out and check.measured.endswith("%")
 
 
 def test_an_optimiser_that_does_nothing_misses_the_size_target(monkeypatch):

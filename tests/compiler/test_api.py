@@ -37,7 +37,7 @@ def test_public_names():
         ("Finding", "code level message offset instruction source_file source_line causes"),
         ("Lint", "findings unchecked error seconds"),
         ("Cause", "reason offset instruction source_file source_line"),
-        ("Remark", "pass_name applied message subject source_file source_line"),
+        ("Remark", "pass_name applied message subject source_file source_line offset"),
         ("Verification", "verdict reason coverage guilty_pass"),
         ("Compilation", "spirv target phases entry_points seconds verify_seconds remarks lint"),
         ("Phase", "name seconds instructions_in instructions_out live_blocks peak_bytes"),

@@ -33,9 +33,9 @@ def test_without_a_front_end_the_modules_are_still_compiled(folder, tmp_path, mo
     monkeypatch.setenv("WAVEMILL_FRONT_END", str(tmp_path / "absent"))
     stdout, stderr = wavemill("run", folder, "--no-verify", "-o", tmp_path / "out", status=2)
     assert "1 ok, 0 failed" in stdout and "Compiler build: " in stdout
-    assert "left 1 of 2 jobs uncompiled" in stderr and "apt install libshaderc1" in stderr
+    assert "left 1 of 2 jobs uncompiled" in stderr and "apt install glslc" in stderr
     assert [name for name in read_files(tmp_path / "out") if name.endswith(".spv")] == ["b.spv"]
-    with Client() as client, pytest.raises(UnavailableError, match="libshaderc1"):
+    with Client() as client, pytest.raises(UnavailableError, match="libshaderc"):
         client.run(folder, verify=False)
 
 

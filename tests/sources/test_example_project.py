@@ -5,6 +5,7 @@ import shlex
 import shutil
 
 import httpx
+import pytest
 
 import wavec
 from support import tools
@@ -54,6 +55,14 @@ def test_embedded_and_an_edited_include_recompiles_only_what_uses_it(workplace, 
     fetch, _, show = next(line for line in verdict.splitlines() if "wavemill inputs" in line).partition(" && ")
     wavemill(*shlex.split(fetch.partition("wavemill ")[2]))
     assert wavec.validate((workplace / shlex.split(show)[2]).read_bytes()) == []
+
+
+def test_with_debians_packages_alone(workplace, store, monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    if not shutil.which("glslc"):
+        pytest.skip("Debian's glslc is not installed")
+    result = report("run", EXAMPLE_PROJECT, "--no-verify", "--gpu", "model", "--passes", "", "-j1")
+    assert (result["run"]["counts"]["ok"], result["summary"]["sources"]["modules"]) == (500, 260)
 
 
 def test_through_celery_from_one_archive(tmp_path, monkeypatch, postgres, glslang):

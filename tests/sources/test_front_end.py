@@ -17,13 +17,13 @@ from wavemill_workers.processes.supervisor import Supervisor
 HLSL = "RWStructuredBuffer<int> data;\n[numthreads(1, 1, 1)] void {name}() {{ data[0] = {value}; }}\n"
 
 
-def submit(service, files, source):
+def submit(service, files, source, **options):
     """As a client of the JSON routes would, with no look at the text."""
     files = as_bytes(files)
     answer = service.http.post("modules", json={"modules": [b64encode(data).decode() for data in files.values()]})
     digests = dict(zip(files, answer.json()["digests"], strict=True))
     source = {"digest": digests.pop(source["name"]), "includes": digests, **source}
-    return service.http.post("runs", json={"modules": [], "sources": [source], "verify": False})
+    return service.http.post("runs", json={"modules": [], "sources": [source], "verify": False, **options})
 
 
 def test_both_languages_and_their_errors(service):

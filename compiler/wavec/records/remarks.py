@@ -13,6 +13,8 @@ class Remark:
     """The loop header or value that is meant, by its name or its id in the input."""
     source_file: str | None = None
     source_line: int | None = None
+    offset: int | None = None
+    """If the input gives no line, the word at which the instruction starts that the subject stems from."""
 
     def __str__(self) -> str:
         place = "" if self.source_line is None else f"{self.source_file or '<source>'}:{self.source_line}: "

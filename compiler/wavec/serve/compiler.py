@@ -28,6 +28,7 @@ from wavec.serve.messages import (
     TargetSpec,
 )
 from wavec.serve.protocol import LINT_PHASE, FailedError, Hello
+from wavec.spirv.lines import take_lines as take_lines
 from wavec.targets.built_in import DEFAULT_TARGET, built_in_target
 from wavec.targets.definitions import target_from_table
 from wavec.targets.environment import parse_environment

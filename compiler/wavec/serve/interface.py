@@ -3,6 +3,7 @@
 from wavec.build import build_id, is_compiled
 from wavec.records.decoding import NOT_TEXT, UNDECODED, decode_text
 from wavec.records.findings import Level
+from wavec.records.line_table import LineTable
 from wavec.records.suggestions import did_you_mean
 from wavec.records.verdicts import Verdict
 from wavec.serve.loop import ORPHAN_GRACE_SECONDS, EnterPhase, serve
@@ -62,6 +63,7 @@ __all__ = [
     "Hello",
     "Input",
     "Level",
+    "LineTable",
     "ListModule",
     "Listing",
     "Phases",

@@ -5,14 +5,14 @@ import re
 from collections.abc import Sequence
 
 from wavemill.model.errors import RequestError
-from wavemill.model.options import canonical_env
+from wavemill.model.options import canonical_env, names_version
 
 
 class Environments:
     def __init__(self, env: str | None, rules: Sequence[str], flags: Sequence[str]) -> None:
         """A rule is `PATTERN=ENV`. The flags go with every environment."""
         self.run_env = canonical_env(" ".join([env or "", *flags]).strip() or None)
-        self.names_version = any(not word.startswith("-") for word in (env or "").split())
+        self.names_version = names_version(env)
         self._flags = [*flags, *(word for word in (env or "").split() if word.startswith("-"))]
         self._by_pattern: dict[str, str | None] = {}
         for rule in rules:
@@ -43,6 +43,10 @@ class Environments:
         """`own` and `default` are from `wavemill.toml`: the first comes before `--env`, and the second after it."""
         configured = own or (None if self.names_version else default)
         return self.override_for(name) or (configured and canonical_env(" ".join([configured, *self._flags])))
+
+    def for_source(self, name: str, own: str | None, default: str | None) -> str | None:
+        """The run's environment always has a version, which a source should not get unless one was named."""
+        return self.for_file(name, own, default) or (None if self.names_version else " ".join(self._flags) or None)
 
     def unused_patterns(self) -> list[str]:
         return [pattern for pattern in self._by_pattern if pattern not in self._used]

@@ -48,7 +48,7 @@ def upload_files(
     items: list[InputFile | LocalSource] = [*inputs.files, *inputs.sources]
     for count, item in enumerate(items, 1):
         if isinstance(item, LocalSource):
-            name, env = item.options.name, environments.for_file(item.file.name, item.file.env, item.default_env)
+            name, env = item.options.name, environments.for_source(item.file.name, item.file.env, item.default_env)
         else:
             name, env = item.name, environments.for_file(item.name, item.env)
         try:

@@ -84,6 +84,7 @@ class Remark:
     subject: str | None
     source_file: str | None
     source_line: int | None
+    offset: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

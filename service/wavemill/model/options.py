@@ -24,6 +24,16 @@ def canonical_env(env: str | None) -> str | None:
     return _parse_env(env)
 
 
+def canonical_source_env(env: str | None) -> str | None:
+    """Layout flags alone stay so, which leaves the version to the front end."""
+    canonical = canonical_env(env)
+    return canonical if not canonical or names_version(env) else canonical.partition(" ")[2] or None
+
+
+def names_version(env: str | None) -> bool:
+    return any(not word.startswith("-") for word in (env or "").split())
+
+
 @lru_cache(maxsize=256)
 def _parse_env(env: str) -> str:
     with _as_request_error():

@@ -143,13 +143,17 @@ class RequiredSubgroupSize:
 
 @dataclass(frozen=True, kw_only=True)
 class SourceTotals:
-    """`compiled` counts the times that a front end ran, and `modules` the different modules that the jobs got."""
+    """`compiled` counts the times that a front end ran, and `modules` the different modules that the jobs got.
+
+    `environments` counts the jobs that got a module in each.
+    """
 
     files: int
     jobs: int
     compiled: int
     modules: int
     front_ends: list[str]
+    environments: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

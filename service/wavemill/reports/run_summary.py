@@ -154,6 +154,8 @@ def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
         ran = f"; {front_ends} ran {counted(sources.compiled, 'time')}" if front_ends else ""
         modules = counted(sources.modules, "different module")
         yield f"Sources: {sources.files:,}, as {counted(sources.jobs, 'job')} with {modules}{ran}"
+        if sources.environments:
+            yield f"Compiled for: {', '.join(f'{env} ({count:,})' for env, count in sources.environments.items())}"
     if verdicts := [f"{count:,} {verdict}" for verdict, count in vars(summary.verdicts).items() if count]:
         yield f"Entry points: {', '.join(verdicts)}"
     yield from map(_gpu, summary.gpus)

@@ -34,8 +34,12 @@ class RunFrontEnd:
 
 @dataclass
 class FrontEndReply:
+    """The payload is the module, and then `line_bytes` of its `LineTable`."""
+
     phases: Phases
     warnings: list[Diagnostic]
+    env: str
+    line_bytes: int
 
 
 @dataclass(kw_only=True)

@@ -129,18 +129,19 @@ class Translator:
         assert before.output is not None
         request = Specialize(
             format="spvasm" if files.unit.language == "spvasm" else "spv",
-            env=files.unit.env,
+            env=before.env or files.unit.env,
             constants=constants,
             # The source may declare these under a condition.
             optional=[name for name in constants if ("constant_id" if name.isdigit() else name) in files.words],
         )
         after = self._ask(request, before.output)
+        after = replace(after, warnings=before.warnings, env=before.env, lines=before.lines)
         if after.failure:
-            return replace(after, warnings=before.warnings)
+            return after
         phases = Phases(
             name=before.phases.name + after.phases.name, seconds=before.phases.seconds + after.phases.seconds
         )
-        return replace(after, phases=phases, seconds=sum(phases.seconds), warnings=before.warnings)
+        return replace(after, phases=phases, seconds=sum(phases.seconds))
 
     def _ask(self, request: RunFrontEnd | Specialize, payload: bytes) -> Outcome:
         expected = FrontEndReply if isinstance(request, RunFrontEnd) else Phases
@@ -148,9 +149,16 @@ class Translator:
         check_build(self._build, reply.compiler.build)
         if isinstance(reply.record, Failure):
             return Outcome(failure=reply.record)
-        made = reply.record if isinstance(reply.record, FrontEndReply) else FrontEndReply(reply.record, [])
+        if isinstance(made := reply.record, Phases):
+            return Outcome(output=reply.output, seconds=sum(made.seconds), phases=made)
+        size = len(reply.output) - made.line_bytes
         return Outcome(
-            output=reply.output, seconds=sum(made.phases.seconds), phases=made.phases, warnings=made.warnings
+            output=reply.output[:size],
+            lines=reply.output[size:] or None,
+            seconds=sum(made.phases.seconds),
+            phases=made.phases,
+            warnings=made.warnings,
+            env=made.env,
         )
 
 

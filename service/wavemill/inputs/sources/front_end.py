@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from wavemill.inputs.sources.shaderc_library import shaderc_library
+from wavemill.inputs.sources.shaderc_library import glslc_beside, shaderc_library
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import MachineError
 
@@ -17,7 +17,7 @@ CHOICES = {"glslang": ("glslang",), "slang": ("slang",), "dxc": ("dxc",), "hlsl"
 MISSING = {
     "glslang": (
         "GLSL needs the library libshaderc where it is compiled, which glslang-tools does not hold; install it with "
-        "`apt install libshaderc1` or `conda install -c conda-forge shaderc`, or name it in WAVEMILL_FRONT_END"
+        "`apt install glslc` or `conda install -c conda-forge shaderc`, or name it in WAVEMILL_FRONT_END"
     ),
     "slang": "Slang needs its library where it is compiled; install it with `pip install 'wavemill[slang]'`",
     "dxc": "the front end dxc is not on PATH where sources are compiled; it comes with the Vulkan SDK",
@@ -69,11 +69,14 @@ def _find_shaderc() -> InstalledFrontEnd | None:
 
 @lru_cache(maxsize=8)
 def _identify_shaderc(library: str, *_changed_at: int) -> InstalledFrontEnd:
-    """It has no call that gives its version, and may hold glslang or load one that lies beside it."""
+    """It has no call that gives its version, and glslang may be in it, in a library beside it or in glslc."""
     with open(library, "rb") as file:
         code = file.read()
     if needed := re.search(rb"libglslang\.so[.\d]*", code):
         with suppress(FileNotFoundError), open(f"{os.path.dirname(library)}/{needed[0].decode()}", "rb") as file:
+            code += file.read()
+    elif program := glslc_beside(library):
+        with open(program, "rb") as file:
             code += file.read()
     number = re.search(rb"glslang Khronos\.( \d+(\.\d+)+)", code)
     version = f"glslang{number[1].decode() if number else ''} ({digest_of(code)[:8]})"

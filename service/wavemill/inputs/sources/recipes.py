@@ -17,7 +17,7 @@ from wavemill.model.limits import MAX_NAME_BYTES
 from wavemill.model.requests import Language, Permutation, SourceRef, Value
 from wavemill.model.text import check_label
 
-_REVISION = 3
+_REVISION = 4
 """Raise it when the same recipe and front end would give other SPIR-V, as after a change of flags."""
 
 

@@ -22,3 +22,9 @@ def shaderc_library() -> str | None:
     folders = ("lib", f"lib/{sysconfig.get_config_var('MULTIARCH')}", "lib64")
     paths = (os.path.join(prefix, folder, name) for prefix in prefixes for folder in folders for name in _SHADERC_NAMES)
     return next(filter(os.path.isfile, paths), None)
+
+
+def glslc_beside(library: str) -> str | None:
+    """The program that was installed with it, which in Debian 12 holds a part of it."""
+    folder = os.path.dirname(library)
+    return next(filter(os.path.isfile, (f"{folder}/{up}/bin/glslc" for up in ("..", "../.."))), None)

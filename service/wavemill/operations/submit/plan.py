@@ -88,7 +88,7 @@ class JobPlan:
                 "input_digest": work and work.digest,
                 "input_bytes": work and self._sizes[work.digest],
                 "input_format": work and work.format,
-                "env": recipe.unit.env if recipe else work and work.options.env,
+                "env": work.options.env if work else recipe and recipe.unit.env,
                 "target": target,
                 "passes": _own_passes(self._sources, name),
                 "pipeline_constants": self._constants.get(name),
@@ -142,5 +142,5 @@ def _works(
         add(module.name, module.digest, "spvasm" if is_assembly(module.name) else "spv", env)
     for name, made in sources.translations.items():
         if made.digest:
-            add(name, made.digest, "spv", sources.recipes[name].unit.env)
+            add(name, made.digest, "spv", made.env or sources.recipes[name].unit.env)
     return works

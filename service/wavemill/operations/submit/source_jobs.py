@@ -9,7 +9,7 @@ from wavemill.inputs.sources.recipes import Recipe, Unit
 from wavemill.model.callers import Caller
 from wavemill.model.errors import ModulesMissingError, RequestError, TooLargeError
 from wavemill.model.limits import HIGHEST_MODULES_PER_RUN, MAX_NAME_BYTES, MIB, Limits
-from wavemill.model.options import canonical_env
+from wavemill.model.options import canonical_source_env
 from wavemill.model.requests import RunRequest, SourceRef
 from wavemill.model.text import check_label, check_module_name
 from wavemill.store.database import Connection
@@ -39,7 +39,7 @@ class SourceJobs:
                 considered += check_options(source)
                 if considered > HIGHEST_MODULES_PER_RUN:
                     raise TooLargeError(f"a run may have {HIGHEST_MODULES_PER_RUN:,} permutations before exclusions")
-                unit = Unit.of(source, canonical_env(source.env) or canonical_env(request.env))
+                unit = Unit.of(source, canonical_source_env(source.env or request.env))
                 self._sources[unit] = {"name": source.name, "digest": source.digest, "axes": axes_of(source) or None}
                 for name, permutation in permutations(source):
                     if name in self.recipes:

@@ -42,6 +42,8 @@ class Outcome:
     remarks: Sequence[Remark] = ()
     outside_files: str | None = None
     warnings: Sequence[Diagnostic] = ()
+    env: str | None = None
+    lines: bytes | None = None
 
     @classmethod
     def failed(cls, kind: str, message: str, phase: str | None = None, toolchain: Toolchain | None = None) -> "Outcome":
@@ -86,6 +88,8 @@ def put_results(
             "build": outcome.toolchain and outcome.toolchain.build,
             "outside_files": outcome.outside_files,
             "warnings": as_stored(outcome.warnings) or None,
+            "source_env": outcome.env,
+            "lines": outcome.lines,
             "worker": worker,
             "created_at": now,
             "failure": as_stored(outcome.failure),

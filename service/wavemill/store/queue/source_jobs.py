@@ -23,10 +23,12 @@ class Translation(NamedTuple):
     key: str
     digest: str | None
     size: int | None
+    env: str | None
+    """If a front end chose it."""
 
 
 def find_translations(connection: sa.Connection, keys: Iterable[str]) -> dict[str, Translation]:
-    query = sa.select(results.c.key, results.c.output_digest, results.c.output_bytes)
+    query = sa.select(results.c.key, results.c.output_digest, results.c.output_bytes, results.c.source_env)
     return {row.key: Translation(*row) for row in select_among(connection, query, results.c.key, set(keys))}
 
 

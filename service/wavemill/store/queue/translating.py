@@ -72,7 +72,9 @@ def read_translation(database: Database, key: str) -> Outcome | None:
     if row.failure:
         return Outcome(failure=record_of(Failure, row.failure), warnings=warnings)
     phases = Phases(name=row.names, seconds=row.phase_seconds)
-    return Outcome(output=row.data, seconds=row.seconds, phases=phases, warnings=warnings)
+    return Outcome(
+        output=row.data, seconds=row.seconds, phases=phases, warnings=warnings, env=row.source_env, lines=row.lines
+    )
 
 
 def settle_translations(
@@ -90,6 +92,7 @@ def settle_translations(
                 return False
             rows = [
                 {"job_id": job_id, "is_first": position == 0, **done._asdict(), **found[done.key]._asdict()}
+                | {"env": found[done.key].env or recipe.unit.env}
                 for recipe, done in translated.items()
                 for position, job_id in enumerate(waiting[recipe])
             ]
@@ -113,6 +116,7 @@ def _record(connection: sa.Connection, lease: Lease, rows: list[dict[str, Any]],
                 "input_digest": row["digest"],
                 "input_bytes": row["size"],
                 "input_format": None if has_failed else "spv",
+                "env": row["env"],
                 "chunk_number": None,
                 "status": "failed" if has_failed else "pending",
                 "result_key": row["key"] if has_failed else None,

@@ -21,6 +21,7 @@ from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
 from wavemill.store.reads.gpu_figures import figures_by_job, figures_of_entry, model_figures, read_listings
 from wavemill.store.reads.rows import as_entry_point, as_finding, as_job, as_remark, as_run, with_source
+from wavemill.store.reads.source_lines import read_lines
 from wavemill.store.tables import blobs, entry_points, findings, jobs, phase_lists, projects, remarks, results, runs
 from wavemill.store.tables.sources import job_sources, sources
 
@@ -144,7 +145,10 @@ def list_findings(
         query = query.where(findings.c.code == code)
     if level is not None:
         query = query.where(findings.c.level == level)
-    return read_page(database, query, limit, as_finding)
+    with database.read() as connection:
+        rows = connection.execute(query.limit(limit + 1)).all()
+        lines = read_lines(connection, run_id, {row.job_id for row in rows})
+    return _first(rows, limit, lambda row: as_finding(row, lines.get(row.job_id)))
 
 
 def list_remarks(
@@ -164,7 +168,10 @@ def list_remarks(
         query = query.where(remarks.c.pass_name == pass_name)
     if applied is not None:
         query = query.where(remarks.c.applied == applied)
-    return read_page(database, query, limit, as_remark)
+    with database.read() as connection:
+        rows = connection.execute(query.limit(limit + 1)).all()
+        lines = read_lines(connection, run_id, {row.job_id for row in rows})
+    return _first(rows, limit, lambda row: as_remark(row, lines.get(row.job_id)))
 
 
 def get_output(database: Database, run_id: int, job_id: int) -> Output:
@@ -289,6 +296,7 @@ def _job_page(database: Database, run: Run, query: sa.Select[Any], limit: int) -
         if connection.scalar(sa.select(sa.exists().where(*of_page))):  # Spares plain runs a long list of parameters.
             query = _SOURCES.where(*of_page, job_sources.c.job_id.in_(ids))
             origins = {origin.job_id: origin for origin in connection.execute(query)}
+        lines = read_lines(connection, run.id, [row.id for row in rows if row.failure and row.id in origins])
 
     def figures(row: Any, entry: Any) -> list[GpuFigures]:
         if run.gpus:
@@ -297,7 +305,7 @@ def _job_page(database: Database, run: Run, query: sa.Select[Any], limit: int) -
 
     def convert(row: Any) -> Job:
         job = as_job(row, run, [as_entry_point(entry, figures(row, entry)) for entry in entries[row.result_key]])
-        return with_source(job, origins[job.id], run) if job.id in origins else job
+        return with_source(job, origins[job.id], run, lines.get(job.id)) if job.id in origins else job
 
     return _first(rows, limit, convert)
 

@@ -21,6 +21,7 @@ from wavemill.model.jobs import (
 from wavemill.model.reproduce import after_fetching_inputs, input_path, reproduce_command
 from wavemill.model.runs import Counts, Run
 from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.store.reads.source_lines import JobLines
 from wavemill.store.tables import STATS_COLUMNS
 
 
@@ -77,7 +78,7 @@ def as_job(row: Any, run: Run, entry_points: list[EntryPoint]) -> Job:
     )
 
 
-def with_source(job: Job, row: Any, run: Run) -> Job:
+def with_source(job: Job, row: Any, run: Run, lines: JobLines | None) -> Job:
     """Adds where its input came from, and the time that making it took."""
     source = JobSource(
         name=row.name,
@@ -88,6 +89,8 @@ def with_source(job: Job, row: Any, run: Run) -> Job:
         warnings=[Diagnostic(**warning) for warning in row.warnings or ()],
     )
     job = replace(job, source=source)
+    if job.failure and lines:
+        job = replace(job, failure=lines.failure(job.failure))
     if job.failure and job.failure.reproduce:
         target = job.target and run.target_definitions.get(job.target, job.target)
         command = reproduce_command(input_path(job.output_name), env=job.env, target=target, passes=job.passes)
@@ -120,8 +123,8 @@ def as_stats(row: Any) -> Stats:
     return Stats(**{name: getattr(row, name) for name in STATS_COLUMNS})
 
 
-def as_finding(row: Any) -> Finding:
-    return Finding(
+def as_finding(row: Any, lines: JobLines | None) -> Finding:
+    finding = Finding(
         job_id=row.job_id,
         name=row.name,
         target=row.target,
@@ -134,10 +137,11 @@ def as_finding(row: Any) -> Finding:
         source_line=row.source_line,
         causes=[Cause(**cause) for cause in row.causes],
     )
+    return lines.finding(finding) if lines else finding
 
 
-def as_remark(row: Any) -> Remark:
-    return Remark(
+def as_remark(row: Any, lines: JobLines | None) -> Remark:
+    remark = Remark(
         job_id=row.job_id,
         name=row.name,
         target=row.target,
@@ -145,9 +149,11 @@ def as_remark(row: Any) -> Remark:
         applied=row.applied,
         message=row.message,
         subject=row.subject,
+        offset=row.offset,
         source_file=row.source_file,
         source_line=row.source_line,
     )
+    return lines.remark(remark) if lines else remark
 
 
 def _lint(row: Any) -> Lint | None:

@@ -101,7 +101,13 @@ def _totals(connection: sa.Connection, run_id: int) -> SourceTotals | None:
     )
     files, count, compiled, modules = connection.execute(query.join_from(job_sources, jobs).where(of_run)).one()
     used = sorted(filter(None, connection.scalars(sa.select(job_sources.c.front_end).where(of_run).distinct())))
-    return SourceTotals(files=files, jobs=count, compiled=compiled, modules=modules, front_ends=used) if count else None
+    by_env = sa.select(jobs.c.env, sa.func.count()).join_from(job_sources, jobs).group_by(jobs.c.env)
+    by_env = by_env.where(of_run, jobs.c.env.is_not(None), jobs.c.input_digest.is_not(None))
+    environments = dict(sorted(connection.execute(by_env)))
+    totals = SourceTotals(
+        files=files, jobs=count, compiled=compiled, modules=modules, front_ends=used, environments=environments
+    )
+    return totals if count else None
 
 
 def _front_end_phases(connection: sa.Connection, run_id: int) -> list[PhaseTotal]:

@@ -77,8 +77,10 @@ results = sa.Table(
     sa.Column("lint_seconds", sa.Double),
     # For spirv-opt: a digest of the files that it used and its toolchain lacks, or `none`, or `unknown`.
     sa.Column("outside_files", sa.Text),
-    # Of a front end.
+    # Of a front end: its warnings, the environment that the source got, and a `LineTable`.
     sa.Column("warnings", Json),
+    sa.Column("source_env", sa.Text),
+    sa.Column("lines", sa.LargeBinary),
     # Those of the job's that the module has, by id, since the output may have lost their names.
     sa.Column("pipeline_constants", sa.Text),
 )
@@ -125,6 +127,7 @@ remarks = sa.Table(
     sa.Column("applied", sa.Boolean, nullable=False),
     sa.Column("message", sa.Text, nullable=False),
     sa.Column("subject", sa.Text),
+    sa.Column("offset", sa.BigInteger),
     sa.Column("source_file", sa.Text),
     sa.Column("source_line", sa.BigInteger),
 )

@@ -55,9 +55,8 @@ class Glslang:
             )
         if lacking := [setting[0] for setting in settings if not self._shaderc.has(setting)]:
             raise RequestError(f"front_end_flags: this libshaderc is too old for the option {lacking[0]!s}")
-        if source.debug_info:
-            settings.append(("generate_debug_info",))
-        return [("source_language", source.language == "hlsl"), *target(*source.versions), *settings]
+        language = "source_language", source.language == "hlsl"
+        return [language, ("generate_debug_info",), *target(*source.versions), *settings]
 
     def _stage_in_pragma(self, source: Source, settings: list[Setting]) -> str | None:
         """The library could find it, but would preprocess every source twice, and knows fewer names for stages."""

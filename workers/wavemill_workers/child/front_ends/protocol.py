@@ -27,7 +27,7 @@ class Source:
     default_stage: str | None
     """From the name or the command line, for a source that says nothing."""
     entry_point: str | None
-    env: str
+    env: str = "vulkan1.0"
     flags: Sequence[str]
     debug_info: bool
     """Without it, `OpLine` is still wanted. It is taken out of the module afterwards, with any source text."""

@@ -7,11 +7,13 @@ from functools import cache
 from importlib import import_module
 
 import wavec
+from wavec.serve.compiler import take_lines
 from wavec.serve.interface import EnterPhase, FailedError, Phases, known_format
 from wavemill.inputs.sources.front_end import PHASE
 from wavemill.inputs.sources.kinds import stage_in_name
 from wavemill.inputs.sources.text import as_compiled
 from wavemill.model.errors import RequestError
+from wavemill_workers.child.front_ends.environments import compile_for
 from wavemill_workers.child.front_ends.protocol import FrontEnd, Source, SourceError
 from wavemill_workers.child.requests import FrontEndReply, RunFrontEnd
 
@@ -21,7 +23,7 @@ def run_front_end(request: RunFrontEnd, payload: bytes, enter_phase: EnterPhase)
     front_end = _load(request.front_end, request.tool)
     started = _cpu_seconds()
     try:
-        module = front_end.compile(_source(request, payload))
+        module, env = compile_for(front_end, _source(request, payload), request.env)
     except RequestError as error:
         raise FailedError("invalid", str(error)) from error
     except SourceError as error:
@@ -30,8 +32,10 @@ def run_front_end(request: RunFrontEnd, payload: bytes, enter_phase: EnterPhase)
         raise FailedError.invalid(
             [replace(each, message=f"{each.message} [-Werror]") for each in module.warnings], _line
         )
+    spirv, table = (module.spirv, None) if request.debug_info else take_lines(module.spirv)
+    lines = table.encode() if table else b""
     phases = Phases(name=[PHASE], seconds=[round(_cpu_seconds() - started, 6)])
-    return FrontEndReply(phases, module.warnings), module.spirv
+    return FrontEndReply(phases, module.warnings, env, len(lines)), spirv + lines
 
 
 @cache
@@ -60,7 +64,6 @@ def _source(request: RunFrontEnd, payload: bytes) -> Source:
         stage=request.stage,
         default_stage=stage_in_name(request.path) or request.default_stage,
         entry_point=request.entry_point,
-        env=request.env or "vulkan1.3",
         flags=request.flags,
         debug_info=request.debug_info,
     )

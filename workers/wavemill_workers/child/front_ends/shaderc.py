@@ -51,7 +51,14 @@ def target(vulkan: int, spirv: int) -> list[Setting]:
 
 class Shaderc:
     def __init__(self, path: str) -> None:
-        self._library = ctypes.CDLL(path)
+        try:
+            self._library = ctypes.CDLL(path)
+        except OSError as error:
+            if "undefined symbol" not in str(error):
+                raise
+            from wavemill_workers.child.front_ends.split_shaderc import load_with_glslc
+
+            self._library = load_with_glslc(path)
         if not hasattr(self._library, "shaderc_compiler_initialize"):
             raise OSError(f"{path} is not libshaderc")
         # glslang keeps its tables of built-in functions, which take most of a first compile, while one is alive.

@@ -1,0 +1,133 @@
+"""Takes the lines and the source text out of a front end's module, which leaves what it writes without `-g`."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from wavec.errors import InvalidModuleError
+from wavec.records.line_table import LineTable
+from wavec.spirv import grammar, op
+from wavec.spirv.opcode_traits import IS_TERMINATOR, opcode_set
+from wavec.spirv.scanner import Scanner
+from wavec.spirv.words import HEADER_WORDS, MAX_ID_BOUND, decode_string, module_words, to_bytes
+
+_LEFT_OUT: Final = opcode_set([op.SourceContinued, op.ModuleProcessed])
+
+
+def take_lines(spirv: bytes) -> tuple[bytes, LineTable | None]:
+    """A module that is malformed, or has one of the `DebugInfo` sets, stays as it is."""
+    try:
+        words = module_words(spirv)
+        taker = _Taker(words)
+        if words[3] > MAX_ID_BOUND or not taker.copy():
+            return spirv, None
+    except InvalidModuleError:
+        return spirv, None
+    return taker.finish()
+
+
+@final
+class _Taker:
+    def __init__(self, words: list[int]) -> None:
+        self.words = words
+        self.scanner = Scanner(words)
+        self.out = words[:HEADER_WORDS]
+        self.ids: list[int] = []  # The places in `out` that hold one.
+        self.strings: dict[int, int] = {}
+        self.wide: set[int] = set()  # Integer types of 64 bits, and their values.
+        self.source_at = 0
+        self.has_source = False
+        self.first_function = 0
+        self.offsets: list[int] = []
+        self.files: list[int] = []
+        self.lines: list[int] = []
+
+    def copy(self) -> bool:
+        """All but the strings, of which it is not yet known whether anything else uses them."""
+        words, scanner, out = self.words, self.scanner, self.out
+        offset = HEADER_WORDS
+        while offset < len(words):
+            entry = scanner.begin(offset)
+            opcode, end = entry.value, scanner.end
+            if opcode == op.Line and end - offset == 4:
+                self._mark(words[offset + 1], words[offset + 2])
+            elif opcode == op.NoLine:
+                self._mark(0, 0)
+            elif opcode == op.String:
+                self.source_at = self.source_at or len(out)
+                self.strings[words[offset + 1]] = offset
+            elif opcode == op.Source and end - offset >= 3:
+                if not self.has_source:  # Each included file has one too.
+                    out += [3 << 16 | op.Source, words[offset + 1], words[offset + 2]]
+                self.has_source = True
+            elif not _LEFT_OUT[opcode]:
+                self._copy_instruction(entry, offset, end)
+            offset = end
+        return not any(imported.is_debug_info for imported in scanner.imports.values())
+
+    def _copy_instruction(self, entry: grammar.Entry, offset: int, end: int) -> None:
+        words, scanner, out = self.words, self.scanner, self.out
+        opcode, shift = entry.value, len(out) - offset
+        position = offset + 1 + int(entry.has_type) + int(entry.has_result)
+        if opcode == op.TypeInt and end > position and words[position] > 32:
+            self.wide.add(words[offset + 1])
+        elif entry.has_type and self.wide and words[offset + 1] in self.wide:
+            self.wide.add(words[offset + 2])
+        elif opcode == op.Switch and end > position:
+            scanner.literal_words = 2 if words[position] in self.wide else 1
+        if opcode == op.Function and not self.first_function:
+            self.first_function = len(out)
+        scanner.scan_operands(position)
+        for place in range(offset + 1, position):
+            self.ids.append(place + shift)
+        for index in range(scanner.count):
+            if scanner.kinds[index].form == grammar.ID:
+                self.ids.append(scanner.starts[index] + shift)
+        for place in range(offset, end):
+            out.append(words[place])
+        if IS_TERMINATOR[opcode]:
+            self._mark(0, 0)
+
+    def _mark(self, file: int, line: int) -> None:
+        if self.offsets and self.offsets[-1] == len(self.out):
+            self.files[-1], self.lines[-1] = file, line
+        elif line or (self.lines and self.lines[-1]):
+            self.offsets.append(len(self.out))
+            self.files.append(file)
+            self.lines.append(line)
+
+    def finish(self) -> tuple[bytes, LineTable | None]:
+        words, out, strings = self.words, self.out, self.strings
+        unused = set(strings)
+        highest = max(unused) if unused else 0
+        for place in self.ids:
+            if out[place] <= highest:
+                unused.discard(out[place])
+        numbers = [0]
+        for number in range(1, words[3]):
+            numbers.append(numbers[-1] + int(number not in unused))
+        for place in self.ids:
+            if out[place] < len(numbers):
+                out[place] = numbers[out[place]]
+        out[3] = numbers[-1] + 1
+        kept: list[int] = []
+        for number, offset in strings.items():
+            if number not in unused and number < len(numbers):
+                kept += [words[offset], numbers[number], *words[offset + 2 : offset + (words[offset] >> 16)]]
+        out[self.source_at : self.source_at] = kept
+        if not self.offsets:
+            return to_bytes(out), None
+        indexes = {file: index for index, file in enumerate(dict.fromkeys(self.files))}
+        table = LineTable(
+            size=len(out),
+            first_function=self.first_function + len(kept),
+            names=[self._name(file) for file in indexes],
+            offsets=[offset + len(kept) for offset in self.offsets],
+            files=[indexes[file] for file in self.files],
+            lines=self.lines,
+        )
+        return to_bytes(out), table
+
+    def _name(self, file: int) -> str:
+        text = decode_string(self.words, self.strings[file] + 2) if file in self.strings else ""
+        return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
