@@ -90,6 +90,19 @@ def test_optimising_strips_names_and_leaves_the_interface_that_glslc_does(glslc,
     assert ("Output", "Location 1") in interface(ours) and ("Input", "Location 1") not in interface(ours)
 
 
+def test_what_is_newer_than_our_grammar_is_left_to_the_library(glslc, tmp_path, monkeypatch):
+    text = b"#version 450\n#extension GL_EXT_spirv_intrinsics : require\n"
+    text += b"spirv_instruction(capabilities = [65000], id = 0) void nothing();\nvoid main() { nothing(); }\n"
+    write_files(tmp_path / "ours", {"new.comp": text})
+    assert "new.comp: error: its SPIR-V is invalid: " in glslc("-O new.comp", 1)[1]
+
+    def refuse(*_):
+        raise wavec.InvalidModuleError([wavec.Diagnostic(code="binary.enumerant", message="unknown Capability")])
+
+    monkeypatch.setattr("wavec.serve.optimizer.optimize", refuse)
+    assert glslc("-O src/a.vert -Ilib -o -") == (tools.run("glslc", "-O", "src/a.vert", "-Ilib", "-o", "-"), "")
+
+
 def test_debug_information_stays_when_optimising(glslc):
     text = glslc("src/a.vert -Ilib -O -g -S -o -")[0].decode()
     assert all(word in text for word in ('"colour"', "OpLine", '"lib/far.h"')) and "OpFunctionCall" not in text

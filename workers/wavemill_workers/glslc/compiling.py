@@ -3,19 +3,21 @@
 import os
 import struct
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import wavec
 from wavemill.inputs.sources.shaderc_library import shaderc_library
 from wavemill.model.depfiles import escaped, rule
 from wavemill.model.errors import MachineError, RequestError
-from wavemill_workers.child.front_ends.shaderc import KINDS, STAGE_FROM_PRAGMA, Shaderc
+from wavemill_workers.child.front_ends.shaderc import KINDS, STAGE_FROM_PRAGMA, Result, Setting, Shaderc
 from wavemill_workers.glslc import NAME
 from wavemill_workers.glslc.command_line import HELP, Command, Input
 from wavemill_workers.glslc.files import STREAM, read, write
 
 _MAX_INCLUDE_DEPTH = 200
 _WORDS_IN_A_LINE = 4
+_UNKNOWN_TO_THE_GRAMMAR = ("binary.enumerant", "binary.opcode", "binary.extended")
+_SHADERC_LEVELS = {"Os": 1, "O": 2}
 _FIRST_VULKAN = {1: 1, 2: 1, 3: 1, 4: 2, 5: 2, 6: 3}
 """For each minor version of SPIR-V, that of the first Vulkan to take it."""
 # glslc removes these too. It leaves outputs, since the next stage may declare them.
@@ -92,20 +94,24 @@ class _Compiler:
         command, steps = self._command, self._command.steps
         optimizes = command.pipeline and "-E" not in steps
         into = "preprocessed_text" if "-E" in steps else "spv_assembly" if "-S" in steps and not optimizes else "spv"
-        settings = [("source_language", source.is_hlsl), *command.settings]
-        text, defines = read(source.path), command.defines.items()
-        try:
-            output, log = self._shaderc.compile(
-                name, text, _kind_of(source), includes.read, defines, settings, source.entry_point, into
-            )
-        except MemoryError:
-            raise RequestError(f"'{name}': the front end ran out of memory") from None
+        text, defines, kind = read(source.path), command.defines.items(), _kind_of(source)
+
+        def translate(*more: Setting) -> Result:
+            settings = [("source_language", source.is_hlsl), *command.settings, *more]
+            try:
+                return self._shaderc.compile(
+                    name, text, kind, includes.read, defines, settings, source.entry_point, into
+                )
+            except MemoryError:
+                raise RequestError(f"'{name}': the front end ran out of memory") from None
+
+        output, log = translate()
         if output is None and not log:
             raise RequestError(f"'{name}': it has no stage; give -fshader-stage before it, or name it like a.frag")
         self._say(log)
-        return self._optimize(name, output) if output and optimizes else output
+        return self._optimize(name, output, translate) if output and optimizes else output
 
-    def _optimize(self, name: str, spirv: bytes) -> bytes | None:
+    def _optimize(self, name: str, spirv: bytes, translate: Callable[[Setting], Result]) -> bytes | None:
         from wavec.serve.optimizer import optimize
 
         command = self._command
@@ -115,6 +121,10 @@ class _Compiler:
         try:
             spirv = optimize(spirv, _environment(command.environment, spirv), passes)
         except wavec.InvalidModuleError as error:
+            # A libshaderc that is newer than wavec's grammar can optimise what it has made.
+            if error.diagnostics[0].code in _UNKNOWN_TO_THE_GRAMMAR and "-S" not in command.steps:
+                if output := translate(("optimization_level", _SHADERC_LEVELS[str(command.pipeline)])).output:
+                    return output
             self._say("".join(f"{name}: error: its SPIR-V is invalid: {fault}\n" for fault in error.diagnostics))
             return None
         except wavec.Error as error:
