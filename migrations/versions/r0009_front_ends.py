@@ -12,4 +12,5 @@ def upgrade() -> None:
     op.add_column("results", sa.Column("warnings", sa.JSON))
     op.add_column("results", sa.Column("source_env", sa.Text))
     op.add_column("results", sa.Column("lines", sa.LargeBinary))
+    op.add_column("runs", sa.Column("front_end_toolchain", sa.Text))
     op.add_column("remarks", sa.Column("offset", sa.BigInteger))

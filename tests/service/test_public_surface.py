@@ -132,7 +132,7 @@ FIELDS = {
     "Run": """
         id project commit env targets target_definitions passes verify profile_memory remarks state counts created_at
         finished_at branch ancestors toolchain baseline_branches edits compiler_build error gpus driver_toolchain
-        listings remeasures
+        listings remeasures front_end_toolchain
     """,
     "Counts": "total ok failed compiled cached",
     "Job": """

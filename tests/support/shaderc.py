@@ -13,6 +13,7 @@ _WRAPPER = """
 #include <signal.h>
 #include <stddef.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 void *shaderc_compile_into_spv(
     void *compiler, char *text, size_t size, int kind, char *name, char *entry, void *options) {

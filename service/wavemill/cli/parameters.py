@@ -59,7 +59,8 @@ Toolchain = Annotated[
     Option(
         "--toolchain",
         metavar="T",
-        help="The compiler: a wavec wheel, a command such as 'spirv-opt -O', a build of libvulkan_radeon.so, "
+        help="The compiler: a wavec wheel, a command such as 'spirv-opt -O', a build of libvulkan_radeon.so "
+        "or of a front end, "
         "or the id of a registered one.",
         show_default="builtin, the worker's own wavec",
     ),

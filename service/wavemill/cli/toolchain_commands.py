@@ -16,7 +16,7 @@ app = typer.Typer(help="Register, list and download the compilers that runs can 
 @app.command()
 def add(
     toolchain: Annotated[
-        str, typer.Argument(help="A wavec wheel, a command such as 'spirv-opt -O', or a build of RADV.")
+        str, typer.Argument(help="A wavec wheel, a command such as 'spirv-opt -O', or a build of RADV or a front end.")
     ],
     server: p.Server = None,
 ) -> None:

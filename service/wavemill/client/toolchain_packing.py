@@ -5,19 +5,23 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import zipfile
 from pathlib import Path
 
 from wavemill.client.backend import Backend
+from wavemill.inputs.toolchain_files import front_end_files, linked_libraries, own_libraries
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import NotFoundError, RequestError, TooLargeError
 from wavemill.model.runs import BUILT_IN_TOOLCHAIN, ToolchainKind
-from wavemill.model.system_files import is_system_runtime
 from wavemill.model.text import storable
-from wavemill.model.toolchain_ids import DRIVER_MEMBER, is_toolchain_id, toolchain_id
+from wavemill.model.toolchain_ids import DRIVER_MEMBER, FRONT_END_MEMBERS, is_toolchain_id, toolchain_id
 
 _NAME_LENGTH = 60
+_FRONT_END_NAMES: dict[ToolchainKind, re.Pattern[str]] = {
+    "glslang": re.compile(r"libshaderc.*\.so"),
+    "slang": re.compile(r"libslang.*\.so"),
+    "dxc": re.compile(r"dxc(-[\d.]+)?$"),
+}
 _SYSTEM_FOLDERS = ("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/")
 
 
@@ -53,23 +57,21 @@ def _archive(path: Path) -> tuple[ToolchainKind, bytes]:
     if path.suffix.lower() == ".whl":
         return "wavec", path.read_bytes()
     if path.suffix.lower() == ".zip":
-        return "driver" if DRIVER_MEMBER.encode() in (data := path.read_bytes()) else "spirv-opt", data
+        data = path.read_bytes()
+        members: dict[ToolchainKind, str] = {kind: FRONT_END_MEMBERS[kind] for kind in _FRONT_END_NAMES}
+        members["driver"] = DRIVER_MEMBER
+        return next((kind for kind, member in members.items() if member.encode() in data), "spirv-opt"), data
+    for kind, name in _FRONT_END_NAMES.items():
+        if name.match(path.name):
+            return kind, _pack(front_end_files(kind, path))
     if ".so" in path.suffixes:
         # Those of the system, such as LLVM, are the worker's. A build may bring a newer libdrm.
-        libraries = _libraries(path, {"LD_LIBRARY_PATH": str(path.resolve().parent)})
+        libraries = linked_libraries(path, {"LD_LIBRARY_PATH": str(path.resolve().parent)})
         own = {name: file for name, file in libraries.items() if not file.startswith(_SYSTEM_FOLDERS)}
         return "driver", _pack({DRIVER_MEMBER: str(path), **own})
     if not os.access(path, os.X_OK):
         raise RequestError(f"the toolchain {path} is no .whl file, no executable and no driver's .so file")
-    own = {name: file for name, file in _libraries(path, {}).items() if not is_system_runtime(file)}
-    return "spirv-opt", _pack({"bin/spirv-opt": str(path), **own})
-
-
-def _libraries(path: Path, variables: dict[str, str]) -> dict[str, str]:
-    """Their paths, by their names in the archive."""
-    command, env = ["ldd", str(path.resolve())], os.environ | variables
-    listing = subprocess.run(command, env=env, capture_output=True, text=True, errors="surrogateescape").stdout
-    return {f"lib/{name}": file for name, file in re.findall(r"^\s*([^\s/]+) => (/.*) \(0x", listing, re.MULTILINE)}
+    return "spirv-opt", _pack({"bin/spirv-opt": str(path), **own_libraries(path)})
 
 
 def _pack(members: dict[str, str]) -> bytes:

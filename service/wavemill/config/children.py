@@ -50,21 +50,28 @@ class Child:
     """For one thread, except that any thread may call `kill`. It works in `/`, so give it absolute paths."""
 
     def __init__(
-        self, module: str, name: str, memory_mib: int, arguments: Sequence[str] = (), wheel: Path | None = None
+        self,
+        module: str,
+        name: str,
+        memory_mib: int,
+        arguments: Sequence[str] = (),
+        wheel: Path | None = None,
+        libraries: Path | None = None,
     ) -> None:
-        """Starts it without waiting. `name` is for messages. An unpacked `wheel` goes first on its path."""
+        """Starts it without waiting. `name` is for messages. An unpacked `wheel` goes first on its path, and the
+        folder `libraries` on that of the dynamic loader."""
         self.greeted = False
         self._name = name
         self._memory_mib = memory_mib
         self._hello = Hello()
         try:
             with ExitStack() as resources:
-                self._start(resources, module, arguments, wheel)
+                self._start(resources, module, arguments, _scrubbed_environment(wheel, libraries))
                 self._resources = resources.pop_all()
         except OSError as error:
             raise MachineError(f"{name} cannot start: {error}") from error
 
-    def _start(self, resources: ExitStack, module: str, arguments: Sequence[str], wheel: Path | None) -> None:
+    def _start(self, resources: ExitStack, module: str, arguments: Sequence[str], env: dict[str, str]) -> None:
         self._channel, theirs = map(resources.enter_context, socket.socketpair())
         self._replies = resources.enter_context(self._channel.makefile("rb"))
         self._log = resources.enter_context(tempfile.TemporaryFile())
@@ -82,7 +89,7 @@ class Child:
                 stdout=self._log,
                 stderr=self._log,
                 pass_fds=descriptors,
-                env=_scrubbed_environment(wheel),
+                env=env,
                 cwd="/",
                 start_new_session=True,
             )
@@ -174,8 +181,10 @@ class Child:
         self._resources.close()
 
 
-def _scrubbed_environment(wheel: Path | None) -> dict[str, str]:
+def _scrubbed_environment(wheel: Path | None, libraries: Path | None) -> dict[str, str]:
     inherited = {name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
+    if libraries:
+        inherited["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, [str(libraries), inherited.get("LD_LIBRARY_PATH")]))
     path = list(sys.path)
     if wheel:
         path.insert(0, str(wheel))

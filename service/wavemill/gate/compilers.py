@@ -1,5 +1,6 @@
 """Whether two runs had the same compiler, going by what their results record."""
 
+from wavemill.model.comparisons import Timed
 from wavemill.model.figures import Recorded
 from wavemill.model.policy import Policy
 from wavemill.model.runs import Run
@@ -7,9 +8,13 @@ from wavemill.model.system_files import NO_OUTSIDE_FILES
 from wavemill.model.toolchain_ids import is_spirv_opt
 
 
-def drivers_differ(base: Run, head: Run, policy: Policy) -> bool:
-    """Whether there are two builds of RADV to time."""
-    return policy.time.enabled and base.driver_toolchain != head.driver_toolchain
+def other_tools_to_time(base: Run, head: Run, policy: Policy) -> list[Timed]:
+    """Those beside the compiler of which the runs had two builds."""
+    differ: dict[Timed, bool] = {
+        "drivers": base.driver_toolchain != head.driver_toolchain,
+        "front ends": base.front_end_toolchain != head.front_end_toolchain,
+    }
+    return [tools for tools, do in differ.items() if do and policy.time.enabled]
 
 
 def why_not_to_measure(base: Run, head: Run, before: Recorded, after: Recorded) -> str | None:

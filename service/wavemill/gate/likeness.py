@@ -6,7 +6,7 @@ from wavemill.model.figures import Makers
 from wavemill.model.gpus import RADV, parse_gpu
 from wavemill.model.policy import Policy
 from wavemill.model.runs import Run
-from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.model.toolchain_ids import front_end_of, is_spirv_opt
 
 
 class Basis(NamedTuple):
@@ -45,5 +45,6 @@ class Basis(NamedTuple):
 
 
 def unlike_front_ends(one: Makers, other: Makers) -> list[str]:
-    """Those of `one`. A front end that only one side uses belongs to the change that is being judged."""
-    return sorted({own for choice, own in one.front_ends.items() if other.front_ends.get(choice, own) != own})
+    """Those of `one`. One that only one side uses, or that is a toolchain, belongs to the change being judged."""
+    pairs = {(own, other.front_ends.get(choice, own)) for choice, own in one.front_ends.items()}
+    return sorted({own for own, theirs in pairs if own != theirs and not (front_end_of(own) or front_end_of(theirs))})

@@ -131,6 +131,8 @@ def _reproduce(
     # One command line has one list of passes, and can show neither a shader that is gone nor a captured pipeline.
     if lead.metric in ("missing", *REQUIREMENTS) or lead.pipeline or (is_measured and base.passes != head.passes):
         return _both_runs(base, head)
+    if base.front_end_toolchain != head.front_end_toolchain:  # The inputs that could be fetched come after it.
+        return _both_runs(base, head)
     if lead.scope:
         paths, env, target_name = ["."], head.env, next(iter(head.targets), None)
     else:

@@ -15,7 +15,7 @@ TOTAL = "total"
 
 Outcome = Literal["pending", "pass", "fail", "inconclusive"]
 ComparisonState = Literal["measuring", "finished"]
-Timed = Literal["compilers", "drivers"]
+Timed = Literal["compilers", "drivers", "front ends"]
 TimeStatus = Literal["ok", "slower", "unclear"]
 RunOrCommit = str | Annotated[int, Interval(ge=1, lt=10**18)]
 

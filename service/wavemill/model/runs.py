@@ -13,7 +13,7 @@ BUILT_IN_TOOLCHAIN = "builtin"
 
 RunState = Literal["running", "finished", "cancelled"]
 
-ToolchainKind = Literal["wavec", "spirv-opt", "driver"]
+ToolchainKind = Literal["wavec", "spirv-opt", "driver", "glslang", "slang", "dxc"]
 TargetDefinition = dict[str, Any]
 """The keys and values of a target's TOML file."""
 
@@ -37,7 +37,8 @@ class Run(CompileOptions):
     `compiler_build` is the one build that compiles the whole run, once that is known. `error` says why the service
     itself cancelled jobs, such as a fault of the machine.
     `gpus` are those whose figures it records, `driver_toolchain` is the registered driver that gives them, and a run
-    that `remeasures` another was made by a comparison, of that one's stored inputs.
+    that `remeasures` another was made by a comparison, of that one's stored inputs. `front_end_toolchain` is the
+    registered front end that compiles those of its sources that it can.
     """
 
     id: int
@@ -59,6 +60,7 @@ class Run(CompileOptions):
     driver_toolchain: str | None = None
     listings: bool = False
     remeasures: int | None = None
+    front_end_toolchain: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

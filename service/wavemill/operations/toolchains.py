@@ -1,8 +1,9 @@
-"""Register a toolchain: a wheel that holds wavec, or a zip archive that holds spirv-opt or a build of RADV."""
+"""Register a toolchain: a wheel that holds wavec, or a zip archive that holds spirv-opt, RADV or a front end."""
 
 import io
 import zipfile
 from collections.abc import Sequence
+from typing import cast
 
 from wavemill.model.callers import Caller
 from wavemill.model.errors import ForbiddenError, RequestError, TooLargeError
@@ -10,7 +11,7 @@ from wavemill.model.limits import MAX_UNPACKED_TOOLCHAIN_BYTES, MIB
 from wavemill.model.options import check_pass_names
 from wavemill.model.runs import RegisteredToolchain, ToolchainKind
 from wavemill.model.text import check_label
-from wavemill.model.toolchain_ids import DRIVER_MEMBER, OLDER_PROTOCOL, PROTOCOL_MEMBER
+from wavemill.model.toolchain_ids import DRIVER_MEMBER, FRONT_END_MEMBERS, OLDER_PROTOCOL, PROTOCOL_MEMBER
 from wavemill.store.database import Database
 from wavemill.store.registered_toolchains import add_toolchain
 
@@ -18,6 +19,7 @@ _KIND_BY_MEMBER: dict[str, ToolchainKind] = {
     "wavec/__init__.py": "wavec",
     "bin/spirv-opt": "spirv-opt",
     DRIVER_MEMBER: "driver",
+    **{member: cast(ToolchainKind, name) for name, member in FRONT_END_MEMBERS.items()},
 }
 
 
@@ -57,6 +59,8 @@ def _check_flags(kind: ToolchainKind, flags: Sequence[str]) -> None:
         raise RequestError("a wavec wheel takes no flags; choose its passes in the run")
     if kind == "driver" and flags:
         raise RequestError("a driver takes no flags; choose its chips with --gpu")
+    if kind in FRONT_END_MEMBERS and flags:
+        raise RequestError("a front end takes its flags from front_end_flags in wavemill.toml")
     check_pass_names(flags)
     for flag in flags:
         if not flag.startswith("-") or flag in ("-", "-o"):

@@ -58,7 +58,7 @@ def facts(comparison: Comparison) -> Iterator[str]:
     for side, run in (("Base", comparison.base), ("Head", comparison.head)):
         edited = " with uncommitted edits" if run.edits else ""
         branch = f" on {run.branch}" if run.branch else ""
-        toolchain = run.toolchain or run.driver_toolchain or BUILT_IN_TOOLCHAIN
+        toolchain = run.toolchain or run.driver_toolchain or run.front_end_toolchain or BUILT_IN_TOOLCHAIN
         yield (
             f"{side}: run {run.id} of {short_commit(run.commit)}{edited}{branch}, toolchain "
             f"{toolchain} ({run.counts.compiled:,} compiled, {run.counts.cached:,} cached)."

@@ -61,8 +61,8 @@ def _unpack(data: bytes, toolchain: RegisteredToolchain, folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         unpacked = Path(scratch, "toolchain")
         archive.extractall(unpacked)
-        if toolchain.kind == "spirv-opt":
-            (unpacked / "bin/spirv-opt").chmod(0o755)
+        if toolchain.kind in ("spirv-opt", "dxc"):
+            (unpacked / "bin" / toolchain.kind).chmod(0o755)
         try:
             unpacked.rename(folder)
         except OSError:

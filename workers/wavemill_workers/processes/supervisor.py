@@ -12,6 +12,7 @@ from wavemill.config.children import Child, StartError
 from wavemill.config.drivers import DRIVER_CHILD
 from wavemill.model.errors import MachineError
 from wavemill.model.limits import JobLimits
+from wavemill.model.toolchain_ids import FRONT_END_MEMBERS
 from wavemill_workers.child.requests import RunFrontEnd
 
 _PROFILE_SLOWDOWN = 10
@@ -82,11 +83,13 @@ class Supervisor:
 
     def _start(self, role: Role) -> Child:
         wheel = self.toolchain.folder if self.toolchain and self.toolchain.kind == "wavec" else None
+        is_front_end = self.toolchain and self.toolchain.kind in FRONT_END_MEMBERS
+        libraries = self.toolchain.folder / "lib" if self.toolchain and is_front_end else None
         module = "wavec.serve" if wheel else "wavemill_workers.child"
         if self.driver:
             child = Child(DRIVER_CHILD, "the driver", self.limits.memory_mib, self.driver)
         else:
-            child = Child(module, "the compiler", self.limits.memory_mib, [role], wheel)
+            child = Child(module, "the compiler", self.limits.memory_mib, [role], wheel, libraries)
         self._children[role] = child
         self._bloated_by[role] = 0
         return child

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from wavec.serve.interface import Compiled, Failure
-from wavemill.gate.compilers import drivers_differ
+from wavemill.gate.compilers import other_tools_to_time
 from wavemill.gate.memory import compare_peaks
 from wavemill.gate.timing import Experiment, Plan, Times
 from wavemill.model.comparisons import Comparison, Evidence, Measurement
@@ -36,6 +36,7 @@ from wavemill_workers.work.compile import check_build, find_outside_files, greet
 from wavemill_workers.work.rounds import LeaseLostError, repeats_for
 from wavemill_workers.work.sample import Sample
 from wavemill_workers.work.time_drivers import time_drivers
+from wavemill_workers.work.time_front_ends import time_front_ends
 
 _SPIRV_OPT_TICK = 0.01
 
@@ -51,8 +52,10 @@ def measure_comparison(lease: Lease, supervisor: Supervisor, lost: threading.Eve
     try:
         if not why_not_to_time(lease.database, comparison.base, comparison.head, comparison.policy):
             evidence += _Bench(lease, supervisor, lost, comparison).measure()
-        elif drivers_differ(comparison.base, comparison.head, comparison.policy):
-            evidence += time_drivers(lease, supervisor, lost, comparison)
+        elif tools := other_tools_to_time(comparison.base, comparison.head, comparison.policy):
+            evidence += (time_drivers if tools[0] == "drivers" else time_front_ends)(
+                lease, supervisor, lost, comparison
+            )
     except ToolchainError as error:
         evidence += Evidence(doubts=[f"time and memory cannot be measured: {error}"])
     except LeaseLostError:

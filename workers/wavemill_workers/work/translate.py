@@ -10,6 +10,7 @@ from wavemill.inputs.sources.front_end import InstalledFrontEnd, find_front_end
 from wavemill.inputs.sources.recipes import Recipe, Unit
 from wavemill.model.errors import MachineError
 from wavemill.model.requests import Permutation
+from wavemill.model.toolchain_ids import FRONT_END_MEMBERS, front_end_of
 from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
 from wavemill.store.queue.cache import unshared_key
@@ -17,7 +18,8 @@ from wavemill.store.queue.results import Outcome
 from wavemill.store.queue.source_jobs import find_translations
 from wavemill.store.queue.translating import Translated, read_translation
 from wavemill_workers.child.requests import FrontEndReply, RunFrontEnd
-from wavemill_workers.processes.supervisor import Reply, Supervisor
+from wavemill_workers.processes.installing import ToolchainError, install
+from wavemill_workers.processes.supervisor import Installed, Reply, Supervisor
 from wavemill_workers.work.compile import check_build
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|##")
@@ -33,15 +35,16 @@ class _Files(NamedTuple):
 
 
 class Translator:
-    """It uses the worker's own child, whichever toolchain will optimise."""
+    """It uses the worker's own wavec, whichever toolchain will optimise."""
 
     def __init__(self, database: Database, supervisor: Supervisor, recipes: Collection[Recipe]) -> None:
         self.fresh: dict[str, Outcome] = {}
         """Results to store, by key."""
         self._database = database
         self._supervisor = supervisor
+        self._guests: dict[str, Supervisor] = {}
         choices = {recipe.unit.choice for recipe in recipes}
-        self._front_ends = {choice: find_front_end(choice) for choice in choices if choice}
+        self._front_ends = {choice: self._find(choice) for choice in choices if choice}
         self.versions = {choice: front_end.version for choice, front_end in self._front_ends.items()}
         self._build = supervisor.hello().build
         self._files: _Files | None = None
@@ -49,6 +52,18 @@ class Translator:
         keys = (recipe.cache_key(self.versions, self._build) for recipe in recipes)
         with database.read() as connection:
             self._known = find_translations(connection, filter(None, keys))
+
+    def _find(self, choice: str) -> InstalledFrontEnd:
+        if not front_end_of(choice):
+            return find_front_end(choice)
+        try:
+            toolchain = install(self._database, choice, allowed=self._supervisor.allow_toolchains)
+        except ToolchainError as error:
+            raise MachineError(str(error)) from error
+        assert toolchain
+        # Its libraries may have the names of the installed one's, so it needs a child of its own.
+        self._guests[choice] = self._supervisor.for_toolchain(toolchain, verify=False)
+        return front_end_in(toolchain)
 
     def translate(self, recipe: Recipe) -> Translated:
         front_end = self._front_ends.get(recipe.unit.choice or "")
@@ -85,25 +100,8 @@ class Translator:
         if outcome := self._compiled.get(key) or read_translation(self._database, key):
             self._compiled[key] = outcome
             return outcome, False
-        unit = files.unit
-        request = RunFrontEnd(
-            front_end=front_end.name,
-            tool=front_end.path,
-            path=unit.path,
-            files=unit.files,
-            sizes={digest: len(content) for digest, content in files.data.items()},
-            include_folders=unit.include_folders,
-            defines=defines,
-            env=unit.env,
-            language=unit.language,
-            stage=unit.stage,
-            default_stage=unit.default_stage,
-            entry_point=unit.entry_point,
-            flags=unit.front_end_flags,
-            debug_info=unit.debug_info,
-            warnings_as_errors=unit.warnings_as_errors,
-        )
-        outcome = self._compiled[key] = self._ask(request, b"".join(files.data.values()))
+        request = request_for(files.unit, files.data, defines, front_end)
+        outcome = self._compiled[key] = self._ask(request, b"".join(files.data.values()), front_end)
         if outcome.repeatable:
             self.add(outcome, key)
         elif outcome.failure and outcome.failure.kind == "crashed":
@@ -122,7 +120,7 @@ class Translator:
             language=language,
             stage="comp",
         )
-        if failure := self._ask(request, text).failure:
+        if failure := self._ask(request, text, front_end).failure:
             raise MachineError(f"the front end {front_end.path} fails on an empty shader: {failure.message}")
 
     def _specialize(self, files: _Files, constants: Permutation, before: Outcome) -> Outcome:
@@ -143,9 +141,12 @@ class Translator:
         )
         return replace(after, phases=phases, seconds=sum(phases.seconds))
 
-    def _ask(self, request: RunFrontEnd | Specialize, payload: bytes) -> Outcome:
+    def _ask(
+        self, request: RunFrontEnd | Specialize, payload: bytes, front_end: InstalledFrontEnd | None = None
+    ) -> Outcome:
+        supervisor = self._guests.get(front_end.version if front_end else "", self._supervisor)
         expected = FrontEndReply if isinstance(request, RunFrontEnd) else Phases
-        reply: Reply[FrontEndReply | Phases] = self._supervisor.ask(request, payload, expected)
+        reply: Reply[FrontEndReply | Phases] = supervisor.ask(request, payload, expected)
         check_build(self._build, reply.compiler.build)
         if isinstance(reply.record, Failure):
             return Outcome(failure=reply.record)
@@ -160,6 +161,33 @@ class Translator:
             warnings=made.warnings,
             env=made.env,
         )
+
+
+def front_end_in(toolchain: Installed) -> InstalledFrontEnd:
+    return InstalledFrontEnd(toolchain.kind, str(toolchain.folder / FRONT_END_MEMBERS[toolchain.kind]), toolchain.id)
+
+
+def request_for(
+    unit: Unit, data: Mapping[str, bytes], defines: dict[str, str], front_end: InstalledFrontEnd
+) -> RunFrontEnd:
+    """`data` has its files by digest, and is the payload in that order."""
+    return RunFrontEnd(
+        front_end=front_end.name,
+        tool=front_end.path,
+        path=unit.path,
+        files=unit.files,
+        sizes={digest: len(content) for digest, content in data.items()},
+        include_folders=unit.include_folders,
+        defines=defines,
+        env=unit.env,
+        language=unit.language,
+        stage=unit.stage,
+        default_stage=unit.default_stage,
+        entry_point=unit.entry_point,
+        flags=unit.front_end_flags,
+        debug_info=unit.debug_info,
+        warnings_as_errors=unit.warnings_as_errors,
+    )
 
 
 def _mentioned(defines: Mapping[str, str], words: set[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from wavemill.inputs.sources.shaderc_library import glslc_beside, shaderc_library
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import MachineError
+from wavemill.model.toolchain_ids import front_end_of
 
 PHASE = "front-end"
 CHOICES = {"glslang": ("glslang",), "slang": ("slang",), "dxc": ("dxc",), "hlsl": ("dxc", "slang", "glslang")}
@@ -36,10 +37,15 @@ class InstalledFrontEnd(NamedTuple):
     """It starts with the name, differs whenever the SPIR-V might, and is part of the cache key."""
 
 
-def choice_for(language: str, named: str | None) -> str | None:
-    """None for SPIR-V and its assembly."""
+def choice_for(language: str, named: str | None, toolchain: str | None = None) -> str | None:
+    """None for SPIR-V and its assembly. A registered front end that will do is the choice itself."""
     default = {"glsl": "glslang", "hlsl": "hlsl", "slang": "slang"}.get(language)
-    return default and (named or default)
+    choice = default and (named or default)
+    return toolchain if choice and front_end_of(toolchain) in CHOICES[choice] else choice
+
+
+def version_of(choice: str, installed: Mapping[str, str]) -> str | None:
+    return choice if front_end_of(choice) else installed.get(choice)
 
 
 def find_front_end(choice: str) -> InstalledFrontEnd:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from wavemill.inputs.sources.front_end import choice_for
+from wavemill.inputs.sources.front_end import choice_for, version_of
 from wavemill.inputs.sources.includes import MAX_INCLUDE_FOLDERS, MAX_INCLUDES
 from wavemill.inputs.sources.kinds import canonical_stage, language_of
 from wavemill.inputs.sources.permutations import spelling_of
@@ -41,9 +41,11 @@ class Unit:
     debug_info: bool = False
     warnings_as_errors: bool = False
     default_stage: str | None = None
+    toolchain: str | None = None
+    """The run's, if that is a front end which compiles it."""
 
     @classmethod
-    def of(cls, source: SourceRef, env: str | None) -> "Unit":
+    def of(cls, source: SourceRef, env: str | None, toolchain: str | None = None) -> "Unit":
         for what, count, limit in (
             ("includes", len(source.includes), MAX_INCLUDES),
             ("include folders", len(source.include_folders), MAX_INCLUDE_FOLDERS),
@@ -51,8 +53,10 @@ class Unit:
             if count > limit:
                 raise TooLargeError(f"{count:,} {what} are more than the limit of {limit:,}")
         path = _relative(source.name if source.path is None else source.path)
+        choice = choice_for(language_in(source), source.front_end, toolchain)
         return cls(
             path=path,
+            toolchain=toolchain if choice == toolchain else None,
             digest=source.digest,
             env=env,
             language=language_in(source),
@@ -72,7 +76,7 @@ class Unit:
     @property
     def choice(self) -> str | None:
         """Of a front end, if it needs one."""
-        return choice_for(self.language, self.front_end)
+        return choice_for(self.language, self.front_end, self.toolchain)
 
     @property
     def files(self) -> dict[str, str]:
@@ -117,7 +121,7 @@ class Recipe(NamedTuple):
 
     def cache_key(self, front_ends: Mapping[str, str], build: str | None) -> str | None:
         """None if a tool that has a say is unknown. `build` is that of the wavec which assembles and specializes."""
-        tools = [front_ends.get(self.unit.choice)] if self.unit.choice else []
+        tools = [version_of(self.unit.choice, front_ends)] if self.unit.choice else []
         if self.unit.constants or not self.unit.choice:
             tools.append(build)
         return _key(self.unit.key, self.permutation_json, tools) if all(tools) else None

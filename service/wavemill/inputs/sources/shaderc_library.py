@@ -27,4 +27,5 @@ def shaderc_library() -> str | None:
 def glslc_beside(library: str) -> str | None:
     """The program that was installed with it, which in Debian 12 holds a part of it."""
     folder = os.path.dirname(library)
-    return next(filter(os.path.isfile, (f"{folder}/{up}/bin/glslc" for up in ("..", "../.."))), None)
+    prefix = ".." if os.path.basename(folder).startswith("lib") else "../.."
+    return path if os.path.isfile(path := f"{folder}/{prefix}/bin/glslc") else None

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from wavemill.gate.acceptance import picks
-from wavemill.gate.compilers import drivers_differ, why_not_to_measure
+from wavemill.gate.compilers import other_tools_to_time, why_not_to_measure
 from wavemill.gate.verdict import decide, in_order, shaders_to_reproduce
 from wavemill.model.callers import OPERATOR, Caller
 from wavemill.model.comparisons import Comparison, ComparisonRequest, ComparisonState, Evidence, Timed
@@ -48,10 +48,11 @@ def create_comparison(
     plan = plan_stand_ins(database, base, head, basis, is_local=bool(owner))
     exact = compare_exactly(database, base, head, policy, None if plan else basis)
     cause = why_not_to_time(database, base, head, policy)
-    timed: Timed | None = "compilers" if not cause else "drivers" if drivers_differ(base, head, policy) else None
-    if timed == "compilers" and drivers_differ(base, head, policy):
-        exact.notes.append("The drivers were not timed, since the compilers differ too.")
-    if (timed == "drivers" or (timed and (base.toolchain or head.toolchain))) and not allow_toolchains:
+    unlike: list[Timed] = [] if cause else ["compilers"]
+    unlike += other_tools_to_time(base, head, policy)
+    timed = unlike[0] if unlike else None
+    exact.notes.extend(f"The {tools} were not timed, since the {timed} differ too." for tools in unlike[1:])
+    if timed and (timed != "compilers" or base.toolchain or head.toolchain) and not allow_toolchains:
         raise ForbiddenError("measuring would run an uploaded toolchain, and WAVEMILL_ALLOW_TOOLCHAINS is not set")
     hidden = StandIns(None, None, Evidence())
     if plan:

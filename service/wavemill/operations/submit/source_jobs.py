@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from wavemill.inputs.sources.front_end import version_of
 from wavemill.inputs.sources.includes import MAX_SOURCE_MIB
 from wavemill.inputs.sources.permutations import axes_of, check_options, permutations
 from wavemill.inputs.sources.recipes import Recipe, Unit
@@ -39,7 +40,7 @@ class SourceJobs:
                 considered += check_options(source)
                 if considered > HIGHEST_MODULES_PER_RUN:
                     raise TooLargeError(f"a run may have {HIGHEST_MODULES_PER_RUN:,} permutations before exclusions")
-                unit = Unit.of(source, canonical_source_env(source.env or request.env))
+                unit = Unit.of(source, canonical_source_env(source.env or request.env), request.toolchain)
                 self._sources[unit] = {"name": source.name, "digest": source.digest, "axes": axes_of(source) or None}
                 for name, permutation in permutations(source):
                     if name in self.recipes:
@@ -85,7 +86,7 @@ class SourceJobs:
                 "source_id": source_ids[recipe.unit],
                 "permutation": recipe.permutation_json,
                 "translation_key": translation and translation.key,
-                "front_end": translation and self._front_ends.get(recipe.unit.choice or ""),
+                "front_end": translation and version_of(recipe.unit.choice or "", self._front_ends),
                 "ran_front_end": False,
             }
 

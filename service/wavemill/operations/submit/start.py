@@ -11,7 +11,7 @@ from wavemill.model.gpus import RADV, canonical_gpus, missing_driver, parse_gpu
 from wavemill.model.options import canonical_targets
 from wavemill.model.requests import RunRequest
 from wavemill.model.runs import Run
-from wavemill.model.toolchain_ids import is_driver
+from wavemill.model.toolchain_ids import front_end_of, is_driver
 from wavemill.operations.submit.admission import Terms, check_queue, earlier_run
 from wavemill.operations.submit.checks import check_request, check_toolchain
 from wavemill.operations.submit.pipelines import find_descriptions, pipeline_rows
@@ -63,9 +63,14 @@ def create_run(database: Database, request: RunRequest, assignment: Assignment, 
 
 
 def _wishes(request: RunRequest) -> Wishes:
-    """A driver is named as a toolchain is, but the worker's own wavec still compiles."""
+    """A driver or a front end is named as a toolchain is, but the worker's own wavec still compiles."""
     gpus = canonical_gpus(request.gpus)
-    front_ends = frozenset(filter(None, (choice_for(language_in(each), each.front_end) for each in request.sources)))
+    choices = (choice_for(language_in(each), each.front_end, request.toolchain) for each in request.sources)
+    front_ends = frozenset(filter(None, choices))
+    if name := front_end_of(request.toolchain):
+        if request.toolchain not in front_ends:
+            raise RequestError(f"the toolchain is a build of {name}, which compiles none of the run's sources")
+        return Wishes(front_ends, None, None, gpus)
     if not is_driver(request.toolchain):
         return Wishes(front_ends, request.toolchain, None, gpus)
     if gpus and not any(parse_gpu(gpu).kind == RADV for gpu in gpus):
@@ -107,6 +112,9 @@ def _add_run(
     compiler = own_build(assignment.build, request.toolchain)
     drivers = _drivers(request, assignment, driver_toolchain)
     columns = {"drivers": drivers, "driver_toolchain": driver_toolchain, "remeasures": terms.remeasures}
+    columns["front_end_toolchain"] = next(
+        filter(None, (each.unit.toolchain for each in sources.recipes.values())), None
+    )
     if not (run_id := add_run(connection, request, definitions, compiler, counts, terms.idempotency, **columns)):
         return None
     add_jobs(connection, plan.rows(run_id, _store_rejections(connection, request)))

@@ -21,7 +21,16 @@ from wavemill.store.tables.sources import job_sources, run_inputs, source_blobs,
 Start = Literal["sources", "inputs", "model", "drivers"]
 """The first step that is done again. The last two take the stored outputs, so a change of optimiser stays visible."""
 
-_KEPT = ("project_id", "commit", "env", "targets", "target_definitions", "total", "driver_toolchain")
+_KEPT = (
+    "project_id",
+    "commit",
+    "env",
+    "targets",
+    "target_definitions",
+    "total",
+    "driver_toolchain",
+    "front_end_toolchain",
+)
 _REUSED = 10
 
 

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from wavemill.model.gpus import DEFAULT_GPU, MODEL, RADV, parse_gpu
+from wavemill.model.toolchain_ids import front_end_of
 
 Abilities = frozenset[str]
 
@@ -54,7 +55,7 @@ class Wishes(NamedTuple):
         """The default GPU is no need, since the model can serve in its place."""
         providers = (installed_provider(gpu, self.driver_toolchain) for gpu in self.gpus or ())
         kinds = {DRIVER + provider for provider in providers if provider}
-        kinds.update(FRONT_END + choice for choice in self.front_ends)
+        kinds.update(TOOLCHAINS if front_end_of(choice) else FRONT_END + choice for choice in self.front_ends)
         if self.toolchain or self.driver_toolchain:
             kinds.add(TOOLCHAINS)
         return kinds
@@ -103,6 +104,8 @@ def compile_needs(build: str | None, *, toolchain: bool) -> Abilities:
 
 
 def source_needs(assignment: Assignment, choice: str | None) -> Abilities:
+    if front_end_of(choice):
+        return compile_needs(assignment.build, toolchain=True)
     front_ends = [versioned(FRONT_END + choice, assignment.front_ends.get(choice))] if choice else []
     return frozenset([versioned(BUILD, assignment.build), *front_ends])
 

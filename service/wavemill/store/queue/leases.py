@@ -116,7 +116,7 @@ def enqueue_measurement(connection: sa.Connection, comparison_id: int, owner: st
     base, head = connection.execute(query).one()
     compiled = (base, head) if timed == "compilers" else ()
     sides = connection.execute(sa.select(runs.c.toolchain, runs.c.compiler_build).where(runs.c.id.in_(compiled))).all()
-    needs = {TOOLCHAINS} if timed == "drivers" or any(toolchain for toolchain, _ in sides) else set()
+    needs = {TOOLCHAINS} if timed in ("drivers", "front ends") or any(toolchain for toolchain, _ in sides) else set()
     builds = {build for toolchain, build in sides if build and not toolchain}
     if len(builds) == 1:  # No worker has two, and any can say so.
         needs.add(versioned(BUILD, builds.pop()))

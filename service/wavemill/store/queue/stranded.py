@@ -22,7 +22,7 @@ from wavemill.store.tables.sources import sources
 
 def read_plight(database: Database, run_id: int) -> tuple[Wishes, set[str]]:
     """What the run asks of workers, and the workers that have refused any of its chunks."""
-    asked = sa.select(*(sources.c.unit[key].as_string() for key in ("language", "front_end"))).distinct()
+    asked = sa.select(*(sources.c.unit[key].as_string() for key in ("language", "front_end", "toolchain"))).distinct()
     query = sa.select(*runs.c["toolchain", "driver_toolchain", "gpus"]).where(runs.c.id == run_id)
     with database.read() as connection:
         choices = (choice_for(*row) for row in connection.execute(asked.where(sources.c.run_id == run_id)))

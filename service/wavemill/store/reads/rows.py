@@ -47,6 +47,7 @@ def as_run(row: Any) -> Run:
         driver_toolchain=row.driver_toolchain,
         listings=row.listings,
         remeasures=row.remeasures,
+        front_end_toolchain=row.front_end_toolchain,
     )
 
 

@@ -48,6 +48,7 @@ runs = sa.Table(
     sa.Column("gpus", Json),
     sa.Column("drivers", Json),
     sa.Column("driver_toolchain", sa.Text),
+    sa.Column("front_end_toolchain", sa.Text),
     sa.Column("listings", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("remeasures", Id),
     sa.Index(None, "project_id", "id"),
