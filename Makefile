@@ -40,7 +40,7 @@ quick: .build/dev-packages
 	@PYTHONPATH="compiler:service:workers:tests:.build/path" \
 		$(BIN)/pytest -p support.quick -q -o console_output_style=classic --numprocesses auto --dist worksteal $(PYTEST_ARGS)
 
-test: .build/installed .build/tools-ready .build/web-tools-ready lint
+test: .build/installed .build/tools-ready .build/web-tools-ready .build/dxc-ready lint
 	@echo "==> Testing the installed wheel"
 	@$(WITH_TOOLS) WAVEMILL_WHEEL="$$(echo "$$PWD"/.build/dist/*.whl)" \
 		pytest --numprocesses auto --dist worksteal -ra $(PYTEST_ARGS)
@@ -126,4 +126,8 @@ clean:
 
 .build/web-tools-ready: .build/tools-ready
 	@sh scripts/install_tools.sh "$$PWD/.build/tools" web
+	@touch $@
+
+.build/dxc-ready: .build/tools-ready .build/dev-packages
+	@PYTHON=$(BIN)/python sh scripts/install_tools.sh "$$PWD/.build/tools" dxc
 	@touch $@

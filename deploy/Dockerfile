@@ -11,8 +11,10 @@ COPY migrations migrations
 COPY service service
 COPY workers workers
 # Without a working C compiler the install would quietly be an interpreted one.
-RUN /opt/wavemill/bin/pip install --no-cache-dir --constraint constraints.txt . \
+RUN /opt/wavemill/bin/pip install --no-cache-dir --constraint constraints.txt '.[slang]' \
     && /opt/wavemill/bin/wavec --version | grep '(compiled)'
+# Of slangpy only Slang's own libraries are used, and these are 240 MB of graphics code.
+RUN cd /opt/wavemill/lib/python3*/site-packages/slangpy && rm libsgl.so libslang-rhi.a slangpy_ext.*
 
 FROM debian:12-slim
 RUN apt-get update \

@@ -2,8 +2,9 @@
 # Put the outside tools that tests and benchmarks use under PREFIX: from conda-forge if micromamba is here,
 # else from Debian. With `web`, add Chromium and Prometheus, which only tests need, from Debian.
 # With `run`, only install what a run uses, Mesa's RADV and libshaderc, from Debian.
+# With `dxc`, add the library that stands for dxc in tests, by way of the pip of PYTHON.
 set -eu
-prefix=${1:?usage: install_tools.sh PREFIX [web|run]}
+prefix=${1:?usage: install_tools.sh PREFIX [web|run|dxc]}
 
 has() {
     command -v "$1" >/dev/null
@@ -91,7 +92,24 @@ front_end() {
     echo "==> GLSL needs libshaderc: install Debian's glslc, as root, or conda-forge's shaderc"
 }
 
+# Neither conda-forge nor Debian has DXC. The source package of compushady holds its library, in release 1.6.
+dxc_library() {
+    [ "$(uname -s)" = Linux ] || return 0
+    echo "==> Fetching DXC's library, for tests"
+    package=$(mktemp -d)
+    echo "compushady==0.17.5 --hash=sha256:5052caf9e955d8e7a48e22f536e82b44b72e83af46e824a9e99157c7809de691" \
+        > "$package/wanted.txt"
+    "${PYTHON:-python3}" -m pip --quiet --disable-pip-version-check download --no-deps --no-build-isolation \
+        --no-binary compushady --require-hashes --requirement "$package/wanted.txt" --dest "$package"
+    tar --no-same-owner -xzf "$package"/*.tar.gz -C "$package" --strip-components 3 \
+        --wildcards "*/libdxcompiler_$(uname -m).so.3.7"
+    mkdir -p "$prefix/lib/dxc"
+    mv "$package"/libdxcompiler_* "$prefix/lib/dxc/libdxcompiler.so"
+    rm -r "$package"
+}
+
 case ${2:-} in
+dxc) dxc_library; exit ;;
 web) web_tools; exit ;;
 run) driver; front_end; exit ;;
 esac

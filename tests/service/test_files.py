@@ -70,7 +70,7 @@ def test_missing_paths_and_empty_folders(tmp_path):
     with pytest.raises(RequestError, match=r"no \.spv or \.spvasm file in empty"):
         names("empty")
     assert find_inputs(["in", "empty"]).notes == [
-        "there is no .spv or .spvasm file in empty, and no GLSL or HLSL shader"
+        "there is no .spv or .spvasm file in empty, and no GLSL, HLSL or Slang shader"
     ]
 
 

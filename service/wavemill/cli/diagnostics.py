@@ -7,7 +7,7 @@ from dataclasses import replace
 from wavec import Diagnostic
 from wavemill.inputs.discovery import Inputs
 from wavemill.inputs.reading import InputFile, as_name, is_within
-from wavemill.inputs.sources.front_end import PHASE
+from wavemill.inputs.sources.front_end import NEEDS_DXC, PHASE
 from wavemill.model.jobs import Failure, Job
 
 _THE_REST = "limit.diagnostics"
@@ -23,6 +23,7 @@ def diagnostic_lines(jobs: Iterable[Job], inputs: Inputs) -> Iterator[str]:
     """Each once. The errors of a job are followed by a note that names it, unless they say that already."""
     places = _Places(inputs)
     seen: set[str] = set()
+    failed_in_slang: list[Job] = []
     for job in jobs:
         warnings = job.source.warnings if job.source else ()
         lines = [places.line(job, "warning", warning) for warning in warnings]
@@ -32,6 +33,22 @@ def diagnostic_lines(jobs: Iterable[Job], inputs: Inputs) -> Iterator[str]:
         yield from fresh
         if job.failure and not set(errors).isdisjoint(fresh):
             yield from _notes(job, job.failure, places.file_of(job), errors)
+        if job.failure and job.failure.phase == PHASE and places.is_hlsl_in_slang(job):
+            failed_in_slang.append(job)
+    if failed_in_slang:
+        yield _advice_on_dxc(failed_in_slang, places)
+
+
+def _advice_on_dxc(jobs: Iterable[Job], places: "_Places") -> str:
+    files = {
+        places.file_of(job).path
+        for job in jobs
+        if job.failure and any(diagnostic.code == NEEDS_DXC for diagnostic in job.failure.diagnostics)
+    }
+    fact = f"only DXC can compile {len(files):,} of the sources" if files else "Slang takes less HLSL than DXC does"
+    return (
+        f"wavemill: note: {fact}; it is used in Slang's place once `dxc`, from the Vulkan SDK, is on the workers' PATH"
+    )
 
 
 def _errors(job: Job, failure: Failure, places: "_Places") -> Iterator[str]:
@@ -64,6 +81,11 @@ class _Places:
 
     def file_of(self, job: Job) -> InputFile:
         return self._files[job.source.name if job.source else job.name]
+
+    def is_hlsl_in_slang(self, job: Job) -> bool:
+        if not (job.source and (job.source.front_end or "").startswith("slang")):
+            return False
+        return self._sources[job.source.name].options.language == "hlsl"
 
     def line(self, job: Job, level: str, diagnostic: Diagnostic) -> str:
         file, name = self.file_of(job), diagnostic.source_file

@@ -19,7 +19,7 @@ def _check_timeout(seconds: float) -> float:
     return seconds
 
 
-Paths = Annotated[list[str], Argument(metavar="PATH", help="SPIR-V, GLSL, HLSL, archives, or folders of them.")]
+Paths = Annotated[list[str], Argument(metavar="PATH", help="SPIR-V, GLSL, HLSL, Slang, archives, or folders of them.")]
 RunId = Annotated[int, Argument(min=1, max=10**18 - 1, metavar="RUN", help="The id that `submit` printed.")]
 Server = Annotated[
     str | None,
@@ -150,7 +150,9 @@ Stage = Annotated[
 ]
 EntryPoint = Annotated[
     str | None,
-    Option("-fentry-point", "--entry-point", metavar="NAME", help="The entry point in HLSL.", show_default="main"),
+    Option(
+        "-fentry-point", "--entry-point", metavar="NAME", help="The entry point in HLSL or Slang.", show_default="main"
+    ),
 ]
 Language = Annotated[
     str | None,

@@ -203,7 +203,7 @@ class _Finder:
         folders.update([str(parent) for folder in folders for parent in Path(folder or os.sep).parents], [os.sep])
         for given, path in self._given.items():
             if path not in origins and path not in folders:
-                inputs.notes.append(f"there is no .spv or .spvasm file in {given}, and no GLSL or HLSL shader")
+                inputs.notes.append(f"there is no .spv or .spvasm file in {given}, and no GLSL, HLSL or Slang shader")
         if not origins:
             skipped = [f"{files.example} is skipped, as {files.reason}" for files in inputs.skipped]
             raise RequestError("; ".join([*inputs.notes, *inputs.warnings[:3], *skipped]))

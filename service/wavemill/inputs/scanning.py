@@ -12,7 +12,7 @@ from wavec.serve.interface import known_format
 from wavemill.inputs import disk
 from wavemill.inputs.reading import InputFile, UnusableFileError, as_name, read_file
 from wavemill.inputs.sources.includes import MAX_INCLUDE_DEPTH, MAX_SOURCE_MIB, follow_includes, spellings_in
-from wavemill.inputs.sources.kinds import STAGE_PRAGMA, stage_in_name
+from wavemill.inputs.sources.kinds import ENTRY_POINT_MARK, STAGE_PRAGMA, stage_in_name
 from wavemill.inputs.sources.text import clean
 from wavemill.model.errors import TooLargeError
 
@@ -34,6 +34,7 @@ class Scan(NamedTuple):
     """From its name."""
     has_stage_pragma: bool = False
     """Only the preprocessor knows whether it counts."""
+    has_marked_entry_point: bool = False
     has_version: bool = False
     has_main: bool = False
     spellings: Sequence[str] = ()
@@ -108,6 +109,7 @@ def _scan(path: str) -> Scan:
     return Scan(
         stage=stage_in_name(path),
         has_stage_pragma=bool(STAGE_PRAGMA.search(text)),
+        has_marked_entry_point=bool(ENTRY_POINT_MARK.search(text)),
         has_version=bool(_VERSION.search(text)),
         has_main=bool(_MAIN.search(text)),
         spellings=spellings_in(text),

@@ -184,6 +184,7 @@ class Selector:
             scans = [scan, *map(self._scanner.scan, options.includes.values())]
             has_stage = bool(options.stage or options.default_stage or scan.stage)
             has_stage = has_stage or any(each.has_stage_pragma for each in scans)
+            has_stage = has_stage or _marks_entry_points(source, scan)
             if not is_listed and _is_for_including(source, scan, file.path in included):
                 continue
             # If it were skipped, the module beside it would pass in its place.
@@ -289,9 +290,15 @@ class Selector:
             raise type(error)(f"{where}{options.name}: {error}") from error
 
 
+def _marks_entry_points(source: LocalSource, scan: Scan) -> bool:
+    return scan.has_marked_entry_point and source.options.language != "glsl"
+
+
 def _is_for_including(source: LocalSource, scan: Scan, is_included: bool) -> bool:
-    """A whole shader has a `#version` or, in HLSL, something like an entry point."""
-    is_hlsl = source.options.language == "hlsl"
+    """A whole shader has a `#version` or, in HLSL and Slang, something like an entry point."""
+    if _marks_entry_points(source, scan):
+        return False
+    is_hlsl = source.options.language != "glsl"
     is_whole = scan.has_main if is_hlsl else scan.has_version
     has_own_stage = scan.stage or scan.has_stage_pragma
     given_stage = source.options.stage or source.options.default_stage

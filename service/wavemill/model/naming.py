@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from wavec.serve.interface import is_assembly
 from wavemill.model.errors import RequestError
 
-_REPLACED_SUFFIXES = (".spvasm", ".glsl", ".hlsl")
+_REPLACED_SUFFIXES = (".spvasm", ".glsl", ".hlsl", ".slang")
 
 
 def usual_output_name(name: str) -> str:
@@ -53,4 +53,4 @@ def possible_sources(module: str) -> list[str]:
         return []
     folder, slash, base = stem.rpartition("/")
     permuted = [folder + slash + base[:at] for at, char in enumerate(base) if char == "@"] if "@" in base else []
-    return [stem, f"{stem}.glsl", f"{stem}.hlsl", *permuted]
+    return [stem, f"{stem}.glsl", f"{stem}.hlsl", f"{stem}.slang", *permuted]

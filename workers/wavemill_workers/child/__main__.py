@@ -3,6 +3,8 @@
 It imports nothing of the service until it meets one of those, and then only code that needs no library.
 """
 
+import sys
+
 from wavec.serve import compiler
 from wavec.serve.interface import EnterPhase
 from wavemill_workers.child.requests import FindOutsideFiles, RunFrontEnd, RunTool, TimeTool
@@ -25,4 +27,8 @@ def answer(request: object, data: bytes, enter_phase: EnterPhase) -> tuple[objec
     return compiler.answer(request, data, enter_phase)
 
 
+if slang := sys.argv[5:-1]:  # Its library is loaded now, so that its memory does not count as kept from a job.
+    from wavemill_workers.child.front_ends.running import load_front_end
+
+    load_front_end("slang", *slang)
 compiler.serve_as_compiler([*compiler.KINDS, RunFrontEnd, RunTool, TimeTool, FindOutsideFiles], answer)

@@ -58,20 +58,23 @@ class Supervisor:
         role: Role | None = None,
         core: int | None = None,
         driver: DriverSpec | None = None,
+        slang: str | None = None,
     ) -> None:
         """Starts a child for `role`, or else for jobs with or without `verify`. Others start on need.
 
         With a `core` it is for timing: its children stay on that core, and are not replaced for keeping memory.
-        With a `driver` its child is that driver's.
+        With a `driver` its child is that driver's. With `slang`, its child starts with that library loaded.
         """
         self.limits = limits
         self.allow_toolchains = allow_toolchains
         self.toolchain = toolchain
         self.driver = driver
         self._core = core
+        self._slang = slang
         self._guests: list[Supervisor] = []
         self._kept_guest: Supervisor | None = None
         self._kept_driver: Supervisor | None = None
+        self._kept_slang: Supervisor | None = None
         self._aborted = False
         self._lock = threading.Lock()
         self.usual_role: Role = role or ("verify" if verify else "compile")
@@ -89,7 +92,8 @@ class Supervisor:
         if self.driver:
             child = Child(DRIVER_CHILD, "the driver", self.limits.memory_mib, self.driver)
         else:
-            child = Child(module, "the compiler", self.limits.memory_mib, [role], wheel, libraries)
+            arguments = [self._slang, role] if self._slang else [role]
+            child = Child(module, "the compiler", self.limits.memory_mib, arguments, wheel, libraries)
         self._children[role] = child
         self._bloated_by[role] = 0
         return child
@@ -111,6 +115,14 @@ class Supervisor:
                 self._dismiss(self._kept_driver)
             self._kept_driver = self._admit(Supervisor(self.limits, driver=driver))
         return self._kept_driver
+
+    def _for_slang(self, library: str) -> "Supervisor":
+        """Slang holds so much memory that a child which had loaded it would be replaced after every job."""
+        if self._kept_slang is None or self._kept_slang._slang != library:
+            if self._kept_slang:
+                self._dismiss(self._kept_slang)
+            self._kept_slang = self._admit(Supervisor(self.limits, role="compile", core=self._core, slang=library))
+        return self._kept_slang
 
     @contextmanager
     def fresh(
@@ -159,6 +171,8 @@ class Supervisor:
         return hello
 
     def ask(self, request: object, payload: bytes, expected: type[Record]) -> Reply[Record]:
+        if isinstance(request, RunFrontEnd) and request.front_end == "slang" and not self._slang:
+            return self._for_slang(request.tool).ask(request, payload, expected)
         reply = self._ask_once(request, payload, expected)
         if isinstance(reply.record, Failure) and reply.record.kind == "crashed":
             # The child may have been killed from outside. Only a module that ends a fresh one too takes the blame.
@@ -180,7 +194,7 @@ class Supervisor:
         reply = self._children[role].ask(request, payload, expected, seconds)
         if self._aborted and isinstance(reply.record, Failure):
             raise SupervisorClosedError
-        if reply.usage.bloated and self._core is None and self.driver is None:
+        if reply.usage.bloated and self._core is None and not (self.driver or self._slang):
             self._bloated_by[role] = max(self._bloated_by[role], len(payload))
         return Reply(reply.record, reply.payload, reply.usage.peak_resident_bytes, compiler)
 

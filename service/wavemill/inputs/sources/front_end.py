@@ -2,9 +2,13 @@
 
 import os
 import re
+import shutil
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
+from glob import escape, glob
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 from wavemill.inputs.sources.shaderc_library import glslc_beside, shaderc_library
@@ -13,7 +17,9 @@ from wavemill.model.errors import MachineError
 from wavemill.model.toolchain_ids import front_end_of
 
 PHASE = "front-end"
-CHOICES = {"glslang": ("glslang",), "slang": ("slang",), "dxc": ("dxc",), "hlsl": ("dxc", "slang", "glslang")}
+NEEDS_DXC = "front-end.needs-dxc"
+"""The code of an error in HLSL that only DXC can compile."""
+CHOICES = {"glslang": ("glslang",), "slang": ("slang",), "dxc": ("dxc",), "hlsl": ("dxc", "slang")}
 """What a source may ask for, and the front ends that will do, best first."""
 MISSING = {
     "glslang": (
@@ -27,6 +33,7 @@ MISSING = {
         'for the older HLSL of glslang, set front_end = "glslang" in wavemill.toml'
     ),
 }
+_SLANG_LIBRARY = re.compile(r"libslang-compiler(?:\.so)?\.0\.(\d[.\d]*?)(?:\.dylib)?")
 
 
 class InstalledFrontEnd(NamedTuple):
@@ -50,7 +57,7 @@ def version_of(choice: str, installed: Mapping[str, str]) -> str | None:
 
 def find_front_end(choice: str) -> InstalledFrontEnd:
     for name in CHOICES[choice]:
-        if name in _FINDERS and (found := _FINDERS[name]()):
+        if found := _FINDERS[name]():
             return found
     raise MachineError(MISSING[choice])
 
@@ -89,4 +96,37 @@ def _identify_shaderc(library: str, *_changed_at: int) -> InstalledFrontEnd:
     return InstalledFrontEnd("glslang", library, version)
 
 
-_FINDERS: dict[str, Callable[[], InstalledFrontEnd | None]] = {"glslang": _find_shaderc}
+def _find_slang() -> InstalledFrontEnd | None:
+    """The wheel of slangpy holds it. Importing that package would load a graphics library too."""
+    package = find_spec("slangpy")
+    for folder in (package and package.submodule_search_locations) or ():
+        for name in os.listdir(folder):
+            if version := _SLANG_LIBRARY.fullmatch(name):
+                return InstalledFrontEnd("slang", os.path.join(os.path.abspath(folder), name), f"slang {version[1]}")
+    return None
+
+
+def _find_dxc() -> InstalledFrontEnd | None:
+    """The program is a thin shell around a library, which lies beside it or in `../lib`."""
+    if not (program := shutil.which("dxc")):
+        return None
+    folder = os.path.dirname(os.path.realpath(program))
+    libraries = [path for place in (".", "../lib") for path in glob(f"{escape(folder)}/{place}/libdxcompiler*")]
+    paths = sorted({os.path.realpath(path) for path in (program, *libraries) if os.path.isfile(path)})
+    try:
+        digest = _digest_of_files(*((path, os.stat(path).st_ctime_ns) for path in paths))
+    except OSError as error:
+        raise MachineError(f"cannot read {error.filename}: {error.strerror}") from error
+    return InstalledFrontEnd("dxc", os.path.abspath(program), f"dxc ({digest})")
+
+
+@lru_cache(maxsize=8)
+def _digest_of_files(*paths_and_times: tuple[str, int]) -> str:
+    return digest_of("".join(sorted(digest_of(Path(path).read_bytes()) for path, _ in paths_and_times)).encode())[:8]
+
+
+_FINDERS: dict[str, Callable[[], InstalledFrontEnd | None]] = {
+    "glslang": _find_shaderc,
+    "slang": _find_slang,
+    "dxc": _find_dxc,
+}

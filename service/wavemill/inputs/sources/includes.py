@@ -1,4 +1,4 @@
-"""Follow `#include` through a set of paths. The client runs this over its disk, and a worker over what was uploaded.
+"""Follow `#include` and `import` through a set of paths: on the client's disk, or among the files uploaded.
 
 Conditions are not evaluated. An include that cannot be followed is an error only if the preprocessor reaches it.
 """
@@ -16,6 +16,9 @@ MAX_SOURCE_MIB = 64
 
 DIRECTIVE = re.compile(
     r'^(?P<lead>(?:\*/)?)[ \t]*#[ \t]*include[ \t]*(?P<spelling>"[^"\n]{1,1000}"|<[^>\n]{1,1000}>)', re.MULTILINE
+)
+_IMPORT = re.compile(
+    r'\b(?:import|__import|__include|implementing)\b\s*+(?:"(?P<path>[^"\n]{1,1000})"|(?P<name>\w[\w.\s]{0,1000}+))\s*+;'
 )
 _ABSOLUTE = re.compile("/|[A-Za-z]:")
 
@@ -36,7 +39,18 @@ class Reached(NamedTuple):
 
 def spellings_in(text: str) -> list[str]:
     """`text` has been through `clean`."""
-    return list(dict.fromkeys(match["spelling"] for match in DIRECTIVE.finditer(text)))[:MAX_INCLUDES]
+    spellings = [match["spelling"] for match in DIRECTIVE.finditer(text)]
+    if "import" in text or "__include" in text or "implementing" in text:
+        spellings += [spelling for match in _IMPORT.finditer(text) for spelling in _files_of_module(match)]
+    return list(dict.fromkeys(spellings))[:MAX_INCLUDES]
+
+
+def _files_of_module(match: re.Match[str]) -> list[str]:
+    """For `import a.b_c`, Slang looks for `a/b_c.slang` and then for `a/b-c.slang`, as it would for an include."""
+    name = match["path"] or "".join(match["name"].split()).replace(".", "/")
+    if name.lower().endswith(".slang"):
+        return [f'"{name}"']
+    return [f'"{name}.slang"', f'"{name.replace("_", "-")}.slang"']
 
 
 def follow_includes(

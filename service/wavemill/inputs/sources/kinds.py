@@ -27,18 +27,20 @@ _SPELLINGS = {
     **{long_name: stage for stage, long_name in _LONG_NAMES.items()},
     **{"vs": "vert", "hs": "tesc", "ds": "tese", "gs": "geom", "ps": "frag", "fs": "frag", "cs": "comp"},
 }
-LANGUAGE_SUFFIXES = (".glsl", ".hlsl")
+LANGUAGE_SUFFIXES = (".glsl", ".hlsl", ".slang")
 SOURCE_SUFFIXES = (*LANGUAGE_SUFFIXES, *(f".{stage}" for stage in STAGES))
 HEADER_SUFFIXES = (".h", ".hpp", ".inc", ".glsli", ".glslh", ".hlsli", ".fxh")
 NO_STAGE = "it has no stage; name it like a.frag.glsl, or use #pragma shader_stage, -fshader-stage or wavemill.toml"
 
 STAGE_PRAGMA = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+shader_stage[ \t]*\([ \t]*(\w+)[ \t]*\)", re.MULTILINE)
+ENTRY_POINT_MARK = re.compile(r"[\[,]\s{0,99}shader\s{0,99}\(")
+"""As in `[shader("vertex")]`, in Slang and HLSL."""
 
 
 def language_of(name: str) -> Language:
     suffix = name.rpartition(".")[2].lower()
     known: dict[str, Language] = {"spv": "spv", "spvasm": "spvasm", "hlsl": "hlsl", "hlsli": "hlsl", "fx": "hlsl"}
-    return known.get(suffix, "glsl")
+    return "slang" if suffix == "slang" else known.get(suffix, "glsl")
 
 
 def canonical_stage(spelling: str) -> str:

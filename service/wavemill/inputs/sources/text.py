@@ -19,8 +19,12 @@ def as_compiled(data: bytes) -> bytes:
 def clean(data: bytes) -> str:
     """For finding directives: with LF line ends, continued lines joined, and comments emptied."""
     text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n")
-    text = _CONTINUED_LINES.sub(lambda lines: lines[0].replace("\\\n", "") + "\n" * lines[0].count("\n"), text)
-    return _TOKENS.sub(_without_comment, text) + "\n"
+    return _TOKENS.sub(_without_comment, joined_lines(text)) + "\n"
+
+
+def joined_lines(text: str) -> str:
+    """Empty lines follow each that was continued."""
+    return _CONTINUED_LINES.sub(lambda lines: lines[0].replace("\\\n", "") + "\n" * lines[0].count("\n"), text)
 
 
 def _without_comment(match: re.Match[str]) -> str:

@@ -20,7 +20,7 @@ from wavemill_workers.child.requests import FrontEndReply, RunFrontEnd
 
 def run_front_end(request: RunFrontEnd, payload: bytes, enter_phase: EnterPhase) -> tuple[FrontEndReply, bytes]:
     enter_phase(PHASE)
-    front_end = _load(request.front_end, request.tool)
+    front_end = load_front_end(request.front_end, request.tool)
     started = _cpu_seconds()
     try:
         module, env = compile_for(front_end, _source(request, payload), request.env)
@@ -39,7 +39,7 @@ def run_front_end(request: RunFrontEnd, payload: bytes, enter_phase: EnterPhase)
 
 
 @cache
-def _load(name: str, tool: str) -> FrontEnd:
+def load_front_end(name: str, tool: str) -> FrontEnd:
     """The front end `slang` is the class `Slang` of the module `slang`."""
     kind: Callable[[str], FrontEnd] = getattr(import_module(f"{__package__}.{name}"), name.title())
     return kind(tool)
