@@ -24,6 +24,8 @@ def front_end_files(name: str, path: Path) -> dict[str, str]:
     files = {FRONT_END_MEMBERS[name]: str(path), **own_libraries(path)}
     if name == "glslang" and (program := glslc_beside(str(path))):
         files["bin/glslc"] = program
+    if name == "slang":  # For `import glsl`.
+        files |= {f"lib/{each.name}": str(each) for each in path.resolve().parent.glob("libslang-glsl-module*")}
     if name == "dxc":  # It opens its library only once it runs.
         folder = path.resolve().parent
         for library in (*folder.glob("libdxcompiler*"), *folder.parent.glob("lib/libdxcompiler*")):

@@ -121,7 +121,8 @@ class Supervisor:
         if self._kept_slang is None or self._kept_slang._slang != library:
             if self._kept_slang:
                 self._dismiss(self._kept_slang)
-            self._kept_slang = self._admit(Supervisor(self.limits, role="compile", core=self._core, slang=library))
+            guest = Supervisor(self.limits, toolchain=self.toolchain, role="compile", core=self._core, slang=library)
+            self._kept_slang = self._admit(guest)
         return self._kept_slang
 
     @contextmanager
