@@ -7,11 +7,18 @@ from typing import Final, final
 from wavec.errors import InvalidModuleError
 from wavec.records.line_table import LineTable
 from wavec.spirv import grammar, op
-from wavec.spirv.opcode_traits import IS_TERMINATOR, opcode_set
+from wavec.spirv.opcode_traits import IS_TERMINATOR, LEADING_IDS, opcode_set
 from wavec.spirv.scanner import Scanner
 from wavec.spirv.words import HEADER_WORDS, MAX_ID_BOUND, decode_string, module_words, to_bytes
 
 _LEFT_OUT: Final = opcode_set([op.SourceContinued, op.ModuleProcessed])
+_ONLY_IDS: Final = opcode_set(
+    [
+        entry.value
+        for entry in grammar.CORE.by_value.values()
+        if all(each.kind.form == grammar.ID for each in entry.operands)
+    ]
+)
 
 
 def take_lines(spirv: bytes) -> tuple[bytes, LineTable | None]:
@@ -77,14 +84,15 @@ class _Taker:
             scanner.literal_words = 2 if words[position] in self.wide else 1
         if opcode == op.Function and not self.first_function:
             self.first_function = len(out)
-        scanner.scan_operands(position)
-        for place in range(offset + 1, position):
+        has_only_ids = _ONLY_IDS[opcode] != 0 or end - position <= LEADING_IDS[opcode]
+        for place in range(offset + 1, end if has_only_ids else position):
             self.ids.append(place + shift)
-        for index in range(scanner.count):
-            if scanner.kinds[index].form == grammar.ID:
-                self.ids.append(scanner.starts[index] + shift)
-        for place in range(offset, end):
-            out.append(words[place])
+        if not has_only_ids:
+            scanner.scan_operands(position)
+            for index in range(scanner.count):
+                if scanner.kinds[index].form == grammar.ID:
+                    self.ids.append(scanner.starts[index] + shift)
+        out += words[offset:end]
         if IS_TERMINATOR[opcode]:
             self._mark(0, 0)
 

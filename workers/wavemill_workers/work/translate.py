@@ -48,6 +48,8 @@ class Translator:
         self.versions = {choice: front_end.version for choice, front_end in self._front_ends.items()}
         self._build = supervisor.hello().build
         self._files: _Files | None = None
+        self._texts: dict[str, tuple[bytes, set[str]]] = {}
+        """Those of the last source with their words, by digest. The next is likely a variant, or has like includes."""
         self._compiled: dict[str, Outcome] = {}
         keys = (recipe.cache_key(self.versions, self._build) for recipe in recipes)
         with database.read() as connection:
@@ -87,10 +89,15 @@ class Translator:
 
     def _load(self, unit: Unit) -> _Files:
         if self._files is None or self._files.unit is not unit:
-            with self._database.read() as connection:
-                data = get_blobs(connection, unit.files.values())
-            texts = (_CONTINUATION.sub("", decode_text(content)) for content in data.values() if unit.choice)
-            self._files = _Files(unit, data, {word[0] for text in texts for word in _WORD.finditer(text)})
+            digests = dict.fromkeys(unit.files.values())
+            known = {digest: self._texts[digest] for digest in digests if digest in self._texts}
+            if missing := digests.keys() - known.keys():
+                with self._database.read() as connection:
+                    fetched = get_blobs(connection, missing)
+                known |= {digest: (data, _words_in(data) if unit.choice else set()) for digest, data in fetched.items()}
+            self._texts = known
+            words = set().union(*(words for _, words in known.values()))
+            self._files = _Files(unit, {digest: known[digest][0] for digest in digests}, words)
         return self._files
 
     def _compile(self, files: _Files, defines: Mapping[str, str], front_end: InstalledFrontEnd) -> tuple[Outcome, bool]:
@@ -188,6 +195,10 @@ def request_for(
         debug_info=unit.debug_info,
         warnings_as_errors=unit.warnings_as_errors,
     )
+
+
+def _words_in(data: bytes) -> set[str]:
+    return set(_WORD.findall(_CONTINUATION.sub("", decode_text(data))))
 
 
 def _mentioned(defines: Mapping[str, str], words: set[str]) -> dict[str, str]:

@@ -27,6 +27,12 @@ from wavemill.store.tables.sources import job_sources, run_inputs, sources
 
 WaitingSources = Mapping[Recipe, Sequence[int]]
 
+_TRANSLATION = (
+    sa.select(results, blobs.c.data, phase_lists.c.names)
+    .select_from(results.outerjoin(blobs).outerjoin(phase_lists))
+    .where(results.c.key == sa.bindparam("key"))
+)
+
 
 class Translated(NamedTuple):
     key: str
@@ -61,11 +67,8 @@ def read_recipes(connection: sa.Connection, run_id: int, chunk_number: int | Non
 
 
 def read_translation(database: Database, key: str) -> Outcome | None:
-    query = sa.select(results, blobs.c.data, phase_lists.c.names).select_from(
-        results.outerjoin(blobs).outerjoin(phase_lists)
-    )
     with database.read() as connection:
-        row = connection.execute(query.where(results.c.key == key)).first()
+        row = connection.execute(_TRANSLATION, {"key": key}).first()
     if row is None:
         return None
     warnings = [Diagnostic(**warning) for warning in row.warnings or ()]
