@@ -68,7 +68,7 @@ def test_sources_go_to_the_worker_that_can_compile_them(cluster, tmp_path):
     (broken := tmp_path / "broken.so").write_text("no library")
     faulty = cluster.start_worker(WAVEMILL_FRONT_END=broken)
     stderr = finish(start("submit", *options, env=cluster.env), 2)[1]
-    assert f":{faulty.pid}, {broken}: file too short" in stderr
+    assert f":{faulty.pid}, " in stderr and f"{broken}: file too short" in stderr
 
     able = cluster.start_worker()
     assert report("submit", *options, env=cluster.env)["run"]["counts"]["ok"] == 7

@@ -4,6 +4,7 @@ import codecs
 import re
 from base64 import b64encode
 from contextlib import closing
+from pathlib import Path
 
 import wavec
 from support import shaderc
@@ -214,3 +215,11 @@ def test_warnings_are_kept_in_the_cache_and_can_be_errors(service):
         ]
     jobs = service.finish(submit(service, files, {"name": "a.comp", "warnings_as_errors": True}))
     assert re.fullmatch(r"lib/a.h:2: .*GL_EXT_none \[-Werror\]", failures(jobs)["a.comp"])
+
+
+def test_the_front_end_stays_warm_and_its_memory_is_not_the_optimisers(service):
+    service.run({"large.comp": compute("value = 1;", "// padding\n" * 1000)})
+    child = service.supervisor._kept_front_ends["glslang"]._children["compile"]
+    service.run({"small.comp": compute("value = 2;")})
+    assert service.supervisor._kept_front_ends["glslang"]._children["compile"] is child and not child.has_ended()
+    assert "libshaderc" not in Path(f"/proc/{service.supervisor._children['compile'].pid}/maps").read_text()

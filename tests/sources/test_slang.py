@@ -93,7 +93,7 @@ def test_a_project_on_a_worker(service):
     assert [(each["code"], each["source_line"]) for each in findings] == [("divergent-barrier", 4)]
     assert b"barrier.slang" not in service.output(jobs["barrier.slang"])
 
-    child = service.supervisor._kept_slang._children["compile"]
+    child = service.supervisor._kept_front_ends["slang"]._children["compile"]
     assert not child.has_ended()
     os.kill(child.pid, signal.SIGSEGV)
     jobs = service.run({**files, "shared/part.slang": files["shared/part.slang"].replace("21", "22")})

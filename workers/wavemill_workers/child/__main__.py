@@ -27,8 +27,8 @@ def answer(request: object, data: bytes, enter_phase: EnterPhase) -> tuple[objec
     return compiler.answer(request, data, enter_phase)
 
 
-if slang := sys.argv[5:-1]:  # Its library is loaded now, so that its memory does not count as kept from a job.
+if front_end := sys.argv[5:-1]:  # Its library is loaded now, so that its memory does not count as kept from a job.
     from wavemill_workers.child.front_ends.running import load_front_end
 
-    load_front_end("slang", *slang)
+    load_front_end(*front_end)
 compiler.serve_as_compiler([*compiler.KINDS, RunFrontEnd, RunTool, TimeTool, FindOutsideFiles], answer)

@@ -45,6 +45,11 @@ class DriverSpec(NamedTuple):
     gpu: str
 
 
+class FrontEndSpec(NamedTuple):
+    name: str
+    tool: str
+
+
 class Supervisor:
     """For one thread, except that any thread may call `abort`."""
 
@@ -58,23 +63,25 @@ class Supervisor:
         role: Role | None = None,
         core: int | None = None,
         driver: DriverSpec | None = None,
-        slang: str | None = None,
+        front_end: FrontEndSpec | None = None,
     ) -> None:
         """Starts a child for `role`, or else for jobs with or without `verify`. Others start on need.
 
         With a `core` it is for timing: its children stay on that core, and are not replaced for keeping memory.
-        With a `driver` its child is that driver's. With `slang`, its child starts with that library loaded.
+        With a `driver` its child is that driver's. With a `front_end`, or a toolchain that is one, it has that loaded.
         """
         self.limits = limits
         self.allow_toolchains = allow_toolchains
         self.toolchain = toolchain
         self.driver = driver
         self._core = core
-        self._slang = slang
+        if toolchain and toolchain.kind in FRONT_END_MEMBERS:
+            front_end = FrontEndSpec(toolchain.kind, str(toolchain.folder / FRONT_END_MEMBERS[toolchain.kind]))
+        self.front_end = front_end
         self._guests: list[Supervisor] = []
         self._kept_guest: Supervisor | None = None
         self._kept_driver: Supervisor | None = None
-        self._kept_slang: Supervisor | None = None
+        self._kept_front_ends: dict[str, Supervisor] = {}
         self._aborted = False
         self._lock = threading.Lock()
         self.usual_role: Role = role or ("verify" if verify else "compile")
@@ -86,13 +93,12 @@ class Supervisor:
 
     def _start(self, role: Role) -> Child:
         wheel = self.toolchain.folder if self.toolchain and self.toolchain.kind == "wavec" else None
-        is_front_end = self.toolchain and self.toolchain.kind in FRONT_END_MEMBERS
-        libraries = self.toolchain.folder / "lib" if self.toolchain and is_front_end else None
+        libraries = self.toolchain.folder / "lib" if self.toolchain and self.front_end else None
         module = "wavec.serve" if wheel else "wavemill_workers.child"
         if self.driver:
             child = Child(DRIVER_CHILD, "the driver", self.limits.memory_mib, self.driver)
         else:
-            arguments = [self._slang, role] if self._slang else [role]
+            arguments = [*(self.front_end or ()), role]
             child = Child(module, "the compiler", self.limits.memory_mib, arguments, wheel, libraries)
         self._children[role] = child
         self._bloated_by[role] = 0
@@ -116,14 +122,15 @@ class Supervisor:
             self._kept_driver = self._admit(Supervisor(self.limits, driver=driver))
         return self._kept_driver
 
-    def _for_slang(self, library: str) -> "Supervisor":
-        """Slang holds so much memory that a child which had loaded it would be replaced after every job."""
-        if self._kept_slang is None or self._kept_slang._slang != library:
-            if self._kept_slang:
-                self._dismiss(self._kept_slang)
-            guest = Supervisor(self.limits, toolchain=self.toolchain, role="compile", core=self._core, slang=library)
-            self._kept_slang = self._admit(guest)
-        return self._kept_slang
+    def _for_front_end(self, front_end: FrontEndSpec) -> "Supervisor":
+        """Its tables take so much memory that a child which also optimised would be replaced again and again."""
+        kept = self._kept_front_ends.get(front_end.name)
+        if kept is None or kept.front_end != front_end:
+            if kept:
+                self._dismiss(kept)
+            kept = Supervisor(self.limits, role="compile", core=self._core, front_end=front_end)
+            self._kept_front_ends[front_end.name] = self._admit(kept)
+        return kept
 
     @contextmanager
     def fresh(
@@ -172,8 +179,8 @@ class Supervisor:
         return hello
 
     def ask(self, request: object, payload: bytes, expected: type[Record]) -> Reply[Record]:
-        if isinstance(request, RunFrontEnd) and request.front_end == "slang" and not self._slang:
-            return self._for_slang(request.tool).ask(request, payload, expected)
+        if isinstance(request, RunFrontEnd) and not self.front_end:
+            return self._for_front_end(FrontEndSpec(request.front_end, request.tool)).ask(request, payload, expected)
         reply = self._ask_once(request, payload, expected)
         if isinstance(reply.record, Failure) and reply.record.kind == "crashed":
             # The child may have been killed from outside. Only a module that ends a fresh one too takes the blame.
@@ -184,8 +191,6 @@ class Supervisor:
         role, seconds = self.usual_role, self.limits.seconds
         if isinstance(request, Profile):
             role, seconds = "profile", seconds * _PROFILE_SLOWDOWN
-        elif isinstance(request, RunFrontEnd):
-            role = "compile"  # NumPy would have loaded the system's C++ library, which may be too old for it.
         elif isinstance(request, Compile):
             role = "verify" if request.verify else "compile"
         # A module of like size needs the memory that a child has kept, and a new child costs as much as a large job.
@@ -195,7 +200,7 @@ class Supervisor:
         reply = self._children[role].ask(request, payload, expected, seconds)
         if self._aborted and isinstance(reply.record, Failure):
             raise SupervisorClosedError
-        if reply.usage.bloated and self._core is None and not (self.driver or self._slang):
+        if reply.usage.bloated and self._core is None and not (self.driver or self.front_end):
             self._bloated_by[role] = max(self._bloated_by[role], len(payload))
         return Reply(reply.record, reply.payload, reply.usage.peak_resident_bytes, compiler)
 

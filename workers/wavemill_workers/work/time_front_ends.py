@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wavec.serve.interface import Failure
+from wavemill.config.children import StartError
 from wavemill.inputs.sources.front_end import PHASE, find_front_end
 from wavemill.inputs.toolchain_files import front_end_files
 from wavemill.model.comparisons import Comparison, Evidence
@@ -32,7 +33,10 @@ def time_front_ends(lease: Lease, supervisor: Supervisor, lost: threading.Event,
     if others:
         return Evidence(doubts=["the front ends cannot be timed, since they are not two builds of the same one"])
     sources = read_timed_sources(lease.database, comparison.head.id, name)
-    return _FrontEndBench(lease, supervisor, lost, comparison, name).measure(sources)
+    try:
+        return _FrontEndBench(lease, supervisor, lost, comparison, name).measure(sources)
+    except StartError as error:
+        raise ToolchainError(str(error)) from error
 
 
 class _FrontEndBench(PairedBench[TimedSource]):
