@@ -58,7 +58,7 @@ def test_the_pages_that_need_a_server(run, tmp_path, workplace, monkeypatch):
         assert run("README.md", url, excluded={"make run": "tests/install/ and CI itself run these"}) == 2
         assert run("docs/cli.md", url) == 4
         monkeypatch.setenv("WAVEMILL_SERVER", url)
-        assert run("docs/sources.md", url) == 2
+        assert run("docs/sources.md", url, excluded={"libshaderc": "test_front_end_toolchains.py gates a build"}) == 2
         assert run("docs/builds.md") == 1
         assert run("docs/python-client.md", url) == 1
 

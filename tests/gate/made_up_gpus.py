@@ -55,7 +55,7 @@ class Fleet(Project):
     def install(self, build="one", **drivers):
         self.build, drivers = build, {"radv": "mesa-1", **drivers}
         drivers = {provider: version for provider, version in drivers.items() if version}
-        self.abilities = worker_abilities(build, None, toolchains=False, drivers=drivers)
+        self.abilities = worker_abilities(build, {}, toolchains=False, drivers=drivers)
         self._report()
 
     def run(self, commit, shaders, *, captured=None, constants=None, **options):

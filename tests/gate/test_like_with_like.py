@@ -13,7 +13,7 @@ from tests.gate.test_figures import outcome
 from tests.gate.test_toolchain_guards import archive
 from tests.service.test_schema import STORES, copy_to_postgres
 from wavec.build import build_id
-from wavemill.inputs.sources.front_end import front_end_version
+from wavemill.inputs.sources.front_end import front_end_versions
 from wavemill.model.limits import JobLimits
 from wavemill.store.database import Database
 from wavemill.store.pruning import Retention, old_runs, remove_runs
@@ -142,13 +142,14 @@ def test_a_run_of_the_last_release_is_compiled_again(on_postgres, tmp_path, requ
             work()
             return project.api.get(f"comparisons/{number['id']}").json()
 
-        abilities = worker_abilities(build_id(), front_end_version(), toolchains=False)
+        installed = front_end_versions()
+        abilities = worker_abilities(build_id(), installed, toolchains=False)
         answer = project.api.post("archives?project=sources&commit=s2&verify=false", content=archive(files))
         assert answer.status_code == 201, answer.text
         head = answer.json()["id"]
         work()
         for front_end, note in [
-            (front_end_version(), "was compiled by an earlier release. The base's stored inputs were compiled again"),
+            (installed["glslang"], "was compiled by an earlier release. The base's stored inputs were compiled again"),
             ("glslang 1", "had another front end (glslang 1). The base's stored sources were compiled again"),
         ]:
             comparison = gate(front_end)
