@@ -107,6 +107,12 @@ def test_a_run_ends_only_with_its_figures_and_each_is_measured_once(database):
         assert len(drive_all(database, radv=other.get("radv", "mesa-1"))) == 3, other
 
 
+def test_a_runs_gpus_come_one_after_another(database):
+    submit(database, {f"{number}.spv": b"%d" % number for number in range(150)}, gpus=["navi21", "vega10"])
+    compile_all(database)
+    assert [work.gpu for work in drive_all(database)] == ["navi21"] * 150 + ["vega10"] * 150
+
+
 def test_pipelines_are_measured_whole_for_each_target_and_go_with_pruning(database):
     captured = {"ba": ["b.spv", "a.spv"], "a": ["a.spv"], "lost": ["c.spv", "d.spv"]}
     run = submit(database, {**FILES, "d.spv": b"d"}, captured=captured, targets=["gfx9", "simd8"])

@@ -14,6 +14,7 @@ from wavemill.model.errors import MachineError
 from wavemill.model.limits import JobLimits
 
 _PROFILE_SLOWDOWN = 10
+_WARM_DRIVERS = 2
 
 Record = TypeVar("Record")
 
@@ -69,7 +70,7 @@ class Supervisor:
         self._core = core
         self._guests: list[Supervisor] = []
         self._kept_guest: Supervisor | None = None
-        self._kept_driver: Supervisor | None = None
+        self._kept_drivers: dict[DriverSpec, Supervisor] = {}
         self._aborted = False
         self._lock = threading.Lock()
         self.usual_role: Role = role or ("verify" if verify else "compile")
@@ -101,12 +102,12 @@ class Supervisor:
         return self._kept_guest
 
     def for_driver(self, driver: DriverSpec) -> "Supervisor":
-        """Likewise the last driver."""
-        if self._kept_driver is None or self._kept_driver.driver != driver:
-            if self._kept_driver:
-                self._dismiss(self._kept_driver)
-            self._kept_driver = self._admit(Supervisor(self.limits, driver=driver))
-        return self._kept_driver
+        """Likewise the last two drivers, since the chunks of a base and a head take turns."""
+        guest = self._kept_drivers.pop(driver, None)
+        if len(self._kept_drivers) == _WARM_DRIVERS:
+            self._dismiss(self._kept_drivers.pop(next(iter(self._kept_drivers))))
+        self._kept_drivers[driver] = guest or self._admit(Supervisor(self.limits, driver=driver))
+        return self._kept_drivers[driver]
 
     @contextmanager
     def fresh(

@@ -79,11 +79,12 @@ def queue_figures(connection: sa.Connection, run_id: int, build: str | None, own
     run = connection.execute(sa.select(runs).where(runs.c.id == run_id)).one()
     slots = usable_cores() if owner else connection.scalar(sa.select(sa.func.sum(workers.c.slots))) or 1
     groups, sizes = _outputs(connection, run_id) if run.drivers else ({}, {})
+    ahead = 0  # GPUs do not take turns, since a worker starts a driver for each.
     for gpu, driver in (run.drivers or {}).items():
         waiting = {Workload(gpu, driver, run.listings, *inputs): parts for inputs, parts in groups.items()}
         known = find_driver_results(connection, waiting)
         costs = {work: sum(map(sizes.__getitem__, work.modules)) for work in waiting if work not in known}
-        chunk_of = assign_chunks(costs, slots, verify=True, after=last_chunk_number(connection, run_id))
+        chunk_of = assign_chunks(costs, slots, verify=False, after=last_chunk_number(connection, run_id))
         rows = (
             {"run_id": run_id, "gpu": gpu, **part._asdict(), "cached": work in known}
             | {"chunk_number": chunk_of.get(work), "driver_key": known.get(work)}
@@ -92,7 +93,9 @@ def queue_figures(connection: sa.Connection, run_id: int, build: str | None, own
         )
         insert_many(connection, job_figures, rows)
         needs = driver_needs(build, gpu, driver, run.driver_toolchain)
-        enqueue(connection, run_id, "drive", sorted(set(chunk_of.values())), needs, owner=owner)
+        numbers = sorted(set(chunk_of.values()))
+        enqueue(connection, run_id, "drive", numbers, needs, owner=owner, turns_to_wait=ahead)
+        ahead += len(numbers)
     end_if_idle(connection, run_id)
 
 

@@ -100,8 +100,10 @@ def enqueue(
     owner: str | None,
     comparison_id: int | None = None,
     expired_leases: int = 0,
+    turns_to_wait: int = 0,
 ) -> None:
     reached = connection.scalar(sa.select(sa.func.min(chunks.c.turn)).where(chunks.c.attempt == 0)) or 0
+    reached += turns_to_wait
     shared = {"run_id": run_id, "attempt": 0, "comparison_id": comparison_id, "expired_leases": expired_leases}
     shared_text = {"kind": kind, "needs": as_text(needs), "owner": owner}
     if rows := [
