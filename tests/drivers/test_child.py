@@ -9,6 +9,7 @@ from collections import defaultdict
 from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -18,7 +19,9 @@ from wavemill.config.children import Child
 from wavemill.config.drivers import installed_drivers
 from wavemill.inputs.discovery import find_inputs
 from wavemill.model.driver_messages import Drive, Driven
+from wavemill_workers.child.drivers.errors import DriverError
 from wavemill_workers.child.drivers.made_up import MadeUp
+from wavemill_workers.child.drivers.needs import check_sizes
 from wavemill_workers.child.drivers.reflection import Declarations
 
 SUM = """#version 450
@@ -86,6 +89,17 @@ STAGES = {
     "callable": ("rcall", RAYS + "layout(location = 0) callableDataInEXT float p;", "p = WORK(p);"),
 }
 SINES = 20
+MATRIX = """OpCapability Shader
+    OpCapability CooperativeMatrixKHR
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main"
+    OpDecorate %rows SpecId 0
+    %uint = OpTypeInt 32 0
+    %rows = OpSpecConstant %uint 1
+    %columns = OpConstant %uint 32
+    %subgroup = OpConstant %uint 3
+    %b = OpConstant %uint 1
+    %matrix = OpTypeCooperativeMatrixKHR %uint %subgroup %rows %columns %b"""
 
 
 @cache
@@ -209,6 +223,39 @@ def test_what_a_chip_lacks_is_a_reason(measure):
     assert "needs 41 descriptor sets" in measure(
         compute("layout(set = 40, binding = 0) buffer B { uint i; };", "i = 1;")
     )
+
+
+def test_matrices_must_be_of_a_size_that_the_gpu_has():
+    module = Declarations(tools.assemble(MATRIX, "vulkan1.3"))
+    device = SimpleNamespace(
+        properties={"maxComputeWorkGroupInvocations": 64},
+        matrices=[{"MSize": 16, "KSize": 8, "NSize": 32}],
+        has_flexible_matrices=False,
+    )
+    with pytest.raises(DriverError, match="matrix of 1x32, and the GPU has 8x32; give its constants"):
+        check_sizes(device, module, module.entry_points[0])
+    module.specialize({"0": 8})
+    check_sizes(device, module, module.entry_points[0])
+
+
+def test_figures_depend_neither_on_earlier_work_nor_on_the_users_variables(child, measure, monkeypatch):
+    modules = [shader(stage, SINES) for stage in ("vertex", "fragment", "miss")] + [tools.glslang(SUM)]
+    warm = [measure(module) for module in modules]
+    settings = {"RADV_DEBUG": "nongg", "RADV_PERFTEST": "cswave32", "ACO_DEBUG": "noopt", "RADV_FORCE_FAMILY": "tonga"}
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    assert [measure(module, "NAVI21") for module in reversed(modules)] == warm[::-1]  # The spelling gets a new child.
+
+
+def test_what_the_driver_leaks_is_no_part_of_a_later_peak(child):
+    def peak():
+        reply = ask(child("navi21"), shader("vertex"))
+        return reply.usage.peak_resident_bytes - reply.record.kept_bytes
+
+    before = peak()
+    for _ in range(20):  # Mesa 22.3 loses over a megabyte on each.
+        ask(child("navi21"), shader("miss"))
+    assert abs(peak() - before) < 8 << 20
 
 
 def recorded(module, size):

@@ -67,7 +67,7 @@ class Child:
     def _start(self, resources: ExitStack, module: str, arguments: Sequence[str], wheel: Path | None) -> None:
         self._channel, theirs = map(resources.enter_context, socket.socketpair())
         self._replies = resources.enter_context(self._channel.makefile("rb"))
-        self._log = resources.enter_context(tempfile.TemporaryFile())
+        self._log = resources.enter_context(tempfile.TemporaryFile(buffering=0))
         self._phase_file = resources.enter_context(tempfile.TemporaryFile())
         try:  # Written, not just sized: on a full disk the child would die at its first touch.
             os.pwrite(self._phase_file.fileno(), bytes(PHASE_BYTES), 0)
@@ -117,6 +117,8 @@ class Child:
 
     def _exchange(self, request: Frame[object], expected: type[Reply]) -> Frame[Reply | Failure]:
         os.pwrite(self._phase_file.fileno(), bytes(PHASE_BYTES), 0)
+        if self._log.seek(0, os.SEEK_END):  # What it said earlier does not explain a crash on this request.
+            self._log.truncate(self._log.seek(0))
         self._channel.settimeout(request.seconds)
         kinds: list[type[Reply | Failure]] = [expected, Failure, DetectedFault]
         data = encode_frame(request)

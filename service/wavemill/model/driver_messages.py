@@ -28,3 +28,5 @@ class Driven:
     higher_is_better: list[str]
     seconds: float
     """CPU time inside the driver."""
+    kept_bytes: int = 0
+    """The part of the child's resident size that earlier requests left."""

@@ -77,7 +77,7 @@ class _Vulkan:
             shaders=record.shaders,
             higher_is_better=record.higher_is_better,
             seconds=record.seconds,
-            peak_bytes=reply.peak_resident_bytes,
+            peak_bytes=reply.peak_resident_bytes and reply.peak_resident_bytes - record.kept_bytes,
             listing=reply.output,
         )
 

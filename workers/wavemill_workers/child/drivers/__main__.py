@@ -11,6 +11,7 @@ from wavemill.model.gpus import RADV, Gpu, parse_gpu
 from wavemill_workers.child.drivers.device import Device, Functions, load
 from wavemill_workers.child.drivers.driver import Driver
 from wavemill_workers.child.drivers.errors import DriverError
+from wavemill_workers.child.drivers.kept_memory import KeptMemory
 from wavemill_workers.child.drivers.structs import text
 
 # With a cache, a second compile would take no time.
@@ -20,6 +21,8 @@ _NO_CACHES = {
     "__GL_SHADER_DISK_CACHE": "0",
     "XDG_CACHE_HOME": os.devnull,
 }
+# Mesa's files of options differ from machine to machine, and some options change code. Mesa 22.3 reads them anyway.
+_NO_OPTIONS = {"DRIRC_CONFIGDIR": os.devnull}
 # Older releases have ray tracing and pipeline libraries only on request. Later ones ignore these.
 _RADV_OPTIONS = "rt,gpl"
 _RADV_WAVE_OPTIONS = {None: "", 32: ",cswave32,pswave32,gewave32,rtwave32", 64: ",rtwave64"}
@@ -43,7 +46,7 @@ def _has_chip(driver: Functions, chip: str) -> bool:
 
 def _start(library: str, gpu: Gpu) -> tuple[Driver | str, str]:
     """The driver or why there is none, and its version."""
-    os.environ.update(_NO_CACHES, RADV_PERFTEST=_RADV_OPTIONS + _RADV_WAVE_OPTIONS[gpu.wave_size])
+    os.environ.update(_NO_CACHES | _NO_OPTIONS, RADV_PERFTEST=_RADV_OPTIONS + _RADV_WAVE_OPTIONS[gpu.wave_size])
     version = ""
     try:
         functions, is_known = load(library), True
@@ -69,11 +72,15 @@ def _start(library: str, gpu: Gpu) -> tuple[Driver | str, str]:
 def main() -> None:
     driver, version = _start(sys.argv[-2], parse_gpu(sys.argv[-1]))
     gc.freeze()
+    kept = KeptMemory()
 
     def answer(request: Drive, payload: bytes, _enter_phase: EnterPhase) -> tuple[Driven, bytes]:
         if isinstance(driver, str):
             raise FailedError("invalid", driver)
-        return driver.answer(request, payload)
+        reply, listing = driver.answer(request, payload)
+        reply.kept_bytes = kept.size
+        kept.settle()
+        return reply, listing
 
     serve([Drive], answer, Hello(version=version))
 

@@ -4,6 +4,7 @@ import ctypes
 import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -145,6 +146,17 @@ class Device:
             finder = self._instance._find(self._instance.owner, b"vkGetDeviceProcAddr")
             self._opened[wanted] = Functions(_Finder(finder or 0), handle)
         return self._opened[wanted]
+
+    @cached_property
+    def matrices(self) -> list[Fields]:
+        """The kinds of cooperative multiplication that it has."""
+        kind, function = "VkCooperativeMatrixPropertiesKHR", "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR"
+        found = self._instance.structs(function, kind, self._handle)
+        return [dict(zip(layout(kind).members, values, strict=True)) for values in found]
+
+    @property
+    def has_flexible_matrices(self) -> bool:
+        return any("cooperativeMatrixFlexibleDimensions" in names for names in self.features.values())
 
     def has_version(self, major: int, minor: int) -> bool:
         return bool(self.properties["apiVersion"] >= major << 22 | minor << 12)

@@ -3,20 +3,20 @@
 import json
 import math
 from collections.abc import Sequence
-from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from wavec.serve.interface import FailedError
-from wavec.serve.vocabulary import BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel
+from wavec.serve.vocabulary import ExecutionMode, ExecutionModel
 from wavemill.model.driver_messages import Drive, Driven
 from wavemill.model.gpu_figures import ShaderFigures
 from wavemill.model.gpus import Gpu
 from wavemill_workers.child.drivers.device import Device
 from wavemill_workers.child.drivers.errors import DriverError
 from wavemill_workers.child.drivers.made_up import MadeUp
+from wavemill_workers.child.drivers.needs import check_module, check_sizes
 from wavemill_workers.child.drivers.pipelines import Compiler, Executable, stages_of
-from wavemill_workers.child.drivers.reflection import Declarations, EntryPoint
+from wavemill_workers.child.drivers.reflection import Declarations
 from wavemill_workers.child.drivers.registry import vk
 from wavemill_workers.child.drivers.stages import STAGE_NAMES, stage_bit
 from wavemill_workers.child.drivers.stand_ins import stand_in
@@ -25,7 +25,6 @@ from wavemill_workers.child.drivers.structs import Fields, Packer, link
 
 _STATISTICS = "VK_KHR_pipeline_executable_properties"
 _SUBGROUP_SIZE = "VkPipelineShaderStageRequiredSubgroupSizeCreateInfo"
-_VULKAN_FOR_SPIRV = {0: (1, 0), 1: (1, 1), 2: (1, 1), 3: (1, 1), 4: (1, 2), 5: (1, 2), 6: (1, 3)}
 
 
 class _Job(NamedTuple):
@@ -38,7 +37,6 @@ class Driver:
     def __init__(self, device: Device, gpu: Gpu) -> None:
         self._device, self._gpu, self._limits = device, gpu, device.properties
         self._compiler = Compiler(device)
-        self._lack = cache(self._lack_of)
         if _STATISTICS not in device.extensions:
             raise DriverError(f"the driver reports no statistics, as it lacks {_STATISTICS}")
         if gpu.wave_size:
@@ -74,9 +72,9 @@ class Driver:
     def _alone(self, module: Declarations, job: _Job) -> None:
         for entry in module.entry_points:
             try:
-                self._check_module(module)
+                check_module(self._device, module)
                 constants = module.specialize(job.request.constants)
-                self._check_workgroup(module, entry)
+                check_sizes(self._device, module, entry)
                 made_up = MadeUp(module, entry, constants, self._limits)
                 own = [(made_up.own_stage, module.required_subgroup_size(entry))]
                 self._compile(made_up.description, made_up.modules, own, job)
@@ -91,7 +89,7 @@ class Driver:
             modules, own = [Declarations(code) for code in codes], []
             for stage in stages:
                 module, wanted = modules[stage["module"]], (STAGE_NAMES[stage["stage"]], stage["name"])
-                self._check_module(module)
+                check_module(self._device, module)
                 if not (entry := next((e for e in module.entry_points if (e.stage, e.name) == wanted), None)):
                     raise DriverError("the module has no {} entry point called {!r}".format(*wanted))
                 own.append((stage, module.required_subgroup_size(entry)))
@@ -149,36 +147,6 @@ class Driver:
     def _check_wave_size(self, size: int) -> None:
         if not self._limits["minSubgroupSize"] <= size <= self._limits["maxSubgroupSize"]:
             raise DriverError(f"the GPU has no waves of {size}")
-
-    def _check_module(self, module: Declarations) -> None:
-        minor = module.version >> 8 & 0xFF
-        if minor not in _VULKAN_FOR_SPIRV or not self._device.has_version(*_VULKAN_FOR_SPIRV[minor]):
-            raise DriverError(f"the driver does not take SPIR-V 1.{minor}")
-        if lacks := [lack for need in (*module.capabilities, *module.extensions) if (lack := self._lack(need))]:
-            raise DriverError(f"the GPU or its driver lacks {', '.join(dict.fromkeys(lacks))}")
-
-    def _lack_of(self, need: int | str) -> str | None:
-        if isinstance(need, str):
-            return None if self._device.takes(need) else need
-        names = [name for name, value in vars(Capability).items() if value == need]
-        return None if any(map(self._device.takes, names)) else f"the capability {names[0] if names else need}"
-
-    def _check_workgroup(self, module: Declarations, entry: EntryPoint) -> None:
-        if entry.stage != "compute":
-            return
-        modes = module.modes(entry)
-        ids = modes.get(ExecutionMode.LocalSizeId, ())
-        ids = next(
-            (parts for marks, parts in module.composites() if marks.get(Decoration.BuiltIn) == BuiltIn.WorkgroupSize),
-            ids,
-        )
-        sizes = [module.number(part) for part in ids] or modes.get(ExecutionMode.LocalSize, ())
-        if 0 in sizes:
-            raise DriverError("its workgroup has a size of 0; give its constants values")
-        if (needed := math.prod(size or 1 for size in sizes)) > (
-            most := self._limits["maxComputeWorkGroupInvocations"]
-        ):
-            raise DriverError(f"it needs {needed} invocations in a workgroup, and the GPU has {most}")
 
 
 def _shader(

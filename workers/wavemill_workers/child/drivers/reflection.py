@@ -4,6 +4,7 @@ import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from wavec.serve.vocabulary import RECORD_PREFIX, Decoration, StorageClass, op, stage_name
@@ -20,7 +21,7 @@ _WITH_ALL_GLOBALS_LISTED = 0x10400
 _TYPES = (
     *(op.TypeBool, op.TypeInt, op.TypeFloat, op.TypeVector, op.TypeMatrix, op.TypeArray, op.TypeRuntimeArray),
     *(op.TypeStruct, op.TypePointer, op.TypeImage, op.TypeSampler, op.TypeSampledImage),
-    op.TypeAccelerationStructureKHR,
+    *(op.TypeAccelerationStructureKHR, op.TypeCooperativeMatrixKHR),
 )
 _CONSTANTS = (op.Constant, op.SpecConstant, op.SpecConstantTrue, op.SpecConstantFalse)
 _COMPOSITES = (op.ConstantComposite, op.SpecConstantComposite)
@@ -99,10 +100,11 @@ class Declarations:
 
     def number(self, result: int) -> int | None:
         """The value of an integer constant, unless the driver has to work it out."""
-        if result in self._specialized:
-            return self._specialized[result]
-        constants = self._found[op.Constant] + self._found[op.SpecConstant]
-        return next((operands[2] for operands in constants if operands[1] == result), None)
+        return self._specialized.get(result, self._defaults.get(result))
+
+    @cached_property
+    def _defaults(self) -> dict[int, int]:
+        return {operands[1]: operands[2] for opcode in _CONSTANTS[:2] for operands in self._found[opcode]}
 
     def composites(self) -> Iterator[tuple[Marks, Words]]:
         for opcode in _COMPOSITES:
