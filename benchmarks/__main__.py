@@ -8,6 +8,7 @@ from unittest import SkipTest
 from benchmarks import (
     dashboard,
     divergence,
+    driver_figures,
     gate_rates,
     large_shaders,
     real_shaders,
@@ -43,6 +44,8 @@ def parse_arguments() -> argparse.Namespace:
         help="run one part; gate, scale, overhead and dashboard run only if named",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
+    parser.add_argument("--drivers", nargs="*", type=Path, metavar="DIR", help="only measure drivers' figures")
+    parser.add_argument("--gpu", default="navi21", help="for --drivers (default navi21)")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[4_000, 40_000, 400_000], help="in instructions")
     parser.add_argument("--rebuild-gates", type=int, default=50, help="gates of an identical rebuild (default 50)")
@@ -52,6 +55,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--replay", type=Path, help="only gate the COMMIT/base and COMMIT/head in this folder")
     parser.add_argument("--goals", action="store_true", help="let a missed goal fail the run too")
     arguments = parser.parse_args()
+    if arguments.drivers is not None:
+        arguments.only = "drivers"
     if min(arguments.rounds, *arguments.sizes) < 1:
         parser.error("rounds and sizes must be positive")
     gates = arguments.rebuild_gates, arguments.slow_gates
@@ -87,6 +92,8 @@ def main() -> int:
             checks += replay.run(arguments.replay)
         if arguments.only == "dashboard":
             checks += dashboard.run()
+        if arguments.only == "drivers":
+            checks += driver_figures.run(arguments.drivers, arguments.gpu, arguments.rounds)
         if arguments.only == "scale":
             checks += service_scale.run(arguments.modules)
         if arguments.only == "overhead":

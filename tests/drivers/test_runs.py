@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 import wavec
+from benchmarks import driver_figures
 from docs.pages import ROOT, run_page
 from support import tools
 from support.servers import Redis
@@ -41,6 +42,7 @@ CRASH = """
 import os, sys
 if "wavemill_workers.child.drivers" in sys.orig_argv:
     from wavemill_workers.child.drivers.driver import Driver
+    print("a remark at the start", file=sys.stderr)
     answer = Driver.answer
     Driver.answer = lambda self, request, data: os.abort() if b"fatal" in data else answer(self, request, data)
 """
@@ -149,7 +151,7 @@ def test_a_crash_of_the_driver_costs_one_module_its_figures(tmp_path, monkeypatc
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "hook"), prepend=os.pathsep if "PYTHONPATH" in os.environ else None)
     result = run()
-    assert "the driver was killed by signal 6" in figures(result, "bad.spv")["navi21"]["error"]
+    assert figures(result, "bad.spv")["navi21"]["error"] == "the driver was killed by signal 6 (Aborted)"
     assert figures(result)["navi21"]["values"]["instructions"] > 0
     assert result["run"]["counts"]["ok"] == 2
 
@@ -165,6 +167,13 @@ def test_two_builds_of_the_driver_are_compared_and_timed(tmp_path, library):
     assert (comparison["measurement"]["timed"], comparison["regressions"]) == (1, [])
     assert comparison["times"][0]["base_seconds"] > 0
     assert any(totals["metric"] == "instructions" and totals["shared_head"] for totals in comparison["metrics"])
+
+
+def test_the_benchmark_counts_figures_and_finds_them_cached(tmp_path, capsys):
+    write_files(tmp_path / "shaders", {"vast.spv": tools.glslang(SUM.replace("= 64", "= 64, local_size_y = 64"))})
+    coverage, _, cached = driver_figures.run([tmp_path / "shaders"], "vega10", rounds=1)
+    assert (coverage.measured[:5], coverage.met, cached.met) == ("50.0%", False, True)
+    assert "1 it needs 4096 invocations" in capsys.readouterr().out
 
 
 def test_a_celery_worker_announces_its_driver(tmp_path, postgres):
