@@ -1,5 +1,8 @@
 """The gate with the real RADV, on the embedded store."""
 
+import json
+import subprocess
+
 from support import tools
 from tests.drivers.test_runs import home, library, store
 from tests.gate.helpers import gate
@@ -34,6 +37,9 @@ def test_a_hint_passes_and_an_array_that_leaves_its_registers_fails(tmp_path):
     comparison = gate("head", "--no-verify", "--commit", "b", "--base", "a", "-j", 1, status=1)
     assert comparison["remeasured_base_id"] and {found["gpu"] for found in comparison["regressions"]} == {"navi21"}
     assert {shader for _, shader in standing(comparison)} == {"indexed.spv"}
+    shown = subprocess.check_output(comparison["gate"]["reproduce"], shell=True, cwd="head")
+    lead = comparison["regressions"][0]
+    assert json.loads(shown)["jobs"][0]["entry_points"][0]["figures"][0]["values"][lead["metric"]] == lead["head"]
 
 
 def test_a_mistyped_chip_never_passes():

@@ -50,7 +50,7 @@ def test_by_default_only_what_a_gpu_would_notice_fails(fleet):
         ("cycles", "slower"),
     ]
     assert outcome(comparison, "worsens occupancy for navi21 against a on 1 shader (crowded): 16 -> 14") == "fail"
-    assert comparison["gate"]["reproduce"].endswith("--gpu navi21 --no-verify crowded")
+    assert comparison["gate"]["reproduce"].endswith("--gpu navi21 --json --no-verify crowded")
 
 
 def test_each_gpu_and_pipeline_is_judged_by_itself_in_its_statistics_direction(fleet):

@@ -161,6 +161,8 @@ def _command(base: Run, head: Run, lead: Regression, paths: list[str], env: str 
     words += ["--toolchain", after or BUILT_IN_TOOLCHAIN, "--project", "reproduce"]
     if gpus := [lead.gpu] if lead.gpu else head.gpus if head.driver_toolchain else []:
         words += ["--gpu", ",".join(gpus)]
+    if lead.gpu and words[0] == "run":  # The summary has only a few of a driver's figures.
+        words.append("--json")
     if lead.metric != "mismatch":
         words.append("--no-verify")
     registered = dict.fromkeys(filter(None, (before, after)))
