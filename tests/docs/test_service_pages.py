@@ -75,7 +75,7 @@ def test_the_page_on_gating(run, workplace):
     pack(workplace / "dist/wavec.whl")
     # Measuring is slow, and has tests of its own.
     policy = b"[time]\nenabled = false\n[thresholds]\npeak_bytes = false\n"
-    policy += b"vgprs = false\nsgprs = false\ninstructions = false\n"
+    policy += b"vgprs = false\nsgprs = false\ninstructions = false\ncycles = false\n"
     for values in (4, 200):
         write_files(workplace, {"shaders/lighting/a.spv": crowded(values), "wavemill.toml": policy})
         commit()

@@ -17,7 +17,7 @@ from tests.gate.helpers import chain
 from tests.gate.test_toolchain_guards import archive
 from tests.gate.toolchains import pack
 from wavec.build import build_id
-from wavemill.client.toolchain_packing import _pack_executable
+from wavemill.client.toolchain_packing import _archive
 from wavemill.config.children import _scrubbed_environment
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.limits import JobLimits
@@ -38,13 +38,17 @@ from wavemill.store.uploads import add_modules
 from wavemill_workers.child.compilers import outside_files
 from wavemill_workers.child.compilers.tracing import TracingRefusedError
 from wavemill_workers.processes.supervisor import Supervisor
-from wavemill_workers.work import measure as measuring
+from wavemill_workers.work import rounds
 from wavemill_workers.work.chunks import run_chunk
 
 ANY_TIME = TimePolicy(**dict.fromkeys(("total_percent", "pass_percent", "shader_percent", "shader_pass_percent"), 1e6))
 WHEEL = os.environ.get("WAVEMILL_WHEEL")  # Read now, since the `home` fixture clears such variables.
 COPY = "#!/bin/sh\nexec /bin/cat\n"
 SAME = "Nothing was measured afresh: both runs have the same compiler."
+
+
+def packed(program):
+    return _archive(program)[1]
 
 
 class Lab:
@@ -83,7 +87,7 @@ class Lab:
 
 @pytest.fixture
 def lab(tmp_path, home, monkeypatch):
-    monkeypatch.setattr(measuring, "_MAX_REPEATS", 1)
+    monkeypatch.setattr(rounds, "_MAX_REPEATS", 1)
     with (
         closing(open_database(str(tmp_path / "store.db"))) as database,
         closing(Supervisor(JobLimits(), verify=False, allow_toolchains=True)) as supervisor,
@@ -93,7 +97,7 @@ def lab(tmp_path, home, monkeypatch):
 
 @pytest.fixture(scope="module")
 def spirv_opt():
-    return _pack_executable(Path(tools.find("spirv-opt")))
+    return packed(Path(tools.find("spirv-opt")))
 
 
 def executable(path, text):
@@ -150,7 +154,7 @@ def test_whatever_both_sides_compile_is_timed_and_the_rest_is_named(lab):
     assert {change.shaders for change in comparison.times} == {3}
     reason = "the head's compiler fails on it: spirv-opt refused it: too odd"
     assert f"odd.spv could not be timed, since {reason}.\n" in as_text(comparison)
-    assert f"odd.spv,,,,time,,,,untimed,{reason}\r\n" in as_csv(comparison, lambda run: ())
+    assert f"odd.spv,,,,time,,,,untimed,{reason},,\r\n" in as_csv(comparison, lambda run: ())
     assert not any("while being measured" in note for note in comparison.notes)
 
 
@@ -182,7 +186,7 @@ def test_a_compiled_launcher_is_a_wrapper_too(lab, tmp_path):
     program = executable(tmp_path / "program", COPY)
     source = f'#include <unistd.h>\nint main(int count, char **words) {{ return execv("{program}", words); }}'
     subprocess.run(["cc", "-x", "c", "-", "-o", tmp_path / "launcher"], input=source.encode(), check=True)
-    launcher = lab.toolchain(_pack_executable(tmp_path / "launcher"))
+    launcher = lab.toolchain(packed(tmp_path / "launcher"))
     base = lab.run(launcher)
     executable(program, "#!/bin/sh\necho\n")
     assert (base.counts.ok, lab.run(launcher).counts.ok) == (1, 0)
@@ -221,8 +225,8 @@ def test_runs_whose_builds_are_unknown_are_not_the_same_compiler(lab):
 
 
 def test_a_library_from_a_system_folder_is_packed_unless_it_is_the_runtime():
-    packed = _pack_executable(Path(shutil.which("grep", path="/usr/bin:/bin")))
-    assert (b"lib/libpcre" in packed, b"lib/libc.so" in packed) == (True, False)
+    content = packed(Path(shutil.which("grep", path="/usr/bin:/bin")))
+    assert (b"lib/libpcre" in content, b"lib/libc.so" in content) == (True, False)
 
 
 def test_a_program_behind_a_socket_is_unknown(tmp_path):
