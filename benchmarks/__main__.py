@@ -11,6 +11,7 @@ from benchmarks import (
     driver_figures,
     gate_rates,
     large_shaders,
+    model_error,
     real_shaders,
     replay,
     service_overhead,
@@ -46,6 +47,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
     parser.add_argument("--drivers", nargs="*", type=Path, metavar="DIR", help="only measure drivers' figures")
     parser.add_argument("--gpu", default="navi21", help="for --drivers (default navi21)")
+    parser.add_argument("--model", nargs="*", type=Path, metavar="DIR", help="only compare the model with RADV")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[4_000, 40_000, 400_000], help="in instructions")
     parser.add_argument("--rebuild-gates", type=int, default=50, help="gates of an identical rebuild (default 50)")
@@ -57,6 +59,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.drivers is not None:
         arguments.only = "drivers"
+    if arguments.model is not None:
+        arguments.only = "model"
     if min(arguments.rounds, *arguments.sizes) < 1:
         parser.error("rounds and sizes must be positive")
     gates = arguments.rebuild_gates, arguments.slow_gates
@@ -94,6 +98,8 @@ def main() -> int:
             checks += dashboard.run()
         if arguments.only == "drivers":
             checks += driver_figures.run(arguments.drivers, arguments.gpu, arguments.rounds)
+        if arguments.only == "model":
+            checks += model_error.run(arguments.model)
         if arguments.only == "scale":
             checks += service_scale.run(arguments.modules)
         if arguments.only == "overhead":

@@ -40,7 +40,7 @@ def stats(body, declarations="", **options):
 def test_a_hint_that_the_driver_does_not_need_changes_nothing():
     plain, hinted = (stats(TILE % {"hint": hint}, "shared float tile[2048];") for hint in ("", "[[unroll]]"))
     assert plain == hinted
-    assert plain.scratch_bytes == 0 and 32 < plain.vgprs < 48
+    assert plain.scratch_bytes == 0 and 32 < plain.vgprs < 42
 
 
 def test_an_array_that_must_stay_indexed_costs_many_instructions():
@@ -127,3 +127,34 @@ def test_an_instruction_that_the_model_does_not_know_is_named():
     assert entry_point.unknown_instructions == ("OpReadClockKHR",)
     (entry_point,) = wavec.compile(build("if (ROWS > 2) v[ID] = clock2x32ARB().x;", f"{clock}\n{SIZED}")).entry_points
     assert entry_point.unknown_instructions == ()
+
+
+@pytest.mark.parametrize(
+    ("loop", "loops"),
+    [
+        ("for (uint i = 0; i < n; i++) a[i] += v[i];", 0),
+        ("for (uint i = ID; i < n; i++) a[i] += v[i];", 1),
+        ("[[unroll]] for (uint i = 64; i > 0; i >>= ROWS) a[0] += v[i];", 1),
+        ("[[unroll]] for (uint i = ID; i < ID + ROWS; i++) a[0] += v[i];", 1),
+    ],
+)
+def test_trips_are_guessed_from_arrays_and_counted_only_for_plain_counters(loop, loops):
+    assert stats(f"float a[2] = float[](0, 0); {loop} v[ID] = a[0] + a[1];", SIZED).loops == loops
+
+
+def test_a_table_is_one_buffer_whose_elements_are_read_apart():
+    table = f"const float TABLE[256] = float[]({', '.join(str(i * i) for i in range(256))});"
+    figures = stats("[[unroll]] for (uint i = 0; i < 256; i += 16) v[ID + 64 * i] = TABLE[ID + i];", table)
+    assert figures.vmem == 32 and figures.vgprs < 8
+
+
+def test_shared_memory_that_nothing_reads_costs_nothing():
+    tile = "shared float tile[2048];"
+    assert stats("tile[ID] = v[ID + 64]; v[ID] = 1;", tile) == stats("v[ID] = 1;")
+    assert stats("tile[ID] = v[ID + 64]; v[ID] = tile[n];", tile).lds_bytes == 8192
+
+
+@pytest.mark.parametrize(("second", "branches", "stores"), [("ID < n", 1, 2), ("ID >= n", 1, 1), ("ID + 9 < n", 2, 2)])
+def test_a_branch_that_an_earlier_one_decides_goes(second, branches, stores):
+    figures = stats(f"if (ID >= n) return; v[ID] = 1; if ({second}) v[2 * ID + 64] = 2;")
+    assert (figures.divergent_branches, figures.vmem) == (branches, stores)

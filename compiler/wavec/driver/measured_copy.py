@@ -8,6 +8,7 @@ from wavec.driver.specialize import fix_all
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
 from wavec.passes.as_driver.sequence import compile_as_driver
+from wavec.passes.as_driver.shared_memory import drop_unread_shared
 from wavec.targets.target import Target
 
 
@@ -17,9 +18,9 @@ def measured_programs(spirv: bytes, target: Target, bits: Mapping[int, int]) -> 
     try:
         read_into(module, spirv)
         module.forget_input()
-        has_new_constants = fix_all(module, bits)
-        declared = shared_bytes(module, target)  # A driver lays shared memory out before it finds any of it unused.
-        compile_as_driver(module, target, has_new_constants)
+        is_changed = fix_all(module, bits) | drop_unread_shared(module)
+        declared = shared_bytes(module, target)  # A driver lays shared memory out before it finds any code dead.
+        compile_as_driver(module, target, is_changed)
         programs = lower_to_measure(module, target)
         if len(programs) == 1:
             programs[0].shared_bytes = max(programs[0].shared_bytes, declared)

@@ -8,6 +8,7 @@ from wavec.backend import program as wave
 from wavec.backend.allocate import most_vgprs
 from wavec.backend.estimate.flow import Flow
 from wavec.backend.estimate.fuse import fuse_instructions
+from wavec.backend.estimate.idle import idle_instructions
 from wavec.backend.estimate.latency import Latency
 from wavec.backend.estimate.memories import Memories, memory_of
 from wavec.backend.estimate.pressure import Pressure
@@ -15,7 +16,7 @@ from wavec.backend.estimate.reuse import reuse_values
 from wavec.backend.estimate.sink import sink_to_uses
 from wavec.backend.estimate.widen import widen_accesses
 from wavec.backend.occupancy import occupancy
-from wavec.backend.program import Instruction, Program
+from wavec.backend.program import Program
 from wavec.backend.select.cleanup import clean_up, without_dead_code
 from wavec.backend.simplify import settle_jumps
 from wavec.backend.timing import Timing
@@ -25,7 +26,6 @@ from wavec.spirv.enums import ExecutionModel
 _LDS_BYTES_PER_FRAGMENT_INPUT: Final = 48
 _LOCATION_BYTES: Final = 16
 _CYCLES_PER_SPILL: Final = 32  # Reloads overlap.
-_LONGEST_UNSKIPPED: Final = 4
 _INVOCATION_ID_VGPRS: Final = 3  # A compute shader starts with them, whether or not it reads them.
 
 
@@ -54,7 +54,7 @@ def measure(program: Program) -> Stats:
     """Of the code as it stands."""
     target, flow, memories = program.target, Flow(program), Memories(program)
     pressure = Pressure(program, flow)
-    timing = Timing(program, pressure.idle_moves | _idle_control(program))
+    timing = Timing(program, idle_instructions(program, pressure.idle_moves))
     latency = Latency(program, flow, timing, memories)
     units = timing.units
     wanted = max(pressure.vgprs, _INVOCATION_ID_VGPRS if program.model == ExecutionModel.GLCompute else 0)
@@ -87,23 +87,6 @@ def measure(program: Program) -> Stats:
         divergent_branches=kinds.count(wave.SPLIT),
         cycles=latency.cycles + _CYCLES_PER_SPILL * spilled_vgprs,
     )
-
-
-def _idle_control(program: Program) -> set[Instruction]:
-    """What ACO leaves out: the clearing of a mask, a jump over a little arithmetic, and a barrier for one wave."""
-    code, idle = program.code, set[Instruction]()
-    width, height, depth = program.workgroup_size
-    is_one_wave = program.model == ExecutionModel.GLCompute and width * height * depth <= program.target.wave_size
-    for index, instruction in enumerate(code):
-        if instruction.op == wave.CLEAR or (instruction.op == wave.BARRIER and is_one_wave):
-            idle.add(instruction)
-        elif instruction.op == wave.JUMP_IF_NO_LANES:
-            for later in code[index + 1 : index + 2 + _LONGEST_UNSKIPPED]:
-                if later.op == wave.LABEL and later.number == instruction.number:
-                    idle.add(instruction)
-                if later.unit > wave.VALU:
-                    break
-    return idle
 
 
 def _descriptor_loads(program: Program, flow: Flow) -> int:

@@ -1,4 +1,4 @@
-"""Joins the loads, and the stores, of a block whose addresses differ by small constants.
+"""Joins the loads, and the stores, of a block whose addresses differ by small constants, and shares addresses.
 
 A load joins the first of its run and a store the last, however far apart they are. So their data stays in registers
 for longer, which is where many real shaders have their peak.
@@ -17,6 +17,7 @@ from wavec.spirv import op
 
 _SPACES: Final = (wave.BUFFER, wave.PHYSICAL, wave.SHARED)
 _WIDEST: Final = 16  # Bytes.
+_VECTOR_OFFSETS: Final = 4096  # What the constant in such an instruction can hold.
 _MOST_TERMS: Final = 12
 _WORD: Final = 0xFFFFFFFF
 
@@ -28,12 +29,19 @@ class _Sum:
     def __init__(self, terms: dict[Reg, int], constant: int) -> None:
         self.terms = terms
         self.constant = constant & _WORD
+        self.root: Reg | None = None  # From which only constants were applied, if there is one.
+
+    def is_word_aligned(self) -> bool:
+        """Leaving the constant out."""
+        return all(factor % 4 == 0 for factor in self.terms.values())
 
     def plus(self, other: _Sum, factor: int) -> _Sum:
         terms = dict(self.terms)
         for reg, count in other.terms.items():
             terms[reg] = (terms.get(reg, 0) + count * factor) & _WORD
-        return _Sum(terms, self.constant + other.constant * factor)
+        total = _Sum(terms, self.constant + other.constant * factor)
+        total.root = other.root if not self.terms else self.root if not other.terms else None
+        return total
 
 
 _ZERO: Final = _Sum({}, 0)
@@ -41,21 +49,36 @@ _ZERO: Final = _Sum({}, 0)
 
 @final
 class _Member:
-    def __init__(self, instruction: Instruction, access: Access, position: int, start: int) -> None:
+    def __init__(
+        self, instruction: Instruction, access: Access, position: int, start: int, has_aligned_base: bool
+    ) -> None:
         self.instruction = instruction
         self.access = access
         self.position = position
         self.start = start
+        self.is_aligned = access.size >= 4 or (has_aligned_base and start % 4 == 0)
         self.data = instruction.dests or instruction.sources[access.address_sources() :]
         self.end = start + len(self.data) * min(access.size, 4)
 
 
-_Groups = dict[frozenset[tuple[Reg, int]], list[_Member]]
+@final
+class _Base:
+    """An address that later accesses reach by their constant offset."""
+
+    def __init__(self, reg: Reg, constant: int, block: int) -> None:
+        self.reg = reg
+        self.constant = constant
+        self.block = block
+
+
+_Terms = frozenset[tuple[Reg, int]]
+_Groups = dict[_Terms, list[_Member]]
 """Accesses to one memory that may still be joined, by the terms of their addresses."""
 
 
 def widen_accesses(flow: Flow, memories: Memories) -> None:
     sums: dict[Reg, _Sum] = {}
+    bases: dict[tuple[Reg | None, _Terms], _Base] = {}
     for block, code in enumerate(flow.blocks):
         groups: list[list[_Member]] = []
         loads: dict[int, _Groups] = {}
@@ -69,8 +92,17 @@ def widen_accesses(flow: Flow, memories: Memories) -> None:
                 loads, stores = {}, {}
             elif access is not None and access.space in _SPACES:
                 memory = memory_of(instruction)
-                address = _sum_of(instruction.sources[0 if access.space != wave.BUFFER else 1], sums)
+                slot = 1 if access.space == wave.BUFFER else 0
+                address = _sum_of(instruction.sources[slot], sums)
                 key = frozenset(address.terms.items())
+                start = to_signed((address.constant + access.offset) & _WORD, 32)
+                fits = instruction.unit != wave.VMEM or 0 <= start < _VECTOR_OFFSETS
+                if address.root is not None and fits and access.space != wave.PHYSICAL:
+                    origin = (None if access.space == wave.SHARED else address.root, key)
+                    base = bases.get(origin)
+                    if base is None or not flow.dominators.dominates(base.block, block):
+                        base = bases[origin] = _Base(instruction.sources[slot], address.constant, block)
+                    instruction.sources[slot], access.offset = base.reg, (start - base.constant) & _WORD
                 if memories.is_fixed_read(instruction):
                     own = fixed.setdefault(memory, {})
                 else:
@@ -83,8 +115,7 @@ def widen_accesses(flow: Flow, memories: Memories) -> None:
                 if key not in own:
                     own[key] = []
                     groups.append(own[key])
-                start = to_signed((address.constant + access.offset) & _WORD, 32)
-                own[key].append(_Member(instruction, access, position, start))
+                own[key].append(_Member(instruction, access, position, start, address.is_word_aligned()))
         gone: set[Instruction] = set()
         for members in groups:
             if len(members) > 1:
@@ -93,7 +124,7 @@ def widen_accesses(flow: Flow, memories: Memories) -> None:
             flow.blocks[block] = [instruction for instruction in code if instruction not in gone]
 
 
-def _only(groups: _Groups, key: frozenset[tuple[Reg, int]]) -> _Groups:
+def _only(groups: _Groups, key: _Terms) -> _Groups:
     """An access with other terms may overlap any of the rest."""
     return {key: groups[key]} if key in groups else {}
 
@@ -101,7 +132,11 @@ def _only(groups: _Groups, key: frozenset[tuple[Reg, int]]) -> _Groups:
 def _sum_of(reg: Reg, sums: dict[Reg, _Sum]) -> _Sum:
     if reg.file == CONSTANT:
         return _Sum({}, reg.number)
-    return sums.get(reg) or _Sum({reg: 1}, 0)
+    found = sums.get(reg)
+    if found is None:
+        found = sums[reg] = _Sum({reg: 1}, 0)
+    found.root = found.root or reg
+    return found
 
 
 def _note_sum(instruction: Instruction, sums: dict[Reg, _Sum]) -> None:
@@ -124,7 +159,7 @@ def _join_runs(members: list[_Member], gone: set[Instruction]) -> None:
     end = 0
     for member in sorted(members, key=lambda each: each.start):
         run = runs[-1] if runs else []
-        if run and member.start <= end and member.end - run[0].start <= _WIDEST:
+        if run and run[0].is_aligned and member.start <= end and member.end - run[0].start <= _WIDEST:
             run.append(member)
             end = max(end, member.end)
         else:
@@ -135,9 +170,6 @@ def _join_runs(members: list[_Member], gone: set[Instruction]) -> None:
         host = sorted(run, key=lambda each: each.position)[0 if is_load else -1]
         instruction, data = host.instruction, [reg for member in run for reg in member.data]
         address = instruction.sources[: host.access.address_sources()]
-        if host.access.space == wave.SHARED:  # Its instructions have room for any such difference.
-            address = first.instruction.sources[:1]
-            host.access.offset = first.access.offset + host.start - first.start
         instruction.dests, instruction.sources = (data, address) if is_load else ([], address + data)
         host.access.is_combined = len(run) > 1
         gone.update([member.instruction for member in run if member is not host])

@@ -111,7 +111,7 @@ class Variables:
 
     def _bind(self, variable: Inst, content: Inst) -> Pointer | None:
         storage, levels, count = storage_of(variable), list[int](), 1
-        while is_array(content):
+        while is_array(content) and storage != StorageClass.PushConstant:  # The measured copy has tables there.
             levels.append(self.layouts.of[content].count)
             count *= levels[-1]
             content = element_type(content)

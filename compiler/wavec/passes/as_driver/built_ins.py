@@ -20,8 +20,6 @@ def fix_built_ins(context: PassContext) -> bool:
         lanes = shape[0] * shape[1] * shape[2]
         known[BuiltIn.LocalInvocationId] = [0 if size == 1 else UNKNOWN for size in shape]
         known[BuiltIn.LocalInvocationIndex] = [0 if lanes == 1 else UNKNOWN]
-        known[BuiltIn.SubgroupId] = [0 if lanes <= wave_size else UNKNOWN]
-        known[BuiltIn.NumSubgroups] = [-(-lanes // wave_size)]
     changed = False
     for variable in list(module.globals):
         mark = variable.decoration(Decoration.BuiltIn) if variable.op == op.Variable else None

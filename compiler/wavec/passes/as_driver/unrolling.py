@@ -1,21 +1,25 @@
 """Unrolls the loops that NIR would: innermost ones with a known trip count, if they are marked or cheap enough."""
 
-from functools import partial
 from typing import Final
 
+from wavec.analysis.loops.comparisons import FLOAT
 from wavec.analysis.loops.facts import LoopFacts
-from wavec.analysis.loops.trips import Trips
+from wavec.analysis.loops.nest import Loop, LoopNest, has_loops
+from wavec.analysis.loops.trips import Exit, Trips
 from wavec.analysis.memory import accessed_storage
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
+from wavec.ir.module import Module
 from wavec.ir.operands import base_of, pointer_of
 from wavec.ir.pointers import indexed_arrays, is_access_chain, is_private_storage
 from wavec.ir.types import lane_count, storage_class
 from wavec.passes.context import PassContext
+from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.divergent.machine import BUFFER_CLASSES, REARRANGES, Machine, is_constant
 from wavec.passes.loops.copies import copy_size
 from wavec.passes.loops.detach import copying_obstacle
-from wavec.passes.loops.rounds import Edit, Rounds
+from wavec.passes.loops.rewrite import Rewrite
+from wavec.passes.loops.rounds import Rounds
 from wavec.passes.loops.unroll import unroll_fully
 from wavec.passes.options import HINTED, Options
 from wavec.spirv import op
@@ -28,33 +32,63 @@ _IS_FREE: Final = opcode_set([op.Phi, op.Bitcast, op.LoopMerge, op.SelectionMerg
 
 
 def unroll_as_driver(context: PassContext) -> bool:
-    """One level of each nest."""
-    return Rounds(context, Options(policy=HINTED, rounds=1, cleanup="light")).run(_choose)
+    """One level of each nest. The copies are left to be folded."""
+    rounds, changed = Rounds(context, Options(policy=HINTED)), False
+    for function in [function for function in context.module.functions if has_loops(function)]:
+        prune_unreachable(context, function)
+        nest = LoopNest(context.module, context.memory(), function)
+        facts = LoopFacts(nest, context.float_rules(), rounds.target.unroll_limit + 1)
+        if chosen := _choose(rounds, facts):
+            rewrite, changed = Rewrite(context, facts), True
+            for trips in chosen:
+                unroll_fully(trips, rewrite)
+            rewrite.finish()
+    return changed
 
 
-def _choose(rounds: Rounds, facts: LoopFacts) -> list[Edit]:
-    edits: list[Edit] = []
-    for loop in reversed(facts.nest.loops):
+def _choose(rounds: Rounds, facts: LoopFacts) -> list[Trips]:
+    inner = [loop for loop in reversed(facts.nest.loops) if loop.parent is not None]
+    # Outermost loops come last, or every further level would have to pass over their copies.
+    return _choose_among(rounds, facts, inner) or _choose_among(
+        rounds, facts, [loop for loop in reversed(facts.nest.loops) if loop.parent is None]
+    )
+
+
+def _choose_among(rounds: Rounds, facts: LoopFacts, loops: list[Loop]) -> list[Trips]:
+    chosen: list[Trips] = []
+    for loop in loops:
         if not rounds.is_free(loop) or (loop.has_inner_loops and loop.repeats):
             continue
         trips = facts.trips(loop)
+        _assume_arrays_fit(trips)
         growth = (trips.latest + 1) * copy_size(loop)
         if _is_wanted(rounds, facts, trips) and rounds.can_spend(growth):
             if not copying_obstacle(rounds.context, facts.nest, loop) and rounds.spend(loop, growth):
                 rounds.claim(loop)
-                edits.append(partial(unroll_fully, trips))
-    return edits
+                chosen.append(trips)
+    return chosen
+
+
+def _assume_arrays_fit(trips: Trips) -> None:
+    """A loop with an unknown limit ends before its counter leaves the arrays that it indexes."""
+    test = trips.sole_test()
+    if trips.count() is None and test is not None and test.counter is not None and not test.counter.base.terms:
+        if (guess := trips.guess()) is not None:
+            trips.deciding = test
+            trips.latest = test.latest = guess if trips.is_at_top(test) else guess - 1
 
 
 def _is_wanted(rounds: Rounds, facts: LoopFacts, trips: Trips) -> bool:
     loop, count = trips.loop, trips.count()
     if count is None or loop.control() & LoopControl.DontUnroll:
         return False
+    if trips.deciding is not None and _is_beyond_nir(trips.deciding):
+        return False
     if loop.control() & LoopControl.Unroll or not loop.repeats:
         return True
     if len([exit_ for exit_ in trips.exits if not exit_.is_exact]) > 1:
         return False
-    code = [inst for inst in facts.nest.instructions(loop) if not is_debug(facts.nest.module, inst)]
+    code = [inst for inst in facts.nest.instructions(loop) if _is_live(facts.nest.module, inst)]
     limit = rounds.target.unroll_limit
     is_straight = len([block for block in facts.nest.blocks(loop) if len(block.successors) > 1]) == 1
     if trips.is_exact and is_straight and any(_is_indexed_fetch(inst) for inst in code):
@@ -65,6 +99,18 @@ def _is_wanted(rounds: Rounds, facts: LoopFacts, trips: Trips) -> bool:
         return True
     machine = Machine(rounds.context)
     return count * sum([_cost(machine, inst) for inst in code]) <= limit * _COST_PER_TRIP
+
+
+def _is_live(module: Module, inst: Inst) -> bool:
+    """Nothing has removed what an earlier level left unused."""
+    return (inst.type is None or inst.use_count > 0) and not is_debug(module, inst)
+
+
+def _is_beyond_nir(exit_: Exit) -> bool:
+    """NIR counts only the trips of a counter that starts at a constant and adds, not one that shifts or multiplies."""
+    if exit_.latest == 0 or exit_.test is None or exit_.test.kind == FLOAT:
+        return False
+    return exit_.counter is None or len(exit_.counter.base.terms) > 0
 
 
 def _is_indexed_fetch(inst: Inst) -> bool:
