@@ -40,8 +40,3 @@ def test_a_hint_passes_and_an_array_that_leaves_its_registers_fails(tmp_path):
     shown = subprocess.check_output(comparison["gate"]["reproduce"], shell=True, cwd="head")
     lead = comparison["regressions"][0]
     assert json.loads(shown)["jobs"][0]["entry_points"][0]["figures"][0]["values"][lead["metric"]] == lead["head"]
-
-
-def test_a_mistyped_chip_never_passes():
-    arguments = "shaders", "--no-verify", "--gpu", "navi12x", "--base-toolchain", "builtin", "-j", 1
-    assert "has no chip called navi12x" in gate(*arguments, status=2)["gate"]["headline"]

@@ -6,6 +6,7 @@ from tests.gate.made_up import Project
 from tests.gate.made_up_gpus import Fleet
 from tests.service.conftest import database, home, location, postgres, reused_postgres_database, store
 from wavemill.store.schema import open_database
+from wavemill.store.tables import metadata
 
 __all__ = ["database", "home", "location", "postgres", "reused_postgres_database", "store"]
 
@@ -34,8 +35,18 @@ def local(tmp_path):
     database.close()
 
 
-@pytest.fixture
-def fleet(home):
-    database = open_database(str(home / "wavemill.db"))
+@pytest.fixture(scope="session")
+def reused_fleet(tmp_path_factory):
+    database = open_database(str(tmp_path_factory.mktemp("fleet") / "store.db"))
     yield Fleet(database)
     database.close()
+
+
+@pytest.fixture
+def fleet(reused_fleet):
+    """Emptied for each test, since making an API costs more than most of them do."""
+    with reused_fleet.database.write() as connection:
+        for table in reversed(metadata.sorted_tables):
+            connection.execute(table.delete())
+    reused_fleet.install()
+    return reused_fleet

@@ -25,6 +25,7 @@ from wavemill_workers.work.chunks import run_chunk
 
 ON_A_GPU = {"occupancy": 16, "vgprs": 48, "presched_vgprs": 40, "instructions": 200, "cycles": 1000, "vopd": 5}
 ON_A_GPU |= {"spilled_vgprs": 0, "spilled_sgprs": 0, "scratch_bytes": 0, "code_bytes": 800, "odd": 1}
+MACHINE_FAULTS = ("it timed out", "it has no such chip")
 _END = struct.pack("<I", 1 << 16)
 
 
@@ -129,6 +130,6 @@ class Fleet(Project):
         for place, shader in enumerate(map(self._shader, work.modules)):
             unusual = next((shader[name] for name in names if name in shader), {})
             if isinstance(unusual, str):
-                return DriverOutcome(**maker, error=unusual, repeatable="timed out" not in unusual)
+                return DriverOutcome(**maker, error=unusual, repeatable=unusual not in MACHINE_FAULTS)
             shaders.append(ShaderFigures(module=place, stage="compute", name="main", values=ON_A_GPU | unusual))
         return DriverOutcome(**maker, shaders=shaders, higher_is_better=["occupancy", "vopd"], seconds=0.1)

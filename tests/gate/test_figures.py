@@ -154,7 +154,7 @@ def test_a_shader_that_loses_its_figures_fails_and_one_that_never_had_any_is_nam
 def test_a_head_with_no_figures_never_passes(fleet):
     for shader, gpus, words in [
         ({"gpu": "it lacks X"}, [], "for navi21 in the head: it lacks X"),
-        ({"navi99": "it timed out"}, ["navi21", "navi99"], "for navi99 in the head: it timed out"),
+        ({"navi99": "it has no such chip"}, ["navi21", "navi99"], "for navi99 in the head: it has no such chip"),
         ({"model": "no such stage"}, ["model"], "for the model in the head: no such stage"),
     ]:
         comparison = fleet.change({"a": shader}, {"a": shader}, gpus=gpus)
@@ -198,7 +198,7 @@ def test_the_shader_db_report_has_what_its_reader_needs(fleet):
 def test_a_regression_links_to_the_figures_that_it_rests_on(fleet):
     head = {"a": {"navi21": {"occupancy": 12}, "vega10": "it <b>crashed", "unknown": ["OpX"]}}
     comparison = fleet.change({"a": {}}, head, gpus=["navi21", "vega10"])
-    link = re.search(r'href="(/runs/2/shader[^"]*)"', fleet.api.get(comparison["url"]).text)[1]
+    link = re.search(r'href="(/runs/\d+/shader[^"]*)"', fleet.api.get(comparison["url"]).text)[1]
     page = fleet.api.get(f"http://testserver{html.unescape(link)}").text
     assert re.search(r'<dt>occupancy</dt><dd>\s*<span class="worse">-25.0%', page)
     assert "No figures: it &lt;b&gt;crashed" in page
