@@ -158,3 +158,10 @@ def test_shared_memory_that_nothing_reads_costs_nothing():
 def test_a_branch_that_an_earlier_one_decides_goes(second, branches, stores):
     figures = stats(f"if (ID >= n) return; v[ID] = 1; if ({second}) v[2 * ID + 64] = 2;")
     assert (figures.divergent_branches, figures.vmem) == (branches, stores)
+
+
+def test_a_fault_in_the_estimate_costs_only_the_statistics(monkeypatch):
+    monkeypatch.setattr("wavec.driver.compile.estimate", lambda program: [][0])
+    result = wavec.compile(spirv := build("v[ID] = 1;"))
+    assert result.spirv == wavec.optimize(spirv)
+    assert result.entry_points[0].stats is None and "internal error" in result.entry_points[0].stats_error

@@ -148,7 +148,10 @@ def _attempt(step: Callable[[Program], _Result], program: Program) -> _Result | 
 
 
 def _measure(entry_point: EntryPoint, program: Program) -> EntryPoint:
-    stats = _attempt(estimate, program)
+    try:
+        stats = _attempt(estimate, program)
+    except BUGS as error:
+        return replace(entry_point, stats_error=f"internal error in the estimate: {error!r}")
     if stats is None:
         return replace(entry_point, stats_error=program.unsupported)
     return replace(entry_point, stats=stats, unknown_instructions=tuple(sorted(program.unknown)))
