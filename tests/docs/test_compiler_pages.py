@@ -13,7 +13,7 @@ INPUTS = Path(__file__).with_name("inputs")
 RUNS_THE_SUITE = {"make test": "it would run these tests again"}
 EXCLUDED = {
     "architecture.md": {"generate_grammar.py": "it rewrites the source; test_generated_tables.py runs the script"},
-    "backend.md": RUNS_THE_SUITE,
+    "backend.md": RUNS_THE_SUITE | {"make bench": "it takes minutes; test_estimate.py runs that benchmark"},
     "divergence.md": RUNS_THE_SUITE,
     "lint.md": RUNS_THE_SUITE,
     "loops.md": RUNS_THE_SUITE,
