@@ -9,8 +9,10 @@ from benchmarks import (
     builds,
     dashboard,
     divergence,
+    driver_figures,
     gate_rates,
     large_shaders,
+    model_error,
     real_shaders,
     replay,
     service_overhead,
@@ -47,6 +49,9 @@ def parse_arguments() -> argparse.Namespace:
         help="run one part; gate, scale, overhead, dashboard and sources run only if named",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
+    parser.add_argument("--drivers", nargs="*", type=Path, metavar="DIR", help="only measure drivers' figures")
+    parser.add_argument("--gpu", default="navi21", help="for --drivers (default navi21)")
+    parser.add_argument("--model", nargs="*", type=Path, metavar="DIR", help="only compare the model with RADV")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[4_000, 40_000, 400_000], help="in instructions")
     parser.add_argument("--rebuild-gates", type=int, default=50, help="gates of an identical rebuild (default 50)")
@@ -64,6 +69,10 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("rounds, sample and sizes must be positive")
     if arguments.only == "sources" and not arguments.shaders:
         parser.error("sources takes a folder in --shaders")
+    if arguments.drivers is not None:
+        arguments.only = "drivers"
+    if arguments.model is not None:
+        arguments.only = "model"
     gates = arguments.rebuild_gates, arguments.slow_gates
     if min(gates) < 0 or not any(gates):
         parser.error("the numbers of gates must not be negative, nor both zero")
@@ -99,6 +108,10 @@ def main() -> int:
             checks += replay.run(arguments.replay)
         if arguments.only == "dashboard":
             checks += dashboard.run()
+        if arguments.only == "drivers":
+            checks += driver_figures.run(arguments.drivers, arguments.gpu, arguments.rounds)
+        if arguments.only == "model":
+            checks += model_error.run(arguments.model)
         if arguments.only == "scale":
             checks += service_scale.run(arguments.modules)
         if arguments.only == "overhead":

@@ -16,6 +16,7 @@ from wavemill.model.toolchain_ids import FRONT_END_MEMBERS
 from wavemill_workers.child.requests import RunFrontEnd
 
 _PROFILE_SLOWDOWN = 10
+_WARM_DRIVERS = 2
 
 Record = TypeVar("Record")
 
@@ -80,8 +81,8 @@ class Supervisor:
         self.front_end = front_end
         self._guests: list[Supervisor] = []
         self._kept_guest: Supervisor | None = None
-        self._kept_driver: Supervisor | None = None
         self._kept_front_ends: dict[str, Supervisor] = {}
+        self._kept_drivers: dict[DriverSpec, Supervisor] = {}
         self._aborted = False
         self._lock = threading.Lock()
         self.usual_role: Role = role or ("verify" if verify else "compile")
@@ -115,12 +116,12 @@ class Supervisor:
         return self._kept_guest
 
     def for_driver(self, driver: DriverSpec) -> "Supervisor":
-        """Likewise the last driver."""
-        if self._kept_driver is None or self._kept_driver.driver != driver:
-            if self._kept_driver:
-                self._dismiss(self._kept_driver)
-            self._kept_driver = self._admit(Supervisor(self.limits, driver=driver))
-        return self._kept_driver
+        """Likewise the last two drivers, since the chunks of a base and a head take turns."""
+        guest = self._kept_drivers.pop(driver, None)
+        if len(self._kept_drivers) == _WARM_DRIVERS:
+            self._dismiss(self._kept_drivers.pop(next(iter(self._kept_drivers))))
+        self._kept_drivers[driver] = guest or self._admit(Supervisor(self.limits, driver=driver))
+        return self._kept_drivers[driver]
 
     def _for_front_end(self, front_end: FrontEndSpec) -> "Supervisor":
         """Its tables take so much memory that a child which also optimised would be replaced again and again."""
