@@ -40,7 +40,8 @@ def test_embedded_and_an_edited_include_recompiles_only_what_uses_it(workplace, 
         tools.assert_valid(spirv, "vulkan1.2")
     axes = {axis["name"]: axis for source in first["permutations"] for axis in source["axes"]}
     assert [name for name, axis in axes.items() if axis["changes_nothing"]] == ["LEGACY_GAMMA"]
-    assert 0 < axes["BONES"]["values"][0]["vgprs"] < axes["BONES"]["values"][1]["vgprs"]
+    two, four = axes["BONES"]["values"]
+    assert 0 < two["cycles"] < four["cycles"] and min(two["vgprs"], four["vgprs"]) > 0
 
     kernel = workplace / "project/post/kernel.hlsli"
     kernel.write_text(kernel.read_text().replace("return ", "return sin(offset * Bias[0]) + "))

@@ -26,10 +26,10 @@ MISSING = {
         "GLSL needs the library libshaderc where it is compiled, which glslang-tools does not hold; install it with "
         "`apt install glslc` or `conda install -c conda-forge shaderc`, or name it in WAVEMILL_FRONT_END"
     ),
-    "slang": "Slang needs its library where it is compiled; install it with `pip install 'wavemill[slang]'`",
+    "slang": "Slang needs its library where it is compiled; install Wavemill with its extra: `pip install '.[slang]'`",
     "dxc": "the front end dxc is not on PATH where sources are compiled; it comes with the Vulkan SDK",
     "hlsl": (
-        "HLSL needs dxc on PATH or else Slang (`pip install 'wavemill[slang]'`) where it is compiled; "
+        "HLSL needs dxc on PATH or else Slang (the extra `wavemill[slang]`) where it is compiled; "
         'for the older HLSL of glslang, set front_end = "glslang" in wavemill.toml'
     ),
 }
