@@ -46,3 +46,24 @@ def test_four_bit_floats(old, new, code):
     spirv = wavec.assemble(MODULE.replace(old, new))
     assert [fault.code for fault in wavec.validate(spirv)][:1] == [code] * bool(code)
     assert " 0x1.8p+2\n" in wavec.disassemble(spirv)
+
+
+def test_the_model_marks_a_cast_to_four_bit_floats_as_unknown():
+    declarations = """%v4 = OpTypeVector %float 4
+    %fp4x4 = OpTypeVector %fp4 4
+    %ushort = OpTypeInt 16 0
+    %bits = OpConstant %ushort 77
+    %pointer = OpTypePointer Workgroup %uint
+    %shared = OpVariable %pointer Workgroup
+    %two = OpConstant %uint 2
+    %none = OpConstant %uint 0
+    %largest ="""
+    code = """%nibbles = OpBitcast %fp4x4 %bits
+    %floats = OpFConvert %v4 %nibbles
+    %square = OpDot %float %floats %floats
+    %word = OpBitcast %uint %square
+    %old = OpAtomicIAdd %uint %shared %two %none %word
+    OpReturn"""
+    text = MODULE.replace("%largest =", declarations).replace("OpReturn", code).replace('"main"', '"main" %shared')
+    (entry_point,) = wavec.compile(wavec.assemble("OpCapability Int16" + text)).entry_points
+    assert entry_point.stats and entry_point.unknown_instructions == ("OpBitcast",)

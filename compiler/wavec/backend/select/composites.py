@@ -7,6 +7,7 @@ from wavec.backend.select.addresses import checked_index
 from wavec.backend.select.builder import UNDEFINED, Num, constant, join_words, split_words
 from wavec.backend.select.context import Selection
 from wavec.backend.select.layouts import check_size, member_of
+from wavec.backend.select.opaque import select_opaque
 from wavec.ir.core import Inst
 from wavec.ir.operands import composite_of, inserted_into, inserted_value, last_index, operand_of
 from wavec.ir.types import is_pointer
@@ -95,6 +96,9 @@ def select_bitcast(selection: Selection, inst: Inst) -> None:
     source = operand_of(inst)
     words = selection.words(source)
     old, new = min(selection.width(source), 32), min(selection.width(inst), 32)
+    if selection.shared.uses_odd_numbers and len(words) * old != selection.layout(inst).words * new:
+        select_opaque(selection, inst)  # The model gives a whole byte to a number of fewer bits.
+        return
     if old < new:
         words = join_words(pack(selection, split_words(words, old), new))
     elif old > new:
