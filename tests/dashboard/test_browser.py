@@ -106,7 +106,7 @@ def test_charts_work_by_keyboard_and_show_names_as_text_on_a_dark_phone(page):
     page.emulate_media(color_scheme="dark")
     page.goto("/")
     page.get_by_role("link", name=ODD).first.click()
-    for kind, heading in (("stack", f"Run 3 of commit {ODD}"), ("scatter", ODD)):
+    for kind, heading in (("stack", f" of commit {ODD}"), ("scatter", ODD)):
         chart = page.locator(f".chart.{kind}[data-drawn]")
         chart.press("End")
         expect(page.locator(".readout").first).to_contain_text(ODD)

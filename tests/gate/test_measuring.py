@@ -120,7 +120,7 @@ def test_each_round_runs_fresh_copies_that_are_alike(lab, tmp_path, monkeypatch,
         if core is not None:
             files = [next(toolchain.folder.glob(member)) for member in members]
             assert all(file.stat().st_nlink == 1 and not file.is_symlink() for file in files)
-            started.append((toolchain.folder, len(str(_scrubbed_environment(toolchain.folder)))))
+            started.append((toolchain.folder, len(str(_scrubbed_environment(toolchain.folder, None)))))
         return fresh(self, toolchain, role, core)
 
     monkeypatch.setattr(Supervisor, "fresh", watched)

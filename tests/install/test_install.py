@@ -36,12 +36,12 @@ class Installation:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    def assert_does_the_job(self, build):
+    def assert_does_the_job(self, build, *, is_editable=False):
         assert self.run("wavec", "--version") == f"wavec 0.1.0 ({build})\n"
         assert "usage" in self.run("wavemill-worker", "--help").lower()
         assert "-mfmt" in self.run("wavemill-glslc", "--help")
-        packages = Path(self.run("wavemill", "--cmake-dir").strip()), self.bin.parent / "share/cmake/Wavemill"
-        assert all((package / "WavemillConfig.cmake").is_file() for package in packages)
+        assert Path(self.run("wavemill", "--cmake-dir").strip(), "WavemillConfig.cmake").is_file()
+        assert is_editable or (self.bin.parent / "share/cmake/Wavemill/WavemillConfig.cmake").is_file()
         examples = sorted((ROOT / "examples").glob("*.spv"))[::6]
         (self.folder / "my shaders").mkdir()
         for path in examples:
@@ -87,5 +87,5 @@ def test_without_a_c_compiler(tmp_path, repository, dependencies):
 
 def test_an_editable_install_is_interpreted(tmp_path, repository, dependencies):
     installation = Installation(tmp_path, *SHARED_BUILD_TOOLS, "--editable", repository, dependencies=dependencies)
-    installation.assert_does_the_job("interpreted")
+    installation.assert_does_the_job("interpreted", is_editable=True)
     assert not list(repository.rglob("*.so"))

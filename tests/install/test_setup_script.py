@@ -25,6 +25,7 @@ FILES = {
     "compiler/wavec/driver/__init__.py": "",
     "compiler/wavec/driver/job.py": FUNCTION,
     "service/wavemill/__init__.py": "",
+    "service/wavemill/cli/cmake/WavemillConfig.cmake": "",
     "workers/wavemill_workers/__init__.py": "",
     "migrations/script.py.mako": "",
 }

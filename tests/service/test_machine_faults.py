@@ -39,9 +39,9 @@ def test_without_a_front_end_the_modules_are_still_compiled(folder, tmp_path, mo
         client.run(folder, verify=False)
 
 
-@pytest.mark.parametrize(("pages", "status"), [(0, 2), (1, 0)])
+@pytest.mark.parametrize(("pages", "status"), [(0, 2), (2, 0)])
 def test_a_full_temporary_folder(folder, tmp_path, pages, status):
-    """One page takes the phase file. The source and the output need none."""
+    """The phase files of the front end and the compiler take a page each. The source and the output need none."""
     if subprocess.run(["unshare", "-rm", "true"], check=False).returncode:
         pytest.skip("it takes the right to mount a tmpfs")
     (tmp_path / "small").mkdir()

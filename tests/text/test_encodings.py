@@ -56,12 +56,10 @@ def test_letters_beyond_ascii_are_kept(read):
     assert read("UTF-16 BE", word="é影\ufffd") == read("UTF-8", word="é影\ufffd") != read("UTF-8", word="é影?")
 
 
-@kinds
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"source"}))
 @pytest.mark.parametrize("form", ["Latin-1", "damaged UTF-16"])
-def test_undecodable_bytes_outside_a_comment_are_refused(read, kind, form):
-    if kind == "source":
-        assert read(form, word="café").splitlines()[1].startswith('#error "a byte that is not UTF-8')
-        return
+def test_undecodable_bytes_outside_a_comment_are_refused(read, form):
+    """A source's are refused by its front end, which tests/sources/ checks."""
     with pytest.raises((wavec.AssemblyError, UsageError, RequestError), match=r"not UTF-8|name must be"):
         read(form, word="café")
 

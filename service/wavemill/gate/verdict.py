@@ -17,6 +17,8 @@ _GRAVEST_FIRST = (
 )
 _FAULT_WORDS = {"mismatch": "miscompiles", "failed": "breaks", "missing": "loses"}
 _SHADERS_TO_REPRODUCE = 5
+_RUNS_PASSES_TOO = "select"
+"""The model optimises a copy in this phase, so a slow pass shows there as well, and the pass is the one to name."""
 
 
 def in_order(regressions: Iterable[Regression]) -> list[Regression]:
@@ -30,7 +32,7 @@ def in_order(regressions: Iterable[Regression]) -> list[Regression]:
         metric, phase = regression.metric, regression.phase
         gravity = _GRAVEST_FIRST.index(metric) if metric in _GRAVEST_FIRST else len(_GRAVEST_FIRST)
         urgency = regression.accepted is not None, regression.also_in_base, gravity, metric
-        place = *urgency, -lost[metric, phase], phase or "", regression.feature or ""
+        place = *urgency, phase == _RUNS_PASSES_TOO, -lost[metric, phase], phase or "", regression.feature or ""
         return *place, regression.shader is not None, -_loss(regression), regression.shader or ""
 
     return sorted(regressions, key=rank)

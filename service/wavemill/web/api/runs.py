@@ -34,6 +34,8 @@ OfTarget = Annotated[str | None, Query(description="Only those for this one of t
 DEFAULT_LIMIT = 100
 
 log = logging.getLogger(__name__)
+_TEXT = {"text/plain": {"schema": {"type": "string"}}}
+
 router = APIRouter(tags=["runs"], route_class=GuardedRoute)
 
 
@@ -149,12 +151,12 @@ def get_input(run_id: RunId, job_id: Id, database: Store) -> Response:
     return Response(queries.get_input(database, run_id, job_id), media_type="application/octet-stream")
 
 
-@router.get("/runs/{run_id}/jobs/{job_id}/listing", response_class=PlainTextResponse)
+@router.get("/runs/{run_id}/jobs/{job_id}/listing", response_class=Response, responses={200: {"content": _TEXT}})
 def get_listing(
     run_id: RunId, job_id: Id, database: Store, gpu: Annotated[str | None, Query(description="Only this GPU's.")] = None
-) -> str:
+) -> Response:
     """The drivers' NIR and machine code for the job's output, if the run asked for `listings`."""
-    return queries.get_listing(database, run_id, job_id, gpu)
+    return PlainTextResponse(queries.get_listing(database, run_id, job_id, gpu))
 
 
 @router.get("/runs/{run_id}/findings")
