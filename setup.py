@@ -49,6 +49,17 @@ PRELUDE = """\
 #undef CPy_TRASHCAN_BEGIN
 #define CPy_TRASHCAN_BEGIN(op, dealloc) Py_TRASHCAN_BEGIN(op, (PyType_IS_GC(Py_TYPE(op)) ? (destructor)dealloc : NULL))
 """
+# Reading a list is the commonest call into mypyc's runtime. A tagged index is twice the number, and odd if that is huge.
+PRELUDE += """\
+#ifndef Py_GIL_DISABLED
+static inline __attribute__((always_inline)) PyObject *list_item(PyObject *list, CPyTagged index) {
+    int is_plain = !(index & 1) && (index >> 1) < (size_t)Py_SIZE(list);
+    return __builtin_expect(is_plain, 1) ? Py_NewRef(PyList_GET_ITEM(list, index >> 1)) : CPyList_GetItem(list, index);
+}
+#define CPyList_GetItem list_item
+#define CPyList_GetItemShort list_item
+#endif
+"""
 
 
 def packages() -> list[str]:
@@ -104,6 +115,7 @@ def extensions() -> list[Extension]:
     )
     for extension in compiled:
         extension.depends.append("setup.py")
+        extension.extra_compile_args += ["-fno-plt"] if sys.platform == "linux" else []
         extension.include_dirs.append(f"{c_folder}/wavec")  # Where mypyc puts the headers of a dotted group.
     return compiled
 

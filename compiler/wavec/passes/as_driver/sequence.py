@@ -19,7 +19,8 @@ from wavec.targets.target import Target
 _MOST_LEVELS: Final = 8
 _MOST_INSTRUCTIONS: Final = 60_000  # No further level is unrolled in a module of this size.
 _IS_COOPERATIVE: Final = opcode_set(opcodes_named("OpCooperativeMatrix"))
-_AFTER_UNROLLING: Final = [Step("fold"), Step("dead-branches"), Step("merge-blocks")]
+# Unrolling has folded and removed dead branches once.
+_AFTER_UNROLLING: Final = [Step("fold"), Step("dead-branches<after=fold>"), Step("merge-blocks")]
 _INTO_REGISTERS: Final = [Step("sroa"), Step("ssa")]
 _TIDY: Final = [
     Step("merge-blocks"),
