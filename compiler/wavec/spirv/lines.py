@@ -7,11 +7,13 @@ from typing import Final, final
 from wavec.errors import InvalidModuleError
 from wavec.records.line_table import LineTable
 from wavec.spirv import grammar, op
-from wavec.spirv.opcode_traits import IS_TERMINATOR, LEADING_IDS, opcode_set
+from wavec.spirv.opcode_traits import IS_TERMINATOR, IS_TYPE, LEADING_IDS, opcode_set
 from wavec.spirv.scanner import Scanner
-from wavec.spirv.words import HEADER_WORDS, MAX_ID_BOUND, decode_string, module_words, to_bytes
+from wavec.spirv.words import HEADER_WORDS, MAGIC, MAX_ID_BOUND, decode_string, module_words, to_bytes
 
 _LEFT_OUT: Final = opcode_set([op.SourceContinued, op.ModuleProcessed])
+_LITTLE_ENDIAN: Final = to_bytes([MAGIC])
+_BARE_SOURCE: Final = to_bytes([3 << 16 | op.Source])
 _ONLY_IDS: Final = opcode_set(
     [
         entry.value
@@ -24,13 +26,27 @@ _ONLY_IDS: Final = opcode_set(
 def take_lines(spirv: bytes) -> tuple[bytes, LineTable | None]:
     """A module that is malformed, or has one of the `DebugInfo` sets, stays as it is."""
     try:
-        words = module_words(spirv)
+        words = module_words(_without_text(spirv))
         taker = _Taker(words)
         if words[3] > MAX_ID_BOUND or not taker.copy():
             return spirv, None
     except InvalidModuleError:
         return spirv, None
     return taker.finish()
+
+
+def _without_text(spirv: bytes) -> bytes:
+    """With its includes the text is often ten times the code, and not worth making into words."""
+    pieces, start, at = [], 0, 4 * HEADER_WORDS
+    while spirv.startswith(_LITTLE_ENDIAN) and at + 4 <= len(spirv):
+        opcode, size = spirv[at] | spirv[at + 1] << 8, 4 * (spirv[at + 2] | spirv[at + 3] << 8)
+        if not size or at + size > len(spirv) or IS_TYPE[opcode]:
+            break
+        if opcode == op.SourceContinued or (opcode == op.Source and size > 12):
+            pieces += [spirv[start:at], _BARE_SOURCE + spirv[at + 4 : at + 12] if opcode == op.Source else b""]
+            start = at + size
+        at += size
+    return b"".join([*pieces, spirv[start:]])
 
 
 @final

@@ -13,7 +13,8 @@ def as_compiled(data: bytes) -> bytes:
     """What a front end gets: UTF-8 for UTF-16, no byte order mark, and LF line ends. All other bytes stay."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = decode_text(data).encode(errors="replace")
-    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def clean(data: bytes) -> str:
