@@ -49,7 +49,7 @@ PRELUDE = """\
 #undef CPy_TRASHCAN_BEGIN
 #define CPy_TRASHCAN_BEGIN(op, dealloc) Py_TRASHCAN_BEGIN(op, (PyType_IS_GC(Py_TYPE(op)) ? (destructor)dealloc : NULL))
 """
-# Reading a list is the commonest call into mypyc's runtime. A tagged index is twice the number, and odd if that is huge.
+# Reading a list is the commonest call into mypyc's runtime. A tagged index is twice the number, or odd if that is huge.
 PRELUDE += """\
 #ifndef Py_GIL_DISABLED
 static inline __attribute__((always_inline)) PyObject *list_item(PyObject *list, CPyTagged index) {

@@ -7,7 +7,7 @@ from typing import Final, final
 from wavec.errors import InvalidModuleError
 from wavec.records.line_table import LineTable
 from wavec.spirv import grammar, op
-from wavec.spirv.opcode_traits import IS_TERMINATOR, IS_TYPE, LEADING_IDS, opcode_set
+from wavec.spirv.opcode_traits import IS_TERMINATOR, LEADING_IDS, opcode_set
 from wavec.spirv.scanner import Scanner
 from wavec.spirv.words import HEADER_WORDS, MAGIC, MAX_ID_BOUND, decode_string, module_words, to_bytes
 
@@ -40,7 +40,7 @@ def _without_text(spirv: bytes) -> bytes:
     pieces, start, at = [], 0, 4 * HEADER_WORDS
     while spirv.startswith(_LITTLE_ENDIAN) and at + 4 <= len(spirv):
         opcode, size = spirv[at] | spirv[at + 1] << 8, 4 * (spirv[at + 2] | spirv[at + 3] << 8)
-        if not size or at + size > len(spirv) or IS_TYPE[opcode]:
+        if not size or at + size > len(spirv) or opcode == op.TypeVoid:
             break
         if opcode == op.SourceContinued or (opcode == op.Source and size > 12):
             pieces += [spirv[start:at], _BARE_SOURCE + spirv[at + 4 : at + 12] if opcode == op.Source else b""]
