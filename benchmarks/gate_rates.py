@@ -93,7 +93,8 @@ class _Project:
 
     def submit(self, commit: str, patches: list[tuple[str, str]]) -> None:
         wheel = pack(self._folder / f"{commit}.whl", *patches, compiled=is_compiled())
-        self.command("run", "shaders", "--commit", commit, "--toolchain", str(wheel), "--no-verify", *self._rules)
+        options = "--commit", commit, "--toolchain", str(wheel), "--no-verify", "--gpu=model"
+        self.command("run", "shaders", *options, *self._rules)
 
     def command(self, *arguments: str) -> str:
         settings = {name: value for name, value in os.environ.items() if not name.startswith("WAVEMILL_")}

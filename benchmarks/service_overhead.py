@@ -39,7 +39,7 @@ def _service_seconds(work: list[tuple[bytes, str]]) -> float:
         for first in range(0, len(work), 1000):
             backend.add_modules([spirv for spirv, _ in work[first : first + 1000]])
         started = time.monotonic()
-        run = backend.create_run(RunRequest(modules=modules))
+        run = backend.create_run(RunRequest(modules=modules, gpus=["model"]))
         while run.state == "running":
             time.sleep(0.5)
             run = backend.get_run(run.id)

@@ -37,7 +37,8 @@ class Service:
 
     def submit(self, folder: Path, *, meanwhile=None) -> float:
         started = time.monotonic()
-        client = start("submit", folder, "--no-verify", "--wait", "--commit", folder.name, env=self.cluster.env)
+        options = "--no-verify", "--gpu=model", "--wait", "--commit", folder.name
+        client = start("submit", folder, *options, env=self.cluster.env)
         while meanwhile and client.poll() is None:
             meanwhile()
             time.sleep(2)

@@ -48,7 +48,7 @@ def _all_files(rows: Sequence[corpus.Module], rounds: int) -> Check:
     cores = min(_CORES, usable_cores())
     with tempfile.TemporaryDirectory() as folder:
         commands: dict[str, Command] = {
-            "wavemill run --no-verify": partial(_wavemill_run, rows, _copy(rows, Path(folder)), cores),
+            "wavemill run --no-verify --gpu model": partial(_wavemill_run, rows, _copy(rows, Path(folder)), cores),
             "spirv-opt -O for each file": partial(_peer_run, rows, cores),
         }
         allowed = os.sched_getaffinity(0)
@@ -75,7 +75,7 @@ def _copy(rows: Sequence[corpus.Module], folder: Path) -> Path:
 def _wavemill_run(rows: Sequence[corpus.Module], shaders: Path, cores: int, folder: Path) -> None:
     ((usual, _),) = Counter(row.env for row in rows).most_common(1)
     others = [f"--env-for={row.path}={row.env}" for row in rows if row.env != usual]
-    options = ["--no-verify", f"--concurrency={cores}", f"--env={usual}", *others, "-o", folder / "out"]
+    options = ["--no-verify", "--gpu=model", f"--concurrency={cores}", f"--env={usual}", *others, "-o", folder / "out"]
     _call([_BIN / "wavemill", "run", shaders, *options], folder, WAVEMILL_HOME=str(folder / "home"))
 
 
