@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wavec.serve.requirements import read_requirements
+from wavec.serve.requirements import declare_the_same, read_requirements
 from wavemill.model.comparisons import Regression
 from wavemill.model.figures import JobKey
 from wavemill.model.policy import CAPABILITY, EXTENSION, SPIRV_VERSION
@@ -16,6 +16,8 @@ _OF_EVERY_DEVICE = {
 
 
 def new_requirements(job: JobKey, base_output: bytes, head_output: bytes) -> Iterator[Regression]:
+    if declare_the_same(base_output, head_output):
+        return
     base, head = read_requirements(base_output), read_requirements(head_output)
     found = Regression(metric="", shader=job[0], target=job[1], change="")
     for metric, names in (
