@@ -2,7 +2,7 @@
 
 Usage: generate_grammar.py GRAMMAR_DIR OUTPUT_DIR
 
-GRAMMAR_DIR is `include/spirv/unified1` of the spirv-headers package; OUTPUT_DIR is `compiler/wavec/spirv`.
+GRAMMAR_DIR is `include/spirv/unified1` of SPIRV-Headers; OUTPUT_DIR is `compiler/wavec/spirv`.
 """
 
 import argparse
@@ -23,6 +23,7 @@ EXTENDED_SETS = {
     "DebugInfo": "debuginfo",
     "OpenCL.DebugInfo.100": "opencl.debuginfo.100",
     "NonSemantic.Shader.DebugInfo.": "nonsemantic.shader.debuginfo",
+    "NonSemantic.Graph.DebugInfo.": "nonsemantic.graph.debuginfo",
     "NonSemantic.ClspvReflection.": "nonsemantic.clspvreflection",
     "NonSemantic.VkspReflection.": "nonsemantic.vkspreflection",
     "NonSemantic.DebugBreak": "nonsemantic.debugbreak",
@@ -33,51 +34,13 @@ EXTENDED_SETS = {
     "SPV_AMD_shader_trinary_minmax": "spv-amd-shader-trinary-minmax",
     "TOSA.001000.1": "tosa.001000.1",
     "Arm.MotionEngine.100": "arm.motion-engine.100",
+    "Arm.ExperimentalMLOperations.": "arm.experimental-ml-operations",
 }
 # What the code refers to by name, and so gets a class of constants. The tables have every kind and set.
 NAMED_KINDS = """AddressingModel BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel FPEncoding
 FPFastMathMode FPRoundingMode FunctionControl GroupOperation ImageFormat ImageOperands LinkageType LoopControl
 MemoryAccess MemoryModel MemorySemantics RawAccessChainOperands Scope SelectionControl StorageClass""".split()
 NAMED_SETS = {"Glsl": "GLSL.std.450", "DebugInfo": "NonSemantic.Shader.DebugInfo."}
-
-# Shaders in production use these two extensions, which are newer than the packaged grammar.
-OCP, DECODE_VECTOR = "SPV_EXT_ocp_microscaling_types", "SPV_NV_cooperative_matrix_decode_vector"
-# Kind, name, value, the capability that it needs, and the extension that brings it.
-NEWER_ENUMERANTS = [
-    ("Capability", "Float6EXT", 4228, "", OCP),
-    ("Capability", "Float4EXT", 4229, "", OCP),
-    ("Capability", "Float8UnsignedE8M0EXT", 4230, "", OCP),
-    ("Capability", "MXInt8EXT", 4231, "", OCP),
-    ("Capability", "BitcastExtractEXT", 4232, "", OCP),
-    ("Capability", "CooperativeMatrixDecodeVectorNV", 5447, "CooperativeMatrixBlockLoadsNV", DECODE_VECTOR),
-    ("FPEncoding", "Float6E2M3EXT", 4223, "Float6EXT", ""),
-    ("FPEncoding", "Float6E3M2EXT", 4224, "Float6EXT", ""),
-    ("FPEncoding", "Float4E2M1EXT", 4225, "Float4EXT", ""),
-    ("FPEncoding", "Float8UnsignedE8M0EXT", 4226, "Float8UnsignedE8M0EXT", ""),
-    ("FPEncoding", "MXInt8EXT", 4227, "MXInt8EXT", ""),
-    ("TensorAddressingOperands", "DecodeVectorFunc", 4, "CooperativeMatrixDecodeVectorNV", ""),
-]
-NEWER_INSTRUCTION = {
-    "opname": "OpBitcastExtractEXT",
-    "class": "Conversion",
-    "opcode": 4195,
-    "operands": [{"kind": kind} for kind in ("IdResultType", "IdResult", "IdRef", "IdRef")],
-    "capabilities": ["BitcastExtractEXT"],
-    "version": "None",
-}
-
-
-def add_newer(core: Json) -> None:
-    def add(items: list[Json], item: Json, key: str) -> None:
-        if all(number(each[key]) != item[key] for each in items):
-            items.append(item)
-
-    kinds = {kind["kind"]: kind for kind in core["operand_kinds"]}
-    for kind, name, value, capability, extension in NEWER_ENUMERANTS:
-        needs = {"capabilities": capability.split(), "extensions": extension.split(), "version": "None"}
-        parameters = [{"kind": "IdRef"}] if name == "DecodeVectorFunc" else []
-        add(kinds[kind]["enumerants"], {"enumerant": name, "value": value, "parameters": parameters, **needs}, "value")
-    add(core["instructions"], NEWER_INSTRUCTION, "opcode")
 
 
 def number(value: int | str) -> int:
@@ -176,8 +139,8 @@ def main() -> None:
         return grammar
 
     core = load("spirv.core")
-    add_newer(core)
-    extended = {name: load(f"extinst.{stem}") for name, stem in EXTENDED_SETS.items()}
+    present = {path.name.removesuffix(".grammar.json") for path in arguments.grammar_dir.iterdir()}
+    extended = {name: load(f"extinst.{stem}") for name, stem in EXTENDED_SETS.items() if f"extinst.{stem}" in present}
     files = {"tables.py": tables(core, extended), "op.py": opcodes(core), "enums.py": enums(core, extended)}
     for name, lines in files.items():
         text = HEADER + "# fmt: off\n# ruff: noqa\n" + "\n".join(lines) + "\n"

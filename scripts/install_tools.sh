@@ -24,10 +24,14 @@ apt_install() {
 
 from_conda_forge() {
     echo "==> Installing SPIRV-Tools, glslang, shaderc, lavapipe, Postgres, Redis and other tools from conda-forge"
-    # The corpus's verdicts, the generated tables and the example binaries each stem from one of these versions.
+    # The validator's verdicts and the example binaries each stem from one of these versions.
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-        spirv-tools=2026.2 spirv-headers=1.4.350 glslang=16.6 shaderc \
+        spirv-tools=2026.4 glslang=16.6 shaderc \
         mesa-lavapipe=26 libvulkan-loader postgresql redis-server sqlite actionlint docker-compose cmake ninja
+    # These tools admit only the headers 1.4.363 beside them, which not every mirror has. Tests take any up to those.
+    micromamba create --yes --quiet --prefix "$prefix/headers" --override-channels --channel conda-forge \
+        --no-deps "spirv-headers<1.4.364"
+    ln -s ../headers/include/spirv "$prefix/include/spirv"
 }
 
 from_debian() {

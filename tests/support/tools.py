@@ -19,6 +19,8 @@ from support.libspirv import Reference, UnknownEnvError
 from support.libspirv import RefusedError as RefusedError
 
 NEWEST_ENV = "vulkan1.4"
+REFERENCE_VERSION = (2026, 4)
+"""The SPIRV-Tools whose verdicts wavec aims at."""
 _OLDEST_GLSLANG = (12, 0)
 _OLDEST_GLSLANG_FOR_DEBUG_INFO = (16, 0)  # Debian 12's writes invalid modules.
 
@@ -56,7 +58,7 @@ def grammar_directory() -> Path:
 
 @functools.cache
 def version(name: str) -> tuple[int, int]:
-    """Such as (2026, 2) for a program of SPIRV-Tools and (16, 6) for glslangValidator."""
+    """Such as (2026, 4) for a program of SPIRV-Tools and (16, 6) for glslangValidator."""
     match = re.search(rb"(\d+)\.(\d+)", run(name, "--version"))
     assert match, f"{name} --version shows no version"
     return int(match[1]), int(match[2])

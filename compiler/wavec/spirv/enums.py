@@ -65,6 +65,7 @@ class LoopControl:
     NoFusionALTERA: Final = 8388608
     LoopCountALTERA: Final = 16777216
     MaxReinvocationDelayALTERA: Final = 33554432
+    MultipleWaitQueuesQCOM: Final = 268435456
 
 
 class FunctionControl:
@@ -197,6 +198,8 @@ class ExecutionMode:
     RoundingModeRTZ: Final = 4463
     NonCoherentTileAttachmentReadQCOM: Final = 4489
     TileShadingRateQCOM: Final = 4490
+    SubgroupSizeHalfQCOM: Final = 4507
+    SubgroupSizeFullQCOM: Final = 4508
     EarlyAndLateFragmentTestsAMD: Final = 5017
     StencilRefReplacingEXT: Final = 5027
     CoalescingAMDX: Final = 5069
@@ -239,6 +242,7 @@ class ExecutionMode:
     SchedulerTargetFmaxMhzINTEL: Final = 5903
     MaximallyReconvergesKHR: Final = 6023
     FPFastMathDefault: Final = 6028
+    OpacityMicromapIdKHR: Final = 6031
     StreamingInterfaceINTEL: Final = 6154
     RegisterMapInterfaceINTEL: Final = 6160
     NamedBarrierCountINTEL: Final = 6417
@@ -346,6 +350,7 @@ class LinkageType:
     Export: Final = 0
     Import: Final = 1
     LinkOnceODR: Final = 2
+    WeakAMD: Final = 3
 
 
 class Decoration:
@@ -433,6 +438,7 @@ class Decoration:
     BindlessImageNV: Final = 5399
     BoundSamplerNV: Final = 5400
     BoundImageNV: Final = 5401
+    CooperativeMatrixTransposeEXT: Final = 5440
     SIMTCallINTEL: Final = 5599
     ReferencedIndirectlyINTEL: Final = 5602
     ClobberINTEL: Final = 5607
@@ -499,6 +505,7 @@ class Decoration:
     ConditionalINTEL: Final = 6247
     CacheControlLoadINTEL: Final = 6442
     CacheControlStoreINTEL: Final = 6443
+    IntrinsicSAMSUNG: Final = 7040
 
 
 class BuiltIn:
@@ -734,6 +741,11 @@ class Capability:
     CooperativeMatrixLayoutsARM: Final = 4201
     Float8EXT: Final = 4212
     Float8CooperativeMatrixEXT: Final = 4213
+    Float6EXT: Final = 4228
+    Float4EXT: Final = 4229
+    Float8UnsignedE8M0EXT: Final = 4230
+    MXInt8EXT: Final = 4231
+    BitcastExtractEXT: Final = 4232
     FragmentShadingRateKHR: Final = 4422
     SubgroupBallotKHR: Final = 4423
     DrawParameters: Final = 4427
@@ -770,6 +782,11 @@ class Capability:
     TileShadingQCOM: Final = 4495
     CooperativeMatrixConversionQCOM: Final = 4496
     TextureBlockMatch2QCOM: Final = 4498
+    BFloat16MulAddQCOM: Final = 4504
+    SubgroupSizeQCOM: Final = 4506
+    MultipleWaitQueuesQCOM: Final = 4539
+    ImageGatherLinearQCOM: Final = 4543
+    ImageGatherExtendedModesQCOM: Final = 4544
     Float16ImageAMD: Final = 5008
     ImageGatherBiasLodAMD: Final = 5009
     FragmentMaskAMD: Final = 5010
@@ -788,6 +805,7 @@ class Capability:
     DescriptorHeapEXT: Final = 5128
     ConstantDataKHR: Final = 5146
     PoisonFreezeKHR: Final = 5156
+    WeakLinkageAMD: Final = 5181
     SampleMaskOverrideCoverageNV: Final = 5249
     GeometryShaderPassthroughNV: Final = 5251
     ShaderViewportIndexLayerEXT: Final = 5254
@@ -829,7 +847,7 @@ class Capability:
     FragmentShaderPixelInterlockEXT: Final = 5378
     DemoteToHelperInvocation: Final = 5379
     DisplacementMicromapNV: Final = 5380
-    RayTracingOpacityMicromapEXT: Final = 5381
+    RayTracingOpacityMicromapKHR: Final = 5381
     ShaderInvocationReorderNV: Final = 5383
     ShaderInvocationReorderEXT: Final = 5388
     BindlessTextureNV: Final = 5390
@@ -843,14 +861,17 @@ class Capability:
     PushConstantBanksNV: Final = 5423
     LongVectorEXT: Final = 5425
     Shader64BitIndexingEXT: Final = 5426
-    CooperativeMatrixReductionsNV: Final = 5430
+    CooperativeMatrixConversionsEXT: Final = 5429
+    CooperativeMatrixReductionsEXT: Final = 5430
     CooperativeMatrixConversionsNV: Final = 5431
-    CooperativeMatrixPerElementOperationsNV: Final = 5432
+    CooperativeMatrixPerElementOperationsEXT: Final = 5432
     CooperativeMatrixTensorAddressingNV: Final = 5433
     CooperativeMatrixBlockLoadsNV: Final = 5434
     CooperativeVectorTrainingNV: Final = 5435
     RayTracingClusterAccelerationStructureNV: Final = 5437
+    CooperativeMatrixGetCoordinateEXT: Final = 5438
     TensorAddressingNV: Final = 5439
+    CooperativeMatrixDecodeVectorNV: Final = 5447
     SubgroupShuffleINTEL: Final = 5568
     SubgroupBufferBlockIOINTEL: Final = 5569
     SubgroupImageBlockIOINTEL: Final = 5570
@@ -904,6 +925,7 @@ class Capability:
     GroupNonUniformRotateKHR: Final = 6026
     FloatControls2: Final = 6029
     FMAKHR: Final = 6030
+    RayTracingOpacityMicromapExecutionModeKHR: Final = 6032
     AtomicFloat32AddEXT: Final = 6033
     AtomicFloat64AddEXT: Final = 6034
     LongCompositesINTEL: Final = 6089
@@ -911,7 +933,7 @@ class Capability:
     AtomicFloat16AddEXT: Final = 6095
     DebugInfoModuleINTEL: Final = 6114
     BFloat16ConversionINTEL: Final = 6115
-    SplitBarrierINTEL: Final = 6141
+    SplitBarrierEXT: Final = 6141
     ArithmeticFenceEXT: Final = 6144
     FPGAClusterAttributesV2ALTERA: Final = 6150
     FPGAKernelAttributesv2INTEL: Final = 6161
@@ -930,6 +952,8 @@ class Capability:
     UntypedVariableLengthArrayINTEL: Final = 6243
     SpecConditionalINTEL: Final = 6245
     FunctionVariantsINTEL: Final = 6246
+    PredicatedIOINTEL: Final = 6257
+    RoundedDivideSqrtINTEL: Final = 6265
     GroupUniformArithmeticKHR: Final = 6400
     TensorFloat32RoundingINTEL: Final = 6425
     MaskedGatherScatterINTEL: Final = 6427
@@ -940,12 +964,7 @@ class Capability:
     DotProductFloat16AccFloat16VALVE: Final = 6913
     DotProductBFloat16AccVALVE: Final = 6914
     DotProductFloat8AccFloat32VALVE: Final = 6915
-    Float6EXT: Final = 4228
-    Float4EXT: Final = 4229
-    Float8UnsignedE8M0EXT: Final = 4230
-    MXInt8EXT: Final = 4231
-    BitcastExtractEXT: Final = 4232
-    CooperativeMatrixDecodeVectorNV: Final = 5447
+    IntrinsicSAMSUNG: Final = 7041
 
 
 class FPEncoding:

@@ -80,7 +80,7 @@ class InstructionSet:
     def __init__(self, name: str, grammar: tables.Grammar, inherited: dict[str, Kind]) -> None:
         self.name = name
         self.non_semantic = name.startswith("NonSemantic.")
-        self.is_debug_info = "DebugInfo" in name
+        self.is_debug_info = "DebugInfo" in name and ".Graph." not in name  # A graph has no source lines or scopes.
         self.kinds = dict(inherited)
         self.by_value: dict[int, Entry] = {}
         self.by_name: dict[str, Entry] = {}

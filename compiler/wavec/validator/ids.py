@@ -29,7 +29,7 @@ _TYPE_THEN_VALUES: Final = 9
 def _operand_table() -> bytes:
     describing = opcodes_in("Annotation") + opcodes_named("OpExecutionMode", "OpConditionalE", "OpConditionalCap")
     calling = opcodes_named("OpGetKernel", "OpEnqueueKernel", "OpFunctionCall", "OpConstantFunctionPointer")
-    calling += [op.CooperativeMatrixPerElementOpNV, op.CooperativeMatrixReduceNV, op.CooperativeMatrixLoadTensorNV]
+    calling += [op.CooperativeMatrixPerElementOpEXT, op.CooperativeMatrixReduceEXT, op.CooperativeMatrixLoadTensorNV]
     typed = opcodes_named("OpUntyped", "OpCooperativeMatrixLength", "OpAbort", "OpSizeOf", "OpConstantSizeOf")
     rows = [
         (_ANYTHING, [*describing, op.Name, op.MemberName, op.EntryPoint, op.GraphEntryPointARM]),
