@@ -5,7 +5,7 @@ import re
 import pytest
 
 import wavec
-from support import random_programs, tools
+from support import debugger, random_programs, tools
 from support.execution import SHADER_FOLDER
 from support.sampling import FULL
 
@@ -57,3 +57,31 @@ def test_an_inlined_variable_keeps_its_value_and_its_call_site():
     assert re.search(rf"DebugValue %\w+ {product} ", text)
     assert "DebugInlinedAt" in text
     assert "OpFunctionCall" not in text
+
+
+def views_at_stores(declarations, body, passes=None):
+    """What a debugger shows, by name, at each store to `words`."""
+    head = "#version 450\nlayout(binding = 0) buffer Data { uint words[]; };"
+    source = f"{head}\n{declarations}\nvoid main() {{\n{body}\n}}"
+    optimized = wavec.optimize(tools.glslang(source, "-gVS"), passes=passes)
+    tools.assert_valid(optimized)
+    stops = debugger.run(optimized, 0).stops
+    return [(stop[-1], {variable[0][0]: value for variable, value in view.items()}) for stop, view in stops.items()]
+
+
+def test_a_variable_whose_new_value_is_gone_is_unknown():
+    views = views_at_stores("", "uint level = 5u;\nwords[0] = level;\nlevel = words[1] * 3u;\nwords[4] = 1u;")
+    assert views == [(5, {"level": 5}), (1, {"level": None})]
+
+
+def test_an_overwritten_store_is_still_shown():
+    body = "uint level = 5u;\nwords[0] = level;\nlevel = 6u;\nwords[1] = level;"
+    assert views_at_stores("", body) == [(5, {"level": 5}), (6, {"level": 6})]
+    body = "uint x = 5u;\nuint y = x;\nx = 6u;\nwords[1] = y;\nif (words[1] > 0u) x++;\nwords[2] = x;"
+    assert [view["x"] for _, view in views_at_stores("", body, ["local-single-block"])] == [6, 7]
+
+
+def test_a_global_that_becomes_a_local_and_an_inlined_parameter_stay_visible():
+    declarations = "uint total;\nvoid add(uint base) {\ntotal += base;\nwords[1] = total;\n}"
+    views = views_at_stores(declarations, "total = 7u;\nadd(2u);\nwords[2] = total;")
+    assert views == [(9, {"total": 9, "base": 2}), (9, {"total": 9})]

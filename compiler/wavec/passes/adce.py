@@ -24,6 +24,7 @@ from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.dead_functions import remove_dead_functions
 from wavec.passes.debug_updates import forget
+from wavec.passes.debug_values import assignments_in, mark_unknown, withdraw
 from wavec.passes.options import Options
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
@@ -194,6 +195,8 @@ class _Eliminator:
         doomed = (
             [] if constructs is None else [block for block in function.blocks if self._is_skipped(constructs, block)]
         )
+        if doomed and constructs is not None and self.module.has_debug_info:
+            self._describe_skipped(constructs, set(doomed))
         for block in doomed:
             erase_block(block)
         reshaped = len(doomed) > 0
@@ -213,13 +216,27 @@ class _Eliminator:
         around = constructs.around(block)
         return around is not None and not self.live[around.header.terminator().index]
 
+    def _describe_skipped(self, constructs: Constructs, doomed: set[Block]) -> None:
+        """What a dead construct assigned is unknown after it. Its blocks follow its header in the structured order."""
+        skipped: list[Block] = []
+        for block in reversed(constructs.order):
+            if block in doomed:
+                skipped.append(block)
+            elif skipped:
+                mark_unknown(self.context, assignments_in(self.module, skipped), block.body_end())
+                skipped = []
+        self._cover_new()
+
+    def _cover_new(self) -> None:
+        self.live.extend(bytes(len(self.module.arena) - len(self.live)))
+
     def _sweep_block(self, block: Block) -> None:
         module, live = self.module, self.live
         inst = block.body_end().prev
         while inst is not None:
             before = inst.prev
             if not live[inst.index]:
-                if module.has_debug_info and is_debug(module, inst) and self._describes_live_code(inst):
+                if module.has_debug_info and is_debug(module, inst) and self._can_stay(inst):
                     live[inst.index] = 1
                     self._mark_globals_of(inst)
                 else:
@@ -234,10 +251,14 @@ class _Eliminator:
                         if marker is not None:
                             self._mark(marker)
 
-    def _describes_live_code(self, inst: Inst) -> bool:
+    def _can_stay(self, inst: Inst) -> bool:
+        """A DebugValue of a dead value stays, to say that its variable is unknown."""
         for arg in inst.args:
             if not self.live[arg.index] and (arg.block is not None or arg.op == op.Nop or arg.op == op.Variable):
-                return False
+                withdraw(self.context, inst)
+                self._cover_new()
+                self.changed = True
+                return inst.op != op.Nop
         return True
 
     def _mark_globals_of(self, inst: Inst) -> None:

@@ -31,7 +31,7 @@ class PassContext:
         self.clock = 0  # How many passes have started.
         self.last_run: dict[str, int] = {}
         self.last_change: dict[str, int] = {}
-        self.debug_none: dict[Inst, Inst] = {}  # A DebugInfoNone for each imported set.
+        self.debug_globals: dict[tuple[Inst, int, int], Inst] = {}  # Those that `debug_values` has made.
         self._pool: Pool | None = None
         self._memory: MemoryFacts | None = None
         self._float_rules: FloatRules | None = None

@@ -1,19 +1,16 @@
 """Keeps DebugInfo instructions true while the code they describe changes."""
 
-from typing import Final, final
+from typing import final
 
 from wavec.ir import effects
 from wavec.ir.core import Inst, Location
-from wavec.ir.debug_info import debug_opcode, is_debug
+from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
-from wavec.ir.operands import instruction_number, instruction_set
-from wavec.ir.types import integer_value
+from wavec.ir.operands import instruction_set
 from wavec.passes.context import PassContext
+from wavec.passes.debug_values import debug_global, withdraw
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
-
-_DEREF: Final = 0  # A DebugOperation.
-_DEBUG_VALUE: Final = [DebugInfo.DebugValue]
 
 
 def is_used(module: Module, value: Inst) -> bool:
@@ -27,12 +24,12 @@ def forget(context: PassContext, gone: Inst) -> None:
     if not module.has_debug_info:
         return
     for user in gone.users():
-        if not is_debug(module, user):
+        if not is_debug(module, user) or gone not in user.args:
             continue
         if user.block is not None:
-            user.remove()
+            withdraw(context, user)
         else:
-            none = _debug_none(context, user)
+            none = debug_global(context, user, [DebugInfo.DebugInfoNone], [])
             user.set_args([none if arg is gone else arg for arg in user.args])
 
 
@@ -59,61 +56,6 @@ def remove_with_users(inst: Inst) -> None:
         gone = pending.pop()
         pending += gone.users()
         gone.remove()
-
-
-def _debug_none(context: PassContext, like: Inst) -> Inst:
-    none = context.debug_none.get(instruction_set(like))
-    if none is None or none.op == op.Nop:
-        module, void = context.module, like.result_type()
-        none = module.new(op.ExtInst, void, [instruction_set(like)], [DebugInfo.DebugInfoNone])
-        module.globals.insert(module.globals.index(void) + 1, none)
-        context.debug_none[instruction_set(like)] = none
-    return none
-
-
-def declarations_of(context: PassContext, variable: Inst) -> list[Inst]:
-    """The instructions that tie source variables to `variable`: a DebugDeclare, or a DebugValue that dereferences."""
-    module = context.module
-    if not module.has_debug_info:
-        return []
-    return list(dict.fromkeys([user for user in variable.users() if _declares(module, user)]))
-
-
-def _declares(module: Module, inst: Inst) -> bool:
-    number = debug_opcode(module, inst)
-    if number != DebugInfo.DebugValue or len(inst.args) < 4:
-        return number == DebugInfo.DebugDeclare
-    operations = inst.args[3].args[1:]
-    if len(operations) != 1 or debug_opcode(module, operations[0]) != DebugInfo.DebugOperation:
-        return False
-    operation = operations[0]
-    return (operation.literals[1:] or [integer_value(arg) for arg in operation.args[1:]]) == [_DEREF]
-
-
-def note_value(context: PassContext, declaration: Inst, value: Inst, position: Inst) -> None:
-    """Say, ahead of `position`, that the declared source variable now holds `value`."""
-    module, args = context.module, declaration.args[:]
-    args[2] = value
-    if instruction_number(declaration) == DebugInfo.DebugValue:
-        args[3] = _empty_expression(context, args[3])
-    module.new_before(position, op.ExtInst, declaration.type, args, _DEBUG_VALUE)
-
-
-def _empty_expression(context: PassContext, like: Inst) -> Inst:
-    empty = context.debug_none.get(like)  # That table's other keys are imports, so the two uses cannot clash.
-    if empty is None or empty.op == op.Nop:
-        empty = context.module.new(op.ExtInst, like.type, [instruction_set(like)], [DebugInfo.DebugExpression])
-        context.module.globals.append(empty)
-        context.debug_none[like] = empty
-    return empty
-
-
-def declare_member(context: PassContext, declaration: Inst, piece: Inst, index: int) -> None:
-    """Say that `piece` holds one member of the declared source variable. Only the NonSemantic set can."""
-    if context.module.imports[instruction_set(declaration)].non_semantic:
-        args = [*declaration.args, context.pool().uint(index)]
-        args[2] = piece
-        context.module.clone(declaration, args).insert_after(declaration)
 
 
 @final

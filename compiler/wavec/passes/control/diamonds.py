@@ -11,6 +11,7 @@ from wavec.ir.module import Module
 from wavec.ir.operands import condition_of, merge_block, merge_label, true_label
 from wavec.ir.types import is_op, is_scalar, lane_count
 from wavec.passes.context import PassContext
+from wavec.passes.debug_values import assignments_in, mark_unknown
 from wavec.passes.fold.algebra import promises_no_wrap
 from wavec.spirv import op
 from wavec.spirv.words import SPIRV_1_4
@@ -91,6 +92,7 @@ def convert(context: PassContext, merge: Inst) -> None:
     choices = [chosen_values(merge, phi) for phi in phis]
     code = arm_code(module, merge, 0) + arm_code(module, merge, 1)
     branch_straight_to(header, join)
+    mark_unknown(context, assignments_in(module, [arm for arm in arms if arm is not join]), end)
     for inst in code:
         inst.move_before(end)
     for arm in arms:

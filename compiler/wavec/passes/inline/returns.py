@@ -16,6 +16,7 @@ from wavec.ir.handles import can_recompute, is_data
 from wavec.ir.operands import element_type
 from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
+from wavec.passes.debug_values import withdraw
 from wavec.passes.memory.ssa import promote
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
@@ -178,7 +179,7 @@ def _restore_dominance(context: PassContext, function: Function) -> None:
             if dominators.dominates(home, block) or not dominators.tree.reaches(block.index):
                 continue
             if is_debug(module, user):
-                user.remove()
+                withdraw(context, user)
                 break
             if not is_data(value_type):
                 copy = module.clone(value, list(value.args)).insert_before(position)

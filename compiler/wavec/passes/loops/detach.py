@@ -9,6 +9,7 @@ from wavec.ir.edit import first_after_phis
 from wavec.ir.handles import can_recompute, is_data
 from wavec.ir.operands import merge_block
 from wavec.passes.context import PassContext
+from wavec.passes.debug_values import withdraw
 from wavec.passes.inline.returns import can_carry
 from wavec.passes.loops.rewrite import Rewrite, retarget
 from wavec.spirv import op
@@ -151,7 +152,7 @@ class Detached:
             users = [user for user in value.users() if user.block not in inside]
             if all(is_debug(module, user) for user in users):
                 for user in users:
-                    user.remove()
+                    withdraw(self._rewrite.context, user)
                 continue
             copy = self._copy_for_outside(value, first_after_phis(landing))
             for user in users:

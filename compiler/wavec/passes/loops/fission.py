@@ -12,13 +12,15 @@ from typing import Final, final
 from wavec.analysis.loops.dependence import MOST_PAIRS, accesses_of, dependence
 from wavec.analysis.loops.facts import LoopFacts
 from wavec.analysis.loops.forecast import Forecast
-from wavec.analysis.loops.nest import Loop
+from wavec.analysis.loops.nest import Loop, LoopNest
 from wavec.analysis.loops.subscripts import EARLIER, LATER, SAME
 from wavec.analysis.pressure import VECTOR, Pressure
 from wavec.ir.core import Block, Inst
 from wavec.ir.debug_info import is_debug
-from wavec.ir.operands import merge_label
+from wavec.ir.edit import first_after_phis
+from wavec.ir.operands import merge_block, merge_label
 from wavec.passes.context import PassContext
+from wavec.passes.debug_values import assignments_in, instance_of, is_debug_value, mark_unknown
 from wavec.passes.loops.budget import register_steps
 from wavec.passes.loops.obstacles import reordering_obstacle
 from wavec.passes.loops.rewrite import Rewrite, keep_unroll_hints
@@ -187,22 +189,38 @@ class _Split:
 
     def apply(self, rewrite: Rewrite) -> None:
         loop, slices, nest = self._loop, self._slices, rewrite.nest
+        after = first_after_phis(merge_block(loop.header.body_end()))
         entry, exit_block = rewrite.preheader(loop), rewrite.own_merge(loop)
+        if nest.module.has_debug_info:
+            rewrite.reordered.hide(nest.instructions(loop), first_after_phis(loop.header), after)
         blocks = nest.blocks(loop)
         results: dict[Inst, Inst] = {}
+        assignments = assignments_in(nest.module, blocks)  # Each part starts with these variables unknown.
         end = entry
         entry.terminator().remove()
         for part in self.parts:
             following = rewrite.block()
             copies = {entry.label: end.label, exit_block.label: following.label}
             self._copy_part(rewrite, blocks, part, copies)
-            rewrite.branch(end, copies[loop.header.label].parent())
+            mark_unknown(rewrite.context, assignments, rewrite.branch(end, copies[loop.header.label].parent()))
             end = following
             results |= {inst: copies[inst] for inst in slices.results if inst in copies}
         rewrite.branch(end, exit_block)
         for inst, copy in results.items():
             inst.replace_uses(copy)
         rewrite.erase(blocks)
+
+    def _descriptions(self, nest: LoopNest, blocks: list[Block], kept: set[Block], wanted: set[Inst]) -> list[Inst]:
+        """The debug instructions of a part. It describes a variable only if it has all that the loop assigns to it."""
+        found = [inst for block in blocks for inst in block.instructions() if is_debug(nest.module, inst)]
+        missing = {
+            inst
+            for inst in found
+            if inst.block not in kept or any(arg not in wanted and nest.defines(self._loop, arg) for arg in inst.args)
+        }
+        partial = {instance_of(inst) for inst in missing if is_debug_value(nest.module, inst)}
+        found = [inst for inst in found if inst not in missing]
+        return [inst for inst in found if not is_debug_value(nest.module, inst) or instance_of(inst) not in partial]
 
     def _copy_part(self, rewrite: Rewrite, blocks: list[Block], part: int, copies: dict[Inst, Inst]) -> None:
         nest, wanted = rewrite.nest, set(self._body(part))
@@ -214,11 +232,8 @@ class _Split:
                 kept.append(block)
                 if block.terminator() not in wanted:
                     skipped.append(block)
-        for block in kept if nest.module.has_debug_info else []:
-            for inst in block.instructions():
-                if is_debug(nest.module, inst):
-                    if all(arg in wanted or not nest.defines(self._loop, arg) for arg in inst.args):
-                        wanted.add(inst)
+        if nest.module.has_debug_info:
+            wanted.update(self._descriptions(nest, blocks, set(kept), wanted))
         rewrite.copy_blocks(kept, copies, wanted)
         for block in skipped:
             rewrite.branch(copies[block.label].parent(), copies[merge_label(block.body_end())].parent())

@@ -24,9 +24,10 @@ from wavec.ir.core import Block, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import first_after_phis, replace
 from wavec.ir.handles import is_data
-from wavec.ir.operands import first_incoming
+from wavec.ir.operands import first_incoming, merge_block
 from wavec.ir.pointers import is_access_chain
 from wavec.passes.context import PassContext
+from wavec.passes.debug_values import assignments_in, is_debug_value, mark_unknown, withdraw
 from wavec.passes.loops.budget import register_budget
 from wavec.passes.loops.obstacles import reordering_obstacle
 from wavec.passes.loops.rewrite import UNROLL_HINTS, Rewrite, retarget
@@ -186,14 +187,13 @@ class _Pair:
     def fuse(self, rewrite: Rewrite) -> None:
         """The first loop's header heads both bodies. The second's continue construct and merge block end them."""
         nest, first, second = rewrite.nest, self.first, self.second
-        for inst in nest.instructions(second):
-            if is_debug(nest.module, inst) and any(arg in self._after for arg in inst.args):
-                inst.remove()
+        if nest.module.has_debug_info:
+            self._keep_descriptions_apart(rewrite)
         is_at_top = self._tests[0].block is not first.latch
         for inst in nest.instructions(second) if is_at_top else []:
             for user in inst.users() if inst.op != op.Phi else []:
                 if not nest.defines(second, user):
-                    user.remove()  # Debug information.
+                    withdraw(rewrite.context, user)  # Only debug information can use it there.
         entry, gap, exit_block = rewrite.preheader(first), rewrite.own_merge(first), rewrite.own_merge(second)
         for inst in self._ahead:
             inst.move_before(entry.terminator())
@@ -221,6 +221,23 @@ class _Pair:
         retarget(self._tests[0].block.terminator(), gap, exit_block)
         retarget(second.latch.terminator(), second.header, first.header)
         first.header.body_end().rewrite(op.LoopMerge, [exit_block.label, continue_target.label], [hints])
+
+    def _keep_descriptions_apart(self, rewrite: Rewrite) -> None:
+        """Neither body may show a debugger what the other has assigned so far, or what was assigned between them."""
+        context, nest = rewrite.context, rewrite.nest
+        between = [inst for inst in self._between if is_debug_value(nest.module, inst)]
+        ours, theirs = [assignments_in(nest.module, nest.blocks(loop)) for loop in (self.first, self.second)]
+        for inst in nest.instructions(self.second):
+            if is_debug(nest.module, inst) and any(arg in self._after for arg in inst.args):
+                withdraw(context, inst)
+        for inst in between:
+            withdraw(context, inst)
+        mark_unknown(context, between + theirs, first_after_phis(self.first.header))
+        mark_unknown(context, ours, first_after_phis(self.second.header))
+        after = first_after_phis(merge_block(self.second.header.body_end()))
+        mark_unknown(context, between + theirs, after)
+        code = [*nest.instructions(self.first), *self._between, *nest.instructions(self.second)]
+        rewrite.reordered.hide(code, first_after_phis(self.first.header), after)
 
 
 def _can_change_block(value: Inst) -> bool:

@@ -11,6 +11,7 @@ from wavec.ir.operands import control_mask, merge_block
 from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.debug_updates import forget
+from wavec.passes.debug_variables import ReorderedStores
 from wavec.passes.memory.ssa import promote
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, LoopControl, StorageClass
@@ -27,6 +28,7 @@ class Rewrite:
         self.module = context.module
         self.nest = facts.nest
         self.function = facts.nest.function
+        self.reordered = ReorderedStores(context)
         self._variables: list[Inst] = []
 
     def block(self) -> Block:

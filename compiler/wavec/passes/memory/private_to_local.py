@@ -7,14 +7,15 @@ An entry point runs once per invocation and is never called, so the variable's l
 
 from wavec.analysis.calls import has_linkage
 from wavec.ir.core import Function, Inst
-from wavec.ir.debug_info import is_debug
+from wavec.ir.debug_info import debug_opcode, is_debug
 from wavec.ir.module import Module
 from wavec.ir.operands import content_type, function_named, storage_of, stored_value
 from wavec.ir.pointers import is_access_chain
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget
+from wavec.passes.debug_variables import LocalisedGlobals
 from wavec.spirv import op
-from wavec.spirv.enums import StorageClass
+from wavec.spirv.enums import DebugInfo, StorageClass
 
 
 def privates_to_locals(context: PassContext) -> bool:
@@ -27,8 +28,11 @@ def privates_to_locals(context: PassContext) -> bool:
     module.globals = [inst for inst in module.globals if inst not in gone]
     for entry_point in module.entry_points:
         entry_point.set_args([arg for arg in entry_point.args if arg not in gone])
+    described = LocalisedGlobals(context)
     for variable in moved:
-        _move(context, variable)
+        _move(context, variable, described)
+    if module.has_debug_info:
+        module.drop_removed()
     return True
 
 
@@ -56,8 +60,9 @@ def _can_move(module: Module, variable: Inst, entries: set[Inst]) -> bool:
     return True
 
 
-def _move(context: PassContext, variable: Inst) -> None:
+def _move(context: PassContext, variable: Inst, described: LocalisedGlobals) -> None:
     module, pool = context.module, context.pool()
+    descriptions = [user for user in variable.users() if debug_opcode(module, user) == DebugInfo.DebugGlobalVariable]
     forget(context, variable)
     variable.type = pool.pointer_type(StorageClass.Function, content_type(variable))
     variable.literals = [StorageClass.Function]
@@ -70,6 +75,8 @@ def _move(context: PassContext, variable: Inst) -> None:
             local = local_in[function] = module.clone(variable, list(variable.args)) if local_in else variable
             function.blocks[0].insert(local, function.blocks[0].first)
         user.set_args([local_in[function] if arg is variable else arg for arg in user.args])
+    for description in descriptions if local_in else []:
+        described.replace(description, list(local_in.values()))
     pending = list(local_in.values())
     while pending:
         for user in pending.pop().users():

@@ -12,6 +12,7 @@ from wavec.ir.edit import replace
 from wavec.ir.operands import operand_of, pointer_of, stored_value
 from wavec.ir.pointers import root_of
 from wavec.passes.context import PassContext
+from wavec.passes.debug_variables import DroppedStores
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
 
@@ -22,19 +23,24 @@ def forward_within_blocks(context: PassContext, function: Function) -> bool:
     module, memory = context.module, context.memory()
     held: dict[Inst, Inst] = {}  # The value that each variable is known to hold.
     unread: dict[Inst, Inst] = {}  # The last store to each whole variable, while nothing may have read it.
+    dropped = DroppedStores(context) if module.has_debug_info else None
     changed = False
     for block in function.blocks:
         for inst in block.instructions():
             if inst.op == op.Load or inst.op == op.Store:
                 if accessed_storage(inst) == StorageClass.Function:
-                    changed |= _visit_access(inst, memory, held, unread)
+                    changed |= _visit_access(inst, memory, held, unread, dropped)
             elif inst.op != op.Variable and effects.effect_of(module, inst) == effects.WRITES:  # Terminators too.
                 held.clear()
                 unread.clear()
+            elif dropped is not None:
+                dropped.pass_over(inst, unread)
     return changed
 
 
-def _visit_access(access: Inst, memory: MemoryFacts, held: dict[Inst, Inst], unread: dict[Inst, Inst]) -> bool:
+def _visit_access(
+    access: Inst, memory: MemoryFacts, held: dict[Inst, Inst], unread: dict[Inst, Inst], dropped: DroppedStores | None
+) -> bool:
     pointer = pointer_of(access)
     while pointer.op == op.CopyObject:
         pointer = operand_of(pointer)
@@ -55,7 +61,9 @@ def _visit_access(access: Inst, memory: MemoryFacts, held: dict[Inst, Inst], unr
         overwritten = unread.get(variable)
         held[variable] = stored_value(access)
         unread[variable] = access
-        if overwritten is not None:
+        if overwritten is not None and dropped is not None:
+            dropped.drop(variable, overwritten, access)
+        elif overwritten is not None:
             overwritten.remove()
         return overwritten is not None
     if pointer is variable:

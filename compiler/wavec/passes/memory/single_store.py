@@ -13,7 +13,7 @@ from wavec.ir.handles import is_data, keep_handles_local
 from wavec.ir.operands import pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain
 from wavec.passes.context import PassContext
-from wavec.passes.debug_updates import declarations_of, note_value
+from wavec.passes.debug_variables import Residents, declarations_of, resolve
 from wavec.passes.options import Options
 from wavec.spirv import op
 
@@ -35,10 +35,21 @@ def _describe_by_value(context: PassContext, variable: Inst) -> bool:
     is_stored_only = len(uses) == 1 and uses[0].op == op.Store and pointer_of(uses[0]) is variable
     if not declarations or variable.args or not is_stored_only:
         return False
-    for declaration in declarations:
-        note_value(context, declaration, stored_value(uses[0]), uses[0])
-        declaration.remove()
+    store, dominators = uses[0], dominators_of(variable.parent().function)
+    Residents(context, declarations).assign(stored_value(store), store)
+    for declaration in declarations:  # That of an inlined parameter comes after the store of the argument.
+        home, block = store.parent(), declaration.parent()
+        follows = _follows(declaration, store) if home is block else dominators.dominates(home, block)
+        resolve(context, declaration, stored_value(store) if follows else None)
     return True
+
+
+def _follows(inst: Inst, other: Inst) -> bool:
+    """Both are in one block. The search goes both ways, so it is as short as their distance."""
+    before, after = inst.prev, inst.next
+    while before is not other and after is not other:
+        before, after = None if before is None else before.prev, None if after is None else after.next
+    return before is other
 
 
 def _forward(context: PassContext, function: Function) -> bool:

@@ -15,7 +15,8 @@ from wavec.ir.operands import base_of, content_type, first_index, pointee_type, 
 from wavec.ir.pointers import is_access_chain, without_arrays
 from wavec.ir.types import integer_value, member_count, member_type, storage_class
 from wavec.passes.context import PassContext
-from wavec.passes.debug_updates import declarations_of, declare_member, forget
+from wavec.passes.debug_updates import forget
+from wavec.passes.debug_variables import declarations_of, declare_member
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 

@@ -21,7 +21,9 @@ from wavec.ir.operands import base_of, content_type, first_index, pointee_type, 
 from wavec.ir.pointers import is_access_chain, stays_in_range
 from wavec.ir.types import UNKNOWN, integer_value, member_count
 from wavec.passes.context import PassContext
-from wavec.passes.debug_updates import declarations_of, forget, note_value
+from wavec.passes.debug_updates import forget
+from wavec.passes.debug_values import VALUE, is_declaration
+from wavec.passes.debug_variables import Residents, declarations_of, resolve
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration
 
@@ -80,9 +82,11 @@ def _is_in_range(composite: Inst, index: Inst) -> bool:
 @final
 @mypyc_attr(acyclic=True)
 class _Variable:
-    def __init__(self, inst: Inst, declarations: list[Inst]) -> None:
+    def __init__(self, context: PassContext, inst: Inst) -> None:
         self.inst = inst
-        self.declarations = declarations
+        declarations = declarations_of(context, inst)
+        self.residents = Residents(context, declarations) if declarations else None
+        self.last_set_in = inst.block  # As far as renaming has come.
         self.value = inst.args[0] if inst.args else inst  # The variable itself while it is undefined.
         self.stored_in: list[Block] = []
         self.overwritten_in: list[Block] = []
@@ -116,6 +120,21 @@ def _short_life(variable: _Variable) -> set[Block] | None:
     return live
 
 
+def _known_value(variable: _Variable, block: Block) -> Inst | None:
+    """What it holds at a declaration. That is no read, so a join on the way there may lack the phi."""
+    if variable.value is variable.inst:
+        return None
+    if len(variable.stored_in) + len(variable.inst.args) == 1:
+        return variable.value
+    for _ in range(_SHORT_LIFE):
+        if block is variable.last_set_in:
+            return variable.value
+        if len(block.predecessors) != 1:
+            break
+        block = block.predecessors[0]
+    return None
+
+
 @final
 @mypyc_attr(acyclic=True)
 class _Binding:
@@ -133,7 +152,7 @@ class _Promoter:
         self.module = context.module
         self.dominators: Dominators = dominators_of(function)
         self.order = self.dominators.preorder()
-        self.variables = {inst: _Variable(inst, declarations_of(context, inst)) for inst in variables}
+        self.variables = {inst: _Variable(context, inst) for inst in variables}
         self.accesses: list[_Binding] = []  # In the order of their blocks.
         self.phis: list[list[_Binding] | None] = [None] * len(function.blocks)
         self.undo: list[_Binding] = []
@@ -157,6 +176,8 @@ class _Promoter:
                 if variable is not None:
                     self.accesses.append(_Binding(variable, inst))
                     self._note_access(variable, block, inst)
+            elif inst.op == op.ExtInst and is_declaration(self.module, inst) and inst.args[VALUE] in self.variables:
+                self.accesses.append(_Binding(self.variables[inst.args[VALUE]], inst))
             inst = inst.next
 
     def _note_access(self, variable: _Variable, block: Block, access: Inst) -> None:
@@ -175,7 +196,7 @@ class _Promoter:
             _note_block(variable.stored_in, block)
 
     def _place_phis(self, variable: _Variable) -> None:
-        dominators, home, pending = self.dominators, variable.home, variable.stored_in
+        dominators, home, pending = self.dominators, variable.home, variable.stored_in[:]
         live = _short_life(variable) if home is None else None
         while pending:
             for join in dominators.frontier(pending.pop()):
@@ -223,8 +244,10 @@ class _Promoter:
                 done += 1
                 if access.inst.op == op.Load:
                     self._rename_load(access.inst, access.variable)
-                else:
+                elif access.inst.op == op.Store:
                     self._rename_store(access.inst, access.variable)
+                else:
+                    resolve(self.context, access.inst, _known_value(access.variable, block))
             for successor in block.successors:
                 phis = self.phis[successor.index]
                 if phis is not None:
@@ -235,13 +258,14 @@ class _Promoter:
     def _define_phis(self, block: Block, phis: list[_Binding]) -> None:
         body = first_after_phis(block)
         for phi in reversed(phis):
-            self._assign(phi.variable, phi.inst)
-            for declaration in reversed(phi.variable.declarations):
-                note_value(self.context, declaration, phi.inst, body)
+            self._assign(phi.variable, phi.inst, body)
 
-    def _assign(self, variable: _Variable, value: Inst) -> None:
+    def _assign(self, variable: _Variable, value: Inst, position: Inst) -> None:
         self.undo.append(_Binding(variable, variable.value))
         variable.value = value
+        if variable.residents is not None:
+            variable.residents.assign(value, position)
+            variable.last_set_in = position.block
 
     def _current(self, variable: _Variable) -> Inst:
         value = variable.value
@@ -265,9 +289,7 @@ class _Promoter:
             else:
                 lane = [integer_value(index)]
                 value = self.module.new_before(store, op.CompositeInsert, whole.type, [value, whole], lane)
-        self._assign(variable, value)
-        for declaration in variable.declarations:
-            note_value(self.context, declaration, value, store)
+        self._assign(variable, value, store)
         store.remove()
 
     def _remove(self, variable: Inst) -> None:

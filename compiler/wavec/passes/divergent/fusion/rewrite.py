@@ -7,6 +7,7 @@ from wavec.ir.edit import absorb, branch_straight_to, erase_block, replace
 from wavec.ir.operands import condition_of, first_incoming, merge_block
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import chosen_values, condition_for
+from wavec.passes.debug_values import assignments_in, mark_unknown
 from wavec.passes.divergent.fusion.matching import Choice, is_address
 from wavec.passes.divergent.fusion.plan import Plan
 from wavec.spirv import op
@@ -36,6 +37,7 @@ class Rewrite:
         phis = join.phis()
         flipped = [chosen_values(self._merge, phi)[0] is not first_incoming(phi) for phi in phis]
         branch_straight_to(self._merge.parent(), join)
+        mark_unknown(self._context, assignments_in(self._module, self._arms), self._end)
         for index, segment in enumerate(self._plan.segments):
             if segment.is_merged:
                 self._unite(segment.sides[0][0], segment.sides[1][0])

@@ -3,11 +3,10 @@
 from typing import final
 
 from wavec.analysis.order import Order
-from wavec.ir.core import Inst
-from wavec.ir.debug_info import is_debug
 from wavec.passes.context import PassContext
 from wavec.passes.divergent.machine import Machine
 from wavec.passes.divergent.motion.cells import Cells
+from wavec.passes.divergent.motion.descriptions import with_descriptions
 from wavec.passes.divergent.motion.graph import Graph, Node, Schedule, movable_part, run_clock
 from wavec.passes.divergent.motion.orders import depth_first, tightened, with_early_loads
 from wavec.passes.divergent.motion.ranges import Ranges
@@ -94,17 +93,9 @@ def _graphs(context: PassContext, machine: Machine, order: Order, cells: Cells) 
 
 
 def _reorder(context: PassContext, graph: Graph, nodes: list[Node]) -> None:
-    """A debug instruction follows what it followed before, or its operands or the one before it if they come later."""
-    ranks = {node.inst: rank + 1 for rank, node in enumerate(nodes)}
-    runs: list[list[Inst]] = [[], *[[node.inst] for node in nodes]]
-    previous = latest = 0
-    for inst in movable_part(graph.block):
-        if is_debug(context.module, inst):
-            latest = ranks[inst] = max([previous, latest, *[ranks.get(arg, 0) for arg in inst.args]])
-            runs[latest].append(inst)
-        else:
-            previous = ranks[inst]
+    order = [node.inst for node in nodes]
+    if context.module.has_debug_info:
+        order = with_descriptions(context, movable_part(graph.block), order)
     end = graph.block.body_end()
-    for run in runs:
-        for inst in run:
-            inst.move_before(end)
+    for inst in order:
+        inst.move_before(end)

@@ -10,6 +10,7 @@ from wavec.ir.core import Block, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import first_after_phis
 from wavec.passes.context import PassContext
+from wavec.passes.debug_values import withdraw
 from wavec.passes.divergent.machine import Machine, reads_constant_memory
 from wavec.passes.divergent.motion.cells import VECTOR_WEIGHT, Cells
 from wavec.passes.divergent.motion.graph import movable_part
@@ -176,4 +177,4 @@ class Sinking:
             for user in inst.users() if context.module.has_debug_info else []:
                 home = user.block
                 if home is not None and is_debug(context.module, user) and not self._dominators.dominates(target, home):
-                    user.remove()
+                    withdraw(context, user)
