@@ -7,11 +7,6 @@ import pytest
 import wavec
 from support import corpus
 
-# Families whose operand rules are mostly unchecked, recognised by the capabilities that a case declares.
-COUNTED_APART = re.compile(
-    r"OpCapability\s+\w*(Cooperative|Tensor|Graph|DescriptorHeap|UntypedPointers|Abort|DotProduct)"
-)
-
 
 def refusals(named_modules):
     found = {name: wavec.validate(spirv, env=env) for name, spirv, env in named_modules}
@@ -45,14 +40,9 @@ def test_invalid_modules_are_refused():
     assert set(refused) == {module.path for module in modules}
 
 
-@pytest.mark.parametrize(("suite", "least"), [("val", 0.98), ("mutants", 1.0), ("opt", 0.98)])
+@pytest.mark.parametrize(("suite", "least"), [("val", 1.0), ("mutants", 1.0), ("opt", 0.98)])
 def test_invalid_cases_are_refused(suite, least):
-    cases = corpus.suite(suite, valid=False)
-    apart = [case for case in cases if suite == "val" and COUNTED_APART.search(case.text)]
-    if apart:
-        share_refused(f"{suite}, counted apart", apart)
-    names_apart = {case.name for case in apart}
-    share, missed = share_refused(suite, [case for case in cases if case.name not in names_apart])
+    share, missed = share_refused(suite, corpus.suite(suite, valid=False))
     assert share >= least, missed
 
 
@@ -60,7 +50,7 @@ def test_vulkan_rule_ids_match():
     """Where spirv-val names a Vulkan rule, a refusal for the same fault names it too."""
     agreed, differing = 0, []
     for case in corpus.suite("val", valid=False) + corpus.suite("mutants", valid=False):
-        if (rule := re.search(r"\[(VUID-[\w-]+)", case.message)) and not COUNTED_APART.search(case.text):
+        if rule := re.search(r"\[(VUID-[\w-]+)", case.message):
             if rule[1] in {diagnostic.vuid for diagnostic in wavec.validate(case.spirv(), env=case.env)}:
                 agreed += 1
             else:

@@ -36,7 +36,8 @@ _SPECIALISES: Final = _named(
 _SPECIALISES_IN_KERNELS: Final = _named(
     """ConvertFToS ConvertSToF ConvertFToU ConvertUToF ConvertPtrToU ConvertUToPtr GenericCastToPtr PtrCastToGeneric
     Bitcast FNegate FAdd FSub FMul FDiv FRem FMod AccessChain InBoundsAccessChain PtrAccessChain
-    InBoundsPtrAccessChain"""
+    InBoundsPtrAccessChain UntypedAccessChainKHR UntypedInBoundsAccessChainKHR UntypedPtrAccessChainKHR
+    UntypedInBoundsPtrAccessChainKHR"""
 )
 
 

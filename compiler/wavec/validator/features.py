@@ -35,6 +35,7 @@ _EXTENSION_VERSIONS: Final = {
     "SPV_QCOM_cooperative_matrix_conversion": SPIRV_1_3,
     "SPV_EXT_mesh_shader": SPIRV_1_4,
     "SPV_EXT_shader_invocation_reorder": SPIRV_1_4,
+    "SPV_KHR_opacity_micromap": SPIRV_1_4,
     "SPV_KHR_workgroup_memory_explicit_layout": SPIRV_1_4,
     "SPV_NV_cluster_acceleration_structure": SPIRV_1_4,
     "SPV_NV_linear_swept_spheres": SPIRV_1_4,

@@ -80,6 +80,10 @@ def check_layout(context: Context) -> None:
             if opcode == op.Function or opcode == op.FunctionEnd:
                 in_function = opcode == op.Function
                 local_variables = 0
+            elif opcode == op.FunctionParameter and instructions[position - 1].block is not None:
+                _misplaced(context, inst, "layout.order", "must come before the first block of its function")
+            elif opcode == op.SourceContinued and instructions[position - 1].op not in (op.Source, opcode):
+                _misplaced(context, inst, "layout.order", "must follow the OpSource that it continues")
             if home < section:
                 message = f"belongs with the {_SECTIONS[home][0]}, which come before the {_SECTIONS[section][0]}"
                 _misplaced(context, inst, "layout.order", message)

@@ -19,13 +19,14 @@ from wavec.ir.operands import (
     underlying_image,
     width_of,
 )
-from wavec.ir.types import UNKNOWN, bit_width, integer_value, is_op, is_pointer, is_scalar
+from wavec.ir.types import bit_width, integer_value, is_op, is_pointer, is_scalar
 from wavec.spirv import op
-from wavec.spirv.enums import Capability, Decoration, Dim, FPEncoding, ImageFormat, Scope, StorageClass
+from wavec.spirv.enums import Capability, Decoration, Dim, FPEncoding, ImageFormat, StorageClass
 from wavec.spirv.grammar import KINDS, enumerant_name, opcode_name
 from wavec.spirv.opcode_traits import IS_CONSTANT, IS_TYPE, opcode_set, opcodes_named
 from wavec.spirv.words import SPIRV_1_6
 from wavec.validator.context import Context
+from wavec.validator.instructions.memory_survey import IS_DESCRIPTOR
 
 # Facts that an aggregate inherits from its members. The depth of its nest of structures is kept above them.
 STORAGE_ONLY: Final = 1  # An 8- or 16-bit number that the module may load, store and convert, but not compute with.
@@ -141,6 +142,8 @@ class Types:
             return 0 if opcode == op.TypeBool else NO_NULL
         if _IS_HANDLE[opcode] and self.context.has(Capability.BindlessTextureNV):
             return NO_NULL
+        if IS_DESCRIPTOR[opcode] and self.context.has(Capability.DescriptorHeapEXT):
+            return NO_NULL
         return _OPAQUE if _IS_KERNEL_OBJECT[opcode] else _OPAQUE | NO_NULL
 
     def _integer(self, inst: Inst) -> int:
@@ -218,7 +221,7 @@ class Types:
         if inst.op == op.TypeRuntimeArray:
             return self.facts(element) | NO_NULL
         length = array_length(inst)
-        if not _is_integer_constant(length):
+        if not is_integer_constant(length):
             self._fault(inst, "array-length", f"the length %{length.id} is not an integer constant")
         elif length.op == op.ConstantNull or (length.op == op.Constant and not _is_positive(length)):
             self._fault(inst, "array-length", f"the length %{length.id} must be at least 1")
@@ -242,8 +245,13 @@ class Types:
                 elif not (inst.has_decoration(Decoration.Block) or inst.has_decoration(Decoration.BufferBlock)):
                     message = "a structure that ends in a runtime array must be a Block or a BufferBlock"
                     self._fault(inst, "runtime-array", message, _RUNTIME_ARRAY_VUID)
-        if flags & _OPAQUE and context.vulkan and not context.has(Capability.DescriptorHeapEXT):
-            self._fault(inst, "opaque-member", "a structure may not hold an opaque type such as an image", "None-04667")
+        if flags & _OPAQUE and context.vulkan:
+            if context.has(Capability.DescriptorHeapEXT):
+                message = "the only opaque types that a structure may hold are descriptors"
+                self._fault(inst, "opaque-member", message, "DescriptorHeapEXT-11482")
+            else:
+                message = "a structure may not hold an opaque type such as an image"
+                self._fault(inst, "opaque-member", message, "None-04667")
         if len(members) > _MAX_MEMBERS:
             context.error(inst, "limit.members", f"a structure may have {_MAX_MEMBERS} members, not {len(members)}")
         if depth == _MAX_STRUCT_DEPTH:
@@ -325,15 +333,10 @@ class Types:
         if not is_scalar(component) or (component.op == op.TypeBool and not is_vector):
             self._fault(inst, topic, f"the component type %{component.id} is not a number type")
         for size in inst.args[1:]:
-            if not _is_integer_constant(size) or (
-                is_vector and (bit_width(size.type) != 32 or not integer_value(size))
-            ):
+            if not is_integer_constant(size) or (is_vector and (bit_width(size.type) != 32 or not integer_value(size))):
                 self._fault(
                     inst, topic, f"%{size.id} must be {'a positive 32-bit' if is_vector else 'an'} integer constant"
                 )
-        if inst.op == op.TypeCooperativeMatrixKHR and self.context.vulkan and _is_integer_constant(inst.args[1]):
-            if inst.args[1].literals and integer_value(inst.args[1]) not in (UNKNOWN, Scope.Workgroup, Scope.Subgroup):
-                self._fault(inst, topic, "the scope must be Workgroup or Subgroup", "Scope-12243")
         return self.facts(component)
 
     def _is_data_type(self, inst: Inst, part: Inst) -> bool:
@@ -350,7 +353,7 @@ def _pointer_facts(pointer: Inst) -> int:
     return NO_NULL if storage_of(pointer) == StorageClass.PhysicalStorageBuffer else 0
 
 
-def _is_integer_constant(value: Inst) -> bool:
+def is_integer_constant(value: Inst) -> bool:
     return IS_CONSTANT[value.op] != 0 and is_op(value.type, op.TypeInt)
 
 

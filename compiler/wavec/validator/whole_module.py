@@ -9,7 +9,7 @@ from wavec.ir.module import Module
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
-from wavec.spirv.grammar import OPCODE_LIMIT
+from wavec.spirv.grammar import KINDS, OPCODE_LIMIT
 from wavec.spirv.opcode_traits import IS_CONSTANT, IS_TYPE
 from wavec.targets.environment import Environment
 from wavec.validator import control_flow, debug, features, functions
@@ -29,6 +29,11 @@ if TYPE_CHECKING:
     from wavec.records.diagnostic import Diagnostic
 
 _OWN_RULES: Final[dict[int, Rule]] = {op.SpecConstantOp: check_operation}
+# The capabilities that `extensions/` has rules for.
+_FAMILIES: Final = ("Cooperative", "Tensor", "Graph", "LongVector", "UntypedPointers", "DescriptorHeap", "DotProduct")
+_EXTENSIONS: Final = frozenset(
+    [entry.value for entry in KINDS["Capability"].by_value.values() if entry.name.startswith(_FAMILIES)]
+)
 
 
 def _rule_table() -> list[Rule | None]:
@@ -64,9 +69,18 @@ def _run_layers(context: Context) -> None:
     if not _only_features_are_missing(context):
         return
     types = _check_declarations(context)
+    has_extensions = not _EXTENSIONS.isdisjoint(context.capabilities)
+    if has_extensions and _only_features_are_missing(context):
+        from wavec.validator.extensions.check import check_declarations  # Most modules are spared the import.
+
+        check_declarations(context)
     if not _only_features_are_missing(context):
         return
     _check_code(context, types)
+    if has_extensions:
+        from wavec.validator.extensions.check import check_code
+
+        check_code(context)
     if all(_spares_interface(fault.inst) or _is_feature(fault.code) for fault in context.faults):
         check_interface(context)
     check_stage_limits(context)

@@ -5,16 +5,20 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import element_type, first_index, is_signed, pointee_type, storage_of, width_of
+from wavec.ir.operands import element_type, is_signed, pointee_type, storage_of, width_of
 from wavec.ir.types import UNKNOWN, integer_value, is_pointer, pointee, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, RawAccessChainOperands, StorageClass
+from wavec.spirv.opcode_traits import opcode_set
 from wavec.validator.context import Context, Rule
 from wavec.validator.instructions.composite import HAS_ELEMENTS, MAX_INDEXES
-from wavec.validator.instructions.memory_survey import LOGICAL_POINTER, MemorySurvey, is_block
+from wavec.validator.instructions.memory_survey import IS_UNTYPED_CHAIN, LOGICAL_POINTER, MemorySurvey, is_block
 from wavec.validator.instructions.shapes import INT, OperandShape, describe, mismatch, refuse
 from wavec.validator.instructions.signatures import signatures
 
+HAS_ELEMENT_OPERAND: Final = opcode_set(
+    [op.PtrAccessChain, op.InBoundsPtrAccessChain, op.UntypedPtrAccessChainKHR, op.UntypedInBoundsPtrAccessChainKHR]
+)
 _BUFFERS: Final = (StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer, StorageClass.Uniform)
 _NAMED: Final = {"pointer": OperandShape("a pointer", lambda value: is_pointer(value.type))}
 
@@ -22,24 +26,33 @@ _NAMED: Final = {"pointer": OperandShape("a pointer", lambda value: is_pointer(v
 def check_access_chain(survey: MemorySurvey, inst: Inst) -> None:
     context, args = survey.context, inst.args
     result, base = inst.result_type(), args[0].result_type()
-    first = 2 if inst.op == op.PtrAccessChain or inst.op == op.InBoundsPtrAccessChain else 1
     if result.op != op.TypePointer:
         mismatch(context, inst, inst, "chain.result", "the result", "a typed pointer")
     elif base.op != op.TypePointer:
         mismatch(context, inst, args[0], "chain.base", "the base", "a typed pointer")
-    elif storage_of(result) != storage_of(base):
-        refuse(context, inst, "chain.storage-class", "the result and the base must have the same storage class")
-    elif len(args) - first > MAX_INDEXES:
-        refuse(context, inst, "chain.index-count", f"it has {len(args) - first} indexes, of at most {MAX_INDEXES}")
     else:
-        if first == 2:
-            _check_element(context, inst, base)
-        reached = _follow(context, inst, pointee_type(base), first, survey.contents(base) & LOGICAL_POINTER != 0)
+        reached = check_indexes(survey, inst, pointee_type(base), 0)
         if reached is not None and reached is not pointee_type(result):
             message = (
                 f"the indexes lead to {describe(reached)}, but the result points to {describe(pointee_type(result))}"
             )
             refuse(context, inst, "chain.result", message)
+
+
+def check_indexes(survey: MemorySurvey, inst: Inst, data: Inst, base_slot: int) -> Inst | None:
+    """The type that a chain, typed or not, leads to when its base points to `data`. None after a fault."""
+    context, args = survey.context, inst.args
+    base, has_element = args[base_slot].result_type(), HAS_ELEMENT_OPERAND[inst.op]
+    first = base_slot + 1 + has_element
+    if storage_of(inst.result_type()) != storage_of(base):
+        refuse(context, inst, "chain.storage-class", "the result and the base must have the same storage class")
+    elif len(args) - first > MAX_INDEXES:
+        refuse(context, inst, "chain.index-count", f"it has {len(args) - first} indexes, of at most {MAX_INDEXES}")
+    else:
+        if has_element:
+            _check_element(context, inst, base, data, args[first - 1])
+        return _follow(context, inst, data, first, survey.contents(base) & LOGICAL_POINTER != 0)
+    return None
 
 
 def _follow(context: Context, inst: Inst, current: Inst, first: int, logical: bool) -> Inst | None:
@@ -69,19 +82,19 @@ def _follow(context: Context, inst: Inst, current: Inst, first: int, logical: bo
     return current
 
 
-def _check_element(context: Context, inst: Inst, base: Inst) -> None:
-    storage, element = storage_of(base), first_index(inst)
+def _check_element(context: Context, inst: Inst, base: Inst, data: Inst, element: Inst) -> None:
+    storage = storage_of(base)
     laid_out = storage in _BUFFERS or storage == StorageClass.PushConstant
     if storage == StorageClass.Workgroup:
         laid_out = context.has(Capability.WorkgroupMemoryExplicitLayoutKHR)
     strided = base.has_decoration(Decoration.ArrayStride) or base.has_decoration(Decoration.ArrayStrideIdEXT)
     if not INT.check(context, inst, element, "chain.index-type", "the element"):
         return
-    if integer_value(element) > 0 and is_block(pointee_type(base)):
+    if integer_value(element) > 0 and is_block(data):
         refuse(context, inst, "chain.element", "the base points to a block, so the element must be 0")
     elif laid_out and not strided and context.has(Capability.Shader):
         refuse(context, inst, "chain.stride", "the base's pointer type needs an ArrayStride")
-    elif not context.vulkan or storage == StorageClass.PhysicalStorageBuffer:
+    elif not context.vulkan or IS_UNTYPED_CHAIN[inst.op] or storage == StorageClass.PhysicalStorageBuffer:
         return
     elif storage == StorageClass.Workgroup:
         if not context.has(Capability.VariablePointers):
@@ -99,7 +112,12 @@ def _array_length(context: Context, inst: Inst) -> None:
     block = pointee(pointer.type)
     if block is None or block.op != op.TypeStruct:
         mismatch(context, inst, pointer, "length.operand", "operand", "a pointer to a structure")
-    elif inst.literals[0] != len(block.args) - 1 or block.args[-1].op != op.TypeRuntimeArray:
+    else:
+        check_array_length(context, inst, block, pointer)
+
+
+def check_array_length(context: Context, inst: Inst, block: Inst, pointer: Inst) -> None:
+    if inst.literals[0] != len(block.args) - 1 or block.args[-1].op != op.TypeRuntimeArray:
         refuse(context, inst, "length.member", f"member {inst.literals[0]} must be the last one, and a runtime array")
     elif context.vulkan and storage_class(pointer.type) == StorageClass.Uniform:
         if block.has_decoration(Decoration.Block):

@@ -91,8 +91,7 @@ def _construct(context: Context, inst: Inst) -> None:
         return
     is_struct = result.op == op.TypeStruct
     if not is_struct and (not HAS_ELEMENTS[result.op] or result.op == op.TypeRuntimeArray):
-        if result.op != op.TypeTensorARM:
-            mismatch(context, inst, inst, "composite.result", "the result", "a composite of fixed size")
+        mismatch(context, inst, inst, "composite.result", "the result", "a composite of fixed size")
         return
     size = 1 if is_cooperative_matrix(result) else member_count(result)
     if not sizes_agree(size, len(parts)):
@@ -171,10 +170,16 @@ def _transpose(context: Context, inst: Inst) -> None:
 
 
 def check_logical_copy(context: Context, inst: Inst, matching: set[tuple[int, int]]) -> None:
-    """`matching` keeps the pairs of types that earlier copies compared, so that no pair is compared twice."""
     result, source = inst.result_type(), operand_of(inst).result_type()
     if result is source:
         refuse(context, inst, "composite.logical-copy", "the operand already has the result type: use OpCopyObject")
+    check_logical_match(context, inst, result, source, matching)
+
+
+def check_logical_match(
+    context: Context, inst: Inst, result: Inst, source: Inst, matching: set[tuple[int, int]]
+) -> None:
+    """`matching` keeps the pairs of types that were compared earlier, so that no pair is compared twice."""
     pending = [(result, source)]
     while pending:
         left, right = pending.pop()
@@ -190,7 +195,7 @@ def check_logical_copy(context: Context, inst: Inst, matching: set[tuple[int, in
         ):
             pending.append((element_type(left), element_type(right)))
         else:
-            message = f"the result has {describe(left)} where the operand has {describe(right)}, which does not match"
+            message = f"the operand has {describe(right)} where {describe(left)} is needed, which does not match"
             refuse(context, inst, "composite.logical-copy", message)
             return
 

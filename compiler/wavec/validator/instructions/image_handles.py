@@ -130,15 +130,19 @@ def _query_lod(context: Context, inst: Inst) -> None:
 
 
 def _texel_pointer(context: Context, inst: Inst) -> None:
-    image, texel = pointee(image_of(inst).type), pointee(inst.type)
+    image = pointee(image_of(inst).type)
+    if image is None or image.op != op.TypeImage:
+        mismatch(context, inst, image_of(inst), "image.kind", "operand", "a pointer to an image")
+    else:
+        check_texel_pointer(context, inst, image, coordinate_of(inst), inst.args[2])
+
+
+def check_texel_pointer(context: Context, inst: Inst, image: Inst, coordinate: Inst, sample: Inst) -> None:
     if not is_pointer(inst.type) or storage_class(inst.type) != StorageClass.Image:
         mismatch(context, inst, inst, "image.result", "the result", "a pointer in the Image storage class")
         return
-    if image is None or image.op != op.TypeImage:
-        mismatch(context, inst, image_of(inst), "image.kind", "operand", "a pointer to an image")
-        return
-    parameters = image.literals
-    dim, coordinate, sample = parameters[DIM], coordinate_of(inst), inst.args[2]
+    parameters, texel = image.literals, pointee(inst.type)
+    dim = parameters[DIM]
     size = 3 if dim == Dim.Cube else plane_size(image) + parameters[ARRAYED]
     halves = parameters[FORMAT] in _HALF_FORMATS and context.has(Capability.AtomicFloat16VectorNV)
     if halves and texel is not None:
@@ -162,7 +166,8 @@ def _texel_pointer(context: Context, inst: Inst) -> None:
     elif INT.check(context, inst, sample, "image.sample", "the sample"):
         if context.vulkan and parameters[FORMAT] not in _ATOMIC_FORMATS and not halves:
             message = "atomics need an image of the format R32f, R32i, R32ui, R64i or R64ui"
-            refuse(context, inst, "image.format", message, "OpImageTexelPointer-04658")
+            vuid = opcode_name(inst.op) + ("-04658" if inst.op == op.ImageTexelPointer else "-11416")
+            refuse(context, inst, "image.format", message, vuid)
 
 
 def _color_attachment(context: Context, inst: Inst) -> None:

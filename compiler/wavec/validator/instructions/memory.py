@@ -11,10 +11,12 @@ from wavec.ir.types import UNKNOWN, integer_value, is_pointer, pointee
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, Decoration, MemoryAccess, StorageClass
 from wavec.spirv.grammar import enumerant_name
+from wavec.validator.context import Context
 from wavec.validator.instructions.allowed_stages import Stages
 from wavec.validator.instructions.memory_survey import HANDLE, RUNTIME_ARRAY, SIZES, MemorySurvey
 from wavec.validator.instructions.scopes import check_memory_scope
 from wavec.validator.instructions.shapes import INT, check_type, describe, mismatch, refuse, width
+from wavec.validator.instructions.variables import NARROW_ACCESS
 
 _MESH_OUTPUT: Final = Stages("not MeshEXT", "memory.stage", "reading an output", "MeshEXT-07107")
 _HIT_ATTRIBUTE: Final = Stages(
@@ -64,7 +66,7 @@ def check_load(survey: MemorySurvey, inst: Inst) -> None:
     if storage == StorageClass.Output and context.vulkan:
         _MESH_OUTPUT.check(context, inst)
     if inst.literals or storage == StorageClass.PhysicalStorageBuffer:
-        _check_access(survey, inst, [pointer_of(inst)], MemoryAccess.MakePointerAvailable, 0, 1)
+        check_access(survey, inst, [pointer_of(inst)], MemoryAccess.MakePointerAvailable, 0, 1)
 
 
 def check_store(survey: MemorySurvey, inst: Inst) -> None:
@@ -81,7 +83,7 @@ def check_store(survey: MemorySurvey, inst: Inst) -> None:
     elif storage != StorageClass.Function:
         _check_writable(survey, inst, pointer, storage)
     if inst.literals or storage == StorageClass.PhysicalStorageBuffer:
-        _check_access(survey, inst, [pointer], MemoryAccess.MakePointerVisible, 0, 2)
+        check_access(survey, inst, [pointer], MemoryAccess.MakePointerVisible, 0, 2)
 
 
 def _check_writable(survey: MemorySurvey, inst: Inst, pointer: Inst, storage: int) -> None:
@@ -115,12 +117,12 @@ def check_copy(survey: MemorySurvey, inst: Inst) -> None:
     mask = memory_mask(inst) if inst.literals else 0
     second = 2 if mask & MemoryAccess.Aligned else 1
     if len(inst.literals) <= second:
-        _check_access(survey, inst, [target, source], 0, 0, slot)
+        check_access(survey, inst, [target, source], 0, 0, slot)
     elif context.module.version < 0x10400:
         refuse(context, inst, "memory.access", "a second memory-access operand needs SPIR-V 1.4")
     else:
-        slot = _check_access(survey, inst, [target], MemoryAccess.MakePointerVisible, 0, slot)
-        _check_access(survey, inst, [source], MemoryAccess.MakePointerAvailable, second, slot)
+        slot = check_access(survey, inst, [target], MemoryAccess.MakePointerVisible, 0, slot)
+        check_access(survey, inst, [source], MemoryAccess.MakePointerAvailable, second, slot)
 
 
 def _check_size(survey: MemorySurvey, inst: Inst, size: Inst) -> None:
@@ -128,9 +130,22 @@ def _check_size(survey: MemorySurvey, inst: Inst, size: Inst) -> None:
         value, size_type = integer_value(size), size.result_type()
         if value == 0 or (value != UNKNOWN and is_signed(size_type) and value >> width(size_type) - 1):
             refuse(survey.context, inst, "memory.size", "a constant size must be greater than zero")
+        elif value != UNKNOWN and value % 4 and width(size_type) == 32 and survey.context.has(Capability.Shader):
+            unit = max(_smallest_access(survey.context, storage_of(each.result_type())) for each in inst.args[:2])
+            if value % unit:
+                message = f"without a capability for narrower accesses, the size must be a multiple of {unit}"
+                refuse(survey.context, inst, "memory.size", message, "Size-11165")
 
 
-def _check_access(
+def _smallest_access(context: Context, storage: int) -> int:
+    """In bytes."""
+    for size, computed in ((1, Capability.Int8), (2, Capability.Int16)):
+        if context.has(computed) or context.has(NARROW_ACCESS.get((storage, 8 * size), computed)):
+            return size
+    return 4
+
+
+def check_access(
     survey: MemorySurvey, inst: Inst, pointers: list[Inst], forbidden: int, position: int, slot: int
 ) -> int:
     """Check the mask at `literals[position]`, whose ids start at `args[slot]`. Returns the slot after them."""
@@ -155,7 +170,7 @@ def _check_access(
 
 
 def _check_accessed(survey: MemorySurvey, inst: Inst, pointer_type: Inst, mask: int, alignment: int) -> None:
-    context, storage, data = survey.context, storage_of(pointer_type), pointee(pointer_type)
+    context, storage, data = survey.context, storage_of(pointer_type), pointee(pointer_type) or inst.type
     if mask & MemoryAccess.NonPrivatePointer and storage not in _SHARED:
         message = f"NonPrivatePointer does not apply to the {enumerant_name('StorageClass', storage)} storage class"
         refuse(context, inst, "memory.access", message)

@@ -9,6 +9,7 @@ from wavec.ir.operands import base_of, element_type, width_of
 from wavec.ir.types import is_pointer, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, Decoration, StorageClass
+from wavec.spirv.opcode_traits import opcode_set, opcodes_named
 from wavec.validator.context import Context
 from wavec.validator.instructions.composite import HAS_ELEMENTS
 from wavec.validator.instructions.shapes import is_vector, lanes
@@ -27,9 +28,26 @@ LONG_VECTOR: Final = 1 << 12
 BUFFER_POINTER: Final = 1 << 13
 WORKGROUP_POINTER: Final = 1 << 14
 FIXED_POINTER: Final = 1 << 15  # A logical pointer that can never be variable.
+COOPERATIVE_MATRIX: Final = 1 << 16
+VECTOR_BY_ID: Final = 1 << 17
+DESCRIPTOR: Final = 1 << 18
+SUB_BYTE_FLOAT: Final = 1 << 19
 STORAGE_ONLY: Final = STORAGE_ONLY_8 | STORAGE_ONLY_16
 LOGICAL_POINTER: Final = BUFFER_POINTER | WORKGROUP_POINTER | FIXED_POINTER
 _ADDRESS_SIZE: Final = 8
+_KIND_OF_COMPOSITE: Final = {
+    op.TypeMatrix: MATRIX,
+    op.TypeRuntimeArray: RUNTIME_ARRAY,
+    op.TypeCooperativeMatrixKHR: COOPERATIVE_MATRIX,
+    op.TypeCooperativeMatrixNV: COOPERATIVE_MATRIX,
+    op.TypeVectorIdEXT: VECTOR_BY_ID,
+}
+
+IS_DESCRIPTOR: Final = opcode_set(
+    [op.TypeImage, op.TypeSampler, op.TypeAccelerationStructureKHR, op.TypeTensorARM, op.TypeBufferEXT]
+)
+"""The types that a descriptor heap can hold."""
+IS_UNTYPED_CHAIN: Final = opcode_set(opcodes_named("OpUntypedAccess", "OpUntypedInBounds", "OpUntypedPtr"))
 
 
 @final
@@ -56,9 +74,9 @@ class MemorySurvey:
     def root(self, pointer: Inst) -> Inst:
         """What a pointer is derived from by access chains and copies."""
         path: list[Inst] = []
-        while derives_pointer(pointer) and pointer not in self._roots and base_of(pointer).offset < pointer.offset:
+        while derives_pointer(pointer) and pointer not in self._roots and origin_of(pointer).offset < pointer.offset:
             path.append(pointer)
-            pointer = base_of(pointer)
+            pointer = origin_of(pointer)
         pointer = self._roots.get(pointer, pointer)
         for step in path:
             self._roots[step] = pointer
@@ -83,20 +101,19 @@ class MemorySurvey:
         if HAS_ELEMENTS[opcode]:
             found = _ADDRESS_SIZE if _is_address(element_type(inst)) else self.contents(element_type(inst))
             if is_vector(inst) and lanes(inst) > 4:
-                return found | LONG_VECTOR
-            return found | (
-                MATRIX if opcode == op.TypeMatrix else RUNTIME_ARRAY if opcode == op.TypeRuntimeArray else 0
-            )
+                found |= LONG_VECTOR
+            return found | _KIND_OF_COMPOSITE.get(opcode, 0)
         if opcode == op.TypeBool:
             return BOOLEAN | USER_BOOLEAN
         handle = opcode == op.TypeImage or opcode == op.TypeSampler or opcode == op.TypeSampledImage
-        return HANDLE if handle or opcode == op.TypeAccelerationStructureKHR else 0
+        found = HANDLE if handle or opcode == op.TypeAccelerationStructureKHR else 0
+        return found | DESCRIPTOR if IS_DESCRIPTOR[opcode] else found
 
     def _classify_number(self, number: Inst) -> int:
         bits, context = width_of(number), self.context
         restriction = 0
         if number.op == op.TypeFloat and len(number.literals) > 1:
-            restriction = ENCODED_FLOAT
+            restriction = ENCODED_FLOAT | SUB_BYTE_FLOAT if bits < 8 else ENCODED_FLOAT
         elif bits < 32 and context.has(Capability.Shader):
             if bits == 8 and not context.has(Capability.Int8):
                 restriction = STORAGE_ONLY_8
@@ -112,8 +129,12 @@ def _is_address(member: Inst) -> bool:
 
 
 def derives_pointer(inst: Inst) -> bool:
-    """Whether the result points into whatever `args[0]` points into."""
-    return op.AccessChain <= inst.op <= op.PtrAccessChain or inst.op == op.CopyObject
+    """Whether the result points into whatever its `origin_of` points into."""
+    return op.AccessChain <= inst.op <= op.PtrAccessChain or inst.op == op.CopyObject or IS_UNTYPED_CHAIN[inst.op] != 0
+
+
+def origin_of(derived: Inst) -> Inst:
+    return derived.args[1] if IS_UNTYPED_CHAIN[derived.op] else base_of(derived)
 
 
 def decorates(target: Inst, decoration: int) -> bool:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import execution_scope, mode_kind, mode_value
-from wavec.ir.types import UNKNOWN, integer_value, storage_class
+from wavec.ir.operands import execution_scope
+from wavec.ir.types import UNKNOWN, storage_class
 from wavec.spirv import op
-from wavec.spirv.enums import ExecutionMode, ExecutionModel, Scope, StorageClass
-from wavec.spirv.grammar import KINDS, enumerant_name
+from wavec.spirv.enums import ExecutionModel, Scope, StorageClass
+from wavec.spirv.grammar import KINDS
 from wavec.validator.context import Context, Rule
 from wavec.validator.instructions.allowed_stages import Stages
 from wavec.validator.instructions.conversion import ADDRESS
@@ -18,7 +18,6 @@ from wavec.validator.instructions.shapes import OperandShape, refuse
 from wavec.validator.instructions.signatures import each, signatures
 
 _FRAGMENT: Final = Stages("Fragment", "fragment.stage")
-_MESH: Final = Stages("MeshEXT", "mesh.stage")
 _ONLY_FRAGMENT: Final = frozenset([ExecutionModel.Fragment])
 _INTERLOCK_MODES: Final = frozenset(
     [mode.value for mode in KINDS["ExecutionMode"].by_value.values() if "Interlock" in mode.name]
@@ -47,18 +46,6 @@ def _interlock(context: Context, inst: Inst) -> None:
     context.require_mode(inst, _ONLY_FRAGMENT, _INTERLOCK_MODES, "fragment.interlock", message)
 
 
-def _mesh_outputs(context: Context, inst: Inst) -> None:
-    _MESH.check(context, inst)
-    if _MESH.allow_module(context):  # With one entry point, every mode is its own.
-        for mode in context.module.execution_modes:
-            kind = mode_kind(mode)
-            if kind == ExecutionMode.OutputVertices or kind == ExecutionMode.OutputPrimitivesEXT:
-                count = integer_value(inst.args[0 if kind == ExecutionMode.OutputVertices else 1])
-                if count > mode_value(mode):
-                    limit = f"{enumerant_name('ExecutionMode', kind)} {mode_value(mode)}"
-                    refuse(context, inst, "mesh.count", f"the count {count} is more than the declared {limit}")
-
-
 def _clock(context: Context, inst: Inst) -> None:
     scope = scope_value(context, inst, execution_scope(inst))
     if context.vulkan and scope != UNKNOWN and scope != Scope.Subgroup and scope != Scope.Device:
@@ -79,7 +66,7 @@ RULES: Final[dict[int, Rule]] = {
     **signatures(
         "mesh", {"EmitMeshTasksEXT": "<- uint32 uint32 uint32 payload"}, Stages("TaskEXT", "mesh.stage").check, _NAMED
     ),
-    **signatures("mesh", {"SetMeshOutputsEXT": "<- uint32 uint32"}, _mesh_outputs),
+    **signatures("mesh", {"SetMeshOutputsEXT": "<- uint32 uint32"}, Stages("MeshEXT", "mesh.stage").check),
     **each("Kill TerminateInvocation DemoteToHelperInvocation", _FRAGMENT.check),
     **each("BeginInvocationInterlockEXT EndInvocationInterlockEXT", _interlock),
     **signatures(

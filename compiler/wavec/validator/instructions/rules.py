@@ -3,6 +3,7 @@
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.operands import storage_of
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
 from wavec.validator.context import Context, Rule
@@ -21,12 +22,12 @@ from wavec.validator.instructions import (
     rays,
 )
 from wavec.validator.instructions.addresses import check_access_chain
-from wavec.validator.instructions.composite import check_logical_copy
+from wavec.validator.instructions.composite import check_logical_copy, check_logical_match
 from wavec.validator.instructions.logical_pointers import check_pointer, check_variable_pointers
 from wavec.validator.instructions.memory import check_copy, check_load, check_store
 from wavec.validator.instructions.memory_survey import LOGICAL_POINTER, MemorySurvey
 from wavec.validator.instructions.restricted_numbers import check_restricted_numbers
-from wavec.validator.instructions.variables import check_variable
+from wavec.validator.instructions.variables import check_stages_of_storage, check_variable
 
 
 def _memory_model(context: Context, _: Inst) -> None:
@@ -47,9 +48,13 @@ def _memory_model(context: Context, _: Inst) -> None:
             check_copy(survey, inst)
         elif opcode == op.CopyLogical:
             check_logical_copy(context, inst, matching)
+        elif opcode == op.AbortKHR:
+            check_logical_match(context, inst, inst.args[0], inst.args[1].result_type(), matching)
         result = inst.type
         if result is not None and is_pointer(result) and survey.contents(result) & LOGICAL_POINTER:
             check_pointer(survey, inst, survey.contents(result))
+            if opcode == op.Undef or opcode == op.ConstantNull:  # Any other pointer comes from a variable.
+                check_stages_of_storage(context, inst, storage_of(result))
     if survey.fixed_pointers != LOGICAL_POINTER:
         check_variable_pointers(survey)
     if survey.restricted:

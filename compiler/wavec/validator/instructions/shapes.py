@@ -89,6 +89,16 @@ def sizes_agree(left: int, right: int) -> bool:
     return left == right or left == UNKNOWN or right == UNKNOWN
 
 
+def differ_only_in_ids(left: Inst | None, right: Inst | None) -> bool:
+    """Whether two types whose sizes are constants may be the same once those are specialised."""
+    if left is None or right is None or left.op != right.op:
+        return False
+    if left.op != op.TypeVectorIdEXT and left.op != op.TypeCooperativeMatrixKHR:
+        return False
+    sizes = zip(left.args[1:], right.args[1:], strict=True)
+    return left.args[0] is right.args[0] and all(sizes_agree(integer_value(a), integer_value(b)) for a, b in sizes)
+
+
 def describe(value_type: Inst) -> str:
     """A type in a few words, for a message."""
     if value_type.op == op.TypeVector:

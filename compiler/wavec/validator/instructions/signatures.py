@@ -7,7 +7,7 @@ from typing import Final, final
 from wavec.ir.core import Inst
 from wavec.spirv.opcode_traits import opcodes_listed
 from wavec.validator.context import Context, Rule
-from wavec.validator.instructions.shapes import OperandShape, mismatch
+from wavec.validator.instructions.shapes import OperandShape, differ_only_in_ids, mismatch
 
 _NO_NAMES: Final[dict[str, OperandShape]] = {}
 _parsed: Final[dict[str, OperandShape]] = {}
@@ -36,6 +36,8 @@ class Signature:
         for slot in range(min(len(args) - skipped, len(operands))):
             shape, value = operands[slot], args[slot + skipped]
             if not (value.type is result_type if shape.is_result else shape.fits(inst, value)):
+                if shape.is_result and self.topic == "arithmetic" and differ_only_in_ids(value.type, result_type):
+                    continue
                 mismatch(context, inst, value, self.topic + ".operand", "operand", shape.description)
                 return
         then = self.then

@@ -6,7 +6,7 @@ from typing import Final
 
 from wavec.ir.core import Function, Inst
 from wavec.ir.operands import storage_of
-from wavec.ir.pointers import without_array
+from wavec.ir.pointers import is_private_storage, without_array
 from wavec.ir.types import pointee
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, Dim, StorageClass
@@ -18,13 +18,16 @@ from wavec.validator.instructions.image_handles import check_processing_texture
 from wavec.validator.instructions.image_types import DIM
 from wavec.validator.instructions.memory_survey import (
     BOOLEAN,
+    COOPERATIVE_MATRIX,
     LOGICAL_POINTER,
     LONG_VECTOR,
     RUNTIME_ARRAY,
     STORAGE_ONLY,
     STORAGE_ONLY_8,
     STORAGE_ONLY_16,
+    SUB_BYTE_FLOAT,
     USER_BOOLEAN,
+    VECTOR_BY_ID,
     MemorySurvey,
     decorates,
 )
@@ -62,6 +65,16 @@ _VULKAN_STAGES: Final = _STAGES | _limits(
         "TileImageEXT": ("Fragment", "None-08720"),
     }
 )
+_LIMITED_CONTENTS: Final = (
+    BOOLEAN
+    | LOGICAL_POINTER
+    | LONG_VECTOR
+    | RUNTIME_ARRAY
+    | STORAGE_ONLY
+    | COOPERATIVE_MATRIX
+    | VECTOR_BY_ID
+    | SUB_BYTE_FLOAT
+)
 _NEVER_INITIALIZED: Final = _classes("Input TaskPayloadWorkgroupEXT HitObjectAttributeNV HitObjectAttributeEXT")
 _INITIALIZED_IN_VULKAN: Final = _classes("Output Private Function Workgroup")
 _HOLD_BOOLEANS: Final = _classes(
@@ -76,7 +89,7 @@ _DESCRIPTOR_CLASSES: Final = _classes("UniformConstant Uniform StorageBuffer")
 _IS_DESCRIPTOR: Final = opcode_set(
     [op.TypeImage, op.TypeSampler, op.TypeSampledImage, op.TypeAccelerationStructureKHR, op.TypeTensorARM]
 )
-_NARROW_ACCESS: Final = {
+NARROW_ACCESS: Final = {
     (StorageClass.StorageBuffer, 8): Capability.StorageBuffer8BitAccess,
     (StorageClass.Uniform, 8): Capability.UniformAndStorageBuffer8BitAccess,
     (StorageClass.PushConstant, 8): Capability.StoragePushConstant8,
@@ -95,17 +108,24 @@ def _name(storage: int) -> str:
 
 
 def check_variable(survey: MemorySurvey, inst: Inst) -> None:
-    context, storage, data = survey.context, storage_of(inst), pointee(inst.type)
+    data = pointee(inst.type)
     if data is None:
-        mismatch(context, inst, inst, "variable.type", "the result", "a typed pointer")
-    elif storage_of(inst.result_type()) != storage:
-        refuse(context, inst, "variable.storage-class", f"it is declared {_name(storage)}, but its pointer type is not")
+        mismatch(survey.context, inst, inst, "variable.type", "the result", "a typed pointer")
     else:
+        check_variable_of(survey, inst, data, inst.args[0] if inst.args else None)
+
+
+def check_variable_of(survey: MemorySurvey, inst: Inst, data: Inst | None, initializer: Inst | None) -> None:
+    """For untyped variables too, which may have no data type."""
+    context, storage = survey.context, storage_of(inst)
+    if storage_of(inst.result_type()) != storage:
+        refuse(context, inst, "variable.storage-class", f"it is declared {_name(storage)}, but its pointer type is not")
+    elif data is not None:
         if storage != StorageClass.Function:
             _check_global(context, inst, storage, data)
-        if inst.args:
-            _check_initializer(context, inst, storage, data)
-        if survey.contents(data) & (BOOLEAN | LOGICAL_POINTER | LONG_VECTOR | RUNTIME_ARRAY | STORAGE_ONLY):
+        if initializer is not None:
+            _check_initializer(context, inst, storage, data, initializer)
+        if survey.contents(data) & _LIMITED_CONTENTS:
             _check_contents(survey, inst, storage, data)
 
 
@@ -120,10 +140,14 @@ def _check_global(context: Context, inst: Inst, storage: int, data: Inst) -> Non
         inst.has_decoration(Decoration.WeightTextureQCOM) or inst.has_decoration(Decoration.BlockMatchTextureQCOM)
     ):
         check_processing_texture(context, inst)
+    check_stages_of_storage(context, inst, storage)
+
+
+def check_stages_of_storage(context: Context, pointer: Inst, storage: int) -> None:
     stages = (_VULKAN_STAGES if context.vulkan else _STAGES).get(storage)
     if stages is not None and not stages.allow_module(context):
         seen: set[Function] = set()
-        for user in inst.users():
+        for user in [*pointer.users(), pointer]:
             block = user.block
             if block is not None and block.function not in seen:
                 seen.add(block.function)
@@ -156,8 +180,7 @@ def _check_tile_attachment(context: Context, inst: Inst, data: Inst) -> None:
         refuse(context, inst, "variable.tile-binding", "a tile attachment needs a DescriptorSet and a Binding")
 
 
-def _check_initializer(context: Context, inst: Inst, storage: int, data: Inst) -> None:
-    value = inst.args[0]
+def _check_initializer(context: Context, inst: Inst, storage: int, data: Inst, value: Inst) -> None:
     is_global = (value.op == op.Variable or value.op == op.UntypedVariableKHR) and value.block is None
     if not IS_CONSTANT[value.op] and not is_global:
         refuse(context, inst, "variable.initializer", f"%{value.id} is neither a constant nor a global variable")
@@ -188,7 +211,15 @@ def _check_contents(survey: MemorySurvey, inst: Inst, storage: int, data: Inst) 
         _check_narrow(context, inst, storage, data, 8)
     if contents & STORAGE_ONLY_16:
         _check_narrow(context, inst, storage, data, 16)
-    if context.vulkan and contents & LONG_VECTOR and storage not in _HOLD_LONG_VECTORS:
+    is_cooperative = contents & COOPERATIVE_MATRIX != 0
+    if contents & VECTOR_BY_ID and context.vulkan and not context.has(Capability.LongVectorEXT):
+        is_cooperative = True
+    if is_cooperative and not is_private_storage(storage):
+        message = "only Function and Private variables can hold cooperative matrices and vectors"
+        refuse(context, inst, "variable.type", message)
+    elif contents & SUB_BYTE_FLOAT and not is_private_storage(storage) and context.has(Capability.Shader):
+        refuse(context, inst, "variable.type", "only Function and Private variables can hold 4- and 6-bit floats")
+    elif context.vulkan and contents & LONG_VECTOR and storage not in _HOLD_LONG_VECTORS:
         message = f"{_name(storage)} cannot hold vectors of more than 4 components"
         refuse(context, inst, "variable.type", message, "Type-12297")
     if context.vulkan and contents & RUNTIME_ARRAY:
@@ -197,7 +228,7 @@ def _check_contents(survey: MemorySurvey, inst: Inst, storage: int, data: Inst) 
 
 def _check_narrow(context: Context, inst: Inst, storage: int, data: Inst, bits: int) -> None:
     buffer = storage == StorageClass.Uniform and without_array(data).has_decoration(Decoration.BufferBlock)
-    capability = _NARROW_ACCESS.get((StorageClass.StorageBuffer if buffer else storage, bits))
+    capability = NARROW_ACCESS.get((StorageClass.StorageBuffer if buffer else storage, bits))
     if capability is None or not context.has(capability):
         needed = "for arithmetic on them" if capability is None else enumerant_name("Capability", capability)
         message = f"{bits}-bit numbers in the {_name(storage)} storage class need the capability {needed}"

@@ -153,6 +153,8 @@ def _check_group_use(survey: InterfaceSurvey, inst: Inst) -> bool:
         survey.error(inst, "decoration.group", f"%{inst.args[0].id} is not an OpDecorationGroup")
         return False
     sound = True
+    if inst.op == op.GroupDecorate and len(set(inst.args[1:])) < len(inst.args) - 1:
+        survey.error(inst, "decoration.repeated", "a target is listed more than once")
     for slot in range(1, len(inst.args)):
         if inst.op == op.GroupMemberDecorate:
             sound = _check_member(survey, inst, inst.args[slot], inst.literals[slot - 1]) and sound
@@ -217,6 +219,8 @@ def _check_id_form(survey: InterfaceSurvey, inst: Inst, kind: int, traits: _Trai
         survey.error(inst, "decoration.group", "a decoration that takes ids cannot go on a group")
     elif inst.op == op.MemberDecorateIdEXT and kind != Decoration.OffsetIdEXT:
         survey.error(inst, "decoration.form", "OpMemberDecorateIdEXT takes only OffsetIdEXT")
+    elif inst.op == op.DecorateId and kind == Decoration.OffsetIdEXT:
+        survey.error(inst, "decoration.target", "OffsetIdEXT must go on a struct member")
     elif kind == Decoration.ArrayStrideIdEXT and target.op != op.TypeArray and target.op != op.TypeRuntimeArray:
         survey.error(inst, "decoration.target", "ArrayStrideIdEXT must go on an array type")
     elif inst.op == op.DecorateId:

@@ -6,14 +6,24 @@ from typing import Final, final
 
 from wavec.ir.core import Inst
 from wavec.ir.memory_layout import Member, aligned
-from wavec.ir.operands import array_length, content_type, pointee_type, pointer_of, storage_of, stored_value
+from wavec.ir.operands import (
+    array_length,
+    content_type,
+    element_count,
+    element_type,
+    pointee_type,
+    pointer_of,
+    storage_of,
+    stored_value,
+)
 from wavec.ir.pointers import data_type, without_array
-from wavec.ir.types import UNKNOWN, integer_value, is_array, is_op
+from wavec.ir.types import UNKNOWN, integer_value, is_array, is_op, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, StorageClass
+from wavec.validator.instructions.memory_survey import IS_UNTYPED_CHAIN, is_block
 from wavec.validator.instructions.shapes import is_vector
 from wavec.validator.interface import type_layouts
-from wavec.validator.interface.survey import InterfaceSurvey, class_name, is_variable
+from wavec.validator.interface.survey import InterfaceSurvey, class_name
 from wavec.validator.interface.type_layouts import AggregateLayout
 
 _STD140: Final = 0
@@ -40,54 +50,58 @@ def check_block_layout(survey: InterfaceSurvey) -> None:
     checker = _Checker(survey)
     for variable in survey.variables:
         checker.check_variable(variable)
+    if not survey.vulkan:
+        return
     physical: set[Inst] = set()
     forbidden = False
     for pointer in survey.pointer_types:
-        storage = storage_of(pointer)
-        if storage == StorageClass.PhysicalStorageBuffer:
+        if storage_of(pointer) == StorageClass.PhysicalStorageBuffer:
             physical.add(pointer)
-        elif survey.vulkan and not forbidden:
+        elif not forbidden:
             forbidden = _has_forbidden_layout(survey, pointer, pointee_type(pointer))
-    untyped = survey.vulkan and survey.context.has(Capability.UntypedPointersKHR)
+    names_types = survey.context.has_any([Capability.UntypedPointersKHR, Capability.AbortKHR])
     # Most modules have no type that could break the rules below, and so skip this walk.
-    if physical or forbidden or untyped:
+    if physical or forbidden or names_types:
         for inst in survey.module.input:
-            if (forbidden or untyped) and is_variable(inst):
+            if forbidden and inst.op == op.Variable:
                 _check_no_layout(survey, inst, inst.result_type(), data_type(inst))
             elif physical and inst.type in physical:
                 physical.remove(inst.result_type())
                 checker.check_type(content_type(inst), StorageClass.PhysicalStorageBuffer, False)
-            if untyped:
-                _check_untyped_access(survey, checker, inst)
+            if names_types:
+                _check_named_type(survey, checker, inst)
 
 
-def _check_untyped_access(survey: InterfaceSurvey, checker: _Checker, inst: Inst) -> None:
+def _check_named_type(survey: InterfaceSurvey, checker: _Checker, inst: Inst) -> None:
+    """An instruction that says for itself which type lies in memory."""
     opcode = inst.op
     pointer: Inst | None
     data: Inst | None
     if opcode == op.Load or opcode == op.Store:
         pointer, data = pointer_of(inst).type, inst.type if opcode == op.Load else stored_value(inst).type
-    elif op.UntypedAccessChainKHR <= opcode <= op.UntypedArrayLengthKHR and len(inst.args) > 1:
+    elif IS_UNTYPED_CHAIN[opcode] or opcode == op.UntypedArrayLengthKHR:
         pointer, data = inst.args[1].type, inst.args[0]
+    elif opcode == op.UntypedVariableKHR or opcode == op.BufferPointerEXT:
+        pointer, data = inst.type, data_type(inst)
     else:
+        if opcode == op.AbortKHR:
+            checker.check_under(inst.args[0], _SCALAR)
         return
-    if pointer is None or data is None or pointer.op != op.TypeUntypedPointerKHR:
+    if data is None or not (is_op(pointer, op.TypeUntypedPointerKHR) or opcode == op.BufferPointerEXT):
         return
-    storage = storage_of(pointer)
-    if storage != StorageClass.UniformConstant:
-        _check_no_layout(survey, inst, pointer, data)
-        if is_array(data) and survey.layouts.traits(data) & type_layouts.HAS_BLOCK:
-            data = survey.layouts.leaf(data)
-        if _allows_layout(survey, storage):
-            struct = survey.struct_of(data)
-            checker.check_type(data, storage, storage == StorageClass.Uniform and not (struct and struct.buffer_block))
+    storage = storage_class(pointer)
+    if is_array(data) and is_block(element_type(data)):
+        data = element_type(data)
+    checker.check_type(
+        data, storage, storage == StorageClass.Uniform and not data.has_decoration(Decoration.BufferBlock)
+    )
 
 
-def _allows_layout(survey: InterfaceSurvey, storage: int) -> bool:
+def _allows_layout(survey: InterfaceSurvey, storage: int, data: Inst | None) -> bool:
     if storage == StorageClass.Function or storage == StorageClass.Private:
         return survey.module.version <= 0x10400
     if storage == StorageClass.Workgroup:
-        return survey.context.has(Capability.WorkgroupMemoryExplicitLayoutKHR)
+        return data is not None and is_block(data) and survey.context.has(Capability.WorkgroupMemoryExplicitLayoutKHR)
     return storage != StorageClass.UniformConstant
 
 
@@ -96,7 +110,7 @@ def _has_forbidden_layout(survey: InterfaceSurvey, pointer: Inst, data: Inst | N
     if data is not None and laid_out:
         laid_out = survey.layouts.of(data).traits & type_layouts.HAS_LAYOUT != 0
     laid_out = laid_out or (pointer.op == op.TypePointer and pointer.has_decoration(Decoration.ArrayStride))
-    return laid_out and not _allows_layout(survey, storage_of(pointer))
+    return laid_out and not _allows_layout(survey, storage_of(pointer), data)
 
 
 def _check_no_layout(survey: InterfaceSurvey, inst: Inst, pointer: Inst, data: Inst | None) -> None:
@@ -143,16 +157,17 @@ class _Checker:
             self.check_type(struct.inst, storage, storage == StorageClass.Uniform and struct.block)
 
     def check_type(self, data: Inst, storage: int, uniform: bool) -> None:
+        scalar = "--workgroup-scalar-block-layout" if storage == StorageClass.Workgroup else "--scalar-block-layout"
+        extended = uniform and "--uniform-buffer-standard-layout" not in self.flags
+        self.check_under(data, _SCALAR if scalar in self.flags else _STD140 if extended else _STD430)
+
+    def check_under(self, data: Inst, rules: int) -> None:
         if "--skip-block-layout" in self.flags:
             return
-        scalar = "--workgroup-scalar-block-layout" if storage == StorageClass.Workgroup else "--scalar-block-layout"
-        if scalar in self.flags:
-            self.rules = _SCALAR
-        else:
-            self.rules = _STD140 if uniform and "--uniform-buffer-standard-layout" not in self.flags else _STD430
+        self.rules = rules
         if data.op == op.TypeStruct:
             self._visit(self.layouts.of(data), 0)
-        elif is_array(data) and not self.layouts.traits(data) & type_layouts.HAS_MATRIX:
+        elif is_array(data):
             whole = Member(0, data)
             whole.offset = 0
             self._check_member(data, whole, 0, 0)
@@ -175,6 +190,8 @@ class _Checker:
                 end = self._check_member(struct.inst, member, start, end)
             elif not member.has_offset_id:
                 self._report(struct.inst, member, "missing-offset", "has no Offset")
+            elif self.layouts.leaf(member.type).op == op.TypeMatrix:
+                self._check_matrix(struct.inst, member, self.layouts.leaf(member.type), 1)
             if member.type.op == op.TypeRuntimeArray and member is not members[-1] and member.offset != UNKNOWN:
                 problem = "is a runtime array, so it needs the largest offset"
                 self._report(struct.inst, member, "runtime-array", problem, "OpTypeRuntimeArray-04680")
@@ -197,14 +214,28 @@ class _Checker:
         elif loose and (start + offset) % _ROW and (start + offset) % _ROW + size > _ROW:
             self._report(owner, member, "straddle", f"is a vector at offset {offset} that crosses a 16-byte boundary")
         leaf = self.layouts.leaf(data)
-        if leaf.op == op.TypeMatrix and max(member.matrix_stride, 0) % alignment:
-            problem = f"has a MatrixStride of {member.matrix_stride}, which is not a multiple of {alignment}"
-            self._report(owner, member, "matrix-stride", problem)
+        if leaf.op == op.TypeMatrix and owner.op == op.TypeStruct:
+            self._check_matrix(owner, member, leaf, alignment)
         if leaf is not data:
             self._check_array(owner, member, start + offset, alignment)
         elif data.op == op.TypeStruct:
             self._visit(self.layouts.of(data), start + offset)
         return aligned(offset + size, alignment) if padded and self.rules != _SCALAR else offset + size
+
+    def _check_matrix(self, owner: Inst, member: Member, matrix: Inst, alignment: int) -> None:
+        stride = member.matrix_stride
+        lanes = element_count(matrix if member.majorness == Decoration.RowMajor else element_type(matrix))
+        if stride == UNKNOWN:
+            self._report(owner, member, "missing-matrix-stride", "has no MatrixStride")
+        elif member.majorness == UNKNOWN:
+            self._report(owner, member, "missing-majorness", "is neither RowMajor nor ColMajor")
+        elif stride % alignment:
+            problem = f"has a MatrixStride of {stride}, which is not a multiple of {alignment}"
+            self._report(owner, member, "matrix-stride", problem)
+        elif stride < lanes * self.layouts.scalar_size(matrix):
+            self._report(
+                owner, member, "matrix-stride", f"has a MatrixStride of {stride}, with which it overlaps itself"
+            )
 
     def _check_array(self, owner: Inst, member: Member, start: int, alignment: int) -> None:
         array = self.layouts.of(member.type)

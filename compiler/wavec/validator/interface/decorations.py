@@ -97,7 +97,12 @@ def _unmet_need(survey: InterfaceSurvey, inst: Inst, kind: int) -> str:
             return "an array of something other than blocks"
     elif kind == Decoration.NonReadable:
         return "" if _is_image_or_buffer(survey, target) else "a storage image or a buffer"
+    elif kind == Decoration.UTFEncodedKHR:
+        is_text = is_array(target) and is_op(element_type(target), op.TypeInt) and bit_width(element_type(target)) == 8
+        return "" if is_text else "an array of 8-bit integers"
     elif kind == Decoration.NonWritable:
+        if target.op == op.BufferPointerEXT and storage_class(target.type) == StorageClass.Uniform:
+            return "a pointer to a storage buffer"
         is_local = is_variable(target) and storage_of(target) in (StorageClass.Function, StorageClass.Private)
         if not (is_local and survey.module.version >= 0x10400) and not _is_image_or_buffer(survey, target):
             return "a storage image, a buffer or, from SPIR-V 1.4, a Private or Function variable"

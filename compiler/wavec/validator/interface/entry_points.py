@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import NO_ARGS, Inst
-from wavec.ir.operands import decoration_kind, decoration_value, execution_model, storage_of
+from wavec.ir.operands import decoration_kind, decoration_value, execution_model, function_type, storage_of
 from wavec.ir.pointers import data_type, without_array
-from wavec.ir.types import bit_width, is_op, scalar_of
+from wavec.ir.types import bit_width, is_op
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Capability, Decoration, StorageClass
 from wavec.spirv.grammar import enumerant_name, opcode_name
+from wavec.validator.instructions.shapes import component
 from wavec.validator.interface import stage_bits, type_layouts
 from wavec.validator.interface.locations import check_locations
 from wavec.validator.interface.survey import EntryPoint, InterfaceSurvey, class_name, is_input_or_output, is_variable
@@ -65,7 +66,7 @@ def _check_function(survey: InterfaceSurvey, entry: EntryPoint) -> None:
         survey.error(entry.inst, "entry-point.function", message)
     elif not is_op(entry.target.type, op.TypeVoid):
         survey.error(entry.inst, "entry-point.signature", "an entry point must return void", "None-04633")
-    elif function.parameters and entry.stage != stage_bits.KERNEL:
+    elif len(function_type(entry.target).args) > 1 and entry.stage != stage_bits.KERNEL:
         survey.error(entry.inst, "entry-point.signature", "a shader's entry point takes no parameters", "None-04633")
     elif entry.target.has_decoration(Decoration.LinkageAttributes):
         survey.error(entry.inst, "linkage.entry-point", "an entry point cannot have LinkageAttributes")
@@ -187,7 +188,9 @@ def _check_stage_variable(survey: InterfaceSurvey, entry: EntryPoint, variable: 
     if is_builtin and placed:
         survey.error(variable, "builtin.location", "a built-in cannot have a Location or Component", "Location-04915")
     if is_input and entry.stage == stage_bits.FRAGMENT and not flat:
-        if is_op(scalar_of(data), op.TypeInt) or (is_op(data, op.TypeFloat) and bit_width(data) == 64):
+        if (data is not None and component(data).op == op.TypeInt) or (
+            is_op(data, op.TypeFloat) and bit_width(data) == 64
+        ):
             message = "an integer or double input of a fragment shader must be Flat"
             survey.error(variable, "interface.flat", message, "Flat-04744")
 

@@ -99,6 +99,7 @@ _TAKES_IDS: Final = frozenset(
         if any(operand.kind.form == grammar.ID for operand in entry.operands)
     ]
 )
+_MESH_LIMITS: Final = [ExecutionMode.OutputVertices, ExecutionMode.OutputPrimitivesEXT]
 _FAST_MATH_FLAGS: Final[int] = sum(KINDS["FPFastMathMode"].by_value)
 
 
@@ -149,6 +150,8 @@ def check_modes(survey: InterfaceSurvey) -> None:
                 _check_workgroup_size(survey, entry, size_constant)
     if float_modes:
         _check_fast_math_overrides(survey)
+    if survey.stages_of(survey.everyone) & stage_bits.MESH_EXT:
+        _check_mesh_counts(survey)
 
 
 def _check_mode(survey: InterfaceSurvey, inst: Inst, present: int) -> None:
@@ -170,6 +173,8 @@ def _check_mode(survey: InterfaceSurvey, inst: Inst, present: int) -> None:
             and mode != ExecutionMode.MaximumRegistersIdINTEL
         ):
             survey.error(inst, "mode.operand", f"the operands of {_name(mode)} must be constants")
+        elif mode == ExecutionMode.OpacityMicromapIdKHR and not is_op(inst.args[1].type, op.TypeBool):
+            survey.error(inst, "mode.operand", "the operand of OpacityMicromapIdKHR must be a boolean")
         elif mode == ExecutionMode.LocalSizeId and 0 < environment.vulkan_version < 0x10300:
             if "--allow-localsizeid" not in environment.flags:
                 survey.error(inst, "mode.environment", "LocalSizeId needs Vulkan 1.3 or --allow-localsizeid")
@@ -237,6 +242,18 @@ def _check_dimensions(survey: InterfaceSurvey, entry: EntryPoint, inst: Inst, si
     else:
         return
     survey.error(inst, "mode.workgroup-size", f"a workgroup of {x} by {y} by {z} {problem}", rule)
+
+
+def _check_mesh_counts(survey: InterfaceSurvey) -> None:
+    for inst in survey.module.input:
+        entries = survey.entries_reaching(inst) if inst.op == op.SetMeshOutputsEXT else 0
+        while entries:
+            modes = survey.first_of(entries).modes
+            entries &= entries - 1
+            for operand, mode in zip(inst.args, _MESH_LIMITS, strict=True):
+                if mode in modes and integer_value(operand) > mode_value(modes[mode]):
+                    limit = f"{_name(mode)} {mode_value(modes[mode])}"
+                    survey.error(inst, "mesh.count", f"the count %{operand.id} is more than the declared {limit}")
 
 
 def _check_fast_math_default(survey: InterfaceSurvey, inst: Inst) -> None:

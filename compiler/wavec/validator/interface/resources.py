@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from wavec.ir.core import Inst
-from wavec.ir.operands import storage_of
+from wavec.ir.operands import image_dimension, storage_of
 from wavec.ir.pointers import data_type, without_array
-from wavec.spirv.enums import Capability, Decoration, StorageClass
+from wavec.ir.types import UNKNOWN, decorated_number
+from wavec.spirv import op
+from wavec.spirv.enums import Capability, Decoration, Dim, StorageClass
 from wavec.validator.interface.survey import InterfaceSurvey, class_name
 
 
 def check_resources(survey: InterfaceSurvey) -> None:
     with_push_constants = 0
+    tile_images: dict[int, int] = {}  # The entry points that use each location.
     for variable in survey.variables:
         storage = storage_of(variable)
         if storage == StorageClass.PushConstant:
@@ -27,6 +30,22 @@ def check_resources(survey: InterfaceSurvey) -> None:
             _check_block(survey, variable, storage)
         elif storage == StorageClass.UniformConstant:
             _check_binding(survey, variable, storage)
+        elif storage == StorageClass.TileImageEXT:
+            _check_tile_image(survey, variable, tile_images)
+
+
+def _check_tile_image(survey: InterfaceSurvey, variable: Inst, taken: dict[int, int]) -> None:
+    data, location = data_type(variable), decorated_number(variable, Decoration.Location)
+    image = None if data is None else survey.layouts.leaf(data)
+    entries = sum([1 << index for index, entry in enumerate(survey.entries) if variable in entry.listed])
+    if image is None or image.op != op.TypeImage or image_dimension(image) != Dim.TileImageDataEXT:
+        survey.error(variable, "variable.type", "TileImageEXT storage holds only TileImageDataEXT images", "None-08724")
+    elif location == UNKNOWN:
+        survey.error(variable, "location.missing", "a tile image needs a Location", "TileImageEXT-08723")
+    elif entries & taken.get(location, 0):
+        message = f"location {location} already belongs to another tile image"
+        survey.error(variable, "location.overlap", message, "TileImageEXT-08723")
+    taken[location] = taken.get(location, 0) | entries
 
 
 def _check_binding(survey: InterfaceSurvey, variable: Inst, storage: int) -> None:

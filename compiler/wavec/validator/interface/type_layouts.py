@@ -5,13 +5,23 @@ from __future__ import annotations
 from math import gcd
 from typing import Final, final
 
-from wavec.ir.core import Inst
+from wavec.ir.core import NO_ARGS, Inst
 from wavec.ir.memory_layout import Member, array_stride, members_of
-from wavec.ir.operands import addressing_model, array_length, element_count, element_type, storage_of, width_of
+from wavec.ir.operands import (
+    addressing_model,
+    array_length,
+    decorated_member,
+    element_count,
+    element_type,
+    member_decoration_kind,
+    storage_of,
+    width_of,
+)
 from wavec.ir.types import UNKNOWN, integer_value, is_array
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, Decoration, StorageClass
 from wavec.validator.context import Context
+from wavec.validator.instructions.memory_survey import IS_DESCRIPTOR
 from wavec.validator.instructions.shapes import is_vector
 
 # Traits that a type passes on to every type that contains it.
@@ -129,6 +139,8 @@ class TypeLayouts:
             if member.majorness != Decoration.RowMajor:
                 return element_count(leaf) * stride
             return (vector_length(element_type(leaf)) - 1) * stride + element_count(leaf) * self.scalar_size(leaf)
+        if IS_DESCRIPTOR[leaf.op] and self.scalar_size(leaf) == 1:
+            return 0  # Only the device knows.
         return self.scalar_size(leaf) * (vector_length(leaf) if is_vector(leaf) else 1)
 
     def measure(self, member: Member) -> tuple[int, int, int]:
@@ -169,10 +181,13 @@ class TypeLayouts:
         if not self.traits(element) & (HAS_MEMBER_LOCATION | HAS_NO_LOCATION_SIZE):
             layout.locations = min(self.locations(element) * max(length, 1), LOCATION_LIMIT)
         layout.stride = array_stride(array, UNKNOWN)
-        stride_known = layout.stride != UNKNOWN or not array.has_decoration(Decoration.ArrayStrideIdEXT)
-        if layout.stride != UNKNOWN:
+        by_id = array.decoration(Decoration.ArrayStrideIdEXT)
+        if by_id is not None:
+            layout.stride = integer_value(by_id.args[-1])
+        stride_known = layout.stride != UNKNOWN or by_id is None
+        if layout.stride != UNKNOWN or by_id is not None:
             layout.traits |= HAS_LAYOUT
-        elif stride_known and array.op == op.TypeArray:
+        elif array.op == op.TypeArray:
             layout.traits |= LACKS_ARRAY_STRIDE
         stride = max(layout.stride, 0)
         layout.leaf = element
@@ -183,7 +198,7 @@ class TypeLayouts:
             layout.stride_divisor = gcd(stride, inner.stride_divisor)
             layout.leaf_start, layout.sized, layout.leaf_room = inner.leaf_start, inner.sized, inner.leaf_room
         if stride_known:
-            if layout.stride == 0 or stride < layout.leaf_start:
+            if stride == 0 or stride < layout.leaf_start:
                 layout.leaf_room = -1
             elif layout.sized:
                 layout.leaf_room = min(layout.leaf_room, stride - layout.leaf_start)
@@ -197,11 +212,13 @@ class TypeLayouts:
         layout.block = layout.inst.has_decoration(Decoration.Block)
         layout.buffer_block = layout.inst.has_decoration(Decoration.BufferBlock)
         traits = HAS_BLOCK | HAS_LAYOUT if layout.block or layout.buffer_block else 0
+        if self._context.has(Capability.DescriptorHeapEXT):
+            _resolve_offsets(layout)
         previous_offset = 0
         for member in layout.members:
             size, alignment, scalar_alignment = self.measure(member)
             traits |= self.traits(member.type)
-            if member.offset != UNKNOWN or member.matrix_stride != UNKNOWN:
+            if member.offset != UNKNOWN or member.has_offset_id or member.matrix_stride != UNKNOWN:
                 traits |= HAS_LAYOUT
             if member.offset == UNKNOWN and not member.has_offset_id:
                 traits |= LACKS_OFFSET
@@ -226,6 +243,14 @@ class TypeLayouts:
             layout.alignment = max(layout.alignment, alignment)
             layout.scalar_alignment = max(layout.scalar_alignment, scalar_alignment)
         layout.traits = traits
+
+
+def _resolve_offsets(struct: AggregateLayout) -> None:
+    """An offset that is given by a plain constant is as good as a literal one."""
+    for annotation in struct.inst.decorations or NO_ARGS:
+        if annotation.op == op.MemberDecorateIdEXT and member_decoration_kind(annotation) == Decoration.OffsetIdEXT:
+            if decorated_member(annotation) < len(struct.members):
+                struct.members[decorated_member(annotation)].offset = integer_value(annotation.args[-1])
 
 
 def vector_length(vector: Inst) -> int:

@@ -1,0 +1,1 @@
+"""Rules for the extensions that few modules use. They are imported only when a module declares one of them."""
