@@ -9,7 +9,7 @@ import wavec.validator.diagnostics  # noqa: F401
 from wavec.driver.compile import compile_module
 from wavec.driver.job import Job, collector_paused, find_faults
 from wavec.driver.lint import lint_module
-from wavec.errors import AssemblyError, InvalidModuleError
+from wavec.errors import AssemblyError, InvalidModuleError, NewerModuleError
 from wavec.records.diagnostic import Diagnostic
 from wavec.records.findings import Finding
 from wavec.records.results import Compilation
@@ -22,7 +22,10 @@ from wavec.text.header import version_to_assemble
 
 
 def validate(spirv: bytes, *, env: str | None = None) -> list[Diagnostic]:
-    """The faults of a binary module; empty when it is valid in `env`, which defaults to the newest Vulkan."""
+    """The faults of a binary module; empty when it is valid in `env`, which defaults to the newest Vulkan.
+
+    For a module that is newer than wavec, the one diagnostic has the code `grammar.newer`: wavec cannot tell.
+    """
     with collector_paused():
         return find_faults(spirv, parse_environment(env))
 
@@ -32,10 +35,17 @@ def optimize(
 ) -> bytes:
     """Validate a binary module, then run the named passes, or the `-O` pipeline when `passes` is None.
 
-    The output is portable unless a `target` is named.
+    The output is portable unless a `target` is named. A module that is newer than wavec comes back as it is, with a
+    warning to the logger `wavec`.
     """
     with collector_paused():
-        return Job(parse_environment(env), passes, named_target(target)).run(spirv).spirv
+        try:
+            return Job(parse_environment(env), passes, named_target(target)).run(spirv).spirv
+        except NewerModuleError as newer:
+            import logging
+
+            logging.getLogger("wavec").warning("not optimised: %s", newer.reason)
+            return bytes(spirv)
 
 
 def compile(
@@ -118,5 +128,5 @@ def assemble(text: str, *, env: str | None = None) -> bytes:
 
 
 def disassemble(spirv: bytes) -> str:
-    """The assembly text of a binary, with friendly names. The module must fit the grammar, but need not be valid."""
+    """The assembly text of a binary, with friendly names. The module must be well formed, but need not be valid."""
     return disassemble_module(bytes(memoryview(spirv)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
     from wavec.records.diagnostic import Diagnostic
@@ -26,6 +26,19 @@ class InvalidModuleError(Error):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
+
+
+NEWER: Final = "grammar.newer"
+"""The code of the one diagnostic that is no fault."""
+_CANNOT_TELL: Final = "cannot tell whether the module is valid: "
+
+
+class NewerModuleError(InvalidModuleError):
+    """The module has something that the grammar tables lack. Whoever can do without reading it catches this."""
+
+    @property
+    def reason(self) -> str:
+        return self.diagnostics[0].message.removeprefix(_CANNOT_TELL)
 
 
 class AssemblyError(Error):
@@ -52,6 +65,10 @@ class InternalError(Error):
 def malformed(code: str, offset: int, message: str) -> InvalidModuleError:
     """The error for a fault that stops a binary from being read any further."""
     return InvalidModuleError([diagnostic_at(code, offset, message)])
+
+
+def unknown(what: str, offset: int) -> NewerModuleError:
+    return NewerModuleError([diagnostic_at(NEWER, offset, f"{_CANNOT_TELL}wavec does not know {what}")])
 
 
 def diagnostic_at(code: str, offset: int, message: str) -> Diagnostic:

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import wavec
-from support import shaderc, tools
+from support import newer, shaderc, tools
 from tests.service.helpers import read_files, write_files
 from wavemill_workers.child.front_ends.shaderc import Shaderc
 from wavemill_workers.glslc import run
@@ -90,17 +90,12 @@ def test_optimising_strips_names_and_leaves_the_interface_that_glslc_does(glslc,
     assert ("Output", "Location 1") in interface(ours) and ("Input", "Location 1") not in interface(ours)
 
 
-def test_what_is_newer_than_our_grammar_is_left_to_the_library(glslc, tmp_path, monkeypatch):
-    text = b"#version 450\n#extension GL_EXT_spirv_intrinsics : require\n"
-    text += b"spirv_instruction(capabilities = [65000], id = 0) void nothing();\nvoid main() { nothing(); }\n"
-    write_files(tmp_path / "ours", {"new.comp": text})
-    assert "new.comp: error: its SPIR-V is invalid: " in glslc("-O new.comp", 1)[1]
-
-    def refuse(*_):
-        raise wavec.InvalidModuleError([wavec.Diagnostic(code="binary.enumerant", message="unknown Capability")])
-
-    monkeypatch.setattr("wavec.serve.optimizer.optimize", refuse)
-    assert glslc("-O src/a.vert -Ilib -o -") == (tools.run("glslc", "-O", "src/a.vert", "-Ilib", "-o", "-"), "")
+def test_what_is_newer_than_our_grammar_is_passed_on(glslc, tmp_path):
+    write_files(tmp_path / "ours", {"new.comp": newer.GLSL})
+    output, messages = glslc("-O -Werror new.comp -o -")
+    assert output == glslc("new.comp -o -")[0]
+    assert messages.startswith("new.comp: warning: not optimised: wavec does not know the Capability 65000\n")
+    assert b"OpUnknown(65001, 2)" in glslc("-O -S new.comp -o -")[0]
 
 
 def test_debug_information_stays_when_optimising(glslc):

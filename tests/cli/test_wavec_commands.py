@@ -119,11 +119,11 @@ def test_dis(run, sample, source):
     assert run("dis", "-", stdin=Path(source).read_bytes()).out.decode() == sample.text
 
 
-def test_dis_shows_offsets_and_unknown_opcodes_on_request(run):
-    spirv = wavec.assemble("OpUnknown(9999, 1)")
-    assert run("dis", stdin=spirv).err == "<stdin>: error: word 5: unknown opcode 9999 [binary.opcode]\n"
+def test_dis_shows_offsets_and_malformed_instructions_on_request(run):
+    spirv = wavec.assemble("OpUnknown(19, 1)")
+    assert "word 5: OpTypeVoid ends before its result id [binary.operands]" in run("dis", stdin=spirv).err
     result = run("dis", "--offsets", "--handle-unknown-opcodes", stdin=spirv)
-    assert result.out.endswith(b"OpUnknown(9999, 1) ; 0x00000014, word 5\n")
+    assert result.out.endswith(b"OpUnknown(19, 1) ; 0x00000014, word 5\n")
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_usage_and_file_errors_give_status_2(run, arguments, cause):
 
 
 def test_a_fault_of_our_own_is_no_traceback(run, monkeypatch):
-    monkeypatch.setattr("wavec.cli.validate.find_faults", lambda spirv, env: [][0])
+    monkeypatch.setattr("wavec.cli.validate.require_valid", lambda spirv, env: [][0])
     result = run("val", "a.spv")
     assert result.status == 1
     assert result.err.startswith("a.spv: error: internal error: IndexError")

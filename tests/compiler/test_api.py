@@ -39,7 +39,7 @@ def test_public_names():
         ("Cause", "reason offset instruction source_file source_line"),
         ("Remark", "pass_name applied message subject source_file source_line offset"),
         ("Verification", "verdict reason coverage guilty_pass"),
-        ("Compilation", "spirv target phases entry_points seconds verify_seconds remarks lint"),
+        ("Compilation", "spirv target phases entry_points seconds verify_seconds remarks lint not_optimised"),
         ("Phase", "name seconds instructions_in instructions_out live_blocks peak_bytes"),
         ("EntryPoint", "name stage stats stats_error verification required_subgroup_size unknown_instructions"),
         ("Diagnostic", "code message vuid offset instruction source_file source_line"),

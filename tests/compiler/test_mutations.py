@@ -59,7 +59,9 @@ def compiles(spirv, env):
         assert error.diagnostics and error.diagnostics == wavec.validate(spirv, env=env)
         result = None
     assert time.process_time() - started < 1
-    if result is not None:
+    if result is not None and result.not_optimised:
+        assert result.spirv == spirv and wavec.validate(spirv, env=env)[0].code == "grammar.newer"
+    elif result is not None:
         assert wavec.validate(result.spirv, env=env) == []
         assert not any("internal" in (entry.stats_error or "") for entry in result.entry_points)
     return result is not None

@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 
 from tests.service.helpers import ADDITION, IdleDispatcher
 from tests.service.made_up import submit
-from wavec import EntryPoint, Lint, Remark, Stats, assemble
+from wavec import Diagnostic, EntryPoint, Lint, Remark, Stats, assemble
 from wavec.serve.interface import Phases, record_of
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.policy import STATISTICS
@@ -86,7 +86,7 @@ def _outcome(shader, build, slowness):
     if isinstance(shader, str):
         return Outcome.failed("invalid", shader, "read", toolchain)
     if isinstance(shader, dict):
-        types = {"entry_points": list[EntryPoint], "lint": Lint, "remarks": list[Remark]}
+        types = {"entry_points": list[EntryPoint], "lint": Lint, "remarks": list[Remark], "warnings": list[Diagnostic]}
         fields = {name: record_of(types.get(name), value) for name, value in shader.items()}
         return replace(_outcome(1, build, slowness), **fields)
     seconds, stats = shader if isinstance(shader, list) else (shader, {})

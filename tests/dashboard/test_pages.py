@@ -57,6 +57,14 @@ def gated(site):
     return site
 
 
+def test_a_module_that_was_passed_on_is_marked_with_its_reason(site):
+    site.run("one", {"new": {"warnings": [{"code": "grammar.newer", "message": ODD}]}, "old": 1})
+    run = site.read("/runs/1").text
+    assert f"1 job not optimised, and passed on unchecked: {ODD}" in run and run.count("Not optimised") == 1
+    assert f"neither validated nor verified: {ODD}" in site.read("/runs/1/shader?name=new").text
+    assert "Not optimised" not in site.read("/runs/1/shader?name=old").text
+
+
 def test_names_stay_text_on_every_page(gated):
     for path in PAGES:
         page = gated.read(path)

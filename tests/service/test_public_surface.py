@@ -138,6 +138,7 @@ FIELDS = {
     "Job": """
         id name status cached env target input_digest input_bytes output_name output_digest output_bytes failure seconds
         verify_seconds peak_resident_bytes phases stats_target entry_points lint compiler_build worker source passes
+        not_optimised
     """,
     "Failure": "kind message phase diagnostics reproduce",
     "Diagnostic": "code message vuid offset instruction source_file source_line",
@@ -147,6 +148,7 @@ FIELDS = {
     "GpuTotals": "gpu provider version measured missing compiled cached seconds reasons lowest_occupancy most_spills",
     "CostlyOnGpu": "job_id name target entry_point stage values",
     "MissingFigures": "reason count example",
+    "NotOptimised": "reason count example",
     "RequiredSubgroupSize": "target size count example",
     "Stats": """
         sgprs vgprs spilled_sgprs spilled_vgprs scratch_bytes lds_bytes occupancy instructions valu salu smem vmem lds
@@ -154,7 +156,7 @@ FIELDS = {
     """,
     "Summary": """
         seconds verify_seconds input_bytes output_bytes phases slowest_shaders verdicts reasons lowest_occupancy
-        most_spills lint targets sources skipped notes required_subgroup_sizes gpus lacks_driver
+        most_spills lint targets sources skipped notes required_subgroup_sizes gpus lacks_driver not_optimised
     """,
     "Lint": "warnings notes unchecked error seconds",
     "Finding": "job_id name target code level message offset instruction source_file source_line causes",

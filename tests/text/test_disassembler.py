@@ -86,8 +86,8 @@ def test_crlf_in_a_string_survives_a_file_saved_with_crlf():
     assert wavec.assemble(wavec.disassemble(spirv).replace("\n", "\r\n")) == spirv
 
 
-@pytest.mark.parametrize("line", ["OpUnknown(9999, 2) 7", "OpUnknown(17, 2) 99999", "OpUnknown(19, 1)"])
-def test_an_instruction_outside_the_grammar_is_refused_unless_asked_for(line):
+@pytest.mark.parametrize("line", ["OpUnknown(17, 3) 1 1", "OpUnknown(19, 1)"])
+def test_a_malformed_instruction_is_refused_unless_asked_for(line):
     spirv = wavec.assemble(f"OpNop {line}")
     with pytest.raises(wavec.InvalidModuleError) as caught:
         wavec.disassemble(spirv)

@@ -34,11 +34,18 @@ def show_compilation(arguments: Namespace, compilation: Compilation, target: Tar
             asdict(entry_point) | {"verdict": entry_point.verdict, "listing": code}
             for entry_point, code in zip(entry_points, listings, strict=True)
         ]
-        document = {"file": display_name(arguments.input), "target": compilation.target, "entry_points": records}
+        document = {
+            "file": display_name(arguments.input),
+            "target": compilation.target,
+            "not_optimised": compilation.not_optimised,
+            "entry_points": records,
+        }
         text = json.dumps(document, indent=2) + "\n"
     else:
         parts = [_text(*pair, target) for pair in zip(entry_points, listings, strict=True)]
         text = "\n".join(parts) or "The module has no entry point.\n"
+        if compilation.not_optimised:
+            text = f"not optimised: {compilation.not_optimised}\n\n{text}"
     if arguments.output == STREAM:
         sys.stderr.write(text)
     else:
@@ -47,7 +54,7 @@ def show_compilation(arguments: Namespace, compilation: Compilation, target: Tar
         return BAD_SHADER
     if arguments.output is not None:
         write_module(arguments.output, compilation.spirv)
-    return BAD_SHADER if any(entry_point.stats is None for entry_point in entry_points) else FINE
+    return FINE if compilation.not_optimised or all(entry_point.stats for entry_point in entry_points) else BAD_SHADER
 
 
 def _listings(compilation: Compilation, target: Target) -> list[str | None]:

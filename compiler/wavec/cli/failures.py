@@ -8,6 +8,7 @@ from wavec.errors import AssemblyError, Error, InvalidModuleError, UsageError
 FINE = 0
 BAD_SHADER = 1
 USAGE_OR_IO = 2
+CANNOT_TELL = 3
 
 
 def exit_status(error: Exception) -> int:

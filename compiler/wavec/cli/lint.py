@@ -9,9 +9,10 @@ from wavec.cli.failure_records import failure_records
 from wavec.cli.failures import BAD_SHADER, FINE, exit_status, report_failure
 from wavec.cli.files import STREAM, display_name, read_module, write_file
 from wavec.cli.sarif import LintedFile, sarif_log
-from wavec.driver.job import collector_paused, find_faults
+from wavec.driver.job import collector_paused, require_valid
 from wavec.driver.lint import lint_module
-from wavec.errors import InvalidModuleError, UsageError
+from wavec.driver.pass_through import not_linted
+from wavec.errors import NewerModuleError, UsageError
 from wavec.records.findings import RULES, WAVE_SIZE_DEPENDENCE, Lint
 from wavec.targets.environment import Environment
 from wavec.targets.lookup import find_target
@@ -52,9 +53,10 @@ def _lint_file(name: str, environment: Environment, target: Target, disabled: se
     try:
         spirv = read_module(name, environment.canonical)
         with collector_paused():
-            if faults := find_faults(spirv, environment):
-                raise InvalidModuleError(faults)
+            require_valid(spirv, environment)
         report = lint_module(spirv, target, simulate=WAVE_SIZE_DEPENDENCE not in disabled)
+    except NewerModuleError as newer:
+        return LintedFile(display_name(name), not_linted(newer.reason), None)
     except Exception as error:
         return LintedFile(display_name(name), Lint(), error)
     findings = tuple(finding for finding in report.findings if finding.code not in disabled)

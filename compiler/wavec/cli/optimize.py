@@ -9,7 +9,7 @@ from wavec.cli.failures import FINE, report_failure, short_cause
 from wavec.cli.files import STREAM, display_name, make_folder, read_module, write_file, write_module
 from wavec.cli.settings import environment_of, passes_of
 from wavec.driver.job import Job, Run, collector_paused
-from wavec.errors import UsageError
+from wavec.errors import NewerModuleError, UsageError
 from wavec.targets.lookup import named_target
 
 
@@ -87,7 +87,11 @@ def _optimize(name: str, arguments: Namespace, job: Job) -> bytes:
     spirv = read_module(name, job.environment.canonical)
     with collector_paused():
         is_measured = arguments.time_report or arguments.profile_memory
-        run = _run_measured(job, spirv, arguments.profile_memory) if is_measured else job.run(spirv)
+        try:
+            run = _run_measured(job, spirv, arguments.profile_memory) if is_measured else job.run(spirv)
+        except NewerModuleError as newer:
+            print(f"{display_name(name)}: warning: not optimised: {newer.reason}", file=sys.stderr)
+            return spirv
     for remark in run.remarks:
         print(remark, file=sys.stderr)
     for entry_point in run.entry_points:

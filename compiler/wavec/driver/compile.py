@@ -13,9 +13,10 @@ from wavec.backend.program import Program
 from wavec.driver.job import BUGS, Job, collector_paused, find_faults
 from wavec.driver.lint import lint_module
 from wavec.driver.measured_copy import measured_programs
+from wavec.driver.pass_through import passed_through
 from wavec.driver.phases import PhaseRecorder, tracing_allocations
 from wavec.driver.specialize import Value, bits_by_id
-from wavec.errors import Error, InternalError
+from wavec.errors import Error, InternalError, NewerModuleError
 from wavec.ir.subgroup_size import RECORD_PREFIX
 from wavec.records.findings import Lint
 from wavec.records.results import Compilation, EntryPoint
@@ -39,7 +40,10 @@ def compile_module(
 ) -> Compilation:
     with collector_paused(), tracing_allocations(profile_memory):
         recorder = PhaseRecorder(profile_memory, on_phase)
-        run = job.run(spirv, recorder, list_entry_points=True)
+        try:
+            run = job.run(spirv, recorder, list_entry_points=True)
+        except NewerModuleError as newer:
+            return passed_through(bytes(spirv), newer.reason, job.target, recorder, verify, lint)
         output, target = run.spirv, run.machine
         recorder.begin("select")
         bits = bits_by_id(bytes(spirv), constants) if constants else {}

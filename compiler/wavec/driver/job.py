@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from wavec.analysis.staleness import stale_analysis
-from wavec.errors import InternalError, InvalidModuleError
+from wavec.errors import InternalError, InvalidModuleError, NewerModuleError
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
 from wavec.ir.subgroup_size import check_target, required_size
@@ -18,6 +18,7 @@ from wavec.passes.context import PassContext
 from wavec.passes.indexes import unsign_negative_indexes
 from wavec.passes.pipeline import plan
 from wavec.passes.steps import Step
+from wavec.spirv.newer import damage_or
 from wavec.targets.environment import Environment
 from wavec.targets.target import Target
 from wavec.validator.whole_module import check_module
@@ -45,12 +46,19 @@ def collector_paused() -> Iterator[None]:
 
 
 def find_faults(spirv: bytes, environment: Environment) -> list[Diagnostic]:
+    try:
+        require_valid(spirv, environment)
+    except InvalidModuleError as error:
+        return error.diagnostics
+    return []
+
+
+def require_valid(spirv: bytes, environment: Environment) -> None:
     module = Module()
     try:
         _read(module, _as_bytes(spirv))
-        return check_module(module, environment)
-    except InvalidModuleError as error:
-        return error.diagnostics
+        if faults := check_module(module, environment):
+            raise InvalidModuleError(faults)
     finally:
         module.release()
 
@@ -61,7 +69,8 @@ def _read(module: Module, spirv: bytes) -> None:
     except InvalidModuleError as error:
         from wavec.validator.diagnostics import with_text  # Loads `dataclasses`, which takes as long as a compile.
 
-        raise InvalidModuleError(with_text(module, error.diagnostics)) from None
+        found = damage_or(error, module.words) if isinstance(error, NewerModuleError) else error
+        raise type(found)(with_text(module, found.diagnostics)) from None
 
 
 def _write(context: PassContext) -> bytes:

@@ -1,7 +1,8 @@
 """Values for specialization constants: fixed in a module so that the optimiser can use them, or given to a run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 
 from wavec.errors import UsageError
 from wavec.ir.arithmetic import NO_RESULT, OPERATIONS, evaluate, from_float
@@ -13,7 +14,8 @@ from wavec.ir.writer import write
 from wavec.records.suggestions import did_you_mean
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration
-from wavec.spirv.words import decode_string
+from wavec.spirv.newer import instructions
+from wavec.spirv.words import HEADER_WORDS, decode_string, module_words, to_bytes
 
 Value = bool | int | float | str
 
@@ -22,6 +24,7 @@ _AT_DEFAULT = {
     op.SpecConstantTrue: op.ConstantTrue,
     op.SpecConstantFalse: op.ConstantFalse,
 }
+_SCALARS = (op.TypeBool, op.TypeInt, op.TypeFloat)
 _DERIVED = (op.SpecConstantComposite, op.SpecConstantOp)
 
 
@@ -36,6 +39,40 @@ def specialize(spirv: bytes, values: Mapping[str, Value], optional: Sequence[str
         return write(module)
     finally:
         module.release()
+
+
+def specialize_newer(spirv: bytes, values: Mapping[str, Value], optional: Sequence[str]) -> bytes:
+    """Likewise for a module that is newer than the grammar: only those constants and their `SpecId`s change."""
+    words = module_words(spirv)
+    listed = instructions(words)
+    module = Module()
+    try:
+        read_into(module, to_bytes([*words[:HEADER_WORDS], *chain.from_iterable(_about_constants(listed))]))
+        frozen = {inst.id: inst for inst in _freeze(module, values, optional)}
+        out = words[:HEADER_WORDS]
+        for inst in listed:
+            if inst[0] & 0xFFFF in _AT_DEFAULT and inst[2:] and (fixed := frozen.get(inst[2])):
+                out += [3 + len(fixed.literals) << 16 | fixed.op, *inst[1:3], *fixed.literals]
+            elif not (_is_spec_id(inst) and inst[1] in frozen):
+                out += inst
+        return to_bytes(out) if frozen else spirv
+    finally:
+        module.release()
+
+
+def _about_constants(listed: list[list[int]]) -> Iterator[list[int]]:
+    """The specialization constants, with their types, names and ids."""
+    constants = [inst for inst in listed if inst[0] & 0xFFFF in _AT_DEFAULT and inst[2:]]
+    types, ids = ({inst[place] for inst in constants} for place in (1, 2))
+    for inst in listed:
+        opcode, first = inst[0] & 0xFFFF, inst[1] if inst[1:] else 0
+        if first in types if opcode in _SCALARS else first in ids and (opcode == op.Name or _is_spec_id(inst)):
+            yield inst
+    yield from constants
+
+
+def _is_spec_id(inst: list[int]) -> bool:
+    return inst[0] == 4 << 16 | op.Decorate and inst[2] == Decoration.SpecId
 
 
 def bits_by_id(spirv: bytes, values: Mapping[str, Value] | Mapping[int, Value]) -> dict[int, int]:
@@ -85,12 +122,13 @@ def _keys_of(module: Module, values: Mapping[str, Value], optional: Sequence[str
     return {inst: chosen[number] for inst, number in spec_ids.items() if number in chosen}
 
 
-def _freeze(module: Module, values: Mapping[str, Value], optional: Sequence[str]) -> None:
+def _freeze(module: Module, values: Mapping[str, Value], optional: Sequence[str]) -> list[Inst]:
     frozen = _keys_of(module, values, optional)
     marks = {inst.decoration(Decoration.SpecId) for inst in frozen}
     module.annotations = [annotation for annotation in module.annotations if annotation not in marks]
     for inst, key in frozen.items():
         _become(inst, _bits(key, values[key], inst.result_type()))
+    return list(frozen)
 
 
 def _bits(key: str, value: Value, scalar_type: Inst) -> int:

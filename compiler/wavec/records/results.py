@@ -58,3 +58,5 @@ class Compilation:
     """Empty unless they were asked for."""
     lint: Lint | None = None
     """None unless it was asked for. Its time is no part of `seconds`."""
+    not_optimised: str | None = None
+    """Why `spirv` is the input itself, neither validated nor verified: it has something that wavec does not know."""

@@ -13,8 +13,10 @@ from typing import NoReturn
 import wavec
 from wavec.build import build_id, is_compiled
 from wavec.driver.compile import assess_output, lint_safely
-from wavec.driver.job import Job
+from wavec.driver.job import Job, collector_paused, require_valid
+from wavec.driver.pass_through import unread_entry_points
 from wavec.driver.precise import all_precise
+from wavec.errors import NewerModuleError
 from wavec.serve.loop import Answer, EnterPhase, Request, serve
 from wavec.serve.messages import (
     CompareModules,
@@ -72,17 +74,19 @@ def _warm_up(*, verify: bool) -> None:
 
 def answer(request: object, data: bytes, enter_phase: EnterPhase) -> tuple[object, bytes]:
     match request:
+        case Profile():
+            return _profile(request, binary_of(request, data, enter_phase), enter_phase), b""
         case Compile():
-            return _compile(request, binary_of(request, data, enter_phase), enter_phase)
+            return compile_binary(request, binary_of(request, data, enter_phase), enter_phase)
         case Specialize():
-            from wavec.driver.specialize import specialize
+            from wavec.driver.specialize import specialize, specialize_newer
 
             spirv = binary_of(request, data, enter_phase)
             enter_phase("specialize")
             started = time.process_time()
-            check_valid(request, spirv)
+            freeze = specialize_newer if is_newer(request, spirv) else specialize
             try:
-                output = specialize(spirv, request.constants, request.optional)
+                output = freeze(spirv, request.constants, request.optional)
             except wavec.UsageError as error:  # The module decides whether a constant fits.
                 raise FailedError("invalid", str(error)) from error
             return Phases(name=["specialize"], seconds=[round(time.process_time() - started, 6)]), output
@@ -108,21 +112,32 @@ def binary_of(request: Input, data: bytes, enter_phase: EnterPhase) -> bytes:
     return assemble_module(data, request.env)
 
 
-def check_valid(request: Input, spirv: bytes) -> None:
-    if faults := wavec.validate(spirv, env=request.env):
-        raise wavec.InvalidModuleError(faults)
+def is_newer(request: Input, spirv: bytes) -> bool:
+    """False for a valid module. One that is known to be invalid raises."""
+    try:
+        with collector_paused():
+            require_valid(spirv, parse_environment(request.env))
+    except NewerModuleError:
+        return True
+    return False
 
 
-def _compile(request: Compile, spirv: bytes, enter_phase: EnterPhase) -> tuple[Compiled | Phases, bytes]:
+def compile_binary(request: Compile, spirv: bytes, enter_phase: EnterPhase) -> tuple[Compiled, bytes]:
+    result = _compiler(request, spirv, enter_phase)(verify=request.verify, lint=request.lint, remarks=request.remarks)
+    return _reply_for(result), result.spirv
+
+
+def _profile(request: Profile, spirv: bytes, enter_phase: EnterPhase) -> Phases:
+    run = _compiler(request, spirv, enter_phase)
+    run()  # Tables that the compiler fills on first use are not this module's cost.
+    phases = run(profile_memory=True).phases
+    return Phases(name=[phase.name for phase in phases], peak_bytes=[each.peak_bytes or 0 for each in phases])
+
+
+def _compiler(request: Compile, spirv: bytes, enter_phase: EnterPhase) -> Callable[..., wavec.Compilation]:
     target = _target(request.target)
     run = partial(wavec.compile, spirv, env=request.env, passes=request.passes, target=target, on_phase=enter_phase)
-    run = partial(run, pipeline_constants=request.pipeline_constants)
-    if isinstance(request, Profile):
-        run()  # Tables that the compiler fills on first use are not this module's cost.
-        phases = run(profile_memory=True).phases
-        return Phases(name=[phase.name for phase in phases], peak_bytes=[each.peak_bytes or 0 for each in phases]), b""
-    result = run(verify=request.verify, lint=request.lint, remarks=request.remarks)
-    return _reply_for(result), result.spirv
+    return partial(run, pipeline_constants=request.pipeline_constants)
 
 
 def assess(
@@ -134,6 +149,12 @@ def assess(
     try:
         job = Job(parse_environment(request.env), [], target)
         result = assess_output(source, output, job, request.pipeline_constants, tool, exact_output, enter_phase)
+    except NewerModuleError as newer:
+        unread = unread_entry_points(output, f"in the output of {tool}, {newer.reason}", request.verify)
+        name = (target or DEFAULT_TARGET).name
+        result = wavec.Compilation(
+            spirv=output, target=name, phases=(), entry_points=unread, seconds=0.0, verify_seconds=None
+        )
     except wavec.InvalidModuleError as error:
         enter_phase(tool)
         raise FailedError("internal", f"the output of {tool} is invalid: {error.diagnostics[0]}") from error
@@ -165,4 +186,5 @@ def _reply_for(result: wavec.Compilation) -> Compiled:
         verify_seconds=result.verify_seconds and round(result.verify_seconds, 9),
         remarks=result.remarks,
         lint=result.lint,
+        not_optimised=result.not_optimised,
     )

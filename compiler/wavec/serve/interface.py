@@ -1,6 +1,7 @@
 """What the service and the workers may use of wavec beside its public names. It loads no part of the compiler."""
 
 from wavec.build import build_id, is_compiled
+from wavec.errors import NEWER
 from wavec.records.decoding import NOT_TEXT, UNDECODED, decode_text
 from wavec.records.findings import Level
 from wavec.records.line_table import LineTable
@@ -45,6 +46,7 @@ __all__ = [
     "LAYOUT_FLAGS",
     "LINT_PHASE",
     "MACHINE_FAULT",
+    "NEWER",
     "NOT_TEXT",
     "ORPHAN_GRACE_SECONDS",
     "PHASE_BYTES",

@@ -70,6 +70,7 @@ class Compiled:
     verify_seconds: float | None = None
     remarks: tuple[Remark, ...] = ()
     lint: Lint | None = None
+    not_optimised: str | None = None
 
 
 @dataclass(kw_only=True)

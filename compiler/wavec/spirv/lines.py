@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from wavec.errors import InvalidModuleError
+from wavec.errors import InvalidModuleError, NewerModuleError
 from wavec.records.line_table import LineTable
 from wavec.spirv import grammar, op
 from wavec.spirv.opcode_traits import IS_TERMINATOR, LEADING_IDS, opcode_set
@@ -58,6 +58,7 @@ class _Taker:
         self.ids: list[int] = []  # The places in `out` that hold one.
         self.strings: dict[int, int] = {}
         self.wide: set[int] = set()  # Integer types of 64 bits, and their values.
+        self.keeps_ids = False  # Since any word of an unknown instruction may be one.
         self.source_at = 0
         self.has_source = False
         self.first_function = 0
@@ -70,23 +71,37 @@ class _Taker:
         words, scanner, out = self.words, self.scanner, self.out
         offset = HEADER_WORDS
         while offset < len(words):
-            entry = scanner.begin(offset)
-            opcode, end = entry.value, scanner.end
+            opcode, end = words[offset] & 0xFFFF, offset + (words[offset] >> 16)
+            if not offset < end <= len(words):
+                return False
             if opcode == op.Line and end - offset == 4:
                 self._mark(words[offset + 1], words[offset + 2])
             elif opcode == op.NoLine:
                 self._mark(0, 0)
-            elif opcode == op.String:
+            elif opcode == op.String and end - offset > 2:
                 self.source_at = self.source_at or len(out)
                 self.strings[words[offset + 1]] = offset
             elif opcode == op.Source and end - offset >= 3:
                 if not self.has_source:  # Each included file has one too.
                     out += [3 << 16 | op.Source, words[offset + 1], words[offset + 2]]
                 self.has_source = True
-            elif not _LEFT_OUT[opcode]:
-                self._copy_instruction(entry, offset, end)
+            elif opcode == op.Capability:
+                out += words[offset:end]
+            elif opcode >= grammar.OPCODE_LIMIT or not _LEFT_OUT[opcode]:
+                self._copy_known_or_not(offset, end)
             offset = end
         return not any(imported.is_debug_info for imported in scanner.imports.values())
+
+    def _copy_known_or_not(self, offset: int, end: int) -> None:
+        try:
+            self._copy_instruction(self.scanner.begin(offset), offset, end)
+        except InvalidModuleError as error:
+            # The instructions of an unknown set look malformed.
+            if not (isinstance(error, NewerModuleError) or self.keeps_ids):
+                raise
+            self.keeps_ids = True
+            self.ids += range(len(self.out) + 1, len(self.out) + end - offset)
+            self.out += self.words[offset:end]
 
     def _copy_instruction(self, entry: grammar.Entry, offset: int, end: int) -> None:
         words, scanner, out = self.words, self.scanner, self.out
@@ -129,7 +144,7 @@ class _Taker:
                 unused.discard(out[place])
         numbers = [0]
         for number in range(1, words[3]):
-            numbers.append(numbers[-1] + int(number not in unused))
+            numbers.append(numbers[-1] + int(self.keeps_ids or number not in unused))
         for place in self.ids:
             if out[place] < len(numbers):
                 out[place] = numbers[out[place]]

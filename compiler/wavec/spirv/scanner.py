@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from wavec.errors import InvalidModuleError, malformed
+from wavec.errors import InvalidModuleError, malformed, unknown
 from wavec.spirv import grammar, op
 from wavec.spirv.grammar import CORE, KINDS, OPCODE_LIMIT, Entry, InstructionSet, Kind, Operand
 from wavec.spirv.words import decode_string, string_end
@@ -45,7 +45,9 @@ class Scanner:
             raise malformed("binary.word-count", offset, "an instruction has a word count of 0")
         entry = _ENTRIES[opcode] if opcode < OPCODE_LIMIT else None
         if entry is None:
-            raise malformed("binary.opcode", offset, f"unknown opcode {opcode}")
+            if self.end > len(self.words):
+                raise malformed("binary.truncated", offset, "an instruction runs past the end of the file")
+            raise unknown(f"the opcode {opcode}", offset)
         self._entry = entry
         if self.end > len(self.words):
             raise self._fault("binary.truncated", "runs past the end of the file")
@@ -68,7 +70,7 @@ class Scanner:
             name = decode_string(self.words, self.offset + 2)
             imported = grammar.extended_set(name)
             if imported is None:
-                raise self._fault("binary.extended-set", f"names the unknown instruction set {name!r}")
+                raise unknown(f"the instruction set {name[:100]!r}", self.offset)
             self.imports[self.words[self.offset + 1]] = imported
 
     def _scan(self, operands: list[Operand], position: int) -> int:
@@ -113,18 +115,16 @@ class Scanner:
                 raise self._fault("binary.operands", "has more operands than its extended instruction takes")
             return position
         inner = CORE.by_value.get(value)
-        if (
-            inner is None
-            or not inner.has_type
-            or value in (op.SpecConstantOp, op.ExtInst, op.ExtInstWithForwardRefsKHR)
-        ):
+        if inner is None:
+            raise unknown(f"the opcode {value}", self.offset)
+        if not inner.has_type or value in (op.SpecConstantOp, op.ExtInst, op.ExtInstWithForwardRefsKHR):
             raise self._fault("binary.opcode", f"cannot compute opcode {value}")
         return self._scan(inner.operands, position)
 
     def _scan_enumerant(self, kind: Kind, value: int, position: int) -> int:
         enumerant = kind.by_value.get(value)
         if enumerant is None:
-            raise self._fault("binary.enumerant", f"has the unknown {kind.name} {value}")
+            raise unknown(f"the {kind.name} {value}", self.offset)
         if enumerant not in self.first_use:
             self.first_use[enumerant] = self.offset
         return self._scan(enumerant.operands, position) if enumerant.operands else position
@@ -137,7 +137,7 @@ class Scanner:
         if imported.non_semantic:  # Any revision may add instructions and operands, but only ids.
             return _ANY_IDS
         if entry is None:
-            raise self._fault("binary.opcode", f"names instruction {number}, which {imported.name} does not have")
+            raise unknown(f"instruction {number} of {imported.name}", self.offset)
         if entry not in self.first_use:
             self.first_use[entry] = self.offset
         return entry.operands

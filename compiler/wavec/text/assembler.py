@@ -7,6 +7,7 @@ from typing import Final, final
 from wavec.spirv import grammar, op
 from wavec.spirv.grammar import CORE, KINDS, Entry, InstructionSet, Kind, Operand
 from wavec.spirv.words import MAGIC, MAX_INSTRUCTION_WORDS, decode_string, encode_string, to_bytes
+from wavec.text.header import declared_bound
 from wavec.text.ids import IdNumbers
 from wavec.text.literals import FLOAT_WORD, SIGNED_WORD, UNSIGNED_WORD, NumberType, NumberTypes
 from wavec.text.tokens import TokenError, Tokens, shown, unquote
@@ -23,7 +24,8 @@ _SWITCH_CASE_PARTS: Final = [
 def assemble_text(text: str, version: int, preserve_numeric_ids: bool = False) -> bytes:
     tokens = Tokens(text)
     ids = IdNumbers()
-    if preserve_numeric_ids:
+    has_unknown = "OpUnknown(" in text  # Whose ids may be plain numbers.
+    if preserve_numeric_ids or has_unknown:
         ids.reserve_numeric(tokens.items)
     assembler = _Assembler(tokens, ids)
     try:
@@ -31,7 +33,8 @@ def assemble_text(text: str, version: int, preserve_numeric_ids: bool = False) -
             assembler.instruction()
     except TokenError as error:
         raise tokens.error(str(error), tokens.position - 1) from None
-    return to_bytes([MAGIC, version, 0, ids.bound, 0, *assembler.words])
+    bound = max(ids.bound, declared_bound(text)) if has_unknown else ids.bound
+    return to_bytes([MAGIC, version, 0, bound, 0, *assembler.words])
 
 
 @final

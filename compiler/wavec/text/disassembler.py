@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from wavec.errors import InvalidModuleError
+from wavec.errors import InvalidModuleError, NewerModuleError
 from wavec.spirv import grammar, op
 from wavec.spirv.grammar import CORE, KINDS, Kind
 from wavec.spirv.scanner import Scanner
@@ -29,10 +29,33 @@ def disassemble_module(
     offsets: bool = False,
     keep_unknown: bool = False,
 ) -> str:
-    """With `keep_unknown`, an instruction that does not fit the grammar is written as OpUnknown and not refused."""
+    """With `keep_unknown`, an instruction that does not fit the grammar is written as OpUnknown and not refused.
+
+    A module that is newer than the grammar always is, and with raw ids, since those in OpUnknown are plain numbers.
+    """
     words = module_words(spirv)
-    printer = _Printer(words, raw_ids, _OPCODE_COLUMN if indent else 0)
+    column = _OPCODE_COLUMN if indent else 0
     lines = header_lines(words) if header else []
+    try:
+        lines += _lines(words, _Printer(words, raw_ids, column), offsets, keep_unknown)
+    except NewerModuleError:
+        lines += ["; OpUnknown stands for what this wavec does not know."] if header else []
+        lines += _lines(words, _Printer(words, True, column, _unknown_offsets(words)), offsets, True)
+    return "\n".join([*lines, ""])
+
+
+def _unknown_offsets(words: list[int]) -> set[int]:
+    printer, found = _Printer(words, True, 0), set()
+    for offset in printer.offsets:
+        try:
+            printer.instruction(offset)
+        except InvalidModuleError:
+            found.add(offset)
+    return found
+
+
+def _lines(words: list[int], printer: _Printer, offsets: bool, keep_unknown: bool) -> list[str]:
+    lines = []
     offset = HEADER_WORDS
     while offset < len(words):
         end = offset + (words[offset] >> 16)
@@ -44,8 +67,7 @@ def disassemble_module(
             line = printer.unknown_instruction(offset)
         lines.append(f"{line} ; {4 * offset:#010x}, word {offset}" if offsets else line)
         offset = end
-    lines.append("")
-    return "\n".join(lines)
+    return lines
 
 
 def instruction_texts(words: list[int], offsets: list[int]) -> dict[int, str]:
@@ -74,7 +96,8 @@ def _short_line(text: str) -> str:
 class _Printer:
     """Prints instructions. An OpExtInstImport must be printed before the instructions that use it."""
 
-    def __init__(self, words: list[int], raw_ids: bool, opcode_column: int) -> None:
+    def __init__(self, words: list[int], raw_ids: bool, opcode_column: int, unknown: set[int] | None = None) -> None:
+        """An assembler learns no type from the instructions at the `unknown` offsets."""
         self.offsets: list[int] = []  # Of each instruction, up to the first whose word count is wrong.
         self._words = words
         self._opcode_column = opcode_column
@@ -82,9 +105,9 @@ class _Printer:
         self._numbers = NumberTypes()
         self._names = Names(words, self._numbers)
         self._literal_types: dict[int, NumberType | None] = {}  # By offset, as the assembler will know them there.
-        self._survey(raw_ids)
+        self._survey(raw_ids, unknown or set())
 
-    def _survey(self, raw_ids: bool) -> None:
+    def _survey(self, raw_ids: bool, unknown: set[int]) -> None:
         words = self._words
         offset = HEADER_WORDS
         while offset < len(words):
@@ -96,7 +119,7 @@ class _Printer:
             if (opcode == op.Constant or opcode == op.SpecConstant or opcode == op.Switch) and end > offset + 1:
                 self._literal_types[offset] = self._numbers.of_literals(opcode, words[offset + 1])
             entry = CORE.by_value.get(opcode)
-            if entry is not None and entry.has_result:
+            if entry is not None and entry.has_result and offset not in unknown:
                 self._numbers.note(words, offset, end, entry.has_type)
             if not raw_ids:
                 self._names.note(offset, end)

@@ -9,6 +9,7 @@ from wavec.text.tokens import clean_text
 
 _LEADING_COMMENTS: Final = re.compile(r"(?:\s++|;[^\n]*+)*+")
 _VERSION: Final = re.compile(r";[ \t]*+version[ \t]*+:[ \t]*+1\.([0-6])(?![\w.])", re.IGNORECASE)
+_BOUND: Final = re.compile(r"; Bound: (\d{1,9})\b")
 
 
 def header_lines(words: list[int]) -> list[str]:
@@ -26,6 +27,13 @@ def declared_version(text: str) -> int | None:
     comments = _LEADING_COMMENTS.match(clean_text(text))
     match = None if comments is None else _VERSION.search(comments.group())
     return None if match is None else SPIRV_1_0 | int(match.group(1)) << 8
+
+
+def declared_bound(text: str) -> int:
+    """Likewise for `; Bound: 12`, and 0 without one."""
+    comments = _LEADING_COMMENTS.match(clean_text(text))
+    match = None if comments is None else _BOUND.search(comments.group())
+    return 0 if match is None else int(match.group(1))
 
 
 def version_to_assemble(text: str, env: str | None) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from wavec.errors import unknown
 from wavec.ir.core import Inst
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
@@ -43,6 +44,8 @@ _EXTENSION_VERSIONS: Final = {
     "SPV_QCOM_image_processing": SPIRV_1_4,
     "SPV_QCOM_image_processing2": SPIRV_1_4,
 }
+_NOT_IN_THE_GRAMMAR: Final = """SPV_AMD_gcn_shader SPV_AMD_gpu_shader_half_float SPV_AMD_gpu_shader_int16
+    SPV_AMD_shader_trinary_minmax SPV_EXT_relaxed_printf_string_address_space SPV_KHR_non_semantic_info""".split()
 # Front ends declare these in gl_PerVertex whether or not the shader uses them.
 _FREE_TO_MENTION: Final = ("PointSize", "ClipDistance", "CullDistance")
 _ROUNDING_MODE: Final = KINDS["Decoration"].by_name["FPRoundingMode"]
@@ -138,12 +141,23 @@ def _check_need(context: Context, need: _Need, offset: int) -> None:
         ways = [f"SPIR-V {version_text(need.version)}"] if need.version else []
         code = "feature.extension" if entry.extensions else "feature.version"
         problem = f"needs {' or '.join(ways + entry.extensions)}"
+        if entry.extensions:
+            _give_up_at_unknown_extension(context)
     elif need.is_capability and context.vulkan and not _vulkan_allows(context, entry):
         without = f" without {' or '.join(entry.extensions)}" if entry.extensions else ""
         code, problem = "feature.environment", f"is not available in {context.environment.name}{without}"
     else:
         return
     context.error(context.instruction_at(offset), code, f"{need.name} {problem}")
+
+
+def _give_up_at_unknown_extension(context: Context) -> None:
+    """It may be a vendor's extension under a new name, which brings the same features."""
+    entries = [*CORE.by_value.values(), *[entry for kind in KINDS.values() for entry in kind.by_value.values()]]
+    known = {name for entry in entries for name in entry.extensions}.union(_NOT_IN_THE_GRAMMAR)
+    for inst in context.module.preamble:
+        if inst.op == op.Extension and (name := decode_string(inst.literals)) not in known:
+            raise unknown(f"the extension {name[:100]!r}", inst.offset)
 
 
 def _has_extension(context: Context, entry: Entry) -> bool:

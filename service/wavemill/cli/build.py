@@ -24,7 +24,7 @@ from wavemill.model.digests import digest_of
 from wavemill.model.errors import RequestError
 from wavemill.model.requests import SkippedFiles
 from wavemill.model.runs import Run
-from wavemill.reports.run_summary import subgroup_size_lines
+from wavemill.reports.run_summary import not_optimised_lines, subgroup_size_lines
 from wavemill.store.standing import standing_run
 
 
@@ -97,8 +97,9 @@ def not_to_be_missed(backend: Backend, run: Run, inputs: Inputs) -> Iterator[str
     for files in _unexpected_skips(inputs):
         others = f" and {files.count - 1:,} more" if files.count > 1 else ""
         yield f"skipped {files.example}{others}: {files.reason}"
-    if run.targets:
-        yield from subgroup_size_lines(backend.summarize(run.id))
+    summary = backend.summarize(run.id)
+    yield from not_optimised_lines(summary)
+    yield from subgroup_size_lines(summary)
 
 
 def _unexpected_skips(inputs: Inputs) -> list[SkippedFiles]:

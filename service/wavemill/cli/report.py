@@ -25,6 +25,7 @@ from wavemill.model.runs import Run
 from wavemill.model.summaries import PermutationReport, Summary
 from wavemill.model.text import printable
 from wavemill.reports.run_summary import (
+    not_optimised_lines,
     permutation_lines,
     skipped_lines,
     subgroup_size_lines,
@@ -173,7 +174,9 @@ class Report:
         if summary:
             yield from total_lines(summary, some_cached=counts.cached > 0)
         elif self._folder is not None:
-            yield from subgroup_size_lines(self._backend.summarize(run.id), self._only_targets)
+            summary = self._backend.summarize(run.id)
+            yield from not_optimised_lines(summary)
+            yield from subgroup_size_lines(summary, self._only_targets)
         if self._folder is not None:
             subfolders = ", in a folder for each target" if len(self._only_targets or run.targets) > 1 else ""
             unchanged = f" ({self._written.unchanged:,} unchanged)" if self._written.unchanged else ""

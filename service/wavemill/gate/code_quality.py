@@ -45,6 +45,8 @@ class CodeQuality:
         self._note_whether_measured(head)
         self._other_constants += base.pipeline_constants != head.pipeline_constants
         supplied = self._compare_on_gpus(base, head)
+        if head.not_optimised and (base.not_optimised or base.input_digest != head.input_digest):
+            return  # The model cannot read it, which is a regression only if it could read the same input before.
         borrowed = [name for name in self._borrowed if name not in supplied]
         for entry, before in base.entry_points.items() if borrowed or not self._basis.gpus else ():
             if after := head.entry_points.get(entry):

@@ -42,8 +42,11 @@ class Faults:
         self._allow_missing = policy.allow_missing
         self._counts: Counter[str] = Counter()
         self._regressions: list[Regression] = []
+        self._not_optimised: list[str] = []
 
     def add(self, before: Figures | None, after: Figures | None) -> None:
+        if after and after.not_optimised:
+            self._not_optimised.append(f"{after.name}: {after.not_optimised}")
         if after and after.failure:
             self._regressions.append(_fault(before.failure if before else None, after.failure, after))
         if before and after:
@@ -64,7 +67,9 @@ class Faults:
         shaders = ShaderCounts(**{field.name: self._counts[field.name] for field in fields(ShaderCounts)})
         none_compiled = shaders.still_failing == shaders.shared
         doubts = [f"all {counted(shaders.shared, 'shared shader')} failed in both runs"] if none_compiled else []
-        return Evidence(regressions=self._regressions, shaders=shaders, doubts=doubts)
+        count = counted(len(self._not_optimised), "shader")
+        notes = [f"Not optimised or verified in the head: {count} ({first})." for first in self._not_optimised[:1]]
+        return Evidence(regressions=self._regressions, shaders=shaders, doubts=doubts, notes=notes)
 
     def _lose(self, job: Figures, entry_point: str | None, change: str) -> None:
         if not self._allow_missing:

@@ -34,6 +34,7 @@ class Figures(NamedTuple):
     """The model's, by stage and name."""
     on_gpus: dict[tuple[str, str | None, str], Reading]
     """By GPU, pipeline and entry point."""
+    not_optimised: str | None = None
 
     @property
     def key(self) -> JobKey:

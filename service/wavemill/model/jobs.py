@@ -115,6 +115,7 @@ class Job:
     """One module of a run, for one target. A cached job has the figures of the compile that it shares.
 
     With a `source`, its input is the SPIR-V that was made from that. `passes` are the run's, or its variant's.
+    With a reason in `not_optimised`, the job is ok but its output is its input, neither validated nor verified.
     """
 
     id: int
@@ -140,6 +141,7 @@ class Job:
     worker: str | None
     source: JobSource | None = None
     passes: list[str] | None = None
+    not_optimised: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -142,6 +142,15 @@ class RequiredSubgroupSize:
 
 
 @dataclass(frozen=True, kw_only=True)
+class NotOptimised:
+    """So many jobs have their input as their output, for this reason. `example` is the name of one's module."""
+
+    reason: str
+    count: int
+    example: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class SourceTotals:
     """`compiled` counts the times that a front end ran, and `modules` the different modules that the jobs got.
 
@@ -222,3 +231,4 @@ class Summary:
     sources: SourceTotals | None = None
     skipped: list[SkippedFiles] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    not_optimised: list[NotOptimised] = field(default_factory=list)

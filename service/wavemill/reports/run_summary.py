@@ -161,6 +161,7 @@ def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
     yield from map(_gpu, summary.gpus)
     if summary.lacks_driver and summary.phases:
         yield f"Figures are the model's estimates, since {missing_driver(RADV)}"
+    yield from not_optimised_lines(summary)
     yield from subgroup_size_lines(summary)
     if summary.phases or summary.lint.rules or summary.lint.errors:
         yield _lint(summary.lint)
@@ -171,6 +172,12 @@ def total_lines(summary: Summary, *, some_cached: bool) -> Iterator[str]:
             f"CPU time {_duration(summary.seconds)} to compile{verifying}, {_duration(summary.lint.seconds)} to lint"
             f"{' (cached jobs included)' if some_cached else ''}"
         )
+
+
+def not_optimised_lines(summary: Summary) -> Iterator[str]:
+    for each in summary.not_optimised:
+        jobs = counted(each.count, "job")
+        yield f"{jobs} not optimised, and passed on unchecked: {each.reason} {_one_of(each.example, each.count)}"
 
 
 def subgroup_size_lines(summary: Summary, only_targets: Sequence[str] = ()) -> Iterator[str]:

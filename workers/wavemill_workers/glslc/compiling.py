@@ -3,21 +3,19 @@
 import os
 import struct
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import wavec
 from wavemill.inputs.sources.shaderc_library import shaderc_library
 from wavemill.model.depfiles import escaped, rule
 from wavemill.model.errors import MachineError, RequestError
-from wavemill_workers.child.front_ends.shaderc import KINDS, STAGE_FROM_PRAGMA, Result, Setting, Shaderc
+from wavemill_workers.child.front_ends.shaderc import KINDS, STAGE_FROM_PRAGMA, Shaderc
 from wavemill_workers.glslc import NAME
 from wavemill_workers.glslc.command_line import HELP, Command, Input
 from wavemill_workers.glslc.files import STREAM, read, write
 
 _MAX_INCLUDE_DEPTH = 200
 _WORDS_IN_A_LINE = 4
-_UNKNOWN_TO_THE_GRAMMAR = ("binary.enumerant", "binary.opcode", "binary.extended")
-_SHADERC_LEVELS = {"Os": 1, "O": 2}
 _FIRST_VULKAN = {1: 1, 2: 1, 3: 1, 4: 2, 5: 2, 6: 3}
 """For each minor version of SPIR-V, that of the first Vulkan to take it."""
 # glslc removes these too. It leaves outputs, since the next stage may declare them.
@@ -95,23 +93,19 @@ class _Compiler:
         optimizes = command.pipeline and "-E" not in steps
         into = "preprocessed_text" if "-E" in steps else "spv_assembly" if "-S" in steps and not optimizes else "spv"
         text, defines, kind = read(source.path), command.defines.items(), _kind_of(source)
-
-        def translate(*more: Setting) -> Result:
-            settings = [("source_language", source.is_hlsl), *command.settings, *more]
-            try:
-                return self._shaderc.compile(
-                    name, text, kind, includes.read, defines, settings, source.entry_point, into
-                )
-            except MemoryError:
-                raise RequestError(f"'{name}': the front end ran out of memory") from None
-
-        output, log = translate()
+        settings = [("source_language", source.is_hlsl), *command.settings]
+        try:
+            output, log = self._shaderc.compile(
+                name, text, kind, includes.read, defines, settings, source.entry_point, into
+            )
+        except MemoryError:
+            raise RequestError(f"'{name}': the front end ran out of memory") from None
         if output is None and not log:
             raise RequestError(f"'{name}': it has no stage; give -fshader-stage before it, or name it like a.frag")
         self._say(log)
-        return self._optimize(name, output, translate) if output and optimizes else output
+        return self._optimize(name, output) if output and optimizes else output
 
-    def _optimize(self, name: str, spirv: bytes, translate: Callable[[Setting], Result]) -> bytes | None:
+    def _optimize(self, name: str, spirv: bytes) -> bytes | None:
         from wavec.serve.optimizer import optimize
 
         command = self._command
@@ -119,17 +113,15 @@ class _Compiler:
         unused = _STRIP_UNUSED.format("keep" if command.sets("preserve_bindings") else "remove")
         passes += [str(command.pipeline), unused, "adce<after=strip-unused>"]
         try:
-            spirv = optimize(spirv, _environment(command.environment, spirv), passes)
+            spirv, not_optimised = optimize(spirv, _environment(command.environment, spirv), passes)
         except wavec.InvalidModuleError as error:
-            # A libshaderc that is newer than wavec's grammar can optimise what it has made.
-            if error.diagnostics[0].code in _UNKNOWN_TO_THE_GRAMMAR and "-S" not in command.steps:
-                if output := translate(("optimization_level", _SHADERC_LEVELS[str(command.pipeline)])).output:
-                    return output
             self._say("".join(f"{name}: error: its SPIR-V is invalid: {fault}\n" for fault in error.diagnostics))
             return None
         except wavec.Error as error:
             self._say(f"{name}: error: {error}\n")
             return None
+        if not_optimised:
+            self._say(f"{name}: warning: not optimised: {not_optimised}\n")
         return wavec.disassemble(spirv).encode() if "-S" in command.steps else spirv
 
     def _assemble(self, name: str, text: bytes) -> bytes | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import wavec
 from wavec.serve.interface import (
     LINT_PHASE,
+    NEWER,
     VERIFY_PHASE,
     Compile,
     Compiled,
@@ -100,6 +101,7 @@ def _run_job(supervisor: Supervisor, work: Work, data: bytes) -> Outcome:
         phases=result.phases,
         lint=result.lint,
         remarks=result.remarks,
+        warnings=[wavec.Diagnostic(code=NEWER, message=result.not_optimised)] if result.not_optimised else [],
         pipeline_constants=constants_by_id(supervisor, work, data),
     )
 

@@ -16,7 +16,16 @@ from wavemill.model.runs import Run
 from wavemill.store.database import Database, insert_new, select_among
 from wavemill.store.queue.cache import Work, definition_text
 from wavemill.store.reads.gpu_figures import read_measured
-from wavemill.store.tables import STATS_COLUMNS, blobs, entry_points, jobs, phase_lists, profiles, results
+from wavemill.store.tables import (
+    NOT_OPTIMISED,
+    STATS_COLUMNS,
+    blobs,
+    entry_points,
+    jobs,
+    phase_lists,
+    profiles,
+    results,
+)
 
 _JOBS_AT_ONCE = 5000
 
@@ -38,7 +47,7 @@ def read_figures(
     entry = entry_points.c
     query = (
         sa.select(*jobs.c["id", "name", "target", "input_digest"], results.c.output_digest, jobs.c.pipeline_constants)
-        .add_columns(sa.case((jobs.c.status == "failed", results.c.failure)))
+        .add_columns(sa.case((jobs.c.status == "failed", results.c.failure)), NOT_OPTIMISED)
         .add_columns(*entry["stage", "name", "stats_error", "unknown_instructions"], *entry[STATS_COLUMNS])
         .select_from(jobs.outerjoin(results).outerjoin(entry_points, entry.result_key == jobs.c.result_key))
         .where(jobs.c.run_id == run.id)
@@ -47,11 +56,12 @@ def read_figures(
     for rows in _read_ahead(database, map(query.where, slices)):
         found: dict[int, Figures] = {}
         for row in rows:
-            job_id, name, target, source, output, constants, fault, stage, entry_name, error, unknown = row[:11]
+            job_id, name, target, source, output, constants, fault, passed, stage, entry_name, error, unknown = row[:12]
             if target in targets:
-                figures = found.setdefault(job_id, Figures(name, target, source, output, constants, fault, {}, {}))
+                job = Figures(name, target, source, output, constants, fault, {}, {}, passed)
+                figures = found.setdefault(job_id, job)
                 if stage is not None:
-                    values = {} if row[11] is None else dict(zip(STATS_COLUMNS, row[11:], strict=True))
+                    values = {} if row[12] is None else dict(zip(STATS_COLUMNS, row[12:], strict=True))
                     reading = Reading(MODEL, "", values, MODEL_HIGHER_IS_BETTER, error, bool(unknown))
                     figures.entry_points[f"{stage} {entry_name}"] = reading
         if found and gpus:

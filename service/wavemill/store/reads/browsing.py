@@ -11,7 +11,7 @@ from wavemill.model.jobs import Job
 from wavemill.model.runs import Run
 from wavemill.store.database import Database
 from wavemill.store.reads.queries import list_jobs
-from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists, results
+from wavemill.store.tables import NOT_OPTIMISED, STATS_COLUMNS, entry_points, jobs, phase_lists, results
 from wavemill.store.trends.lineups import has_id
 
 SortKey = Literal["name", "status", "time", "size", "memory", "instructions", "vgprs", "occupancy", "cycles", "lint"]
@@ -52,7 +52,7 @@ def search_jobs(
     rank = sa.case({verdict: place for place, verdict in enumerate(_WORST_VERDICT_FIRST)}, value=entry.verdict)
     columns: dict[str, sa.ColumnElement[Any]] = {
         "name": jobs.c.name,
-        "status": jobs.c.status,
+        "status": sa.case((NOT_OPTIMISED.is_not(None), "not optimised"), else_=jobs.c.status),
         "time": results.c.seconds,
         "size": jobs.c.input_bytes,
         "memory": results.c.peak_resident_bytes,

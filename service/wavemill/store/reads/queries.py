@@ -22,14 +22,27 @@ from wavemill.store.database import Database
 from wavemill.store.reads.gpu_figures import figures_by_job, figures_of_entry, model_figures, read_listings
 from wavemill.store.reads.rows import as_entry_point, as_finding, as_job, as_remark, as_run, with_source
 from wavemill.store.reads.source_lines import read_lines
-from wavemill.store.tables import blobs, entry_points, findings, jobs, phase_lists, projects, remarks, results, runs
+from wavemill.store.tables import (
+    NOT_OPTIMISED,
+    blobs,
+    entry_points,
+    findings,
+    jobs,
+    phase_lists,
+    projects,
+    remarks,
+    results,
+    runs,
+)
 from wavemill.store.tables.sources import job_sources, sources
 
 Item = TypeVar("Item")
 
 _ALL_RUNS = sa.select(runs, projects.c.name.label("project")).join_from(runs, projects)
 _RUNS = _ALL_RUNS.where(runs.c.pruned_at.is_(None), runs.c.remeasures.is_(None))
-_JOBS = sa.select(jobs, results, phase_lists.c.names).select_from(jobs.outerjoin(results).outerjoin(phase_lists))
+_JOBS = sa.select(jobs, results, NOT_OPTIMISED.label("not_optimised"), phase_lists.c.names).select_from(
+    jobs.outerjoin(results).outerjoin(phase_lists)
+)
 _SOURCES = (
     sa.select(job_sources, sources.c.name, sources.c.digest, *results.c["seconds", "phase_seconds", "warnings"])
     .add_columns(phase_lists.c.names)

@@ -76,6 +76,7 @@ def as_job(row: Any, run: Run, entry_points: list[EntryPoint]) -> Job:
         compiler_build=row.build,
         worker=row.worker,
         passes=passes,
+        not_optimised=row.not_optimised,
     )
 
 

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from wavemill.model.summaries import (
     CommonReason,
     CostlyEntryPoint,
+    NotOptimised,
     PhaseTotal,
     RequiredSubgroupSize,
     SlowShader,
@@ -22,7 +23,7 @@ from wavemill.store.reads.gpu_totals import gpu_totals
 from wavemill.store.reads.lint_totals import lint_totals
 from wavemill.store.reads.queries import get_run
 from wavemill.store.reads.rows import as_stats
-from wavemill.store.tables import entry_points, jobs, phase_lists, results, runs
+from wavemill.store.tables import NOT_OPTIMISED, entry_points, jobs, phase_lists, results, runs
 
 _LIST_LENGTH = 10
 _ENTRY_POINTS_OF_JOBS = jobs.join(entry_points, entry_points.c.result_key == jobs.c.result_key)
@@ -44,6 +45,7 @@ def summarize(database: Database, run_id: int) -> Summary:
             results.c.phase_seconds,
             results.c.phase_peak_bytes,
             phase_lists.c.names,
+            NOT_OPTIMISED.label("not_optimised"),
         )
         .select_from(jobs.join(results).join(phase_lists))
         .where(jobs.c.run_id == run_id, jobs.c.status == "ok")
@@ -54,8 +56,11 @@ def summarize(database: Database, run_id: int) -> Summary:
     phase_seconds: dict[str, float] = defaultdict(float)
     phase_peaks: dict[str, int] = {}
     slowest: list[tuple[float, int, str, str | None, int | None]] = []
+    passed_through: dict[str, list[str]] = defaultdict(list)
     with database.read() as connection:
         for row in connection.execute(query):
+            if row.not_optimised:
+                passed_through[row.not_optimised].append(row.name)
             seconds += row.seconds
             verify_seconds += row.verify_seconds or 0
             input_bytes += row.input_bytes
@@ -100,6 +105,10 @@ def summarize(database: Database, run_id: int) -> Summary:
         required_subgroup_sizes=subgroup_sizes,
         gpus=gpus,
         lacks_driver=asked is None and assigned == {},
+        not_optimised=[
+            NotOptimised(reason=reason, count=len(names), example=min(names))
+            for reason, names in sorted(passed_through.items(), key=lambda item: (-len(item[1]), item[0]))
+        ],
     )
 
 

@@ -7,6 +7,7 @@ from wavemill.store.tables import sources
 from wavemill.store.tables.base import metadata
 from wavemill.store.tables.batches import acceptances, comparisons, jobs, projects, runs
 from wavemill.store.tables.content import (
+    NOT_OPTIMISED,
     STATS_COLUMNS,
     blobs,
     entry_points,
@@ -25,6 +26,7 @@ from wavemill.store.tables.trends import gate_marks, trend_steps, trends
 REVISION = "0009"
 
 __all__ = [
+    "NOT_OPTIMISED",
     "REVISION",
     "STATS_COLUMNS",
     "acceptances",

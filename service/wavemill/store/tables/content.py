@@ -78,12 +78,16 @@ results = sa.Table(
     # For spirv-opt: a digest of the files that it used and its toolchain lacks, or `none`, or `unknown`.
     sa.Column("outside_files", sa.Text),
     # Of a front end: its warnings, the environment that the source got, and a `LineTable`.
+    # A compile has a warning only if it passed its module through: see `NOT_OPTIMISED`.
     sa.Column("warnings", Json),
     sa.Column("source_env", sa.Text),
     sa.Column("lines", sa.LargeBinary),
     # Those of the job's that the module has, by id, since the output may have lost their names.
     sa.Column("pipeline_constants", sa.Text),
 )
+
+NOT_OPTIMISED = sa.case((results.c.output_digest.is_not(None), results.c.warnings[(0, "message")].as_string()))
+"""Of a job's result: why its output is its input, or null. A job that failed in its front end has that one's result."""
 
 # Rows with a column for each figure, so that the database can rank and compare them.
 entry_points = sa.Table(

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import wavec
-from wavec.serve.compiler import assess, binary_of, check_valid
+from wavec.serve.compiler import assess, binary_of, compile_binary, is_newer
 from wavec.serve.interface import MACHINE_FAULT, Compiled, EnterPhase, FailedError, Phases, parse_environment
 from wavemill.model.system_files import NO_OUTSIDE_FILES
 from wavemill_workers.child.compilers.outside_files import find_outside_files
@@ -29,7 +29,8 @@ def optimize_with_tool(request: RunTool, data: bytes, enter_phase: EnterPhase) -
     source = binary_of(request, data, enter_phase)
     if not isinstance(request, TimeTool):
         enter_phase("validate")
-        check_valid(request, source)
+        if is_newer(request, source):  # Nothing that the tool made of it could be checked.
+            return compile_binary(request, source, enter_phase)
     enter_phase(_TOOL)
     started = _children_seconds()
     with _starting_the_tool():

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import wavec
-from wavec.serve.interface import parse_environment
+from wavec.serve.interface import NEWER, parse_environment
 from wavemill.model.options import names_version
 from wavemill_workers.child.front_ends.protocol import FrontEnd, Module, Source, SourceError
 
@@ -39,8 +39,8 @@ def compile_for(front_end: FrontEnd, source: Source, env: str | None) -> tuple[M
 
 
 def _fitting(source: Source, module: Module, env: str) -> str | None:
-    """`env` with the strictest layout rules under which the module is valid."""
-    if not (faults := wavec.validate(module.spirv, env=env)):
+    """`env` with the strictest layout rules under which the module is valid, if wavec can tell."""
+    if not (faults := wavec.validate(module.spirv, env=env)) or faults[0].code == NEWER:
         return env
     if any(fault.code.startswith("block-layout.") for fault in faults) and _declares_layout(source, module):
         for flags in _LOOSER_LAYOUTS:

@@ -113,7 +113,7 @@ def show_code(
     run, job = shader.run, shader.job
     side = side or ("output" if job.output_digest else "input")
     target = run.target_definitions.get(job.target or "", job.target)
-    is_valid = job.status == "ok" or bool(job.failure and job.failure.kind == "mismatch")
+    is_valid = job.failure.kind == "mismatch" if job.failure else job.status == "ok" and not job.not_optimised
     listing = _ask(database, [job], side, number, partial(Analyser.shared().listing, target=target, is_valid=is_valid))
     return page(request, "code.html", **shader._asdict(), side=side, **listing)
 
