@@ -89,17 +89,17 @@ class Together:
         self._code, self._stage = code, stage
         self._parts = [_with_main(body).replace("void main", f"void case{n}") for n, body in enumerate(bodies.values())]
         arms = "".join(f"case {n}: case{n}(); break; " for n in range(len(bodies)))
-        self._body = "\n".join([*self._parts, f"void main() {{ switch (which) {{ {arms} }} }}"])
+        self.body = "\n".join([*self._parts, f"void main() {{ switch (which) {{ {arms} }} }}"])
 
     @cached_property
     def _findings(self):
-        found = lint_module(build(self._stage, self._body), DEFAULT_TARGET, simulate=False).findings
+        found = lint_module(build(self._stage, self.body), DEFAULT_TARGET, simulate=False).findings
         return [finding for finding in found if finding.code == self._code]
 
     def check(self, name):
         """As `check`, for one case."""
         part = self._parts[self.names.index(name)]
-        before = source(self._stage, self._body).partition(part)[0].count("\n")
+        before = source(self._stage, self.body).partition(part)[0].count("\n")
         findings = [item for item in self._findings if 0 < item.source_line - before <= part.count("\n") + 1]
         assert sorted((finding.source_line - before, finding.level) for finding in findings) == _marks(part)
         return findings

@@ -16,12 +16,21 @@ if (uv.x > cutoff)
 color += dFdx(uv.x);
 
 each kind
+if (uv.x > cutoff)
+    color.x = fwidth(uv.x); // warning
+if (uv.x > 1)
+    color.y = dFdyCoarse(uv.x); // warning
+if (uv.x > 2)
+    color.z = textureQueryLod(image, uv).x; // warning
+if (uv.x > 3)
+    color = textureProj(image, uv.xyx); // warning
+
+one finding for one cause
 if (uv.x > cutoff) {
     color.x = fwidth(uv.x); // warning
-    color.y = dFdyCoarse(uv.x); // warning
-    color.z = textureQueryLod(image, uv).x; // warning
+    color.y = dFdyCoarse(uv.x);
 } else {
-    color = textureProj(image, uv.xyx); // warning
+    color = texture(image, uv);
 }
 
 with an unused result
@@ -83,7 +92,7 @@ void main() {
     color = texture(image, uv);
     for (int i = 0; i < count; i++, clip(),
         color += dFdx(uv.x)) {} // warning
-    color += texture(image, uv); // warning
+    color += texture(image, uv);
 }
 
 in a call that cannot be inlined
@@ -208,7 +217,7 @@ def test_without_lines_a_finding_points_into_the_input():
 
 
 def test_long_lists_and_chains_are_cut_and_say_so():
-    body = "float x = uv.x;" + "x = sin(x);" * 50 + "if (x > 0) {" + "color += dFdx(uv.y);" * 130 + "}"
+    body = "float x = uv.x;" + "x = sin(x);" * 50 + "\nif (x > 0) color += dFdx(uv.y);" * 130
     findings = wavec.lint(build("frag", body))
     assert len(findings) == 100
     assert findings[-1].message.endswith("(30 more of this rule are not listed)")

@@ -79,10 +79,15 @@ OpBranchConditional %few %wait %end
 %wait = OpLabel
 OpLine %file 7 0
 OpControlBarrier %two %two %none
-OpLine %file 8 0
-OpControlBarrier %two %two %none
 OpBranch %end
 %end = OpLabel
+OpSelectionMerge %last None
+OpBranchConditional %few %last %wait_again
+%wait_again = OpLabel
+OpLine %file 8 0
+OpControlBarrier %two %two %none
+OpBranch %last
+%last = OpLabel
 OpReturn
 OpFunctionEnd
 """

@@ -1,25 +1,31 @@
-"""The rule for buffer accesses in loops that leave most of each cache line unused."""
+"""The rule for loops in which each lane walks along a long row of its own, so that a wave touches a line for each lane.
+
+Swapping the roles of the lanes and the loop always mends that. A wide stride alone is no finding: it may be 1 at run
+time, or be the layout that the data comes in. Nor is a gather, or a few words a lane, which drivers load at once.
+"""
 
 from __future__ import annotations
 
 from typing import Final, final
 
 from wavec.analysis.cfg import cfg_of
-from wavec.analysis.constructs import constructs_of
+from wavec.analysis.constructs import Construct, constructs_of
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.module import Module
 from wavec.ir.operands import element_type, pointer_of, stored_value
 from wavec.ir.pointers import root_of
 from wavec.ir.types import bit_width, is_pointer, lane_count, member_count, storage_class
 from wavec.linter.hits import Hits
-from wavec.linter.lane_steps import BUFFERS, SCALED, SCATTERED, UNCLEAR, LaneSteps
+from wavec.linter.lane_steps import BUFFERS, SCALED, LaneSteps
 from wavec.linter.outline import Outline
+from wavec.linter.rows import Walk, identity
 from wavec.linter.subject import Subject
 from wavec.records.findings import UNCOALESCED_ACCESS
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn
 
 _CACHE_LINE: Final = 64
+_LONG_ROW: Final = 16  # Trips.
 _LANE_IDS: Final = frozenset(
     [
         BuiltIn.LocalInvocationId,
@@ -36,15 +42,16 @@ _LANE_IDS: Final = frozenset(
 class _Group:
     """The loads, or the stores, of one loop that walk one buffer with one step. Together they may leave no gaps."""
 
-    def __init__(self, first: Inst, step: int) -> None:
+    def __init__(self, first: Inst, loop: Construct, step: int) -> None:
         self.first = first
+        self.loop = loop
         self.step = step
         self.used_bytes = 0
         self.pointers: set[Inst] = set()
 
 
 def has_loop_and_lane_id(outline: Outline) -> bool:
-    return op.LoopMerge in outline.opcodes and not outline.built_ins.isdisjoint(_LANE_IDS)
+    return outline.has_buffer_array and op.LoopMerge in outline.opcodes and not outline.built_ins.isdisjoint(_LANE_IDS)
 
 
 def check_accesses(subject: Subject) -> None:
@@ -57,11 +64,28 @@ def check_accesses(subject: Subject) -> None:
         if not any(construct.is_loop() for construct in constructs_of(function).all):
             continue
         steps.analyse(function)
+        order = {block: position for position, block in enumerate(constructs_of(function).order)}
         for group in _groups(function, steps, sizes):
-            wastes = group.used_bytes < _CACHE_LINE and 2 * group.used_bytes <= abs(group.step)
-            if wastes and hits.wants(UNCOALESCED_ACCESS, group.first):
+            cause = _long_row(group, steps, Walk(group.loop, order)) if group.used_bytes < _CACHE_LINE else None
+            if cause is not None and hits.wants(UNCOALESCED_ACCESS, group.first, (function, cause)):
                 message = _message(group, hits)
                 hits.add(UNCOALESCED_ACCESS, "note", message, group.first, steps.chain(pointer_of(group.first)))
+
+
+def _long_row(group: _Group, steps: LaneSteps, walk: Walk) -> object:
+    """What stands for the length of the row, if the accesses walk along one. Rows of one length have one cause."""
+    pointer = pointer_of(group.first)
+    per_trip = walk.bytes_per_trip(pointer)
+    if not 0 < per_trip < _CACHE_LINE:
+        return None
+    if group.step != SCALED:
+        trips = abs(group.step) // per_trip
+        return trips if trips >= _LONG_ROW and 2 * group.used_bytes <= abs(group.step) else None
+    length = steps.scale(pointer)
+    if length is None or length.block is None:  # A specialization constant is how a shader tunes its own blocks.
+        return None
+    # The rows that lanes store to cannot overlap, so they are as long as the loop. Those that they read may.
+    return identity(length) if group.first.op == op.Store or walk.counts_to(length) else None
 
 
 def _groups(function: Function, steps: LaneSteps, sizes: dict[Inst, int]) -> list[_Group]:
@@ -76,10 +100,10 @@ def _groups(function: Function, steps: LaneSteps, sizes: dict[Inst, int]) -> lis
                 continue
             pointer = pointer_of(inst)
             step = steps.step(pointer)
-            if step != 0 and step != UNCLEAR:
+            if step == SCALED or _CACHE_LINE <= abs(step) < SCALED:
                 root = root_of(pointer)
                 key = (loop.header.index, root.index if root.op == op.Variable else -1, inst.op, step)
-                group = groups.setdefault(key, _Group(inst, step))
+                group = groups.setdefault(key, _Group(inst, loop, step))
                 if pointer not in group.pointers:
                     group.pointers.add(pointer)
                     value = inst if inst.op == op.Load else stored_value(inst)
@@ -112,8 +136,6 @@ def _message(group: _Group, hits: Hits) -> str:
     root = root_of(pointer_of(group.first))
     name = hits.name_of(root) if root.op == op.Variable else "a buffer"
     access = f"load from {name}" if group.first.op == op.Load else f"store to {name}"
-    if group.step == SCATTERED:
-        return f"scattered {access} in a loop: each lane may touch a cache line of its own"
     if group.step == SCALED:
-        return f"strided {access} in a loop: the distance between lanes is a value known only at run time"
+        return f"strided {access} in a loop: each lane walks its own row, of a length known only at run time"
     return f"strided {access} in a loop: lanes are {abs(group.step)} bytes apart, and each uses {group.used_bytes}"

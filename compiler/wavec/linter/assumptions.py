@@ -12,7 +12,7 @@ from wavec.ir.operands import base_of, first_index, image_dimension, image_of, p
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import integer_value, pointee, storage_class
 from wavec.linter.lane_steps import BUFFERS
-from wavec.linter.whole_workgroups import deciding_values
+from wavec.linter.whole_workgroups import deciding_values, without_common_offset
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, Dim, StorageClass
 from wavec.spirv.opcode_traits import opcode_set, opcodes_ending, opcodes_in
@@ -29,6 +29,8 @@ def assumptions_for(module: Module, scope: int, workgroup_shape: list[int] | Non
         if _agrees_without_races(inst) or (scope == QUAD and _loads_flat_member(inst)):
             assumed.add(inst, inst.args)
         elif workgroup_shape is not None and (values := deciding_values(inst, workgroup_shape)) is not None:
+            assumed.add(inst, values)
+        elif (values := without_common_offset(inst)) is not None:
             assumed.add(inst, values)
     return assumed
 

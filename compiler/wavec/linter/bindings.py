@@ -14,7 +14,6 @@ from wavec.ir.module import Module
 from wavec.ir.operands import content_type, function_named, image_dimension, image_usage, underlying_image
 from wavec.ir.pointers import DESCRIPTOR_CLASSES, without_arrays
 from wavec.ir.types import UNKNOWN, decorated_number, storage_class
-from wavec.linter.hits import Hits
 from wavec.linter.outline import Outline
 from wavec.linter.subject import Subject
 from wavec.records.findings import BINDING_CLASH
@@ -65,13 +64,15 @@ def check_bindings(subject: Subject) -> None:
                 earlier = at_place.setdefault(resource.place, {})
                 for other, other_user in earlier.values():
                     if other.descriptor != resource.descriptor and not (other.is_heap and resource.is_heap):
-                        _report(subject.hits, resource, user, other, other_user)
+                        _report(subject, resource, user, other, other_user)
                         break
                 earlier.setdefault((resource.descriptor, resource.is_heap), (resource, user))
 
 
-def _report(hits: Hits, resource: _Resource, user: Inst, other: _Resource, other_user: Inst) -> None:
-    if hits.wants(BINDING_CLASH, user):
+def _report(subject: Subject, resource: _Resource, user: Inst, other: _Resource, other_user: Inst) -> None:
+    """In HLSL all clashes have one cause: the registers were not shifted."""
+    hits = subject.hits
+    if hits.wants(BINDING_CLASH, user, "registers" if subject.outline.is_hlsl else resource.place):
         name, other_name = hits.name_of(resource.variable), hits.name_of(other.variable)
         place = f"binding {resource.place[1]} of set {resource.place[0]}"
         message = f"{name} is {resource.kind} and {other_name} is {other.kind}, but both have {place}"

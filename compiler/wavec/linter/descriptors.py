@@ -69,7 +69,9 @@ def check_descriptors(subject: Subject) -> None:
 
 
 def _report(access: Access, divergence: Divergence, hits: Hits, problem: str, is_warning: bool) -> None:
-    if hits.wants(DIVERGENT_DESCRIPTOR_INDEX, access.user):
+    """One mark mends all accesses through one chain. Marks that are misplaced are so by the front end's habit."""
+    cause = hits.in_input(access.chain) if is_warning or not access.is_marked else problem
+    if hits.wants(DIVERGENT_DESCRIPTOR_INDEX, access.user, cause):
         links: list[Link] = [(access.chain, "this chooses the descriptor")]
         index = _divergent_index(access, divergence)
         if index is not None:

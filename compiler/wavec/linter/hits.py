@@ -60,6 +60,8 @@ class Hits:
         self._hits: list[_Hit] = []
         self._seen: set[tuple[str, int]] = set()
         self._counts: dict[str, int] = {}
+        self._first_with_cause: dict[tuple[str, object], Inst] = {}
+        self._repeats: dict[tuple[str, Inst], int] = {}
 
     def tag_instructions(self) -> None:
         """Passes hand an instruction's location on to its copies, so one that is its own marks them all."""
@@ -81,12 +83,17 @@ class Hits:
         words = self._names.get(inst)
         return "" if words is None else "".join([char for char in printable(words)[:_MAX_NAME] if char.isprintable()])
 
-    def wants(self, code: str, inst: Inst) -> bool:
-        """Counts a finding, and says whether to `add` it. Past the limit no more chains need be built."""
+    def wants(self, code: str, inst: Inst, cause: object = None) -> bool:
+        """Counts a fault, and says whether to `add` it. Of those with an equal `cause`, only the first is a finding."""
         origin = self._origin(inst)
         if origin is None or (code, origin.index) in self._seen:
             return False
         self._seen.add((code, origin.index))
+        if cause is not None:
+            first = self._first_with_cause.setdefault((code, cause), origin)
+            if first is not origin:
+                self._repeats[code, first] = self._repeats.get((code, first), 0) + 1
+                return False
         count = self._counts[code] = self._counts.get(code, 0) + 1
         return count <= MAX_FINDINGS_PER_RULE
 
@@ -94,6 +101,19 @@ class Hits:
         origin = self._origin(inst)
         assert origin is not None
         self._hits.append(_Hit(code, level, message, origin, self._in_input(links)))
+
+    def in_input(self, inst: Inst) -> Inst:
+        """The instruction of the input that `inst` is a copy of, or else `inst`."""
+        return self._origin(inst) or inst
+
+    def place(self, inst: Inst) -> str:
+        """The source line, or else the word of the input."""
+        origin = self.in_input(inst)
+        file, line = self._source(origin)
+        return f"word {origin.offset}" if line is None else f"{file or '<source>'}:{line}"
+
+    def has_line(self, inst: Inst) -> bool:
+        return self._source(self.in_input(inst))[1] is not None
 
     def _origin(self, inst: Inst) -> Inst | None:
         location = inst.location
@@ -130,12 +150,14 @@ class Hits:
                     Cause(reason=reason, offset=inst.offset, instruction=text, source_file=file, source_line=line)
                 )
             unlisted = self._counts[hit.code] - MAX_FINDINGS_PER_RULE if last[hit.code] is hit else 0
+            repeats = self._repeats.get((hit.code, hit.origin), 0)
+            message = hit.message + (f" (and {repeats} more for the same cause)" if repeats else "")
             file, line = self._source(hit.origin)
             found.append(
                 Finding(
                     code=hit.code,
                     level=hit.level,
-                    message=hit.message + (f" ({unlisted} more of this rule are not listed)" if unlisted > 0 else ""),
+                    message=message + (f" ({unlisted} more of this rule are not listed)" if unlisted > 0 else ""),
                     offset=hit.origin.offset,
                     instruction=texts[hit.origin.offset],
                     source_file=file,

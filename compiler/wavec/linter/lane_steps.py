@@ -48,7 +48,6 @@ from wavec.spirv.enums import BuiltIn, Decoration, Glsl, StorageClass
 # Steps that are no numbers. In a sum the later one wins.
 SCALED: Final = 1 << 40  # A lane id times a uniform value that is known only at run time.
 UNCLEAR: Final = SCALED + 1
-SCATTERED: Final = SCALED + 2  # Each lane has read its own from memory.
 
 BUFFERS: Final = frozenset([StorageClass.StorageBuffer, StorageClass.Uniform, StorageClass.PhysicalStorageBuffer])
 _KEEPS_STEP: Final = frozenset(
@@ -94,12 +93,23 @@ class LaneSteps:
             seen.add(inst)
             source = self._sources.get(inst)
             step = self.step(inst)
-            if inst.op == op.Load and step != SCATTERED:
+            if inst.op == op.Load:
                 return [*links, (inst, "this numbers the lanes")]
-            if source is None or step != self.step(source) or inst.op == op.Load:
+            if source is None or step != self.step(source):
                 links.append((inst, _describe(inst, step)))
             inst = source
         return links
+
+    def scale(self, value: Inst) -> Inst | None:
+        """The uniform factor that makes a step `SCALED`."""
+        seen: set[Inst] = set()
+        while value not in seen and value in self._sources:
+            seen.add(value)
+            source = self._sources[value]
+            if value.op == op.IMul and self.step(source) != SCALED:
+                return value.args[1] if value.args[0] is source else value.args[0]
+            value = source
+        return None
 
     def _note_source(self, inst: Inst) -> None:
         worst = 0
@@ -143,14 +153,14 @@ class LaneSteps:
         operands = inst.args[1:] if opcode == op.ExtInst else inst.args
         if opcode == op.ImageFetch or any(lane_count(arg.type) != count for arg in operands):
             worst = _largest([self.step(arg) for arg in operands])
-            return [_loaded(worst) if opcode == op.ImageFetch else _blurred(worst)] * count
+            return [_blurred(worst)] * count
         return [self._arithmetic(inst, operands, component) for component in range(count)]
 
     def _load(self, load: Inst, count: int) -> list[int]:
         pointer = pointer_of(load)
         storage = storage_class(pointer.type)
         if storage in BUFFERS or storage == StorageClass.PushConstant or storage == StorageClass.UniformConstant:
-            return [_loaded(self.step(pointer))] * count
+            return [_blurred(self.step(pointer))] * count
         variable = root_of(pointer)
         if storage != StorageClass.Input:
             return [UNCLEAR] * count
@@ -184,7 +194,7 @@ class LaneSteps:
         opcode = inst.op
         steps = [self._of(arg)[component] for arg in operands]
         worst = _largest(steps)
-        if opcode in _KEEPS_STEP or worst in (0, UNCLEAR, SCATTERED):
+        if opcode in _KEEPS_STEP or worst in (0, UNCLEAR):
             return worst
         if opcode == op.IAdd or opcode == op.BitwiseOr:
             return _sum(steps[0], steps[1])
@@ -239,22 +249,14 @@ def _scaled(step: int, factor: int) -> int:
 
 
 def _limited(step: int) -> int:
-    return step if abs(step) < SCALED else SCATTERED
+    return step if abs(step) < SCALED else UNCLEAR
 
 
 def _blurred(step: int) -> int:
-    return step if step == 0 or step == SCATTERED else UNCLEAR
-
-
-def _loaded(address_step: int) -> int:
-    return address_step if address_step == 0 or address_step == UNCLEAR else SCATTERED
+    return UNCLEAR if step else 0
 
 
 def _describe(inst: Inst, step: int) -> str:
-    if step == SCATTERED:
-        return (
-            "each lane reads its own value here" if inst.op in (op.Load, op.ImageFetch) else "this scatters the lanes"
-        )
     if step == SCALED:
         return "this multiplies the lane's number by a value that is known only at run time"
     unit = " bytes" if is_pointer(inst.type) else ""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 from wavec.spirv.words import HEADER_WORDS, module_words
+
+_HLSL: Final = 5  # A SourceLanguage.
 
 
 @final
@@ -18,6 +20,8 @@ class Outline:
         self.built_ins: set[int] = set()
         self.capabilities: set[int] = set()
         self.has_descriptor_array = False
+        self.has_buffer_array = False  # Whether any array has a stride.
+        self.is_hlsl = False
         self.has_mixed_binding = False  # Whether two variables share a binding, and may not both be storage buffers.
         descriptor_types: set[int] = set()
         sets: dict[int, int] = {}
@@ -33,6 +37,8 @@ class Outline:
                     self.built_ins.add(words[offset + 3])
                 elif words[offset + 2] == Decoration.Block or words[offset + 2] == Decoration.BufferBlock:
                     descriptor_types.add(words[offset + 1])
+                elif words[offset + 2] == Decoration.ArrayStride:
+                    self.has_buffer_array = True
                 elif words[offset + 2] == Decoration.DescriptorSet:
                     sets[words[offset + 1]] = words[offset + 3]
                 elif words[offset + 2] == Decoration.Binding:
@@ -47,6 +53,8 @@ class Outline:
                 descriptor_types.add(words[offset + 1])
             elif (opcode == op.TypeArray or opcode == op.TypeRuntimeArray) and words[offset + 2] in descriptor_types:
                 self.has_descriptor_array = True
+            elif opcode == op.Source:
+                self.is_hlsl = words[offset + 1] == _HLSL
             elif opcode == op.Capability:
                 self.capabilities.add(words[offset + 1])
             offset += max(words[offset] >> 16, 1)

@@ -57,6 +57,11 @@ class PartialFlow:
     def is_partial(self, inst: Inst) -> bool:
         return self._parting(inst) is not None or inst.parent().function in self._partial_calls
 
+    def cause(self, inst: Inst) -> Inst:
+        """The branch, or the call, that leaves `inst` to only some lanes."""
+        parting = self._parting(inst)
+        return self._partial_calls[inst.parent().function] if parting is None else parting.inst
+
     def why(self, inst: Inst) -> list[Link]:
         links: list[Link] = []
         seen: set[Inst] = set()

@@ -31,7 +31,7 @@ class Subject:
         self.wave_size = wave_size
         self.hits = Hits(module)
         self.unchecked: list[str] = []
-        self._outline = outline
+        self.outline = outline
         self._divergences: dict[int, Divergence] = {}
 
     def workgroup_shape(self) -> list[int] | None:
@@ -41,7 +41,7 @@ class Subject:
         """Under the lint's assumptions."""
         if scope not in self._divergences:
             # Comparisons with the workgroup's size guard barriers, so only then are they worth looking for.
-            shape = self.workgroup_shape() if op.ControlBarrier in self._outline.opcodes else None
+            shape = self.workgroup_shape() if op.ControlBarrier in self.outline.opcodes else None
             assumed = assumptions_for(self.module, scope, shape)
             self._divergences[scope] = Divergence(self.module, self.wave_size, scope, assumed)
         return self._divergences[scope]

@@ -1,6 +1,7 @@
 """Comparisons of a lane id that come out the same for a whole workgroup, because its size divides the bound.
 
 With 64 invocations, `gl_GlobalInvocationID.x >= 1024` is one, and so is the test of `for (i = id; i < 256; i += 64)`.
+So is a comparison with the same id on both sides, as in `for (i = id; i < end + id; i += step)`, if neither wraps.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from wavec.ir.core import Inst
 from wavec.ir.operands import composite_of, last_index, outer_index, pointer_of
 from wavec.ir.pointers import is_access_chain, root_of
 from wavec.ir.types import UNKNOWN, decorated_number, integer_value, is_op
+from wavec.linter.rows import identity
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Decoration
 
@@ -44,6 +46,41 @@ def deciding_values(comparison: Inst, shape: list[int]) -> list[Inst] | None:
     return lanes.terms + bound.terms if lanes.width <= gcd(lanes.granule, bound.granule) else None
 
 
+def without_common_offset(comparison: Inst) -> list[Inst] | None:
+    """If both sides are sums with some terms in common, the other terms."""
+    if comparison.op not in _ID_SLOT or comparison.args[1].op not in (op.IAdd, op.Bitcast):
+        return None
+    counter = _start_and_step(comparison.args[0])
+    left = _terms(comparison.args[0] if counter is None else counter[0], 0)
+    right = _terms(comparison.args[1], 0)
+    unmatched = [identity(term) for term in right]
+    remaining: list[Inst] = []
+    for term in left:
+        if identity(term) in unmatched:
+            slot = unmatched.index(identity(term))
+            unmatched.pop(slot)
+            right.pop(slot)
+        else:
+            remaining.append(term)
+    if len(remaining) == len(left):
+        return None
+    return remaining + right + ([] if counter is None else [counter[1]])
+
+
+def _terms(value: Inst, depth: int) -> list[Inst]:
+    is_sum = value.op == op.IAdd or (value.op == op.Bitcast and is_op(value.args[0].type, op.TypeInt))
+    return [term for arg in value.args for term in _terms(arg, depth + 1)] if is_sum and depth < _MAX_DEPTH else [value]
+
+
+def _start_and_step(phi: Inst) -> tuple[Inst, Inst] | None:
+    if phi.op == op.Phi and len(phi.args) == 4 and phi.parent().is_loop_header():
+        for slot in (0, 2):
+            following = phi.args[slot]
+            if following.op == op.IAdd and phi in following.args:
+                return phi.args[2 - slot], following.args[1 if following.args[0] is phi else 0]
+    return None
+
+
 def _form(value: Inst, shape: list[int], depth: int) -> _Form:
     number, args = integer_value(value), value.args
     if number != UNKNOWN:
@@ -58,15 +95,10 @@ def _form(value: Inst, shape: list[int], depth: int) -> _Form:
         left, right = _form(args[0], shape, depth + 1), _form(args[1], shape, depth + 1)
         if left.width == 1 and right.width == 1:
             return _Form(left.granule * right.granule, 1, left.terms + right.terms)
-    elif value.op == op.Phi and len(args) == 4:
-        for slot in (0, 2):
-            next_value = args[slot]
-            if next_value.op == op.IAdd and value in next_value.args and value.parent().is_loop_header():
-                left_term, right_term = next_value.args
-                step = _form(right_term if left_term is value else left_term, shape, depth + 1)
-                start = _form(args[2 - slot], shape, depth + 1)
-                if step.width == 1 and start.width > 1:
-                    return _sum(start, step)
+    elif (counter := _start_and_step(value)) is not None:
+        start, step = _form(counter[0], shape, depth + 1), _form(counter[1], shape, depth + 1)
+        if step.width == 1 and start.width > 1:
+            return _sum(start, step)
     return _lane_id(value, shape) or _Form(1, 1, [value])
 
 

@@ -98,7 +98,7 @@ RULES = {
     ),
     UNCOALESCED_ACCESS: RuleDescription(
         "note",
-        "Neighbouring lanes access a buffer far apart, inside a loop.",
+        "In a loop, each lane walks along a long row of its own in a buffer.",
         "Lay the data out, or split the work, so that neighbouring lanes take neighbouring elements.",
     ),
     WAVE_SIZE_DEPENDENCE: RuleDescription(

@@ -15,10 +15,9 @@ from wavec.analysis.memory import accessed_storage
 from wavec.ir.core import NO_ARGS, Block, Function, Inst
 from wavec.ir.module import Module
 from wavec.ir.operands import callee_of, pointer_of
-from wavec.ir.pointers import is_access_chain
+from wavec.ir.pointers import is_access_chain, is_private_storage
 from wavec.ir.types import UNKNOWN, integer_value, is_op, lane_count, storage_class
 from wavec.spirv import op
-from wavec.spirv.enums import StorageClass
 from wavec.spirv.grammar import enumerant_name
 
 UNIFORM: Final = 0
@@ -76,7 +75,7 @@ class Solver:
         self._wave_size = wave_size
         self._scope = scope
         self._inputs = InputStrides(module, wave_size, scope)
-        self._storage = storage.Storage(module)
+        self._storage = storage.Storage(module, assumed is not None)
         count = len(module.arena)
         self.states = [UNIFORM] * count
         self.strides: dict[Inst, list[int]] = {}
@@ -139,7 +138,8 @@ class Solver:
 
     def _rule(self, inst: Inst) -> int:
         if inst.op == op.Store:
-            is_local = inst in self._storage.variable_of and accessed_storage(inst) == StorageClass.Function
+            variable = self._storage.variable_of.get(inst)
+            is_local = variable is not None and variable.is_followed and is_private_storage(accessed_storage(inst))
             return instructions.SPECIAL if is_local else _IGNORED
         if inst.type is None or (inst.op != op.FunctionCall and is_op(inst.type, op.TypeVoid)):
             return instructions.SPECIAL if inst.op in _SINKS else _IGNORED

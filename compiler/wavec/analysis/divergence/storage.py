@@ -6,7 +6,7 @@ from wavec.analysis.memory import MemoryFacts, accessed_storage, has_strict_oper
 from wavec.ir.core import Inst
 from wavec.ir.effects import DESCRIBES, WRITES, effect_of
 from wavec.ir.module import Module
-from wavec.ir.operands import pointer_of, stored_value
+from wavec.ir.operands import function_named, pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import UNKNOWN, decorated_number, storage_class
 from wavec.spirv import op
@@ -41,13 +41,16 @@ class Variable:
         self.inst = inst
         self.loads: list[Inst] = []
         self.is_stored = False
+        self.is_followed = True  # Whether it is known which lanes run each of its stores.
         self.escapes = False  # Something other than a load or a store gets a pointer into it.
 
 
 @final
 class Storage:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, follows_globals: bool) -> None:
+        """With `follows_globals`, a Private variable that only entry points store to is treated as a local one."""
         self._module = module
+        self._entries = {function_named(entry) for entry in module.entry_points} if follows_globals else set()
         self._facts = MemoryFacts(module)
         self.variable_of: dict[Inst, Variable] = {}  # For the loads and stores whose variable is known.
         self._written_classes: set[int] = set()
@@ -82,6 +85,8 @@ class Storage:
                     self.variable_of[user] = variable
                 elif user.op == op.Store and stored_value(user) is not pointer:
                     variable.is_stored = True
+                    if root.block is None and user.parent().function.definition not in self._entries:
+                        variable.is_followed = False
                     self.variable_of[user] = variable
                 elif user.op not in _ONLY_LOOK and effect_of(self._module, user) != DESCRIBES:
                     variable.escapes = True
@@ -96,7 +101,7 @@ class Storage:
         if kind == INPUT or kind == LOCAL:
             if variable is None or (kind == LOCAL and variable.escapes):
                 return PER_LANE
-            return PER_LANE if storage == StorageClass.Private and variable.is_stored else kind
+            return PER_LANE if kind == LOCAL and not variable.is_followed else kind
         if kind != UNWRITTEN:
             return kind
         root = pointer if variable is None else variable.inst
