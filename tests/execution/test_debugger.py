@@ -56,7 +56,7 @@ def compare(described, passes, target, truth, seed):
 @pytest.mark.parametrize("programs", [random_programs, loop_programs, twin_programs], ids=["any", "loops", "twins"])
 def test_each_value_is_true_or_unknown(programs, seed):
     rng = random.Random(seed)
-    source = with_stops(programs.generate(seed), rng)
+    source = with_stops(programs.generate(seed), rng).replace("subgroupAdd(", "(")  # One invocation runs alone.
     print("\n".join(f"{number} {line}" for number, line in enumerate(source.splitlines(), 1)))
     described = tools.glslang(source, f"-I{SHADER_FOLDER}", "-gV")
     truth = debugger.run(described, seed, watch_lines=True)

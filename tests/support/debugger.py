@@ -230,8 +230,8 @@ class _Invocation:
                 return literals[0]
             case op.ConstantTrue | op.ConstantFalse | op.ConstantNull | op.Undef:
                 return _filled(inst.type, lambda _: None if operation == op.Undef else int(inst.op == op.ConstantTrue))
-            case op.CopyObject | op.CopyLogical | op.GroupNonUniformIAdd:
-                return args[-1]
+            case op.CopyObject | op.CopyLogical:
+                return args[0]
             case op.CompositeExtract | op.VectorExtractDynamic:
                 return part(args[0], literals or args[1:])
             case op.CompositeInsert:

@@ -10,7 +10,7 @@ from typing import Final, final
 
 from wavec.analysis.cfg import cfg_of
 from wavec.analysis.constructs import Construct, constructs_of
-from wavec.ir.core import Block, Function, Inst
+from wavec.ir.core import Function, Inst
 from wavec.ir.module import Module
 from wavec.ir.operands import element_type, pointer_of, stored_value
 from wavec.ir.pointers import root_of
@@ -42,9 +42,9 @@ _LANE_IDS: Final = frozenset(
 class _Group:
     """The loads, or the stores, of one loop that walk one buffer with one step. Together they may leave no gaps."""
 
-    def __init__(self, first: Inst, loop: Construct, step: int) -> None:
+    def __init__(self, first: Inst, walk: Walk, step: int) -> None:
         self.first = first
-        self.loop = loop
+        self.walk = walk
         self.step = step
         self.used_bytes = 0
         self.pointers: set[Inst] = set()
@@ -58,28 +58,48 @@ def check_accesses(subject: Subject) -> None:
     if subject.wave_size == 1:
         return
     module, hits = subject.module, subject.hits
-    steps = LaneSteps(module)
-    sizes = _sizes(module)
+    steps: LaneSteps | None = None
+    sizes: dict[Inst, int] = {}
     for function in module.defined_functions():
-        if not any(construct.is_loop() for construct in constructs_of(function).all):
+        accesses = _walking_accesses(function)
+        if not accesses:
             continue
-        steps.analyse(function)
-        order = {block: position for position, block in enumerate(constructs_of(function).order)}
-        for group in _groups(function, steps, sizes):
-            cause = _long_row(group, steps, Walk(group.loop, order)) if group.used_bytes < _CACHE_LINE else None
+        steps = steps or LaneSteps(module)
+        sizes = sizes or _sizes(module)
+        steps.analyse(function, [pointer_of(access) for access in accesses])
+        for group in _groups(accesses, steps, sizes):
+            cause = _long_row(group, steps)
             if cause is not None and hits.wants(UNCOALESCED_ACCESS, group.first, (function, cause)):
                 message = _message(group, hits)
                 hits.add(UNCOALESCED_ACCESS, "note", message, group.first, steps.chain(pointer_of(group.first)))
 
 
-def _long_row(group: _Group, steps: LaneSteps, walk: Walk) -> object:
-    """What stands for the length of the row, if the accesses walk along one. Rows of one length have one cause."""
-    pointer = pointer_of(group.first)
-    per_trip = walk.bytes_per_trip(pointer)
-    if not 0 < per_trip < _CACHE_LINE:
+def _walking_accesses(function: Function) -> dict[Inst, Walk]:
+    """The loads and stores of buffers that move on by less than a cache line in each trip of their loop."""
+    constructs = constructs_of(function)
+    order = {block: position for position, block in enumerate(constructs.order)}
+    walks: dict[Construct, Walk] = {}
+    found: dict[Inst, Walk] = {}
+    for block in cfg_of(function).order:
+        loop = constructs.loop_of(block)
+        if loop is None:
+            continue
+        for inst in block.instructions():
+            if (inst.op == op.Load or inst.op == op.Store) and storage_class(pointer_of(inst).type) in BUFFERS:
+                if loop not in walks:
+                    walks[loop] = Walk(loop, order)
+                if 0 < walks[loop].bytes_per_trip(pointer_of(inst)) < _CACHE_LINE:
+                    found[inst] = walks[loop]
+    return found
+
+
+def _long_row(group: _Group, steps: LaneSteps) -> object:
+    """What stands for the length of the row, if it is long. Rows of one length have one cause."""
+    pointer, walk = pointer_of(group.first), group.walk
+    if group.used_bytes >= _CACHE_LINE:
         return None
     if group.step != SCALED:
-        trips = abs(group.step) // per_trip
+        trips = abs(group.step) // walk.bytes_per_trip(pointer)
         return trips if trips >= _LONG_ROW and 2 * group.used_bytes <= abs(group.step) else None
     length = steps.scale(pointer)
     if length is None or length.block is None:  # A specialization constant is how a shader tunes its own blocks.
@@ -88,33 +108,19 @@ def _long_row(group: _Group, steps: LaneSteps, walk: Walk) -> object:
     return identity(length) if group.first.op == op.Store or walk.counts_to(length) else None
 
 
-def _groups(function: Function, steps: LaneSteps, sizes: dict[Inst, int]) -> list[_Group]:
-    constructs = constructs_of(function)
-    groups: dict[tuple[int, int, int, int], _Group] = {}
-    for block in cfg_of(function).order:
-        loop = constructs.loop_of(block)
-        if loop is None or not _repeats(loop.header):
-            continue
-        for inst in block.instructions():
-            if (inst.op != op.Load and inst.op != op.Store) or storage_class(pointer_of(inst).type) not in BUFFERS:
-                continue
-            pointer = pointer_of(inst)
-            step = steps.step(pointer)
-            if step == SCALED or _CACHE_LINE <= abs(step) < SCALED:
-                root = root_of(pointer)
-                key = (loop.header.index, root.index if root.op == op.Variable else -1, inst.op, step)
-                group = groups.setdefault(key, _Group(inst, loop, step))
-                if pointer not in group.pointers:
-                    group.pointers.add(pointer)
-                    value = inst if inst.op == op.Load else stored_value(inst)
-                    group.used_bytes += sizes.get(value.result_type(), _CACHE_LINE)
+def _groups(accesses: dict[Inst, Walk], steps: LaneSteps, sizes: dict[Inst, int]) -> list[_Group]:
+    groups: dict[tuple[Walk, int, int, int], _Group] = {}
+    for inst, walk in accesses.items():
+        pointer = pointer_of(inst)
+        step, root = steps.step(pointer), root_of(pointer)
+        if step == SCALED or _CACHE_LINE <= abs(step) < SCALED:
+            key = (walk, root.index if root.op == op.Variable else -1, inst.op, step)
+            group = groups.setdefault(key, _Group(inst, walk, step))
+            if pointer not in group.pointers:
+                group.pointers.add(pointer)
+                value = inst if inst.op == op.Load else stored_value(inst)
+                group.used_bytes += sizes.get(value.result_type(), _CACHE_LINE)
     return list(groups.values())
-
-
-def _repeats(header: Block) -> bool:
-    """Front ends and inliners wrap code in loops that run once, in order to break out of them."""
-    reachable = cfg_of(header.function).reachable
-    return len([block for block in header.predecessors if reachable[block.index]]) > 1
 
 
 def _sizes(module: Module) -> dict[Inst, int]:

@@ -66,10 +66,17 @@ class LaneSteps:
         self._steps: dict[Inst, list[int]] = {}  # For each component. An aggregate has one for all its parts.
         self._sources: dict[Inst, Inst] = {}
 
-    def analyse(self, function: Function) -> None:
+    def analyse(self, function: Function, wanted: list[Inst]) -> None:
+        """Only what these values are computed from is looked at."""
+        needed, pending = set(wanted), wanted[:]
+        while pending:
+            for arg in pending.pop().args:
+                if arg.block is not None and arg.op != op.Label and arg not in needed:
+                    needed.add(arg)
+                    pending.append(arg)
         for parameter in function.parameters:
             self._steps[parameter] = [UNCLEAR] * lane_count(parameter.type)
-        code = [inst for block in cfg_of(function).order for inst in block.instructions() if inst.type is not None]
+        code = [inst for block in cfg_of(function).order for inst in block.instructions() if inst in needed]
         for _ in range(_ROUNDS):
             for inst in code:
                 if not self._may_step(inst):

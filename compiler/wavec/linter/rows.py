@@ -43,6 +43,7 @@ class Walk:
         self._loop = loop
         self._position = position
         self._counters: list[Inst] = []
+        self._limits: set[tuple[int, ...]] | None = None
         self._known: dict[Inst, int] = {}
 
     def bytes_per_trip(self, pointer: Inst) -> int:
@@ -63,13 +64,11 @@ class Walk:
 
     def counts_to(self, length: Inst) -> bool:
         """Whether a counter that `bytes_per_trip` met is compared with `length`."""
-        for counter in self._counters:
-            users = counter.users()
+        if self._limits is None:
+            users = [user for counter in self._counters for user in counter.users()]
             users += [user for cast in users if cast.op in _CASTS for user in cast.users()]
-            for user in users:
-                if user.op in _TESTS and identity(length) in [identity(arg) for arg in user.args]:
-                    return True
-        return False
+            self._limits = {identity(arg) for user in users if user.op in _TESTS for arg in user.args}
+        return identity(length) in self._limits
 
     def _is_inside(self, value: Inst) -> bool:
         block, position, loop = value.block, self._position, self._loop

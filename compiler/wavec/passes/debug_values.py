@@ -135,8 +135,10 @@ def _unknown(context: PassContext, description: Inst) -> Inst:
 def _in_frame_of(module: Module, like: Inst, position: Inst) -> Location | None:
     """The line of `position`, in a scope where a debugger takes the variable for the one that `like` describes."""
     scope, location = scope_of(position), position.location
-    if location is None or scope_of(like) is None:
-        return location or like.location
+    if scope_of(like) is None:
+        return location
+    if location is None:
+        return Location(None, None, scope_of(like))
     if scope is not None and frame_of(position) is frame_of(like):
         if debug_opcode(module, scope.args[1]) != DebugInfo.DebugCompilationUnit:  # Where globals are initialised.
             return location
