@@ -90,7 +90,7 @@ clean:
 	@$(call install,$(BUILDER_PIP),file["build-system"]["requires"])
 	@touch $@
 
-.build/wheel: .build/builder-ready .build/sources setup.py
+.build/wheel: .build/builder-ready .build/sources setup.py scripts/engine_source.py
 	@echo "==> Compiling wavec to C and building the wheel (2 to 3 minutes on two cores when the compiler's source is new)"
 	@rm -rf .build/dist
 	@$(BUILDER_PIP) wheel --no-deps --no-build-isolation --wheel-dir .build/dist .

@@ -1,7 +1,8 @@
-"""Map the source folders to packages, and compile most of wavec with mypyc when building a wheel."""
+"""Map the source folders to packages, and compile most of wavec when building a wheel."""
 
 import itertools
 import os
+import runpy
 import shutil
 import sys
 import tempfile
@@ -31,6 +32,12 @@ IS_COMPILED = {
     "backend": True,
     "passes": True,
     "linter": True,
+    "linter.by_running": False,
+    "simulator.code": True,
+    "simulator.device": True,
+    "simulator.number_types": True,
+    "simulator.reference": True,
+    "simulator.wave": True,
     # Generated tables run once, and would take long to compile.
     "spirv.enums": False,
     "spirv.op": False,
@@ -105,7 +112,6 @@ def extensions() -> list[Extension]:
     level = os.environ.get("MYPYC_OPT_LEVEL", "1")
     c_folder = f"{BUILD_FOLDER}/c-O{level}"
     compiled = mypycify(
-        # Silent, because the modules that stay interpreted import NumPy, which an isolated build lacks.
         [f"--cache-dir={BUILD_FOLDER}/mypy", "--follow-imports=silent", *compiled_files()],
         opt_level=level,
         debug_level="0",
@@ -117,7 +123,26 @@ def extensions() -> list[Extension]:
         extension.depends.append("setup.py")
         extension.extra_compile_args += ["-fno-plt"] if sys.platform == "linux" else []
         extension.include_dirs.append(f"{c_folder}/wavec")  # Where mypyc puts the headers of a dotted group.
-    return compiled
+    return [engine_extension(), *compiled]
+
+
+def engine_extension() -> Extension:
+    """mypyc checks each index and each result, which makes a loop over lanes ten times as slow as Cython's."""
+    from Cython.Build import cythonize
+
+    recipe = runpy.run_path("scripts/engine_source.py")
+    source = Path(BUILD_FOLDER, "engine/entry.pyx")
+    source.parent.mkdir(parents=True, exist_ok=True)
+    write_if_changed(source, recipe["engine_source"]())
+    flags = [] if sys.platform == "win32" else recipe["C_FLAGS"]
+    extension = Extension(recipe["MODULE"], [str(source)], extra_compile_args=flags)
+    return cythonize([extension], compiler_directives=recipe["DIRECTIVES"], quiet=True)[0]
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    """The file keeps its date while it is the same, so that nothing is built in vain."""
+    if not path.exists() or path.read_text("utf-8") != text:
+        path.write_text(text, "utf-8")
 
 
 class Build(build):
@@ -133,14 +158,13 @@ class Build(build):
 
 
 def write_unit(path: Path, prelude: str, sources: Sequence[str]) -> str:
-    """A C file that includes others. It keeps its date while it is the same, so that nothing is built in vain."""
+    """A C file that includes others."""
     text = prelude
     for number, source in enumerate(sources):
         # Each of mypyc's shims has a spare function of this name.
         text += f"#undef PyInit___init__\n#define PyInit___init__ spare_{number}\n"
         text += f'#include "{Path(source).relative_to(path.parent).as_posix()}"\n'
-    if not path.exists() or path.read_text("utf-8") != text:
-        path.write_text(text, "utf-8")
+    write_if_changed(path, text)
     return str(path)
 
 
@@ -162,7 +186,7 @@ class QuickBuildExt(build_ext):
     def build_extensions(self) -> None:
         if not self.extensions:
             return
-        extensions = library, *shims = self.extensions
+        extensions = engine, library, *shims = self.extensions
         runtime = [source for source in library.sources if not Path(source).name.startswith("__native")]
         join_sources(library, [source for source in library.sources if source not in runtime], PRELUDE)
         library.sources += runtime
@@ -172,7 +196,7 @@ class QuickBuildExt(build_ext):
             packages.setdefault(shim.name.rpartition(".")[0], []).append(shim)
         for members in packages.values():
             join_sources(members[0], [shim.sources[0] for shim in members])
-        self.extensions = [library, *(members[0] for members in packages.values())]
+        self.extensions = [engine, library, *(members[0] for members in packages.values())]
         self._build_in_parallel()
         self.extensions = extensions
         for first, *others in packages.values():

@@ -6,6 +6,7 @@ RUN apt-get update \
 RUN python3 -m venv /opt/wavemill
 WORKDIR /source
 COPY LICENSE README.md constraints.txt pyproject.toml setup.py ./
+COPY scripts/engine_source.py scripts/
 COPY compiler compiler
 COPY migrations migrations
 COPY service service

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from wavec.build import VERSION as __version__
 
 if TYPE_CHECKING:
-    from wavec.api import assemble, compile, disassemble, lint, optimize, simulate, validate
+    from wavec.api import assemble, compile, disassemble, lint, optimize, simulate, validate, verify
     from wavec.errors import (
         AssemblyError,
         Error,
@@ -46,6 +46,7 @@ __all__ = [
     "optimize",
     "simulate",
     "validate",
+    "verify",
 ]
 
 if not TYPE_CHECKING:

@@ -1,18 +1,21 @@
 """The public functions."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 # A job loads these two on need, which here would be inside a measured phase.
 import wavec.passes.remark_log
 import wavec.validator.diagnostics  # noqa: F401
+from wavec.driver.checks import Checks
 from wavec.driver.compile import compile_module
 from wavec.driver.job import Job, collector_paused, find_faults
 from wavec.driver.lint import lint_module
 from wavec.errors import AssemblyError, InvalidModuleError, NewerModuleError
 from wavec.records.diagnostic import Diagnostic
 from wavec.records.findings import Finding
-from wavec.records.results import Compilation
+from wavec.records.results import Compilation, EntryPoint
 from wavec.spirv import foreign
 from wavec.targets.environment import parse_environment
 from wavec.targets.lookup import TargetSpec, find_target, named_target
@@ -56,6 +59,9 @@ def compile(
     passes: Sequence[str] | None = None,
     pipeline_constants: Mapping[str, bool | int | float | str] | None = None,
     verify: bool = False,
+    buffers: Mapping[tuple[int, int], bytes | Sequence[bytes]] | None = None,
+    push_constants: bytes = b"",
+    cache: str | os.PathLike[str] | None = None,
     lint: bool = False,
     remarks: bool = False,
     profile_memory: bool = False,
@@ -66,13 +72,46 @@ def compile(
     `pipeline_constants` gives specialization constants, by name or id, their values for the statistics and for
     verification. The output keeps them open, and the module may lack any of them.
     `verify` also runs each entry point before and after optimisation. A mismatch is a verdict, not an exception.
+    Some of its runs have the real `buffers` and `push_constants` that are given, in the form that `simulate` takes.
+    `cache` names a folder that keeps the runs of the input, for other processes to use.
     `lint` also lints the input, by simulation too if `verify` is set. A fault in the lint is reported, not raised.
     `remarks` records what each pass did, or why it declined.
     `profile_memory` adds exact allocation peaks, and slows the compile so much that its times mean nothing.
     `on_phase` is told the name of each phase before it starts.
     """
     job = Job(parse_environment(env), passes, named_target(target), remarks=remarks)
-    return compile_module(spirv, job, pipeline_constants or {}, verify, lint, profile_memory, on_phase)
+    checks = Checks(
+        verify=verify,
+        lint=lint,
+        constants=pipeline_constants or {},
+        buffers={} if buffers is None else buffers,
+        push_constants=push_constants,
+        cache=None if cache is None else Path(cache),
+    )
+    return compile_module(spirv, job, checks, profile_memory, on_phase)
+
+
+def verify(
+    before: bytes,
+    after: bytes,
+    *,
+    env: str | None = None,
+    target: TargetSpec | None = None,
+    pipeline_constants: Mapping[str, bool | int | float | str] | None = None,
+    buffers: Mapping[tuple[int, int], bytes | Sequence[bytes]] | None = None,
+    push_constants: bytes = b"",
+) -> list[EntryPoint]:
+    """Check what any optimiser made of `before`. Its entry points come back with verdicts, and no statistics.
+
+    The last three arguments are as for `compile`. A module that is invalid raises `InvalidModuleError`.
+    """
+    from wavec.driver.verify import verify_pair
+
+    job = Job(parse_environment(env), [], named_target(target))
+    checks = Checks(
+        constants=pipeline_constants or {}, buffers={} if buffers is None else buffers, push_constants=push_constants
+    )
+    return verify_pair(bytes(memoryview(before)), bytes(memoryview(after)), job, checks)
 
 
 def lint(spirv: bytes, *, env: str | None = None, target: TargetSpec | None = None) -> list[Finding]:
@@ -103,17 +142,15 @@ def simulate(
     device address. An undefined value that the shader stores comes back as bytes of 0xCD. Undefined behaviour and a
     spent step budget raise `SimulationError`.
     """
-    # These bring in NumPy.
-    from wavec.driver.simulate import build_inputs, build_program, group_counts
+    from wavec.driver.simulate import build_executable, build_inputs, group_counts
     from wavec.driver.simulation_options import final_buffers, user_options
-    from wavec.simulator import machine
 
     counts = group_counts(groups)
-    options = user_options(max_steps, detect_races=False, count_transactions=False)
+    options = user_options(max_steps, detect_races=False)
     job = Job(parse_environment(env), passes, named_target(target))
-    program = build_program(spirv, job, spec_constants or {}, entry_point)
-    inputs = build_inputs(program, counts, buffers, push_constants, addresses or {})
-    return final_buffers(machine.run(program, inputs, options), buffers)
+    executable = build_executable(spirv, job, spec_constants or {}, entry_point, measures=False)
+    inputs = build_inputs(executable, counts, buffers, push_constants, addresses or {})
+    return final_buffers(executable.run(inputs, options), buffers)
 
 
 def assemble(text: str, *, env: str | None = None) -> bytes:

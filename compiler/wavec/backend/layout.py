@@ -27,5 +27,10 @@ class Layout:
         self.offsets: list[int] = []
         self.stride = 0
         self.count = 0  # The length of an array; 0 for a runtime array.
+        self.bits = 8 * size  # Of a number, which may have fewer than a byte.
+        self.encoding = -1  # A float's FPEncoding, if it has one.
+        self.parameters: list[
+            int
+        ] = []  # The constants that declare a cooperative matrix, or a tensor's layout or view.
         self.names: list[str] = []  # A struct's member names, empty where the module has none.
         self.built_ins: dict[int, int] = {}  # A struct's built-in members, by member index.

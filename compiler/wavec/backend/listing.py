@@ -34,8 +34,6 @@ _NAMES: Final = {
     wave.RELOAD: "reload",
     wave.LANE_OFFSET: "lane_offset",
     wave.AFFINE: "affine",
-    wave.COVER: "cover",
-    wave.BOUND: "bound",
     wave.ASSERT_AFFINE: "assert_affine",
 }
 _OWN_OPERATIONS: Final = ("MultiplyAdd", "UMulHigh", "SMulHigh", "FrexpMantissa", "FrexpExponent")
@@ -63,8 +61,10 @@ def listing(program: Program) -> str:
 
 def _text(instruction: Instruction) -> str:
     kind = instruction.op
-    name = _NAMES.get(kind) or _operation_name(instruction.number)
-    if bits := [width for width in instruction.widths if width not in (1, 32)]:
+    name = _NAMES.get(kind) or _operation_name(
+        instruction.number & 0xFFFF if kind == wave.OPAQUE else instruction.number
+    )
+    if kind != wave.BARRIER and (bits := [width for width in instruction.widths if width not in (1, 32)]):
         name += f".{max(bits)}"
     operands = [_register(reg) for reg in instruction.sources]
     if instruction.image is not None:
@@ -85,7 +85,7 @@ def _text(instruction: Instruction) -> str:
         operands.append(f"slot {instruction.number}")
     elif kind == wave.BARRIER:
         operands.append("memory" if instruction.number < 0 else enumerant_name("Scope", instruction.number))
-    elif kind in (wave.COVER, wave.BOUND, wave.ASSERT_AFFINE, wave.LANE_OFFSET, wave.AFFINE):
+    elif kind in (wave.ASSERT_AFFINE, wave.LANE_OFFSET, wave.AFFINE):
         operands.append(f"#{instruction.number}")
     dests = ", ".join([_register(reg) for reg in instruction.dests])
     return f"{dests}{' = ' if dests else ''}{name} {', '.join(operands)}".rstrip()

@@ -9,25 +9,23 @@ from wavec.analysis.subgroup_forms import MASK_BUILT_INS
 from wavec.backend.program import Program
 from wavec.backend.select.builder import CannotSelectError
 from wavec.backend.select.cleanup import clean_up
-from wavec.backend.select.constants import evaluate_globals
+from wavec.backend.select.constants import evaluate_globals, select_constant, workgroup_size
 from wavec.backend.select.context import CHECKING as CHECKING
 from wavec.backend.select.context import OPTIMISED as OPTIMISED
-from wavec.backend.select.context import REFERENCE as REFERENCE
 from wavec.backend.select.context import Selection, Shared
 from wavec.backend.select.control_flow import EntryPointWalk
 from wavec.backend.select.memory import initialise
 from wavec.backend.select.subgroups import lacking
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
-from wavec.ir.operands import execution_model, function_named, initializer_of, mode_kind, storage_of, target_of
+from wavec.ir.operands import execution_model, function_named, initializer_of, mode_kind, storage_of
 from wavec.ir.reader import read_into
-from wavec.ir.summary import entry_point_name, stage_name
+from wavec.ir.summary import entry_point_name
 from wavec.spirv import op
-from wavec.spirv.enums import BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass
+from wavec.spirv.enums import ExecutionModel, StorageClass
 from wavec.spirv.grammar import enumerant_name
 from wavec.targets.target import Target
 
-_SIMULATED: Final = (ExecutionModel.Vertex, ExecutionModel.Fragment, ExecutionModel.GLCompute)
 # Calls can multiply exponentially, and a copy of a large aggregate is many instructions.
 _INSTRUCTION_ALLOWANCE: Final = 500_000
 _INSTRUCTIONS_PER_INSTRUCTION: Final = 32
@@ -41,7 +39,7 @@ def lower(
     try:
         read_into(module, spirv)
         module.forget_input()
-        shared = Shared(module, mode, None if mode == REFERENCE else Divergence(module, target.wave_size), False)
+        shared = Shared(module, mode, Divergence(module, target.wave_size), False)
         evaluate_globals(shared, target, spec_values or {})
         return [_lower_entry_point(shared, entry_point, target) for entry_point in module.entry_points]
     finally:
@@ -65,7 +63,7 @@ def shared_bytes(module: Module, target: Target) -> int:
     ]
     if not used:
         return 0
-    shared, program = Shared(module, REFERENCE, None, False), Program("", 0, target)
+    shared, program = Shared(module, OPTIMISED, None, True), Program("", 0, target)
     evaluate_globals(shared, target, {})
     selection = Selection(shared, program, folds=False)
     for variable in used:
@@ -79,10 +77,6 @@ def _lower_entry_point(shared: Shared, entry_point: Inst, target: Target) -> Pro
         return Program.refused(name, model, target, "it is a conditional entry point")
     program = Program(name, model, target)
     selection = Selection(shared, program, folds=shared.mode == OPTIMISED)
-    if model not in _SIMULATED:
-        selection.builder.cannot_simulate(f"it is a {stage_name(model)} shader")
-    if shared.uses_odd_numbers:
-        selection.builder.cannot_simulate("it uses a number format other than 8- to 64-bit integers and IEEE floats")
     try:
         _read_modes(selection, function_named(entry_point))
         _select_code(selection, entry_point)
@@ -108,21 +102,16 @@ def _read_modes(selection: Selection, function: Inst) -> None:
             program.modes[mode_kind(inst)] = inst.literals[1:] + [
                 selection.number(arg).bits() for arg in inst.args[1:] if arg.type is not None
             ]
-    size = program.modes.get(ExecutionMode.LocalSizeId) or program.modes.get(ExecutionMode.LocalSize)
-    for inst in selection.module.annotations:
-        if inst.op == op.Decorate and inst.literals == [Decoration.BuiltIn, BuiltIn.WorkgroupSize]:
-            if target_of(inst) in selection.shared.constants and program.model not in (
-                ExecutionModel.Vertex,
-                ExecutionModel.Fragment,
-            ):
-                size = [number.bits() for number in selection.numbers(target_of(inst))]
-    if size is not None and len(size) == 3:
-        program.workgroup_size = (max(size[0], 1), max(size[1], 1), max(size[2], 1))
+    if program.model != ExecutionModel.Vertex and program.model != ExecutionModel.Fragment:
+        program.workgroup_size = workgroup_size(selection, function)
 
 
 def _select_code(selection: Selection, entry_point: Inst) -> None:
     builder, module = selection.builder, selection.module
     limit = _INSTRUCTION_ALLOWANCE + _INSTRUCTIONS_PER_INSTRUCTION * module.input_size
+    for constant in selection.shared.unfolded:
+        select_constant(selection, constant)
+    constants, builder.code = builder.code, []
     EntryPointWalk(selection, limit).select(module.function_of[function_named(entry_point)])
     for variable in entry_point.args[1:]:
         if storage_of(variable) == StorageClass.Output and initializer_of(variable) is not None:
@@ -132,5 +121,5 @@ def _select_code(selection: Selection, entry_point: Inst) -> None:
     selection.block, selection.in_loop = None, False
     for variable in selection.variables.initialised:
         initialise(selection, variable)
-    builder.program.code = builder.code + body
+    builder.program.code = constants + builder.code + body
     clean_up(builder.program)

@@ -73,12 +73,12 @@ LOAD: Final = 17  # Consecutive elements of `access.size` bytes. One of 8 bytes 
 STORE: Final = 18
 ATOMIC: Final = 19  # `number` is an OpAtomic* opcode. The data is its value, then its comparator, if it has them.
 BUFFER_SIZE: Final = 20  # The bytes in the buffer whose descriptor is sources[0].
-BARRIER: Final = 21  # `number` is the execution scope, or -1 for a memory barrier alone.
+BARRIER: Final = 21  # `number` is the execution scope, or -1 for a memory barrier alone. `widths` has its semantics.
 IMAGE: Final = 22  # `number` is an OpImage* opcode; see `ImageAccess`.
 
 DEMOTE: Final = 23
 IS_HELPER: Final = 24
-OPAQUE: Final = 25  # `number` is a SPIR-V opcode that is counted but cannot be simulated.
+OPAQUE: Final = 25  # `number` is a SPIR-V opcode that the device carries out whole; see `Signature`.
 
 # Spills. `number` is a slot, numbered apart for each file. A slot behaves as a register of that file, so only the
 # active lanes of a vector register are saved or restored.
@@ -86,15 +86,13 @@ SPILL: Final = 26
 RELOAD: Final = 27
 
 # Only in programs that are selected for checking.
-COVER: Final = 28  # Block `number` of the source module has been reached.
-BOUND: Final = 29  # dests[0] = sources[0] where that is below `number`, and undefined elsewhere.
-ASSERT_AFFINE: Final = 30
+ASSERT_AFFINE: Final = 28
 """The active lanes of each wave must hold `something + number * lane index` in sources[0], modulo 2 ** widths[0]. A
 `number` of 0 claims a uniform value, which may be a mask. `note` names the value."""
 
 # Affine values.
-LANE_OFFSET: Final = 31  # dests[0] = number * lane index
-AFFINE: Final = 32
+LANE_OFFSET: Final = 29  # dests[0] = number * lane index
+AFFINE: Final = 30
 """dests[0] = sources[1] + number * lane index, which is also in sources[0]. Allocation keeps one form or the other."""
 
 # Address spaces, with the sources that make an address. `Access.offset` is added to the last of them.
@@ -103,7 +101,7 @@ PHYSICAL: Final = 1  # low and high half of a device address
 SHARED: Final = 2  # byte offset in the workgroup's memory
 SCRATCH: Final = 3  # byte offset in the invocation's own memory
 INPUT: Final = 4  # byte offset among the invocation's inputs, built-ins included
-OUTPUT: Final = 5  # byte offset among its outputs
+OUTPUT: Final = 5  # byte offset among its outputs and payloads
 TEXEL: Final = 6  # image descriptor, x, y, z or layer, sample; for atomics alone
 OTHER: Final = 7  # byte offset in storage that is counted but cannot be simulated
 
@@ -133,6 +131,7 @@ class Access:
         self.kind = kind  # What the elements are, as in `layout`.
         self.has_base = False
         self.is_plain = False  # Neither volatile nor coherent, and without memory-model operands.
+        self.image_type: ImageType | None = None  # Of a texel.
         self.is_combined = False  # Each element is then in or out of range by itself.
 
     def address_sources(self) -> int:
@@ -184,6 +183,29 @@ class Group:
         self.is_float = is_float
 
 
+@final
+class Argument:
+    """An operand or the result of an `OPAQUE`. An address is two registers, as for a pointer that is a value."""
+
+    def __init__(self, scalars: list[Layout], parameters: list[int]) -> None:
+        self.scalars = scalars
+        self.parameters = parameters  # As in `Layout`.
+        self.space = -1  # That of an address.
+        self.pointee_bytes = 0
+        self.is_plain = True
+        self.comes_back = False  # It is what a pointer points to, and its new value is among the destinations.
+
+
+@final
+class Signature:
+    """The sources are the operands in order. The destinations are the result, and then the operands that come back."""
+
+    def __init__(self, result: Argument, operands: list[Argument], literals: list[int]) -> None:
+        self.result = result
+        self.operands = operands
+        self.literals = literals
+
+
 _NO_WIDTHS: Final[list[int]] = []
 
 
@@ -200,6 +222,7 @@ class Instruction:
         self.access: Access | None = None
         self.image: ImageAccess | None = None
         self.group: Group | None = None
+        self.signature: Signature | None = None
         self.note = ""
 
     def is_ordered(self) -> bool:
@@ -211,6 +234,7 @@ class Instruction:
         """A copy with other sources."""
         copy = Instruction(self.op, self.unit, self.dests, sources, self.number)
         copy.widths, copy.access, copy.image, copy.group = self.widths, self.access, self.image, self.group
+        copy.signature = self.signature
         return copy
 
 
@@ -220,7 +244,7 @@ class Resource:
 
     def __init__(self, name: str, key: tuple[int, int], count: int) -> None:
         self.name = name
-        self.key = key  # (set, binding), or `PUSH_CONSTANTS`.
+        self.key = key  # (set, binding), `PUSH_CONSTANTS` or `SHADER_RECORD`.
         self.count = count  # The number of descriptors; 0 for a runtime array of them.
         self.layout: Layout | None = None  # For a buffer.
         self.image_type: ImageType | None = None  # For an image. A lone sampler has neither.
@@ -228,6 +252,7 @@ class Resource:
 
 
 PUSH_CONSTANTS: Final = (-1, 0)
+SHADER_RECORD: Final = (-1, 1)
 
 
 @final
@@ -241,6 +266,7 @@ class Varying:
         self.built_in = -1  # A block's built-ins are in `layout.built_ins`.
         self.slot = (-1, 0, 0)  # Location, component and index. With `built_in`, it identifies the variable.
         self.is_flat = False
+        self.storage = -1  # Its StorageClass.
 
 
 @final
@@ -265,7 +291,6 @@ class Program:
         self.scratch_bytes = 0  # For each lane, without spills.
         self.workgroup_size = (1, 1, 1)
         self.modes: dict[int, list[int]] = {}  # Execution modes, with their literals.
-        self.source_blocks = 0  # How many blocks `COVER` can name.
         self.unsupported = ""  # Why the simulator cannot run it, if it cannot.
         self.unknown: set[str] = set()  # The instructions whose cost is a guess.
         self.is_complete = True  # False when it could not even be selected, and has no code.

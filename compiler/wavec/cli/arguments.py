@@ -122,6 +122,22 @@ def _declare_compile(parser: ArgumentParser) -> None:
     _declare_pipeline(parser, "the machine to compile for (default: gfx10-wave32)")
     add("--list", action="store_true", help="show each entry point's wave program")
     add("--verify", action="store_true", help="run each entry point before and after optimisation, and compare")
+    add("--save-case", metavar="DIR", help="verify, and keep the counterexample of a mismatch there")
+    add("--json", action="store_true", help="write JSON")
+    _declare_environment(parser)
+
+
+def _declare_verify(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=commands.verify)
+    parser.epilog = "S.B is a set and a binding. The exit status is 0 only if every entry point is verified."
+    add = parser.add_argument
+    add("input", metavar="BEFORE", help=_MODULE_HELP)
+    add("after", metavar="AFTER", help="what an optimiser made of it")
+    add("--target", metavar="T", help="the machine to run on (default: gfx10-wave32)")
+    add("--save-case", metavar="DIR", help="keep the counterexample of a mismatch there")
+    add("--spec", metavar="ID=VALUE", action="append", default=[], help="set a specialization constant")
+    add("--buffer", metavar="S.B=FILE", action="append", default=[], help="give some runs the bytes of a file")
+    add("--push-constants", metavar="FILE", help="give some runs these push constants")
     add("--json", action="store_true", help="write JSON")
     _declare_environment(parser)
 
@@ -162,7 +178,8 @@ def _declare_sim(parser: ArgumentParser) -> None:
     parser.set_defaults(run=commands.simulate)
     parser.epilog = "S.B is a set and a binding. With no buffers or push constants, all inputs are made up."
     add = parser.add_argument
-    add("input", metavar="IN", help=_MODULE_HELP)
+    add("input", metavar="IN", nargs="?", help=_MODULE_HELP)
+    add("--case", metavar="DIR", help="replay a counterexample, with IN in place of its output if that is named")
     _declare_pipeline(parser, "the machine to run on (default: gfx10-wave32)")
     add("--entry-point", metavar="NAME", help="which to run, if the module has several")
     add("--groups", metavar="X,Y,Z", help="how many workgroups to dispatch")
@@ -209,6 +226,7 @@ _COMMANDS = {
     "compile": (_declare_compile, "show the registers, occupancy and instructions that a module needs"),
     "analyze": (_declare_analyze, "show which values diverge and why, and the register pressure"),
     "lint": (_declare_lint, "find code that is valid, but probably wrong or slow on a wave machine"),
+    "verify": (_declare_verify, "check that an optimiser's output does what its input does"),
     "sim": (_declare_sim, "run a shader on the wave simulator"),
     "targets": (_declare_targets, "list the targets, or show one as TOML"),
 }

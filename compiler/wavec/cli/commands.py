@@ -6,6 +6,7 @@ from wavec.cli.failures import FINE
 from wavec.cli.files import read_file, read_module, write_file
 from wavec.cli.settings import environment_of, passes_of
 from wavec.driver.job import Job, collector_paused
+from wavec.errors import UsageError
 from wavec.targets.built_in import default_target
 from wavec.targets.lookup import named_target
 from wavec.text.loading import decode_assembly
@@ -55,7 +56,17 @@ def compile_module(arguments: Namespace) -> int:
     env = environment_of(arguments).canonical
     spirv = read_module(arguments.input, env)
     target = named_target(arguments.target)
-    compilation = api.compile(spirv, target=target, env=env, passes=passes_of(arguments), verify=arguments.verify)
+    compilation = api.compile(
+        spirv,
+        target=target,
+        env=env,
+        passes=passes_of(arguments),
+        verify=arguments.verify or arguments.save_case is not None,
+    )
+    if arguments.save_case is not None:
+        from wavec.cli.verify import save_case
+
+        save_case(arguments.save_case, spirv, compilation.spirv, compilation.entry_points)
     size = max((entry_point.required_subgroup_size or 0 for entry_point in compilation.entry_points), default=0)
     return show_compilation(arguments, compilation, target or default_target(size))
 
@@ -75,9 +86,21 @@ def lint(arguments: Namespace) -> int:
     return lint_files(arguments, environment_of(arguments))
 
 
+def verify(arguments: Namespace) -> int:
+    from wavec.cli.verify import verify_files
+
+    return verify_files(arguments, environment_of(arguments).canonical)
+
+
 def simulate(arguments: Namespace) -> int:
     from wavec.cli.simulate import simulate
+    from wavec.cli.verify import replay_case
 
+    if arguments.case is not None:
+        return replay_case(arguments, environment_of(arguments).canonical)
+    if arguments.input is None:
+        arguments.input = "wavec sim"
+        raise UsageError("name a module, or a counterexample's folder with --case")
     job = _job(arguments)
     return simulate(arguments, read_module(arguments.input, job.environment.canonical), job)
 

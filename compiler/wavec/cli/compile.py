@@ -31,7 +31,7 @@ def show_compilation(arguments: Namespace, compilation: Compilation, target: Tar
     listings = _listings(compilation, target) if arguments.list else [None] * len(entry_points)
     if arguments.json:
         records = [
-            asdict(entry_point) | {"verdict": entry_point.verdict, "listing": code}
+            asdict(entry_point, dict_factory=without_case) | {"verdict": entry_point.verdict, "listing": code}
             for entry_point, code in zip(entry_points, listings, strict=True)
         ]
         document = {
@@ -55,6 +55,11 @@ def show_compilation(arguments: Namespace, compilation: Compilation, target: Tar
     if arguments.output is not None:
         write_module(arguments.output, compilation.spirv)
     return FINE if compilation.not_optimised or all(entry_point.stats for entry_point in entry_points) else BAD_SHADER
+
+
+def without_case(fields: list[tuple[str, object]]) -> dict[str, object]:
+    """A counterexample is for `--save-case`, not for reading."""
+    return {name: value for name, value in fields if name != "counterexample"}
 
 
 def _listings(compilation: Compilation, target: Target) -> list[str | None]:

@@ -5,28 +5,33 @@ import re
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
 from typing import TypeVar
 
-from wavec.backend import program as isa
-from wavec.backend.program import Program
+from wavec.backend import program as wave
 from wavec.cli.failures import FINE
 from wavec.cli.files import STREAM, display_name, read_file, write_file
 from wavec.driver.job import Job
-from wavec.driver.simulate import build_inputs, build_program, check_dispatch, group_counts
-from wavec.driver.simulation_options import failure_of, final_buffers, undefined_bytes, user_options
+from wavec.driver.simulate import binding_name, build_executable, build_inputs, check_dispatch, group_counts
+from wavec.driver.simulation_options import failure_of, final_buffers, user_options
 from wavec.errors import SimulationError, UsageError
-from wavec.simulator.addresses import binding_name
+from wavec.simulator.engine.records import Options
+from wavec.simulator.interface import Binding
 from wavec.simulator.machine import Executable
-from wavec.simulator.state import Binding, Options, Outcome
-from wavec.verifier.input_needs import InputNeeds
-from wavec.verifier.inputs import make_inputs
-from wavec.verifier.styles import seeded_styles
+from wavec.simulator.outcome import Outcome
+from wavec.verifier.cases import case_in
+from wavec.verifier.hints import Hints
+from wavec.verifier.styles import STYLES
 
 Value = TypeVar("Value")
 
-_ATTEMPTS = 6
-_UNITS = {"valu": isa.VALU, "salu": isa.SALU, "smem": isa.SMEM, "vmem": isa.VMEM, "lds": isa.LDS, "branch": isa.BRANCH}
+_UNITS = {
+    "valu": wave.VALU,
+    "salu": wave.SALU,
+    "smem": wave.SMEM,
+    "vmem": wave.VMEM,
+    "lds": wave.LDS,
+    "branch": wave.BRANCH,
+}
 _TEXT = """\
 {entry_point!r} on {target}, with {inputs} inputs
   invocations          {invocations}
@@ -39,35 +44,34 @@ _TEXT = """\
 
 
 def simulate(arguments: Namespace, spirv: bytes, job: Job) -> int:
-    options = user_options(arguments.max_steps, arguments.detect_races, count_transactions=True)
-    options = replace(options, count_cycles=True)
+    options = user_options(arguments.max_steps, arguments.detect_races)
     groups = None if arguments.groups is None else _groups(arguments.groups)
-    buffers = _by_binding("--buffer", arguments.buffer, read_file)
-    zeros = _by_binding("--zeros", arguments.zeros, lambda size: bytes(_size(size)))
+    buffers = by_binding("--buffer", arguments.buffer, read_file)
+    zeros = by_binding("--zeros", arguments.zeros, lambda size: bytes(_size(size)))
     if both := buffers.keys() & zeros.keys():
         raise UsageError(f"--buffer and --zeros both name {binding_name(min(both))}")
     buffers |= zeros
-    addresses = _by_binding("--address", arguments.address, lambda address: int(address, 0))
-    saves = _by_binding("--save", arguments.save, str)
+    addresses = by_binding("--address", arguments.address, lambda address: int(address, 0))
+    saves = by_binding("--save", arguments.save, str)
     if unknown := saves.keys() - buffers.keys():
         raise UsageError(f"--save names {binding_name(min(unknown))}, which no --buffer or --zeros gives")
     push_constants = b"" if arguments.push_constants is None else read_file(arguments.push_constants)
 
-    program = build_program(spirv, job, dict(map(_specialization, arguments.spec)), arguments.entry_point)
+    executable = build_executable(spirv, job, dict(map(specialization, arguments.spec)), arguments.entry_point, True)
     is_given = bool(buffers or push_constants or addresses)
     if is_given:
-        inputs = build_inputs(program, groups or (1, 1, 1), buffers, push_constants, addresses)
-        outcome = Executable(program).run(inputs, options)
+        inputs = build_inputs(executable, groups or (1, 1, 1), buffers, push_constants, addresses)
+        outcome = executable.run(inputs, options)
     else:
-        outcome = _run_on_made_up_inputs(program, groups, options)
+        outcome = _run_on_made_up_inputs(executable, groups, options)
     final = final_buffers(outcome, buffers)
     for binding, name in saves.items():
         write_file(name, final[binding])
     if STREAM not in saves.values():
         record = {
             "file": display_name(arguments.input),
-            "entry_point": program.name,
-            "target": program.target.name,
+            "entry_point": executable.code.name,
+            "target": executable.code.target_name,
             "inputs": "given" if is_given else "made-up",
             **_figures(outcome),
         }
@@ -76,31 +80,31 @@ def simulate(arguments: Namespace, spirv: bytes, job: Job) -> int:
 
 
 def _figures(outcome: Outcome) -> dict[str, float]:
+    instructions = {name: outcome.instructions(unit) for name, unit in _UNITS.items()}
     return {
-        "invocations": outcome.discarded.size,
-        "instructions": outcome.executed_instructions,
-        **{name: outcome.instructions[unit] for name, unit in _UNITS.items()},
-        "cycles": outcome.cycles,
-        "lane_utilisation": outcome.lane_utilisation,
-        "memory_transactions": outcome.memory_transactions,
-        "undefined_bytes": undefined_bytes(outcome),
+        "invocations": outcome.invocations,
+        "instructions": sum(instructions.values()),
+        **instructions,
+        "cycles": outcome.readings.cycles,
+        "lane_utilisation": outcome.lane_utilisation([wave.VALU, wave.VMEM, wave.LDS]),
+        "memory_transactions": outcome.readings.lines,
+        "undefined_bytes": outcome.readings.undefined_bytes,
     }
 
 
-def _run_on_made_up_inputs(program: Program, groups: tuple[int, int, int] | None, options: Options) -> Outcome:
-    """On the first of the verifier's inputs that the shader can take."""
+def _run_on_made_up_inputs(executable: Executable, groups: tuple[int, int, int] | None, options: Options) -> Outcome:
+    """On the first of the verifier's styles of input that the shader can take."""
     if groups is not None:
-        check_dispatch(program, groups)
-    executable, needs = Executable(program), InputNeeds(program)
-    failure = ""
-    for seed, style in islice(seeded_styles(), _ATTEMPTS):
-        inputs = make_inputs(program, needs, style, seed)
-        outcome = executable.run(replace(inputs, groups=groups or inputs.groups), options)
+        check_dispatch(executable, groups)
+    failure, hints = "", Hints(executable.code.tested).packed
+    for seed, style in enumerate(STYLES):
+        inputs = case_in(style, 2 * seed, hints).inputs(executable, {})
+        outcome = executable.run(
+            inputs if groups is None else replace(inputs, groups=groups, chosen_groups=None), options
+        )
         if not (cause := failure_of(outcome)):
             return outcome
         failure = failure or cause
-        if outcome.out_of_steps:
-            break
     raise SimulationError(f"on made-up inputs, {failure}")
 
 
@@ -118,7 +122,7 @@ def _size(text: str) -> int:
     return size
 
 
-def _by_binding(flag: str, settings: list[str], convert: Callable[[str], Value]) -> dict[Binding, Value]:
+def by_binding(flag: str, settings: list[str], convert: Callable[[str], Value]) -> dict[Binding, Value]:
     values = {}
     for setting in settings:
         match = re.fullmatch(r"\s*(?:(\d{1,10})[.:])?(\d{1,10})\s*=(.+)", setting)
@@ -134,7 +138,7 @@ def _by_binding(flag: str, settings: list[str], convert: Callable[[str], Value])
     return values
 
 
-def _specialization(setting: str) -> tuple[int, float]:
+def specialization(setting: str) -> tuple[int, float]:
     spec_id, _, text = setting.lower().partition("=")
     for convert in ({"true": 1, "false": 0}.__getitem__, lambda text: int(text, 0), float):
         try:

@@ -7,12 +7,15 @@ from typing import Final
 
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
-from wavec.backend.program import PUSH_CONSTANTS, Program
+from wavec.backend.program import Program
 from wavec.driver.job import BUGS, Job, collector_paused
 from wavec.driver.specialize import bits_by_id
 from wavec.errors import InternalError, SimulationError, UsageError
-from wavec.simulator.addresses import binding_name
-from wavec.simulator.state import Binding, Inputs
+from wavec.simulator.inputs import Inputs
+from wavec.simulator.interface import PUSH_CONSTANTS, Binding, Interface
+from wavec.simulator.machine import Executable
+from wavec.simulator.number_types import CannotRunError
+from wavec.simulator.wave.translate import wave_code
 from wavec.spirv.enums import ExecutionModel
 
 Buffers = Mapping[Binding, bytes | Sequence[bytes]]
@@ -22,8 +25,10 @@ _MAX_INVOCATIONS: Final = 1 << 28
 _MAX_BUFFER_BYTES: Final = (1 << 32) - 1
 
 
-def build_program(spirv: bytes, job: Job, spec_constants: Mapping[int, float], entry_point: str | None) -> Program:
-    """Validate, optimise, lower and allocate."""
+def build_executable(
+    spirv: bytes, job: Job, spec_constants: Mapping[int, float], entry_point: str | None, measures: bool
+) -> Executable:
+    """Validate, optimise, lower and allocate. One that `measures` counts cycles and memory transactions too."""
     with collector_paused():
         run = job.run(spirv)
         try:
@@ -32,12 +37,13 @@ def build_program(spirv: bytes, job: Job, spec_constants: Mapping[int, float], e
             raise UsageError(f"a value does not fit: {error}") from error
         try:
             program = _choose(lower(run.spirv, run.machine, spec_values=bits), entry_point)
-            if program.unsupported:
-                raise SimulationError(f"cannot simulate {program.name!r}: {program.unsupported}")
-            allocate(program)
+            if not program.unsupported:
+                allocate(program)
+            return Executable(wave_code(program, Interface(), measures))
+        except CannotRunError as reason:
+            raise SimulationError(f"cannot simulate {program.name!r}: {reason}") from None
         except BUGS as error:
             raise InternalError(f"internal error in the back end: {error!r}") from error
-    return program
 
 
 def _choose(programs: list[Program], name: str | None) -> Program:
@@ -63,33 +69,42 @@ def group_counts(groups: int | Sequence[int]) -> tuple[int, int, int]:
 
 
 def build_inputs(
-    program: Program,
+    executable: Executable,
     groups: tuple[int, int, int],
     buffers: Buffers,
     push_constants: bytes,
     addresses: Mapping[Binding, int],
 ) -> Inputs:
-    check_dispatch(program, groups)
+    check_dispatch(executable, groups)
+    bound = bound_buffers(buffers, push_constants)
+    for region in executable.code.interface.regions:
+        if region.binding is not None and region.dim >= 0:
+            raise UsageError(
+                f"the shader needs an image at {binding_name(region.binding)}, but only buffers can be given"
+            )
+        if region.binding is not None and not region.is_handle and not bound.get(region.binding):
+            raise UsageError(f"the shader uses {binding_name(region.binding)}, for which no bytes were given")
+    _check_addresses(addresses, bound)
+    return Inputs(groups=groups, buffers=bound, addresses=addresses)
+
+
+def bound_buffers(buffers: Buffers, push_constants: bytes) -> dict[Binding, list[bytes]]:
     if not isinstance(buffers, Mapping):
         raise UsageError(f"buffers must map (set, binding) to bytes, not be a {type(buffers).__name__}")
     bound = {_binding(key): _entries(key, entries) for key, entries in buffers.items()}
     if push := _as_bytes(PUSH_CONSTANTS, push_constants):
         bound[PUSH_CONSTANTS] = [push]
-    for resource in program.resources:
-        if resource.image_type is not None:
-            raise UsageError(
-                f"the shader needs an image at {binding_name(resource.key)}, but only buffers can be given"
-            )
-        if resource.layout is not None and not bound.get(resource.key):
-            raise UsageError(f"the shader uses {binding_name(resource.key)}, for which no bytes were given")
-    _check_addresses(addresses, bound)
-    return Inputs(groups=groups, buffers=bound, addresses=addresses)
+    return bound
 
 
-def check_dispatch(program: Program, groups: tuple[int, int, int]) -> None:
-    if program.model != ExecutionModel.GLCompute:
-        raise UsageError(f"{program.name!r} is not a compute shader, so it can only run on made-up inputs")
-    if (count := math.prod(groups) * math.prod(program.workgroup_size)) > _MAX_INVOCATIONS:
+def binding_name(binding: Binding) -> str:
+    return "the push constants" if binding == PUSH_CONSTANTS else f"set {binding[0]}, binding {binding[1]}"
+
+
+def check_dispatch(executable: Executable, groups: tuple[int, int, int]) -> None:
+    if executable.code.model != ExecutionModel.GLCompute:
+        raise UsageError(f"{executable.code.name!r} is not a compute shader, so it can only run on made-up inputs")
+    if (count := math.prod(groups) * executable.grid.group_size) > _MAX_INVOCATIONS:
         raise UsageError(f"the dispatch has {count} invocations, and at most {_MAX_INVOCATIONS} are simulated")
 
 

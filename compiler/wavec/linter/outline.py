@@ -22,6 +22,7 @@ class Outline:
         self.has_descriptor_array = False
         self.has_buffer_array = False  # Whether any array has a stride.
         self.is_hlsl = False
+        self.entry_count = 0
         self.has_mixed_binding = False  # Whether two variables share a binding, and may not both be storage buffers.
         descriptor_types: set[int] = set()
         sets: dict[int, int] = {}
@@ -53,6 +54,8 @@ class Outline:
                 descriptor_types.add(words[offset + 1])
             elif (opcode == op.TypeArray or opcode == op.TypeRuntimeArray) and words[offset + 2] in descriptor_types:
                 self.has_descriptor_array = True
+            elif opcode == op.EntryPoint or opcode == op.ConditionalEntryPointINTEL:
+                self.entry_count += 1
             elif opcode == op.Source:
                 self.is_hlsl = words[offset + 1] == _HLSL
             elif opcode == op.Capability:

@@ -7,7 +7,7 @@ from typing import Final, final
 
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
-from wavec.linter import accesses, bindings, control_rules, descriptors, wave_sizes
+from wavec.linter import accesses, bindings, control_rules, descriptors
 from wavec.linter.outline import Outline
 from wavec.linter.subject import Subject, bring_into_values
 from wavec.records import findings
@@ -25,32 +25,25 @@ class LintRule:
 
 
 # These see the module with its calls inlined and its locals turned into values.
-STATIC_RULES: Final = [
+RULES: Final = [
     LintRule(findings.UNCOALESCED_ACCESS, accesses.has_loop_and_lane_id, accesses.check_accesses),
     LintRule(findings.DIVERGENT_DESCRIPTOR_INDEX, descriptors.indexes_descriptors, descriptors.check_descriptors),
     LintRule(findings.DIVERGENT_BARRIER, control_rules.has_branch_and_barrier, control_rules.check_barriers),
     LintRule(findings.DIVERGENT_DERIVATIVE, control_rules.has_branch_and_derivative, control_rules.check_derivatives),
     LintRule(findings.BINDING_CLASH, bindings.shares_a_binding, bindings.check_bindings),
 ]
-# These see it as it was written, and run it.
-SIMULATED_RULES: Final = [LintRule(findings.WAVE_SIZE_DEPENDENCE, wave_sizes.uses_waves, wave_sizes.check_wave_sizes)]
 
 
-def run_rules(
-    rules: list[LintRule], spirv: bytes, outline: Outline, wave_size: int, *, as_written: bool
-) -> tuple[list[Finding], list[str]]:
+def run_rules(spirv: bytes, outline: Outline, wave_size: int) -> tuple[list[Finding], list[str]]:
     """The findings, and what could not be checked. The module must be a valid shader."""
-    concerned = [rule for rule in rules if rule.concerns(outline)]
+    concerned = [rule for rule in RULES if rule.concerns(outline)]
     if not concerned:
         return [], []
     module = Module()
     try:
         read_into(module, spirv)
         subject = Subject(module, spirv, outline, wave_size)
-        if as_written:
-            subject.hits.tag_instructions()
-        else:
-            bring_into_values(module, subject.hits)
+        bring_into_values(module, subject.hits)
         for rule in concerned:
             rule.check(subject)
         return subject.hits.findings(), subject.unchecked

@@ -1,4 +1,4 @@
-"""The rule for entry points whose result depends on the size of a wave."""
+"""The instructions through which an entry point's result can depend on the size of a wave."""
 
 from __future__ import annotations
 
@@ -10,12 +10,9 @@ from wavec.ir.core import Function, Inst
 from wavec.ir.module import Module
 from wavec.ir.operands import pointer_of
 from wavec.ir.pointers import root_of
-from wavec.ir.summary import entry_point_name
 from wavec.ir.types import decorated_number
 from wavec.linter.hits import Link
 from wavec.linter.outline import Outline
-from wavec.linter.subject import Subject
-from wavec.records.findings import WAVE_SIZE_DEPENDENCE
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, Decoration
 from wavec.spirv.grammar import enumerant_name
@@ -35,21 +32,7 @@ def uses_waves(outline: Outline) -> bool:
     return outline.has_any(_SPANS_WAVE) or not outline.built_ins.isdisjoint(_WAVE_BUILT_INS)
 
 
-def check_wave_sizes(subject: Subject) -> None:
-    from wavec.verifier.wave_sizes import compare_wave_sizes  # It loads NumPy.
-
-    uses = _wave_uses(subject.module)
-    entries = [entry for entry, links in enumerate(uses) if links]
-    for entry, comparison in zip(entries, compare_wave_sizes(subject.spirv, entries), strict=True):
-        name, first = entry_point_name(subject.module.entry_points[entry]), uses[entry][0][0]
-        if comparison.obstacle:
-            subject.unchecked.append(f"{WAVE_SIZE_DEPENDENCE} was not checked in {name!r}: {comparison.obstacle}")
-        elif comparison.difference and subject.hits.wants(WAVE_SIZE_DEPENDENCE, first):
-            message = f"the result of {name!r} depends on the wave size: {comparison.difference}"
-            subject.hits.add(WAVE_SIZE_DEPENDENCE, "warning", message, first, uses[entry])
-
-
-def _wave_uses(module: Module) -> list[list[Link]]:
+def wave_uses(module: Module) -> list[list[Link]]:
     """For each entry point, in the order of the module, the instructions through which it can depend on the size."""
     _, calls = references(module)
     own = {function: _own_uses(function) for function in module.functions}

@@ -11,6 +11,7 @@ DIVERGENT_DESCRIPTOR_INDEX = "divergent-descriptor-index"
 BINDING_CLASH = "binding-clash"
 UNCOALESCED_ACCESS = "uncoalesced-access"
 WAVE_SIZE_DEPENDENCE = "wave-size-dependence"
+UNDEFINED_BEHAVIOUR = "undefined-behaviour"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,5 +106,10 @@ RULES = {
         "warning",
         "The same inputs give different results in waves of 32 and of 64 lanes.",
         "Go by the subgroup size and count that the device gives, or require one size in the pipeline.",
+    ),
+    UNDEFINED_BEHAVIOUR: RuleDescription(
+        "warning",
+        "A run meets undefined behaviour or a data race in which no input has a part.",
+        "Bound the index, give the variable a first value, or put a barrier between the accesses.",
     ),
 }

@@ -1,6 +1,6 @@
 """What running an entry point before and after optimisation showed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Verdict = Literal["verified", "mismatch", "inconclusive", "unsupported"]
@@ -15,3 +15,7 @@ class Verification:
     """The share of the input's blocks that ran, from 0 to 1."""
     guilty_pass: str | None = None
     """For a mismatch, the first pass after which the results differ."""
+    runs: int = 0
+    """How many agreed."""
+    counterexample: str | None = field(default=None, repr=False)
+    """For a mismatch, the text of the `case.json` that `wavec sim --case` replays."""

@@ -12,7 +12,8 @@ from typing import NoReturn
 
 import wavec
 from wavec.build import build_id, is_compiled
-from wavec.driver.compile import assess_output, lint_safely
+from wavec.driver.checks import Checks, lint_safely
+from wavec.driver.compile import assess_output
 from wavec.driver.job import Job, collector_paused, require_valid
 from wavec.driver.pass_through import unread_entry_points
 from wavec.driver.precise import all_precise
@@ -145,22 +146,23 @@ def assess(
 ) -> Compiled:
     """Measure, verify and lint what `tool` made of `source`. `rerun` gives what it makes of another module."""
     target = _target(request.target)
-    exact_output = cache(lambda: rerun(all_precise(source))) if request.verify else None
+    exact_output = cache(lambda: rerun(all_precise(source)))
+    checks = Checks(verify=request.verify, lint=request.lint, constants=request.pipeline_constants)
     try:
         job = Job(parse_environment(request.env), [], target)
-        result = assess_output(source, output, job, request.pipeline_constants, tool, exact_output, enter_phase)
+        result = assess_output(source, output, job, checks, tool, exact_output, enter_phase)
     except NewerModuleError as newer:
         unread = unread_entry_points(output, f"in the output of {tool}, {newer.reason}", request.verify)
         name = (target or DEFAULT_TARGET).name
         result = wavec.Compilation(
             spirv=output, target=name, phases=(), entry_points=unread, seconds=0.0, verify_seconds=None
         )
+        if request.lint:
+            enter_phase(LINT_PHASE)
+            result = replace(result, lint=lint_safely(source, target or DEFAULT_TARGET, None))
     except wavec.InvalidModuleError as error:
         enter_phase(tool)
         raise FailedError("internal", f"the output of {tool} is invalid: {error.diagnostics[0]}") from error
-    if request.lint:
-        enter_phase(LINT_PHASE)
-        result = replace(result, lint=lint_safely(source, target or DEFAULT_TARGET, request.verify))
     return _reply_for(result)
 
 

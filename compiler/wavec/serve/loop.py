@@ -46,7 +46,7 @@ def serve(
     memory = MemoryMeter()
     if load_verifier:
         load_verifier()
-        memory_limit += memory.verifier_loaded()  # A compile has the same room with and without NumPy.
+        memory_limit += memory.verifier_loaded()  # A compile has the same room with and without the verifier.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # The inherited limit is lower already, or the system has no such limit.
         resource.setrlimit(resource.RLIMIT_AS, (memory_limit, memory_limit))

@@ -11,7 +11,7 @@ from wavec.records.remarks import Remark
 from wavec.records.results import EntryPoint
 
 Role = Literal["compile", "verify", "profile"]
-"""What a child is started for. Only one that verifies loads NumPy; one that profiles compiles only in forks."""
+"""What a child is started for. Only one that verifies loads the verifier; one that profiles compiles only in forks."""
 TargetSpec = str | dict[str, object] | None
 """A built-in target's name, or another's definition. A name is never taken for a path."""
 

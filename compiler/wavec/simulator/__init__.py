@@ -1,1 +1,1 @@
-"""Runs programs of the model wave machine on NumPy arrays of waves by lanes."""
+"""Runs a wave program, or SPIR-V as it is written, on one engine."""

@@ -1,139 +1,109 @@
 """Compares what two runs left behind. Only what the reference defines counts."""
 
-from collections.abc import Iterator
+from array import array
+from dataclasses import dataclass
+from typing import Final
 
-import numpy as np
+from wavec.ir.arithmetic import to_float
+from wavec.simulator.engine import isa
+from wavec.simulator.interface import Interface
+from wavec.simulator.machine import engine
+from wavec.simulator.outcome import Outcome
+from wavec.verifier.trials import Trial
 
-from wavec.backend.program import PUSH_CONSTANTS
-from wavec.simulator.state import DEFINED, WRITTEN, Array, Contents, Outcome, VaryingKey
-from wavec.spirv.grammar import enumerant_name
-
-TOLERANCE_ULPS = 4
-_RESULT = DEFINED | WRITTEN
-
-
-def has_result(reference: Outcome, launched: Array | None) -> bool:
-    """Whether the run wrote something defined, or discarded a fragment."""
-    if (reference.discarded if launched is None else reference.discarded & launched).any():
-        return True
-    return any(((contents.state & _RESULT) == _RESULT).any() for _, contents in _places(reference))
+TOLERANCE_ULPS: Final = 4
+MAX_DIFFERENCES: Final = 1 << 15
 
 
-def first_difference(reference: Outcome, candidate: Outcome, exact: bool) -> str:
-    """A description of it, or nothing if the runs agree. The reference must have run cleanly to its end."""
-    if candidate.out_of_steps:
+@dataclass(frozen=True)
+class Difference:
+    """In one number. A state is that of the first byte that differs."""
+
+    address: int
+    size: int
+    expected: int
+    expected_state: int
+    actual: int
+    actual_state: int
+
+    @property
+    def is_float(self) -> bool:
+        state = self.expected_state if self.expected_state & isa.WRITTEN else self.actual_state
+        return state >> isa.FLOAT_SIZE_SHIFT & 15 != 0
+
+    @property
+    def is_between_values(self) -> bool:
+        return self.expected_state & self.actual_state & isa.DEFINED != 0
+
+    def value(self, bits: int) -> float:
+        return to_float(bits, 8 * self.size)
+
+    def shown(self, bits: int, state: int) -> str:
+        if not state & isa.DEFINED:
+            return "undefined" if state & isa.WRITTEN else "not written"
+        return f"{self.value(bits):.{2 * self.size + 1}g}" if self.is_float else f"{bits:#x}"
+
+    def text(self, interface: Interface) -> str:
+        actual = self.shown(self.actual, self.actual_state)
+        expected = self.shown(self.expected, self.expected_state) if self.expected_state & isa.WRITTEN else "left alone"
+        return f"{place_name(interface, self.address)}, is {actual} and should be {expected}"
+
+
+def place_name(interface: Interface, address: int) -> str:
+    if not address & isa.BOUND:
+        return f"the memory at the device address {address:#x}"
+    region = interface.region_at(address)
+    element, offset = address >> isa.ELEMENT_SHIFT & isa.ELEMENTS - 1, address & isa.OFFSET
+    owner = f", {'group' if region.sharing == isa.GROUP else 'invocation'} {element}"
+    name = region.name + (owner if region.sharing != isa.EVERYONE else f"[{element}]" if element else "")
+    if region.traits & isa.IS_EMITTED:
+        name, offset = f"{name}, vertex {offset >> isa.VERTEX_SHIFT}", offset % (1 << isa.VERTEX_SHIFT)
+    return f"{name}, texel {offset // isa.TEXEL_BYTES}" if region.is_handle else f"{name}, byte {offset}"
+
+
+def differences(trial: Trial, outcome: Outcome, ulps: int, limit: int = MAX_DIFFERENCES) -> list[Difference]:
+    found = engine().differences(outcome.regions, trial.fates, trial.expected, outcome.readings.pages, ulps, limit)
+    words = array("Q", found)
+    return [Difference(*words[at : at + isa.DIFFERENCE_WORDS]) for at in range(0, len(words), isa.DIFFERENCE_WORDS)]
+
+
+def changed_fates(trial: Trial, outcome: Outcome) -> list[int]:
+    """The invocations that are discarded in one run alone, or emit another number of vertices."""
+    if trial.fates == outcome.readings.fates:
+        return []
+    pairs = zip(array("q", trial.fates), outcome.fates, strict=False)
+    return [invocation for invocation, (before, after) in enumerate(pairs) if (before ^ after) & ~isa.FAULTED]
+
+
+def upset(outcome: Outcome) -> str:
+    """An optimiser may compute a value early that turns out not to be needed, so poison alone is no fault."""
+    if not outcome.has_ended:
         return "it does not finish"
-    # An optimiser may compute a value early that turns out not to be needed, so poison alone is no fault.
-    for fault in candidate.faults:
-        if not fault.only_poisons and fault.invocations.any():
-            return f"invocation {fault.invocations.argmax()} meets undefined behaviour: {fault.cause}"
-    if (differs := reference.discarded != candidate.discarded).any():
-        fragment = differs.argmax()
-        return f"fragment {fragment} is {'no longer' if reference.discarded[fragment] else 'wrongly'} discarded"
-    found = dict(_places(candidate))
-    for place, expected in _places(reference):
-        actual = found.get(place)
-        if actual is None or actual.data.shape != expected.data.shape:
-            if ((expected.state & _RESULT) == _RESULT).any():
-                return f"{place} is not written"
-        elif difference := _difference_in(expected, actual, exact):
-            return f"{place}, {difference}"
-    return _stray_write(reference, found)
+    for fault in outcome.faults:
+        if fault.is_harmful:
+            return f"invocation {fault.first_invocation} meets undefined behaviour: {fault.text}{_race_in(outcome)}"
+    return ""
 
 
-def plain_difference(first: Outcome, second: Outcome) -> tuple[str, str, str] | None:
-    """A place that two clean runs both define, and what each left there, if no order of summing explains that."""
-    if (differs := first.discarded != second.discarded).any():
-        fragment = differs.argmax()
-        fates = ["discarded" if run.discarded[fragment] else "kept" for run in (first, second)]
-        return f"fragment {fragment}", fates[0], fates[1]
-    others = dict(_places(second))
-    for place, one in _places(first):
-        other = others[place]
-        wrong = one.defined & other.defined & (one.data != other.data)
-        if wrong.any():
-            for size in (2, 4, 8):
-                _forgive_rounding(one, other, wrong, size, reordered=True)
-        if wrong.any():
-            where, before, after = _first_wrong(one, other, wrong)
-            return f"{place}, {where},", before, after
-    return None
+def fate_text(trial: Trial, outcome: Outcome, invocation: int) -> str:
+    before, after = array("q", trial.fates)[invocation], outcome.fates[invocation]
+    if (before ^ after) & isa.KEPT:
+        return f"fragment {invocation} is {'wrongly' if before & isa.KEPT else 'no longer'} discarded"
+    return f"invocation {invocation} emits {after >> isa.FATE_BITS} times and should {before >> isa.FATE_BITS} times"
 
 
-def _stray_write(reference: Outcome, found: dict[str, Contents]) -> str:
-    """A program lists only the images that it uses."""
-    known = {place for place, _ in _places(reference)}
-    stray = [place for place in found if place.startswith("image") and place not in known]
-    return next((f"{place} is wrongly written" for place in stray if found[place].written.any()), "")
+def first_difference(trial: Trial, outcome: Outcome, ulps: int) -> str:
+    """A description of it, or nothing if the runs agree."""
+    if trouble := upset(outcome):
+        return trouble
+    if invocations := changed_fates(trial, outcome):
+        return fate_text(trial, outcome, invocations[0])
+    return next((difference_text(each, outcome) for each in differences(trial, outcome, ulps, 1)), "")
 
 
-def _places(outcome: Outcome) -> Iterator[tuple[str, Contents]]:
-    for key, contents in outcome.outputs.items():
-        yield _output_name(key), contents
-    for kind, memories in (("buffer", outcome.buffers), ("image", outcome.images)):
-        for binding, elements in memories.items():
-            if binding != PUSH_CONSTANTS:
-                name = f"{kind} {binding[0]}.{binding[1]}" if binding[0] >= 0 else f"addressed buffer {binding[1]}"
-                for element, contents in enumerate(elements):
-                    yield f"{name}[{element}]" if len(elements) > 1 else name, contents
+def difference_text(difference: Difference, outcome: Outcome) -> str:
+    return difference.text(outcome.code.interface) + ("" if difference.is_between_values else _race_in(outcome))
 
 
-def _output_name(key: VaryingKey) -> str:
-    built_in, location, component, index = key
-    if built_in >= 0:
-        return f"output {enumerant_name('BuiltIn', built_in)}"
-    if location < 0:
-        return "the block of built-in outputs"
-    name = f"output {location}"
-    if component:
-        name += f" component {component}"
-    if index:
-        name += f" index {index}"
-    return name
-
-
-def _difference_in(expected: Contents, actual: Contents, exact: bool) -> str:
-    wrong = expected.defined & ((expected.data != actual.data) | ~actual.defined)
-    if not wrong.any():
-        return ""
-    if not exact:
-        for size in (2, 4, 8):
-            _forgive_rounding(expected, actual, wrong, size)
-        if not wrong.any():
-            return ""
-    where, before, after = _first_wrong(expected, actual, wrong)
-    return f"{where}, is {after} and should be {before}"
-
-
-def _first_wrong(expected: Contents, actual: Contents, wrong: Array) -> tuple[str, str, str]:
-    first = int(wrong.argmax())
-    row, byte = divmod(first, wrong.shape[-1])
-    size = int(expected.float_size.flat[first])
-    start = byte - byte % (size or 4)
-    before, after = (np.atleast_2d(side.data)[row, start : start + (size or 4)] for side in (expected, actual))
-    where = f"invocation {row}, byte {start}" if wrong.ndim == 2 else f"byte {start}"
-    return where, _shown(before, size), _shown(after, size) if actual.defined.flat[first] else "undefined"
-
-
-def _forgive_rounding(expected: Contents, actual: Contents, wrong: Array, size: int, reordered: bool = False) -> None:
-    """Clear `wrong` for the floats of this size that are close enough.
-
-    A `reordered` sum may cancel to nearly nothing, so it need only agree in half the digits of the largest result.
-    """
-    whole = (..., slice(wrong.shape[-1] // size * size))
-    grouped = (*wrong.shape[:-1], -1, size)
-    is_float = ((expected.float_size == size) & actual.defined)[whole].reshape(grouped).all(axis=-1)
-    first, second = (np.ascontiguousarray(side.data[whole]).view(f"f{size}") for side in (expected, actual))
-    with np.errstate(all="ignore"):
-        tolerance = TOLERANCE_ULPS * np.spacing(np.abs(first))
-        if reordered:
-            largest = np.abs(first[is_float & np.isfinite(first)]).max(initial=0)
-            tolerance = np.maximum(tolerance, largest * np.sqrt(np.finfo(first.dtype).eps))
-        is_close = np.abs(first - second) <= tolerance
-    wrong[whole] &= ~np.repeat(is_float & is_close, size, axis=-1)
-
-
-def _shown(data: Array, float_size: int) -> str:
-    if len(data) == float_size:
-        return str(np.frombuffer(data.tobytes(), f"f{float_size}")[0])
-    return f"{int.from_bytes(data.tobytes(), 'little'):#x}"
+def _race_in(outcome: Outcome) -> str:
+    return "" if outcome.race is None else f", since {outcome.race.text}"

@@ -1,110 +1,142 @@
 """Gives each entry point its verdict."""
 
-from wavec.backend.program import Program
-from wavec.records.verdicts import Verification
-from wavec.simulator.state import varying_key
-from wavec.verifier.blame import Inquiry
-from wavec.verifier.comparison import first_difference
-from wavec.verifier.input_needs import InputNeeds
-from wavec.verifier.inputs import make_inputs
-from wavec.verifier.runs import MODULE_BUDGET, Runner, Trial, UnusableRunError, size_obstacle
-from wavec.verifier.styles import Style, seeded_styles
-from wavec.verifier.subjects import Recompile, Subjects
-from wavec.verifier.verdicts import Evidence, unsupported
-from wavec.verifier.waits import LOST_WAIT, has_lost_a_wait
+from contextlib import closing
+from dataclasses import replace
+from typing import Final
 
-_TRIES_TO_SPECIALIZE = 3
+from wavec.records.verdicts import Verdict, Verification
+from wavec.simulator.engine import isa
+from wavec.simulator.engine.records import Pages
+from wavec.simulator.number_types import CannotRunError
+from wavec.simulator.outcome import Outcome
+from wavec.verifier.blame import BACK_END, Compiler, Inquiry, Miscompile
+from wavec.verifier.cases import Buffers
+from wavec.verifier.comparison import TOLERANCE_ULPS, first_difference
+from wavec.verifier.counterexamples import counterexample_text
+from wavec.verifier.hints import Hints
+from wavec.verifier.studies import Source, Subject
+from wavec.verifier.styles import STYLES
+from wavec.verifier.subjects import Output, put_to, rerun
+from wavec.verifier.trials import Study, Trial
+from wavec.verifier.verdicts import Evidence
+
+LOST_WAIT: Final = "the output ends where the input goes on reading coherent or volatile memory, perhaps to wait"
 
 
-def verify(
-    source: bytes, programs: list[Program], recompile: Recompile, fixed: dict[int, int] | None = None
-) -> list[Verification]:
-    """`programs` are the allocated programs of the optimised module, one for each entry point of `source`.
-
-    They were selected with the specialization constants in `fixed`, which stand in for the defaults.
-    """
-    if not programs:
-        return []
-    subjects = Subjects(source, programs, recompile, fixed or {})
-    verifications: list[Verification] = []
-    budget = MODULE_BUDGET
-    for entry in range(len(programs)):
-        share = budget // (len(programs) - entry)
-        runner = Runner(share)
+def verdict_on(
+    source: Source, subject: Subject, studied: Study | str, output: Output, compiler: Compiler | None, buffers: Buffers
+) -> Verification:
+    if isinstance(studied, str):
+        return Verification(verdict="unsupported", reason=studied)
+    with closing(Inquiry(source, output, compiler, subject, studied, buffers)) as inquiry:
         try:
-            obstacle = obstacle_to(programs[entry]) or obstacle_to(subjects.reference(0)[entry])
-            verifications.append(unsupported(obstacle) if obstacle else _Search(subjects, runner, entry).verdict())
-        except Exception as error:  # Our failure to check a shader must not cost the user its compile.
-            verifications.append(unsupported(f"internal error in verification: {error!r}"))
-        budget -= share - runner.budget
-    return verifications
+            return _Hearing(inquiry).verdict()
+        except CannotRunError as reason:
+            return Verification(verdict="unsupported", reason=str(reason))
+        except Exception as error:
+            return Verification(verdict="unsupported", reason=f"internal error in verification: {error!r}")
 
 
-class _Search:
-    """Tries one style of inputs after another on an entry point."""
+class _Hearing:
+    """Puts each trial of an entry point to the output."""
 
-    def __init__(self, subjects: Subjects, runner: Runner, entry: int) -> None:
-        self._subjects = subjects
-        self._runner = runner
-        self._entry = entry
-        reference = subjects.reference(0)[entry]
-        self._needs = InputNeeds(reference)
-        self._evidence = Evidence(reference.source_blocks)
-        self._default_blocks: set[int] = set()  # Those that ran with no constant specialized.
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry = inquiry
+        self._study = inquiry.study
+        self._evidence = Evidence(inquiry.study.all_blocks)
+        self._unexplained = ""
 
     def verdict(self) -> Verification:
-        evidence, runner = self._evidence, self._runner
-        can_specialize, tries = bool(self._subjects.specializations[1]), 0
-        for seed, style in seeded_styles():
-            choice = style.specialization if can_specialize else 0
-            is_done = evidence.is_enough or (evidence.verifies and runner.has_spent_much)
-            owes_a_try = can_specialize and not evidence.has_specialized and tries < _TRIES_TO_SPECIALIZE
-            if runner.budget <= 0 or (is_done and not owes_a_try):
-                break
-            if is_done:
-                choice = choice or 1
-            tries += choice != 0
-            try:
-                trial = self._trial(style, seed, choice)
-            except UnusableRunError as reason:
-                evidence.add_obstacle(str(reason))
-                continue
-            if mismatch := self._judge(trial):
+        inquiry, trials = self._inquiry, self._study.trials
+        for trial in trials:
+            if mismatch := self._hear(trial):
                 return mismatch
-        reference, optimised = self._subjects.reference(0)[self._entry], self._subjects.optimised(0)[self._entry]
-        if has_lost_a_wait(reference, optimised, self._default_blocks):
-            evidence.add_unexplained(LOST_WAIT)
-        return evidence.verdict()
+        if (extra := self._trial_of_new_constants()) is not None and (mismatch := self._hear(extra)):
+            return mismatch
+        if (endless := self._study.endless) is not None and not self._unexplained:
+            try:
+                outcome = put_to(inquiry.program(endless), replace(endless, work=endless.work // 256), inquiry.buffers)
+                self._unexplained = LOST_WAIT if outcome.has_ended and not outcome.readings.polls else ""
+            except CannotRunError:
+                pass
+        if self._evidence.suffices and not self._unexplained:
+            return self._verification("verified", "")
+        return self._verification("inconclusive", self._unexplained or self._evidence.shortfall(self._study.obstacle))
 
-    def _trial(self, style: Style, seed: int, choice: int) -> Trial:
-        reference = self._subjects.reference(choice)[self._entry]
-        if obstacle := obstacle_to(reference) or obstacle_to(self._subjects.optimised(choice)[self._entry]):
-            raise UnusableRunError(obstacle)
-        inputs = make_inputs(reference, self._needs, style, seed)
-        return self._runner.trial(reference, inputs, choice, self._needs.writes_shared_state)
+    def _verification(self, verdict: Verdict, reason: str) -> Verification:
+        return Verification(verdict=verdict, reason=reason, coverage=self._evidence.coverage, runs=self._evidence.runs)
 
-    def _judge(self, trial: Trial) -> Verification | None:
-        subjects, choice = self._subjects, trial.specialization
+    def _hear(self, trial: Trial) -> Verification | None:
+        inquiry = self._inquiry
         try:
-            outcome = self._runner.repeat(trial, subjects.optimised(choice)[self._entry])
-            if first_difference(trial.reference, outcome, exact=False):
-                if miscompile := Inquiry(subjects, self._runner, self._entry, trial).miscompile():
-                    return self._evidence.mismatch(miscompile, trial, subjects.spec_values(choice))
-        except UnusableRunError as reason:
-            self._evidence.add_unexplained(str(reason))
+            program = inquiry.program(trial)
+        except CannotRunError:
+            if trial.is_specialized:  # With our own values the output may outgrow the target.
+                return None
+            raise
+        try:
+            outcome = put_to(program, trial, inquiry.buffers)
+            miscompile = (
+                inquiry.miscompile(trial, outcome) if first_difference(trial, outcome, TOLERANCE_ULPS) else None
+            )
+        except CannotRunError as reason:
+            self._unexplained = self._unexplained or str(reason)
+            return None
+        if miscompile is None:
+            self._evidence.add(trial.blocks, trial.has_result, trial.is_specialized)
+        elif doubt := _doubt_about(trial, outcome):
+            self._unexplained = self._unexplained or f"the results differ, but {doubt}"
         else:
-            self._evidence.add_agreement(trial)
-            if not choice:
-                self._default_blocks |= trial.reference.covered_blocks
+            return self._mismatch(trial, inquiry.blamed(miscompile, trial))
         return None
 
+    def _trial_of_new_constants(self) -> Trial | None:
+        """The output may compare with a value that the input never did, and so have a special case of its own."""
+        inquiry, trials = self._inquiry, [trial for trial in self._study.trials if trial.has_result]
+        if not trials:
+            return None
+        trial = max(
+            trials, key=lambda each: (not each.doubt, not each.is_specialized, each.blocks.bit_count(), -each.work)
+        )
+        known = {bits + step for _, bits in self._study.tested for step in (-1, 0, 1)}
+        new = [
+            constant
+            for constant in sorted(inquiry.program(trial).code.tested)
+            if constant[1] not in known and constant[1] > 64
+        ]
+        if not new or trial.inputs.invention is None:
+            return None
+        hints = Hints(new)
+        for source in range(isa.SOURCES):
+            for constant in new:
+                hints.add_constant(source, *constant)
+        draw = replace(STYLES[0].data, hinted=0.5).packed
+        invention = replace(
+            trial.inputs.invention,
+            hints=hints.packed,
+            draws=draw * isa.SOURCES + trial.inputs.invention.draws[-len(draw) :],
+        )
+        inputs = replace(trial.inputs, invention=invention, recorded=Pages())
+        extra = rerun(inquiry.reference(trial), replace(trial, inputs=inputs), inquiry.buffers)
+        return None if extra is None or extra.doubt else extra
 
-def obstacle_to(program: Program) -> str:
-    if program.unsupported:
-        return program.unsupported
-    for kind, varyings in (("inputs", program.inputs), ("outputs", program.outputs)):
-        # Two variables may name one built-in input. Any others could not be told apart.
-        keys = [varying_key(varying) for varying in varyings if kind == "outputs" or varying.built_in < 0]
-        if len(set(keys)) < len(keys):
-            return f"two of its {kind} have the same location, or none"
-    return size_obstacle(program)
+    def _mismatch(self, trial: Trial, miscompile: Miscompile) -> Verification:
+        inquiry, guilty, reason = self._inquiry, miscompile.guilty_pass, miscompile.difference
+        self._evidence.blocks |= trial.blocks
+        if guilty is not None:
+            reason = f"after {'the back end' if guilty == BACK_END else f'the {guilty} pass'}, {reason}"
+        if trial.spec_values:
+            settings = [f"{spec_id}={bits:#x}" for spec_id, bits in sorted(trial.spec_values.items())]
+            reason += f" (with specialization constants {', '.join(settings[:8])}{', ...' * (len(settings) > 8)})"
+        other = b"" if miscompile.output == inquiry.output.spirv else miscompile.output
+        text = counterexample_text(
+            inquiry.subject, inquiry.output.target, self._study.regions, trial, inquiry.buffers, other
+        )
+        return replace(self._verification("mismatch", reason), guilty_pass=guilty, counterexample=text)
+
+
+def _doubt_about(trial: Trial, outcome: Outcome) -> str:
+    """Why a correct program might differ from the reference, if it might. No order of atomics excuses a new race."""
+    if trial.depends_on_order and not trial.doubt and outcome.race is None:
+        return "they depend on the order of atomic or coherent accesses"
+    return trial.doubt

@@ -1,57 +1,39 @@
-"""Makes up other values for specialization constants, so that a pass which trusts a default is caught."""
+"""Sensible values for the constants that give a workgroup's size. Their defaults are often 1, and never used."""
 
-import random
+import math
+from typing import Final
 
-from wavec.ir.arithmetic import from_float
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
-from wavec.ir.reader import read_into
+from wavec.ir.types import UNKNOWN
+from wavec.simulator.reference.constants import KnownValues, literal_bits, spec_id_of
+from wavec.simulator.reference.translate import size_constants
 from wavec.spirv import op
-from wavec.spirv.enums import Decoration
-from wavec.spirv.opcode_traits import IS_TYPE
 
-SETS = 4
-
-
-def specializations(spirv: bytes) -> list[dict[int, int]]:
-    """Bits by specialization id. The first set is empty, for the defaults; the second changes all it can."""
-    module = Module()
-    try:
-        read_into(module, spirv)
-        constants = _free_constants(module)
-        return [
-            {spec_id: _other_value(constant, spec_id, choice) for spec_id, constant in constants.items() if choice}
-            for choice in range(SETS)
-        ]
-    finally:
-        module.release()
+# By the number of axes that constants give.
+_SHAPES: Final = {
+    1: ((64,), (32,), (256,), (128,)),
+    2: ((8, 8), (32, 1), (16, 16)),
+    3: ((32, 2, 1), (32, 1, 1), (8, 8, 1)),
+}
 
 
-def _free_constants(module: Module) -> dict[int, Inst]:
-    """Those that size no type: another length could make the module invalid."""
-    sizing: set[Inst] = set()
-    for inst in reversed(module.globals):
-        if IS_TYPE[inst.op] or inst in sizing:
-            sizing.update(inst.args)
-    constants: dict[int, Inst] = {}
-    fixed: set[int] = set()
-    for inst in module.globals:
-        if (decoration := inst.decoration(Decoration.SpecId)) is not None:
-            spec_id = decoration.literals[1]
-            if inst in sizing or constants.setdefault(spec_id, inst).type is not inst.type:
-                fixed.add(spec_id)
-    return {spec_id: constant for spec_id, constant in constants.items() if spec_id not in fixed}
-
-
-def _other_value(constant: Inst, spec_id: int, choice: int) -> int:
-    draw = random.Random(spec_id * SETS + choice)
-    if constant.op != op.SpecConstant:
-        return int(constant.op == op.SpecConstantFalse) if choice == 1 else draw.randrange(2)
-    number_type = constant.result_type()
-    if number_type.op == op.TypeFloat:
-        width = number_type.literals[0]
-        return from_float(draw.uniform(0.25, 2), width) if width in (16, 32, 64) else 0
-    default = constant.literals[0]
-    if choice == 1:
-        return default // 2 if default > 4 else default + 1
-    return default + 2 if default < 2 and choice == 2 else draw.randrange(4)
+def sizings(module: Module, entry_point: Inst, fixed: dict[int, int]) -> list[dict[int, int]]:
+    """Bits by id, with those that are `fixed`, in the order in which to try them."""
+    constants = size_constants(module, entry_point)
+    axes = constants[0].args if len(constants) == 1 else constants
+    ids = list(dict.fromkeys(spec_id_of(axis) for axis in axes if spec_id_of(axis) not in (UNKNOWN, *fixed)))
+    if not ids:
+        return [fixed]
+    # A constant of the same id, which the code uses as the size, tends to have a default that is meant.
+    twins = [inst for inst in module.globals if inst.op == op.SpecConstant and spec_id_of(inst) in ids]
+    meant = {
+        spec_id: max([1, *(literal_bits(twin) for twin in twins if spec_id_of(twin) == spec_id)]) for spec_id in ids
+    }
+    guesses = [dict(zip(ids, shape, strict=True)) for shape in _SHAPES[len(ids)]]
+    known = KnownValues(fixed | meant)
+    is_meant = math.prod(max(known.number(axis), 1) for axis in axes) > 1
+    choices = [meant, *guesses] if is_meant else [*guesses, meant]
+    if is_meant and all(bits == 1 for bits in meant.values()):
+        choices = [meant]  # The other axes are fixed, and make a workgroup already.
+    return [fixed | choice for at, choice in enumerate(choices) if choice not in choices[:at]]

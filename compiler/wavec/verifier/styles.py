@@ -1,103 +1,103 @@
 """The ways to make up inputs, in the order in which they are tried."""
 
-from collections.abc import Callable, Iterator
+import struct
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Final
 
-import numpy as np
-from numpy.random import Generator
-
-from wavec.simulator.state import Array
-from wavec.verifier.input_needs import InputNeeds
-
-Draw = Callable[[Generator, int, InputNeeds], Array]
-"""Gives that many numbers."""
+from wavec.simulator.engine import isa
 
 
-def _between(low: int, high: int, times: int = 1) -> Draw:
-    return lambda random, count, _: random.integers(low, high + 1, count) * times
+@dataclass(frozen=True)
+class Integers:
+    low: int = 0
+    choices: int = 1
+    step: int = 1
+    way: int = isa.IN_RANGE
 
 
-def _one_of(*values: float) -> Draw:
-    return lambda random, count, _: np.array(values)[random.integers(0, len(values), count)]
+@dataclass(frozen=True)
+class Floats:
+    low: float
+    high: float
+    step: float = 0.0
 
 
-def _uniform(low: float, high: float) -> Draw:
-    return lambda random, count, _: random.uniform(low, high, count)
+@dataclass(frozen=True)
+class Draw:
+    """For the numbers of one source. Some share is at or beside the hints, and some at the edges of its type."""
+
+    integers: Integers
+    floats: Floats
+    hinted: float = 0.0
+    edges: float = 0.0
+
+    @cached_property
+    def packed(self) -> bytes:
+        integers, floats = self.integers, self.floats
+        whole = (integers.way, integers.low, integers.choices, integers.step)
+        return struct.pack("9d", *whole, floats.low, floats.high - floats.low, floats.step, self.hinted, self.edges)
 
 
-def _either(first: Draw, second: Draw) -> Draw:
-    return lambda random, count, needs: np.where(
-        random.random(count) < 0.5, first(random, count, needs), second(random, count, needs)
-    )
+def between(low: int, high: int, step: int = 1) -> Integers:
+    return Integers(low, (high - low) // step + 1, step)
 
 
-def _ascending(random: Generator, count: int, needs: InputNeeds) -> Array:
-    return np.arange(count)
+ASCENDING: Final = Integers(0, 1 << 16, way=isa.ASCENDING)
+NOISE: Final = Integers(way=isa.NOISE)
+FLOAT_BITS: Final = Integers(way=isa.FLOAT_BITS)
+INDEXES: Final = between(0, 3)
+UNIT: Final = Floats(0.05, 1)
+SIGNED: Final = Floats(-1, 1)
+WIDE: Final = Floats(-4, 8)
+ROUND: Final = Floats(0, 3.5, 0.5)
+SMALL: Final = Floats(0, 0.125)
+LARGE: Final = Floats(-40, 200)
 
-
-def _near_tested_integers(random: Generator, count: int, needs: InputNeeds) -> Array:
-    return np.asarray(random.choice(needs.tested_integers, count) + random.choice((0, 0, 0, 0, 1, -1), count))
-
-
-def _near_tested_floats(random: Generator, count: int, needs: InputNeeds) -> Array:
-    return np.asarray(random.choice(needs.tested_floats, count) + random.choice((0, 0, 0.25, -0.25), count))
-
-
-def _float_bits(random: Generator, count: int, needs: InputNeeds) -> Array:
-    return random.uniform(0.05, 1, count).astype(np.float32).view(np.uint32)
-
-
-_FEW = _between(2, 6)
-_INDEX = _between(0, 3)
-_FLAG = _between(0, 1)
-_ONE = _between(1, 1)
-_ZERO = _between(0, 0)
-_NOISE = _between(0, 2**32 - 1)
-_TESTED = _either(_near_tested_integers, _between(1, 4))
-_UNIT = _uniform(0.05, 1)
-_SIGNED = _uniform(-1, 1)
-_WIDE = _uniform(-4, 8)
-_ROUND = _one_of(0, 0.5, 1, 1, 2, 3)
-_TESTED_FLOATS = _either(_near_tested_floats, _UNIT)
+TAME_INTEGERS: Final = (
+    INDEXES,
+    between(0, 1),
+    between(0, 0),
+    between(1, 1),
+    between(1, 3),
+    ASCENDING,
+    between(0, 60, 4),
+)
+ANY_INTEGERS: Final = (*TAME_INTEGERS, NOISE, FLOAT_BITS, between(-8, 8), between(0, 300), between(0, 40))
+ANY_FLOATS: Final = (
+    UNIT,
+    SIGNED,
+    WIDE,
+    ROUND,
+    SMALL,
+    LARGE,
+    Floats(-1, 0),
+    Floats(0.9, 1.1),
+    Floats(0, 0),
+    Floats(1, 4),
+)
 
 
 @dataclass(frozen=True)
 class Style:
     parameters: Draw
-    """For integers that stand alone in a buffer. They tend to be counts, sizes and switches."""
+    """For the numbers at fixed places in buffers. They tend to be counts, sizes and switches."""
     data: Draw
-    """For integers in long arrays, images and varyings. They tend to be indices."""
-    floats: Draw
-    groups: int = 2
-    """Workgroups along each axis that the shader seems to use."""
-    room: int = 1
-    """Scales runtime arrays and images."""
-    specialization: int = 0
-    """Which set of specialization values to use; 0 is the defaults."""
-    guesses_addresses: bool = False
-    """Whether 64-bit integers and pairs of words hold device addresses."""
+    """For those in arrays, images and varyings."""
+    spread: int = 1
+    """Picks the workgroups that run, or the part of the screen."""
+    array_length: int = 300
+    image_size: int = 64
+    image_levels: int = 1
 
 
-_STYLES = (
-    Style(_FEW, _between(0, 7), _UNIT),
-    Style(_TESTED, _INDEX, _SIGNED, specialization=1),
-    Style(_between(1, 3), _INDEX, _WIDE, groups=1, room=4, guesses_addresses=True),
-    Style(_between(16, 48), _ascending, _UNIT, room=16),
-    Style(_FLAG, _FLAG, _TESTED_FLOATS, groups=1, specialization=2),
-    Style(_ONE, _ascending, _UNIT, groups=1, room=16, guesses_addresses=True),
-    Style(_TESTED, _TESTED, _TESTED_FLOATS, room=16, specialization=3),
-    Style(_between(4, 4), _between(1, 2), _ROUND, groups=1, room=16),
-    Style(_between(64, 64), _between(0, 15, 4), _uniform(0.05, 0.45), groups=1, room=64, guesses_addresses=True),
-    Style(_ZERO, _ZERO, _UNIT, groups=1, room=4),
-    Style(_INDEX, _NOISE, _SIGNED, room=4, specialization=1),
-    Style(_between(1, 8, 4), _float_bits, _uniform(1, 4), groups=1, room=16),
-    Style(_between(256, 1024), _TESTED, _UNIT, groups=1, room=64, specialization=2),
-    Style(_between(2, 2), _ONE, _uniform(0.3, 0.6), groups=1, room=64, specialization=3),
-    Style(_either(_ZERO, _between(1, 64)), _either(_ZERO, _TESTED), _either(_ROUND, _WIDE), groups=1, room=16),
-    Style(_either(_TESTED, _float_bits), _either(_INDEX, _float_bits), _UNIT, groups=1, room=16),
+STYLES: Final = (
+    Style(Draw(between(64, 64), UNIT), Draw(INDEXES, UNIT), spread=0),
+    Style(Draw(between(2, 6), SIGNED), Draw(between(0, 7), SIGNED), image_levels=4),
+    Style(Draw(between(33, 96), UNIT), Draw(FLOAT_BITS, UNIT, hinted=0.25), spread=0, image_size=24, array_length=45),
+    Style(Draw(between(1, 3), ROUND, hinted=0.5), Draw(INDEXES, ROUND, hinted=0.6), spread=2, image_size=16),
+    Style(Draw(between(256, 640, 128), WIDE), Draw(NOISE, WIDE), spread=3, image_size=256, image_levels=6),
+    Style(Draw(between(1, 1), SMALL), Draw(ASCENDING, UNIT, edges=0.08), spread=0, array_length=7, image_levels=2),
+    Style(Draw(between(0, 1), UNIT), Draw(between(-4, 12), SMALL, hinted=0.3), spread=2, image_size=8),
+    Style(Draw(between(8, 32, 4), Floats(1, 4), edges=0.1), Draw(between(0, 40), LARGE, edges=0.1), spread=3),
 )
-_ROUNDS = 2
-
-
-def seeded_styles() -> Iterator[tuple[int, Style]]:
-    return enumerate(_STYLES * _ROUNDS)

@@ -1,66 +1,78 @@
-"""The versions of a module that verification runs. Each is made only when first needed."""
+"""The output as the wave machine runs it, and how one trial is put to any version of the code."""
 
-from collections.abc import Callable
-from functools import cached_property
+from dataclasses import replace
+from typing import Final
 
 from wavec.backend.allocate import allocate
-from wavec.backend.lower import OPTIMISED, REFERENCE, lower
+from wavec.backend.lower import lower
 from wavec.backend.program import Program
+from wavec.errors import Error
+from wavec.ir.summary import stage_name
+from wavec.simulator.engine import isa
+from wavec.simulator.engine.records import Options
+from wavec.simulator.interface import Interface, Region
+from wavec.simulator.machine import Executable
+from wavec.simulator.number_types import CannotRunError
+from wavec.simulator.outcome import Outcome
+from wavec.simulator.wave.translate import wave_code
 from wavec.targets.target import Target
-from wavec.verifier.specialization import SETS, specializations
+from wavec.verifier.cases import Buffers
+from wavec.verifier.runs import Observation
+from wavec.verifier.studies import MAX_STATE_BYTES, Subject
+from wavec.verifier.trials import Trial, trial_of
 
-_MAX_SPECIALIZED_INSTRUCTIONS = 200_000
-
-Recompile = Callable[[bool, Callable[[str, bytes], None] | None], bytes]
-"""Runs the passes again, without the inexact float rules if asked, and shows the module after each."""
+_MOST_WORK: Final = 600_000_000
 
 
-class Subjects:
-    """Each method gives one program for each entry point. `choice` picks a set of specialization values."""
+class Output:
+    """A module that is selected and allocated once for each set of specialization values."""
 
-    def __init__(self, source: bytes, programs: list[Program], recompile: Recompile, fixed: dict[int, int]) -> None:
-        self.source = source
-        self.target: Target = programs[0].target
-        self.recompile = recompile
-        self._programs = programs
-        self._fixed = fixed
-        self._lowered: dict[tuple[bytes, int, int], list[Program]] = {}
+    def __init__(self, spirv: bytes, target: Target) -> None:
+        self.spirv = spirv
+        self.target = target
+        self._programs: dict[frozenset[tuple[int, int]], list[Program]] = {}
+        self._executables: dict[Program, Executable] = {}
 
-    @cached_property
-    def specializations(self) -> list[dict[int, int]]:
-        """Each set means selecting the module twice more, so a very large one keeps to its defaults."""
-        size = sum(len(program.code) for program in self.reference(0))
-        return specializations(self.source) if size <= _MAX_SPECIALIZED_INSTRUCTIONS else [{}] * SETS
-
-    @cached_property
-    def optimised_bytes(self) -> bytes:
-        return self.recompile(False, None)
-
-    @cached_property
-    def exact_bytes(self) -> bytes:
-        return self.recompile(True, None)
-
-    def reference(self, choice: int, spirv: bytes | None = None) -> list[Program]:
-        """Of the input, unless another module is given."""
-        return self._lower(spirv or self.source, REFERENCE, choice)
-
-    def optimised(self, choice: int) -> list[Program]:
-        return self._lower(self.optimised_bytes, OPTIMISED, choice) if choice else self._programs
-
-    def exact(self, choice: int) -> list[Program]:
-        if self.exact_bytes == self.optimised_bytes:
-            return self.optimised(choice)
-        return self._lower(self.exact_bytes, OPTIMISED, choice)
-
-    def spec_values(self, choice: int) -> dict[int, int]:
-        return self._fixed | self.specializations[choice] if choice else self._fixed
-
-    def _lower(self, spirv: bytes, mode: int, choice: int) -> list[Program]:
-        key = (spirv, mode, choice)
-        if key not in self._lowered:
-            programs = lower(spirv, self.target, mode, self.spec_values(choice))
-            for program in programs:
-                if mode == OPTIMISED and program.is_complete:
+    def executable(self, subject: Subject, spec_values: dict[int, int], regions: list[Region]) -> Executable:
+        key = frozenset(spec_values.items())
+        if key not in self._programs:
+            self._programs[key] = lower(self.spirv, self.target, spec_values=spec_values)
+        program = next((each for each in self._programs[key] if (each.name, stage_name(each.model)) == subject), None)
+        if program is None:
+            raise CannotRunError("the output lacks this entry point")
+        if program not in self._executables:
+            if not program.unsupported:
+                try:
                     allocate(program)
-            self._lowered[key] = programs
-        return self._lowered[key]
+                except Error as error:
+                    program.unsupported = str(error)
+            self._executables[program] = Executable(wave_code(program, Interface(regions).copy()), MAX_STATE_BYTES)
+        return self._executables[program]
+
+
+def put_to(executable: Executable, trial: Trial, buffers: Buffers) -> Outcome:
+    """It fails to end only if it took more work than any sound compile could need."""
+    ample = (
+        24 * trial.work * max(16 // executable.code.wave_size, 1)
+        + 100 * executable.code.place() * executable.grid.wave_count
+        + 4_000_000
+    )
+    inputs = trial.inputs_with(buffers)
+    options = Options(
+        step_budget=1 << 62, work_budget=min(ample, _MOST_WORK), detect_races=True, is_strict=trial.is_strict
+    )
+    outcome = executable.run(inputs, options)
+    if isa.LATE_WRITE in outcome.events and not trial.doubt:
+        outcome = executable.run(inputs, replace(options, suspect=outcome.readings.late_write))
+    if outcome.readings.ending == isa.OUT_OF_MEMORY or (not outcome.has_ended and ample > _MOST_WORK):
+        raise CannotRunError("the optimised program did not finish within the budget")
+    return outcome
+
+
+def rerun(reference: Executable, trial: Trial, buffers: Buffers) -> Trial | None:
+    """The trial that other SPIR-V, or the same in other waves, makes of those inputs, if it can be used."""
+    options = Options(step_budget=1 << 62, work_budget=8 * trial.work + 4_000_000, detect_races=True, poison_nans=True)
+    seen = Observation(reference.run(trial.inputs_with(buffers), options))
+    return (
+        replace(trial_of(seen, trial.spec_values, {}), is_specialized=trial.is_specialized) if seen.is_usable else None
+    )

@@ -1,89 +1,52 @@
-"""Adds up what the trials of one entry point showed."""
+"""What a set of agreeing runs is worth."""
 
-from collections import Counter
+from typing import Final
 
-from wavec.records.verdicts import Verification
-from wavec.verifier.blame import BACK_END, Miscompile
-from wavec.verifier.comparison import has_result
-from wavec.verifier.runs import Trial
-
-_REQUIRED_COVERAGE = 0.5
-_AMPLE_COVERAGE = 0.9
-_PATIENCE = 3  # Once the verdict is safe, this many runs that reach nothing new end the search.
+REQUIRED_RUNS: Final = 3
+REQUIRED_COVERAGE: Final = 0.5
 
 
 class Evidence:
-    def __init__(self, block_count: int) -> None:
-        self._block_count = max(block_count, 1)
-        self._blocks: set[int] = set()
-        self._has_result = False
-        self._specializations: set[int] = set()  # Those with which the programs have agreed.
-        self._unexplained = ""
-        self._fruitless = 0
-        self._obstacles: Counter[str] = Counter()
+    """Sets of blocks are bits."""
+
+    def __init__(self, all_blocks: int) -> None:
+        self.all_blocks = all_blocks
+        self.blocks = 0
+        self.runs = 0
+        self.results = 0
+        self._has_own_constants = False
+
+    def add(self, blocks: int, has_result: bool, is_specialized: bool) -> None:
+        self.blocks |= blocks
+        self.runs += 1
+        self.results += has_result
+        self._has_own_constants = self._has_own_constants or not is_specialized
 
     @property
     def coverage(self) -> float:
-        return len(self._blocks) / self._block_count
+        return self.blocks.bit_count() / max(self.all_blocks.bit_count(), 1)
 
     @property
-    def verifies(self) -> bool:
-        return self._has_result and self.coverage >= _REQUIRED_COVERAGE and 0 in self._specializations
+    def covers_enough(self) -> bool:
+        return self.coverage >= REQUIRED_COVERAGE
 
     @property
-    def has_specialized(self) -> bool:
-        return any(self._specializations)
+    def has_enough_runs(self) -> bool:
+        """Code that writes nothing in any of its blocks is right if it still writes nothing."""
+        is_silent = self.results == 0 and self.blocks == self.all_blocks
+        return (self.runs if is_silent else self.results) >= REQUIRED_RUNS and self._has_own_constants
 
     @property
-    def is_enough(self) -> bool:
-        return self.verifies and (self.coverage >= _AMPLE_COVERAGE or self._fruitless >= _PATIENCE)
+    def suffices(self) -> bool:
+        return self.has_enough_runs and self.covers_enough
 
-    def add_agreement(self, trial: Trial) -> None:
-        blocks = trial.reference.covered_blocks
-        self._fruitless += self.verifies and blocks <= self._blocks
-        self._specializations.add(trial.specialization)
-        self._blocks |= blocks
-        self._has_result = self._has_result or has_result(trial.reference, trial.inputs.covered)
-
-    def add_obstacle(self, reason: str) -> None:
-        self._fruitless += self.verifies
-        self._obstacles[reason] += 1
-
-    def add_unexplained(self, reason: str) -> None:
-        """The programs differ in a way that proves nothing."""
-        self._fruitless += 1
-        self._unexplained = self._unexplained or reason
-
-    def verdict(self) -> Verification:
-        if self._unexplained:
-            return Verification(verdict="inconclusive", reason=self._unexplained, coverage=self.coverage)
-        if self.verifies:
-            return Verification(verdict="verified", coverage=self.coverage)
-        return Verification(verdict="inconclusive", reason=self._shortfall(), coverage=self.coverage)
-
-    def mismatch(self, miscompile: Miscompile, trial: Trial, spec_values: dict[int, int]) -> Verification:
-        self._blocks |= trial.reference.covered_blocks
-        culprit = "the back end" if miscompile.guilty_pass == BACK_END else f"the {miscompile.guilty_pass} pass"
-        reason = f"after {culprit}, {miscompile.difference}"
-        if spec_values:
-            settings = ", ".join(f"{spec_id}={bits:#x}" for spec_id, bits in list(spec_values.items())[:8])
-            if len(spec_values) > 8:
-                settings += ", ..."
-            reason += f" (with specialization constants {settings})"
-        return Verification(
-            verdict="mismatch", reason=reason, coverage=self.coverage, guilty_pass=miscompile.guilty_pass
-        )
-
-    def _shortfall(self) -> str:
-        obstacle = self._obstacles.most_common(1)[0][0] if self._obstacles else ""
-        if 0 not in self._specializations:
-            return obstacle or "the step budget was spent on other entry points"
-        if self._has_result:
-            shortfall = f"only {len(self._blocks)} of its {self._block_count} blocks ran"
+    def shortfall(self, obstacle: str) -> str:
+        if not self.results:
+            return obstacle or "the budget was spent on other entry points"
+        if not self.covers_enough:
+            shortfall = f"only {self.blocks.bit_count()} of its {self.all_blocks.bit_count()} blocks ran"
+        elif self.results < REQUIRED_RUNS:
+            shortfall = f"only {self.results} of the {REQUIRED_RUNS} runs that are needed had a result"
         else:
-            shortfall = "it wrote no defined output"
+            shortfall = "it ran only with other values of its specialization constants"
         return f"{shortfall}; in other runs {obstacle}" if obstacle else shortfall
-
-
-def unsupported(reason: str) -> Verification:
-    return Verification(verdict="unsupported", reason=reason)

@@ -1,21 +1,23 @@
-"""Runs a module's entry points in waves of 32 and of 64 lanes, on the same inputs, to see whether the size matters."""
+"""Runs an entry point in waves of 32 and of 64 lanes, on the same inputs, to see whether the size matters."""
 
+import math
 from dataclasses import dataclass
-from itertools import islice
+from typing import Final
 
-from wavec.backend.lower import REFERENCE, lower
-from wavec.backend.program import Program
-from wavec.targets.built_in import TARGETS
-from wavec.verifier.blame import doubt_about
-from wavec.verifier.comparison import has_result, plain_difference
-from wavec.verifier.entry_points import obstacle_to
-from wavec.verifier.input_needs import InputNeeds
-from wavec.verifier.inputs import make_inputs
-from wavec.verifier.runs import MODULE_BUDGET, Runner, UnusableRunError
-from wavec.verifier.styles import seeded_styles
+from wavec.simulator.engine.records import Options
+from wavec.simulator.interface import Interface
+from wavec.simulator.machine import Executable
+from wavec.simulator.number_types import CannotRunError
+from wavec.simulator.outcome import Outcome
+from wavec.verifier.cases import Buffers
+from wavec.verifier.comparison import Difference, changed_fates, differences, place_name
+from wavec.verifier.runs import Observation
+from wavec.verifier.studies import Source
+from wavec.verifier.trials import Study, Trial, trial_of
 
-_MAX_TRIES = 16
-_ENOUGH_AGREEMENTS = 4
+SIZES: Final = (32, 64)
+_ENOUGH_AGREEMENTS: Final = 2
+_HALF_THE_DIGITS: Final[dict[int, float]] = {2: 2.0**-5, 4: 2.0**-11.5, 8: 2.0**-26}
 
 
 @dataclass(frozen=True)
@@ -26,36 +28,62 @@ class Comparison:
     obstacle: str = ""
 
 
-def compare_wave_sizes(spirv: bytes, entries: list[int]) -> list[Comparison]:
-    """The unoptimised programs run, so that no fault of a pass can show as the shader's."""
-    narrow, wide = (lower(spirv, TARGETS[name], REFERENCE) for name in ("gfx10-wave32", "gfx10-wave64"))
-    return [_compare(narrow[entry], wide[entry], Runner(MODULE_BUDGET // len(entries))) for entry in entries]
-
-
-def _compare(narrow: Program, wide: Program, runner: Runner) -> Comparison:
-    if obstacle := obstacle_to(narrow) or obstacle_to(wide):
-        return Comparison(obstacle=obstacle)
-    needs = InputNeeds(wide)
-    agreements = 0
-    blocks: set[int] = set()
-    for seed, style in islice(seeded_styles(), _MAX_TRIES):
-        is_enough = agreements >= _ENOUGH_AGREEMENTS and (len(blocks) >= wide.source_blocks or runner.has_spent_much)
-        if is_enough or runner.budget <= 0:
-            break
-        try:
-            first = runner.trial(wide, make_inputs(wide, needs, style, seed), 0, needs.writes_shared_state)
-            second = runner.trial(narrow, first.inputs, 0, needs.writes_shared_state)
-            if second.inputs is not first.inputs:
-                raise UnusableRunError("the input has undefined behaviour in waves of 32")
-        except UnusableRunError as reason:
-            obstacle = obstacle or str(reason)
+def compare_wave_sizes(source: Source, entry: int, study: Study, buffers: Buffers) -> Comparison:
+    """The study must be of one of the `SIZES`. The input itself runs, so no fault of a pass can show as its own."""
+    if not study.wave_size:
+        return Comparison()
+    trials = [trial for trial in study.trials if trial.has_result and not trial.is_specialized]
+    if not trials:
+        return Comparison(obstacle=study.obstacle or "it wrote no defined output")
+    other_size, obstacle, agreements, blocks = sum(SIZES) - study.wave_size, "", 0, 0
+    try:
+        executable = source.executable(entry, other_size, trials[0].spec_values, Interface(study.regions).copy())
+    except CannotRunError as reason:
+        return Comparison(obstacle=str(reason))
+    for trial in trials:
+        if agreements >= _ENOUGH_AGREEMENTS and not trial.blocks & ~blocks:
             continue
-        difference = plain_difference(second.reference, first.reference)
-        if difference is None:
-            agreements += has_result(first.reference, first.inputs.covered)
-            blocks |= first.reference.covered_blocks
-        elif doubt := doubt_about(wide, first) or doubt_about(narrow, second):
+        seen = _run(executable, trial, buffers)
+        if not seen.is_usable:
+            obstacle = obstacle or f"the input has undefined behaviour, or does not end, in waves of {other_size}"
+        elif (difference := _plain_difference(trial, seen.outcome)) is None:
+            agreements, blocks = agreements + 1, blocks | trial.blocks
+        elif doubt := _doubt(trial) or _doubt(trial_of(seen, {}, {})):
             obstacle = f"the results differ, but {doubt}"
         else:
-            return Comparison(difference="{} is {} in waves of 32 and {} in waves of 64".format(*difference))
-    return Comparison(obstacle="" if agreements else obstacle or "it wrote no defined output")
+            place, *values = difference
+            narrow, wide = values if study.wave_size < other_size else values[::-1]
+            return Comparison(difference=f"{place} is {narrow} in waves of 32 and {wide} in waves of 64")
+    return Comparison(obstacle="" if agreements else obstacle)
+
+
+def _run(executable: Executable, trial: Trial, buffers: Buffers) -> Observation:
+    options = Options(step_budget=1 << 62, work_budget=4 * trial.work + 1_000_000, detect_races=True, poison_nans=True)
+    return Observation(executable.run(trial.inputs_with(buffers), options))
+
+
+def _doubt(trial: Trial) -> str:
+    return trial.doubt or "they depend on the order of atomic operations" * trial.depends_on_order
+
+
+def _plain_difference(trial: Trial, outcome: Outcome) -> tuple[str, str, str] | None:
+    """A place that both runs define, and what each left there, if no order of summing explains that."""
+    for fragment in changed_fates(trial, outcome):
+        is_kept = outcome.fates[fragment] & 1
+        return f"fragment {fragment}", "discarded" if is_kept else "kept", "kept" if is_kept else "discarded"
+    found = [each for each in differences(trial, outcome, 0) if each.is_between_values]
+    sizes = [abs(each.value(each.expected)) for each in found if each.is_float]
+    largest = max((size for size in sizes if math.isfinite(size)), default=0.0)
+    for each in found:
+        if not _is_reordered_sum(each, largest):
+            before, after = each.shown(each.expected, each.expected_state), each.shown(each.actual, each.actual_state)
+            return f"{place_name(outcome.code.interface, each.address)},", before, after
+    return None
+
+
+def _is_reordered_sum(difference: Difference, largest: float) -> bool:
+    """It may cancel to nearly nothing, so it need only agree in half the digits of the largest result."""
+    if not difference.is_float:
+        return False
+    gap = abs(difference.value(difference.actual) - difference.value(difference.expected))
+    return gap <= largest * _HALF_THE_DIGITS[difference.size]

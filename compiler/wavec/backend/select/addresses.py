@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from wavec.backend import program as wave
 from wavec.backend.layout import STRUCT, Layout
-from wavec.backend.select.builder import WORD_MASK, ZERO, CannotSelectError, Num, constant, word
-from wavec.backend.select.context import OPTIMISED, Selection
+from wavec.backend.select.builder import ZERO, CannotSelectError, Num, constant, word
+from wavec.backend.select.context import Selection
 from wavec.backend.select.indexes import add_index, can_split
 from wavec.backend.select.layouts import member_of
 from wavec.backend.select.pointers import REGISTERS, Pointer, add_words, scaled
@@ -59,7 +59,7 @@ def select_access_chain(selection: Selection, inst: Inst) -> None:
 def _step(selection: Selection, pointer: Pointer, layout: Layout, index: Num) -> Layout:
     builder = selection.builder
     if pointer.levels:
-        index = checked_index(selection, index, pointer.levels[0])
+        index = as_word(selection, index)
         pointer.levels = pointer.levels[1:]
         for length in pointer.levels:
             index = scaled(builder, index, length)
@@ -83,23 +83,16 @@ def _advance(selection: Selection, pointer: Pointer, index: Num, stride: int, co
     if bits >= 0 and to_signed(bits, index.width) >= 0 and (not count or bits < count):
         pointer.offset += bits * stride
     elif pointer.space == wave.PHYSICAL:
-        index = checked_index(selection, index, count) if count else index
+        index = as_word(selection, index) if count else index
         distance = scaled(builder, builder.resize(index, 64, op.SConvert), stride)
         pointer.base = builder.alu(op.IAdd, [Num(pointer.base, 64), distance]).regs
     else:
-        # An index into a runtime array must not wrap round to a valid offset.
-        limit = count or (0 if pointer.layout is None or not pointer.layout.members else WORD_MASK // max(stride, 1))
-        distance = scaled(builder, checked_index(selection, index, limit), stride)
+        distance = scaled(builder, as_word(selection, index), stride)
         pointer.base = [*pointer.base[:-1], add_words(builder, pointer.base[-1], distance.regs[0])]
 
 
-def checked_index(selection: Selection, index: Num, count: int) -> Num:
-    """The index in 32 bits. In a reference program it is undefined unless it is below `count`, if that is given."""
-    builder = selection.builder
-    index = builder.resize(index, 32, op.SConvert)
-    if selection.mode == OPTIMISED or not count or 0 <= index.bits() < count:
-        return index
-    return word(builder.emit(wave.BOUND, wave.NO_UNIT, [builder.reg(wave.VECTOR)], index.regs, count).dests[0])
+def as_word(selection: Selection, index: Num) -> Num:
+    return selection.builder.resize(index, 32, op.SConvert)
 
 
 def select_array_length(selection: Selection, inst: Inst) -> None:
@@ -130,7 +123,9 @@ def select_texel_pointer(selection: Selection, inst: Inst) -> None:
         coordinates.insert(1, ZERO)
     sample = builder.resize(selection.number(inst.args[2]), 32).regs
     base = [selection.pointer(image_of(inst)).base[0], *[*coordinates, ZERO, ZERO][:3], *sample]
-    selection.define_pointer(inst, Pointer(wave.TEXEL, selection.layouts.of[content], base))
+    pointer = Pointer(wave.TEXEL, selection.layouts.of[content], base)
+    pointer.image_type = described
+    selection.define_pointer(inst, pointer)
 
 
 def select_pointer_comparison(selection: Selection, inst: Inst) -> None:

@@ -18,7 +18,6 @@ _ONLY_GIVE_RESULTS: Final = opcode_set(
         wave.SUBGROUP,
         wave.BUFFER_SIZE,
         wave.IS_HELPER,
-        wave.BOUND,
         wave.CLEAR,
         wave.LANE_OFFSET,
         wave.AFFINE,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from wavec.backend.layout import BOOL, Layout
-from wavec.backend.select.addresses import checked_index
+from wavec.backend.select.addresses import as_word
 from wavec.backend.select.builder import UNDEFINED, Num, constant, join_words, split_words
 from wavec.backend.select.context import Selection
 from wavec.backend.select.layouts import check_size, member_of
@@ -38,6 +38,13 @@ def select_insert(selection: Selection, inst: Inst) -> None:
     selection.define(inst, words)
 
 
+def select_matrix_length(selection: Selection, inst: Inst) -> None:
+    if selection.shared.is_measured:
+        select_opaque(selection, inst)
+    else:
+        selection.define(inst, constant(selection.layouts.of[inst.args[0]].count).regs)
+
+
 def select_construct(selection: Selection, inst: Inst) -> None:
     """Replicated composites and cooperative matrices repeat their one operand."""
     layout = selection.layout(inst)
@@ -64,7 +71,7 @@ def select_shuffle(selection: Selection, inst: Inst) -> None:
 
 def select_dynamic_lane(selection: Selection, inst: Inst) -> None:
     builder, lanes = selection.builder, selection.numbers(composite_of(inst))
-    index = checked_index(selection, selection.number(last_index(inst)), len(lanes))
+    index = as_word(selection, selection.number(last_index(inst)))
     chosen = [builder.alu(op.IEqual, [index, constant(lane)], 1) for lane in range(len(lanes))]
     if inst.op == op.VectorInsertDynamic:
         value = selection.number(inst.args[1])

@@ -20,8 +20,7 @@ from wavec.ir.types import is_op, is_pointer, lane_count, pointee, scalar_of, st
 from wavec.spirv import op
 
 OPTIMISED: Final = 0
-REFERENCE: Final = 1  # Nothing is assumed uniform, and indexes and coverage are checked.
-CHECKING: Final = 2  # As REFERENCE, and each claim of the divergence analysis is asserted.
+CHECKING: Final = 1  # Nothing is assumed uniform, and each claim of the divergence analysis is asserted.
 
 
 @final
@@ -42,11 +41,12 @@ class Shared:
         self.module = module
         self.mode = mode
         self.divergence = divergence
-        self.layouts = Layouts(module)
+        self.layouts = Layouts(module, is_measured)
         self.memory = MemoryFacts(module)
         self.is_measured = is_measured  # Whether the program is only for statistics, and so is selected as by ACO.
         self.splits_addresses = mode == OPTIMISED and not is_measured and SPLITS_ADDRESSES.get()
         self.constants: dict[Inst, list[Reg]] = {}
+        self.unfolded: dict[Inst, None] = {}  # The constants that only a run can work out, in order.
         self.only_indexes: dict[Inst, bool] = {}
         self.uses_odd_numbers = False  # Such as bfloat16.
 
@@ -67,7 +67,6 @@ class Selection:
         self.variables = Variables(shared.module, shared.layouts, self.builder)
         self.block: Block | None = None
         self.in_loop = False  # Whether `block` is in a loop of its own function.
-        self.call_depth = 0
         self.values: dict[Inst, list[Reg]] = {}
         self.pointers: dict[Inst, Pointer] = {}
         self.affine: dict[Reg, Affine] = {}

@@ -14,13 +14,14 @@ from wavec.analysis.dominators import dominators_of
 from wavec.backend import program as wave
 from wavec.backend.program import Reg
 from wavec.backend.select.builder import CannotSelectError, Num
-from wavec.backend.select.context import OPTIMISED, Selection
+from wavec.backend.select.context import Selection
 from wavec.backend.select.instructions import select_instruction
-from wavec.backend.select.opaque import select_opaque
+from wavec.backend.select.opaque import ElementCalls, select_opaque
 from wavec.backend.select.phis import Phis, merged_registers
 from wavec.backend.select.regions import Region, Regions
 from wavec.backend.select.switches import Case, cases_of, matches
 from wavec.ir.core import Block, Function, Inst
+from wavec.ir.device_operands import callback_of
 from wavec.ir.operands import callee_of, condition_of, continue_target, merge_block, returned_value, selector_of
 from wavec.ir.types import is_pointer
 from wavec.spirv import op
@@ -47,13 +48,12 @@ class EntryPointWalk:
         self.regions = Regions(selection.builder)
         self.max_instructions = max_instructions
         self.active: set[Function] = set()
-        self.block_numbers: dict[Block, int] = {}
+        self.blocks: set[Block] = set()
 
     def select(self, function: Function) -> None:
         self.regions.open()
         run_nested(_Call(self, function, []).walk())
         self.regions.close()
-        self.selection.builder.program.source_blocks = len(self.block_numbers)
 
 
 @final
@@ -94,6 +94,8 @@ class _Call:
             while inst is not None and inst is not end:
                 if inst.op == op.FunctionCall:
                     yield self._call(inst)
+                elif (callback := callback_of(inst)) is not None and not self.selection.shared.is_measured:
+                    yield self._call_for_each_element(inst, self.selection.module.function_of[callback])
                 else:
                     select_instruction(self.selection, inst)
                 inst = inst.next
@@ -115,13 +117,11 @@ class _Call:
     def _begin(self, block: Block) -> Inst | None:
         if block in self.emitted:
             raise CannotSelectError("its control flow rejoins at a block that is no merge block")
-        if len(self.builder.code) + len(self.entry.block_numbers) > self.entry.max_instructions:
+        if len(self.builder.code) + len(self.entry.blocks) > self.entry.max_instructions:
             raise CannotSelectError(f"with its calls inlined it has over {self.entry.max_instructions} instructions")
         self.emitted.add(block)
         self._enter(block)
-        number = self.entry.block_numbers.setdefault(block, len(self.entry.block_numbers))
-        if self.selection.mode != OPTIMISED:
-            self.builder.emit(wave.COVER, wave.NO_UNIT, [], [], number)
+        self.entry.blocks.add(block)
         inst = block.first
         while inst is not None and inst.op == op.Phi:
             self.phis.define(inst)
@@ -189,13 +189,23 @@ class _Call:
             else:
                 selection.values[parameter] = selection.words(argument)
         result = merged_registers(selection, call.result_type(), False)
-        self.regions.open()
-        selection.call_depth += 1
-        yield _Call(self.entry, callee, result).walk()
-        selection.call_depth -= 1
-        self.regions.skip_if_empty(self.regions.close())
-        self._enter(call.parent())
+        yield self._inline(callee, result, call.parent())
         selection.define(call, result)
+
+    def _inline(self, callee: Function, result: list[Reg], caller: Block) -> Walk:
+        self.regions.open()
+        yield _Call(self.entry, callee, result).walk()
+        self.regions.skip_if_empty(self.regions.close())
+        self._enter(caller)
+
+    def _call_for_each_element(self, inst: Inst, callee: Function) -> Walk:
+        calls, words = ElementCalls(self.selection, inst, callee), list[Reg]()
+        for share in range(self.selection.layout(inst).count):
+            calls.pass_arguments(share)
+            result = merged_registers(self.selection, callee.definition.result_type(), False)
+            yield self._inline(callee, result, inst.parent())
+            words += calls.element(share, result)
+        self.selection.define(inst, words)
 
     def _side_exit(self, block: Block, side: int) -> Walk:
         regions, condition = self.regions, condition_of(block.terminator())

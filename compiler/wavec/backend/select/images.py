@@ -7,11 +7,12 @@ from typing import Final
 from wavec.backend import layout as kinds
 from wavec.backend import program as wave
 from wavec.backend.program import ImageAccess, ImageType, Reg
-from wavec.backend.select.builder import Num, join_words, split_words, word
+from wavec.backend.select.builder import ZERO, Num, join_words, split_words, word
 from wavec.backend.select.context import Selection
 from wavec.backend.select.opaque import select_opaque
 from wavec.backend.select.variables import image_type
 from wavec.ir.core import Inst
+from wavec.ir.device_operands import SPARSE_FORMS as SPARSE_FORMS
 from wavec.ir.operands import image_mask, image_of, sampled_type, underlying_image
 from wavec.ir.types import bit_width, lane_count
 from wavec.spirv import op
@@ -60,6 +61,17 @@ _TEXEL_ADDRESSED: Final = (op.ImageRead, op.ImageWrite)
 def select_sampled_image(selection: Selection, inst: Inst) -> None:
     words = selection.words(image_of(inst))[:1]
     selection.define(inst, words + selection.words(inst.args[1]) if inst.op == op.SampledImage else words)
+
+
+def select_sparse(selection: Selection, inst: Inst) -> None:
+    """Whether texels are resident is up to the device, so their code says nothing."""
+    if selection.shared.is_measured:
+        select_opaque(selection, inst)
+        return
+    plain = Inst(SPARSE_FORMS[inst.op], inst.index)
+    plain.type, plain.args, plain.literals = inst.result_type().args[1], inst.args, inst.literals
+    select_image(selection, plain)
+    selection.define(inst, [ZERO, *selection.values.pop(plain)])
 
 
 def select_image(selection: Selection, inst: Inst) -> None:

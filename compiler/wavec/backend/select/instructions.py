@@ -26,9 +26,19 @@ def select_instruction(selection: Selection, inst: Inst) -> None:
     selection.builder.result_is_uniform = (
         inst.type is not None and inst.block is not None and selection.is_uniform(inst)
     )
-    _SELECTORS.get(inst.op, select_opaque)(selection, inst)
+    if selection.shared.uses_odd_numbers and not selection.shared.is_measured and _works_on_odd_floats(selection, inst):
+        select_opaque(selection, inst)
+    else:
+        _SELECTORS.get(inst.op, select_opaque)(selection, inst)
     selection.builder.result_is_uniform = False
     follow_affine(selection, inst)
+
+
+def _works_on_odd_floats(selection: Selection, inst: Inst) -> bool:
+    """Such as bfloat16, which only conversions and dot products take."""
+    if inst.op != op.Dot and not op.ConvertFToU <= inst.op <= op.FConvert:
+        return False
+    return any(selection.layouts.leaves(selection.layout(each))[0][1].encoding >= 0 for each in (inst, inst.args[0]))
 
 
 def _select_extended(selection: Selection, inst: Inst) -> None:
@@ -64,6 +74,7 @@ def _selectors() -> dict[int, Selector]:
         (composites.select_insert, [op.CompositeInsert]),
         (composites.select_construct, [op.CompositeConstruct, op.CompositeConstructReplicateEXT]),
         (composites.select_construct, opcodes_named("OpConstantComposite", "OpSpecConstantComposite")),
+        (composites.select_matrix_length, [op.CooperativeMatrixLengthKHR, op.CooperativeMatrixLengthNV]),
         (composites.select_copy, [op.CopyObject, op.CopyLogical, op.ExpectKHR]),
         (composites.select_shuffle, [op.VectorShuffle]),
         (composites.select_dynamic_lane, [op.VectorExtractDynamic, op.VectorInsertDynamic]),
@@ -81,6 +92,7 @@ def _selectors() -> dict[int, Selector]:
         (select_opaque, [op.AtomicFlagTestAndSet, op.AtomicFlagClear]),
         (images.select_sampled_image, [op.SampledImage, op.Image]),
         (images.select_image, list(images.OPERANDS)),
+        (images.select_sparse, list(images.SPARSE_FORMS)),
         (subgroups.select_subgroup, [*opcodes_in("Non-Uniform"), *OLDER_FORMS, op.GroupNonUniformRotateKHR]),
         (select_opaque, [op.GroupNonUniformPartitionEXT]),
         (subgroups.select_barrier, [op.ControlBarrier, op.MemoryBarrier]),

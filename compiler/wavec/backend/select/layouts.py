@@ -8,6 +8,7 @@ from wavec.backend import layout as kinds
 from wavec.backend.layout import Layout
 from wavec.backend.select.builder import CannotSelectError
 from wavec.ir.core import Inst
+from wavec.ir.device_operands import HELD_AS_WORDS
 from wavec.ir.memory_layout import Member, aligned, array_stride, members_of
 from wavec.ir.module import Module
 from wavec.ir.operands import (
@@ -33,7 +34,8 @@ Leaf = tuple[int, Layout]
 
 @final
 class Layouts:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, is_measured: bool) -> None:
+        self.is_measured = is_measured
         self.of: dict[Inst, Layout] = {}
         self._leaves: dict[Layout, list[Leaf]] = {}
         self._names: dict[Inst, Inst] = {}
@@ -48,8 +50,8 @@ class Layouts:
         name = self._names.get(inst)
         return ("" if name is None else decode_string(name.literals)) or f"%{inst.id}"
 
-    def declare(self, declaration: Inst, length: int) -> None:
-        """Add the next type of the module. `length` is its number of elements, if an id gives that."""
+    def declare(self, declaration: Inst, length: int, parameters: list[int]) -> None:
+        """Add the next type of the module. `length` is its number of elements, if constants give that."""
         opcode = declaration.op
         if opcode == op.TypeForwardPointer:
             self.of[announced_type(declaration)] = _pointer(announced_type(declaration))
@@ -62,7 +64,9 @@ class Layouts:
         elif opcode == op.TypeVector or opcode == op.TypeMatrix:
             self.of[declaration] = _array(self.of[element_type(declaration)], element_count(declaration), 0)
         elif length or opcode == op.TypeRuntimeArray:
-            self.of[declaration] = _array(self.of[element_type(declaration)], length, array_stride(declaration))
+            element = Layout(kinds.UINT, 4) if opcode in HELD_AS_WORDS else self.of[element_type(declaration)]
+            self.of[declaration] = _array(element, length, array_stride(declaration))
+            self.of[declaration].parameters = parameters
         else:
             self.of[declaration] = _scalar(declaration)
 
@@ -135,7 +139,9 @@ def _scalar(declaration: Inst) -> Layout:
     if declaration.op == op.TypeInt:
         return Layout(kinds.SINT if is_signed(declaration) else kinds.UINT, max(width_of(declaration) // 8, 1))
     if declaration.op == op.TypeFloat:
-        return Layout(kinds.FLOAT, max(width_of(declaration) // 8, 1))
+        layout = Layout(kinds.FLOAT, max(width_of(declaration) // 8, 1))
+        layout.bits, layout.encoding = width_of(declaration), [*declaration.literals, -1][1]
+        return layout
     if declaration.op == op.TypeSampledImage:
         return _two_words()
     if declaration.op == op.TypeVoid:

@@ -8,9 +8,9 @@ from wavec.backend import layout as kinds
 from wavec.backend import program as wave
 from wavec.backend.layout import Layout
 from wavec.backend.program import Access, Reg
-from wavec.backend.select.builder import UNDEFINED, WORD_MASK, ZERO, CannotSelectError, Num, constant, word
+from wavec.backend.select.builder import WORD_MASK, ZERO, CannotSelectError, Num, constant, word
 from wavec.backend.select.context import OPTIMISED, Selection
-from wavec.backend.select.layouts import MAX_VALUE_WORDS, check_size
+from wavec.backend.select.layouts import MAX_VALUE_WORDS
 from wavec.backend.select.pointers import HANDLE, REGISTERS, Pointer, add_words
 from wavec.ir.core import Inst
 from wavec.ir.operands import copy_source, initializer_of, pointer_of, stored_value
@@ -57,14 +57,8 @@ def select_copy_memory(selection: Selection, inst: Inst) -> None:
 
 
 def select_variable(selection: Selection, inst: Inst) -> None:
-    is_reused = selection.call_depth > 0
     if initializer_of(inst) is not None:
         initialise(selection, inst)
-    elif selection.mode != OPTIMISED and is_reused and inst.use_count:  # What an earlier call left is not defined now.
-        pointer = selection.pointer(inst)
-        if pointer.layout is not None:
-            check_size(pointer.layout)
-            store(selection, pointer, pointer.layout, [UNDEFINED] * pointer.layout.words)
 
 
 def initialise(selection: Selection, variable: Inst) -> None:
@@ -169,6 +163,7 @@ def _access(pointer: Pointer, offset: int, leaf: Layout, is_plain: bool) -> Acce
     access = Access(pointer.space, offset, leaf.size, leaf.kind)
     # Inputs and outputs never combine, and are no reason to keep others apart.
     access.has_base, access.is_plain = _has_base(pointer), is_plain or pointer.space in (wave.INPUT, wave.OUTPUT)
+    access.image_type = pointer.image_type
     return access
 
 

@@ -6,7 +6,7 @@ from typing import Final, final
 
 from wavec.backend import program as wave
 from wavec.backend.layout import Layout
-from wavec.backend.program import Reg
+from wavec.backend.program import ImageType, Reg
 from wavec.backend.select.builder import ZERO, Builder, CannotSelectError, Num, constant, word
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
@@ -39,11 +39,13 @@ class Pointer:
         self.uniform = ZERO  # A further offset into a buffer, in a scalar register.
         self.bias = 0  # A further constant offset. Unlike `offset`, it wraps at 32 bits.
         self.is_affine = False  # Whether the last of `base` may yet be recomputed from a scalar register.
+        self.image_type: ImageType | None = None  # Of a texel.
         self.levels = _NO_LEVELS  # The lengths of the arrays of descriptors that are still to be indexed.
 
     def with_base(self, base: list[Reg]) -> Pointer:
         moved = Pointer(self.space, self.layout, base, self.offset)
         moved.uniform, moved.bias, moved.is_affine, moved.levels = self.uniform, self.bias, self.is_affine, self.levels
+        moved.image_type = self.image_type
         return moved
 
 

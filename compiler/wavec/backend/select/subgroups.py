@@ -70,7 +70,7 @@ def _emit(selection: Selection, inst: Inst, opcode: int, group: Group, operands:
 
 def select_barrier(selection: Selection, inst: Inst) -> None:
     scope = selection.number(execution_scope(inst)).bits() if inst.op == op.ControlBarrier else -1
-    selection.builder.emit(wave.BARRIER, wave.BRANCH, [], [], scope)
+    selection.builder.emit(wave.BARRIER, wave.BRANCH, [], [], scope).widths = [selection.number(inst.args[-1]).bits()]
 
 
 def select_helper_lane(selection: Selection, inst: Inst) -> None:

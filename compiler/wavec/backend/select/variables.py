@@ -28,13 +28,27 @@ from wavec.ir.operands import (
     stored_value,
     underlying_image,
 )
-from wavec.ir.pointers import data_type, is_access_chain
+from wavec.ir.pointers import data_type, is_access_chain, without_arrays
 from wavec.ir.types import UNKNOWN, integer_value, is_array, is_pointer, member_count, member_type, pointee
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 from wavec.spirv.grammar import enumerant_name
 
 _MAX_REGISTER_WORDS: Final = 256
+# The estimate counts an access to these and no more.
+_SIMULATED_SPACES: Final = {
+    StorageClass.RayPayloadKHR: wave.SCRATCH,
+    StorageClass.CallableDataKHR: wave.SCRATCH,
+    StorageClass.IncomingRayPayloadKHR: wave.OUTPUT,
+    StorageClass.IncomingCallableDataKHR: wave.OUTPUT,
+    StorageClass.HitAttributeKHR: wave.OUTPUT,
+    StorageClass.TaskPayloadWorkgroupEXT: wave.OUTPUT,
+    StorageClass.ShaderRecordBufferKHR: wave.BUFFER,
+}
+_UNBOUND_KEYS: Final = {
+    StorageClass.PushConstant: wave.PUSH_CONSTANTS,
+    StorageClass.ShaderRecordBufferKHR: wave.SHADER_RECORD,
+}
 
 
 @final
@@ -49,7 +63,7 @@ class Variables:
     def place(self, variable: Inst) -> Pointer:
         storage, program = storage_of(variable), self.program
         content = data_type(variable)
-        space = space_of(storage)
+        space = space_of(storage) if self.layouts.is_measured else _SIMULATED_SPACES.get(storage, space_of(storage))
         if content is not None and (space == wave.BUFFER or storage == StorageClass.UniformConstant):
             pointer = self._bind(variable, content)
             if pointer is not None:
@@ -96,7 +110,8 @@ class Variables:
     def _varying(self, variable: Inst, content: Inst, offset: int) -> Varying:
         varying = Varying(self.layouts.name_of(variable), self.layouts.of[content], offset)
         varying.built_in = _decorated(variable, Decoration.BuiltIn, -1)
-        members = members_of(content) if content.op == op.TypeStruct else []
+        varying.storage, block = storage_of(variable), without_arrays(content)
+        members = members_of(block) if block.op == op.TypeStruct else []
         locations = [member.location for member in members if member.location != UNKNOWN]
         location = _decorated(variable, Decoration.Location, min(locations) if locations else -1)
         varying.slot = (
@@ -105,8 +120,6 @@ class Variables:
             _decorated(variable, Decoration.Index, 0),
         )
         varying.is_flat = variable.has_decoration(Decoration.Flat)
-        if variable.has_decoration(Decoration.PerVertexKHR):
-            self.builder.cannot_simulate("it reads per-vertex inputs of a fragment shader")
         return varying
 
     def _bind(self, variable: Inst, content: Inst) -> Pointer | None:
@@ -121,9 +134,7 @@ class Variables:
         if len(self.program.resources) >> (32 - wave.DESCRIPTOR_SHIFT):
             return None
         key = (_decorated(variable, Decoration.DescriptorSet, 0), _decorated(variable, Decoration.Binding, 0))
-        resource = Resource(
-            self.layouts.name_of(variable), wave.PUSH_CONSTANTS if storage == StorageClass.PushConstant else key, count
-        )
+        resource = Resource(self.layouts.name_of(variable), _UNBOUND_KEYS.get(storage, key), count)
         descriptor = constant(len(self.program.resources) << wave.DESCRIPTOR_SHIFT).regs
         self.program.resources.append(resource)
         layout = self.layouts.of[content]

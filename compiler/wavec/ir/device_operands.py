@@ -1,0 +1,63 @@
+"""The operands of the instructions that a device carries out whole, such as those for rays and for matrices."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavec.ir.core import Inst
+from wavec.ir.module import Module
+from wavec.ir.operands import storage_of
+from wavec.ir.types import decorated_number, integer_value
+from wavec.spirv import op
+from wavec.spirv.enums import Decoration, StorageClass
+
+# In place of an opcode, for the step that works out the arguments of a function that is called for each element.
+ELEMENT_PLACES: Final = op.CooperativeMatrixPerElementOpEXT
+DECODER_ARGUMENTS: Final = op.CooperativeMatrixReduceEXT + (1 << 16)
+
+_PAYLOAD_CLASSES: Final = {
+    op.TraceNV: (StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR),
+    op.TraceMotionNV: (StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR),
+    op.ExecuteCallableNV: (StorageClass.CallableDataKHR, StorageClass.IncomingCallableDataKHR),
+}
+SPARSE_FORMS: Final = {
+    op.ImageSparseSampleImplicitLod: op.ImageSampleImplicitLod,
+    op.ImageSparseSampleExplicitLod: op.ImageSampleExplicitLod,
+    op.ImageSparseSampleDrefImplicitLod: op.ImageSampleDrefImplicitLod,
+    op.ImageSparseSampleDrefExplicitLod: op.ImageSampleDrefExplicitLod,
+    op.ImageSparseFetch: op.ImageFetch,
+    op.ImageSparseGather: op.ImageGather,
+    op.ImageSparseDrefGather: op.ImageDrefGather,
+    op.ImageSparseRead: op.ImageRead,
+}
+HELD_AS_WORDS: Final = (op.TypeRayQueryKHR, op.TypeTensorLayoutNV, op.TypeTensorViewNV)
+RAY_QUERY_WORDS: Final = 24
+OUTGOING_CLASSES: Final = (StorageClass.RayPayloadKHR, StorageClass.CallableDataKHR)
+
+
+def callback_of(inst: Inst) -> Inst | None:
+    """A load may offer a second decoder, for several elements at once, which a device need not use."""
+    if inst.op != op.CooperativeMatrixPerElementOpEXT and inst.op != op.CooperativeMatrixLoadTensorNV:
+        return None
+    return next((arg for arg in inst.args if arg.op == op.Function), None)
+
+
+def device_operands(module: Module, inst: Inst) -> list[Inst]:
+    """Its operands that are values, with the variable in place of a payload's location."""
+    operands = [arg for arg in inst.args if arg.type is not None and arg.op != op.Function]
+    if inst.op == op.EmitMeshTasksEXT:
+        return operands[:3]  # Its payload is a result by itself.
+    if inst.op in _PAYLOAD_CLASSES:
+        location = integer_value(operands[-1])
+        for variable in module.globals:
+            if variable.op == op.Variable and storage_of(variable) in _PAYLOAD_CLASSES[inst.op]:
+                if decorated_number(variable, Decoration.Location) == location:
+                    operands[-1] = variable
+    return operands
+
+
+def words_held(declaration: Inst, dimensions: int) -> int:
+    """How many words the state of one of the `HELD_AS_WORDS` takes."""
+    if declaration.op == op.TypeRayQueryKHR:
+        return RAY_QUERY_WORDS
+    return 5 * dimensions + 1 if declaration.op == op.TypeTensorLayoutNV else 2 * dimensions + 4

@@ -1,0 +1,1 @@
+"""Translates an allocated wave program for the engine, instruction by instruction."""

@@ -1,0 +1,85 @@
+"""Changes the inputs that a run's trouble was computed from."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from random import Random
+from typing import Final
+
+from wavec.simulator.engine import isa
+from wavec.spirv.enums import ExecutionModel
+from wavec.verifier.cases import Case, Settings
+from wavec.verifier.runs import Parameter, Run, sources_in
+from wavec.verifier.styles import ANY_FLOATS, ASCENDING, TAME_INTEGERS, UNIT, Draw
+
+_SMALL: Final = (0, 1, 1, 2, 3, 4)
+_MODERATE: Final = (1, 2, 4, 8, 16, 32, 64)
+_LARGE: Final = (32, 64, 256, 1024, 4096)
+_LIKE_ADDRESSES: Final = (1 << 20, 1 << 24, 3 << 24)
+_OUT_OF_RANGE: Final = (isa.LOAD_OUT_OF_RANGE, isa.STORE_OUT_OF_RANGE)
+_EVERY_INPUT: Final = isa.TAINT
+
+
+def without_faulted(run: Run) -> Case | None:
+    """The draw without the invocations that met harm. A fragment takes its quad along, or it would be a helper."""
+    fates, size = run.outcome.fates, 4 if run.outcome.code.model == ExecutionModel.Fragment else 1
+    covered = bytearray(run.outcome.inputs.covered.ljust(len(fates), b"\1"))
+    for invocation, fate in enumerate(fates):
+        if fate & isa.FAULTED:
+            first = invocation - invocation % size
+            covered[first : first + size] = bytes(size)
+    return replace(run.case, covered=bytes(covered)) if any(covered) else None
+
+
+def repaired(run: Run, random: Random, may_change: Callable[[Parameter], bool]) -> Case:
+    taint, values = _diagnosis(run, random)
+    suspects = [parameter for parameter in run.parameters if parameter.taint & taint and may_change(parameter)]
+    sources = sources_in(taint)
+    case = replace(run.case, covered=b"")
+    race = run.outcome.race
+    if race is not None and case.spread and random.random() < 0.5:
+        case = replace(case, spread=0)
+    if sources and (not suspects or random.random() < 0.5):
+        integers = ASCENDING if race is not None and random.random() < 0.7 else random.choice(TAME_INTEGERS)
+        draw = Draw(integers, random.choice((UNIT, UNIT, *ANY_FLOATS)))
+        case = replace(case, draws=tuple(draw if at in sources else old for at, old in enumerate(case.draws)))
+        if random.random() < 0.5:
+            return case
+    settings: Settings = {}
+    for parameter in random.sample(
+        suspects, random.choice((1, 1, len(suspects), (len(suspects) + 1) // 2)) if suspects else 0
+    ):
+        settings |= parameter.setting(random.choice((0.25, 0.5, 1, 2) if parameter.is_float else values))
+    return replace(
+        case, settings=case.settings | settings, seed=case.seed if settings or sources else random.getrandbits(32)
+    )
+
+
+def _diagnosis(run: Run, random: Random) -> tuple[int, tuple[int, ...]]:
+    """The inputs to suspect, and the values that are likely to help."""
+    outcome = run.outcome
+    if not outcome.has_ended:
+        return _busiest_comparison(run) or _EVERY_INPUT, random.choice((_SMALL, _SMALL, _MODERATE))
+    event = run.harm or run.blemish or outcome.events.get(isa.UNDEFINED_RESULT)
+    if event is None:
+        return _EVERY_INPUT, random.choice((_MODERATE, _LARGE))
+    taint = event.operand_taint & ~isa.SITUATION
+    if not taint or random.random() < 0.25:
+        taint |= event.control_taint
+    if not taint & ~isa.SITUATION:
+        taint = _EVERY_INPUT
+    if event.cause in (isa.DIVISION, isa.WRITE_RACE, isa.READ_RACE, isa.LATE_WRITE):
+        return taint, random.choice((_LARGE, _LARGE, _MODERATE, _SMALL))
+    if event.cause in _OUT_OF_RANGE and outcome.code.makes_addresses:
+        return taint, random.choice((_LIKE_ADDRESSES, _LARGE))
+    return taint, random.choice((_SMALL, _SMALL, _MODERATE, _LARGE))
+
+
+def _busiest_comparison(run: Run) -> int:
+    """Its taint. The test of an endless loop runs most often, or nearly."""
+    words = memoryview(run.outcome.readings.watches).cast("Q")
+    times, taint = words[isa.TIMES :: isa.WATCH_WORDS], 0
+    most = max(times, default=0)
+    for watch, count in enumerate(times):
+        if count > most // 64:
+            taint |= words[watch * isa.WATCH_WORDS + isa.LEFT_TAINT] | words[watch * isa.WATCH_WORDS + isa.RIGHT_TAINT]
+    return taint & ~isa.SITUATION

@@ -1,0 +1,122 @@
+"""Steers inputs until each comparison has come out less, equal and greater, and so each branch has gone both ways."""
+
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Final
+
+from wavec.simulator.code import Code
+from wavec.simulator.engine import isa
+from wavec.simulator.number_types import is_float
+from wavec.verifier.cases import Case, Settings
+from wavec.verifier.hints import Hints
+from wavec.verifier.runs import Parameter, Run, sources_in
+from wavec.verifier.styles import ANY_FLOATS, ANY_INTEGERS, Draw
+
+_RECORD: Final = struct.Struct("2Q2d2Qd")
+_GAPS: Final = {isa.LESS: -1, isa.EQUAL: 0, isa.GREATER: 1}
+_BATCH: Final = 6
+
+
+@dataclass
+class Goal:
+    """A comparison that lacks some outcome, as the run that came closest saw it."""
+
+    run: Run
+    left: float
+    right: float
+    left_taint: int
+    right_taint: int
+    is_float: bool
+    outcomes: int = 0
+    tries: int = 0
+
+    @property
+    def urgency(self) -> int:
+        """The lowest goes first. With one outcome alone, a branch has most likely gone one way."""
+        return self.tries + (0 if self.outcomes.bit_count() == 1 else 2)
+
+
+class Steering:
+    def __init__(self, code: Code, random: Random, patience: int) -> None:
+        self.hints = Hints(code.tested)
+        self._types = code.watch_types
+        self._masks = sorted({bits for number_type, bits in code.tested if bits and not is_float(number_type)})
+        self._random = random
+        self._patience = patience
+        self._goals: dict[int, Goal] = {}
+        self._seen = 0  # The outcomes of all comparisons, eight bits for each.
+
+    def learn(self, run: Run) -> bool:
+        """Gives whether the run has shown a new outcome."""
+        records = run.outcome.readings.watches
+        outcomes = records[isa.OUTCOMES :: _RECORD.size]
+        seen = int.from_bytes(outcomes, "little")
+        is_new, self._seen = bool(seen & ~self._seen), self._seen | seen
+        for watch, known in enumerate(self._seen.to_bytes(len(outcomes), "little") if is_new else b""):
+            if known == isa.ALL_OUTCOMES and watch in self._goals:
+                del self._goals[watch]
+            elif outcomes[watch] and (watch not in self._goals or known != self._goals[watch].outcomes):
+                self._aim(run, watch, known, _RECORD.unpack_from(records, watch * _RECORD.size)[2:6])
+        return is_new
+
+    def _aim(self, run: Run, watch: int, known: int, record: tuple[float, float, int, int]) -> None:
+        left, right, left_taint, right_taint = record
+        for taint, other_taint, other in ((left_taint, right_taint, right), (right_taint, left_taint, left)):
+            if not other_taint & ~isa.SITUATION & (1 << isa.PARAMETER_SHIFT) - 1:
+                for source in sources_in(taint):
+                    self.hints.add(source, other)
+        if known != isa.ALL_OUTCOMES and (left_taint | right_taint) & ~isa.SITUATION:
+            self._goals[watch] = Goal(run, *record, is_float(self._types[watch]), known)
+
+    def next_case(self, may_change: Callable[[Parameter], bool]) -> Case | None:
+        """One that works towards the most urgent goal, and towards a few others that do not get in its way."""
+        while goals := sorted(
+            (goal for goal in self._goals.values() if goal.tries < self._patience), key=lambda goal: goal.urgency
+        ):
+            run, used = goals[0].run, 0
+            case = run.case
+            for goal in [goal for goal in goals if goal.run is run][: _BATCH if goals[0].tries == 0 else 1]:
+                taint = (goal.left_taint | goal.right_taint) & ~isa.SITUATION
+                if not taint & used:
+                    changed = self._towards(goal, case, may_change)
+                    goal.tries += 1 if changed is not None else self._patience
+                    case, used = changed or case, used | (taint if changed else 0)
+            if used:
+                return case
+        return None
+
+    def _towards(self, goal: Goal, case: Case, may_change: Callable[[Parameter], bool]) -> Case | None:
+        taint, random = goal.left_taint | goal.right_taint, self._random
+        suspects = [parameter for parameter in goal.run.parameters if parameter.taint & taint and may_change(parameter)]
+        sources = sources_in(taint)
+        if sources and (not suspects or random.random() < 0.6):
+            draws = list(case.draws)
+            for source in sources if goal.tries == 0 else random.sample(sources, random.randint(1, len(sources))):
+                other = Draw(random.choice(ANY_INTEGERS), random.choice(ANY_FLOATS), random.choice((0, 0.3, 0.9)))
+                draws[source] = replace(draws[source], hinted=0.6) if goal.tries == 0 else other
+            return replace(case, draws=tuple(draws), hints=self.hints.packed)
+        if not suspects:
+            return None
+        direct = [parameter for parameter in suspects if parameter.value in (goal.left, goal.right)]
+        settings = self._setting(goal, random.choice(direct if direct and goal.tries < 2 else suspects))
+        return replace(case, settings=case.settings | settings)
+
+    def _setting(self, goal: Goal, parameter: Parameter) -> Settings:
+        """It guesses that the operand moves with the parameter, by the same amount or in proportion."""
+        random, value = self._random, parameter.value
+        gap = _GAPS[random.choice([outcome for outcome in _GAPS if not goal.outcomes & outcome])]
+        is_left = parameter.taint & goal.left_taint and (value == goal.left or not parameter.taint & goal.right_taint)
+        own, other = (goal.left, goal.right) if is_left else (goal.right, goal.left)
+        unit = max(abs(other), 1) * random.choice((0.01, 0.5)) if goal.is_float else 1
+        wanted = other + (gap if is_left else -gap) * unit
+        if parameter.type == isa.BOOL:
+            return parameter.setting(not value)
+        if value == own:
+            return parameter.setting(wanted if wanted >= 0 or parameter.type & (isa.IS_SIGNED | isa.IS_FLOAT) else 0)
+        guesses = [value + wanted - own, value * wanted / own if own else value * 8, value * 4 + 1, value / 4]
+        if not parameter.is_float and self._masks:
+            guesses += [parameter.bits ^ random.choice(self._masks), parameter.bits ^ int(abs(wanted - own) % 2**31)]
+        guess = guesses[goal.tries] if goal.tries < 2 and own else random.choice(guesses)
+        return parameter.setting(guess if parameter.is_float else abs(guess))

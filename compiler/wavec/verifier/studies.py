@@ -1,0 +1,107 @@
+"""Studies the input's entry points, once for any number of outputs."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Final
+
+from wavec.ir.module import Module
+from wavec.ir.operands import execution_model
+from wavec.ir.reader import read_into
+from wavec.ir.summary import entry_point_name, stage_name
+from wavec.simulator.engine import isa
+from wavec.simulator.interface import Interface
+from wavec.simulator.machine import Executable
+from wavec.simulator.number_types import CannotRunError
+from wavec.simulator.reference.translate import reference_code
+from wavec.verifier.cases import Buffers
+from wavec.verifier.places import cause_of_poison
+from wavec.verifier.search import Search
+from wavec.verifier.specialization import sizings
+from wavec.verifier.trials import Certainty, Study, trial_of
+
+Subject = tuple[str, str]
+"""An entry point's name and stage."""
+
+MAX_WORKGROUP: Final = 4096
+MAX_STATE_BYTES: Final = 1 << 28
+_ANY_WAVE_SIZE: Final = 32
+_CERTAIN_FAULTS: Final = (*range(isa.REMARKS), isa.READ_RACE, isa.WRITE_RACE, isa.LATE_WRITE)
+
+
+class Source:
+    """A module that is read when first needed. Call `close` when done with it, and with all code made of it."""
+
+    def __init__(self, spirv: bytes) -> None:
+        self.spirv = spirv
+
+    @cached_property
+    def module(self) -> Module:
+        module = Module()
+        read_into(module, self.spirv)
+        return module
+
+    @property
+    def subjects(self) -> list[Subject]:
+        return [(entry_point_name(each), stage_name(execution_model(each))) for each in self.module.entry_points]
+
+    def close(self) -> None:
+        if (module := self.__dict__.pop("module", None)) is not None:
+            module.release()
+
+    def executable(self, entry: int, wave_size: int, spec_values: dict[int, int], interface: Interface) -> Executable:
+        """A `wave_size` of 0 is that of a study for which it cannot matter."""
+        entry_point = self.module.entry_points[entry]
+        code = reference_code(self.module, entry_point, wave_size or _ANY_WAVE_SIZE, spec_values, interface)
+        if not code.depends_on_waves:
+            code.wave_size = _ANY_WAVE_SIZE
+        x, y, z = code.workgroup_size
+        if x * y * z > MAX_WORKGROUP:
+            raise CannotRunError(
+                f"its workgroup has {x * y * z} invocations, and at most {MAX_WORKGROUP} are simulated"
+            )
+        return Executable(code, MAX_STATE_BYTES)
+
+
+def study(
+    source: Source, entry: int, wave_size: int, fixed: dict[int, int], buffers: Buffers, budget: int, effort: int
+) -> Study:
+    """Other sizes of workgroup are tried only if the first gives too little."""
+    choices = sizings(source.module, source.module.entry_points[entry], fixed)
+    best: tuple[tuple[bool, float], Study] | None = None
+    spent = 0
+    for position, values in enumerate(choices):
+        executable = source.executable(entry, wave_size, values, Interface())
+        search = Search(executable, buffers, (budget - spent) // min(len(choices) - position, 2), effort)
+        search.run()
+        spent += search.spent
+        grade = (search.evidence.has_enough_runs, search.evidence.coverage)
+        if best is None or grade > best[0]:
+            best = grade, _study_of(search, executable, values)
+        if search.evidence.has_enough_runs or spent >= budget:
+            break
+    assert best is not None
+    return replace(best[1], work=spent)
+
+
+def _study_of(search: Search, executable: Executable, fixed: dict[int, int]) -> Study:
+    code, endless = executable.code, search.endless
+    trials = [trial_of(run, fixed, search.spec_values(run.case)) for run in search.kept]
+    certainties = []
+    for event in search.certain.values():
+        inst, cause = code.origins[event.place], code.origins[max(event.poison_place, 0)]
+        if event.cause in _CERTAIN_FAULTS and inst is not None:
+            message = f"{'' if event.cause >= isa.REMARKS else 'there is '}{event.text}{cause_of_poison(code, event)}"
+            certainties.append(
+                Certainty(message=message, offset=inst.offset, cause_offset=cause.offset if cause else 0)
+            )
+    return Study(
+        wave_size=code.wave_size if code.depends_on_waves else 0,
+        regions=code.interface.regions,
+        all_blocks=code.source_blocks,
+        tested=sorted(code.tested),
+        trials=sorted(trials, key=lambda trial: bool(trial.doubt)),
+        endless=None if endless is None else trial_of(endless, fixed, search.spec_values(endless.case)),
+        obstacle=next((obstacle for obstacle, _ in search.obstacles.most_common(1)), ""),
+        certainties=certainties,
+        work=search.spent,
+    )
