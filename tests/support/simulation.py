@@ -1,4 +1,4 @@
-"""Run GLSL snippets on the wave simulator, below the public interface."""
+"""Run GLSL snippets on the simulator, below the public interface."""
 
 import functools
 
@@ -9,11 +9,23 @@ from support import tools
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import OPTIMISED, lower
 from wavec.backend.program import Program
-from wavec.simulator import machine
-from wavec.simulator.state import Inputs, Options, Outcome
+from wavec.simulator.engine import isa
+from wavec.simulator.engine.records import Options
+from wavec.simulator.inputs import Inputs
+from wavec.simulator.interface import Interface
+from wavec.simulator.machine import Executable
+from wavec.simulator.outcome import Contents, Outcome
+from wavec.simulator.reference.translate import reference_code
+from wavec.simulator.wave.translate import wave_code
 from wavec.targets.built_in import TARGETS
+from wavec.verifier.cases import case_in
+from wavec.verifier.hints import Hints
+from wavec.verifier.studies import Source
+from wavec.verifier.styles import STYLES
 
 DATA = (0, 0)
+SIDES = ("reference", "wave")
+"""The SPIR-V as it is written, and the allocated wave program."""
 _EXTENSIONS = [
     *(f"KHR_shader_subgroup_{name}" for name in ("arithmetic", "ballot", "clustered", "quad", "rotate", "vote")),
     *(f"KHR_shader_subgroup_{name}" for name in ("shuffle", "shuffle_relative")),
@@ -34,26 +46,55 @@ def shader(body: str, declarations: str = "", stage: str = "comp", size: int = 8
     return tools.glslang(source, stage=stage, env="vulkan1.3")
 
 
-def program(spirv: bytes, wave_size: int = 4, mode: int = OPTIMISED) -> Program:
+def program(spirv: bytes, wave_size: int = 4, mode: int = OPTIMISED, spec_values=None) -> Program:
     """Only the `ssa` pass runs, so that the code stays as it was written."""
     target = TARGETS["wave4"]._replace(wave_size=wave_size)
-    (lowered,) = lower(wavec.optimize(spirv, passes=["ssa"]), target, mode)
-    if mode == OPTIMISED:
+    (lowered,) = lower(wavec.optimize(spirv, passes=["ssa"]), target, mode, spec_values)
+    if mode == OPTIMISED and not lowered.unsupported:
         allocate(lowered)
     return lowered
 
 
-def run(spirv: bytes, data=(0,) * 8, *, wave_size: int = 4, options: Options | None = None, **inputs) -> Outcome:
+def executable_of(lowered: Program, measures: bool = False) -> Executable:
+    return Executable(wave_code(lowered, Interface(), measures))
+
+
+def executable(spirv: bytes, side: str = "wave", wave_size: int = 4, spec_values=None) -> Executable:
+    if side == "wave":
+        return executable_of(program(spirv, wave_size, spec_values=spec_values))
+    source = Source(spirv)
+    return Executable(
+        reference_code(source.module, source.module.entry_points[0], wave_size, spec_values or {}, Interface())
+    )
+
+
+def run(
+    spirv: bytes, data=(0,) * 8, *, side="wave", wave_size=4, spec_values=None, options: Options | None = None, **inputs
+) -> Outcome:
     buffers = {DATA: [np.array(data, "<u4").tobytes()], **inputs.pop("buffers", {})}
-    return machine.run(program(spirv, wave_size), Inputs(buffers=buffers, **inputs), options or Options())
+    return executable(spirv, side, wave_size, spec_values).run(Inputs(buffers=buffers, **inputs), options or Options())
 
 
-def values(contents, dtype: str = "<u4") -> list:
+def made_up_inputs(runnable: Executable, style: int = 0) -> Inputs:
+    """In one of the verifier's styles, with no steering."""
+    return case_in(STYLES[style], style, Hints(runnable.code.tested).packed).inputs(runnable, {})
+
+
+def values(contents: Contents, dtype: str = "<u4") -> list:
     """The numbers in memory, with None for each that is undefined."""
-    numbers = contents.data.view(dtype)
-    defined = contents.defined.reshape(*numbers.shape, -1).all(axis=-1)
+    numbers = np.frombuffer(contents.data, dtype)
+    defined = (np.frombuffer(contents.state, np.uint8) & isa.DEFINED).reshape(len(numbers), -1).all(axis=-1)
     return np.where(defined, numbers.astype(object), None).tolist()
 
 
-def words(outcome: Outcome) -> list:
-    return values(outcome.buffers[DATA][0])
+def words(outcome: Outcome, binding=DATA, dtype: str = "<u4") -> list:
+    return values(outcome.buffers(binding)[0], dtype)
+
+
+def outputs(outcome: Outcome, name: str = "output 0", dtype: str = "<f4", owners: int | None = None) -> list[list]:
+    """The numbers in that region for each invocation, or for that many of the groups that own one."""
+    region = outcome.code.interface.by_name[name]
+    return [
+        values(outcome.contents(region, owner, bytes(region.size)), dtype)
+        for owner in range(outcome.invocations if owners is None else owners)
+    ]
