@@ -13,6 +13,7 @@ from benchmarks import (
     gate_rates,
     large_shaders,
     model_error,
+    mutants,
     real_shaders,
     replay,
     service_overhead,
@@ -45,11 +46,13 @@ def parse_arguments() -> argparse.Namespace:
             "overhead",
             "dashboard",
             "sources",
+            "mutants",
         ),
-        help="run one part; gate, scale, overhead, dashboard and sources run only if named",
+        help="run one part; gate, scale, overhead, dashboard, sources and mutants run only if named",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
     parser.add_argument("--drivers", nargs="*", type=Path, metavar="DIR", help="only measure drivers' figures")
+    parser.add_argument("--verdicts", nargs="*", type=Path, metavar="DIR", help="only verify these folders, or real/")
     parser.add_argument("--gpu", default="navi21", help="for --drivers (default navi21)")
     parser.add_argument("--model", nargs="*", type=Path, metavar="DIR", help="only compare the model with RADV")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
@@ -60,9 +63,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=60, help="of work for overhead (default 60)")
     parser.add_argument("--replay", type=Path, help="only gate the COMMIT/base and COMMIT/head in this folder")
     parser.add_argument(
-        "--shaders", type=Path, help="a folder of GLSL for sources, or for builds (default: the examples)"
+        "--shaders", type=Path, help="a folder of GLSL for sources or builds, or of .spv files for mutants"
     )
-    parser.add_argument("--sample", type=int, default=40, help="of its shaders that glslc compiles (default 40)")
+    parser.add_argument("--sample", type=int, default=40, help="shaders for glslc, or of each stage (default 40)")
+    parser.add_argument("--mutants", type=int, default=2, help="of each kind for each shader (default 2)")
+    parser.add_argument("--seed", type=int, default=0, help="for mutants (default 0)")
+    parser.add_argument(
+        "--verbose", action="store_true", help="list what is not verified, and mutants that do not differ"
+    )
     parser.add_argument("--goals", action="store_true", help="let a missed goal fail the run too")
     arguments = parser.parse_args()
     if min(arguments.rounds, arguments.sample, *arguments.sizes) < 1:
@@ -71,6 +79,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("sources takes a folder in --shaders")
     if arguments.drivers is not None:
         arguments.only = "drivers"
+    if arguments.verdicts is not None:
+        arguments.only = "verdicts"
     if arguments.model is not None:
         arguments.only = "model"
     gates = arguments.rebuild_gates, arguments.slow_gates
@@ -97,7 +107,7 @@ def main() -> int:
         if arguments.only in (None, "builds"):
             checks += builds.run(arguments.shaders, arguments.rounds, arguments.sample)
         if arguments.only in (None, "verdicts"):
-            checks += verdicts.run()
+            checks += verdicts.run(arguments.verdicts or [], arguments.verbose)
         if arguments.only in (None, "simulator"):
             checks += throughput.run()
         if arguments.only in (None, "divergence"):
@@ -118,6 +128,10 @@ def main() -> int:
             checks += service_overhead.run(arguments.seconds)
         if arguments.only == "sources":
             checks += sources.run(arguments.shaders, arguments.sample)
+        if arguments.only == "mutants":
+            checks += mutants.run(
+                arguments.shaders, arguments.sample, arguments.mutants, arguments.seed, arguments.verbose
+            )
     except SkipTest as reason:
         print(f"Cannot run the benchmark: {reason}", file=sys.stderr)
         return 2

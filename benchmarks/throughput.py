@@ -1,16 +1,19 @@
 """How many lane-operations a second the simulator does on a large dispatch."""
 
 import time
-
-import numpy as np
+from random import Random
 
 import wavec
 from benchmarks.report import Check, show_table
 from support import tools
+from wavec.backend import program as wave
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
-from wavec.simulator import machine
-from wavec.simulator.state import Inputs, Options
+from wavec.simulator.inputs import Inputs
+from wavec.simulator.interface import Interface
+from wavec.simulator.machine import Executable
+from wavec.simulator.outcome import Outcome
+from wavec.simulator.wave.translate import wave_code
 from wavec.targets.built_in import DEFAULT_TARGET
 
 _GROUPS = 4096
@@ -43,15 +46,22 @@ def run() -> list[Check]:
 
 
 def _rate(body: str) -> float:
-    """Only the active lanes of vector instructions count."""
     (program,) = lower(wavec.optimize(tools.glslang(_SHADER.format(size=_GROUP_SIZE, body=body))), DEFAULT_TARGET)
     allocate(program)
-    source = np.random.default_rng(0).bytes(4 * _GROUPS * _GROUP_SIZE)
+    source = Random(0).randbytes(4 * _GROUPS * _GROUP_SIZE)
     inputs = Inputs(groups=(_GROUPS, 1, 1), buffers={(0, 0): [source], (0, 1): [bytes(len(source))]})
+    operations = _lane_operations(Executable(wave_code(program, Interface(), measures=True)).run(inputs))
+    executable = Executable(wave_code(program, Interface()))
     best = 0.0
     for _ in range(_ROUNDS):
         started = time.thread_time()
-        outcome = machine.run(program, inputs, Options(count_transactions=False))
-        best = max(best, outcome.lane_operations / (time.thread_time() - started))
-        assert not outcome.faults and not outcome.out_of_steps
+        outcome = executable.run(inputs)
+        best = max(best, operations / (time.thread_time() - started))
+        assert not outcome.faults and outcome.has_ended
     return best / 1e6
+
+
+def _lane_operations(outcome: Outcome) -> float:
+    """Only the active lanes of vector instructions count."""
+    units = [wave.VALU, wave.VMEM, wave.LDS]
+    return sum(map(outcome.instructions, units)) * outcome.code.wave_size * outcome.lane_utilisation(units)
