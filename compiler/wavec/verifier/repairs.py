@@ -31,6 +31,8 @@ def without_faulted(run: Run) -> Case | None:
 
 
 def repaired(run: Run, random: Random, may_change: Callable[[Parameter], bool]) -> Case:
+    if run.is_overrun and (smaller := _shrunk(run, random, may_change)):
+        return run.with_settings(smaller)
     taint, values = _diagnosis(run, random)
     suspects = [parameter for parameter in run.parameters if parameter.taint & taint and may_change(parameter)]
     sources = sources_in(taint)
@@ -54,10 +56,20 @@ def repaired(run: Run, random: Random, may_change: Callable[[Parameter], bool]) 
     )
 
 
+def _shrunk(run: Run, random: Random, may_change: Callable[[Parameter], bool]) -> Settings:
+    """Smaller counts for the busiest loops. Those that are equal stay so, since one is often another's stride."""
+    taint, small = _busiest_comparison(run), dict[float, int]()
+    settings: Settings = {}
+    for parameter in run.parameters:
+        if parameter.taint & taint and may_change(parameter) and not parameter.is_float and abs(parameter.value) > 8:
+            settings |= parameter.setting(small.setdefault(parameter.value, random.randint(2, 8)))
+    return settings
+
+
 def _diagnosis(run: Run, random: Random) -> tuple[int, tuple[int, ...]]:
     """The inputs to suspect, and the values that are likely to help."""
     outcome = run.outcome
-    if not outcome.has_ended:
+    if run.is_overrun:
         return _busiest_comparison(run) or _EVERY_INPUT, random.choice((_SMALL, _SMALL, _MODERATE))
     event = run.harm or run.blemish or outcome.events.get(isa.UNDEFINED_RESULT)
     if event is None:

@@ -78,7 +78,11 @@ class Observation:
 
     @property
     def grade(self) -> tuple[bool, ...]:
-        return (self.outcome.has_ended, self.is_usable, self.is_usable and self.has_result, self.blemish is None)
+        return (self.is_usable, self.is_usable and self.has_result, self.is_usable and self.blemish is None)
+
+    @property
+    def is_overrun(self) -> bool:
+        return self.outcome.readings.ending in (isa.OUT_OF_STEPS, isa.OUT_OF_MEMORY)
 
     @cached_property
     def blocks(self) -> int:

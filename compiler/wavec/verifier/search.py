@@ -44,7 +44,7 @@ class Search:
         self.certain: dict[int, Event] = {}
         self.evidence = Evidence(code.source_blocks)
         self.spent = 0
-        self._executable = executable
+        self.executable = executable
         self._buffers = own_buffers(code.interface, buffers)
         self._budget = budget
         self._effort = effort
@@ -56,12 +56,16 @@ class Search:
         self._spec_ids = {executable.spec_address(spec_id): spec_id for spec_id in code.spec_values}
         self._specializations: set[frozenset[tuple[int, int]]] = {frozenset()}
 
-    def run(self) -> None:
-        styles = (STYLES[turn % len(STYLES)] for turn in count())
+    def first_run(self) -> Run:
+        return self._run(case_in(STYLES[0], 2 * self._effort, self._steering.hints.packed))
+
+    def run(self, first: Run) -> None:
+        self._consider(self._mended(first, 5), is_wanted=True)
+        styles = (STYLES[turn % len(STYLES)] for turn in count(1))
         for style in STYLES[:REQUIRED_RUNS] if self._buffers else ():
             real = replace(case_in(style, self._random.getrandbits(32), self._steering.hints.packed), is_real=True)
             self._consider(self._attempt(real, 3), is_wanted=True)
-        surveyed, surveys = 0, len(STYLES) * self._effort
+        surveyed, surveys = 1, len(STYLES) * self._effort
         for turn in count():
             if self.spent >= (min(self._usual, self._budget) if self.evidence.suffices else self._budget):
                 break
@@ -84,7 +88,7 @@ class Search:
 
     def spec_values(self, case: Case) -> dict[int, int]:
         """Those that differ from the code's own."""
-        values = self._executable.code.spec_values
+        values = self.executable.code.spec_values
         changed = {
             self._spec_ids[address]: bits for address, (_, bits) in case.settings.items() if address in self._spec_ids
         }
@@ -94,7 +98,7 @@ class Search:
         return parameter.address not in self._spec_ids and not parameter.type & isa.IS_ADDRESS
 
     def _may_steer(self, parameter: Parameter) -> bool:
-        if self._spec_ids.get(parameter.address) not in self._executable.code.free_specs:
+        if self._spec_ids.get(parameter.address) not in self.executable.code.free_specs:
             return self._is_input(parameter)
         most = (
             _USUAL_SPECIALIZATIONS * self._effort
@@ -105,8 +109,10 @@ class Search:
 
     def _run(self, case: Case) -> Run:
         allowance = min(self._allowance, max(self._budget - self.spent, _FIRST_ALLOWANCE))
-        options = Options(step_budget=1 << 62, work_budget=allowance, detect_races=True, poison_nans=True)
-        run = Run(self._executable.run(case.inputs(self._executable, self._buffers), options), case)
+        options = Options(
+            step_budget=1 << 62, work_budget=allowance, detect_races=True, poison_nans=True, stops_at_harm=True
+        )
+        run = Run(self.executable.run(case.inputs(self.executable, self._buffers), options), case)
         readings = run.outcome.readings
         self.spent += readings.work + _WORK_OF_A_RUN
         for event in run.outcome.certain_events if run.outcome.events else ():
@@ -120,7 +126,9 @@ class Search:
         return run
 
     def _attempt(self, case: Case, repairs: int) -> Run:
-        best = self._run(case)
+        return self._mended(self._run(case), repairs)
+
+    def _mended(self, best: Run, repairs: int) -> Run:
         for _ in range(repairs):
             if (
                 all(best.grade)
@@ -131,7 +139,9 @@ class Search:
             if best.counts and best.blemish is None and self.evidence.has_enough_runs:
                 break
             run = self._run(repaired(best, self._random, self._is_input))
-            has_moved_on = run.grade == best.grade and run.blocks.bit_count() >= best.blocks.bit_count()
+            has_moved_on = run.grade == best.grade and (
+                best.is_overrun or run.blocks.bit_count() >= best.blocks.bit_count()
+            )
             best = run if run.grade > best.grade or has_moved_on else best
         if best.harm is not None and best.outcome.has_ended and (rest := without_faulted(best)) is not None:
             best = max(best, self._run(rest), key=lambda run: run.grade)
@@ -149,7 +159,7 @@ class Search:
         specialization = frozenset(self.spec_values(run.case).items())
         if specialization not in self._specializations:
             self._specializations.add(specialization)
-            self.spent += _SPECIALIZING_PER_INSTRUCTION * self._executable.code.place()
+            self.spent += _SPECIALIZING_PER_INSTRUCTION * self.executable.code.place()
         self.kept.append(run)
         self.evidence.add(run.blocks, run.has_result, bool(specialization))
 
@@ -168,9 +178,7 @@ class Search:
 
     def _specialize(self) -> None:
         """Give other values to the constants that still have had only one, so that a pass which trusts it is caught."""
-        free = set(self._executable.code.free_specs) - {
-            spec_id for each in self._specializations for spec_id, _ in each
-        }
+        free = set(self.executable.code.free_specs) - {spec_id for each in self._specializations for spec_id, _ in each}
         runs = [run for run in self.kept if run.has_result]
         if not free or not runs or (len(self._specializations) > 1 and self.spent > self._usual):
             return
@@ -198,7 +206,7 @@ def _obstacle(run: Run) -> str:
     outcome = run.outcome
     if outcome.readings.ending == isa.OUT_OF_MEMORY:
         return "the input touches more memory, or nests more calls, than a run may"
-    if not outcome.has_ended:
+    if run.is_overrun:
         return f"the input did not finish within the step budget, in the loop around {stopped_at(outcome)}"
     if (event := run.harm or run.blemish) is not None:
         trouble = "a data race" if event.cause >= isa.REMARKS else "undefined behaviour"

@@ -1,4 +1,4 @@
-"""Sensible values for the constants that give a workgroup's size. Their defaults are often 1, and never used."""
+"""Sensible values for specialization constants. A default is often a placeholder that no pipeline uses."""
 
 import math
 from typing import Final
@@ -6,34 +6,69 @@ from typing import Final
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.types import UNKNOWN
+from wavec.simulator.engine import isa
+from wavec.simulator.machine import Executable
 from wavec.simulator.reference.constants import KnownValues, literal_bits, spec_id_of
 from wavec.simulator.reference.translate import size_constants
 from wavec.spirv import op
+from wavec.verifier.runs import Run
 
-# By the number of axes that constants give.
-_SHAPES: Final = {
-    1: ((64,), (32,), (256,), (128,)),
-    2: ((8, 8), (32, 1), (16, 16)),
-    3: ((32, 2, 1), (32, 1, 1), (8, 8, 1)),
-}
+_SHAPES: Final = {1: (64,), 2: (8, 8), 3: (32, 2, 1)}  # By the number of axes that constants give.
+_SMALLEST_MATRIX: Final = 8
+_USUAL_MATRIX: Final = 16
+_MATRICES: Final = (op.TypeCooperativeMatrixKHR, op.TypeCooperativeMatrixNV)
 
 
-def sizings(module: Module, entry_point: Inst, fixed: dict[int, int]) -> list[dict[int, int]]:
-    """Bits by id, with those that are `fixed`, in the order in which to try them."""
+def size_ids(module: Module, entry_point: Inst) -> list[int]:
+    return list(dict.fromkeys(spec_id_of(axis) for axis in _axes(module, entry_point) if spec_id_of(axis) != UNKNOWN))
+
+
+def _axes(module: Module, entry_point: Inst) -> list[Inst]:
     constants = size_constants(module, entry_point)
-    axes = constants[0].args if len(constants) == 1 else constants
-    ids = list(dict.fromkeys(spec_id_of(axis) for axis in axes if spec_id_of(axis) not in (UNKNOWN, *fixed)))
-    if not ids:
-        return [fixed]
-    # A constant of the same id, which the code uses as the size, tends to have a default that is meant.
-    twins = [inst for inst in module.globals if inst.op == op.SpecConstant and spec_id_of(inst) in ids]
-    meant = {
-        spec_id: max([1, *(literal_bits(twin) for twin in twins if spec_id_of(twin) == spec_id)]) for spec_id in ids
+    return constants[0].args if len(constants) == 1 else constants
+
+
+def sensible_values(module: Module, entry_point: Inst, fixed: dict[int, int]) -> dict[int, int]:
+    """Bits by id: those that are `fixed`, a workgroup of more than one invocation, and matrices that a device has."""
+    constants = [inst for inst in module.globals if inst.op == op.SpecConstant and spec_id_of(inst) not in fixed]
+    if not constants:
+        return fixed
+    sides = {side for inst in module.globals if inst.op in _MATRICES for side in inst.args[2:4]}
+    values = {
+        spec_id_of(inst): _USUAL_MATRIX for inst in constants if inst in sides and literal_bits(inst) < _SMALLEST_MATRIX
     }
-    guesses = [dict(zip(ids, shape, strict=True)) for shape in _SHAPES[len(ids)]]
-    known = KnownValues(fixed | meant)
-    is_meant = math.prod(max(known.number(axis), 1) for axis in axes) > 1
-    choices = [meant, *guesses] if is_meant else [*guesses, meant]
-    if is_meant and all(bits == 1 for bits in meant.values()):
-        choices = [meant]  # The other axes are fixed, and make a workgroup already.
-    return [fixed | choice for at, choice in enumerate(choices) if choice not in choices[:at]]
+    ids = [spec_id for spec_id in size_ids(module, entry_point) if spec_id not in fixed]
+    # A second constant of the same id, which the code uses as the size, tends to have a default that is meant.
+    for spec_id in ids:
+        values[spec_id] = max([1, *(literal_bits(inst) for inst in constants if spec_id_of(inst) == spec_id)])
+    known = KnownValues(values | fixed)
+    if ids and math.prod(max(known.number(axis), 1) for axis in _axes(module, entry_point)) == 1:
+        values |= dict(zip(ids, _SHAPES[len(ids)], strict=True))
+    values.pop(UNKNOWN, None)
+    return values | fixed
+
+
+def suspect_constants(run: Run, executable: Executable) -> tuple[dict[int, int], bool]:
+    """The integer constants that had a part in the run's trouble, by id, and whether no input had."""
+    event = run.harm or run.blemish
+    if event is None:
+        return {}, False
+    ids = {executable.spec_address(spec_id): spec_id for spec_id in executable.code.spec_values}
+    suspects, taint = {}, event.operand_taint & ~isa.SITUATION or event.control_taint & ~isa.SITUATION
+    rest = taint
+    for parameter in run.parameters:
+        if parameter.address in ids and parameter.taint & taint:
+            rest &= ~parameter.taint
+            if not parameter.is_float and parameter.type != isa.BOOL:
+                suspects[ids[parameter.address]] = parameter.bits
+    return suspects, not rest
+
+
+def variations(values: dict[int, int], suspects: dict[int, int]) -> list[dict[int, int]]:
+    """Each doubles or halves one constant. A small one that is too small is the likeliest cause."""
+    order = sorted(
+        (spec_id for spec_id in suspects if suspects[spec_id]),
+        key=lambda spec_id: (suspects[spec_id] < 4, suspects[spec_id]),
+    )
+    doubled = [values | {spec_id: 2 * suspects[spec_id]} for spec_id in order]
+    return doubled + [values | {spec_id: suspects[spec_id] // 2} for spec_id in order[::-1] if suspects[spec_id] > 1]

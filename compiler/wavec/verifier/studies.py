@@ -1,6 +1,5 @@
 """Studies the input's entry points, once for any number of outputs."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Final
 
@@ -15,8 +14,9 @@ from wavec.simulator.number_types import CannotRunError
 from wavec.simulator.reference.translate import reference_code
 from wavec.verifier.cases import Buffers
 from wavec.verifier.places import cause_of_poison
+from wavec.verifier.runs import Run
 from wavec.verifier.search import Search
-from wavec.verifier.specialization import sizings
+from wavec.verifier.specialization import sensible_values, size_ids, suspect_constants, variations
 from wavec.verifier.trials import Certainty, Study, trial_of
 
 Subject = tuple[str, str]
@@ -25,6 +25,8 @@ Subject = tuple[str, str]
 MAX_WORKGROUP: Final = 4096
 MAX_STATE_BYTES: Final = 1 << 28
 _ANY_WAVE_SIZE: Final = 32
+_MAX_VARIATIONS: Final = 10
+_WORK_TO_TRANSLATE: Final = 1_000  # For each instruction.
 _CERTAIN_FAULTS: Final = (*range(isa.REMARKS), isa.READ_RACE, isa.WRITE_RACE, isa.LATE_WRITE)
 
 
@@ -65,26 +67,42 @@ class Source:
 def study(
     source: Source, entry: int, wave_size: int, fixed: dict[int, int], buffers: Buffers, budget: int, effort: int
 ) -> Study:
-    """Other sizes of workgroup are tried only if the first gives too little."""
-    choices = sizings(source.module, source.module.entry_points[entry], fixed)
-    best: tuple[tuple[bool, float], Study] | None = None
-    spent = 0
-    for position, values in enumerate(choices):
-        executable = source.executable(entry, wave_size, values, Interface())
-        search = Search(executable, buffers, (budget - spent) // min(len(choices) - position, 2), effort)
-        search.run()
-        spent += search.spent
-        grade = (search.evidence.has_enough_runs, search.evidence.coverage)
-        if best is None or grade > best[0]:
-            best = grade, _study_of(search, executable, values)
-        if search.evidence.has_enough_runs or spent >= budget:
+    entry_point = source.module.entry_points[entry]
+    values = sensible_values(source.module, entry_point, fixed)
+    search = Search(source.executable(entry, wave_size, values, Interface()), buffers, budget, effort)
+    run, tries = search.first_run(), _MAX_VARIATIONS
+    # Trouble that the constants alone cause would spoil every run.
+    while tries and (suspects := suspect_constants(run, search.executable))[1]:
+        free = suspects[0] | {spec_id: values.get(spec_id, 0) for spec_id in size_ids(source.module, entry_point)}
+        for other in variations(values, {spec_id: bits for spec_id, bits in free.items() if spec_id not in fixed})[
+            :tries
+        ]:
+            tries -= 1
+            try:
+                executable = source.executable(entry, wave_size, other, Interface())
+            except CannotRunError:
+                continue
+            rival = Search(executable, buffers, budget, effort)
+            rival.spent = search.spent + _WORK_TO_TRANSLATE * executable.code.place()
+            rival_run = rival.first_run()
+            search.spent = rival.spent
+            if _is_better(rival_run, run):
+                search, run, values = rival, rival_run, other
+                break
+        else:
             break
-    assert best is not None
-    return replace(best[1], work=spent)
+    search.run(run)
+    return _study_of(search, values)
 
 
-def _study_of(search: Search, executable: Executable, fixed: dict[int, int]) -> Study:
-    code, endless = executable.code, search.endless
+def _is_better(run: Run, other: Run) -> bool:
+    if run.grade != other.grade:
+        return run.grade > other.grade
+    return not run.is_usable and run.blocks.bit_count() > other.blocks.bit_count()
+
+
+def _study_of(search: Search, fixed: dict[int, int]) -> Study:
+    code, endless = search.executable.code, search.endless
     trials = [trial_of(run, fixed, search.spec_values(run.case)) for run in search.kept]
     certainties = []
     for event in search.certain.values():

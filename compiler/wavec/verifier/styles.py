@@ -92,7 +92,7 @@ class Style:
 
 
 STYLES: Final = (
-    Style(Draw(between(64, 64), UNIT), Draw(INDEXES, UNIT), spread=0),
+    Style(Draw(between(8, 8), UNIT), Draw(INDEXES, UNIT), spread=0),
     Style(Draw(between(2, 6), SIGNED), Draw(between(0, 7), SIGNED), image_levels=4),
     Style(Draw(between(33, 96), UNIT), Draw(FLOAT_BITS, UNIT, hinted=0.25), spread=0, image_size=24, array_length=45),
     Style(Draw(between(1, 3), ROUND, hinted=0.5), Draw(INDEXES, ROUND, hinted=0.6), spread=2, image_size=16),

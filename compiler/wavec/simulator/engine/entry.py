@@ -112,6 +112,8 @@ class Engine:
         m.step_limit, m.work_limit = options.step_budget, options.work_budget
         m.finds_races, m.is_strict, m.poisons_nans = options.detect_races, options.is_strict, options.poison_nans
         m.counts_lines, m.noise = launch.code.counts_lines, options.noise
+        m.stops_at_harm = options.stops_at_harm and m.placement >= isa.IN_GROUPS
+        m.noted_counts = i64s(self._cleared("noted", 8 * isa.SOURCES))
         m.suspect, m.suspect_time = options.suspect
         m.invents, m.seed, m.draws, m.hints = len(launch.draws) > 0, launch.seed, f64s(launch.draws), u64s(launch.hints)
         m.ending = m.steps = m.work = m.cycles = m.lines = m.polls = m.parameter_count = m.late_time = m.region = 0

@@ -53,6 +53,8 @@ def _fault_in(m: Machine, cause: i64, lane: i64, head: u64, poison: i64) -> None
     if m.is_live[lane]:
         m.faults[lane] |= 1 << cause
         remark(m, cause, head, poison)
+        if cause >= isa.HARMFUL and m.stops_at_harm:
+            m.ending = isa.HARMED
     elif cause >= isa.HARMFUL:
         remark(m, isa.HELPER_FAULT, head, poison)
 

@@ -325,6 +325,7 @@ DIFFERENCE_WORDS: Final = 6
 RAN: Final = 0
 OUT_OF_STEPS: Final = 1
 OUT_OF_MEMORY: Final = 2
+HARMED: Final = 3
 
 # How invocations are placed.
 IN_DRAW: Final = 0

@@ -44,6 +44,7 @@ class Machine:
     work_limit: i64
     finds_races: bool
     is_strict: bool
+    stops_at_harm: bool
     poisons_nans: bool
     counts_lines: bool
     noise: i64
@@ -128,6 +129,7 @@ class Machine:
     guesses_addresses: bool
     parameters: U64s  # For each, its address, type and value.
     parameter_count: i64
+    noted_counts: I64s  # By source, the parameters that were not at a fixed place.
 
     # What the run has shown.
     ending: i64

@@ -45,6 +45,8 @@ class Options:
     detect_races: bool = False
     is_strict: bool = False
     """Whether coherent accesses must be ordered too, and a barrier must make the writes before it visible."""
+    stops_at_harm: bool = False
+    """Whether a harmful fault ends the run, if it is of workgroups."""
     suspect: tuple[int, int] = (0, 0)
     """The `late_write` of an earlier run. The reads that it raced with give undefined values."""
     poison_nans: bool = False

@@ -1,5 +1,7 @@
 """Loads and stores. A number of 64 bits goes in two pieces."""
 
+from typing import Final
+
 from wavec.simulator.engine import isa
 from wavec.simulator.engine.built_ins import built_in_taint, built_in_word
 from wavec.simulator.engine.faults import CONTROL, fault, remark
@@ -11,6 +13,8 @@ from wavec.simulator.engine.races import read_races, write_races
 from wavec.simulator.engine.rows import cell, field, lanes_to_run, mask_of, own_poison, poison_of, put, put_alike
 from wavec.simulator.engine.values import advanced
 from wavec.simulator.engine.waves import POLLS
+
+_NOTED_OF_AN_ARRAY: Final = 3
 
 
 def size_of(number_type: i64) -> i64:
@@ -78,16 +82,18 @@ def load(m: Machine) -> None:
 
 
 def _note_parameter(m: Machine) -> u64:
-    """A value that all lanes read is worth changing by itself."""
-    lane = m.active[0]
+    """A value that all lanes read is worth changing by itself. Of an array, only the first few are."""
+    lane, flags = m.active[0], field(m, isa.Z)
     index = locate(m, address_in(m, lane), 1, lane)
-    if m.status[index] & (isa.NOTED | isa.WRITTEN) == 0 and m.parameter_count < MAX_PARAMETERS:
+    is_wanted = flags & isa.IS_PARAMETER != 0 or m.noted_counts[flags >> isa.FLAG_BITS] < _NOTED_OF_AN_ARRAY
+    if m.status[index] & (isa.NOTED | isa.WRITTEN) == 0 and is_wanted and m.parameter_count < MAX_PARAMETERS:
         m.status[index] |= isa.NOTED
+        m.noted_counts[flags >> isa.FLAG_BITS] += 0 if flags & isa.IS_PARAMETER else 1
         start = 3 * m.parameter_count
         m.parameters[start], m.parameters[start + 1] = m.address, u64(field(m, isa.Y))
         m.parameters[start + 2] = m.result[lane]
         m.parameter_count += 1
-    return parameter_taint(m.address)
+    return parameter_taint(m.address) if m.status[index] & isa.NOTED or flags & isa.IS_PARAMETER else 0
 
 
 def _read(m: Machine, lane: i64, head: u64) -> u64:
