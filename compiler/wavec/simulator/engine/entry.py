@@ -42,6 +42,7 @@ class Engine:
             m.every_lane[lane] = lane
         m.result = u64s(self._room("result", 8 * MAX_LANES))
         m.spoil = u32s(self._room("spoil", 4 * MAX_LANES))
+        m.indexes = i64s(self._room("indexes", 8 * MAX_LANES))
         m.numbers = f64s(self._room("numbers", 8 * NUMBER_COUNT))
         m.integers = i64s(self._room("integers", 8 * NUMBER_COUNT))
         m.gathered = u64s(self._room("gathered", 32 * isa.MAX_MATRIX))

@@ -32,7 +32,7 @@ def decode(bits: u64, number_type: i64) -> f64:
     if form == 32:
         return single_of(bits)
     if form == 16:
-        return _decode_small(bits, 5, 10, 0x7C00, 0x7C01)
+        return half_of(bits)
     return double_of(bits) if form == 64 else _decode_rare(bits, form)
 
 
@@ -41,8 +41,23 @@ def encode(value: f64, number_type: i64) -> u64:
     if form == 32:
         return single_bits(value)
     if form == 16:
-        return _encode_small(value, 5, 10, 0x7C00, 0x7E00)
+        return half_bits(value)
     return double_bits(value) if form == 64 else _encode_rare(value, form)
+
+
+def half_of(bits: u64) -> f64:
+    magnitude = bits & 0x7FFF
+    if 0x400 <= magnitude < 0x7C00:
+        return double_of(magnitude + (1008 << 10) << 42 | (bits & 0x8000) << 48)
+    return _decode_small(bits, 5, 10, 0x7C00, 0x7C01)
+
+
+def half_bits(value: f64) -> u64:
+    bits = double_bits(value)
+    magnitude = bits & 0x7FFFFFFFFFFFFFFF
+    if 1009 << 52 <= magnitude < 1038 << 52:
+        return (magnitude + (1 << 41) - 1 + (magnitude >> 42 & 1) >> 42) - (1008 << 10) | bits >> 48 & 0x8000
+    return _encode_small(value, 5, 10, 0x7C00, 0x7E00)
 
 
 def rounded(value: f64, number_type: i64) -> f64:

@@ -20,6 +20,7 @@ from wavec.simulator.engine.waves import (
     READY,
     RESUMES_AT,
     RETURNS,
+    SHARED_FENCE,
     SLOT,
     WAVE_BARRIER,
     WAVE_WORDS,
@@ -29,7 +30,7 @@ from wavec.simulator.engine.waves import (
 
 
 def run_group(m: Machine, group: i64) -> None:
-    m.group, m.clock, m.group_barrier, m.shared_taint = group, 0, 0, 0
+    m.group, m.clock, m.group_barrier, m.settled, m.shared_taint = group, 0, 0, 0, 0
     fill_u8s(m.data, 0, m.scratch_start, 0)
     fill_u8s(m.status, 0, m.scratch_start, isa.DEFINED if m.shared_is_zeroed else 0)
     forget_accesses(m, 0, m.scratch_start)
@@ -122,7 +123,9 @@ def _release_barrier(m: Machine) -> bool:
     first = -1
     is_partial: bool = False
     m.clock += 1
+    is_fenced: bool = True
     for wave in range(m.wave_count):
+        is_fenced = is_fenced and m.waves[wave * WAVE_WORDS + SHARED_FENCE] == m.waves[wave * WAVE_WORDS + WAVE_BARRIER]
         if m.waves[wave * WAVE_WORDS + PHASE] == AT_BARRIER:
             first = wave if first < 0 else first
             is_partial |= _waiting_place(m, wave) != _waiting_place(m, first)
@@ -130,6 +133,8 @@ def _release_barrier(m: Machine) -> bool:
         else:
             is_partial = True
     m.group_barrier = m.clock
+    if is_fenced and not is_partial:
+        m.settled = m.clock
     if first >= 0 and is_partial:
         m.at = m.waves[first * WAVE_WORDS + RESUMES_AT] - isa.WORDS
         remark(m, isa.PARTIAL_BARRIER, isa.SITUATION, 0)

@@ -56,6 +56,7 @@ class Machine:
     group_start: i64  # Lanes are numbered over the whole run, from 1.
     clock: i64  # Counts barriers.
     group_barrier: i64
+    settled: i64  # Any write to shared memory before this time is ordered before all that follows, and visible.
     slots_used: i64
     shared_taint: u64
     waves: I64s
@@ -85,6 +86,7 @@ class Machine:
     every_lane: I64s
     result: U64s
     spoil: U32s
+    indexes: I64s
 
     # Memory. Shared and scratch memory come first in the pool, and then the pages.
     regions: I64s

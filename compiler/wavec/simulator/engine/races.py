@@ -80,12 +80,21 @@ def _is_visible(m: Machine, write: u64, lane: i64, is_coherent: bool) -> bool:
     return is_coherent and write & _COHERENT != 0 and m.waves[state + DEVICE_FENCE] > _time_of(write)
 
 
+def reads_safely(m: Machine, index: i64, size: i64) -> bool:
+    """About shared memory: whether a read there can neither race nor add to the record."""
+    place = index >> m.granule_shift
+    reads = m.reads[place]
+    is_recorded = reads & (_SPREAD | _COHERENT) == 2 and _time_of(reads) >= m.group_barrier
+    return is_recorded and _time_of(m.writes[place]) < m.settled and size >> m.granule_shift <= 1 and not m.suspect
+
+
 def read_races(m: Machine, index: i64, size: i64, lane: i64, is_coherent: bool, head: u64) -> bool:
     """Record a read, and say whether its value is undefined."""
     races: bool = m.address == m.suspect and m.clock == m.suspect_time
     for place in range(index >> m.granule_shift, (index + size - 1 >> m.granule_shift) + 1):
         write = m.writes[place]
-        if write and not write & _AGREED:
+        is_settled = m.region == isa.SHARED_REGION * isa.REGION_WORDS and _time_of(write) < m.settled
+        if write and not write & _AGREED and not is_settled:
             if not _is_ordered(m, write, lane):
                 races |= _conflicts(m, isa.READ_RACE, write, lane, is_coherent, head)
             elif not _is_visible(m, write, lane, is_coherent):

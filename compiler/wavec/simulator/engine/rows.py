@@ -48,10 +48,10 @@ def ignores_others(m: Machine, mode: i64) -> bool:
 def put(m: Machine, row: i64, mode: i64, head: u64) -> None:
     """Write the results of the `lanes_to_run`."""
     count = lanes_to_run(m, head)
-    m.work += 4 * count
-    spoiled: bool = False
+    m.work += 2 * count
+    spoiled, spoil, active = 0, m.spoil, m.active
     for index in range(count):
-        spoiled |= m.spoil[m.active[index]] != 0
+        spoiled |= i64(spoil[active[index]])
     put_as(m, row, mode, head & (isa.TAINT | isa.VARIES) | (isa.POISONED if spoiled else 0))
 
 

@@ -8,6 +8,7 @@ from wavec.simulator.engine.faults import CONTROL, fault, remark
 from wavec.simulator.engine.inventions import invented
 from wavec.simulator.engine.machine import MAX_PARAMETERS, Machine
 from wavec.simulator.engine.native import i64, u64
+from wavec.simulator.engine.near_memory import find_near, load_near, store_near
 from wavec.simulator.engine.pages import entry_of, is_defined, locate, peek, poke, region_of, supply
 from wavec.simulator.engine.races import read_races, write_races
 from wavec.simulator.engine.rows import cell, field, lanes_to_run, mask_of, own_poison, poison_of, put, put_alike
@@ -65,11 +66,14 @@ def load(m: Machine) -> None:
         head |= isa.VARIES
     if flags & isa.IS_ORDERED:
         m.state[POLLS] += 1
-    for index in range(lanes_to_run(m, head)):
-        lane = m.active[index]
-        m.result[lane] = _read(m, lane, head) if has_address(m, lane, isa.LOAD_AT_UNDEFINED, head) else 0
-        m.spoil[lane] = m.spoiled
-    m.work += 10 * lanes_to_run(m, head)
+    if find_near(m, region, size_of(field(m, isa.Y)), head):
+        load_near(m, size_of(field(m, isa.Y)), mask_of(field(m, isa.Y) & isa.WIDTH), head)
+    else:
+        for index in range(lanes_to_run(m, head)):
+            lane = m.active[index]
+            m.result[lane] = _read(m, lane, head) if has_address(m, lane, isa.LOAD_AT_UNDEFINED, head) else 0
+            m.spoil[lane] = m.spoiled
+        m.work += 14 * lanes_to_run(m, head)
     if m.regions[region + isa.CONTENT] == isa.COMPUTED:
         taint = built_in_taint(m, m.regions[region + isa.BUILT_IN]) | head
     elif is_shared:
@@ -148,13 +152,17 @@ def has_effect(m: Machine, lane: i64) -> bool:
 
 def store(m: Machine) -> None:
     head, source = address_head(m) | isa.VARIES, field(m, isa.C)
-    for index in range(m.count):
-        lane = m.active[index]
-        if has_effect(m, lane) and has_address(m, lane, isa.STORE_AT_UNDEFINED, head):
-            _write(m, lane, cell(m, source, lane), poison_of(m, source, lane), head)
+    size = size_of(field(m, isa.Y))
+    if m.count and find_near(m, region_of(m, address_in(m, m.active[0])), size, head):
+        store_near(m, size, mask_of(8 * size), stored_state(field(m, isa.Y), 0), head)
+    else:
+        for index in range(m.count):
+            lane = m.active[index]
+            if has_effect(m, lane) and has_address(m, lane, isa.STORE_AT_UNDEFINED, head):
+                _write(m, lane, cell(m, source, lane), poison_of(m, source, lane), head)
+        m.work += 24 * m.count
     if m.region == isa.SHARED_REGION * isa.REGION_WORDS:
         note_shared_write(m, m.heads[source] | head)
-    m.work += 16 * m.count
 
 
 def note_shared_write(m: Machine, head: u64) -> None:

@@ -1,8 +1,8 @@
 """The instructions that work lane by lane."""
 
-from typing import Final
 
 from wavec.simulator.engine import isa
+from wavec.simulator.engine.bulk import compute_in_bulk
 from wavec.simulator.engine.faults import fault
 from wavec.simulator.engine.floats import converted, float_result
 from wavec.simulator.engine.formats import decode, encode
@@ -10,16 +10,12 @@ from wavec.simulator.engine.hashing import mixed
 from wavec.simulator.engine.integers import integer_result
 from wavec.simulator.engine.machine import Machine
 from wavec.simulator.engine.native import (
-    U64s,
     as_signed,
     as_unsigned,
     i64,
     isfinite,
     isnan,
-    single_bits,
-    single_of,
     u64,
-    u64s_from,
 )
 from wavec.simulator.engine.rows import (
     cell,
@@ -32,12 +28,9 @@ from wavec.simulator.engine.rows import (
     poison_of,
     put,
     put_as,
-    spread,
 )
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl
-
-_SINGLE_INFINITY: Final = 0x7F800000
 
 
 def compute(m: Machine, kind: i64) -> None:
@@ -50,8 +43,8 @@ def compute(m: Machine, kind: i64) -> None:
             m.result[m.active[0]] = value
             put_as(m, field(m, isa.DEST), field(m, isa.MODE), head)
             return
-    elif not head & isa.POISONED and 4 * m.count > m.width and _compute_in_bulk(m, kind, a, b, c):
-        m.work += m.width >> 1
+    elif not head & isa.POISONED and 4 * m.count > m.width and compute_in_bulk(m, kind, a, b, c):
+        m.work += m.width
         put_as(m, field(m, isa.DEST), field(m, isa.MODE), head)
         return
     for index in range(lanes_to_run(m, head)):
@@ -123,79 +116,6 @@ def _note_undefined(m: Machine, lane: i64, head: u64) -> None:
         fault(m, isa.DIVISION, lane, blamed, 0)
     if not m.spoil[lane]:
         m.spoil[lane] = own_poison(m)
-
-
-def _compute_in_bulk(m: Machine, kind: i64, a: i64, b: i64, c: i64) -> bool:
-    """The commonest operations, as plain loops over all lanes. It gives False for any other."""
-    spread(m, a)
-    spread(m, b)
-    left, right = u64s_from(m.cells, a * m.width), u64s_from(m.cells, b * m.width)
-    if kind == isa.INTEGER:
-        return _integers_in_bulk(m.result, left, right, m.width, field(m, isa.X), mask_of(field(m, isa.Z) & isa.WIDTH))
-    spread(m, c)
-    third = u64s_from(m.cells, c * m.width)
-    if kind == isa.SELECT:
-        for lane in range(m.width):
-            m.result[lane] = right[lane] if left[lane] else third[lane]
-        return True
-    if kind == isa.FLOAT and field(m, isa.Z) & isa.FORMAT == 32 and not m.noise:
-        return _singles_in_bulk(m.result, left, right, third, m.width, field(m, isa.X)) and not _has_nan(m)
-    return False
-
-
-def _integers_in_bulk(result: U64s, a: U64s, b: U64s, count: i64, operation: i64, mask: u64) -> bool:
-    if operation == op.IAdd:
-        for lane in range(count):
-            result[lane] = a[lane] + b[lane] & mask
-    elif operation == op.ISub:
-        for lane in range(count):
-            result[lane] = a[lane] - b[lane] & mask
-    elif operation == op.IMul:
-        for lane in range(count):
-            result[lane] = a[lane] * b[lane] & mask
-    elif operation in (op.BitwiseAnd, op.LogicalAnd):
-        for lane in range(count):
-            result[lane] = a[lane] & b[lane] & mask
-    elif operation in (op.BitwiseOr, op.LogicalOr):
-        for lane in range(count):
-            result[lane] = (a[lane] | b[lane]) & mask
-    elif operation == op.UConvert:
-        for lane in range(count):
-            result[lane] = a[lane] & mask
-    elif operation == op.ULessThan:
-        for lane in range(count):
-            result[lane] = 1 if a[lane] < b[lane] else 0
-    else:
-        return False
-    return True
-
-
-def _singles_in_bulk(result: U64s, a: U64s, b: U64s, c: U64s, count: i64, operation: i64) -> bool:
-    if operation == op.FMul:
-        for lane in range(count):
-            result[lane] = single_bits(single_of(a[lane]) * single_of(b[lane]))
-    elif operation == op.FAdd:
-        for lane in range(count):
-            result[lane] = single_bits(single_of(a[lane]) + single_of(b[lane]))
-    elif operation == op.FSub:
-        for lane in range(count):
-            result[lane] = single_bits(single_of(a[lane]) - single_of(b[lane]))
-    elif operation in (isa.MULTIPLY_ADD, isa.GLSL + Glsl.Fma):
-        for lane in range(count):
-            product = single_of(single_bits(single_of(a[lane]) * single_of(b[lane])))
-            result[lane] = single_bits(product + single_of(c[lane]))
-    else:
-        return False
-    return True
-
-
-def _has_nan(m: Machine) -> bool:
-    """Where that matters."""
-    carries = u64(0)
-    if m.poisons_nans:
-        for index in range(m.count):
-            carries |= (m.result[m.active[index]] & 0x7FFFFFFF) + (0x7FFFFFFF - _SINGLE_INFINITY)
-    return carries >> 31 != 0
 
 
 def advanced(address: u64, distance: u64) -> u64:
