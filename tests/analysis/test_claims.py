@@ -5,6 +5,9 @@ import os
 from collections import Counter
 
 import pytest
+from wavec.simulator.state import Inputs, Options
+from wavec.verifier.input_needs import InputNeeds
+from wavec.verifier.inputs import make_inputs
 
 import wavec
 from support import corpus, lane_programs
@@ -12,10 +15,7 @@ from support.sampling import seeds
 from wavec.backend.lower import CHECKING, lower
 from wavec.driver.analyze import Report
 from wavec.simulator.machine import run
-from wavec.simulator.state import Inputs, Options
 from wavec.targets.built_in import TARGETS
-from wavec.verifier.input_needs import InputNeeds
-from wavec.verifier.inputs import make_inputs
 from wavec.verifier.runs import size_obstacle
 from wavec.verifier.styles import seeded_styles
 

@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from wavec.simulator.state import Inputs
 
 import wavec
 from wavec.analysis.divergence import lane_dominance
@@ -18,7 +19,6 @@ from wavec.analysis.dominators import dominators_of
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
 from wavec.simulator.machine import run
-from wavec.simulator.state import Inputs
 from wavec.targets.built_in import TARGETS
 
 LANES, LIMIT = 8, 6

@@ -5,6 +5,7 @@ from contextvars import copy_context
 
 import numpy as np
 import pytest
+from wavec.simulator.state import Inputs
 
 import wavec
 from support.cycles import simulated_cycles
@@ -17,7 +18,6 @@ from wavec.backend.listing import listing
 from wavec.backend.lower import lower
 from wavec.backend.tuning import COMBINES_ACCESSES, SPLITS_ADDRESSES
 from wavec.simulator.machine import run
-from wavec.simulator.state import Inputs
 from wavec.targets.built_in import TARGETS
 
 DECLARATIONS = """

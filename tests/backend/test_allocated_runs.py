@@ -5,6 +5,9 @@ import struct
 
 import numpy as np
 import pytest
+from wavec.simulator.state import Inputs, Options
+from wavec.verifier.input_needs import InputNeeds
+from wavec.verifier.inputs import make_inputs
 
 import wavec
 from support import corpus, execution, lane_programs, tools
@@ -13,10 +16,7 @@ from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
 from wavec.backend.program import MASK, PUSH_CONSTANTS, SCALAR, VECTOR
 from wavec.simulator.machine import run
-from wavec.simulator.state import Inputs, Options
 from wavec.targets.built_in import TARGETS
-from wavec.verifier.input_needs import InputNeeds
-from wavec.verifier.inputs import make_inputs
 from wavec.verifier.runs import size_obstacle
 from wavec.verifier.styles import seeded_styles
 

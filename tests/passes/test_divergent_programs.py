@@ -5,6 +5,7 @@ import os
 from collections import Counter
 
 import pytest
+from wavec.simulator.state import Inputs
 
 import wavec
 from support import tools, twin_programs
@@ -14,7 +15,6 @@ from wavec.backend import program as wave
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import REFERENCE, lower
 from wavec.simulator.machine import run
-from wavec.simulator.state import Inputs
 from wavec.targets.built_in import TARGETS
 
 SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "12"))

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from wavec.simulator.state import Image, Options, Sampler
 
 from support.simulation import run, shader, values, words
-from wavec.simulator.state import Image, Options, Sampler
 
 U = None
 IMAGE, COLOUR = (0, 1), (-1, 0, 0, 0)

@@ -5,13 +5,13 @@ import random
 
 import numpy as np
 import pytest
+from wavec.simulator.kernels import find_kernel
+from wavec.simulator.state import Inputs
 
 from wavec.backend import program as isa
 from wavec.ir import arithmetic
 from wavec.ir.arithmetic import GLSL, NO_RESULT, from_float, to_signed
 from wavec.simulator import machine
-from wavec.simulator.kernels import find_kernel
-from wavec.simulator.state import Inputs
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionModel, Glsl
 from wavec.targets.built_in import TARGETS

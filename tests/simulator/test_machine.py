@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+from wavec.simulator.state import Inputs, Options
 
 from support.simulation import DATA, program, run, shader, values, words
 from wavec.backend import program as isa
 from wavec.backend.layout import UINT, Layout
 from wavec.backend.lower import REFERENCE
 from wavec.simulator import machine
-from wavec.simulator.state import Inputs, Options
 from wavec.spirv import op
 from wavec.spirv.enums import BuiltIn, ExecutionModel
 from wavec.targets.built_in import TARGETS

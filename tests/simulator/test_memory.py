@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from wavec.simulator.state import Inputs, Options
 
 from support.simulation import DATA, program, run, shader, values, words
 from wavec.backend.lower import REFERENCE
 from wavec.simulator import machine
-from wavec.simulator.state import Inputs, Options
 
 U = None
 POINTER = "layout(buffer_reference, buffer_reference_align = 4) buffer Word { uint value; };"

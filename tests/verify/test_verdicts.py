@@ -2,17 +2,17 @@
 
 import numpy as np
 import pytest
+from wavec.simulator.state import DEFINED, FLOAT_SIZE_SHIFT, WRITTEN, Contents, Outcome
+from wavec.verifier.input_needs import InputNeeds
+from wavec.verifier.inputs import make_inputs
 
 import wavec
 from support import tools
 from wavec.backend.lower import REFERENCE, lower
 from wavec.simulator.machine import Executable
-from wavec.simulator.state import DEFINED, FLOAT_SIZE_SHIFT, WRITTEN, Contents, Outcome
 from wavec.targets.built_in import DEFAULT_TARGET
 from wavec.verifier import entry_points, runs
 from wavec.verifier.comparison import TOLERANCE_ULPS, first_difference
-from wavec.verifier.input_needs import InputNeeds
-from wavec.verifier.inputs import make_inputs
 from wavec.verifier.styles import seeded_styles
 
 

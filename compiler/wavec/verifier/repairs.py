@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 from random import Random
 from typing import Final
 
@@ -58,7 +60,7 @@ def repaired(run: Run, random: Random, may_change: Callable[[Parameter], bool]) 
 
 def _shrunk(run: Run, random: Random, may_change: Callable[[Parameter], bool]) -> Settings:
     """Smaller counts for the busiest loops. Those that are equal stay so, since one is often another's stride."""
-    taint, small = _busiest_comparison(run), dict[float, int]()
+    taint, small = _busiest_taint(run), dict[float, int]()
     settings: Settings = {}
     for parameter in run.parameters:
         if parameter.taint & taint and may_change(parameter) and not parameter.is_float and abs(parameter.value) > 8:
@@ -70,7 +72,7 @@ def _diagnosis(run: Run, random: Random) -> tuple[int, tuple[int, ...]]:
     """The inputs to suspect, and the values that are likely to help."""
     outcome = run.outcome
     if run.is_overrun:
-        return _busiest_comparison(run) or _EVERY_INPUT, random.choice((_SMALL, _SMALL, _MODERATE))
+        return _busiest_taint(run) or _EVERY_INPUT, random.choice((_SMALL, _SMALL, _MODERATE))
     event = run.harm or run.blemish or outcome.events.get(isa.UNDEFINED_RESULT)
     if event is None:
         return _EVERY_INPUT, random.choice((_MODERATE, _LARGE))
@@ -86,12 +88,5 @@ def _diagnosis(run: Run, random: Random) -> tuple[int, tuple[int, ...]]:
     return taint, random.choice((_SMALL, _SMALL, _MODERATE, _LARGE))
 
 
-def _busiest_comparison(run: Run) -> int:
-    """Its taint. The test of an endless loop runs most often, or nearly."""
-    words = memoryview(run.outcome.readings.watches).cast("Q")
-    times, taint = words[isa.TIMES :: isa.WATCH_WORDS], 0
-    most = max(times, default=0)
-    for watch, count in enumerate(times):
-        if count > most // 64:
-            taint |= words[watch * isa.WATCH_WORDS + isa.LEFT_TAINT] | words[watch * isa.WATCH_WORDS + isa.RIGHT_TAINT]
-    return taint & ~isa.SITUATION
+def _busiest_taint(run: Run) -> int:
+    return reduce(or_, (taint for taint, _ in run.busiest_comparisons()), 0)

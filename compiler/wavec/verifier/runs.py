@@ -93,6 +93,16 @@ class Observation:
         words = self.outcome.readings.parameters
         return [Parameter(*words[start : start + 3]) for start in range(0, len(words), 3)]
 
+    def busiest_comparisons(self) -> list[tuple[int, int]]:
+        """The taint and the outcomes of each. An endless loop's test runs most often, or nearly."""
+        words = memoryview(self.outcome.readings.watches).cast("Q")
+        most = max(words[isa.TIMES :: isa.WATCH_WORDS], default=0)
+        return [
+            ((words[at + isa.LEFT_TAINT] | words[at + isa.RIGHT_TAINT]) & ~isa.SITUATION, words[at + isa.OUTCOMES])
+            for at in range(0, len(words), isa.WATCH_WORDS)
+            if words[at + isa.TIMES] > most // 64
+        ]
+
 
 @dataclass
 class Run(Observation):

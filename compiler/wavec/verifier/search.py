@@ -17,6 +17,7 @@ from wavec.verifier.cases import Buffers, Case, Settings, case_in, own_buffers
 from wavec.verifier.places import described, stopped_at
 from wavec.verifier.repairs import repaired, without_faulted
 from wavec.verifier.runs import Parameter, Run
+from wavec.verifier.specialization import suspect_constants
 from wavec.verifier.steering import Steering
 from wavec.verifier.styles import STYLES
 from wavec.verifier.verdicts import REQUIRED_RUNS, Evidence
@@ -33,6 +34,13 @@ _USUAL_SPECIALIZATIONS: Final = 1
 _MAX_SPECIALIZATIONS: Final = 6
 
 
+class ConstantsAtFaultError(Exception):
+    """No run has had a result yet, and this one's trouble comes from specialization constants alone."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+
 class Search:
     """`budget` is the most that it may spend. Once the verdict is safe it stops much sooner, as `effort` says."""
 
@@ -45,6 +53,7 @@ class Search:
         self.evidence = Evidence(code.source_blocks)
         self.spent = 0
         self.executable = executable
+        self.questions_constants = False
         self._buffers = own_buffers(code.interface, buffers)
         self._budget = budget
         self._effort = effort
@@ -56,8 +65,8 @@ class Search:
         self._spec_ids = {executable.spec_address(spec_id): spec_id for spec_id in code.spec_values}
         self._specializations: set[frozenset[tuple[int, int]]] = {frozenset()}
 
-    def first_run(self) -> Run:
-        return self._run(case_in(STYLES[0], 2 * self._effort, self._steering.hints.packed))
+    def first_run(self, case: Case | None = None) -> Run:
+        return self._run(case or case_in(STYLES[0], 2 * self._effort, self._steering.hints.packed))
 
     def run(self, first: Run) -> None:
         self._consider(self._mended(first, 5), is_wanted=True)
@@ -93,6 +102,9 @@ class Search:
             self._spec_ids[address]: bits for address, (_, bits) in case.settings.items() if address in self._spec_ids
         }
         return {spec_id: bits for spec_id, bits in changed.items() if bits != values[spec_id]}
+
+    def input_settings(self, case: Case) -> Settings:
+        return {address: value for address, value in case.settings.items() if address not in self._spec_ids}
 
     def _is_input(self, parameter: Parameter) -> bool:
         return parameter.address not in self._spec_ids and not parameter.type & isa.IS_ADDRESS
@@ -130,6 +142,9 @@ class Search:
 
     def _mended(self, best: Run, repairs: int) -> Run:
         for _ in range(repairs):
+            is_open = self.questions_constants and not self.evidence.results
+            if is_open and suspect_constants(best, self.executable) is not None:
+                raise ConstantsAtFaultError(best)
             if (
                 all(best.grade)
                 or self.spent >= self._budget
@@ -158,9 +173,12 @@ class Search:
             return
         specialization = frozenset(self.spec_values(run.case).items())
         if specialization not in self._specializations:
+            if not is_wanted and not run.blocks & ~self.evidence.blocks:
+                return
             self._specializations.add(specialization)
             self.spent += _SPECIALIZING_PER_INSTRUCTION * self.executable.code.place()
         self.kept.append(run)
+        self._allowance = max(self._allowance, run.outcome.readings.work * 5 // 4 if self.evidence.results == 0 else 0)
         self.evidence.add(run.blocks, run.has_result, bool(specialization))
 
     def _vary_the_best(self) -> None:

@@ -1,6 +1,8 @@
 """Sensible values for specialization constants. A default is often a placeholder that no pipeline uses."""
 
 import math
+from functools import reduce
+from operator import or_
 from typing import Final
 
 from wavec.ir.core import Inst
@@ -48,20 +50,24 @@ def sensible_values(module: Module, entry_point: Inst, fixed: dict[int, int]) ->
     return values | fixed
 
 
-def suspect_constants(run: Run, executable: Executable) -> tuple[dict[int, int], bool]:
-    """The integer constants that had a part in the run's trouble, by id, and whether no input had."""
-    event = run.harm or run.blemish
-    if event is None:
-        return {}, False
+def suspect_constants(run: Run, executable: Executable) -> dict[int, int] | None:
+    """The integer constants that had a part in the run's trouble, by id. None if an input had one, or all is well."""
+    if not executable.code.spec_values or (run.is_usable and run.has_result):
+        return None
     ids = {executable.spec_address(spec_id): spec_id for spec_id in executable.code.spec_values}
-    suspects, taint = {}, event.operand_taint & ~isa.SITUATION or event.control_taint & ~isa.SITUATION
-    rest = taint
-    for parameter in run.parameters:
-        if parameter.address in ids and parameter.taint & taint:
-            rest &= ~parameter.taint
-            if not parameter.is_float and parameter.type != isa.BOOL:
-                suspects[ids[parameter.address]] = parameter.bits
-    return suspects, not rest
+    constants = [parameter for parameter in run.parameters if parameter.address in ids]
+    of_inputs = ~reduce(or_, (constant.taint for constant in constants), isa.SITUATION)
+    if run.is_overrun:
+        endless = [taint for taint, outcomes in run.busiest_comparisons() if taint and outcomes.bit_count() == 1]
+        taints = [taint for taint in endless if not taint & of_inputs]
+    elif (event := run.harm or run.blemish) is not None:
+        taint = event.operand_taint & ~isa.SITUATION or event.control_taint
+        taints = [] if taint & of_inputs else [taint]
+    else:
+        taints = []
+    numbers = [constant for constant in constants if not constant.is_float and constant.type != isa.BOOL]
+    suspects = {ids[each.address]: each.bits for each in numbers if any(each.taint & taint for taint in taints)}
+    return suspects if taints else None
 
 
 def variations(values: dict[int, int], suspects: dict[int, int]) -> list[dict[int, int]]:

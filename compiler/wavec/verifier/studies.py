@@ -1,5 +1,6 @@
 """Studies the input's entry points, once for any number of outputs."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Final
 
@@ -15,7 +16,7 @@ from wavec.simulator.reference.translate import reference_code
 from wavec.verifier.cases import Buffers
 from wavec.verifier.places import cause_of_poison
 from wavec.verifier.runs import Run
-from wavec.verifier.search import Search
+from wavec.verifier.search import ConstantsAtFaultError, Search
 from wavec.verifier.specialization import sensible_values, size_ids, suspect_constants, variations
 from wavec.verifier.trials import Certainty, Study, trial_of
 
@@ -71,12 +72,17 @@ def study(
     values = sensible_values(source.module, entry_point, fixed)
     search = Search(source.executable(entry, wave_size, values, Interface()), buffers, budget, effort)
     run, tries = search.first_run(), _MAX_VARIATIONS
-    # Trouble that the constants alone cause would spoil every run.
-    while tries and (suspects := suspect_constants(run, search.executable))[1]:
-        free = suspects[0] | {spec_id: values.get(spec_id, 0) for spec_id in size_ids(source.module, entry_point)}
-        for other in variations(values, {spec_id: bits for spec_id, bits in free.items() if spec_id not in fixed})[
-            :tries
-        ]:
+    while True:
+        search.questions_constants = tries > 0
+        try:
+            search.run(run)
+            return _study_of(search, values)
+        except ConstantsAtFaultError as error:
+            run = error.run
+        suspects = suspect_constants(run, search.executable) or {}
+        suspects |= {spec_id: values.get(spec_id, 0) for spec_id in size_ids(source.module, entry_point)}
+        free = {spec_id: bits for spec_id, bits in suspects.items() if spec_id not in fixed}
+        for other in variations(values, free)[:tries]:
             tries -= 1
             try:
                 executable = source.executable(entry, wave_size, other, Interface())
@@ -84,15 +90,13 @@ def study(
                 continue
             rival = Search(executable, buffers, budget, effort)
             rival.spent = search.spent + _WORK_TO_TRANSLATE * executable.code.place()
-            rival_run = rival.first_run()
+            rival_run = rival.first_run(replace(run.case, settings=search.input_settings(run.case)))
             search.spent = rival.spent
             if _is_better(rival_run, run):
                 search, run, values = rival, rival_run, other
                 break
         else:
-            break
-    search.run(run)
-    return _study_of(search, values)
+            tries = 0
 
 
 def _is_better(run: Run, other: Run) -> bool:

@@ -1,6 +1,5 @@
 """The instructions that work lane by lane."""
 
-
 from wavec.simulator.engine import isa
 from wavec.simulator.engine.bulk import compute_in_bulk
 from wavec.simulator.engine.faults import fault
