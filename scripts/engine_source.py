@@ -1,7 +1,7 @@
 """Joins the simulator's engine into one Cython module, so that the C compiler can inline across its files.
 
-The source stays plain Python. Here its constants become literals, `i64(x)` and the like become casts, its classes become
-C structs, and every function outside `entry.py` becomes a C function that may touch no Python object.
+The source stays plain Python. Here its constants become literals, `i64(x)` and the like become casts, its classes
+become C structs, and every function outside `entry.py` becomes a C function that may touch no Python object.
 """
 
 import ast

@@ -47,21 +47,26 @@ class _Hearing:
         self._unexplained = ""
 
     def verdict(self) -> Verification:
-        inquiry, trials = self._inquiry, self._study.trials
-        for trial in trials:
+        for trial in self._study.trials:
             if mismatch := self._hear(trial):
                 return mismatch
         if (extra := self._trial_of_new_constants()) is not None and (mismatch := self._hear(extra)):
             return mismatch
         if (endless := self._study.endless) is not None and not self._unexplained:
-            try:
-                outcome = put_to(inquiry.program(endless), replace(endless, work=endless.work // 256), inquiry.buffers)
-                self._unexplained = LOST_WAIT if outcome.has_ended and not outcome.readings.polls else ""
-            except CannotRunError:
-                pass
+            self._unexplained = LOST_WAIT if self._has_lost_a_wait(endless) else ""
         if self._evidence.suffices and not self._unexplained:
             return self._verification("verified", "")
         return self._verification("inconclusive", self._unexplained or self._evidence.shortfall(self._study.obstacle))
+
+    def _has_lost_a_wait(self, endless: Trial) -> bool:
+        inquiry = self._inquiry
+        try:
+            outcome = put_to(inquiry.program(endless), replace(endless, work=endless.work // 256), inquiry.buffers)
+            if not outcome.has_ended or outcome.readings.polls:
+                return False
+            return rerun(inquiry.reference(endless), endless, inquiry.buffers) is None  # It may just be slower.
+        except CannotRunError:
+            return False
 
     def _verification(self, verdict: Verdict, reason: str) -> Verification:
         return Verification(verdict=verdict, reason=reason, coverage=self._evidence.coverage, runs=self._evidence.runs)

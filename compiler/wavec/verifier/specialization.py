@@ -78,3 +78,11 @@ def variations(values: dict[int, int], suspects: dict[int, int]) -> list[dict[in
     )
     doubled = [values | {spec_id: 2 * suspects[spec_id]} for spec_id in order]
     return doubled + [values | {spec_id: suspects[spec_id] // 2} for spec_id in order[::-1] if suspects[spec_id] > 1]
+
+
+def without_placeholders(module: Module, values: dict[int, int]) -> list[dict[int, int]]:
+    """If most integer constants are 1, the module means its user to give them all. Here they get one usual size."""
+    numbers = [inst for inst in module.globals if inst.op == op.SpecConstant and inst.result_type().op == op.TypeInt]
+    ones = [spec_id_of(inst) for inst in numbers if literal_bits(inst) == 1]
+    unset = {spec_id: _USUAL_MATRIX for spec_id in ones if spec_id not in values and spec_id != UNKNOWN}
+    return [values | unset] if unset and 2 * len(ones) > len(numbers) else []

@@ -17,7 +17,7 @@ from wavec.verifier.cases import Buffers
 from wavec.verifier.places import cause_of_poison
 from wavec.verifier.runs import Run
 from wavec.verifier.search import ConstantsAtFaultError, Search
-from wavec.verifier.specialization import sensible_values, size_ids, suspect_constants, variations
+from wavec.verifier.specialization import sensible_values, size_ids, suspect_constants, variations, without_placeholders
 from wavec.verifier.trials import Certainty, Study, trial_of
 
 Subject = tuple[str, str]
@@ -82,7 +82,7 @@ def study(
         suspects = suspect_constants(run, search.executable) or {}
         suspects |= {spec_id: values.get(spec_id, 0) for spec_id in size_ids(source.module, entry_point)}
         free = {spec_id: bits for spec_id, bits in suspects.items() if spec_id not in fixed}
-        for other in variations(values, free)[:tries]:
+        for other in (without_placeholders(source.module, values) + variations(values, free))[:tries]:
             tries -= 1
             try:
                 executable = source.executable(entry, wave_size, other, Interface())

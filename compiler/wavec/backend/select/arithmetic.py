@@ -36,10 +36,10 @@ Matrix = list[list[Num]]
 
 
 def select_component_wise(selection: Selection, inst: Inst) -> None:
-    scales = inst.op == op.VectorTimesScalar or inst.op == op.MatrixTimesScalar
-    component_wise(
-        selection, inst, op.FMul if scales else GLSL + Glsl.Fma if inst.op == op.FmaKHR else inst.op, inst.args
-    )
+    operation = GLSL + Glsl.Fma if inst.op == op.FmaKHR else inst.op
+    if inst.op == op.VectorTimesScalar or inst.op == op.MatrixTimesScalar:
+        operation = op.IMul if inst.args[1].result_type().op == op.TypeInt else op.FMul
+    component_wise(selection, inst, operation, inst.args)
 
 
 def component_wise(selection: Selection, inst: Inst, operation: int, args: list[Inst]) -> None:
