@@ -3,6 +3,7 @@
 from wavec.ir.core import Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
+from wavec.ir.operands import callee_of
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration
 
@@ -40,6 +41,36 @@ def with_callers(module: Module, functions: set[Function]) -> set[Function]:
                 found.add(block.function)
                 pending.append(block.function)
     return found
+
+
+def inlined_size(module: Module, root: Function, most: int) -> int:
+    """The labels and instructions of `root` with every call inlined, or `most` if that is less. Recursion adds nothing."""
+    sizes: dict[Function, int] = {}
+    callees: dict[Function, list[Function]] = {}
+    pending = [root]
+    while pending:
+        function = pending[-1]
+        if function not in callees:
+            sizes[function], callees[function] = _size_and_callees(module, function)
+            pending += [callee for callee in callees[function] if callee not in callees]
+        else:
+            sizes[function] = min(most, sizes[function] + sum([sizes[callee] for callee in callees[function]]))
+            callees[function] = []
+            pending.pop()
+    return sizes[root]
+
+
+def _size_and_callees(module: Module, function: Function) -> tuple[int, list[Function]]:
+    size, callees = len(function.blocks), list[Function]()
+    for block in function.blocks:
+        inst = block.first
+        while inst is not None:
+            if inst.op == op.FunctionCall:
+                callees.append(module.function_of[callee_of(inst)])
+            if not is_debug(module, inst):
+                size += 1
+            inst = inst.next
+    return size, callees
 
 
 def functions_named_by(module: Module, inst: Inst) -> list[Function]:

@@ -27,7 +27,8 @@ CLASS_NAMES: Final = ("scalar", "vector", "mask")
 class RegisterNeeds:
     """The class and number of the registers that each value of a module takes."""
 
-    def __init__(self, module: Module, divergence: Divergence, has_scalar_unit: bool) -> None:
+    def __init__(self, module: Module, divergence: Divergence | None, has_scalar_unit: bool) -> None:
+        """Without `divergence`, no value counts as uniform."""
         self._divergence = divergence
         self._has_scalar_unit = has_scalar_unit
         self._sizes: dict[Inst, int] = {}
@@ -61,11 +62,12 @@ class RegisterNeeds:
         return SCALAR if self._has_scalar_unit and self._stays_uniform(value) else VECTOR, size
 
     def _stays_uniform(self, value: Inst) -> bool:
-        if not self._divergence.is_uniform(value):
+        divergence = self._divergence
+        if divergence is None or not divergence.is_uniform(value):
             return False
         for user in value.users():
             block = user.block
-            if block is not None and user.op != op.Phi and not self._divergence.is_uniform_at(value, block):
+            if block is not None and user.op != op.Phi and not divergence.is_uniform_at(value, block):
                 return False
         return True
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavec.analysis.calls import inlined_size
 from wavec.analysis.divergence.analysis import Divergence
 from wavec.analysis.subgroup_forms import MASK_BUILT_INS
 from wavec.backend.program import Program
@@ -123,7 +124,10 @@ def _read_modes(selection: Selection, function: Inst) -> None:
 def _select_code(selection: Selection, entry_point: Inst) -> None:
     builder, module = selection.builder, selection.module
     limit = _INSTRUCTION_ALLOWANCE + _INSTRUCTIONS_PER_INSTRUCTION * module.input_size
-    EntryPointWalk(selection, limit).select(module.function_of[function_named(entry_point)])
+    function = module.function_of[function_named(entry_point)]
+    if len(module.functions) > 1 and inlined_size(module, function, limit + 1) > limit:
+        raise CannotSelectError(f"with its calls inlined it has over {limit} instructions")
+    EntryPointWalk(selection, limit).select(function)
     for variable in entry_point.args[1:]:
         if storage_of(variable) == StorageClass.Output and initializer_of(variable) is not None:
             selection.pointer(variable)

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from wavec.ir.core import Inst
 
-# Products stay under 2**62, where mypyc keeps integers in machine words.
+# Products stay under 2**62, so the compiled build, which uses machine words, gives what the interpreted one does.
 _MASK: Final = (1 << 41) - 1
 _FACTOR: Final = 1_000_003
 
 
-def mix(key: int, value: int) -> int:
-    return ((key ^ key >> 23) * _FACTOR + value) & _MASK
+def mix(key: i64, value: int) -> i64:
+    low: i64 = value & _MASK
+    return ((key ^ key >> 23) * _FACTOR + low) & _MASK
 
 
 def structural_hash(opcode: int, result_type: Inst | None, args: list[Inst], literals: list[int]) -> int:
-    key = mix(opcode, 0 if result_type is None else result_type.index)
+    key: i64 = mix(opcode, 0 if result_type is None else result_type.index)
     for arg in args:
         key = mix(key, arg.index)
     for word in literals:

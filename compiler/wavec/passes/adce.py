@@ -41,6 +41,11 @@ def eliminate_dead_code(context: PassContext, options: Options) -> bool:
     return _Eliminator(context, functions).run() or changed
 
 
+def remove_dead_declarations(context: PassContext) -> bool:
+    """Remove the types, constants and private variables that nothing names, and leave all code as it is."""
+    return _Eliminator(context, context.module.defined_functions()).run_on_declarations()
+
+
 @final
 class _Eliminator:
     """A construct is live when its header's terminator is."""
@@ -63,6 +68,18 @@ class _Eliminator:
         for function in self.functions:
             self._sweep_function(function)
         self._propagate()  # What the surviving debug information needs.
+        self._sweep_globals()
+        return self.changed
+
+    def run_on_declarations(self) -> bool:
+        self._seed_module()
+        for function in self.functions:
+            for block in function.blocks:
+                self.live[block.label.index] = 1
+                for inst in block.instructions():
+                    self._mark(inst)
+                self._mark_locations(block)
+        self._propagate()
         self._sweep_globals()
         return self.changed
 
@@ -243,7 +260,10 @@ class _Eliminator:
                     inst.remove()
                     self.changed = True
             inst = before
-        if module.has_debug_info:
+        self._mark_locations(block)
+
+    def _mark_locations(self, block: Block) -> None:
+        if self.module.has_debug_info:
             for inst in block.instructions():
                 location = inst.location
                 if location is not None:

@@ -28,6 +28,7 @@ class PassContext:
         self.pass_name = ""
         self.remarks: RemarkLog | None = None
         self._exact_floats = exact_floats
+        self.inlined = 0  # How many instructions inlining has copied. Budgets follow the code, not the input alone.
         self.clock = 0  # How many passes have started.
         self.last_run: dict[str, int] = {}
         self.last_change: dict[str, int] = {}

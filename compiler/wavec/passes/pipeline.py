@@ -15,7 +15,7 @@ _LOOP_PASSES: Final = "loop-unroll+loop-fusion+loop-peel"
 # The linter runs these too, so none may move code, remove what is merely unused, or turn a branch into a select.
 INTO_SSA: Final = [
     Step("dead-functions"),
-    Step("inline"),
+    Step("inline<callees=simplify>"),
     Step("private-to-local"),  # After inlining, which leaves most private variables to one function.
     Step("local-single-block"),  # These two spare `sroa` from splitting copies that are only passed along.
     Step("local-single-store<debug=keep>"),

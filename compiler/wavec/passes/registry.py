@@ -54,7 +54,7 @@ def _per_function(function_pass: Callable[[PassContext, Function], bool]) -> Pas
 
 PASSES: Final[dict[str, Pass]] = {
     "dead-functions": _per_module(remove_dead_functions),
-    "inline": _per_module(inline_calls),
+    "inline": inline_calls,
     "private-to-local": _per_module(privates_to_locals),
     "local-single-block": _per_function(forward_within_blocks),
     "local-single-store": forward_single_stores,
@@ -86,6 +86,7 @@ TAKES_NUMBER: Final = ("loop-fusion", "loop-fission", "loop-peel", "loop-unroll"
 
 _ROUNDS: Final[dict[str, list[str]]] = {"rounds": [], "cleanup": ["full", "light"]}
 CHOICES: Final[dict[str, dict[str, list[str]]]] = {
+    "inline": {"callees": ["keep", "simplify"]},
     "local-single-store": {"debug": ["values", "keep"]},
     "copy-prop-arrays": {"copies": ["all", "dynamic"]},
     "vector-dce": {"search": ["full", "quick"]},

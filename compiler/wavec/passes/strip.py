@@ -13,6 +13,7 @@ from wavec.ir.debug_info import is_debug
 from wavec.ir.module import Module
 from wavec.ir.operands import storage_of
 from wavec.ir.subgroup_size import is_record
+from wavec.passes.adce import remove_dead_declarations
 from wavec.passes.context import PassContext
 from wavec.passes.debug_updates import forget
 from wavec.passes.options import Options
@@ -59,6 +60,8 @@ def strip_unused(context: PassContext, options: Options) -> bool:
         forget(context, variable)
         variable.remove()
     module.drop_removed()
+    if unused:
+        remove_dead_declarations(context)
     return len(unused) > 0
 
 

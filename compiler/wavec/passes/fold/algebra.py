@@ -24,7 +24,10 @@ class Algebra:
 
     def apply(self, inst: Inst, rules: list[Rule]) -> Inst | None:
         """The value that the first matching rule gives: `inst` itself if it was rewritten in place."""
+        missing = ~patterns.operand_traits(inst)
         for rule in rules:
+            if rule.traits & missing:
+                continue
             self.a = self.b = self.c = None
             if self._match_operands(rule.pattern, inst, rule.freedoms):
                 result = self._build(rule.result, inst)

@@ -5,16 +5,23 @@ from __future__ import annotations
 import itertools
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from wavec.analysis import float_rules
 from wavec.ir.arithmetic import from_float
+from wavec.ir.constants import IS_KNOWN
+from wavec.ir.core import Inst
 from wavec.ir.effects import IS_COMMUTATIVE
 from wavec.passes.fold import rules
+from wavec.spirv import op
 from wavec.spirv.grammar import CORE, OPCODE_LIMIT
 
 ANY: Final = 0
 CONSTANT: Final = 1
 LITERAL: Final = 2
 OPERATION: Final = 3
+
+_SAME_OPERANDS: Final = 1 << 32
 
 _FREEDOMS: Final = {
     "ordinary": float_rules.ORDINARY,
@@ -41,6 +48,7 @@ class Rule:
         self.pattern = pattern
         self.result = result
         self.freedoms = freedoms
+        self.traits: i64 = _needed_traits(pattern)  # What `operand_traits` must have for the pattern to match.
 
 
 def parse_rule(text: str) -> Rule:
@@ -88,6 +96,28 @@ def _orderings(node: Node) -> list[Node]:
 def all_rules() -> list[Rule]:
     text = rules.INTEGER_RULES + rules.BOOLEAN_RULES + rules.FLOAT_RULES
     return [parse_rule(line) for line in text.splitlines() if line]
+
+
+def _trait(opcode: i64) -> i64:
+    """A bit for the constants, and one of fifteen for any other opcode. Opcodes that share a bit only cost time."""
+    one: i64 = 1
+    return one if IS_KNOWN[opcode] else one << (1 + opcode % 15)
+
+
+def operand_traits(inst: Inst) -> i64:
+    """What makes the first and the last operand, and whether they are one. That rules out most patterns."""
+    first, last = inst.args[0], inst.args[-1]
+    return _trait(first.op) | _trait(last.op) << 16 | (_SAME_OPERANDS if first is last else 0)
+
+
+def _needed_trait(node: Node) -> int:
+    return 0 if node.kind == ANY else _trait(node.number if node.kind == OPERATION else op.Constant)
+
+
+def _needed_traits(pattern: Node) -> int:
+    first, last = pattern.children[0], pattern.children[-1]
+    is_same = first.kind == ANY and last.kind == ANY and first.number == last.number
+    return _needed_trait(first) | _needed_trait(last) << 16 | (_SAME_OPERANDS if is_same else 0)
 
 
 def _index_rules() -> list[list[Rule] | None]:

@@ -25,8 +25,10 @@ from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.dead_functions import remove_dead_functions
 from wavec.passes.debug_updates import InlinedScopes, remove_with_users
+from wavec.passes.inline.callees import simplify_callee
 from wavec.passes.inline.policy import choose_callees
 from wavec.passes.inline.returns import returning_blocks, unify_returns
+from wavec.passes.options import Options
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo, Decoration
 from wavec.spirv.opcode_traits import IS_BRANCH
@@ -34,11 +36,11 @@ from wavec.spirv.opcode_traits import IS_BRANCH
 _MAX_NESTING: Final = 1023  # SPIR-V's limit on nested control flow.
 
 
-def inline_calls(context: PassContext) -> bool:
+def inline_calls(context: PassContext, options: Options) -> bool:
     if len(context.module.functions) < 2:
         return False
     order, callees = choose_callees(context)
-    inliner = _Inliner(context, callees)
+    inliner = _Inliner(context, callees, options.callees == "simplify")
     for function in order:
         if function.blocks and (function not in callees or inliner.is_still_needed(function)):
             inliner.inline_into(function)
@@ -86,10 +88,11 @@ class _Body:
 
 @final
 class _Inliner:
-    def __init__(self, context: PassContext, callees: set[Function]) -> None:
+    def __init__(self, context: PassContext, callees: set[Function], simplifies: bool) -> None:
         self.context = context
         self.module = context.module
         self.callees = callees
+        self.to_simplify = set(callees) if simplifies else set()
         self.bodies: dict[Function, _Body] = {}
         self.never_return = {function for function in callees if not returning_blocks(function)}
         self.changed = False
@@ -209,6 +212,9 @@ class _Inliner:
 
     def _copy(self, body: _Body, arguments: list[Inst], caller: Function) -> list[Block]:
         module, callee = self.module, body.function
+        if callee in self.to_simplify:
+            self.to_simplify.remove(callee)
+            simplify_callee(self.context, callee)
         copies = dict(zip(callee.parameters, arguments, strict=True))
         blocks = [module.new_block(caller) for _ in callee.blocks]
         for position in range(len(blocks)):
@@ -223,6 +229,8 @@ class _Inliner:
                 else:
                     copy = module.clone(inst, [copies.get(arg, arg) for arg in inst.args])
                 blocks[position].append(copy)
+                if not is_debug(module, inst):
+                    self.context.inlined += 1
                 if inst.use_count or inst.op == op.Phi:
                     copies[inst] = copy
                 inst = inst.next

@@ -20,7 +20,7 @@ from wavec.passes.debug_updates import forget
 from wavec.passes.fold.simplifier import fold
 from wavec.passes.loops.rewrite import Rewrite
 from wavec.passes.memory.ssa import can_promote, promote
-from wavec.passes.options import ALWAYS, TUNED, Options
+from wavec.passes.options import ALWAYS, PORTABLE, TUNED, Options
 from wavec.passes.value_numbering import number_values
 from wavec.spirv import op
 from wavec.spirv.enums import Capability
@@ -113,7 +113,9 @@ class Rounds:
     def needs(self) -> RegisterNeeds:
         if self._needs is None:
             module, target = self.context.module, self.target
-            self._needs = RegisterNeeds(module, Divergence(module, target.wave_size), target.has_scalar_unit)
+            # The portable policy counts registers of every class alike, and so can do without this analysis.
+            divergence = None if self.options.policy == PORTABLE else Divergence(module, target.wave_size)
+            self._needs = RegisterNeeds(module, divergence, target.has_scalar_unit)
         return self._needs
 
 

@@ -18,12 +18,12 @@ from wavec.analysis.pressure import VECTOR, Pressure
 from wavec.ir import effects
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Inst
-from wavec.ir.operands import content_type, storage_of
-from wavec.ir.pointers import indexed_arrays, is_private_storage, root_of
+from wavec.ir.operands import base_of, condition_of, content_type, first_index, storage_of
+from wavec.ir.pointers import DESCRIPTOR_CLASSES, indexed_arrays, is_access_chain, is_private_storage, root_of
 from wavec.passes.context import PassContext
 from wavec.passes.loops.budget import register_budget, register_steps
 from wavec.passes.loops.copies import Copies, Known, copy_size, known_exits, settle
-from wavec.passes.loops.detach import copying_obstacle
+from wavec.passes.loops.detach import copying_obstacle, has_continue
 from wavec.passes.loops.obstacles import FEEDS_INVARIANT
 from wavec.passes.loops.rewrite import Rewrite
 from wavec.passes.loops.rounds import Edit, Rounds
@@ -34,6 +34,7 @@ from wavec.spirv.enums import LoopControl
 # The instructions that the tuned policy lets one loop become.
 _TO_SAVE_BRANCHES: Final = 400
 _TO_FREE_AN_ARRAY: Final = 2000
+_TOO_SMALL_TO_MATTER: Final = 32  # The growth up to which the portable policy follows any hint.
 _WOULD_GROW: Final = "it has no Unroll hint, and the code would grow"
 
 
@@ -88,9 +89,9 @@ class _Chooser:
         if rounds.is_eager or count <= 1:
             return ""
         if loop.control() & LoopControl.Unroll:
-            # Copies of an inner loop are large and gain nothing. Invariant code must get one shape in every shader.
-            is_left = loop.has_inner_loops and not rounds.is_tuning and not facts.feeds_invariant(loop)
-            return "it has an inner loop that stays, so its hint is left to the driver" if is_left else ""
+            # Invariant code must get one shape in every shader.
+            reason = "" if rounds.is_tuning else _why_copies_gain_nothing(facts, trips, count)
+            return f"{reason}, so its hint is left to the driver" if reason and not facts.feeds_invariant(loop) else ""
         if facts.feeds_invariant(loop):
             return FEEDS_INVARIANT
         if loop.has_inner_loops:  # Decided from the totals where possible, or a deep nest would be read at each level.
@@ -125,6 +126,35 @@ class _Chooser:
             self._budget = min(2 * register_budget(rounds.target, pressure), register_steps(rounds.target)[-1])
         added = sum([rounds.needs().size_of(content_type(array)) for array in arrays])
         return pressure.loops[loop.construct][VECTOR] + added <= self._budget
+
+
+def _why_copies_gain_nothing(facts: LoopFacts, trips: Trips, count: int) -> str:
+    """Copies pay where they run on as straight code, or make indexes constant. The driver can make the others."""
+    nest, loop = facts.nest, trips.loop
+    if loop.has_inner_loops:
+        return "it has an inner loop that stays"
+    if (count - 1) * copy_size(loop) <= _TOO_SMALL_TO_MATTER:
+        return ""
+    if not trips.is_exact or has_continue(nest, loop):
+        reason = "each copy would keep a break or a continue"
+    elif loop.effect is not None and any(inst.op == op.ControlBarrier for inst in nest.instructions(loop)):
+        reason = "each copy would keep a barrier and a branch"
+    else:
+        return ""
+    constants = _constant_in_each_trip(facts, loop)
+    ends = [block.terminator() for block in nest.blocks(loop) if len(block.successors) > 1]
+    if all(condition_of(end) in constants for end in ends):
+        return ""
+    return "" if _arrays_indexed_by(facts, loop, constants) or _picks_descriptors(facts, loop, constants) else reason
+
+
+def _picks_descriptors(facts: LoopFacts, loop: Loop, constants: dict[Inst, None]) -> bool:
+    for inst in facts.nest.instructions(loop):
+        if is_access_chain(inst) and len(inst.args) > 1 and first_index(inst) in constants:
+            base = base_of(inst)
+            if base.op == op.Variable and storage_of(base) in DESCRIPTOR_CLASSES:
+                return True
+    return False
 
 
 def _all_trips(trips: Trips) -> str:

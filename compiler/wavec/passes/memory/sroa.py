@@ -3,6 +3,9 @@
 %p = access %s, 1    becomes the new variable %s1; a load of all of %s becomes a load of each member
 
 Every use names one member or the whole, so nothing can depend on the members lying together.
+
+Where loading every member would cost too much, only those that the code names move out. The variable keeps the others,
+and a load of the whole inserts the moved ones into what it holds.
 """
 
 from typing import Final, final
@@ -20,27 +23,39 @@ from wavec.passes.debug_variables import declarations_of, declare_member
 from wavec.spirv import op
 from wavec.spirv.enums import Decoration, StorageClass
 
-_MAX_COPIED_MEMBERS: Final = 64  # A variable that is loaded or stored whole is split only up to this size.
-_MAX_COPY_GROWTH: Final = 16  # The member accesses that splitting may add, per instruction of the module.
+_MAX_COPIED_MEMBERS: Final = 64  # A variable that is loaded or stored whole is split whole only up to this size.
+_MAX_MOVED_MEMBERS: Final = 16
+_MAX_COPY_GROWTH: Final = 16  # The member accesses that each kind of split may add, per instruction.
+_MAX_INLINED: Final = 6_000  # Of the instructions that inlining added, no more count: a tiny module can add 200,000.
 _SPLITTABLE_INITIALIZERS: Final = (op.ConstantComposite, op.SpecConstantComposite, op.ConstantNull, op.Undef)
 
 
 def split_variables(context: PassContext, function: Function) -> bool:
-    pending = function.variables()
-    budget = _MAX_COPY_GROWTH * context.module.input_size + 1000
+    pending, module = function.variables(), context.module
+    size = module.input_size + min(context.inlined, _MAX_INLINED)
+    for_wholes = for_parts = _MAX_COPY_GROWTH * size + 1000
     changed = False
     while pending:
         variable = pending.pop()
-        cost = _cost_of_splitting(context, variable)
-        if 0 <= cost <= budget:
-            budget -= cost
-            pending += _Splitter(context, function, variable).split()
+        copies = _count_copies(context, variable)
+        if copies < 0:
+            continue
+        count = member_count(content_type(variable))
+        if not copies or (count <= _MAX_COPIED_MEMBERS and copies * count <= for_wholes):
+            for_wholes -= copies * count
+            pending += _Splitter(context, function, variable).split(keeps_rest=False)
+            changed = True
+            continue
+        named = len({integer_value(first_index(user)) for user in variable.users() if is_access_chain(user)})
+        if named <= _MAX_MOVED_MEMBERS and copies * named <= for_parts:
+            for_parts -= copies * named
+            pending += _Splitter(context, function, variable).split(keeps_rest=True)
             changed = True
     return changed
 
 
-def _cost_of_splitting(context: PassContext, variable: Inst) -> int:
-    """How many member accesses it would add, or -1 if it is impossible or pointless."""
+def _count_copies(context: PassContext, variable: Inst) -> int:
+    """How often it is loaded or stored whole, or -1 if splitting it is impossible or pointless."""
     pointer_type = variable.result_type()
     if pointer_type.op != op.TypePointer:
         return -1
@@ -60,7 +75,7 @@ def _cost_of_splitting(context: PassContext, variable: Inst) -> int:
             return -1
     if not chains or context.memory().is_volatile(variable):
         return -1
-    return -1 if copies and (count > _MAX_COPIED_MEMBERS or not is_data(content)) else copies * count
+    return -1 if copies and not is_data(content) else copies
 
 
 @final
@@ -74,11 +89,11 @@ class _Splitter:
         self.declarations = declarations_of(context, variable)
         self.pieces: dict[int, Inst] = {}
 
-    def split(self) -> list[Inst]:
+    def split(self, keeps_rest: bool) -> list[Inst]:
         variable = self.variable
         users = sorted(variable.users(), key=lambda user: user.index)  # Use lists differ in order in a debug build.
         for user in users:
-            if user.op == op.Load:
+            if user.op == op.Load and not keeps_rest:
                 self._split_load(user)
             elif is_access_chain(user) and base_of(user) is variable:
                 piece = self._piece(integer_value(first_index(user)))
@@ -90,8 +105,13 @@ class _Splitter:
         for user in users:  # Last, so that members which nothing reads are never made.
             if user.op == op.Store:
                 self._split_store(user)
-        forget(self.context, variable)
-        variable.remove()
+                if not keeps_rest:
+                    user.remove()
+            elif user.op == op.Load:
+                self._insert_pieces(user)
+        forget(self.context, variable)  # Whatever it still holds is out of date in the members that moved.
+        if not keeps_rest:
+            variable.remove()
         return list(self.pieces.values())
 
     def _split_load(self, load: Inst) -> None:
@@ -106,7 +126,14 @@ class _Splitter:
             part_type = member_type(self.content, index)
             member = self.module.new_before(store, op.CompositeExtract, part_type, [stored_value(store)], [index])
             self.module.new_before(store, op.Store, None, [piece, member])
-        store.remove()
+
+    def _insert_pieces(self, load: Inst) -> None:
+        module = self.module
+        whole = module.new_before(load, op.Load, self.content, [self.variable])
+        for index, piece in self.pieces.items():
+            member = module.new_before(load, op.Load, member_type(self.content, index), [piece])
+            whole = module.new_before(load, op.CompositeInsert, self.content, [member, whole], [index])
+        replace(load, whole)
 
     def _piece(self, index: int) -> Inst:
         piece = self.pieces.get(index)
