@@ -49,6 +49,7 @@ def parse_arguments() -> argparse.Namespace:
         help="run one part; gate, scale, overhead, dashboard and sources run only if named",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
+    parser.add_argument("--modules-in", type=Path, metavar="DIR", help="for real: these modules, not the corpus's")
     parser.add_argument("--drivers", nargs="*", type=Path, metavar="DIR", help="only measure drivers' figures")
     parser.add_argument("--gpu", default="navi21", help="for --drivers (default navi21)")
     parser.add_argument("--model", nargs="*", type=Path, metavar="DIR", help="only compare the model with RADV")
@@ -89,7 +90,7 @@ def main() -> int:
         build = "compiled" if is_compiled() else "interpreted"
         print(f"The {build} build of wavec against SPIRV-Tools {year}.{release}. Times are CPU time.")
         if arguments.only in (None, "real"):
-            checks += real_shaders.run(arguments.rounds)
+            checks += real_shaders.run(arguments.rounds, arguments.modules_in)
         if arguments.only in (None, "large"):
             checks += large_shaders.run(arguments.shapes, sorted(arguments.sizes))
         if arguments.only in (None, "startup"):

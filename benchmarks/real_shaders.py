@@ -1,10 +1,12 @@
-"""Speed and output size on the valid modules of the corpus's real/."""
+"""Speed and output size on the valid modules of the corpus's real/, or on those of a folder."""
 
 import gc
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from unittest import SkipTest
 
 import wavec
 from benchmarks.report import Check, show_table
@@ -16,28 +18,35 @@ _OUTLIER = "array_from_ubo_with_O0.spv"
 _OP_FUNCTION_CALL = 57
 
 Job = Callable[[bytes, str], object]
+_Input = tuple[str, str, str, bytes]  # A name, where it comes from, its environment and the module.
 
 
 @dataclass(frozen=True)
 class _Shader:
-    row: corpus.Module
+    name: str
+    source: str
+    env: str
     spirv: bytes
-    optimized_instructions: int
-    calls_left: int
+    ours: int  # Instructions after -O.
+    theirs: int
+    inlines_less: bool
 
 
-def run(rounds: int) -> list[Check]:
-    shaders, failures = _optimize_all()
+def run(rounds: int, folder: Path | None = None) -> list[Check]:
+    shaders, failures = _optimize_all(_in_corpus() if folder is None else _in_folder(folder))
     checks = [Check("-O gives a valid module for every real shader", f"{len(failures)} fail", not failures)]
     for failure in failures:
         print(failure)
-    shaders = [shader for shader in shaders if not shader.row.path.endswith(_OUTLIER)]
+    if any(shader.name.endswith(_OUTLIER) for shader in shaders):
+        shaders = [shader for shader in shaders if not shader.name.endswith(_OUTLIER)]
+        print(f"Sizes and times leave out {_OUTLIER}, on which the peer is unusually slow.")
     if not shaders:
-        return checks
-    print(f"Sizes and times leave out {_OUTLIER}, on which the peer is unusually slow.")
+        raise SkipTest("no module was optimised by both")
 
     growth = _compare_sizes(shaders)
-    less_inlined = [shader.row.path for shader in shaders if _inlines_less(shader)]
+    worst = max(shaders, key=lambda shader: shader.ours / max(shader.theirs, 1))
+    ratio = worst.ours / max(worst.theirs, 1)
+    less_inlined = [shader.name for shader in shaders if shader.inlines_less]
     optimizing = _compare_speeds(
         "Validate, -O, write and free",
         shaders,
@@ -51,28 +60,42 @@ def run(rounds: int) -> list[Check]:
     return [
         *checks,
         Check("at least 3% fewer instructions than spirv-opt", f"{growth:+.2%}", growth <= -0.03),
+        Check("no module has 1.5 times spirv-opt's instructions", f"{ratio:.2f}x, {worst.name}", ratio < 1.5),
         Check("no module keeps more calls than with spirv-opt", ", ".join(less_inlined) or "none", not less_inlined),
-        Check("-O at least twice as fast as the peer", f"{optimizing:.2f}x", optimizing >= 2),
+        Check("-O at least 4.5 times as fast as the peer", f"{optimizing:.2f}x", optimizing >= 4.5),
         Check("validation at least 1.5 times as fast as the peer", f"{validating:.2f}x", validating >= 1.5),
-        Check("-O at least 4 times as fast as the peer", f"{optimizing:.2f}x", optimizing >= 4, is_goal=True),
     ]
 
 
-def _optimize_all() -> tuple[list[_Shader], list[str]]:
+def _in_corpus() -> Iterator[_Input]:
+    for row in corpus.modules("real/", valid=True):
+        yield row.path, row.source, row.env, row.spirv()
+
+
+def _in_folder(folder: Path) -> Iterator[_Input]:
+    for path in sorted(folder.rglob("*.spv")):
+        yield str(path.relative_to(folder)), folder.resolve().name, tools.NEWEST_ENV, path.read_bytes()
+
+
+def _optimize_all(inputs: Iterable[_Input]) -> tuple[list[_Shader], list[str]]:
     """This untimed pass also warms both sides up."""
     shaders, failures = [], []
-    for row in corpus.modules("real/", valid=True):
-        spirv = row.spirv()
-        tools.optimize(spirv, row.env, flags=())
+    for name, source, env, spirv in inputs:
         try:
-            optimized = wavec.optimize(spirv, env=row.env)
-        except wavec.Error as error:
-            failures.append(f"{row.path}: {error}")
+            theirs = tools.optimize(spirv, env, flags=() if name.endswith(_OUTLIER) else ("-O",))
+        except tools.RefusedError as error:
+            print(f"{name} is left out, since the peer refuses it: {str(error).splitlines()[0]}")
             continue
-        if message := tools.validate(optimized, row.env):
-            failures.append(f"{row.path}: invalid after -O: {message}")
+        try:
+            ours = wavec.optimize(spirv, env=env)
+        except wavec.Error as error:
+            failures.append(f"{name}: {error}")
+            continue
+        if message := tools.validate(ours, env):
+            failures.append(f"{name}: invalid after -O: {message}")
         else:
-            shaders.append(_Shader(row, spirv, count_instructions(optimized), _count_calls(optimized)))
+            sizes = count_instructions(ours), count_instructions(theirs)
+            shaders.append(_Shader(name, source, env, spirv, *sizes, _count_calls(ours) > _count_calls(theirs)))
     return shaders, failures
 
 
@@ -80,15 +103,11 @@ def _count_calls(spirv: bytes) -> int:
     return sum(opcode == _OP_FUNCTION_CALL for opcode, _ in instructions(spirv))
 
 
-def _inlines_less(shader: _Shader) -> bool:
-    return shader.calls_left > 0 and shader.calls_left > _count_calls(tools.optimize(shader.spirv, shader.row.env))
-
-
 def _by_source(shaders: Sequence[_Shader]) -> dict[str, list[int]]:
     """The indices of each source's shaders, then of all."""
     groups: dict[str, list[int]] = {}
     for index, shader in enumerate(shaders):
-        groups.setdefault(shader.row.source, []).append(index)
+        groups.setdefault(shader.source, []).append(index)
     return groups | {"all": list(range(len(shaders)))}
 
 
@@ -96,9 +115,9 @@ def _compare_sizes(shaders: Sequence[_Shader]) -> float:
     """Show the instruction totals, and return by what fraction ours exceeds the peer's."""
     rows, growth = [], {}
     for source, indices in _by_source(shaders).items():
-        before = sum(shaders[index].row.instructions for index in indices)
-        ours = sum(shaders[index].optimized_instructions for index in indices)
-        theirs = sum(shaders[index].row.opt_instructions or 0 for index in indices)
+        before = sum(count_instructions(shaders[index].spirv) for index in indices)
+        ours = sum(shaders[index].ours for index in indices)
+        theirs = sum(shaders[index].theirs for index in indices)
         growth[source] = ours / theirs - 1
         rows.append(
             (source, *(f"{count:,}" for count in (len(indices), before, ours, theirs)), f"{growth[source]:+.2%}")
@@ -133,7 +152,7 @@ def _time_round(shaders: Sequence[_Shader], jobs: tuple[Job, Job], first: int) -
     for shader in shaders:
         for side in (first, 1 - first):
             start = time.process_time()
-            jobs[side](shader.spirv, shader.row.env)
+            jobs[side](shader.spirv, shader.env)
             seconds[side].append(time.process_time() - start)
     start = time.process_time()
     gc.collect()  # Whatever wavec left to the collector is part of its cost.

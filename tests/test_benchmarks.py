@@ -49,6 +49,14 @@ def test_glslc_gets_each_build_of_a_project_once(tmp_path, capsys):
     assert "The 2 builds" in capsys.readouterr().out and check.measured.endswith("%")
 
 
+def test_a_folder_of_modules_is_measured_without_those_that_the_peer_refuses(tmp_path, capsys):
+    (tmp_path / "calls.spv").write_bytes(shapes.build("calls", 800, debug=False))
+    (tmp_path / "broken.spv").write_bytes(bytes(24))
+    checks = real_shaders.run(1, tmp_path)
+    assert "broken.spv is left out" in capsys.readouterr().out
+    assert [check.met for check in checks if check.measured.endswith("calls.spv")] == [True]
+
+
 def test_an_optimiser_that_does_nothing_misses_the_size_target(monkeypatch):
     few = corpus.modules("real/sascha-willems", valid=True)[:5]
     monkeypatch.setattr(corpus, "modules", lambda prefix, valid: few)

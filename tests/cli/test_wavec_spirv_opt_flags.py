@@ -21,7 +21,8 @@ TAKEN = """
 --loop-unroll-partial=2 --merge-blocks --private-to-local --redundancy-elimination --scalar-replacement=0
 --simplify-instructions --ssa-rewrite --vector-dce --strip-debug --preserve-bindings --preserve-interface
 --preserve-spec-constants --relax-block-layout --scalar-block-layout --skip-block-layout --validate-after-all
---workgroup-scalar-block-layout --print-all --time-report --target-env=vulkan1.3
+--workgroup-scalar-block-layout --print-all --time-report --target-env=vulkan1.3 --legalize-hlsl --compact-ids
+--set-spec-const-default-value=1:2 --freeze-spec-const --strip-nonsemantic --strip-reflect --trim-capabilities
 """.split()
 
 
@@ -30,6 +31,55 @@ def test_both_tools_take_all_these_flags(run):
     subprocess.run([tools.find("spirv-opt"), *TAKEN, "a.spv", "-o", "theirs.spv"], check=True, capture_output=True)
     assert run("opt", *TAKEN, "a.spv", "-o", "ours.spv").status == 0
     tools.assert_valid(Path("ours.spv").read_bytes())
+
+
+SPECIALIZED = """#version 450
+layout(constant_id = 1) const int length = 4;
+layout(constant_id = 2) const float scale = 1.0;
+layout(constant_id = 3) const bool doubles = true;
+layout(binding = 0) buffer B { float v[]; };
+shared float tile[length];
+void main() { tile[0] = doubles ? float(sqrt(double(v[1]))) : scale; barrier(); v[0] = tile[0]; }
+"""
+DEFAULTS = "--set-spec-const-default-value"
+
+
+@pytest.mark.parametrize("more", [[], ["--freeze-spec-const"], ["--freeze-spec-const", "-O", "--trim-capabilities"]])
+def test_constants_and_capabilities_end_as_with_spirv_opt(run, more):
+    def declarations(spirv):
+        return set(
+            re.findall(
+                r"OpCapability .*|SpecId .*|Op\w*Constant\w* %(?:float .*|int 16|bool)", wavec.disassemble(spirv)
+            )
+        )
+
+    spirv, values = tools.glslang(SPECIALIZED), " 1:0x10  2:-2.5 3:false 7:1"
+    theirs = tools.run("spirv-opt", DEFAULTS, values, *more, "-", "-o", "-", stdin=spirv)
+    ours = run("opt", DEFAULTS, values, *more, "-o", "-", stdin=spirv).out
+    assert declarations(ours) == declarations(theirs) != declarations(spirv)
+    Path("flags.cfg").write_text(f'{DEFAULTS} "{values}"\n' + "\n".join(more))
+    assert run("opt", "-Oconfig=flags.cfg", "-o", "-", stdin=spirv).out == ours
+
+
+@pytest.mark.parametrize(("value", "cause"), [("1:2.5", "constant 1 is wrong"), ("1:0", "after "), ("3:2", "true or")])
+def test_a_default_that_the_module_cannot_take(run, value, cause):
+    result = run("opt", DEFAULTS, value, "--freeze-spec-const", "-o", "-", stdin=tools.glslang(SPECIALIZED))
+    assert result.status and not result.out and cause in result.err
+
+
+def test_compact_ids_closes_the_gaps(run):
+    spirv = tools.optimize(tools.glslang(SPECIALIZED))
+    ours, theirs = (
+        run("opt", "--compact-ids", "-o", "-", stdin=spirv).out,
+        tools.optimize(spirv, flags=["--compact-ids"]),
+    )
+    assert len(ours) == len(spirv) and ours[12:16] == theirs[12:16] != spirv[12:16]
+
+
+def test_strip_nonsemantic_leaves_no_debug_information(run):
+    spirv = run("opt", "-O", "--strip-nonsemantic", "-o", "-", stdin=tools.glslang(SPECIALIZED, "-gVS")).out
+    tools.assert_valid(spirv)
+    assert b"NonSemantic" not in spirv and b"void main" not in spirv
 
 
 def test_os_leaves_a_loop_that_o_unrolls(run):
@@ -74,6 +124,9 @@ def test_passes_run_in_the_order_given(sample, flags, passes):
     [
         ("--loop-fusion=many", "--loop-fusion needs a whole number"),
         ("--loop-unroll-partial", "needs a whole number"),
+        ("--set-spec-const-default-value=1", "needs pairs of an id and a value"),
+        ("--set-spec-const-default-value=n:1", "takes the ids"),
+        ("--set-spec-const-default-value=1:2 0x1:3", "exactly one value"),
         ("--ccp=3", "takes no value"),
         ("--eliminate-dead-code-agressive", "did you mean --eliminate-dead-code-aggressive?"),
         ("-Oconfig=missing.cfg", "missing.cfg: error: cannot read"),

@@ -8,6 +8,8 @@ import wavec
 from passes import case_files
 from support import tools
 from support.counting import count_instructions
+from wavec.backend.lower import lower
+from wavec.targets.lookup import find_target
 
 LENGTH = 3000  # Well past Python's recursion limit.
 DEPTH = 1000  # SPIR-V allows 1023.
@@ -92,6 +94,23 @@ def test_an_exponential_call_tree_stays_within_the_growth_budget():
     after = wavec.optimize(case_files.build(call_tree(60, 2, "OpBitReverse %uint")))
     tools.assert_valid(after)
     assert 1000 < count_instructions(after) < 210_000
+
+
+def test_the_back_end_refuses_an_exponential_call_tree_before_it_selects():
+    (program,) = lower(case_files.build(call_tree(60, 2, "OpBitReverse %uint")), find_target(None))
+    assert "with its calls inlined it has over" in program.unsupported
+
+
+@pytest.mark.parametrize("length", [30, 300])
+def test_structs_that_are_passed_through_nested_calls_become_values(length):
+    source = f"""#version 450
+    layout(binding = 0) buffer B {{ vec4 a[]; }};
+    struct S {{ vec4 v[{length}]; }};
+    S f(S s) {{ s.v[3] += s.v[5]; return s; }}
+    S g(S s) {{ return f(f(f(f(s)))); }}
+    S h(S s) {{ return g(g(g(g(s)))); }}
+    void main() {{ S s; s.v[3] = a[0]; s.v[5] = a[1]; a[0] = h(h(h(h(s)))).v[3]; }}"""
+    assert count_instructions(wavec.optimize(tools.glslang(source))) <= 64 + 8
 
 
 def test_mutual_recursion_is_not_unrolled():

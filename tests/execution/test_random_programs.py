@@ -8,9 +8,8 @@ import random
 import pytest
 
 from support import random_programs, tools
-from support.execution import INVOCATIONS, SHADER_FOLDER, Baseline, distinct_results, some_passes
+from support.execution import INVOCATIONS, SAFE_PASSES, SHADER_FOLDER, Baseline, distinct_results, some_passes
 from support.sampling import seeds
-from wavec.passes.registry import PASS_NAMES
 
 SEEDS = seeds(8, 16)
 BUILDS = (("vulkan1.0",), ("vulkan1.3",), ("vulkan1.1", "-g"), ("vulkan1.2", "-gVS"))
@@ -30,7 +29,7 @@ def test_same_buffers_after_any_passes(seed):
         before.check([name])
     rng = random.Random(seed)
     for _ in range(ORDERS_PER_PROGRAM):
-        before.check(rng.choices(sorted(PASS_NAMES), k=rng.randint(2, 16)))
+        before.check(rng.choices(sorted(SAFE_PASSES), k=rng.randint(2, 16)))
 
 
 def test_a_seed_fixes_the_program():

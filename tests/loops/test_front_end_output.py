@@ -21,6 +21,7 @@ uint twice(uint x) {{ return 2u * x; }}
 void main() {{ {} }}
 """
 HINTED_PAIR = "[[unroll]] for (uint k = 0u; k < 2u; k++)"
+HINTED_FOUR = "[[unroll]] for (uint i = 0u; i < 4u; i++)"
 CASES = [
     ("loop-fusion", "EACH data[ROW + i] = i; EACH data[ROW + i] *= 3u; EACH data[ROW + i] ^= n;", 1, "fused"),
     ("loop-fusion", "EACH data[ROW + i] = i; EACH apart[ROW + i] = data[ROW + i];", 1, "fused"),
@@ -47,6 +48,15 @@ CASES = [
     ("O", "[[unroll]] for (uint i = 0u; i < 8u; i++) data[ROW + i] += data[ROW] * i;", 0, "all 8"),
     ("O", f"{HINTED_PAIR} {HINTED_PAIR.replace('k', 'i')} data[ROW + i] += data[ROW] * k;", 0, "all 2"),
     ("O", f"{HINTED_PAIR} EACH data[ROW + i] += data[ROW] * k;", 2, "left to the driver"),
+    ("O", f"{HINTED_FOUR} {{ if (i >= n) continue; data[ROW + i] += data[ROW] * i; }}", 1, "break or a continue"),
+    ("O", f"{HINTED_FOUR} {{ if (i == 2u) continue; data[ROW + i] += data[ROW] * i; }}", 0, "all 4"),
+    ("O", f"{HINTED_FOUR} {{ if (n > i) data[ROW + i] += data[ROW]; barrier(); }}", 1, "a barrier and a branch"),
+    (
+        "O",
+        f"uint a[4] = {{1, 2, 3, 4}}; {HINTED_FOUR} {{ if (i >= n) continue; a[i] = n; }} data[ROW] = a[2];",
+        0,
+        "all 4",
+    ),
     ("O", "[[partial_count(2)]] EACH data[ROW + i] += i;", 1, "by 2"),
     ("O", "uint sum = 0u; for (uint i = 0u; i < 20u; i++) sum += i * i; data[ROW] = sum;", 0, "all 20"),
     ("O", "do { if (n == 2u) break; data[ROW] = n; } while (false);", 0, "up to 1 trip"),

@@ -7,7 +7,7 @@ import pytest
 
 import wavec
 from support import corpus, tools
-from wavec.passes.registry import PASS_NAMES
+from support.execution import SAFE_PASSES
 from wavec.verifier import entry_points
 
 LOOP_PASSES = ("loop-fusion", "loop-fission=1", "loop-peel", "loop-unroll", "loop-unroll=2", "licm")
@@ -25,7 +25,7 @@ def test_valid_and_no_mismatch(name, monkeypatch):
     faults, changed = {}, 0
     for path, env, module in with_loops():
         spirv, rng = module.spirv(), random.Random(path)
-        passes = rng.choices(LOOP_PASSES * 3 + PASS_NAMES, k=8) if name == "any order" else [name]
+        passes = rng.choices(LOOP_PASSES * 3 + SAFE_PASSES, k=8) if name == "any order" else [name]
         result = wavec.compile(spirv, env=env, passes=passes, remarks=True)
         faults[path, *passes] = tools.validate(result.spirv, env)
         if any(

@@ -29,4 +29,5 @@ def test_text_after_the_passes(path):
 @pytest.mark.parametrize("name", PASS_NAMES)
 def test_each_pass_has_cases_to_change_and_cases_to_leave(name):
     leaves = {path.stem.startswith("leaves_") for path in (case_files.FOLDER / name).iterdir()}
-    assert leaves == ({False} if name == "strip-debug" else {True, False})  # Every case has names to strip.
+    # Every case has names to strip, and none shows its ids.
+    assert leaves == {"strip-debug": {False}, "compact-ids": {True}}.get(name, {True, False})

@@ -18,6 +18,8 @@ WORDS_EACH = 16
 GROUPS = (2, 1, 1)
 PUSH_CONSTANTS = struct.pack("<II", 5, 0x9E3779B9)
 SPEC_CONSTANTS = {0: 3, 1: True, 2: -7, 3: 4.0}
+# Freezing would take the defaults in place of those values, and a real module's defaults may not even be valid.
+SAFE_PASSES = tuple(name for name in PASS_NAMES if name != "freeze-spec-const")
 
 _EDGES = (0, 1, 2, 0x7FFFFFFF, 0x80000000, 0x80000001, 0xFFFFFFFE, 0xFFFFFFFF)
 
@@ -55,7 +57,7 @@ def distinct_results(buffers: dict[lavapipe.Binding, bytes]) -> int:
 
 def some_passes(seed: int | str) -> Sequence[str]:
     """Each run costs a compile by the driver, so a shader gets a few of the passes, or all with WAVEMILL_FULL=1."""
-    return PASS_NAMES if os.environ.get("WAVEMILL_FULL") else random.Random(seed).sample(PASS_NAMES, 2)
+    return SAFE_PASSES if os.environ.get("WAVEMILL_FULL") else random.Random(seed).sample(SAFE_PASSES, 2)
 
 
 class Baseline:

@@ -44,7 +44,7 @@ def with_callers(module: Module, functions: set[Function]) -> set[Function]:
 
 
 def inlined_size(module: Module, root: Function, most: int) -> int:
-    """The labels and instructions of `root` with every call inlined, or `most` if that is less. Recursion adds nothing."""
+    """The labels and instructions of `root` with every call inlined, or `most` if that is less."""
     sizes: dict[Function, int] = {}
     callees: dict[Function, list[Function]] = {}
     pending = [root]

@@ -1,5 +1,6 @@
 """Turns spirv-opt's flags into those of `wavec opt`, each in its place."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from wavec.cli.files import read_file
@@ -10,6 +11,7 @@ PASSES = {
     "-Os": "Os",
     "--ccp": "fold",
     "--cfg-cleanup": "dead-branches",
+    "--compact-ids": "compact-ids",
     "--convert-local-access-chains": "sroa",
     "--copy-propagate-arrays": "copy-prop-arrays",
     "--eliminate-dead-branches": "dead-branches",
@@ -22,8 +24,10 @@ PASSES = {
     "--eliminate-local-multi-store": "ssa",
     "--eliminate-local-single-block": "local-single-block",
     "--eliminate-local-single-store": "local-single-store",
+    "--freeze-spec-const": "freeze-spec-const",
     "--if-conversion": "if-convert",
     "--inline-entry-points-exhaustive": "inline",
+    "--legalize-hlsl": "legalize-hlsl",
     "--local-redundancy-elimination": "value-numbering",
     "--loop-fission": "loop-fission",
     "--loop-fusion": "loop-fusion",
@@ -35,20 +39,25 @@ PASSES = {
     "--private-to-local": "private-to-local",
     "--redundancy-elimination": "value-numbering",
     "--scalar-replacement": "sroa",
+    "--set-spec-const-default-value": "set-spec-defaults",
     "--simplify-instructions": "fold",
     "--ssa-rewrite": "ssa",
+    "--strip-nonsemantic": "strip-nonsemantic",
+    "--strip-reflect": "strip-nonsemantic",
+    "--trim-capabilities": "trim-capabilities",
     "--vector-dce": "vector-dce",
 }
 ALWAYS_SO = ("--preserve-bindings", "--preserve-interface", "--preserve-spec-constants")
 _PEELING_THRESHOLD = "--loop-peeling-threshold"
 _NEEDS_NUMBER = ("--loop-unroll-partial", _PEELING_THRESHOLD)
 _TAKES_NUMBER = ("--loop-fission", "--loop-fusion", "--scalar-replacement", *_NEEDS_NUMBER)
+_DEFAULTS = "--set-spec-const-default-value"
 _CONFIG = "-Oconfig="
 _INLINE_COPES = "`inline` does not need it"
 _HINTS = {
     "--merge-return": _INLINE_COPES,
     "--wrap-opkill": _INLINE_COPES,
-    "--compact-ids": "a module that any pass changes gets compact ids",
+    "--before-hlsl-legalization": "`--legalize-hlsl` allows that by itself",
     "--remove-unused-interface-variables": "`--passes strip-unused` does that, and removes unused bindings too",
     "--skip-validation": "the passes rely on a valid module; `--target-env spv1.6` asks the least of it",
 }
@@ -56,7 +65,8 @@ _HINTS = {
 
 def translate(words: Sequence[str]) -> list[str]:
     end = words.index("--") if "--" in words else len(words)
-    flags = [flag for word in words[:end] for flag in (_read_config(word) if word.startswith(_CONFIG) else [word])]
+    given = _with_values_attached(words[:end])
+    flags = [flag for word in given for flag in (_read_config(word) if word.startswith(_CONFIG) else [word])]
     ours = []
     threshold = ""
     for flag in flags:
@@ -80,11 +90,16 @@ def unknown_flag(flag: str, known: Iterable[str]) -> UsageError:
     return UsageError(f"wavec has no pass or option {name}; {hint}")
 
 
+def _with_values_attached(words: Sequence[str]) -> list[str]:
+    rest = iter(words)
+    return [f"{word}={next(rest, '')}" if word == _DEFAULTS else word for word in rest]
+
+
 def _in_our_words(flag: str, peeling_threshold: str) -> str:
     name = flag.partition("=")[0]
     if name not in PASSES:
         return "--passes=strip-debug" if flag == "--strip-debug" else flag
-    option = _option(flag)
+    option = _defaults(flag) if name == _DEFAULTS else _option(flag)
     if name == "--loop-peeling":
         option = peeling_threshold
     elif name == "--scalar-replacement":
@@ -101,10 +116,18 @@ def _option(flag: str) -> str:
     return equals + number
 
 
+def _defaults(flag: str) -> str:
+    pairs = flag.partition("=")[2].split()
+    if not pairs or not all(re.fullmatch(r"\w+:[\w.+-]+", pair) for pair in pairs):
+        raise UsageError(f'{_DEFAULTS} needs pairs of an id and a value, as in "1:100 2:0.5", not {" ".join(pairs)!r}')
+    return f"<{';'.join(pairs).replace(':', '=')}>"
+
+
 def _read_config(flag: str) -> list[str]:
     name = flag.removeprefix(_CONFIG)
     lines = decode_text(read_file(name)).splitlines()
-    flags = [word for line in lines for word in line.partition("#")[0].split()]
+    words = [word for line in lines for word in re.findall(r'(?:"[^"]*"|\S)+', line.partition("#")[0])]
+    flags = _with_values_attached([word.replace('"', "") for word in words])
     if any(UNDECODED in word for word in flags):
         raise UsageError(f"{name}: {NOT_TEXT}")
     if wrong := [word for word in flags if not word.startswith("-") or word.startswith(_CONFIG)]:

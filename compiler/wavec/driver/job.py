@@ -17,6 +17,7 @@ from wavec.ir.writer import write
 from wavec.passes.context import PassContext
 from wavec.passes.indexes import unsign_negative_indexes
 from wavec.passes.pipeline import plan
+from wavec.passes.registry import LEGALIZE, MAY_LEAVE_FAULTS
 from wavec.passes.steps import Step
 from wavec.spirv.newer import damage_or
 from wavec.targets.environment import Environment
@@ -45,19 +46,19 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def find_faults(spirv: bytes, environment: Environment) -> list[Diagnostic]:
+def find_faults(spirv: bytes, environment: Environment, before_legalizing: bool = False) -> list[Diagnostic]:
     try:
-        require_valid(spirv, environment)
+        require_valid(spirv, environment, before_legalizing)
     except InvalidModuleError as error:
         return error.diagnostics
     return []
 
 
-def require_valid(spirv: bytes, environment: Environment) -> None:
+def require_valid(spirv: bytes, environment: Environment, before_legalizing: bool = False) -> None:
     module = Module()
     try:
         _read(module, _as_bytes(spirv))
-        if faults := check_module(module, environment):
+        if faults := check_module(module, environment, before_legalizing):
             raise InvalidModuleError(faults)
     finally:
         module.release()
@@ -77,6 +78,13 @@ def _write(context: PassContext) -> bytes:
     if context.module.changed:
         unsign_negative_indexes(context)
     return write(context.module)
+
+
+def _after_pass(name: str, faults: list[Diagnostic]) -> list[Diagnostic]:
+    """Their offsets are in no file that the user has."""
+    from dataclasses import replace
+
+    return [replace(fault, message=f"after {name}: {fault.message}", offset=None) for fault in faults]
 
 
 def _as_bytes(spirv: bytes) -> bytes:
@@ -126,6 +134,7 @@ class Run:
         self._job = job
         self._recorder = recorder
         self._phase = ""
+        self._awaits_legalizing = any(step.name == LEGALIZE for step in job.steps)
         module = Module()
         try:
             self._load(module, spirv)
@@ -144,7 +153,7 @@ class Run:
         _read(module, spirv)
         self._end(module, changed=True)
         self._begin("validate")
-        if faults := check_module(module, self._job.environment):
+        if faults := check_module(module, self._job.environment, self._awaits_legalizing):
             raise InvalidModuleError(faults)
         if self._job.target is not None:
             check_target(module, self._job.target)
@@ -172,15 +181,22 @@ class Run:
         job, module = self._job, context.module
         self._begin(step.name)
         changed = step.run(context)
+        if step.name in MAY_LEAVE_FAULTS and (changed or self._awaits_legalizing):
+            self._awaits_legalizing &= step.name != LEGALIZE
+            if faults := self._faults_of(context):
+                raise InvalidModuleError(_after_pass(step.name, faults))
         self._end(module, changed)
         if job.check_analyses:
             for function in module.defined_functions():
                 if stale := stale_analysis(function):
                     raise InternalError(f"the {step.name} pass left a stale {stale} in the cache")
-        if changed and job.validate_each_pass and (faults := find_faults(_write(context), job.environment)):
+        if changed and job.validate_each_pass and (faults := self._faults_of(context)):
             raise InternalError(f"the {step.name} pass left the module invalid: {faults[0]}")
         if job.after_pass is not None:
             job.after_pass(step.name, _write(context))
+
+    def _faults_of(self, context: PassContext) -> list[Diagnostic]:
+        return find_faults(_write(context), self._job.environment, self._awaits_legalizing)
 
     def _begin(self, phase: str) -> None:
         self._phase = phase

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from wavec.backend.lower import lower_to_measure, shared_bytes
 from wavec.backend.program import Program
-from wavec.driver.specialize import fix_all
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
+from wavec.ir.spec_constants import fix_all
 from wavec.passes.as_driver.sequence import compile_as_driver
 from wavec.passes.as_driver.shared_memory import drop_unread_shared
 from wavec.targets.target import Target

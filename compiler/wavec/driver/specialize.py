@@ -5,11 +5,12 @@ from contextlib import suppress
 from itertools import chain
 
 from wavec.errors import UsageError
-from wavec.ir.arithmetic import NO_RESULT, OPERATIONS, evaluate, from_float
-from wavec.ir.constants import IS_KNOWN, arithmetic_width, lane_bits, scalar_bits
+from wavec.ir.arithmetic import from_float
+from wavec.ir.constants import arithmetic_width
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
+from wavec.ir.spec_constants import AT_DEFAULT, become_constant, fold_derived, spec_ids
 from wavec.ir.writer import write
 from wavec.records.suggestions import did_you_mean
 from wavec.spirv import op
@@ -19,13 +20,7 @@ from wavec.spirv.words import HEADER_WORDS, decode_string, module_words, to_byte
 
 Value = bool | int | float | str
 
-_AT_DEFAULT = {
-    op.SpecConstant: op.Constant,
-    op.SpecConstantTrue: op.ConstantTrue,
-    op.SpecConstantFalse: op.ConstantFalse,
-}
 _SCALARS = (op.TypeBool, op.TypeInt, op.TypeFloat)
-_DERIVED = (op.SpecConstantComposite, op.SpecConstantOp)
 
 
 def specialize(spirv: bytes, values: Mapping[str, Value], optional: Sequence[str]) -> bytes:
@@ -35,7 +30,7 @@ def specialize(spirv: bytes, values: Mapping[str, Value], optional: Sequence[str
         read_into(module, spirv)
         _freeze(module, values, optional)
         for inst in module.globals:
-            _fold(inst)
+            fold_derived(inst)
         return write(module)
     finally:
         module.release()
@@ -51,7 +46,7 @@ def specialize_newer(spirv: bytes, values: Mapping[str, Value], optional: Sequen
         frozen = {inst.id: inst for inst in _freeze(module, values, optional)}
         out = words[:HEADER_WORDS]
         for inst in listed:
-            if inst[0] & 0xFFFF in _AT_DEFAULT and inst[2:] and (fixed := frozen.get(inst[2])):
+            if inst[0] & 0xFFFF in AT_DEFAULT and inst[2:] and (fixed := frozen.get(inst[2])):
                 out += [3 + len(fixed.literals) << 16 | fixed.op, *inst[1:3], *fixed.literals]
             elif not (_is_spec_id(inst) and inst[1] in frozen):
                 out += inst
@@ -62,7 +57,7 @@ def specialize_newer(spirv: bytes, values: Mapping[str, Value], optional: Sequen
 
 def _about_constants(listed: list[list[int]]) -> Iterator[list[int]]:
     """The specialization constants, with their types, names and ids."""
-    constants = [inst for inst in listed if inst[0] & 0xFFFF in _AT_DEFAULT and inst[2:]]
+    constants = [inst for inst in listed if inst[0] & 0xFFFF in AT_DEFAULT and inst[2:]]
     types, ids = ({inst[place] for inst in constants} for place in (1, 2))
     for inst in listed:
         opcode, first = inst[0] & 0xFFFF, inst[1] if inst[1:] else 0
@@ -81,45 +76,27 @@ def bits_by_id(spirv: bytes, values: Mapping[str, Value] | Mapping[int, Value]) 
     module = Module()
     try:
         read_into(module, spirv)
-        spec_ids = _spec_ids(module)
+        numbers = spec_ids(module)
         keys = _keys_of(module, by_text, list(by_text))
-        return {spec_ids[inst]: _bits(key, by_text[key], inst.result_type()) for inst, key in keys.items()}
+        return {numbers[inst]: _bits(key, by_text[key], inst.result_type()) for inst, key in keys.items()}
     finally:
         module.release()
 
 
-def fix_all(module: Module, bits: Mapping[int, int]) -> bool:
-    """Fix each constant at its `bits`, or else at its default. Gives whether there was any."""
-    spec_ids = _spec_ids(module)
-    open_constants = [inst for inst in module.globals if inst.op in _AT_DEFAULT or inst.op in _DERIVED]
-    for inst in open_constants:
-        if spec_ids.get(inst) in bits:
-            _become(inst, bits[spec_ids[inst]])
-        elif inst.op in _AT_DEFAULT:
-            inst.rewrite(_AT_DEFAULT[inst.op], [], inst.literals)
-        else:
-            _fold(inst)
-    return bool(open_constants)
-
-
-def _spec_ids(module: Module) -> dict[Inst, int]:
-    return {inst: mark.literals[1] for inst in module.globals if (mark := inst.decoration(Decoration.SpecId))}
-
-
 def _keys_of(module: Module, values: Mapping[str, Value], optional: Sequence[str]) -> dict[Inst, str]:
     """The constants that have a value, each with its key."""
-    spec_ids = _spec_ids(module)
-    known = {str(number): number for number in spec_ids.values()}
+    numbers = spec_ids(module)
+    known = {str(number): number for number in numbers.values()}
     for name in module.names:
-        if name.op == op.Name and name.args[0] in spec_ids:
-            known[decode_string(name.literals)] = spec_ids[name.args[0]]
+        if name.op == op.Name and name.args[0] in numbers:
+            known[decode_string(name.literals)] = numbers[name.args[0]]
     chosen: dict[int, str] = {}
     for key in values:
         if key not in known and key not in optional:
             raise UsageError(f"there is no specialization constant {key}{did_you_mean(key, known)}")
         if key in known and chosen.setdefault(known[key], key) != key:
             raise UsageError(f"{chosen[known[key]]} and {key} are the same specialization constant")
-    return {inst: chosen[number] for inst, number in spec_ids.items() if number in chosen}
+    return {inst: chosen[number] for inst, number in numbers.items() if number in chosen}
 
 
 def _freeze(module: Module, values: Mapping[str, Value], optional: Sequence[str]) -> list[Inst]:
@@ -127,7 +104,7 @@ def _freeze(module: Module, values: Mapping[str, Value], optional: Sequence[str]
     marks = {inst.decoration(Decoration.SpecId) for inst in frozen}
     module.annotations = [annotation for annotation in module.annotations if annotation not in marks]
     for inst, key in frozen.items():
-        _become(inst, _bits(key, values[key], inst.result_type()))
+        become_constant(inst, _bits(key, values[key], inst.result_type()))
     return list(frozen)
 
 
@@ -146,42 +123,3 @@ def _bits(key: str, value: Value, scalar_type: Inst) -> int:
                 return int(value) & (1 << width) - 1
     spelling = str(value).lower() if isinstance(value, bool) else str(value)
     raise UsageError(f"the specialization constant {key} is {wanted}, and cannot be {spelling[:80]}")
-
-
-def _become(inst: Inst, bits: int) -> None:
-    scalar_type = inst.result_type()
-    width = arithmetic_width(scalar_type)
-    if width == 1:
-        inst.rewrite(op.ConstantTrue if bits else op.ConstantFalse, [])
-        return
-    if width < 32 and scalar_type.op == op.TypeInt and scalar_type.literals[1] and bits >> width - 1:
-        bits |= 0xFFFFFFFF >> width << width
-    inst.rewrite(op.Constant, [], [bits & 0xFFFFFFFF, bits >> 32] if width > 32 else [bits])
-
-
-def _fold(inst: Inst) -> None:
-    """What depends only on fixed constants is one too. Anything that is not folded here stays for the driver."""
-    if inst.op not in _DERIVED or not all(IS_KNOWN[arg.op] for arg in inst.args):
-        return
-    if inst.op == op.SpecConstantComposite:
-        inst.rewrite(op.ConstantComposite, list(inst.args))
-    elif inst.result_type().op != op.TypeVector and arithmetic_width(inst.result_type()):
-        if (bits := _value_of(inst)) != NO_RESULT:
-            _become(inst, bits)
-
-
-def _value_of(inst: Inst) -> int:
-    operation, *indexes = inst.literals
-    lanes = [lane_bits(arg) if arithmetic_width(arg.result_type()) else None for arg in inst.args]
-    if not lanes or not all(lanes):
-        return NO_RESULT
-    if operation == op.CompositeExtract:
-        return lanes[0][indexes[0]] if lanes[0] and indexes and indexes[0] < len(lanes[0]) else NO_RESULT
-    operands = [scalar_bits(arg) for arg in inst.args]
-    if operation == op.Select:
-        return operands[1] if operands[0] else operands[2]
-    if operation not in OPERATIONS:
-        return NO_RESULT
-    return evaluate(
-        operation, operands, arithmetic_width(inst.args[0].result_type()), arithmetic_width(inst.result_type())
-    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import final
 
-from wavec.ir.core import NO_LITERALS, Block, Function, Inst, Location
+from wavec.ir.core import NO_LITERALS, Block, Function, Inst, Location, is_member_decoration
 from wavec.spirv import op
 from wavec.spirv.grammar import Entry, InstructionSet
 
@@ -86,6 +86,17 @@ class Module:
         attach_decoration(args[0], annotation)
         return annotation
 
+    def remove_decorations(self, kinds: tuple[int, ...]) -> bool:
+        """Of these kinds, from every id and member. Gives whether there were any."""
+        kept = [annotation for annotation in self.annotations if not _gives(annotation, kinds)]
+        if len(kept) == len(self.annotations):
+            return False
+        self.annotations = kept
+        for inst in self.arena:
+            if inst.decorations is not None:
+                inst.decorations = [each for each in inst.decorations if not _gives(each, kinds)] or None
+        return True
+
     def copy_decorations(self, source: Inst, target: Inst) -> None:
         decorations = source.decorations
         if decorations is not None:
@@ -133,6 +144,12 @@ class Module:
 
 def _without_removed(instructions: list[Inst]) -> list[Inst]:
     return [inst for inst in instructions if inst.op != op.Nop]
+
+
+def _gives(annotation: Inst, kinds: tuple[int, ...]) -> bool:
+    if annotation.op in (op.DecorationGroup, op.GroupDecorate, op.GroupMemberDecorate):
+        return False
+    return annotation.literals[1 if is_member_decoration(annotation) else 0] in kinds
 
 
 def attach_decoration(target: Inst, annotation: Inst) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, final
 from wavec.analysis.float_rules import FloatRules
 from wavec.analysis.memory import MemoryFacts
 from wavec.ir.core import Inst
+from wavec.ir.handles import is_data
 from wavec.ir.module import Module
 from wavec.ir.pool import Pool
 from wavec.ir.subgroup_size import required_size
@@ -29,6 +30,7 @@ class PassContext:
         self.remarks: RemarkLog | None = None
         self._exact_floats = exact_floats
         self.inlined = 0  # How many instructions inlining has copied. Budgets follow the code, not the input alone.
+        self.is_legalizing = False
         self.clock = 0  # How many passes have started.
         self.last_run: dict[str, int] = {}
         self.last_change: dict[str, int] = {}
@@ -45,6 +47,10 @@ class PassContext:
     def declined(self, subject: Inst | None, reason: str) -> None:
         if self.remarks is not None:
             self.remarks.add(self.pass_name, subject, False, reason)
+
+    def is_value_type(self, value_type: Inst) -> bool:
+        """Whether it may pass through a phi. To legalise HLSL, handles and pointers do so until the phis fold."""
+        return self.is_legalizing or is_data(value_type)
 
     def pool(self) -> Pool:
         if self._pool is None:

@@ -21,4 +21,5 @@ class Options(NamedTuple):
     copies: str = "all"  # With `dynamic`, `copy-prop-arrays` leaves what `sroa` and `ssa` can keep in registers.
     debug: str = "values"  # With `keep`, `local-single-store` leaves the descriptions of variables to `ssa`.
     outputs: str = "remove"  # Whether `strip-unused` removes outputs, which the next stage may still declare.
+    values: tuple[tuple[int, str], ...] = ()  # For `set-spec-defaults`: ids, with the text of their values.
     bindings: str = "remove"  # Whether `strip-unused` removes resources that have a binding.

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Final
 
 from wavec.errors import UsageError
+from wavec.passes.registry import LEGALIZE, SET_DEFAULTS
 from wavec.passes.steps import Step
 
 PIPELINE_NAME: Final = "O"
 _SIZE_PIPELINE_NAME: Final = "OS"
 _COPY_LOOPS: Final = ("loop-unroll", "loop-peel", "loop-fission")
+_LEAVE_CODE_ALONE: Final = ("strip-debug", "strip-nonsemantic", "compact-ids", SET_DEFAULTS, "freeze-spec-const")
 _BRIEFLY: Final = "rounds=4;cleanup=light"
 _LOOP_PASSES: Final = "loop-unroll+loop-fusion+loop-peel"
 
@@ -107,4 +109,14 @@ def plan(passes: Sequence[str] | None, has_target: bool = False) -> list[Step]:
             steps += [step for step in pipeline if step.name not in _COPY_LOOPS]
         else:
             steps.append(Step(spelling, reports_idle=True))
-    return steps
+    return _legalizing_in_time(steps)
+
+
+def _legalizing_in_time(steps: list[Step]) -> list[Step]:
+    """With `legalize-hlsl` the input may be illegal, and no other pass that changes code may see it so."""
+    names = [step.name for step in steps]
+    if LEGALIZE not in names:
+        return steps
+    first = next(place for place, name in enumerate(names) if name not in _LEAVE_CODE_ALONE)
+    is_in_time = names[first] == LEGALIZE and "after=" not in steps[first].spelling
+    return steps if is_in_time else [*steps[:first], Step(LEGALIZE), *steps[first:]]

@@ -14,6 +14,7 @@ from wavec.passes.divergent.branch_fusion import fuse_branches
 from wavec.passes.divergent.code_motion import move_code
 from wavec.passes.divergent.flatten import flatten_branches
 from wavec.passes.fold.simplifier import fold
+from wavec.passes.hlsl.legalize import legalize_hlsl
 from wavec.passes.inline.inliner import inline_calls
 from wavec.passes.loops.fission import split_loops
 from wavec.passes.loops.fusion import fuse_loops
@@ -27,9 +28,11 @@ from wavec.passes.memory.single_store import forward_single_stores
 from wavec.passes.memory.sroa import split_variables
 from wavec.passes.memory.ssa import rewrite_as_ssa
 from wavec.passes.options import ALWAYS, HINTED, PORTABLE, TUNED, Options
-from wavec.passes.strip import strip_debug, strip_unused
+from wavec.passes.spec_constants import freeze_spec_constants, set_spec_defaults
+from wavec.passes.strip import compact_ids, strip_debug, strip_non_semantic, strip_unused
 from wavec.passes.subgroups.fold_uniform import fold_subgroups
 from wavec.passes.subgroups.lower import lower_subgroups
+from wavec.passes.trim_capabilities import trim_capabilities
 from wavec.passes.value_numbering import number_values
 from wavec.passes.vector_dce.eliminator import eliminate_dead_components
 
@@ -80,8 +83,18 @@ PASSES: Final[dict[str, Pass]] = {
     "code-motion": _per_module(move_code),
     "strip-debug": _per_module(strip_debug),
     "strip-unused": strip_unused,
+    "strip-nonsemantic": _per_module(strip_non_semantic),
+    "trim-capabilities": _per_module(trim_capabilities),
+    "compact-ids": _per_module(compact_ids),
+    "set-spec-defaults": set_spec_defaults,
+    "freeze-spec-const": _per_module(freeze_spec_constants),
+    "legalize-hlsl": _per_module(legalize_hlsl),
 }
 PASS_NAMES: Final = tuple(PASSES)
+LEGALIZE: Final = "legalize-hlsl"
+SET_DEFAULTS: Final = "set-spec-defaults"
+MAY_LEAVE_FAULTS: Final = (LEGALIZE, SET_DEFAULTS, "freeze-spec-const")
+"""Through no fault of theirs, as when an array's length is frozen at 0. The job validates what they leave."""
 TAKES_NUMBER: Final = ("loop-fusion", "loop-fission", "loop-peel", "loop-unroll")
 
 _ROUNDS: Final[dict[str, list[str]]] = {"rounds": [], "cleanup": ["full", "light"]}

@@ -9,7 +9,9 @@ from wavec.errors import UsageError
 from wavec.ir.summary import count_instructions
 from wavec.passes.context import PassContext
 from wavec.passes.options import Options
-from wavec.passes.registry import CHOICES, PASS_NAMES, PASSES, TAKES_NUMBER
+from wavec.passes.registry import CHOICES, PASS_NAMES, PASSES, SET_DEFAULTS, TAKES_NUMBER
+from wavec.text.literals import UNSIGNED_WORD
+from wavec.text.tokens import TokenError
 
 _MAX_NUMBER: Final = 1_000_000
 _MAX_ROUNDS: Final = 12
@@ -91,6 +93,8 @@ def _options(name: str, number: str | None, settings: dict[str, str]) -> Options
         if "policy" in settings:
             raise UsageError(f"give {name} either =N or a policy, since each decides which loops it changes")
         fields["number"] = _whole_number(f"the option of {name}", number, _MAX_NUMBER)
+    if name == SET_DEFAULTS:
+        return Options(values=_values_by_id(settings))
     choices = CHOICES.get(name, {})
     for key, value in settings.items():
         if key not in choices:
@@ -102,6 +106,19 @@ def _options(name: str, number: str | None, settings: dict[str, str]) -> Options
         else:
             raise UsageError(f"the option {key} of {name} must be {' or '.join(choices[key])}, not {value!r}")
     return Options(**fields)
+
+
+def _values_by_id(settings: dict[str, str]) -> tuple[tuple[int, str], ...]:
+    values: dict[int, str] = {}
+    for key, value in settings.items():
+        try:
+            number = UNSIGNED_WORD.parse(key)
+        except TokenError as error:
+            raise UsageError(f"{SET_DEFAULTS} takes the ids of specialization constants: {error}") from None
+        if not value or number in values:
+            raise UsageError(f"{SET_DEFAULTS} needs exactly one value for the id {number}")
+        values[number] = value
+    return tuple(values.items())
 
 
 def _whole_number(what: str, text: str, most: int) -> int:

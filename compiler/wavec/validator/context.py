@@ -53,11 +53,14 @@ class Context:
             if inst.op == op.MemoryModel:
                 self.addressing_model, self.memory_model = addressing_model(inst), memory_model_kind(inst)
         self.call_graph = CallGraph(module)
+        self.before_legalizing = False  # Whether to let pass what `legalize-hlsl` is there to mend.
         self.faults: list[Fault] = []
         self.stage_limits: dict[Function, list[StageLimit]] = {}
 
     def error(self, inst: Inst | None, code: str, message: str, vuid: str | None = None) -> None:
         """`vuid` is shown only for Vulkan. One of the standalone section may lack its prefix, as in `None-04633`."""
+        if self.before_legalizing and code in _LEGALIZED:
+            return
         if vuid and not vuid.startswith("VUID-"):
             vuid = "VUID-StandaloneSpirv-" + vuid
         self.faults.append(Fault(inst, code, message, vuid if vuid and self.vulkan else None))
@@ -92,4 +95,8 @@ Rule = Callable[[Context, Inst], None]
 """Checks one instruction. Each topic lists its rules as `RULES: dict[int, Rule]`, by opcode."""
 
 
+_LEGALIZED: Final = frozenset(
+    "call.pointer function.return-pointer memory.handle memory.runtime-array pointer.logical resource.binding "
+    "type.opaque-member variable.holds-pointer".split()
+)
 _IMPLIED: Final = {capability: implied_capabilities(capability) for capability in KINDS["Capability"].by_value}

@@ -97,6 +97,8 @@ def _check_phi_type(context: Context, phi: Inst) -> None:
     kind = result_type.op
     if kind == op.TypeVoid:
         context.error(phi, "phi.type", "a phi cannot be void")
+    elif context.before_legalizing:
+        pass
     elif kind == op.TypeImage or kind == op.TypeSampler or kind == op.TypeSampledImage:
         if not context.has(Capability.BindlessTextureNV):
             context.error(phi, "phi.type", "a phi cannot choose between images or samplers")

@@ -6,7 +6,7 @@ from typing import Final
 
 from wavec.ir.core import Function, Inst
 from wavec.ir.operands import callee_of, function_named, function_type, return_type, returned_value
-from wavec.ir.types import UNKNOWN, storage_class
+from wavec.ir.types import UNKNOWN, member_count, pointee, storage_class
 from wavec.spirv import op
 from wavec.spirv.enums import AddressingModel, Capability, StorageClass
 from wavec.spirv.grammar import enumerant_name
@@ -59,10 +59,30 @@ def _check_call(context: Context, call: Inst) -> None:
         return
     for slot in range(1, len(args)):
         argument, needed = args[slot], signature[slot]
-        if argument.type is not needed:
+        if argument.type is not needed and not (context.before_legalizing and _point_alike(argument.type, needed)):
             context.error(call, "call.arguments", f"the argument %{argument.id} must have the type %{needed.id}")
         elif (storage := _logical_storage(context, needed)) != UNKNOWN and not _can_vary(context, storage):
             _check_pointer_argument(context, call, argument, storage)
+
+
+def _point_alike(given: Inst | None, needed: Inst) -> bool:
+    """Whether two pointers differ at most in their storage class and in the layout of what they point to."""
+    given_content, needed_content = pointee(given), pointee(needed)
+    if given_content is None or needed_content is None:
+        return False
+    pending = [(given_content, needed_content)]
+    seen: set[tuple[int, int]] = set()
+    while pending:
+        first, second = pending.pop()
+        if first is second or (first.index, second.index) in seen:
+            continue
+        seen.add((first.index, second.index))
+        is_aggregate = first.op == op.TypeStruct or (first.op == op.TypeArray and member_count(first) > 0)
+        if not is_aggregate or first.op != second.op or member_count(first) != member_count(second):
+            return False
+        count = len(first.args) if first.op == op.TypeStruct else 1
+        pending += [(first.args[index], second.args[index]) for index in range(count)]
+    return True
 
 
 def _check_pointer_argument(context: Context, call: Inst, argument: Inst, storage: int) -> None:

@@ -48,9 +48,10 @@ def _rule_table() -> list[Rule | None]:
 _RULES: Final = _rule_table()
 
 
-def check_module(module: Module, environment: Environment) -> list[Diagnostic]:
+def check_module(module: Module, environment: Environment, before_legalizing: bool = False) -> list[Diagnostic]:
     """The faults of a module that has been read but not changed."""
     context = Context(module, environment)
+    context.before_legalizing = before_legalizing
     if context.vulkan and Capability.Kernel in module.capabilities and Capability.Shader not in module.capabilities:
         message = "this is an OpenCL kernel, not a Vulkan shader: only the environments spv1.0 to spv1.6 take it"
         context.error(None, "feature.environment", message)

@@ -18,7 +18,6 @@ from wavec.ir import effects
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.edit import loses_non_uniform, replace
-from wavec.ir.handles import is_data
 from wavec.ir.operands import base_of, condition_of, false_label, operand_of, stored_value, true_label
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import integer_value, is_pointer, lane_count
@@ -163,10 +162,12 @@ class _Simplifier:
             else:
                 return None
         if sole is None:
-            return self.context.pool().undef(phi.result_type()) if is_data(phi.result_type()) else None
+            return (
+                self.context.pool().undef(phi.result_type()) if self.context.is_value_type(phi.result_type()) else None
+            )
         home = sole.block
         if home is None:
-            return sole if not ignored or is_data(phi.result_type()) else None
+            return sole if not ignored or self.context.is_value_type(phi.result_type()) else None
         # A value that comes along only some edges, or along dead ones, need not be available here.
         if home is block or not dominators_of(self.function).dominates(home, block):
             return None

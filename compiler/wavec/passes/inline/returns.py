@@ -38,7 +38,7 @@ def has_single_exit(function: Function) -> bool:
 def can_unify_returns(context: PassContext, function: Function) -> bool:
     """False when a pointer, a handle or a storage-only number would have to pass through a phi."""
     return_type = function.definition.result_type()
-    if return_type.op != op.TypeVoid and not is_data(return_type):
+    if return_type.op != op.TypeVoid and not context.is_value_type(return_type):
         return False
     for block in function.blocks:
         for inst in block.instructions():
@@ -53,7 +53,7 @@ def can_unify_returns(context: PassContext, function: Function) -> bool:
 def can_carry(context: PassContext, inst: Inst, value_type: Inst) -> bool:
     """Whether a value can reach code that it no longer dominates: through a phi, or by being computed again."""
     if not is_data(value_type):
-        return can_recompute(inst)
+        return can_recompute(inst) or context.is_legalizing
     return context.pool().can_hold(element_type(value_type) if value_type.op == op.TypeMatrix else value_type)
 
 
@@ -181,7 +181,7 @@ def _restore_dominance(context: PassContext, function: Function) -> None:
             if is_debug(module, user):
                 withdraw(context, user)
                 break
-            if not is_data(value_type):
+            if not is_data(value_type) and can_recompute(value):
                 copy = module.clone(value, list(value.args)).insert_before(position)
                 user.set_arg(slot, copy)
                 pending.append(copy)

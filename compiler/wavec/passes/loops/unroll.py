@@ -35,6 +35,7 @@ from wavec.spirv.enums import LoopControl
 _TO_SAVE_BRANCHES: Final = 400
 _TO_FREE_AN_ARRAY: Final = 2000
 _TOO_SMALL_TO_MATTER: Final = 32  # The growth up to which the portable policy follows any hint.
+_MOST_TRIPS_TO_LEGALIZE: Final = 1024  # In HLSL, the hint may be what makes a resource or an offset known.
 _WOULD_GROW: Final = "it has no Unroll hint, and the code would grow"
 
 
@@ -82,6 +83,8 @@ class _Chooser:
 
     def _objection(self, rounds: Rounds, facts: LoopFacts, trips: Trips) -> str:
         loop, count, limit = trips.loop, trips.count(), rounds.target.unroll_limit
+        if rounds.context.is_legalizing and loop.control() & LoopControl.Unroll:
+            limit = _MOST_TRIPS_TO_LEGALIZE
         if count is None:
             return "its trip count is not known"
         if count > max(limit, 1):
@@ -90,7 +93,11 @@ class _Chooser:
             return ""
         if loop.control() & LoopControl.Unroll:
             # Invariant code must get one shape in every shader.
-            reason = "" if rounds.is_tuning else _why_copies_gain_nothing(facts, trips, count)
+            reason = (
+                ""
+                if rounds.is_tuning or rounds.context.is_legalizing
+                else _why_copies_gain_nothing(facts, trips, count)
+            )
             return f"{reason}, so its hint is left to the driver" if reason and not facts.feeds_invariant(loop) else ""
         if facts.feeds_invariant(loop):
             return FEEDS_INVARIANT

@@ -13,7 +13,6 @@ from typing import Final, final
 from wavec.ir.core import Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import add_variable, replace
-from wavec.ir.handles import is_data
 from wavec.ir.operands import base_of, content_type, first_index, pointee_type, pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain, without_arrays
 from wavec.ir.types import integer_value, member_count, member_type, storage_class
@@ -75,7 +74,7 @@ def _count_copies(context: PassContext, variable: Inst) -> int:
             return -1
     if not chains or context.memory().is_volatile(variable):
         return -1
-    return -1 if copies and not is_data(content) else copies
+    return -1 if copies and not context.is_value_type(content) else copies
 
 
 @final

@@ -16,7 +16,6 @@ from wavec.analysis.dominators import Dominators, dominators_of
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.debug_info import is_debug
 from wavec.ir.edit import first_after_phis, replace
-from wavec.ir.handles import is_data
 from wavec.ir.operands import base_of, content_type, first_index, pointee_type, pointer_of, stored_value
 from wavec.ir.pointers import is_access_chain, stays_in_range
 from wavec.ir.types import UNKNOWN, integer_value, member_count
@@ -44,7 +43,7 @@ def promote(context: PassContext, function: Function, variables: list[Inst]) -> 
 
 def can_promote(context: PassContext, variable: Inst) -> bool:
     pointer_type = variable.result_type()
-    if pointer_type.op != op.TypePointer or not is_data(pointee_type(pointer_type)):
+    if pointer_type.op != op.TypePointer or not context.is_value_type(pointee_type(pointer_type)):
         return False
     content = pointee_type(pointer_type)
     for user in variable.users():

@@ -168,10 +168,15 @@ def is_glsl(context: Context, inst: Inst) -> bool:
     return imported is not None and imported.name == _SET_NAME
 
 
+def _interpolates_a_copy(signature: Signature, inst: Inst) -> bool:
+    """HLSL front ends give the input's value, or a pointer to a copy of it."""
+    return signature.then is _interpolate and inst.type in (inst.args[1].type, pointee(inst.args[1].type))
+
+
 def _extended_instruction(context: Context, inst: Inst) -> None:
     if is_glsl(context, inst):
         signature = _SIGNATURES.get(instruction_number(inst))
-        if signature is not None:
+        if signature is not None and not (context.before_legalizing and _interpolates_a_copy(signature, inst)):
             signature.check(context, inst)
 
 

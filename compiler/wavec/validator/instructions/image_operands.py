@@ -88,7 +88,9 @@ def _accesses_with(context: Context, bit: int, mask: int, access: int) -> int:
         return allowed
     if bit == ImageOperands.Grad:
         return EXPLICIT_LOD
-    if bit == ImageOperands.ConstOffsets or (bit == ImageOperands.Offset and context.vulkan):
+    if bit == ImageOperands.ConstOffsets or (
+        bit == ImageOperands.Offset and context.vulkan and not context.before_legalizing
+    ):
         return GATHER
     if bit == ImageOperands.Sample:
         return FETCH | READ | WRITE

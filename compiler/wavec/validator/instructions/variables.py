@@ -158,6 +158,8 @@ def _check_vulkan_type(context: Context, inst: Inst, storage: int, data: Inst) -
     needed, vuid = "", ""
     if storage == StorageClass.Input or storage == StorageClass.Output:
         return
+    if context.before_legalizing and storage in _DESCRIPTOR_CLASSES:  # HLSL nests resources in structs and arrays.
+        return
     if storage == StorageClass.UniformConstant:
         if not _IS_DESCRIPTOR[without_array(data).op]:
             needed, vuid = "an image, a sampler, an acceleration structure or an array of them", "UniformConstant-04655"

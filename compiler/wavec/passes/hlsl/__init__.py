@@ -1,0 +1,1 @@
+"""Legalisation: from what HLSL front ends emit to what Vulkan takes."""
