@@ -81,10 +81,6 @@ class DominatorTree:
             subtree.place = above.place + above.placed
             above.placed += subtree.size
 
-    def place(self, node: int) -> int:
-        """In a preorder walk of the tree."""
-        return self._subtrees[node].place
-
     def reaches(self, node: int) -> bool:
         return self._subtrees[node].place != NO_NODE
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.analysis.cfg import cfg_of
-from wavec.analysis.dominators import dominators_of
-from wavec.analysis.graph import DominatorTree
+from wavec.analysis.dominators import Dominators, dominators_of
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.operands import control_mask, selector_of, width_of
 from wavec.ir.types import is_pointer
@@ -29,14 +28,14 @@ def check_control_flow(context: Context, function: Function) -> None:
         _check_uses(context, blocks[0], None)
         return
     cfg_of(function)
-    tree = dominators_of(function).tree
+    tree = dominators_of(function)
     faults = len(context.faults)
     for source in blocks[0].predecessors:
         context.error(source.terminator(), "cfg.entry-block", "nothing may branch to the first block of a function")
     for block in blocks:
-        above = tree.parent[block.index]
-        if above > block.index:
-            message = f"this block must come after %{blocks[above].label.id}, which dominates it"
+        above = tree.parent(block)
+        if above is not None and above.index > block.index:
+            message = f"this block must come after %{above.label.id}, which dominates it"
             context.error(block.label, "cfg.block-order", message)
     if len(context.faults) == faults and context.has(Capability.Shader):
         check_structure(context, function)
@@ -50,7 +49,7 @@ def check_control_flow(context: Context, function: Function) -> None:
             inst = inst.next
 
 
-def _check_uses(context: Context, block: Block, tree: DominatorTree | None) -> None:
+def _check_uses(context: Context, block: Block, tree: Dominators | None) -> None:
     inst = block.first
     while inst is not None:
         if inst.op != op.Phi:
@@ -61,7 +60,7 @@ def _check_uses(context: Context, block: Block, tree: DominatorTree | None) -> N
         inst = inst.next
 
 
-def _check_available(context: Context, user: Inst, value: Inst, block: Block, tree: DominatorTree | None) -> None:
+def _check_available(context: Context, user: Inst, value: Inst, block: Block, tree: Dominators | None) -> None:
     function, home = block.function, value.block
     if home is None:
         is_ours = function.definition.offset < value.offset < function.blocks[0].label.offset
@@ -69,12 +68,12 @@ def _check_available(context: Context, user: Inst, value: Inst, block: Block, tr
             context.error(user, "id.other-function", f"%{value.id} is a parameter of another function")
     elif home.function is not function:
         context.error(user, "id.other-function", f"%{value.id} is defined in another function")
-    elif tree is not None and tree.reaches(block.index) and not tree.dominates(home.index, block.index):
+    elif tree is not None and tree.reaches(block) and not tree.dominates(home, block):
         message = f"%{value.id} is defined in block %{home.label.id}, which does not dominate %{block.label.id}"
         context.error(user, "ssa.dominance", message)
 
 
-def _check_phi_edges(context: Context, phi: Inst, tree: DominatorTree, awaited_by: list[int]) -> None:
+def _check_phi_edges(context: Context, phi: Inst, tree: Dominators, awaited_by: list[int]) -> None:
     args, predecessors = phi.args, phi.parent().predecessors
     if len(args) != 2 * len(predecessors):
         message = f"the phi has {len(args) // 2} incoming values, but its block has {len(predecessors)} predecessors"

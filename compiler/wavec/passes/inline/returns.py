@@ -17,6 +17,7 @@ from wavec.ir.operands import element_type
 from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.debug_values import withdraw
+from wavec.passes.inline.guards import nest_guards
 from wavec.passes.memory.ssa import promote
 from wavec.spirv import op
 from wavec.spirv.enums import StorageClass
@@ -59,7 +60,7 @@ def can_carry(context: PassContext, inst: Inst, value_type: Inst) -> bool:
 
 def unify_returns(context: PassContext, function: Function) -> None:
     prune_unreachable(context, function)
-    if not has_single_exit(function):
+    if not has_single_exit(function) and not nest_guards(context, function, returning_blocks(function)):
         _Unifier(context, function).run()
 
 
@@ -176,7 +177,7 @@ def _restore_dominance(context: PassContext, function: Function) -> None:
                 continue
             position = user.args[slot + 1].parent().body_end() if user.op == op.Phi else user
             block = position.parent()
-            if dominators.dominates(home, block) or not dominators.tree.reaches(block.index):
+            if dominators.dominates(home, block) or not dominators.reaches(block):
                 continue
             if is_debug(module, user):
                 withdraw(context, user)

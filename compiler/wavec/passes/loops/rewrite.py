@@ -5,7 +5,7 @@ from typing import Final, final
 from wavec.analysis.constructs import constructs_of
 from wavec.analysis.loops.facts import LoopFacts
 from wavec.analysis.loops.nest import Loop
-from wavec.ir.core import Block, Inst
+from wavec.ir.core import NO_ARGS, Block, Inst
 from wavec.ir.edit import add_variable, append_branch, drop_empty_blocks, erase_block
 from wavec.ir.operands import control_mask, merge_block
 from wavec.passes.context import PassContext
@@ -80,18 +80,24 @@ class Rewrite:
 
     def copy_blocks(self, blocks: list[Block], copies: dict[Inst, Inst], wanted: set[Inst] | None = None) -> None:
         """Copy the blocks, and record each copy. What `copies` already has stands in for its original."""
-        made: list[tuple[Inst, Inst]] = []
+        originals: list[Inst] = []
+        made: list[Inst] = []
         for block in blocks:
             twin = self.block()
             copies[block.label] = twin.label
             inst = block.first
             while inst is not None:
                 if inst not in copies and (wanted is None or inst in wanted):
-                    copy = copies[inst] = twin.append(self.module.clone(inst, []))
-                    made.append((inst, copy))
+                    copy = copies[inst] = twin.append(self.module.clone(inst, NO_ARGS))
+                    originals.append(inst)
+                    made.append(copy)
                 inst = inst.next
-        for inst, copy in made:
-            copy.set_args([copies.get(arg, arg) for arg in inst.args])
+        for position in range(len(made)):
+            args = originals[position].args[:]
+            for slot in range(len(args)):
+                if args[slot].block is not None:
+                    args[slot] = copies.get(args[slot], args[slot])
+            made[position].set_args(args)
 
     def erase(self, blocks: list[Block]) -> None:
         """Nothing but debug information may still use their values."""

@@ -217,7 +217,7 @@ class _Promoter:
         if variable.inst.has_decoration(Decoration.RelaxedPrecision):
             self.module.annotate(op.Decorate, [phi], [Decoration.RelaxedPrecision])
         for predecessor in join.predecessors:
-            if not self.dominators.tree.reaches(predecessor.index):
+            if not self.dominators.reaches(predecessor):
                 phi.append_arg(self.context.pool().undef(content))
                 phi.append_arg(predecessor.label)
         return phi

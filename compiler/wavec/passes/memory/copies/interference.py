@@ -117,7 +117,7 @@ class Interference:
                     return True
             if block is not home:
                 for predecessor in block.predecessors:
-                    if predecessor not in seen and self._dominators.tree.reaches(predecessor.index):
+                    if predecessor not in seen and self._dominators.reaches(predecessor):
                         seen.add(predecessor)
                         pending.append((predecessor, self._end))
         return False
