@@ -21,7 +21,7 @@ from pathlib import Path
 import pytest
 
 import wavec
-from support import corpus, tools
+from support import tools
 
 
 @dataclass
@@ -90,6 +90,18 @@ def test_verdict(case):
 
 @each_case
 def test_spirv_val_agrees(case):
-    tools.require("spirv-val", corpus.VERDICTS_VERSION)
+    tools.require("spirv-val", tools.REFERENCE_VERSION)
     message = tools.validate(tools.assemble(case.text(), case.env), case.env)
     assert (message is None) == (case.code == "valid"), message
+
+
+@pytest.mark.parametrize(
+    "case",
+    [case for case in CASES if case.name.startswith("leniency") and case.code == "valid"],
+    ids=lambda case: case.name,
+)
+def test_it_stays_valid_when_optimised(case):
+    tools.require("spirv-val", tools.REFERENCE_VERSION)
+    spirv = wavec.assemble(case.text(), env=case.env)
+    for passes in ([], None):
+        tools.assert_valid(wavec.optimize(spirv, env=case.env, passes=passes), case.env)

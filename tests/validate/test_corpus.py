@@ -37,7 +37,8 @@ def test_no_valid_case_is_refused(suite):
 def test_invalid_modules_are_refused():
     modules = corpus.modules(valid=False)
     refused = refusals((module.path, module.spirv(), "spv1.6") for module in modules)
-    assert set(refused) == {module.path for module in modules}
+    # Outside Vulkan, SPIRV-Tools has stopped asking for an explicit layout since it judged the corpus.
+    assert [module.path for module in modules if module.path not in refused] == ["asm/naga/globals.spvasm"]
 
 
 @pytest.mark.parametrize(("suite", "least"), [("val", 1.0), ("mutants", 1.0), ("opt", 0.98)])

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import wavec
-from support import corpus, tools
+from support import tools
 from wavec.spirv.grammar import KINDS
 from wavec.validator.interface.builtin_table import BUILTINS
 
@@ -50,7 +50,7 @@ def module(stage, decorations, declarations, *, listed="", body="", capabilities
 
 
 def agreed_verdict(text, env):
-    tools.require("spirv-val", corpus.VERDICTS_VERSION)
+    tools.require("spirv-val", tools.REFERENCE_VERSION)
     spirv = tools.assemble(text, env)
     ours, theirs = wavec.validate(spirv, env=env), tools.validate(spirv, env)
     assert bool(ours) == bool(theirs), f"{env}: {theirs or ours[0]}\n{text}"
@@ -93,9 +93,11 @@ def test_builtin_in_every_stage(rule):
                     assert wanted[0] in [diagnostic.vuid for diagnostic in ours]
 
 
-def test_unused_builtin_is_checked_at_its_definition():
-    text = builtin_module("Position", "Vertex", "Output", "float3").replace("%use = OpCopyObject %pointer %v", "")
-    assert [fault.vuid for fault in wavec.validate(tools.assemble(text))] == ["VUID-Position-Position-04321"]
+def test_a_position_of_the_wrong_type_counts_only_if_it_is_used():
+    text = builtin_module("Position", "Vertex", "Output", "float3")
+    assert [fault.vuid for fault in agreed_verdict(text, "vulkan1.2")[0]] == ["VUID-Position-Position-04321"]
+    unused = text.replace("%use = OpCopyObject %pointer %v", "").replace('"main" %v', '"main"')
+    assert agreed_verdict(unused, "vulkan1.2") == ([], None)
 
 
 def random_type(chance, depth, decorations, declarations):
@@ -111,6 +113,8 @@ def random_type(chance, depth, decorations, declarations):
         decorations.append(f"OpDecorate {name} ArrayStride {size}")
         declarations.append(f"{name} = OpTypeArray {element} %n2")
         return name, 2 * size
+    if depth < 3 and parts[-1][1] >= 60:  # Only wavec lets what follows a struct overlap its final matrix.
+        parts.append(("%float", 4))
     for index, (_, member_size) in enumerate(parts):
         size += -size % chance.choice([4, 8, 16, 16])
         for mark in (f"Offset {size}", "MatrixStride 16", chance.choice(["RowMajor", "ColMajor"])):

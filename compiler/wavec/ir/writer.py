@@ -9,12 +9,13 @@ from wavec.ir.core import Function, Inst, Location
 from wavec.ir.module import Module
 from wavec.ir.operands import instruction_number, instruction_set, target_of
 from wavec.spirv import op
-from wavec.spirv.enums import DebugInfo
+from wavec.spirv.enums import Capability, DebugInfo
 from wavec.spirv.grammar import CORE, opcode_name
-from wavec.spirv.opcode_traits import LEADING_IDS, opcode_set
+from wavec.spirv.opcode_traits import LEADING_IDS, opcode_set, opcodes_named
 from wavec.spirv.words import MAGIC, MAX_ID_BOUND, MAX_INSTRUCTION_WORDS, to_bytes
 
 _HAS_RESULT: Final = opcode_set([entry.value for entry in CORE.by_value.values() if entry.has_result])
+_DECLARES_ALIASING: Final = opcode_set(opcodes_named("OpAlias"))
 _CHUNK_WORDS: Final = 4096  # A word takes ten times as much memory in a list as in bytes.
 
 
@@ -43,7 +44,12 @@ class _Writer:
             for inst in section:
                 self._emit(inst)
         head = self._take()
-        self._emit_located(module.globals)
+        declarations = module.globals
+        aliasing: list[Inst] = []  # The IR has these among the globals, and a binary before the decorations.
+        if Capability.MemoryAccessAliasingINTEL in module.capabilities:
+            aliasing = [inst for inst in declarations if _DECLARES_ALIASING[inst.op]]
+            declarations = [inst for inst in declarations if not _DECLARES_ALIASING[inst.op]]
+        self._emit_located(declarations)
         for function in module.functions:
             self._emit_function(function)
         self._emit_located(module.epilogue)
@@ -51,6 +57,8 @@ class _Writer:
             self._locate(module.final_location, False)
         body = self._take()
         # Names and decorations go last, when it is known which of their targets were written.
+        for inst in aliasing:
+            self._emit(inst)
         self._emit_annotations()
         annotations = self._take()
         for inst in module.names:

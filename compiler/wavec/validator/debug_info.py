@@ -32,7 +32,7 @@ _SHARED_OPERANDS: Final = {
     "TypeVector": "TypeBasic u32",
     "Typedef": "OpString TypeBasic Source place scope",
     "TypeFunction": "u32 any-type|OpTypeVoid any-type*",
-    "TypeEnum": "OpString type|InfoNone Source place scope OpConstant u32 OpConstant|OpString*",
+    "TypeEnum": "OpString type Source place scope OpConstant u32 OpConstant|OpString*",
     "TypeComposite": "OpString tag Source place scope OpString OpConstant|InfoNone u32 member*",
     "TypeTemplate": "TypeComposite|Function TypeTemplateParameter|TypeTemplateTemplateParameter*",
     "TypeTemplateParameter": "OpString type OpConstant|InfoNone Source place",
@@ -48,6 +48,8 @@ _SHARED_OPERANDS: Final = {
 }
 _SHADER_OPERANDS: Final = {
     "TypeMatrix": "TypeVector u32 any",
+    "TypeVectorIdEXT": "TypeBasic constant",
+    "TypeCooperativeMatrixKHR": "TypeBasic constant constant constant constant",
     "TypeMember": "OpString any-type Source place OpConstant OpConstant u32 OpConstant?",
     "Function": "OpString TypeFunction Source place scope OpString u32 u32 FunctionDeclaration?",
     "FunctionDefinition": "Function OpFunction",
@@ -65,7 +67,7 @@ _OPENCL_OPERANDS: Final = {
 }
 _TYPES: Final = (
     "TypeBasic|TypePointer|TypeQualifier|TypeArray|TypeVector|TypeMatrix|Typedef|TypeFunction|TypeEnum|TypeComposite|"
-    "TypeMember|TypeInheritance|TypePtrToMember|TypeTemplate"
+    "TypeMember|TypeInheritance|TypePtrToMember|TypeTemplate|TypeVectorIdEXT|TypeCooperativeMatrixKHR|InfoNone"
 )
 _GROUPS: Final = {
     "type": _TYPES,

@@ -24,7 +24,7 @@ _SECTIONS: Final = [
     ("strings and sources", [op.String, op.Source, op.SourceContinued, op.SourceExtension]),
     ("names", [op.Name, op.MemberName]),
     ("processing notes", [op.ModuleProcessed]),
-    ("decorations", opcodes_in("Annotation")),
+    ("decorations", opcodes_in("Annotation") + opcodes_named("OpAlias")),
     (
         "types, constants and global variables",
         opcodes_named("OpType", "OpConstant", "OpSpecConstant", "OpGraphConstant", "OpAsmTarget", "OpAsmINTEL"),
@@ -45,8 +45,8 @@ _SECTION_OF: Final = opcode_table(
     [
         *[(section, opcodes) for section, (_, opcodes) in enumerate(_SECTIONS)],
         (_PLACED_IN_BLOCK, [op.Label, op.Phi, op.SelectionMerge, op.LoopMerge]),
-        (_VARIES, [op.Line, op.NoLine, op.Undef, op.Variable, op.UntypedVariableKHR]),
-        (_VARIES, [*opcodes_named("OpAlias"), op.ExtInst, op.ExtInstWithForwardRefsKHR]),
+        (_VARIES, [op.Line, op.NoLine, op.Undef, op.PoisonKHR, op.Variable, op.UntypedVariableKHR]),
+        (_VARIES, [op.ExtInst, op.ExtInstWithForwardRefsKHR]),
     ],
 )
 _LOCAL_DEBUG_INFO: Final = frozenset(

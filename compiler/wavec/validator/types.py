@@ -23,7 +23,7 @@ from wavec.ir.types import bit_width, integer_value, is_op, is_pointer, is_scala
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, Decoration, Dim, FPEncoding, ImageFormat, StorageClass
 from wavec.spirv.grammar import KINDS, enumerant_name, opcode_name
-from wavec.spirv.opcode_traits import IS_CONSTANT, IS_TYPE, opcode_set, opcodes_named
+from wavec.spirv.opcode_traits import IS_CONSTANT, IS_TYPE, opcode_set, opcodes_listed, opcodes_named
 from wavec.spirv.words import SPIRV_1_6
 from wavec.validator.context import Context
 from wavec.validator.instructions.memory_survey import IS_DESCRIPTOR
@@ -77,6 +77,13 @@ _MAY_REPEAT: Final = opcode_set(
 )
 _IS_HANDLE: Final = opcode_set([op.TypeImage, op.TypeSampler, op.TypeSampledImage])
 _IS_KERNEL_OBJECT: Final = opcode_set([op.TypeEvent, op.TypeDeviceEvent, op.TypeReserveId, op.TypeQueue])
+# spirv-val lets a structure hold the opaque types of extensions, such as a ray query, and DXC makes such structures.
+_IS_NO_MEMBER: Final = opcode_set(
+    opcodes_listed(
+        "TypeImage TypeSampler TypeSampledImage TypeOpaque TypeEvent TypeDeviceEvent TypeReserveId TypeQueue TypePipe "
+        "TypePipeStorage TypeNamedBarrier"
+    )
+)
 _HAS_SIZE_OPERANDS: Final = opcode_set([op.TypeVectorIdEXT, op.TypeCooperativeMatrixKHR, op.TypeCooperativeMatrixNV])
 
 
@@ -144,7 +151,7 @@ class Types:
             return NO_NULL
         if IS_DESCRIPTOR[opcode] and self.context.has(Capability.DescriptorHeapEXT):
             return NO_NULL
-        return _OPAQUE if _IS_KERNEL_OBJECT[opcode] else _OPAQUE | NO_NULL
+        return (_OPAQUE if _IS_NO_MEMBER[opcode] else 0) | (0 if _IS_KERNEL_OBJECT[opcode] else NO_NULL)
 
     def _integer(self, inst: Inst) -> int:
         context = self.context
@@ -295,9 +302,7 @@ class Types:
         dim, arrayed, sampled = literals[0], literals[2], literals[4]
         is_number = texel.op == op.TypeInt or texel.op == op.TypeFloat
         width = bit_width(texel) if is_number else 0
-        if texel.op == op.TypeInt and width == 64 and not context.has(Capability.Int64ImageEXT):
-            context.error(inst, "feature.capability", "an image of 64-bit integers needs the capability Int64ImageEXT")
-        elif context.vulkan and width != 32 and not (width == 64 and texel.op == op.TypeInt):
+        if context.vulkan and width != 32 and not (width == 64 and texel.op == op.TypeInt):
             message = "the sampled type must be a 32-bit float, or a 32- or 64-bit integer"
             self._fault(inst, "image", message, "OpTypeImage-04656")
         elif not is_number and texel.op != op.TypeVoid:

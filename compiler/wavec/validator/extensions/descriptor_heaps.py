@@ -71,7 +71,8 @@ def check_heaps(survey: MemorySurvey) -> None:
                 vuid = f"VUID-{name}-{name}-{11241 if heap_of(inst) == BuiltIn.ResourceHeapEXT else 11239}"
                 refuse(context, inst, "builtin.storage-class", f"{name} must be in UniformConstant storage", vuid)
         elif inst.op == op.MemberDecorate and inst.literals[1] == Decoration.BuiltIn and inst.literals[2] in _BUILTINS:
-            refuse(context, inst, "builtin.member", "a heap must be a variable of its own, not a struct member")
+            if context.vulkan:
+                refuse(context, inst, "builtin.member", "a heap must be a variable of its own, not a struct member")
         elif inst.op == op.DecorateId and inst.literals[0] == Decoration.ArrayStrideIdEXT:
             _check_id_layout(survey, inst, "stride")
         elif inst.op == op.MemberDecorateIdEXT and inst.literals[1] == Decoration.OffsetIdEXT:

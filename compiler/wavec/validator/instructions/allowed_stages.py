@@ -49,8 +49,10 @@ _NEED_GROUPS: Final = frozenset([ExecutionModel.GLCompute, ExecutionModel.MeshEX
 _GROUP_MODES: Final = frozenset([ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR])
 
 
-def needs_derivatives(context: Context, inst: Inst) -> None:
+def needs_derivatives(context: Context, inst: Inst, has_default_group: bool = False) -> None:
     if _sole_model(context) != ExecutionModel.Fragment:
         _DERIVATIVES.check(context, inst)
+        if has_default_group:
+            return
         message = "outside fragment shaders a derivative needs DerivativeGroupQuadsKHR or DerivativeGroupLinearKHR"
         context.require_mode(inst, _NEED_GROUPS, _GROUP_MODES, "derivative.mode", message)

@@ -13,6 +13,7 @@ from wavec.validator.context import Context, Rule
 from wavec.validator.instructions.allowed_stages import needs_derivatives
 from wavec.validator.instructions.shapes import (
     OperandShape,
+    check_single_or_amd_half,
     check_type,
     component,
     describe,
@@ -126,6 +127,12 @@ def _select(context: Context, inst: Inst) -> None:
             check_type(context, inst, if_false, result, "logical.operand", "operand")
 
 
+def _derivative(context: Context, inst: Inst) -> None:
+    check_single_or_amd_half(context, inst, inst, "derivative.result")
+    # NVIDIA's older extension needs no execution mode.
+    needs_derivatives(context, inst, "SPV_KHR_compute_shader_derivatives" not in context.module.extensions)
+
+
 RULES: Final[dict[int, Rule]] = {
     **signatures(
         "arithmetic",
@@ -176,5 +183,5 @@ RULES: Final[dict[int, Rule]] = {
         },
     ),
     op.Select: _select,
-    **signatures("derivative", {DERIVATIVES: "float32* <- result"}, needs_derivatives),
+    **signatures("derivative", {DERIVATIVES: "float* <- result"}, _derivative),
 }

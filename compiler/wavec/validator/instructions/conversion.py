@@ -17,6 +17,12 @@ _NUMBERS: Final = OperandShape("number*")
 _WORDS: Final = OperandShape("int32+")
 _LONG: Final = OperandShape("uint64")
 _TWO_WORDS: Final = OperandShape("uint32x2")
+_SPECIFIC: Final = (
+    StorageClass.Workgroup,
+    StorageClass.CrossWorkgroup,
+    StorageClass.Function,
+    StorageClass.CodeSectionINTEL,
+)
 _NAMED: Final = {
     "pointer": OperandShape("a pointer", lambda value: is_pointer(component(value.result_type()))),
     "bits": OperandShape(
@@ -25,10 +31,8 @@ _NAMED: Final = {
     ),
     "generic": OperandShape("a Generic pointer", lambda value: storage_class(value.type) == StorageClass.Generic),
     "specific": OperandShape(
-        "a Workgroup, CrossWorkgroup or Function pointer",
-        lambda value: (
-            storage_class(value.type) in (StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Function)
-        ),
+        "a Workgroup, CrossWorkgroup, Function or CodeSectionINTEL pointer",
+        lambda value: storage_class(value.type) in _SPECIFIC,
     ),
     "structure": OperandShape(
         "an acceleration structure", lambda value: value.result_type().op == op.TypeAccelerationStructureKHR

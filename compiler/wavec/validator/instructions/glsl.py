@@ -8,11 +8,12 @@ from wavec.ir.core import Inst
 from wavec.ir.operands import element_count, element_type, instruction_number, instruction_set
 from wavec.ir.types import is_pointer, pointee, storage_class
 from wavec.spirv import grammar, op
-from wavec.spirv.enums import StorageClass
+from wavec.spirv.enums import Glsl, StorageClass
 from wavec.validator.context import Context, Rule
 from wavec.validator.instructions.allowed_stages import Stages
 from wavec.validator.instructions.shapes import (
     OperandShape,
+    check_single_or_amd_half,
     check_type,
     component,
     lanes,
@@ -99,6 +100,9 @@ def _distance(context: Context, inst: Inst) -> None:
 
 def _interpolate(context: Context, inst: Inst) -> None:
     _FRAGMENT.check(context, inst)
+    check_single_or_amd_half(context, inst, inst, "glsl.result")
+    if instruction_number(inst) == Glsl.InterpolateAtOffset:
+        check_single_or_amd_half(context, inst, inst.args[2], "glsl.operand")
     interpolant = inst.args[1]
     if storage_class(interpolant.type) != StorageClass.Input:
         mismatch(context, inst, interpolant, "glsl.operand", "the interpolant", "a pointer to an Input")
@@ -141,8 +145,8 @@ _TABLE: Final[list[tuple[str, str, Rule | None]]] = [
     ("Distance", "float <- float*/component float*/component", _distance),
     ("Cross", "floatx3 <- result result", None),
     ("Refract", "float* <- result result float", None),
-    ("InterpolateAtCentroid InterpolateAtSample", "float32* <- pointer int32", _interpolate),
-    ("InterpolateAtOffset", "float32* <- pointer float32x2", _interpolate),
+    ("InterpolateAtCentroid InterpolateAtSample", "float* <- pointer int32", _interpolate),
+    ("InterpolateAtOffset", "float* <- pointer floatx2", _interpolate),
     ("IMix", "_", lambda context, inst: context.error(inst, "glsl.reserved", "IMix is reserved and has no meaning")),
 ]
 

@@ -217,6 +217,14 @@ def mismatch(
     return refuse(context, inst, code, f"{named} is {found}, but must be {needed}", vuid)
 
 
+def check_single_or_amd_half(context: Context, inst: Inst, value: Inst, code: str) -> None:
+    """Of floats that are interpolated, or whose derivative is taken."""
+    width = width_of(component(value.result_type()))
+    if width != 32 and not (width == 16 and "SPV_AMD_gpu_shader_half_float" in context.module.extensions):
+        needed = "made of 32-bit floats, or of 16-bit ones with SPV_AMD_gpu_shader_half_float"
+        mismatch(context, inst, value, code, "the result" if value is inst else "operand", needed)
+
+
 def check_type(context: Context, inst: Inst, value: Inst, needed: Inst, code: str, role: str) -> bool:
     return value.type is needed or mismatch(context, inst, value, code, role, describe(needed))
 

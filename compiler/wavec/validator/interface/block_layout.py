@@ -47,11 +47,11 @@ _LACKS_ANY: Final = (
 
 
 def check_block_layout(survey: InterfaceSurvey) -> None:
+    if not survey.vulkan:
+        return
     checker = _Checker(survey)
     for variable in survey.variables:
         checker.check_variable(variable)
-    if not survey.vulkan:
-        return
     physical: set[Inst] = set()
     forbidden = False
     for pointer in survey.pointer_types:
@@ -125,7 +125,7 @@ class _Checker:
         self.survey = survey
         self.layouts = survey.layouts
         self.flags = survey.context.environment.flags
-        self.relaxed = survey.context.environment.vulkan_version >= 0x10100 or "--relax-block-layout" in self.flags
+        self.relaxed = self.layouts.relaxed
         self.rules = _STD430
         # A struct is checked once for each set of rules and each place within a row at which it can start.
         self.seen: set[int] = set()
@@ -153,7 +153,7 @@ class _Checker:
             for trait, code, needed in _REQUIRED:
                 if struct.traits & trait and self._is_new(struct.inst, 0, code):
                     self.survey.error(struct.inst, code, f"a block in {class_name(storage)} storage needs {needed}")
-        elif self.survey.vulkan:
+        else:
             self.check_type(struct.inst, storage, storage == StorageClass.Uniform and struct.block)
 
     def check_type(self, data: Inst, storage: int, uniform: bool) -> None:
@@ -202,7 +202,8 @@ class _Checker:
         size, base_alignment, scalar_alignment = self.layouts.measure(member)
         padded = data.op == op.TypeStruct or is_array(data)
         alignment = scalar_alignment if self.rules == _SCALAR else base_alignment
-        if self.rules == _STD140 and (padded or data.op == op.TypeMatrix):
+        is_empty = data.op == op.TypeStruct and not data.args  # DXC puts one at any offset.
+        if self.rules == _STD140 and (padded or data.op == op.TypeMatrix) and not is_empty:
             alignment = aligned(alignment, _ROW)
         loose = self.relaxed and self.rules != _SCALAR and is_vector(data)
         if loose:

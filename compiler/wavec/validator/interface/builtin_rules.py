@@ -100,6 +100,8 @@ class _Checker:
         if data is None:
             return
         arrayed = not _has_type(data, rule)
+        if arrayed and rule.traits & table.PER_VERTEX and not self.survey.entries_using(target):
+            return  # glslang leaves such variables behind in HLSL, and spirv-val looks only at those in use.
         if arrayed and not (data.op == op.TypeArray and self._may_be_array() and _has_type(element_type(data), rule)):
             self._report_type(target, "mesh-type" if target.has_decoration(Decoration.PerPrimitiveEXT) else "type")
             return

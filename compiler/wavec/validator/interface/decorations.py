@@ -132,6 +132,8 @@ def _is_image_or_buffer(survey: InterfaceSurvey, target: Inst) -> bool:
     if content is None:
         return False
     storage, data = storage_class(target.type), without_array(content)
+    if storage == StorageClass.TileAttachmentQCOM:
+        return True
     if storage == StorageClass.UniformConstant:
         return data.op == op.TypeTensorARM or (data.op == op.TypeImage and image_usage(data) == 2)
     struct = survey.struct_of(data)

@@ -143,6 +143,8 @@ def _check_variables(survey: InterfaceSurvey, entry: EntryPoint, variables: list
             continue
         elif storage != StorageClass.TaskPayloadWorkgroupEXT and not (survey.vulkan and storage in _ONE_ONLY):
             continue
+        if storage == StorageClass.PushConstant and survey.context.has(Capability.PushConstantBanksNV):
+            continue
         if storage in taken:
             what = "block of built-ins" if is_input_or_output(storage) else "variable"
             message = f"the interface can list only one {what} in {class_name(storage)} storage"

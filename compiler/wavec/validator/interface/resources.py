@@ -18,7 +18,7 @@ def check_resources(survey: InterfaceSurvey) -> None:
         storage = storage_of(variable)
         if storage == StorageClass.PushConstant:
             entries = survey.entries_using(variable)
-            if entries & with_push_constants:
+            if entries & with_push_constants and not survey.context.has(Capability.PushConstantBanksNV):
                 message = (
                     f"{survey.first_of(entries & with_push_constants).describe()} uses a second push constant block"
                 )

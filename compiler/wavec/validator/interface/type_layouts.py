@@ -80,6 +80,8 @@ class TypeLayouts:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._layouts: dict[Inst, AggregateLayout] = {}
+        environment = context.environment
+        self.relaxed = environment.vulkan_version >= 0x10100 or "--relax-block-layout" in environment.flags
         self.structs: list[AggregateLayout] = []
 
     def of(self, aggregate: Inst) -> AggregateLayout:
@@ -240,6 +242,8 @@ class TypeLayouts:
             previous_offset = member.offset
             layout.locations = min(layout.locations + self.locations(member.type), LOCATION_LIMIT)
             layout.size = max(member.offset, 0) + size
+            if self.relaxed and is_vector(member.type):  # As in spirv-val, which relaxes the struct with it.
+                alignment = scalar_alignment
             layout.alignment = max(layout.alignment, alignment)
             layout.scalar_alignment = max(layout.scalar_alignment, scalar_alignment)
         layout.traits = traits

@@ -1,4 +1,4 @@
-"""Extensions that glslang writes and the reference `spirv-val` does not know yet."""
+"""Floats of four bits."""
 
 import pytest
 
