@@ -72,6 +72,14 @@ def test_the_commands_go_on_and_say_so(run):
     assert run("dis", "new.spv").status == 0
 
 
+@pytest.mark.parametrize("flags", ["--freeze-spec-const", "--set-spec-const-default-value=3:5", "--legalize-hlsl"])
+def test_a_pass_that_the_result_depends_on_is_never_skipped(run, flags):
+    Path("new.spv").write_bytes(OPCODE)
+    result = run("opt", flags, "-O", "new.spv", "-o", "out.spv")
+    assert result.status == 1 and "cannot run, since wavec does not know the opcode 65000" in result.err
+    assert not Path("out.spv").exists()
+
+
 def test_val_cannot_tell(run):
     Path("new.spv").write_bytes(OPCODE)
     result = run("val", "new.spv", "a.spv")

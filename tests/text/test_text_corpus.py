@@ -39,15 +39,12 @@ def test_every_binary_survives_as_text_that_spirv_as_reads(group):
     cases = binaries(group)
     assert len(cases) > 400
     for name, spirv in cases:
-        try:
-            raw = disassemble_module(spirv, raw_ids=True)
-        except wavec.InvalidModuleError:
+        raw = disassemble_module(spirv, raw_ids=True, keep_unknown=True)
+        assert assemble_text(raw, 0x10000, preserve_numeric_ids=True)[20:] == spirv[20:], name
+        if "OpUnknown(" in raw:
             with pytest.raises(tools.RefusedError):
                 tools.disassemble(spirv)
-            raw = disassemble_module(spirv, raw_ids=True, keep_unknown=True)
-            assert assemble_text(raw, 0x10000, preserve_numeric_ids=True)[20:] == spirv[20:], name
             continue
-        assert assemble_text(raw, 0x10000, preserve_numeric_ids=True)[20:] == spirv[20:], name
         friendly = wavec.disassemble(spirv)
         ours = wavec.assemble(friendly)
         assert ours[:8] == spirv[:8], name

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from wavec.analysis.staleness import stale_analysis
-from wavec.errors import InternalError, InvalidModuleError, NewerModuleError
+from wavec.errors import NEWER, InternalError, InvalidModuleError, NewerModuleError, malformed
 from wavec.ir.module import Module
 from wavec.ir.reader import read_into
 from wavec.ir.subgroup_size import check_target, required_size
@@ -140,6 +140,12 @@ class Run:
             self._load(module, spirv)
             self._transform(module, list_entry_points)
             self._begin("free")
+        except NewerModuleError as newer:
+            # Passed on without one of these passes, the module would be wrong and not just slow.
+            if needed := [step.name for step in job.steps if step.name in MAY_LEAVE_FAULTS]:
+                message = f"{needed[0]} cannot run, since {newer.reason}"
+                raise malformed(NEWER, newer.diagnostics[0].offset or 0, message) from None
+            raise
         except BUGS as error:
             raise InternalError(f"internal error in {self._phase}: {error!r}") from error
         finally:
