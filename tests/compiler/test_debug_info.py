@@ -85,3 +85,36 @@ def test_a_global_that_becomes_a_local_and_an_inlined_parameter_stay_visible():
     declarations = "uint total;\nvoid add(uint base) {\ntotal += base;\nwords[1] = total;\n}"
     views = views_at_stores(declarations, "total = 7u;\nadd(2u);\nwords[2] = total;")
     assert views == [(9, {"total": 9, "base": 2}), (9, {"total": 9})]
+
+
+def test_a_global_stays_visible_in_the_opencl_set():
+    described = wavec.assemble("""
+        OpCapability Shader
+        %debug = OpExtInstImport "OpenCL.DebugInfo.100"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" %total
+        OpExecutionMode %main LocalSize 1 1 1
+        %word = OpString "total"
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %bits = OpConstant %uint 32
+        %pointer = OpTypePointer Private %uint
+        %total = OpVariable %pointer Private
+        %source = OpExtInst %void %debug DebugSource %word
+        %unit = OpExtInst %void %debug DebugCompilationUnit 1 4 %source HLSL
+        %basic = OpExtInst %void %debug DebugTypeBasic %word %bits Unsigned
+        %kind = OpExtInst %void %debug DebugTypeFunction FlagIsPublic %basic
+        %about = OpExtInst %void %debug DebugFunction %word %kind %source 5 1 %unit %word FlagIsPublic 5 %main
+        %global = OpExtInst %void %debug DebugGlobalVariable %word %basic %source 3 7 %unit %word %total FlagIsPublic
+        %main = OpFunction %void None %signature
+        %entry = OpLabel
+        OpStore %total %bits
+        OpReturn
+        OpFunctionEnd""")
+    optimized = wavec.optimize(described)
+    tools.assert_valid(optimized)
+    text = tools.disassemble(optimized)
+    local = re.search(r"(%\w+) = .* DebugLocalVariable .* 3 7 %\w+ FlagIsLocal", text)[1]
+    assert f"DebugValue {local} %uint_32 " in text
+    assert "DebugGlobalVariable" not in text

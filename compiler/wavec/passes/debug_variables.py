@@ -130,7 +130,7 @@ class DroppedStores:
 
 @final
 class ReorderedStores:
-    """Hides the variables in memory from a debugger while loops store to them in another order than the source's."""
+    """Hides the variables in memory from a debugger while they are stored to in another order than the source's."""
 
     def __init__(self, context: PassContext) -> None:
         self._context = context

@@ -14,6 +14,7 @@ from wavec.ir.edit import drop_empty_blocks
 from wavec.ir.operands import control_mask, merge_block
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import Diamonds, arm_code, chosen_values
+from wavec.passes.debug_variables import ReorderedStores
 from wavec.passes.divergent.fusion.matching import can_carry
 from wavec.passes.divergent.fusion.plan import Plan
 from wavec.passes.divergent.fusion.rewrite import Rewrite
@@ -36,7 +37,7 @@ def fuse_branches(context: PassContext) -> bool:
 
 
 def _fuse_in(context: PassContext, machine: Machine, function: Function) -> bool:
-    diamonds = Diamonds(function)
+    diamonds, reordered = Diamonds(function), ReorderedStores(context)
     added: dict[Block, list[Block]] = {}  # By the merge block whose place they take.
     for merge in diamonds.merges:
         join = merge_block(merge)
@@ -48,7 +49,7 @@ def _fuse_in(context: PassContext, machine: Machine, function: Function) -> bool
             context.did(
                 merge, f"merged {plan.merged} pairs of instructions, for about {plan.saved - plan.added} cycles"
             )
-            rewrite = Rewrite(context, plan, merge)
+            rewrite = Rewrite(context, plan, merge, reordered)
             rewrite.run()
             added[join] = rewrite.blocks
     if added:

@@ -3,11 +3,12 @@
 from typing import final
 
 from wavec.ir.core import Block, Inst
-from wavec.ir.edit import absorb, branch_straight_to, erase_block, replace
+from wavec.ir.edit import absorb, branch_straight_to, erase_block, first_after_phis, replace
 from wavec.ir.operands import condition_of, first_incoming, merge_block
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import chosen_values, condition_for
 from wavec.passes.debug_values import assignments_in, mark_unknown
+from wavec.passes.debug_variables import ReorderedStores
 from wavec.passes.divergent.fusion.matching import Choice, is_address
 from wavec.passes.divergent.fusion.plan import Plan
 from wavec.spirv import op
@@ -18,10 +19,11 @@ from wavec.spirv.enums import Decoration
 class Rewrite:
     """Code goes in ahead of `_end`, the branch to the merge block, which moves on to the newest block."""
 
-    def __init__(self, context: PassContext, plan: Plan, merge: Inst) -> None:
+    def __init__(self, context: PassContext, plan: Plan, merge: Inst, reordered: ReorderedStores) -> None:
         self._context = context
         self._module = context.module
         self._plan = plan
+        self._reordered = reordered
         self._merge = merge
         self._end = merge.parent().terminator()
         self._condition = condition_of(self._end)
@@ -37,7 +39,10 @@ class Rewrite:
         phis = join.phis()
         flipped = [chosen_values(self._merge, phi)[0] is not first_incoming(phi) for phi in phis]
         branch_straight_to(self._merge.parent(), join)
-        mark_unknown(self._context, assignments_in(self._module, self._arms), self._end)
+        if self._module.has_debug_info:
+            mark_unknown(self._context, assignments_in(self._module, self._arms), self._end)
+            code = [inst for arm in self._arms for inst in arm.instructions()]
+            self._reordered.hide(code, self._end, first_after_phis(join))
         for index, segment in enumerate(self._plan.segments):
             if segment.is_merged:
                 self._unite(segment.sides[0][0], segment.sides[1][0])
