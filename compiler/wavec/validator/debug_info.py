@@ -8,11 +8,11 @@ from wavec.ir.core import Inst
 from wavec.ir.debug_info import debug_opcode
 from wavec.ir.module import Module
 from wavec.ir.operands import instruction_number, instruction_set
-from wavec.ir.types import integer_value, is_op
+from wavec.ir.types import bit_width, integer_value, is_op
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
 from wavec.spirv.grammar import CORE, InstructionSet
-from wavec.spirv.opcode_traits import opcodes_named
+from wavec.spirv.opcode_traits import IS_CONSTANT, opcodes_named
 from wavec.spirv.words import to_bytes
 from wavec.validator.context import Context
 
@@ -176,6 +176,17 @@ class _Checker:
         if number == DebugInfo.DebugTypeVector or number == DebugInfo.DebugTypeMatrix:
             if not 1 <= (integer_value(inst.args[2]) if self.is_shader else inst.literals[1]) <= 4:
                 self._fault(inst, "count", "the count must be from 1 to 4")
+        elif number == DebugInfo.DebugTypeArray:
+            for count in inst.args[2:]:
+                is_size = IS_CONSTANT[count.op] and bit_width(count.type) in (32, 64)
+                if is_op(count.type, op.TypeInt) and not (is_size and (self.is_shader or integer_value(count) > 0)):
+                    self._fault(inst, "count", f"%{count.id} cannot be the length of an array")
+        elif number == DebugInfo.DebugTypeEnum:
+            enumerators = inst.args[9 if self.is_shader else 6 :]
+            if any(value.op == op.String for value in enumerators[:-1:2]) or any(
+                name.op != op.String for name in enumerators[1::2]
+            ):
+                self._fault(inst, "operand", "each enumerator is a value and then its name")
 
     def _check_places(self, inst: Inst) -> None:
         number, args = instruction_number(inst), inst.args

@@ -10,7 +10,7 @@ from wavec.ir.operands import announced_type, instruction_number
 from wavec.spirv import op
 from wavec.spirv.enums import Capability, DebugInfo
 from wavec.spirv.grammar import CORE, opcode_name
-from wavec.spirv.opcode_traits import IS_TYPE, opcode_set, opcode_table, opcodes_in, opcodes_named
+from wavec.spirv.opcode_traits import IS_TYPE, LEADING_IDS, opcode_set, opcode_table, opcodes_in, opcodes_named
 from wavec.validator.context import Context
 
 # What the operands of an opcode are.
@@ -111,7 +111,8 @@ def _check_value(context: Context, inst: Inst, arg: Inst) -> None:
     if _IS_PLAIN_VALUE[arg.op]:
         return
     if arg.type is None or arg.op == op.Function:
-        if not (_IS_ALIAS_LIST[arg.op] and context.has(Capability.MemoryAccessAliasingINTEL)):
+        follows_mask = bool(inst.literals) and arg not in inst.args[: LEADING_IDS[inst.op]]
+        if not (_IS_ALIAS_LIST[arg.op] and follows_mask and context.has(Capability.MemoryAccessAliasingINTEL)):
             context.error(inst, "id.not-a-value", f"{_described(arg)}, but a value is needed")
     elif is_non_semantic(context.module, arg):
         context.error(inst, "id.non-semantic", f"%{arg.id} is non-semantic, so only others like it may use it")

@@ -1,4 +1,4 @@
-"""Imports of non-semantic sets, and the instructions of NonSemantic.ClspvReflection."""
+"""Imports of non-semantic sets, and the instructions of the sets for printing and for clspv's reflection."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from wavec.validator.context import Context
 from wavec.validator.debug_info import SHADER_SET, check_debug_info, instructions_from, is_from, is_unsigned_word
 
 _REFLECTION_SET: Final = "NonSemantic.ClspvReflection."
+_PRINTF_SET: Final = "NonSemantic.DebugPrintf"
+_PRINTF: Final = 1
 _FIRST_REVISIONS: Final = {SHADER_SET: 100, _REFLECTION_SET: 1}
 _ABOUT_A_KERNEL: Final = ("Argument", "ImageArgument", "Property", "NormalizedSamplerMask")
 
@@ -26,6 +28,15 @@ def check_describing_sets(context: Context) -> None:
             check_debug_info(context, imported, instructions)
         elif instructions.name == _REFLECTION_SET:
             _check_reflection(context, imported, instructions)
+        elif decode_string(imported.literals) == _PRINTF_SET:
+            _check_printf(context, imported)
+
+
+def _check_printf(context: Context, imported: Inst) -> None:
+    for inst in instructions_from(context.module, imported):
+        if instruction_number(inst) == _PRINTF:
+            if inst.result_type().op != op.TypeVoid or len(inst.args) < 2 or inst.args[1].op != op.String:
+                context.error(inst, "debug.printf", "DebugPrintf has the result type void, and an OpString as format")
 
 
 def _check_revision(context: Context, imported: Inst) -> None:

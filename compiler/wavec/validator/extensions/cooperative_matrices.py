@@ -134,8 +134,6 @@ def check_ordinary_use(context: Context, inst: Inst) -> None:
             refuse(context, inst, "matrix.operand", message)
         elif source is not result:
             _check_same_shape(context, inst, source, treatment == _CONVERTS)
-    if inst.op == op.Bitcast and width(result) != width(operand_of(inst).result_type()):
-        refuse(context, inst, "conversion.total-width", "the components of both matrices must be equally wide")
 
 
 def _is_matrix(value: Inst) -> bool:

@@ -14,7 +14,7 @@ from wavec.spirv.opcode_traits import opcode_table, opcodes_listed
 from wavec.validator.context import Context, Rule
 from wavec.validator.extensions.cooperative_memory import check_shared_pointer, holds_numbers
 from wavec.validator.extensions.operands import VECTOR, check_agree, known_word
-from wavec.validator.instructions.shapes import OperandShape, refuse
+from wavec.validator.instructions.shapes import OperandShape, lanes, refuse, sizes_agree
 from wavec.validator.instructions.signatures import signatures
 
 _PACKED: Final = enumerants("ComponentType", "SignedInt8PackedNV UnsignedInt8PackedNV")
@@ -81,8 +81,8 @@ def _multiply(context: Context, inst: Inst) -> None:
     rows, columns = inst.args[first : first + 2]
     check_agree(context, inst, [rows, array_length(inst.result_type())], "vector.dimensions", "M and the result's size")
     if known_word(interpretation) != UNKNOWN and known_word(interpretation) not in _PACKED:
-        sizes = [columns, array_length(vector.result_type())]
-        check_agree(context, inst, sizes, "vector.dimensions", "K and the input's size")
+        if not sizes_agree(known_word(columns), lanes(vector.result_type())):
+            refuse(context, inst, "vector.dimensions", "K and the input's size must be equal")
 
 
 def _outer_product(context: Context, inst: Inst) -> None:
@@ -106,8 +106,8 @@ RULES: Final[dict[int, Rule]] = {
     **signatures(
         "vector",
         {
-            "CooperativeVectorMatrixMulNV": f"product <- vector int32/constant {_MATRIX} {_SHAPE}",
-            "CooperativeVectorMatrixMulAddNV": f"product <- vector int32/constant {_MATRIX} {_MATRIX} {_SHAPE}",
+            "CooperativeVectorMatrixMulNV": f"product <- number+ int32/constant {_MATRIX} {_SHAPE}",
+            "CooperativeVectorMatrixMulAddNV": f"product <- number+ int32/constant {_MATRIX} {_MATRIX} {_SHAPE}",
         },
         _multiply,
         _NAMED,

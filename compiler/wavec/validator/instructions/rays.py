@@ -6,9 +6,9 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.operands import element_type
-from wavec.ir.types import is_op, member_count, pointee, storage_class
+from wavec.ir.types import integer_value, is_op, member_count, pointee, storage_class
 from wavec.spirv import op
-from wavec.spirv.enums import StorageClass
+from wavec.spirv.enums import Capability, StorageClass
 from wavec.spirv.grammar import CORE
 from wavec.validator.context import Context, Rule
 from wavec.validator.instructions.allowed_stages import TRACING_MODELS, Stages
@@ -61,6 +61,7 @@ _RAY: Final = "float32x3 float32 float32x3 float32"  # Origin, nearest distance,
 _TRACE: Final = f"structure int32 int32 int32 int32 int32 {_RAY}"
 _HIT_TRACE: Final = f"hit structure int32 int32 uint32 uint32 uint32 {_RAY}"
 _HIT: Final = "hit structure int32 int32 int32 uint32 uint32"
+_FORCE_TWO_STATES: Final = 0x400
 _REORDER: Final = Stages("RayGenerationKHR", "ray.stage", "reordering")
 _TRACING: Final = Stages(TRACING_MODELS, "ray.stage")
 
@@ -98,6 +99,17 @@ def _getters(subject: str, operands: str) -> dict[str, str]:
     }
 
 
+def _check_flags(context: Context, inst: Inst, flags: Inst) -> None:
+    if max(integer_value(flags), 0) & _FORCE_TWO_STATES and not context.has(Capability.RayTracingOpacityMicromapKHR):
+        message = "the flag ForceOpacityMicromap2StateKHR needs the capability RayTracingOpacityMicromapKHR"
+        refuse(context, inst, "feature.capability", message)
+
+
+def _trace(context: Context, inst: Inst) -> None:
+    _TRACING.check(context, inst)
+    _check_flags(context, inst, inst.args[1])
+
+
 def _reorder(context: Context, inst: Inst) -> None:
     _REORDER.check(context, inst)
     if len(inst.args) == len(CORE.by_value[inst.op].operands) - 1:
@@ -108,7 +120,6 @@ RULES: Final[dict[int, Rule]] = {
     **_rules(
         {
             **_getters("RayQuery", "query int32/constant"),
-            "RayQueryInitialize": f"<- query structure int32 int32 {_RAY}",
             "RayQueryTerminate RayQueryConfirmIntersection RayQueryGenerateIntersection": "<- query float32",
             "RayQueryProceed": "bool <- query",
         }
@@ -116,7 +127,6 @@ RULES: Final[dict[int, Rule]] = {
     **_rules(
         {
             **_getters("HitObject", "hit"),
-            "TraceRay": f"<- {_TRACE} payload",
             "TraceRayMotion": f"<- {_TRACE} float32 payload",
             "HitObjectTraceRay": f"<- {_HIT_TRACE} payload",
             "HitObjectTraceRayMotion": f"<- {_HIT_TRACE} float32 payload",
@@ -149,6 +159,11 @@ RULES: Final[dict[int, Rule]] = {
             "HitObjectTraceMotionReorderExecute": f"<- {_HIT_TRACE} float32 payload int32 int32",
         },
         _reorder,
+    ),
+    **_rules({"TraceRay": f"<- {_TRACE} payload"}, _trace),
+    **_rules(
+        {"RayQueryInitialize": f"<- query structure int32 int32 {_RAY}"},
+        lambda context, inst: _check_flags(context, inst, inst.args[2]),
     ),
     **_rules({"ReportIntersection": "bool <- float32 uint32"}, Stages("IntersectionKHR", "ray.stage").check),
     **signatures(
