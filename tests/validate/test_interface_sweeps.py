@@ -24,9 +24,9 @@ STAGES = {
 TYPES = "\n".join(
     [
         "%void = OpTypeVoid\n%action = OpTypeFunction %void",
-        "%bool = OpTypeBool\n%int = OpTypeInt 32 1\n%float = OpTypeFloat 32",
+        "%bool = OpTypeBool\n%int = OpTypeInt 32 1\n%uint = OpTypeInt 32 0\n%float = OpTypeFloat 32",
         *(f"%n{n} = OpConstant %int {n}" for n in (2, 3, 4)),
-        *(f"%{scalar}{n} = OpTypeVector %{scalar} {n}" for scalar in ("int", "float") for n in (2, 3, 4)),
+        *(f"%{scalar}{n} = OpTypeVector %{scalar} {n}" for scalar in ("int", "uint", "float") for n in (2, 3, 4)),
         "%float4x3 = OpTypeMatrix %float3 4",
     ]
 )

@@ -11,6 +11,7 @@ from wavec.ir.operands import (
     decorated_member,
     element_count,
     element_type,
+    is_signed,
     mode_value,
     storage_of,
     target_of,
@@ -231,4 +232,6 @@ def _has_type(data: Inst, rule: BuiltInRule) -> bool:
         if data.op != op.TypeVector or element_count(data) != rule.lanes:
             return False
         data = element_type(data)
-    return data.op == rule.scalar and (data.op == op.TypeBool or width_of(data) == 32)
+    if data.op != rule.scalar or (rule.unsigned and is_signed(data)):
+        return False
+    return data.op == op.TypeBool or width_of(data) == 32

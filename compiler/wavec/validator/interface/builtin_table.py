@@ -128,6 +128,9 @@ _ROWS: Final = (
     ("SubgroupLtMask", "int4", ALL, 0, NOT_A_MEMBER, "0 4378 4379"),
     ("SubgroupLocalInvocationId", "int", ALL, 0, NOT_A_MEMBER, "0 4380 4381"),
     ("SubgroupSize", "int", ALL, 0, NOT_A_MEMBER, "0 4382 4383"),
+    ("TileOffsetQCOM", "uint2", FRAGMENT | COMPUTE, 0, 0, "10626 10627 10628"),
+    ("TileDimensionQCOM", "uint3", FRAGMENT | COMPUTE, 0, 0, "10629 10630 10631"),
+    ("TileApronSizeQCOM", "uint2", FRAGMENT | COMPUTE, 0, 0, "10632 10633 10634"),
     ("CoreIDARM CoreCountARM CoreMaxIDARM WarpIDARM WarpMaxIDARM", "int", ALL, 0, 0, "0 0 0"),
     ("WarpsPerSMNV SMCountNV WarpIDNV SMIDNV", "int", ALL, 0, 0, "0 0 0"),
     ("LaunchIdKHR", "int3", RAY, 0, 0, "4266 4267 4268"),
@@ -151,7 +154,7 @@ _ROWS: Final = (
 )
 # The vendor built-ins that have no row are not limited by spirv-val, so modules in use may declare them in any way.
 
-_SCALARS: Final = {"bool": op.TypeBool, "int": op.TypeInt, "float": op.TypeFloat}
+_SCALARS: Final = {"bool": op.TypeBool, "int": op.TypeInt, "uint": op.TypeInt, "float": op.TypeFloat}
 
 
 @final
@@ -166,6 +169,7 @@ class BuiltInRule:
         parts = re.fullmatch(r"([a-z]+)(?:(\d)x)?(\d?)(\[(\d?)\])?", type_text)
         assert parts is not None
         self.scalar = _SCALARS[parts[1]]
+        self.unsigned = parts[1] == "uint"
         self.columns = int(parts[2] or 0)
         self.lanes = int(parts[3] or 0)
         self.is_array = parts[4] is not None
