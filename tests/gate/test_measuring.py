@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from support import tools
+from support import newer, tools
 from tests.gate.helpers import chain
 from tests.gate.test_toolchain_guards import archive
 from tests.gate.toolchains import pack
@@ -156,6 +156,14 @@ def test_whatever_both_sides_compile_is_timed_and_the_rest_is_named(lab):
     assert f"odd.spv could not be timed, since {reason}.\n" in as_text(comparison)
     assert f"odd.spv,,,,time,,,,untimed,{reason},,\r\n" in as_csv(comparison, lambda run: ())
     assert not any("while being measured" in note for note in comparison.notes)
+
+
+def test_a_module_that_was_passed_on_is_not_timed_and_casts_no_doubt(lab):
+    shaders = {"a.spv": chain(1), "new.spv": newer.NEWER["the opcode 9"]}
+    comparison = lab.compare(lab.run(lab.toolchain(COPY), shaders), lab.run(lab.toolchain(COPY + "\n"), shaders))
+    assert comparison.head.counts.ok == 2 and not any("while being measured" in note for note in comparison.notes)
+    reasons = [item.reason for item in comparison.measurement.untimed]
+    assert reasons == ["the base did not optimise it: wavec does not know the opcode 9"]
 
 
 def test_the_first_sentence_says_that_a_sample_was_timed(lab):

@@ -50,7 +50,7 @@ def declarations(spirv, _):
 PASSES = {
     "--vector-dce": ("vector-dce", 7, [needed_code]),
     "--copy-propagate-arrays": ("copy-prop-arrays", 2, [local_reads]),
-    "--eliminate-dead-code-aggressive": ("adce", 38, [code, declarations]),
+    "--eliminate-dead-code-aggressive": ("adce", 36, [code, declarations]),
     "--eliminate-local-single-block": ("local-single-block", 11, [accesses]),
     "--eliminate-local-single-store": ("local-single-store", 8, [accesses]),
     "--ssa-rewrite": ("ssa", 17, [loads]),

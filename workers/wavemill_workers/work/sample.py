@@ -84,6 +84,8 @@ class Sample:
         if head.work is None:
             return f"the head has no SPIR-V for it: {_cause(head.failure) if head.failure else 'it was not compiled'}"
         for side, run in enumerate(self._runs):
+            if (reason := self._attempts[side][key].not_optimised) and self._had_same_input(side, key):
+                return f"the {_SIDES[side]} did not optimise it: {reason}"
             failure = self._attempts[side][key].failure
             if failure and failure.kind == "timeout" and self._had_same_input(side, key):
                 # It would use up the limit again, unless the time went into our own checks or profile.

@@ -38,6 +38,7 @@ class Attempt(NamedTuple):
     size: int
     seconds: float | None
     failure: Failure | None
+    not_optimised: str | None
 
 
 def read_figures(
@@ -124,7 +125,9 @@ def read_recorded(database: Database, run: Run) -> Recorded:
 def read_attempts(database: Database, run: Run) -> dict[JobKey, Attempt]:
     """The work of each is the bare compile, whatever else the run asked for."""
     query = (
-        sa.select(jobs, results.c.seconds, results.c.failure).join_from(jobs, results).where(jobs.c.run_id == run.id)
+        sa.select(jobs, results.c.seconds, results.c.failure, NOT_OPTIMISED.label("not_optimised"))
+        .join_from(jobs, results)
+        .where(jobs.c.run_id == run.id)
     )
     bare = CompileOptions(toolchain=run.toolchain, passes=run.passes, verify=False)
     definitions = {name: definition_text(table) for name, table in run.target_definitions.items()}
@@ -139,6 +142,7 @@ def read_attempts(database: Database, run: Run) -> dict[JobKey, Attempt]:
                 row.input_bytes or 0,
                 row.seconds,
                 row.failure and record_of(Failure, row.failure),
+                row.not_optimised,
             )
     return found
 
