@@ -15,7 +15,9 @@ class Options(NamedTuple):
     policy: str = ALWAYS  # Which loops are worth changing. `tuned` goes by their costs on the target.
     rounds: int = 12  # The most times that a loop pass looks at a function.
     cleanup: str = "full"  # With `light`, a loop pass expects SSA form, and leaves some folding to later steps.
-    callees: str = "keep"  # With `simplify`, `inline` turns the variables of a callee into values before copying it.
+    callees: str = (
+        "keep"  # Before `inline` copies one, `simplify` makes its variables values, and `select` its ifs too.
+    )
     functions: str = "remove"  # Whether `adce` removes uncalled functions.
     search: str = "full"  # With `quick`, `vector-dce` looks only for dead components, and only where they are likely.
     copies: str = "all"  # With `dynamic`, `copy-prop-arrays` leaves what `sroa` and `ssa` can keep in registers.

@@ -14,10 +14,7 @@ _LEAVE_CODE_ALONE: Final = ("strip-debug", "strip-nonsemantic", "compact-ids", S
 _BRIEFLY: Final = "rounds=4;cleanup=light"
 _LOOP_PASSES: Final = "loop-unroll+loop-fusion+loop-peel"
 
-# The linter runs these too, so none may move code, remove what is merely unused, or turn a branch into a select.
-INTO_SSA: Final = [
-    Step("dead-functions"),
-    Step("inline<callees=simplify>"),
+_AFTER_INLINING: Final = [
     Step("private-to-local"),  # After inlining, which leaves most private variables to one function.
     Step("local-single-block"),  # These two spare `sroa` from splitting copies that are only passed along.
     Step("local-single-store<debug=keep>"),
@@ -31,6 +28,8 @@ INTO_SSA: Final = [
     Step("fold<after=ssa+dead-branches>"),
     Step("dead-branches<after=fold>"),
 ]
+# The linter runs these too, so none may move code, remove what is merely unused, or turn a branch into a select.
+INTO_SSA: Final = [Step("dead-functions"), Step("inline<callees=simplify>"), *_AFTER_INLINING]
 _SIMPLIFY: Final = [
     Step("copy-prop-arrays<copies=dynamic>"),
     Step("fold-subgroups"),
@@ -80,7 +79,15 @@ def _with_clean_up(steps: list[Step]) -> list[Step]:
     ]
 
 
-_PORTABLE: Final = [*INTO_SSA, *_SIMPLIFY, *_PORTABLE_LOOPS, *_AFTER_LOOPS, *_with_clean_up([Step("if-convert")])]
+_PORTABLE: Final = [
+    Step("dead-functions"),
+    Step("inline<callees=select>"),
+    *_AFTER_INLINING,
+    *_SIMPLIFY,
+    *_PORTABLE_LOOPS,
+    *_AFTER_LOOPS,
+    *_with_clean_up([Step("if-convert")]),
+]
 _TARGETED: Final = [
     *INTO_SSA,
     *_SIMPLIFY,

@@ -99,7 +99,7 @@ TAKES_NUMBER: Final = ("loop-fusion", "loop-fission", "loop-peel", "loop-unroll"
 
 _ROUNDS: Final[dict[str, list[str]]] = {"rounds": [], "cleanup": ["full", "light"]}
 CHOICES: Final[dict[str, dict[str, list[str]]]] = {
-    "inline": {"callees": ["keep", "simplify"]},
+    "inline": {"callees": ["keep", "simplify", "select"]},
     "local-single-store": {"debug": ["values", "keep"]},
     "copy-prop-arrays": {"copies": ["all", "dynamic"]},
     "vector-dce": {"search": ["full", "quick"]},

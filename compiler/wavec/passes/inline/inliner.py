@@ -23,6 +23,7 @@ from wavec.ir.operands import callee_of
 from wavec.ir.pointers import is_private_storage
 from wavec.ir.types import storage_class
 from wavec.passes.context import PassContext
+from wavec.passes.control.if_convert import convert_ifs
 from wavec.passes.dead_functions import remove_dead_functions
 from wavec.passes.debug_updates import InlinedScopes, remove_with_users
 from wavec.passes.inline.callees import simplify_callee
@@ -40,7 +41,7 @@ def inline_calls(context: PassContext, options: Options) -> bool:
     if len(context.module.functions) < 2:
         return False
     order, callees = choose_callees(context)
-    inliner = _Inliner(context, callees, options.callees == "simplify")
+    inliner = _Inliner(context, callees, options.callees)
     for function in order:
         if function.blocks and (function not in callees or inliner.is_still_needed(function)):
             inliner.inline_into(function)
@@ -75,24 +76,31 @@ def _sites(function: Function) -> list[_Site]:
 class _Body:
     """A callee with a single exit."""
 
-    def __init__(self, context: PassContext, function: Function) -> None:
+    def __init__(self, context: PassContext, function: Function, preparation: str) -> None:
         unify_returns(context, function)
+        self.debug_uses = len([user for user in function.definition.users() if is_debug(context.module, user)])
+        if preparation != "keep" and function.definition.use_count > self.debug_uses + 1:
+            simplify_callee(context, function)
+            if preparation == "select":
+                convert_ifs(context, function)
         self.function = function
         self.sites = _sites(function)
         self.exit = function.blocks.index(returning_blocks(function)[0])
         self.depth = max([site.depth for site in self.sites]) + 1
-        self.debug_uses = len([user for user in function.definition.users() if is_debug(context.module, user)])
+        # The caller's code can go on in the last block, unless a call there would have to move it once more.
+        last = function.blocks[-1].instructions()
+        self.can_go_on = self.exit == len(function.blocks) - 1 and all(inst.op != op.FunctionCall for inst in last)
         # A continue construct must always reach its back edge, so a body that can stop cannot go into one.
         self.can_stop = len([block for block in function.blocks if not IS_BRANCH[block.terminator().op]]) > 1
 
 
 @final
 class _Inliner:
-    def __init__(self, context: PassContext, callees: set[Function], simplifies: bool) -> None:
+    def __init__(self, context: PassContext, callees: set[Function], preparation: str) -> None:
         self.context = context
         self.module = context.module
         self.callees = callees
-        self.to_simplify = set(callees) if simplifies else set()
+        self.preparation = preparation
         self.bodies: dict[Function, _Body] = {}
         self.never_return = {function for function in callees if not returning_blocks(function)}
         self.changed = False
@@ -133,7 +141,7 @@ class _Inliner:
             return None
         body = self.bodies.get(callee)
         if body is None:
-            body = self.bodies[callee] = _Body(self.context, callee)
+            body = self.bodies[callee] = _Body(self.context, callee, self.preparation)
             self.changed = True
         if (site.in_continue and body.can_stop) or site.depth + body.depth > _MAX_NESTING:
             return None
@@ -178,11 +186,15 @@ class _Inliner:
             move_instructions(blocks[0].first, head, call)
             resume = call.prev
         else:
-            tail = split_before(module, call)
-            append_branch(module, exit_block, tail)
+            if body.can_go_on:
+                move_instructions(call, exit_block, None)
+                head.label.replace_in_phis(exit_block.label)
+            else:
+                tail = split_before(module, call)
+                append_branch(module, exit_block, tail)
+                pending.append(_Site(tail, site.depth, site.in_continue))
             move_instructions(blocks[0].first, head, None)
             blocks[0].label.replace_uses(head.label)
-            pending.append(_Site(tail, site.depth, site.in_continue))
             for position in range(len(blocks) - 1, 0, -1):
                 inner = body.sites[position]
                 pending.append(_Site(blocks[position], site.depth + inner.depth, site.in_continue or inner.in_continue))
@@ -212,9 +224,6 @@ class _Inliner:
 
     def _copy(self, body: _Body, arguments: list[Inst], caller: Function) -> list[Block]:
         module, callee = self.module, body.function
-        if callee in self.to_simplify:
-            self.to_simplify.remove(callee)
-            simplify_callee(self.context, callee)
         copies = dict(zip(callee.parameters, arguments, strict=True))
         blocks = [module.new_block(caller) for _ in callee.blocks]
         for position in range(len(blocks)):
