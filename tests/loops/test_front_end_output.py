@@ -57,6 +57,7 @@ CASES = [
         0,
         "all 4",
     ),
+    ("O", f"{HINTED_PAIR} {{ if (n > k) data[ROW + k] = n; barrier(); }}", 0, "all 2"),
     ("O", "[[partial_count(2)]] EACH data[ROW + i] += i;", 1, "by 2"),
     ("O", "uint sum = 0u; for (uint i = 0u; i < 20u; i++) sum += i * i; data[ROW] = sum;", 0, "all 20"),
     ("O", "do { if (n == 2u) break; data[ROW] = n; } while (false);", 0, "up to 1 trip"),

@@ -20,6 +20,7 @@ from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Inst
 from wavec.ir.operands import base_of, condition_of, content_type, first_index, storage_of
 from wavec.ir.pointers import DESCRIPTOR_CLASSES, indexed_arrays, is_access_chain, is_private_storage, root_of
+from wavec.ir.summary import count_instructions
 from wavec.passes.context import PassContext
 from wavec.passes.loops.budget import register_budget, register_steps
 from wavec.passes.loops.copies import Copies, Known, copy_size, known_exits, settle
@@ -34,7 +35,7 @@ from wavec.spirv.enums import LoopControl
 # The instructions that the tuned policy lets one loop become.
 _TO_SAVE_BRANCHES: Final = 400
 _TO_FREE_AN_ARRAY: Final = 2000
-_TOO_SMALL_TO_MATTER: Final = 32  # The growth up to which the portable policy follows any hint.
+_LEAST_SPARE: Final = 16
 _MOST_TRIPS_TO_LEGALIZE: Final = 1024  # In HLSL, the hint may be what makes a resource or an offset known.
 _WOULD_GROW: Final = "it has no Unroll hint, and the code would grow"
 
@@ -48,6 +49,7 @@ class _Chooser:
     def __init__(self) -> None:
         self._pressure: Pressure | None = None
         self._budget = 0
+        self._spare = -1
 
     def choose(self, rounds: Rounds, facts: LoopFacts) -> list[Edit]:
         context, asked, edits = rounds.context, rounds.options.number, list[Edit]()
@@ -92,13 +94,13 @@ class _Chooser:
         if rounds.is_eager or count <= 1:
             return ""
         if loop.control() & LoopControl.Unroll:
+            if rounds.is_tuning or rounds.context.is_legalizing:
+                return ""
+            reason = _why_copies_gain_little(facts, trips)
             # Invariant code must get one shape in every shader.
-            reason = (
-                ""
-                if rounds.is_tuning or rounds.context.is_legalizing
-                else _why_copies_gain_nothing(facts, trips, count)
-            )
-            return f"{reason}, so its hint is left to the driver" if reason and not facts.feeds_invariant(loop) else ""
+            if not reason or facts.feeds_invariant(loop) or self._can_spare(rounds, facts, trips, count):
+                return ""
+            return f"{reason}, so its hint is left to the driver"
         if facts.feeds_invariant(loop):
             return FEEDS_INVARIANT
         if loop.has_inner_loops:  # Decided from the totals where possible, or a deep nest would be read at each level.
@@ -107,12 +109,8 @@ class _Chooser:
             if loop.size > _TO_FREE_AN_ARRAY:
                 return f"it has inner loops, and {loop.size} instructions already"
         constants = _constant_in_each_trip(facts, loop)
-        branches = len([block for block in facts.nest.blocks(loop) if len(block.successors) > 1])
-        branches -= len([exit_ for exit_ in trips.exits if exit_.is_exact])
-        # A branch that stays has its labels and a merge instruction. A loop has those too, and its phis.
-        kept = loop.size - len([inst for inst in constants if inst.op != op.Phi]) - len(loop.header.phis())
-        size = count * (kept + 5 * branches)
-        if size <= loop.size + 5 * branches + 7 and not loop.has_inner_loops:
+        before, size = _sizes(facts, trips, count, constants)
+        if size <= before and not loop.has_inner_loops:
             return ""
         if not rounds.is_tuning:
             return _WOULD_GROW
@@ -125,6 +123,20 @@ class _Chooser:
             return "its arrays would not fit the register budget"
         return ""
 
+    def _can_spare(self, rounds: Rounds, facts: LoopFacts, trips: Trips, count: int) -> bool:
+        """Hints that gain little are followed until their copies have added a quarter to the module."""
+        loop = trips.loop
+        is_copied_again = loop.parent is not None and loop.parent.control() & LoopControl.Unroll != 0
+        if loop.has_inner_loops or is_copied_again:
+            return False
+        if self._spare < 0:
+            self._spare = max(_LEAST_SPARE, count_instructions(rounds.context.module) // 4)
+        before, after = _sizes(facts, trips, count, _constant_in_each_trip(facts, loop))
+        if after - before > self._spare:
+            return False
+        self._spare -= after - before
+        return True
+
     def _has_room(self, rounds: Rounds, facts: LoopFacts, loop: Loop, arrays: list[Inst]) -> bool:
         """Scratch memory is so slow that getting rid of it is worth half the waves."""
         pressure = self._pressure
@@ -135,13 +147,21 @@ class _Chooser:
         return pressure.loops[loop.construct][VECTOR] + added <= self._budget
 
 
-def _why_copies_gain_nothing(facts: LoopFacts, trips: Trips, count: int) -> str:
-    """Copies pay where they run on as straight code, or make indexes constant. The driver can make the others."""
+def _sizes(facts: LoopFacts, trips: Trips, count: int, constants: dict[Inst, None]) -> tuple[int, int]:
+    """About how many instructions the loop has, and how many its trips would have once folded."""
+    loop = trips.loop
+    branches = len([block for block in facts.nest.blocks(loop) if len(block.successors) > 1])
+    branches -= len([exit_ for exit_ in trips.exits if exit_.is_exact])
+    # A branch that stays has its labels and a merge instruction. A loop has those too, and its phis.
+    kept = loop.size - len([inst for inst in constants if inst.op != op.Phi]) - len(loop.header.phis())
+    return loop.size + 5 * branches + 7, count * (kept + 5 * branches)
+
+
+def _why_copies_gain_little(facts: LoopFacts, trips: Trips) -> str:
+    """Copies pay where they run on as straight code, or make indexes constant. Others save only the loop's own test."""
     nest, loop = facts.nest, trips.loop
     if loop.has_inner_loops:
         return "it has an inner loop that stays"
-    if (count - 1) * copy_size(loop) <= _TOO_SMALL_TO_MATTER:
-        return ""
     if not trips.is_exact or has_continue(nest, loop):
         reason = "each copy would keep a break or a continue"
     elif loop.effect is not None and any(inst.op == op.ControlBarrier for inst in nest.instructions(loop)):
