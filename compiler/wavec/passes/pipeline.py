@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from typing import Final
 
 from wavec.errors import UsageError
+from wavec.passes.registry import LEGALIZE, SET_DEFAULTS
 from wavec.passes.steps import Step
 
 PIPELINE_NAME: Final = "O"
 _SIZE_PIPELINE_NAME: Final = "OS"
 _COPY_LOOPS: Final = ("loop-unroll", "loop-peel", "loop-fission")
+_LEAVE_CODE_ALONE: Final = ("strip-debug", "strip-nonsemantic", "compact-ids", SET_DEFAULTS, "freeze-spec-const")
 _BRIEFLY: Final = "rounds=4;cleanup=light"
 _LOOP_PASSES: Final = "loop-unroll+loop-fusion+loop-peel"
 
-# The linter runs these too, so none may move code, remove what is merely unused, or turn a branch into a select.
-INTO_SSA: Final = [
-    Step("dead-functions"),
-    Step("inline"),
+_AFTER_INLINING: Final = [
     Step("private-to-local"),  # After inlining, which leaves most private variables to one function.
     Step("local-single-block"),  # These two spare `sroa` from splitting copies that are only passed along.
     Step("local-single-store<debug=keep>"),
@@ -29,6 +28,8 @@ INTO_SSA: Final = [
     Step("fold<after=ssa+dead-branches>"),
     Step("dead-branches<after=fold>"),
 ]
+# The linter runs these too, so none may move code, remove what is merely unused, or turn a branch into a select.
+INTO_SSA: Final = [Step("dead-functions"), Step("inline<callees=simplify>"), *_AFTER_INLINING]
 _SIMPLIFY: Final = [
     Step("copy-prop-arrays<copies=dynamic>"),
     Step("fold-subgroups"),
@@ -78,7 +79,15 @@ def _with_clean_up(steps: list[Step]) -> list[Step]:
     ]
 
 
-_PORTABLE: Final = [*INTO_SSA, *_SIMPLIFY, *_PORTABLE_LOOPS, *_AFTER_LOOPS, *_with_clean_up([Step("if-convert")])]
+_PORTABLE: Final = [
+    Step("dead-functions"),
+    Step("inline<callees=select>"),
+    *_AFTER_INLINING,
+    *_SIMPLIFY,
+    *_PORTABLE_LOOPS,
+    *_AFTER_LOOPS,
+    *_with_clean_up([Step("if-convert")]),
+]
 _TARGETED: Final = [
     *INTO_SSA,
     *_SIMPLIFY,
@@ -107,4 +116,14 @@ def plan(passes: Sequence[str] | None, has_target: bool = False) -> list[Step]:
             steps += [step for step in pipeline if step.name not in _COPY_LOOPS]
         else:
             steps.append(Step(spelling, reports_idle=True))
-    return steps
+    return _legalizing_in_time(steps)
+
+
+def _legalizing_in_time(steps: list[Step]) -> list[Step]:
+    """With `legalize-hlsl` the input may be illegal, and no other pass that changes code may see it so."""
+    names = [step.name for step in steps]
+    if LEGALIZE not in names:
+        return steps
+    first = next(place for place, name in enumerate(names) if name not in _LEAVE_CODE_ALONE)
+    is_in_time = names[first] == LEGALIZE and "after=" not in steps[first].spelling
+    return steps if is_in_time else [*steps[:first], Step(LEGALIZE), *steps[first:]]

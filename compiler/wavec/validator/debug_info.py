@@ -8,11 +8,11 @@ from wavec.ir.core import Inst
 from wavec.ir.debug_info import debug_opcode
 from wavec.ir.module import Module
 from wavec.ir.operands import instruction_number, instruction_set
-from wavec.ir.types import integer_value, is_op
+from wavec.ir.types import bit_width, integer_value, is_op
 from wavec.spirv import op
 from wavec.spirv.enums import DebugInfo
 from wavec.spirv.grammar import CORE, InstructionSet
-from wavec.spirv.opcode_traits import opcodes_named
+from wavec.spirv.opcode_traits import IS_CONSTANT, opcodes_named
 from wavec.spirv.words import to_bytes
 from wavec.validator.context import Context
 
@@ -32,7 +32,7 @@ _SHARED_OPERANDS: Final = {
     "TypeVector": "TypeBasic u32",
     "Typedef": "OpString TypeBasic Source place scope",
     "TypeFunction": "u32 any-type|OpTypeVoid any-type*",
-    "TypeEnum": "OpString type|InfoNone Source place scope OpConstant u32 OpConstant|OpString*",
+    "TypeEnum": "OpString type Source place scope OpConstant u32 OpConstant|OpString*",
     "TypeComposite": "OpString tag Source place scope OpString OpConstant|InfoNone u32 member*",
     "TypeTemplate": "TypeComposite|Function TypeTemplateParameter|TypeTemplateTemplateParameter*",
     "TypeTemplateParameter": "OpString type OpConstant|InfoNone Source place",
@@ -48,6 +48,8 @@ _SHARED_OPERANDS: Final = {
 }
 _SHADER_OPERANDS: Final = {
     "TypeMatrix": "TypeVector u32 any",
+    "TypeVectorIdEXT": "TypeBasic constant",
+    "TypeCooperativeMatrixKHR": "TypeBasic constant constant constant constant",
     "TypeMember": "OpString any-type Source place OpConstant OpConstant u32 OpConstant?",
     "Function": "OpString TypeFunction Source place scope OpString u32 u32 FunctionDeclaration?",
     "FunctionDefinition": "Function OpFunction",
@@ -65,7 +67,7 @@ _OPENCL_OPERANDS: Final = {
 }
 _TYPES: Final = (
     "TypeBasic|TypePointer|TypeQualifier|TypeArray|TypeVector|TypeMatrix|Typedef|TypeFunction|TypeEnum|TypeComposite|"
-    "TypeMember|TypeInheritance|TypePtrToMember|TypeTemplate"
+    "TypeMember|TypeInheritance|TypePtrToMember|TypeTemplate|TypeVectorIdEXT|TypeCooperativeMatrixKHR|InfoNone"
 )
 _GROUPS: Final = {
     "type": _TYPES,
@@ -174,6 +176,17 @@ class _Checker:
         if number == DebugInfo.DebugTypeVector or number == DebugInfo.DebugTypeMatrix:
             if not 1 <= (integer_value(inst.args[2]) if self.is_shader else inst.literals[1]) <= 4:
                 self._fault(inst, "count", "the count must be from 1 to 4")
+        elif number == DebugInfo.DebugTypeArray:
+            for count in inst.args[2:]:
+                is_size = IS_CONSTANT[count.op] and bit_width(count.type) in (32, 64)
+                if is_op(count.type, op.TypeInt) and not (is_size and (self.is_shader or integer_value(count) > 0)):
+                    self._fault(inst, "count", f"%{count.id} cannot be the length of an array")
+        elif number == DebugInfo.DebugTypeEnum:
+            enumerators = inst.args[9 if self.is_shader else 6 :]
+            if any(value.op == op.String for value in enumerators[:-1:2]) or any(
+                name.op != op.String for name in enumerators[1::2]
+            ):
+                self._fault(inst, "operand", "each enumerator is a value and then its name")
 
     def _check_places(self, inst: Inst) -> None:
         number, args = instruction_number(inst), inst.args

@@ -18,12 +18,13 @@ from wavec.analysis.pressure import VECTOR, Pressure
 from wavec.ir import effects
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Inst
-from wavec.ir.operands import content_type, storage_of
-from wavec.ir.pointers import indexed_arrays, is_private_storage, root_of
+from wavec.ir.operands import base_of, condition_of, content_type, first_index, storage_of
+from wavec.ir.pointers import DESCRIPTOR_CLASSES, indexed_arrays, is_access_chain, is_private_storage, root_of
+from wavec.ir.summary import count_instructions
 from wavec.passes.context import PassContext
 from wavec.passes.loops.budget import register_budget, register_steps
 from wavec.passes.loops.copies import Copies, Known, copy_size, known_exits, settle
-from wavec.passes.loops.detach import copying_obstacle
+from wavec.passes.loops.detach import copying_obstacle, has_continue
 from wavec.passes.loops.obstacles import FEEDS_INVARIANT
 from wavec.passes.loops.rewrite import Rewrite
 from wavec.passes.loops.rounds import Edit, Rounds
@@ -34,6 +35,8 @@ from wavec.spirv.enums import LoopControl
 # The instructions that the tuned policy lets one loop become.
 _TO_SAVE_BRANCHES: Final = 400
 _TO_FREE_AN_ARRAY: Final = 2000
+_LEAST_SPARE: Final = 16
+_MOST_TRIPS_TO_LEGALIZE: Final = 1024  # In HLSL, the hint may be what makes a resource or an offset known.
 _WOULD_GROW: Final = "it has no Unroll hint, and the code would grow"
 
 
@@ -46,6 +49,7 @@ class _Chooser:
     def __init__(self) -> None:
         self._pressure: Pressure | None = None
         self._budget = 0
+        self._spare = -1
 
     def choose(self, rounds: Rounds, facts: LoopFacts) -> list[Edit]:
         context, asked, edits = rounds.context, rounds.options.number, list[Edit]()
@@ -81,6 +85,8 @@ class _Chooser:
 
     def _objection(self, rounds: Rounds, facts: LoopFacts, trips: Trips) -> str:
         loop, count, limit = trips.loop, trips.count(), rounds.target.unroll_limit
+        if rounds.context.is_legalizing and loop.control() & LoopControl.Unroll:
+            limit = _MOST_TRIPS_TO_LEGALIZE
         if count is None:
             return "its trip count is not known"
         if count > max(limit, 1):
@@ -88,9 +94,13 @@ class _Chooser:
         if rounds.is_eager or count <= 1:
             return ""
         if loop.control() & LoopControl.Unroll:
-            # Copies of an inner loop are large and gain nothing. Invariant code must get one shape in every shader.
-            is_left = loop.has_inner_loops and not rounds.is_tuning and not facts.feeds_invariant(loop)
-            return "it has an inner loop that stays, so its hint is left to the driver" if is_left else ""
+            if rounds.is_tuning or rounds.context.is_legalizing:
+                return ""
+            reason = _why_copies_gain_little(facts, trips)
+            # Invariant code must get one shape in every shader.
+            if not reason or facts.feeds_invariant(loop) or self._can_spare(rounds, facts, trips, count):
+                return ""
+            return f"{reason}, so its hint is left to the driver"
         if facts.feeds_invariant(loop):
             return FEEDS_INVARIANT
         if loop.has_inner_loops:  # Decided from the totals where possible, or a deep nest would be read at each level.
@@ -99,12 +109,8 @@ class _Chooser:
             if loop.size > _TO_FREE_AN_ARRAY:
                 return f"it has inner loops, and {loop.size} instructions already"
         constants = _constant_in_each_trip(facts, loop)
-        branches = len([block for block in facts.nest.blocks(loop) if len(block.successors) > 1])
-        branches -= len([exit_ for exit_ in trips.exits if exit_.is_exact])
-        # A branch that stays has its labels and a merge instruction. A loop has those too, and its phis.
-        kept = loop.size - len([inst for inst in constants if inst.op != op.Phi]) - len(loop.header.phis())
-        size = count * (kept + 5 * branches)
-        if size <= loop.size + 5 * branches + 7 and not loop.has_inner_loops:
+        before, size = _sizes(facts, trips, count, constants)
+        if size <= before and not loop.has_inner_loops:
             return ""
         if not rounds.is_tuning:
             return _WOULD_GROW
@@ -117,6 +123,20 @@ class _Chooser:
             return "its arrays would not fit the register budget"
         return ""
 
+    def _can_spare(self, rounds: Rounds, facts: LoopFacts, trips: Trips, count: int) -> bool:
+        """Hints that gain little are followed until their copies have added a quarter to the module."""
+        loop = trips.loop
+        is_copied_again = loop.parent is not None and loop.parent.control() & LoopControl.Unroll != 0
+        if loop.has_inner_loops or is_copied_again:
+            return False
+        if self._spare < 0:
+            self._spare = max(_LEAST_SPARE, count_instructions(rounds.context.module) // 4)
+        before, after = _sizes(facts, trips, count, _constant_in_each_trip(facts, loop))
+        if after - before > self._spare:
+            return False
+        self._spare -= after - before
+        return True
+
     def _has_room(self, rounds: Rounds, facts: LoopFacts, loop: Loop, arrays: list[Inst]) -> bool:
         """Scratch memory is so slow that getting rid of it is worth half the waves."""
         pressure = self._pressure
@@ -125,6 +145,43 @@ class _Chooser:
             self._budget = min(2 * register_budget(rounds.target, pressure), register_steps(rounds.target)[-1])
         added = sum([rounds.needs().size_of(content_type(array)) for array in arrays])
         return pressure.loops[loop.construct][VECTOR] + added <= self._budget
+
+
+def _sizes(facts: LoopFacts, trips: Trips, count: int, constants: dict[Inst, None]) -> tuple[int, int]:
+    """About how many instructions the loop has, and how many its trips would have once folded."""
+    loop = trips.loop
+    branches = len([block for block in facts.nest.blocks(loop) if len(block.successors) > 1])
+    branches -= len([exit_ for exit_ in trips.exits if exit_.is_exact])
+    # A branch that stays has its labels and a merge instruction. A loop has those too, and its phis.
+    kept = loop.size - len([inst for inst in constants if inst.op != op.Phi]) - len(loop.header.phis())
+    return loop.size + 5 * branches + 7, count * (kept + 5 * branches)
+
+
+def _why_copies_gain_little(facts: LoopFacts, trips: Trips) -> str:
+    """Copies pay where they run on as straight code, or make indexes constant. Others save only the loop's own test."""
+    nest, loop = facts.nest, trips.loop
+    if loop.has_inner_loops:
+        return "it has an inner loop that stays"
+    if not trips.is_exact or has_continue(nest, loop):
+        reason = "each copy would keep a break or a continue"
+    elif loop.effect is not None and any(inst.op == op.ControlBarrier for inst in nest.instructions(loop)):
+        reason = "each copy would keep a barrier and a branch"
+    else:
+        return ""
+    constants = _constant_in_each_trip(facts, loop)
+    ends = [block.terminator() for block in nest.blocks(loop) if len(block.successors) > 1]
+    if all(condition_of(end) in constants for end in ends):
+        return ""
+    return "" if _arrays_indexed_by(facts, loop, constants) or _picks_descriptors(facts, loop, constants) else reason
+
+
+def _picks_descriptors(facts: LoopFacts, loop: Loop, constants: dict[Inst, None]) -> bool:
+    for inst in facts.nest.instructions(loop):
+        if is_access_chain(inst) and len(inst.args) > 1 and first_index(inst) in constants:
+            base = base_of(inst)
+            if base.op == op.Variable and storage_of(base) in DESCRIPTOR_CLASSES:
+                return True
+    return False
 
 
 def _all_trips(trips: Trips) -> str:

@@ -11,6 +11,7 @@ from wavec.ir.operands import (
     decorated_member,
     element_count,
     element_type,
+    is_signed,
     mode_value,
     storage_of,
     target_of,
@@ -100,6 +101,8 @@ class _Checker:
         if data is None:
             return
         arrayed = not _has_type(data, rule)
+        if arrayed and rule.traits & table.PER_VERTEX and not self.survey.entries_using(target):
+            return  # glslang leaves such variables behind in HLSL, and spirv-val looks only at those in use.
         if arrayed and not (data.op == op.TypeArray and self._may_be_array() and _has_type(element_type(data), rule)):
             self._report_type(target, "mesh-type" if target.has_decoration(Decoration.PerPrimitiveEXT) else "type")
             return
@@ -229,4 +232,6 @@ def _has_type(data: Inst, rule: BuiltInRule) -> bool:
         if data.op != op.TypeVector or element_count(data) != rule.lanes:
             return False
         data = element_type(data)
-    return data.op == rule.scalar and (data.op == op.TypeBool or width_of(data) == 32)
+    if data.op != rule.scalar or (rule.unsigned and is_signed(data)):
+        return False
+    return data.op == op.TypeBool or width_of(data) == 32
