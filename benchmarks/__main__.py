@@ -12,6 +12,7 @@ from benchmarks import (
     driver_figures,
     gate_rates,
     large_shaders,
+    lavapipe_agreement,
     model_error,
     mutants,
     real_shaders,
@@ -47,8 +48,9 @@ def parse_arguments() -> argparse.Namespace:
             "dashboard",
             "sources",
             "mutants",
+            "lavapipe",
         ),
-        help="run one part; gate, scale, overhead, dashboard, sources and mutants run only if named",
+        help="run one part; gate, scale, overhead, dashboard, sources, mutants and lavapipe run only if named",
     )
     parser.add_argument("--rounds", type=int, default=5, help="timed passes over the real shaders (default 5)")
     parser.add_argument("--modules-in", type=Path, metavar="DIR", help="for real: these modules, not the corpus's")
@@ -64,11 +66,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=60, help="of work for overhead (default 60)")
     parser.add_argument("--replay", type=Path, help="only gate the COMMIT/base and COMMIT/head in this folder")
     parser.add_argument(
-        "--shaders", type=Path, help="a folder of GLSL for sources or builds, or of .spv files for mutants"
+        "--shaders", type=Path, help="a folder of GLSL for sources or builds, or of .spv files for mutants or lavapipe"
     )
     parser.add_argument("--sample", type=int, default=40, help="shaders for glslc, or of each stage (default 40)")
     parser.add_argument("--mutants", type=int, default=2, help="of each kind for each shader (default 2)")
-    parser.add_argument("--seed", type=int, default=0, help="for mutants (default 0)")
+    parser.add_argument("--seed", type=int, default=0, help="for mutants and lavapipe (default 0)")
     parser.add_argument(
         "--verbose", action="store_true", help="list what is not verified, and mutants that do not differ"
     )
@@ -133,6 +135,8 @@ def main() -> int:
             checks += mutants.run(
                 arguments.shaders, arguments.sample, arguments.mutants, arguments.seed, arguments.verbose
             )
+        if arguments.only == "lavapipe":
+            checks += lavapipe_agreement.run(arguments.shaders, arguments.sample, arguments.seed)
     except SkipTest as reason:
         print(f"Cannot run the benchmark: {reason}", file=sys.stderr)
         return 2

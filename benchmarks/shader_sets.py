@@ -1,10 +1,15 @@
 """The modules that the benchmarks of verification take: the corpus's real/, or a folder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from unittest import SkipTest
 
 from support import corpus, tools
+from support.counting import instructions
+from wavec.ir.summary import stage_name
+from wavec.spirv import op
 
 WORST_FIRST = ("mismatch", "unsupported", "inconclusive", "verified")
 _FOLDER_ENVS = ("vulkan1.3", "vulkan1.3 --scalar-block-layout", tools.NEWEST_ENV, "spv1.6")
@@ -32,3 +37,18 @@ def shaders_of(folder: Path | None) -> list[Shader]:
     if not shaders:
         raise SkipTest(f"{folder} has no valid .spv file")
     return shaders
+
+
+def stratified(shaders: Sequence[Shader], sample: int, random: Random) -> list[tuple[str, Shader]]:
+    """Up to `sample` of each stage. Compute shaders with barriers are rare, and so are drawn apart."""
+    strata: dict[tuple[str, bool], list[Shader]] = {}
+    for shader in shaders:
+        first_words = {opcode: operands[:1] for opcode, operands in instructions(shader.spirv)}
+        if op.EntryPoint in first_words:
+            stage = stage_name(first_words[op.EntryPoint][0])
+            strata.setdefault((stage, stage == "compute" and op.ControlBarrier in first_words), []).append(shader)
+    return [
+        (stage, shader)
+        for (stage, _), members in sorted(strata.items())
+        for shader in random.sample(members, len(members))[:sample]
+    ]

@@ -23,11 +23,11 @@ void main() {
 BUFFERS = {(0, 0): struct.pack("<I", 30000), (0, 1): struct.pack("<I", 2000), (2, 0): struct.pack("<5I", 1, 2, 3, 4, 5)}
 
 
-def dispatch(spirv, **options):
+def dispatch(spirv, groups=(2, 1, 1), **options):
     result = lavapipe.run(
         spirv,
         BUFFERS,
-        groups=(2, 1, 1),
+        groups=groups,
         push_constants=struct.pack("<I4x", 100),
         spec_constants={3: struct.pack("<I", 10)},
         uniform=[(0, 1)],
@@ -44,7 +44,8 @@ def test_every_kind_of_input_reaches_the_shader(size):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [({"entry_point": "absent"}, "ended with status"), ({"timeout": 0}, "no answer")]
+    ("options", "message"),
+    [({"entry_point": "absent"}, "ended with status"), ({"timeout": 0, "groups": (65535, 65535, 1)}, "no answer")],
 )
 def test_a_dead_or_silent_driver_fails_one_call(options, message):
     spirv = tools.glslang(SHADER)

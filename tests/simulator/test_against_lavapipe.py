@@ -1,9 +1,11 @@
 """The simulator gives the buffers that a real Vulkan driver gives, on every shader of tests/shaders.
 
-One without subgroup operations runs on one of the targets, or on all with WAVEMILL_FULL=1.
+The reference runs each, and so does the wave program. One without subgroup operations runs on one of the
+targets, or on all with WAVEMILL_FULL=1.
 """
 
 import functools
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -12,10 +14,16 @@ import wavec
 from support import execution, lavapipe, tools
 from support.sampling import FULL
 from support.simulation import shader
+from wavec.driver.specialize import bits_by_id
+from wavec.simulator.inputs import Inputs
+from wavec.simulator.interface import PUSH_CONSTANTS, Interface
 from wavec.targets.built_in import TARGETS
+from wavec.verifier.studies import Source
 
 NAMES = sorted(path.stem for path in execution.SHADER_FOLDER.glob("*.comp"))
 ADDRESSES = {execution.INPUTS: 0x1_FFFF_F800, execution.SCRATCH: 0x7000}  # The first crosses a 4 GiB boundary.
+PUSHED = execution.PUSH_CONSTANTS + np.array(list(ADDRESSES.values()), "<u8").tobytes()
+WAVE_SIZES = {"wave4": 4, "simd8": 8, "wave8": 8}
 
 
 @functools.cache
@@ -28,13 +36,41 @@ def on_lavapipe(name, subgroup_size):
     return execution.run(compiled(name), subgroup_size=subgroup_size)
 
 
+def targets_for(name):
+    targets = [*WAVE_SIZES]
+    return (
+        targets if FULL or b"GL_KHR_shader_subgroup" in compiled(name) else [targets[NAMES.index(name) % len(targets)]]
+    )
+
+
+def on_reference(spirv, wave_size, buffers, spec_constants=None, **inputs):
+    with closing(Source(spirv)) as source:
+        executable = source.executable(0, wave_size, bits_by_id(spirv, spec_constants or {}), Interface())
+        outcome = executable.run(Inputs(buffers={binding: [data] for binding, data in buffers.items()}, **inputs))
+        assert outcome.has_ended and not outcome.faults
+        return {binding: outcome.buffers(binding)[0].data for binding in buffers}
+
+
+def assert_same(found, expected, label):
+    for binding, data in expected.items():
+        words = np.frombuffer(found[binding], "<u4"), np.frombuffer(data, "<u4")
+        np.testing.assert_array_equal(*words, err_msg=f"buffer {binding} {label}")
+
+
 @pytest.mark.parametrize("name", NAMES)
-def test_same_buffers_as_lavapipe(name, monkeypatch):
+def test_the_reference_gives_the_same_buffers(name):
+    buffers = execution.initial_buffers() | {PUSH_CONSTANTS: PUSHED}
+    for size in {WAVE_SIZES[target] for target in targets_for(name)}:
+        found = on_reference(
+            compiled(name), size, buffers, execution.SPEC_CONSTANTS, groups=execution.GROUPS, addresses=ADDRESSES
+        )
+        assert_same(found, on_lavapipe(name, size), f"in waves of {size}")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_wave_program_gives_the_same_buffers(name, monkeypatch):
     monkeypatch.setitem(TARGETS, "wave8", TARGETS["wave4"]._replace(name="wave8", wave_size=8))
-    targets = ["wave4", "simd8", "wave8"]
-    if not FULL and b"GL_KHR_shader_subgroup" not in compiled(name):
-        targets = [targets[NAMES.index(name) % len(targets)]]
-    for target in targets:
+    for target in targets_for(name):
         expected = on_lavapipe(name, TARGETS[target].wave_size)
         for passes in (["lower-subgroups"] if target == "simd8" else [], None):
             found = wavec.simulate(
@@ -43,16 +79,11 @@ def test_same_buffers_as_lavapipe(name, monkeypatch):
                 groups=execution.GROUPS,
                 buffers=execution.initial_buffers(),
                 passes=passes,
-                push_constants=execution.PUSH_CONSTANTS + np.array(list(ADDRESSES.values()), "<u8").tobytes(),
+                push_constants=PUSHED,
                 spec_constants=execution.SPEC_CONSTANTS,
                 addresses=ADDRESSES,
             )
-            for binding, data in expected.items():
-                np.testing.assert_array_equal(
-                    np.frombuffer(found[binding], "<u4"),
-                    np.frombuffer(data, "<u4"),
-                    err_msg=f"buffer {binding} on {target} with passes={passes}",
-                )
+            assert_same(found, expected, f"on {target} with passes={passes}")
 
 
 FLOAT_CALLS = """
@@ -75,9 +106,13 @@ def test_float_functions_agree_within_vulkans_precision(target):
     floats[:2] = np.random.default_rng(0).uniform([[-1], [0.5]], [[1], [2]], (2, 128))
     buffers = {(0, 0): bytes(4), (0, 1): floats.tobytes()}
     expected = lavapipe.run(spirv, buffers, subgroup_size=TARGETS[target].wave_size)
-    found = wavec.simulate(spirv, target=target, groups=1, buffers=buffers)
-    rows = (np.frombuffer(each[0, 1], np.float32).reshape(floats.shape)[2:] for each in (found, expected))
-    for call, ours, theirs in zip(FLOAT_CALLS, *rows, strict=True):
+    found = (
+        wavec.simulate(spirv, target=target, groups=1, buffers=buffers),
+        on_reference(spirv, WAVE_SIZES[target], buffers),
+    )
+    rows = (np.frombuffer(each[0, 1], np.float32).reshape(floats.shape)[2:] for each in (expected, *found))
+    for call, theirs, *sides in zip(FLOAT_CALLS, *rows, strict=True):
         # Vulkan allows sine and cosine an error of 2**-11, and a conversion to 16 bits may round either way.
         is_loose = any(name in call for name in ("sin", "cos", "tan", "Half", "f16"))
-        np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=2**-11 if is_loose else 1e-5, err_msg=call)
+        for ours in sides:
+            np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=2**-11 if is_loose else 1e-5, err_msg=call)

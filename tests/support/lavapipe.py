@@ -1,4 +1,4 @@
-"""Run compute modules on lavapipe, Mesa's Vulkan driver for the CPU.
+"""Run modules on lavapipe, Mesa's Vulkan driver for the CPU.
 
 The driver lives in a warm child process, so a crash or a hang fails one call and the next starts afresh.
 """
@@ -14,8 +14,8 @@ from typing import Any
 from unittest import SkipTest
 
 from support import tools
-
-Binding = tuple[int, int]
+from support.vulkan_jobs import Binding as Binding
+from support.vulkan_jobs import Descriptor, Element, Job, Results, Stage
 
 _OLDEST_MESA = 26  # Debian 12's 22.3 computes wrong values after divergent loop exits.
 _START_SECONDS = 120
@@ -43,20 +43,26 @@ def run(
     Buffers are storage buffers unless `uniform` lists them. The 64-bit device address of each buffer in
     `addresses` is appended to the push constants. The subgroup size is 4 or 8.
     """
+    descriptors = {
+        binding: Descriptor("UNIFORM_BUFFER" if binding in uniform else "STORAGE_BUFFER", [Element(data=data)])
+        for binding, data in buffers.items()
+    }
+    job = Job(
+        stages=[Stage("COMPUTE", spirv, entry_point)],
+        descriptors=descriptors,
+        push_constants=push_constants,
+        addresses=list(addresses),
+        spec_constants=dict(spec_constants or {}),
+        groups=groups,
+    )
+    return {binding: data for binding, (data,) in submit(job, subgroup_size, timeout).stored.items()}
+
+
+def submit(job: Job, subgroup_size: int = 8, timeout: float = 60) -> Results:
     if subgroup_size not in _children:
         _children[subgroup_size] = _Child(subgroup_size)
-    request = {
-        "spirv": spirv,
-        "contents": dict(buffers),
-        "groups": groups,
-        "push_constants": push_constants,
-        "spec_constants": dict(spec_constants or {}),
-        "uniform": set(uniform),
-        "addresses": list(addresses),
-        "entry_point": entry_point,
-    }
     try:
-        return dict(_children[subgroup_size].ask(request, timeout))
+        return _children[subgroup_size].ask(job, timeout)
     except BaseException:
         _children.pop(subgroup_size).stop()
         raise
@@ -81,7 +87,8 @@ class _Child:
         self._connection, far_end = multiprocessing.Pipe()
         with far_end:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", Path(__file__).with_name("vulkan_compute.py"), loader, str(far_end.fileno())],
+                [sys.executable, "-m", "support.vulkan_child", loader, str(far_end.fileno())],
+                cwd=Path(__file__).parents[1],
                 env=os.environ | settings,
                 pass_fds=[far_end.fileno()],
                 stdin=subprocess.DEVNULL,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from support import tools
+from support.listing import Listing
 
 KINDS = ("operands", "branches", "constant", "boundary", "store", "barrier")
 
@@ -36,46 +37,35 @@ class _Edit:
 
 def mutants(spirv: bytes, env: str, random: Random, each_kind: int) -> Iterator[Mutant]:
     """Up to `each_kind` of every kind, each at another instruction."""
-    listing = _Listing(spirv)
+    mutator = _Mutator(spirv)
+    body = [line for line in range(mutator.first_function, len(mutator.words)) if mutator.words[line]]
     for kind in KINDS:
-        places, found = random.sample(listing.body, len(listing.body)), 0
+        places, found = random.sample(body, len(body)), 0
         for line in places:
             if found == each_kind:
                 break
-            if (edit := listing.edit(kind, line, random)) is None:
+            if (edit := mutator.edit(kind, line, random)) is None:
                 continue
-            mutated = listing.assembled(edit)
+            mutated = mutator.applied(edit)
             if tools.validate(mutated, env) is None:
                 found += 1
-                yield Mutant(kind, mutated, listing.described(edit))
+                yield Mutant(kind, mutated, mutator.described(edit))
 
 
-class _Listing:
-    def __init__(self, spirv: bytes) -> None:
-        self._version = f"spv{spirv[6]}.{spirv[5]}"
-        self._lines = tools.disassemble(spirv, raw_ids=True).split("\n")
-        self._words = [line.split() for line in self._lines]
-        self._definitions = {words[0]: words[2:] for words in self._words if words[1:2] == ["="]}
-        self._first_function = next(
-            (line for line, words in enumerate(self._words) if words[1:3] == ["=", "OpFunction"]), len(self._lines)
-        )
-        self.body = [line for line in range(self._first_function, len(self._lines)) if self._words[line]]
-
-    def assembled(self, edit: _Edit) -> bytes:
-        lines = [*self._lines]
-        lines[edit.line] = " ".join(edit.replacement)
-        lines[self._first_function : self._first_function] = edit.declarations
-        return tools.assemble("\n".join(lines), self._version, preserve_ids=True)
+class _Mutator(Listing):
+    def applied(self, edit: _Edit) -> bytes:
+        replaced = {edit.line: " ".join(edit.replacement)}
+        return self.assembled(replaced, {self.first_function: edit.declarations})
 
     def described(self, edit: _Edit) -> str:
-        words = self._words[edit.line]
+        words = self.words[edit.line]
         if not edit.replacement:
-            last = next(each for each in self._words[edit.line :: -1] if each[1:2] == ["="])
+            last = next(each for each in self.words[edit.line :: -1] if each[1:2] == ["="])
             return f"`{' '.join(words)}` after {last[0]} is dropped"
         return f"`{' '.join(words)}` becomes `{'; '.join([*edit.declarations, ' '.join(edit.replacement)])}`"
 
     def edit(self, kind: str, line: int, random: Random) -> _Edit | None:
-        words = self._words[line]
+        words = self.words[line]
         name = words[2] if words[1:2] == ["="] else words[0]
         if name in {"store": _STORES, "barrier": _BARRIERS}.get(kind, ()):
             return _Edit(line, [])
@@ -90,24 +80,24 @@ class _Listing:
         if kind == "boundary" and "Than" in name:
             moved = name.removesuffix("Equal") if name.endswith("Equal") else f"{name}Equal"
             return _Edit(line, [*words[:2], moved, *words[3:]])
-        is_debug = name == "OpExtInst" and "GLSL" not in self._definitions[words[4]][1]
+        is_debug = name == "OpExtInst" and "GLSL" not in self.definitions[words[4]][1]
         if kind == "constant" and not _WITHOUT_VALUES.fullmatch(name) and not is_debug:
             return self._with_other_constant(line, random)
         return None
 
     def _with_other_constant(self, line: int, random: Random) -> _Edit | None:
-        words = self._words[line]
+        words = self.words[line]
         for place in random.sample(range(len(words)), len(words)):
             if declarations := self._other_constant(words[place], _NEW_ID, random):
                 return _Edit(line, [*words[:place], _NEW_ID, *words[place + 1 :]], declarations)
         return None
 
     def _other_constant(self, old_id: str, new_id: str, random: Random) -> tuple[str, ...]:
-        match self._definitions.get(old_id):
+        match self.definitions.get(old_id):
             case ["OpConstantTrue" | "OpConstantFalse" as name, type_id]:
                 return (f"{new_id} = OpConstant{name != 'OpConstantTrue'} {type_id}",)
             case ["OpConstant", type_id, text] if "x" not in text:
-                if self._definitions[type_id][0] == "OpTypeFloat":
+                if self.definitions[type_id][0] == "OpTypeFloat":
                     value = float(text) * 0.75 or 0.25
                 else:  # Towards zero is always in range.
                     value = int(text) + (random.choice((-1, 1)) if 0 < int(text) < 127 else -1 if int(text) > 0 else 1)
