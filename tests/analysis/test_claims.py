@@ -5,19 +5,17 @@ import os
 from collections import Counter
 
 import pytest
-from wavec.simulator.state import Inputs, Options
-from wavec.verifier.input_needs import InputNeeds
-from wavec.verifier.inputs import make_inputs
 
 import wavec
 from support import corpus, lane_programs
 from support.sampling import seeds
+from support.simulation import executable_of, made_up_inputs, words
 from wavec.backend.lower import CHECKING, lower
 from wavec.driver.analyze import Report
-from wavec.simulator.machine import run
+from wavec.simulator.engine.records import Options
+from wavec.simulator.inputs import Inputs
+from wavec.simulator.number_types import CannotRunError
 from wavec.targets.built_in import TARGETS
-from wavec.verifier.runs import size_obstacle
-from wavec.verifier.styles import seeded_styles
 
 SEEDS = seeds(20, 40)
 CORPUS_STEP = 1 if os.environ.get("WAVEMILL_FULL") else 25
@@ -36,11 +34,11 @@ def random_program(seed):
 def test_random_program(seed):
     spirv = random_program(seed)
     for target in FOUR, THIRTY_TWO:
-        checked = run(lower(spirv, target, CHECKING)[0], INPUTS)
-        assert (checked.failed_claims, checked.faults, checked.out_of_steps) == ([], [], False)
+        checked = executable_of(lower(spirv, target, CHECKING)[0]).run(INPUTS)
+        assert (checked.failed_claims, checked.faults, checked.has_ended) == ([], [], True)
         # The code that relies on the claims, and on lane dominance, must then give the same words.
-        (expected,), (words,) = checked.buffers[0, 0], run(lower(spirv, target)[0], INPUTS).buffers[0, 0]
-        assert expected.written.any() and words.defined.all() and words.data.tobytes() == expected.data.tobytes()
+        found = words(executable_of(lower(spirv, target)[0]).run(INPUTS))
+        assert checked.readings.defined_bytes and None not in found and found == words(checked)
 
 
 def test_random_programs_mix_uniform_and_divergent_control_flow():
@@ -56,17 +54,19 @@ def test_claims_made_for_narrower_waves_are_caught():
     def fails_in_wider_waves(seed):
         (program,) = lower(random_program(seed), FOUR, CHECKING)
         program.target = THIRTY_TWO
-        return run(program, INPUTS).failed_claims
+        return executable_of(program).run(INPUTS).failed_claims
 
     assert any(map(fails_in_wider_waves, range(20)))
 
 
 def outcomes(spirv, target):
     for program in lower(spirv, target, CHECKING):
-        if not program.unsupported and not size_obstacle(program):
-            options = Options(step_budget=2 * len(program.code) + 5_000, count_transactions=False)
-            for seed, style in itertools.islice(seeded_styles(), 0, 4, 3):
-                yield run(program, make_inputs(program, InputNeeds(program), style, seed), options)
+        try:
+            runnable = executable_of(program)
+        except CannotRunError:
+            continue
+        for style in 0, 3:
+            yield runnable.run(made_up_inputs(runnable, style), Options(step_budget=2 * len(program.code) + 5_000))
 
 
 @pytest.mark.parametrize("part", range(CORPUS_PARTS))

@@ -11,14 +11,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from wavec.simulator.state import Inputs
 
 import wavec
+from support.simulation import executable_of, words
 from wavec.analysis.divergence import lane_dominance
 from wavec.analysis.dominators import dominators_of
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
-from wavec.simulator.machine import run
+from wavec.simulator.inputs import Inputs
 from wavec.targets.built_in import TARGETS
 
 LANES, LIMIT = 8, 6
@@ -89,9 +89,7 @@ def simulate(first, salt, target):
     assert wavec.validate(spirv) == []
     (program,) = lower(spirv, TARGETS[target])
     allocate(program)
-    (words,) = run(program, Inputs(buffers={(0, 0): [bytes(4 * LANES)]})).buffers[0, 0]
-    pairs = zip(words.data.view("<u4"), words.defined[::4], strict=True)
-    return [int(word) if is_defined else None for word, is_defined in pairs]
+    return words(executable_of(program).run(Inputs(buffers={(0, 0): [bytes(4 * LANES)]})))
 
 
 @pytest.mark.parametrize("target", ["wave4", "gfx10-wave32", "gfx9", "simd8"])
@@ -101,11 +99,13 @@ def test_every_lane_keeps_the_boolean_of_its_own_last_trip(first, salt, target):
 
 
 def test_plain_dominance_gives_wrong_values():
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2] / "compiler")}
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(str(Path(__file__).parents[2] / each) for each in ("compiler", "tests"))
+    }
     output = subprocess.run([sys.executable, __file__], env=environment, stdout=subprocess.PIPE, check=True).stdout
-    for (_, salt), words in zip(CASES, json.loads(output), strict=True):
-        assert words[LIMIT:] == expected(salt)[LIMIT:], "the lanes of the last trip have nothing to lose"
-        assert words != expected(salt)
+    for (_, salt), found in zip(CASES, json.loads(output), strict=True):
+        assert found[LIMIT:] == expected(salt)[LIMIT:], "the lanes of the last trip have nothing to lose"
+        assert found != expected(salt)
 
 
 if __name__ == "__main__":

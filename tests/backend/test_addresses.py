@@ -5,11 +5,10 @@ from contextvars import copy_context
 
 import numpy as np
 import pytest
-from wavec.simulator.state import Inputs
 
 import wavec
 from support.cycles import simulated_cycles
-from support.simulation import DATA, program, shader, words
+from support.simulation import DATA, executable_of, program, shader, words
 from wavec.analysis.divergence.analysis import KNOWS_NOTHING
 from wavec.backend import program as wave
 from wavec.backend.allocate import prepare
@@ -17,7 +16,7 @@ from wavec.backend.estimate.statistics import measure
 from wavec.backend.listing import listing
 from wavec.backend.lower import lower
 from wavec.backend.tuning import COMBINES_ACCESSES, SPLITS_ADDRESSES
-from wavec.simulator.machine import run
+from wavec.simulator.inputs import Inputs
 from wavec.targets.built_in import TARGETS
 
 DECLARATIONS = """
@@ -55,7 +54,7 @@ def cycles(spirv, target="gfx9"):
 
 def results(lowered, data):
     buffers = {DATA: [np.array(data, "<u4").tobytes()], (0, 1): [bytes(256)], wave.PUSH_CONSTANTS: [PUSH]}
-    return run(lowered, Inputs(buffers=buffers))
+    return executable_of(lowered).run(Inputs(buffers=buffers))
 
 
 def widths(body, kind):
@@ -148,5 +147,4 @@ def test_which_stores_combine(body, expected):
 def test_a_combined_load_that_is_partly_out_of_range_keeps_its_good_words():
     body = "uint a = data[id - 1u], b = data[id], c = data[id + 1u]; other[id] = id == 0u ? c : id == 7u ? a : b;"
     assert widths(body, wave.LOAD) == [3]
-    (other,) = results(program(build(body)), range(10, 18)).buffers[0, 1]
-    assert other.defined.all() and other.data.view("<u4")[:8].tolist() == [11, 11, 12, 13, 14, 15, 16, 16]
+    assert words(results(program(build(body)), range(10, 18)), (0, 1))[:8] == [11, 11, 12, 13, 14, 15, 16, 16]

@@ -3,22 +3,24 @@
 import os
 import struct
 
-import numpy as np
 import pytest
-from wavec.simulator.state import Inputs, Options
-from wavec.verifier.input_needs import InputNeeds
-from wavec.verifier.inputs import make_inputs
 
 import wavec
 from support import corpus, execution, lane_programs, tools
 from support.sampling import seeds
+from support.simulation import executable_of, made_up_inputs
 from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
 from wavec.backend.program import MASK, PUSH_CONSTANTS, SCALAR, VECTOR
-from wavec.simulator.machine import run
+from wavec.simulator.engine.records import Options
+from wavec.simulator.inputs import Inputs
+from wavec.simulator.machine import Executable
+from wavec.simulator.number_types import CannotRunError
+from wavec.simulator.wave.translate import wave_code
 from wavec.targets.built_in import TARGETS
-from wavec.verifier.runs import size_obstacle
-from wavec.verifier.styles import seeded_styles
+from wavec.verifier.comparison import first_difference
+from wavec.verifier.runs import Observation
+from wavec.verifier.trials import trial_of
 
 SEEDS = seeds(20, 40)
 CORPUS_STEP = 1 if os.environ.get("WAVEMILL_FULL") else 25
@@ -37,33 +39,26 @@ def tightest(program):
     return program.target._replace(max_vgprs=vectors, max_sgprs=scalars + masks * program.target.sgprs_per_mask)
 
 
-def places(outcome):
-    memory = [*outcome.buffers.values(), *outcome.images.values()]
-    return [contents for elements in memory for contents in elements] + list(outcome.outputs.values())
-
-
 def check(spirv, target, inputs=None):
     """Gives the spill slots by file, or None if the program does not run cleanly on the inputs."""
     virtual = lower(spirv, target)[0]
-    if virtual.unsupported or size_obstacle(virtual):
+    try:
+        runnable = executable_of(virtual)
+    except CannotRunError:
         return None
-    if inputs is None:
-        seed, style = next(seeded_styles())
-        inputs = make_inputs(virtual, InputNeeds(virtual), style, seed)
-    expected = run(virtual, inputs, Options(step_budget=20_000, count_transactions=False))
-    if expected.out_of_steps or not all(fault.only_poisons for fault in expected.faults):
+    inputs = inputs or made_up_inputs(runnable)
+    expected = Observation(runnable.run(inputs, Options(step_budget=20_000)))
+    if not expected.is_usable:
         return None
     for limits in target, tightest(virtual):
         program = lower(spirv, limits)[0]
         allocate(program)
         scalars, vectors, masks = program.register_counts
         assert vectors <= limits.max_vgprs and scalars + masks * limits.sgprs_per_mask <= limits.max_sgprs
-        found = run(program, inputs, Options(step_budget=200_000, count_transactions=False))
-        assert np.array_equal(found.discarded, expected.discarded)
-        for before, after in zip(places(expected), places(found), strict=True):
-            assert np.array_equal(after.written, before.written)
-            assert after.defined[before.defined].all()
-            assert np.array_equal(after.data[before.defined], before.data[before.defined])
+        spilled = Executable(wave_code(program, runnable.code.interface.copy()))
+        found = spilled.run(inputs, Options(step_budget=200_000))
+        assert not first_difference(trial_of(expected, {}, {}), found, 0)
+        assert found.readings.defined_bytes >= expected.outcome.readings.defined_bytes
     return program.spill_slots
 
 

@@ -8,7 +8,7 @@ import pytest
 import wavec
 from support import corpus, tools
 from support.execution import SAFE_PASSES
-from wavec.verifier import entry_points
+from wavec.verifier import originals
 
 LOOP_PASSES = ("loop-fusion", "loop-fission=1", "loop-peel", "loop-unroll", "loop-unroll=2", "licm")
 
@@ -21,7 +21,7 @@ def with_loops():
 
 @pytest.mark.parametrize("name", [*LOOP_PASSES, "any order"])
 def test_valid_and_no_mismatch(name, monkeypatch):
-    monkeypatch.setattr(entry_points, "MODULE_BUDGET", 100_000)
+    monkeypatch.setattr(originals, "MODULE_BUDGET", 8_000_000)
     faults, changed = {}, 0
     for path, env, module in with_loops():
         spirv, rng = module.spirv(), random.Random(path)

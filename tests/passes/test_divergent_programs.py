@@ -5,16 +5,16 @@ import os
 from collections import Counter
 
 import pytest
-from wavec.simulator.state import Inputs
 
 import wavec
 from support import tools, twin_programs
 from support.checked import optimize_checked
 from support.counting import count_instructions
+from support.simulation import executable, executable_of, words
 from wavec.backend import program as wave
 from wavec.backend.allocate import allocate
-from wavec.backend.lower import REFERENCE, lower
-from wavec.simulator.machine import run
+from wavec.backend.lower import lower
+from wavec.simulator.inputs import Inputs
 from wavec.targets.built_in import TARGETS
 
 SEEDS = int(os.environ.get("WAVEMILL_SEEDS", "12"))
@@ -28,12 +28,12 @@ def program(seed, *flags):
     return tools.glslang(twin_programs.generate(seed), *flags, env=("vulkan1.1", "vulkan1.3")[seed // 4 % 2])
 
 
-def words(lowered):
+def results(runnable):
     buffers = {**twin_programs.buffers(), wave.PUSH_CONSTANTS: twin_programs.PUSH_CONSTANTS}
-    outcome = run(lowered, Inputs(groups=(twin_programs.GROUPS, 1, 1), buffers={k: [v] for k, v in buffers.items()}))
-    written = [outcome.buffers[0, binding][0] for binding in (0, 1)]
-    assert not outcome.faults and all(contents.defined.all() for contents in written)
-    return [contents.data.tobytes() for contents in written]
+    outcome = runnable.run(Inputs(groups=(twin_programs.GROUPS, 1, 1), buffers={k: [v] for k, v in buffers.items()}))
+    written = words(outcome) + words(outcome, (0, 1))
+    assert not outcome.faults and None not in written
+    return written
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
@@ -41,11 +41,13 @@ def test_results_stay(seed):
     target = TARGETS[SOME_TARGETS[seed % len(SOME_TARGETS)]]
     optimised = optimize_checked(program(seed), None, ORDERS[seed % len(ORDERS)], target.name)
     tools.assert_valid(optimised)
-    expected = words(lower(program(seed), target, REFERENCE)[0])
+    expected = results(executable(program(seed), "reference", target.wave_size))
     (lowered,) = lower(optimised, target)
-    assert words(lowered) == expected  # Before allocation, every affine address is run in its scalar form.
+    assert (
+        results(executable_of(lowered)) == expected
+    )  # Before allocation, every affine address is run in its scalar form.
     allocate(lowered)
-    assert words(lowered) == expected
+    assert results(executable_of(lowered)) == expected
 
 
 def test_the_programs_give_each_optimisation_work():

@@ -5,15 +5,14 @@ import random
 
 import numpy as np
 import pytest
-from wavec.simulator.kernels import find_kernel
-from wavec.simulator.state import Inputs
 
+from support.simulation import executable_of, outputs
 from wavec.backend import program as isa
 from wavec.ir import arithmetic
 from wavec.ir.arithmetic import GLSL, NO_RESULT, from_float, to_signed
-from wavec.simulator import machine
+from wavec.simulator.inputs import Inputs
 from wavec.spirv import op
-from wavec.spirv.enums import ExecutionModel, Glsl
+from wavec.spirv.enums import ExecutionModel, Glsl, StorageClass
 from wavec.targets.built_in import TARGETS
 
 COUNT = 256
@@ -29,6 +28,9 @@ def evaluate(operation, columns, widths):
     program.input_bytes, program.output_bytes = 8 * len(columns), 8
     program.inputs = [isa.Varying("in", isa.Layout(0, program.input_bytes), 0)]
     program.outputs = [isa.Varying("out", isa.Layout(0, 8), 0)]
+    program.inputs[0].storage, program.outputs[0].storage = StorageClass.Input, StorageClass.Output
+    program.inputs[0].slot = program.outputs[0].slot = (0, 0, 0)
+    program.register_counts = [32] * 3
     zero, one = isa.Reg(isa.CONSTANT, 0), isa.Reg(isa.CONSTANT, 1)
 
     def emit(code, dests, sources, number=0, widths=(), access=None):
@@ -49,10 +51,24 @@ def evaluate(operation, columns, widths):
     if widths[-1] == 1:
         result = emit(isa.ALU, fresh(32), [*result, one, zero], op.Select, (1, 32, 32, 32))
     emit(isa.STORE, [], [zero, *result, zero][:3], access=isa.Access(isa.OUTPUT, 0, 4, 0))
-    key = (-1, -1, 0, 0)
-    rows = np.array(columns, np.uint64).T
-    (output,) = machine.run(program, Inputs(invocations=len(rows), varyings={key: rows})).outputs.values()
-    return np.where(output.defined.all(axis=1), output.data.view("<u8")[:, 0].astype(object), None).tolist()
+    inputs = Inputs(invocations=len(columns[0]), varyings={"input 0": np.array(columns, np.uint64).T.tobytes()})
+    return [bits for (bits,) in outputs(executable_of(program).run(inputs), dtype="<u8")]
+
+
+def kinds_of(operation):
+    """For each operand and then the result, `f` for a float and `u` for anything else."""
+    takes_floats = operation in (*arithmetic._FLOAT, *arithmetic._FLOAT_TESTS, op.ConvertFToU, op.ConvertFToS)
+    gives_float = operation in (*arithmetic._FLOAT, op.ConvertUToF, op.ConvertSToF)
+    arity = 1 if operation in CONVERSIONS else next(count for count in (1, 2, 3) if accepts(operation, count))
+    return ("f" if takes_floats else "u") * arity + ("f" if gives_float else "u")
+
+
+def accepts(operation, count):
+    try:
+        arithmetic.evaluate(operation, [0x3F000000] * count, 32, 32)
+    except (TypeError, IndexError):
+        return False
+    return True
 
 
 def sample(rng, kind, width):
@@ -74,7 +90,7 @@ def widths_of(kind):
 @pytest.mark.parametrize("operation", sorted(arithmetic.OPERATIONS - {op.Bitcast}))
 def test_same_bits_as_the_constant_folder(operation):
     rng = random.Random(operation)
-    *kinds, result_kind = find_kernel(operation, 32).kinds
+    *kinds, result_kind = kinds_of(operation)
     for width in (1,) if operation in LOGICAL else widths_of(kinds[0])[: 2 if operation in NO_DOUBLES else 4]:
         result_widths = (
             widths_of(result_kind) if operation in CONVERSIONS else [1 if operation in COMPARISONS else width]
@@ -128,7 +144,7 @@ INTEGER_FORMULAS = {
 @pytest.mark.parametrize("width", [8, 16, 32, 64])
 def test_integer_formulas(operation, width):
     rng = random.Random(width)
-    arity = len(find_kernel(operation, width).kinds) - 1
+    arity = INTEGER_FORMULAS[operation].__code__.co_argcount - 1
     columns = [[sample(rng, "u", width) for _ in range(COUNT)] for _ in range(arity)]
     expected = [INTEGER_FORMULAS[operation](*row, width) for row in zip(*columns, strict=True)]
     assert evaluate(operation, columns, [width] * (arity + 1)) == [bits and bits % (1 << width) for bits in expected]

@@ -2,15 +2,14 @@
 
 import numpy as np
 import pytest
-from wavec.simulator.state import Inputs, Options
 
-from support.simulation import DATA, program, run, shader, values, words
+from support.simulation import DATA, executable, executable_of, outputs, program, shader, words
 from wavec.backend import program as isa
 from wavec.backend.layout import UINT, Layout
-from wavec.backend.lower import REFERENCE
-from wavec.simulator import machine
+from wavec.simulator.engine.records import Options
+from wavec.simulator.inputs import Inputs
 from wavec.spirv import op
-from wavec.spirv.enums import BuiltIn, ExecutionModel
+from wavec.spirv.enums import BuiltIn, ExecutionModel, StorageClass
 from wavec.targets.built_in import TARGETS
 
 FILES = {"s": isa.SCALAR, "v": isa.VECTOR, "m": isa.MASK}
@@ -23,6 +22,8 @@ def run_lines(*lines):
     code = isa.Program("main", ExecutionModel.Vertex, TARGETS["wave4"])
     code.inputs, code.outputs = ([isa.Varying("", Layout(UINT, 4), 0)] for _ in range(2))
     code.inputs[0].built_in = BuiltIn.VertexIndex
+    code.inputs[0].storage, code.outputs[0].storage = StorageClass.Input, StorageClass.Output
+    code.outputs[0].slot, code.register_counts, code.spill_slots = (0, 0, 0), [10] * 3, [1] * 3
     code.input_bytes = code.output_bytes = 4
 
     def reg(name):
@@ -39,7 +40,7 @@ def run_lines(*lines):
         instruction.access = isa.Access(isa.INPUT if name == "LOAD" else isa.OUTPUT, 0, 4, UINT)
         instruction.note = line
         code.code.append(instruction)
-    return machine.run(code, Inputs(invocations=8))
+    return executable_of(code, measures=True).run(Inputs(invocations=8))
 
 
 @pytest.mark.parametrize(
@@ -105,13 +106,11 @@ def run_lines(*lines):
         pytest.param(
             ["m0 = ULessThan v0 3", "m1 = LogicalOr m5 m0", "v1 = Select m1 1 0"], [1, 1, 1, U, U, U, U, U], id="or"
         ),
-        pytest.param(["v1 = BOUND v0 @3"], [0, 1, 2, U, U, U, U, U], id="bound"),
     ],
 )
 def test_register_rules(lines, expected):
     outcome = run_lines(*lines)
-    (output,) = outcome.outputs.values()
-    assert [value for (value,) in values(output)] == expected
+    assert [value for (value,) in outputs(outcome, dtype="<u4")] == expected
     assert not outcome.faults
 
 
@@ -129,25 +128,24 @@ def test_affine_claims_are_judged_on_active_lanes():
 
 def test_a_run_counts_instructions_for_each_wave_and_active_lanes():
     outcome = run_lines(*ODD_LANES, "v1 = MOVE v0", "JOIN m1")
-    assert (outcome.steps, outcome.executed_instructions) == (7, 14)
-    assert outcome.lane_utilisation == (5 * 8 + 2 * 4) / (7 * 8)
+    assert (outcome.readings.steps, outcome.instructions(isa.VALU)) == (7, 14)
+    assert outcome.lane_utilisation([isa.VALU]) == (5 * 8 + 2 * 4) / (7 * 8)
 
 
 @pytest.mark.parametrize(("stride", "lines"), [(0, 1), (1, 2), (4, 8), (16, 32)])
 def test_a_transaction_is_one_line_for_one_wave(stride, lines):
-    outcome = run(shader(f"data[id * {stride}u] = 1u;", size=32), [0] * 1024, wave_size=32, groups=(2, 1, 1))
-    assert outcome.memory_transactions == 2 * lines
+    lowered = program(shader(f"data[id * {stride}u] = 1u;", size=32), wave_size=32)
+    outcome = executable_of(lowered, measures=True).run(Inputs(groups=(2, 1, 1), buffers={DATA: [bytes(4096)]}))
+    assert outcome.readings.lines == 2 * lines
 
 
 def test_covered_blocks_are_those_that_a_lane_reached():
-    code = program(shader("if (data[id] == 1u) data[id] = 2u;"), mode=REFERENCE)
-    outcomes = [
-        machine.run(code, Inputs(buffers={DATA: [np.array(data, "<u4").tobytes()]})) for data in ([0] * 8, range(8))
-    ]
-    assert [len(outcome.covered_blocks) for outcome in outcomes] == [2, 3]
+    code = executable(shader("if (data[id] == 1u) data[id] = 2u;"), "reference")
+    outcomes = [code.run(Inputs(buffers={DATA: [np.array(data, "<u4").tobytes()]})) for data in ([0] * 8, range(8))]
+    assert [outcome.blocks.bit_count() for outcome in outcomes] == [2, 3]
 
 
-def test_a_dispatch_of_several_batches_numbers_every_invocation():
+def test_a_dispatch_numbers_every_invocation(run):
     body = "data[(gl_GlobalInvocationID.z * 21u + gl_GlobalInvocationID.y) * 600u + id] = gl_LocalInvocationIndex"
     spirv = shader(f"{body} + 100u * gl_WorkGroupID.z;", "layout(local_size_y = 7) in;", size=6)
     outcome = run(spirv, np.zeros(600 * 21 * 3), wave_size=32, groups=(100, 3, 3), options=Options(detect_races=True))
@@ -156,7 +154,7 @@ def test_a_dispatch_of_several_batches_numbers_every_invocation():
     assert not outcome.race
 
 
-def test_the_step_budget_ends_a_run():
+def test_the_step_budget_ends_a_run(run):
     outcome = run(shader("while (data[id] == 0u) {}"), options=Options(step_budget=500))
-    assert outcome.out_of_steps
-    assert 450 < outcome.steps <= 500
+    assert not outcome.has_ended
+    assert 450 < outcome.readings.steps <= 500

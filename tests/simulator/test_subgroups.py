@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from support.simulation import run, shader, words
+from support.simulation import shader, words
 
 SIZE = 100
 WORD = 1 << 32
@@ -81,7 +81,7 @@ QUAD_MODELS = {
     [pytest.param(MODELS, size, id=f"wave{size}") for size in (1, 2, 4, 7, 16, 32, 33, 64)]
     + [pytest.param(QUAD_MODELS, size, id=f"quads-wave{size}") for size in (4, 32, 64)],
 )
-def test_operations_match_the_model(models, wave_size):
+def test_operations_match_the_model(run, models, wave_size):
     stores = "".join(f"data[{SIZE * row}u + id] = {call};\n" for row, call in enumerate(models, 1))
     body = f"uint v = data[id]; if (v % 5u != 0u) {{ uvec4 odd = subgroupBallot((v & 1u) != 0u); {stores} }}"
     rng = random.Random(wave_size)

@@ -3,22 +3,12 @@
 import os
 from pathlib import Path
 
-import pytest
-
 import wavec
-from benchmarks import verdicts
 from support import corpus, random_programs, tools
-from wavec.verifier import entry_points
 
 SHADERS = Path(__file__).parents[1] / "shaders"
 TARGETS = ("gfx10-wave32", "gfx9", "simd32", "vec4", "wave4")
 IS_FULL = bool(os.environ.get("WAVEMILL_FULL"))
-
-
-@pytest.fixture(autouse=True)
-def give_up_early_on_endless_loops(monkeypatch):
-    if not IS_FULL:
-        monkeypatch.setattr(entry_points, "MODULE_BUDGET", 150_000)
 
 
 def sample(items, step):
@@ -38,16 +28,12 @@ def share_verified(rows):
     return sum(is_verified(row.path, row.spirv(), number, row.env) for number, row in enumerate(rows)) / len(rows)
 
 
-def simulated(prefix):
-    return [row for row in corpus.modules(prefix, valid=True) if {"vertex", "fragment", "compute"} >= set(row.stages)]
-
-
 def test_real_shaders():
-    assert share_verified(sample(simulated("real/"), 9)) >= 0.85
+    assert share_verified(sample(corpus.modules("real/", valid=True), 9)) >= 0.95
 
 
 def test_assembly_of_other_compilers():
-    assert share_verified(sample(simulated("asm/"), 5)) >= 0.7
+    assert share_verified(sample(corpus.modules("asm/", valid=True), 5)) >= 0.7
 
 
 def test_odd_modules():
@@ -66,9 +52,3 @@ def test_random_programs():
     programs = [tools.glslang(random_programs.generate(seed), f"-I{SHADERS}") for seed in seeds]
     verified = [is_verified(f"seed {seed}", spirv, seed) for seed, spirv in zip(seeds, programs, strict=True)]
     assert sum(verified) >= 0.5 * len(seeds)
-
-
-def test_the_benchmark_misses_its_target_when_nothing_is_verified(monkeypatch):
-    few = corpus.modules("real/coopmat-perf", valid=True)[:2]
-    monkeypatch.setattr(corpus, "modules", lambda prefix, valid: few)
-    assert [check.met for check in verdicts.run() if "%" in check.claim] == [False, False]

@@ -9,10 +9,8 @@ from support import tools
 from verify import planted_faults
 from wavec.backend import program as wave
 from wavec.backend.allocate import allocate
-from wavec.backend.lower import lower
 from wavec.spirv import op
-from wavec.targets.built_in import DEFAULT_TARGET
-from wavec.verifier.entry_points import verify
+from wavec.verifier import subjects
 
 COMPUTE = """#version 460
 #extension GL_KHR_shader_subgroup_arithmetic : require
@@ -68,8 +66,6 @@ void main() {
     colour = tint * sum * strength;
 }
 """
-# Waves run in step, so they meet without being told to.
-UNSEEN = {"barrier_is_dead"}
 
 
 @functools.cache
@@ -85,7 +81,7 @@ def test_without_a_fault_the_shaders_are_verified():
     assert [each.verdict for each in verifications()] == ["verified", "verified"]
 
 
-@pytest.mark.parametrize("name", sorted(planted_faults.FAULTS.keys() - UNSEEN))
+@pytest.mark.parametrize("name", sorted(planted_faults.FAULTS))
 def test_a_fault_is_caught_and_its_pass_named(name, monkeypatch):
     guilty = planted_faults.plant(monkeypatch, name)
     mismatches = [each for each in verifications() if each.verdict == "mismatch"]
@@ -94,14 +90,16 @@ def test_a_fault_is_caught_and_its_pass_named(name, monkeypatch):
 
 
 @pytest.mark.parametrize("passes", [[], None], ids=["no passes", "all passes"])
-def test_a_fault_in_the_wave_program_is_put_down_to_the_back_end(passes):
+def test_a_fault_in_the_wave_program_is_put_down_to_the_back_end(passes, monkeypatch):
     # The sum makes an inexact rule fire, so that the exact compile is another program.
     source = tools.glslang(FRAGMENT.replace("* strength", "* (strength + 0.1 + 0.7)"), stage="frag")
-    optimised = wavec.optimize(source, passes=passes)
-    (program,) = lower(optimised, DEFAULT_TARGET)
-    allocate(program)
-    next(each for each in program.code if each.op == wave.ALU and each.number == op.FSub).number = op.FAdd
-    (result,) = verify(source, [program], lambda exact, after_pass: source if exact else optimised)
+
+    def allocate_badly(program):
+        allocate(program)
+        next(each for each in program.code if each.op == wave.ALU and each.number == op.FSub).number = op.FAdd
+
+    monkeypatch.setattr(subjects, "allocate", allocate_badly)
+    result = wavec.compile(source, passes=passes, verify=True).entry_points[0].verification
     assert (result.verdict, result.guilty_pass) == ("mismatch", "back-end")
 
 

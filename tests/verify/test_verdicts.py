@@ -1,19 +1,17 @@
 """Each verdict, with its reason, on small shaders."""
 
-import numpy as np
+from dataclasses import replace
+
 import pytest
-from wavec.simulator.state import DEFINED, FLOAT_SIZE_SHIFT, WRITTEN, Contents, Outcome
-from wavec.verifier.input_needs import InputNeeds
-from wavec.verifier.inputs import make_inputs
 
 import wavec
 from support import tools
-from wavec.backend.lower import REFERENCE, lower
+from support.simulation import executable, made_up_inputs, run, shader
 from wavec.simulator.machine import Executable
-from wavec.targets.built_in import DEFAULT_TARGET
-from wavec.verifier import entry_points, runs
+from wavec.verifier import originals
 from wavec.verifier.comparison import TOLERANCE_ULPS, first_difference
-from wavec.verifier.styles import seeded_styles
+from wavec.verifier.runs import Observation
+from wavec.verifier.trials import trial_of
 
 
 def compute(body, declarations="", size="local_size_x = 64"):
@@ -33,7 +31,7 @@ def verification(spirv, **options):
 
 @pytest.fixture
 def small_budget(monkeypatch):
-    monkeypatch.setattr(entry_points, "MODULE_BUDGET", 100_000)
+    monkeypatch.setattr(originals, "MODULE_BUDGET", 8_000_000)
 
 
 VERIFIED = {
@@ -102,10 +100,10 @@ def test_vertices_with_undefined_behaviour_are_left_out_of_the_draw():
     assert verification(tools.glslang(text, stage="vert")).verdict == "verified"
 
 
-def test_a_discard_is_a_result_and_silence_is_not():
+def test_a_discard_is_a_result_and_so_is_the_silence_of_all_blocks():
     text = "#version 460\nlayout(location = 0) in float a;\nvoid main() { %s }"
     assert verification(tools.glslang(text % "if (a < 0.5) discard;", stage="frag")).verdict == "verified"
-    assert verification(tools.glslang(text % "", stage="frag")).verdict == "inconclusive"
+    assert verification(tools.glslang(text % "", stage="frag")).verdict == "verified"
 
 
 def test_outputs_that_cannot_be_told_apart_are_unsupported():
@@ -128,43 +126,42 @@ def test_outputs_that_cannot_be_told_apart_are_unsupported():
 )
 def test_behaviour_that_excuses_a_difference_is_noticed(text, stage, doubt):
     spirv = tools.glslang("#version 460\n#extension GL_EXT_demote_to_helper_invocation : require\n" + text, stage=stage)
-    (program,) = lower(spirv, DEFAULT_TARGET, REFERENCE)
-    seed, style = next(seeded_styles())
-    trial = runs.Runner(runs.MODULE_BUDGET).trial(
-        program, make_inputs(program, InputNeeds(program), style, seed), 0, True
-    )
-    assert doubt in trial.reference.doubt
+    reference = executable(spirv, "reference")
+    inputs = replace(made_up_inputs(reference), covered=bytes([1, 0, 0, 0]))
+    assert doubt in trial_of(Observation(reference.run(inputs)), {}, {}).doubt
 
 
 def test_a_failure_of_ours_is_unsupported(monkeypatch):
     monkeypatch.setattr(Executable, "run", lambda *arguments: [][0])
-    result = verification(compute("y[id] = x[id];"))
+    result = verification(compute("y[id] = x[id] + 77u;"))
     assert result.verdict == "unsupported"
     assert "internal error" in result.reason
 
 
 def test_inputs_do_not_depend_on_the_order_of_use():
-    def inputs(body):
-        (program,) = lower(compute(body), DEFAULT_TARGET, REFERENCE)
-        seed, style = next(seeded_styles())
-        return [resource.key for resource in program.resources], make_inputs(program, InputNeeds(program), style, seed)
+    def results(body):
+        reference = executable(compute(body), "reference")
+        outcome = reference.run(made_up_inputs(reference, 4))
+        return outcome.contents(reference.code.interface.by_name["buffer 0.1"], 0, bytes(1 << 14)).data
 
-    (order, first), (other_order, second) = inputs("y[id] = x[id];"), inputs("y[id] = 1u; y[id] += x[id];")
-    assert order != other_order
-    assert first.buffers == second.buffers
+    forwards = results("uint a = x[id]; y[id] = a - x[id + 99u];")
+    assert any(forwards) and forwards == results("uint b = x[id + 99u]; y[id] = x[id] - b;")
 
 
-def outcome(bits, float_size=4, state=DEFINED | WRITTEN):
-    data = np.array([bits], np.uint32).view(np.uint8)
-    contents = Contents(data, np.full(4, state | float_size << FLOAT_SIZE_SHIFT, np.uint8))
-    return Outcome(discarded=np.zeros(1, bool), buffers={(0, 0): [contents]})
+def difference(before, after, ulps):
+    """Between the runs of two statements."""
+    block = "layout(binding = 0) buffer Floats { float number; };"
+    first, second = (run(shader(f"uint unset; {each}", block, size=1), side="reference") for each in (before, after))
+    return first_difference(trial_of(Observation(first), {}, {}), second, ulps)
 
 
 def test_only_floats_have_a_tolerance_and_only_defined_bytes_count():
-    one = 0x3F800000
-    assert not first_difference(outcome(one), outcome(one + TOLERANCE_ULPS), exact=False)
-    assert first_difference(outcome(one), outcome(one + TOLERANCE_ULPS + 1), exact=False)
-    assert first_difference(outcome(one), outcome(one + 1), exact=True)
-    assert first_difference(outcome(one, 0), outcome(one + 1, 0), exact=False)
-    assert not first_difference(outcome(one, state=WRITTEN), outcome(7), exact=True)
-    assert "is undefined and should be 1.0" in first_difference(outcome(one), outcome(one, state=WRITTEN), exact=False)
+    def stored(ulps):
+        return f"number = uintBitsToFloat({0x3F800000 + ulps}u);"
+
+    assert not difference(stored(0), stored(TOLERANCE_ULPS), TOLERANCE_ULPS)
+    assert difference(stored(0), stored(TOLERANCE_ULPS + 1), TOLERANCE_ULPS)
+    assert difference(stored(0), stored(1), 0)
+    assert difference(f"data[0] = {0x3F800000}u;", f"data[0] = {0x3F800001}u;", TOLERANCE_ULPS)
+    assert not difference("data[0] = unset;", "data[0] = 7u;", 0)
+    assert "is undefined and should be 1" in difference(stored(0), "number = float(unset);", TOLERANCE_ULPS)

@@ -1,6 +1,6 @@
 """Scalar arithmetic on the bits of the operands, for the passes, the analyses and the back end's constants.
 
-The simulator has its own, in `simulator/kernels.py`, so that it is an independent judge. Tests compare the two.
+The simulator has its own, in `simulator/engine`, so that it is an independent judge. Tests compare the two.
 
 Booleans are 1 bit wide. `NO_RESULT` stands for anything that SPIR-V leaves undefined or that devices may disagree on,
 such as division by zero, denormals and the payload of a NaN.
