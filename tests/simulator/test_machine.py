@@ -142,7 +142,7 @@ def test_a_transaction_is_one_line_for_one_wave(stride, lines):
 def test_covered_blocks_are_those_that_a_lane_reached():
     code = executable(shader("if (data[id] == 1u) data[id] = 2u;"), "reference")
     outcomes = [code.run(Inputs(buffers={DATA: [np.array(data, "<u4").tobytes()]})) for data in ([0] * 8, range(8))]
-    assert [outcome.blocks.bit_count() for outcome in outcomes] == [2, 3]
+    assert [(outcome.blocks & code.code.source_blocks).bit_count() for outcome in outcomes] == [2, 3]
 
 
 def test_a_dispatch_numbers_every_invocation(run):

@@ -37,7 +37,7 @@ def test_undefined_values_are_poison(run, body, expected):
         ("data[id + 7u] = 1u;", "a store to buffer 0.0 that is out", [1, 2, 3, 4, 5, 6, 7], [0] * 7 + [1]),
         ("data[id == 3u ? cells[0] : id] = 1u;", "undefined address", [3], [1, 1, 1, 0, 1, 1, 1, 1]),
         ("data[id] = cells[id + 6u] & 0u;", "a load from", [2, 3, 4, 5, 6, 7], [0] * 8),
-        ("Word(uint64_t(4096u + 8u * id)).value = 1u;", "a device address", [4, 5, 6, 7], [1, 0] * 4),
+        ("Word(uint64_t(4096u + 8u * id)).value = 1u;", "a store to buffer 0.0 that is out", [4, 5, 6, 7], [1, 0] * 4),
         (
             "cells[id & 3u] = id & 1u; while (cells[id] == 1u) cells[id] = 2u; data[id] = 1u;",
             "a branch on an undefined value",
@@ -83,7 +83,8 @@ def test_each_lane_picks_its_own_descriptor(run):
 
 
 def test_a_pointer_leads_through_other_buffers(run):
-    declarations = """layout(buffer_reference) buffer Node; layout(buffer_reference) buffer Node { Node next; uint items[]; };
+    declarations = """layout(buffer_reference) buffer Node;
+        layout(buffer_reference) buffer Node { Node next; uint items[]; };
         layout(binding = 1) uniform Root { Node head; };"""
     spirv = shader("data[id] = head.items[id] + head.next.items[id]; head.next.items[id] = 0u;", declarations, size=3)
     first, second = (1 << 32) - 16, 1 << 40  # The first crosses a boundary of 4 GiB.
@@ -109,6 +110,8 @@ def test_a_pointer_leads_through_other_buffers(run):
         ("data[0] = 5u; if (id == 3u) data[0] = 5u;", False),
         ("atomicAdd(data[0], id); atomicMax(data[0], 3u);", False),
         ("if (me == 0u) cells[0] = 0u; atomicAdd(cells[0], 1u);", True),
+        ("if (me == 0u) cells[0] = 0u; barrier(); atomicAdd(cells[0], 1u);", False),
+        ("cells[me] = 0u; atomicAdd(cells[me], 1u); barrier(); data[id] = cells[0];", False),
         ("bytes[id] = uint8_t(id); bytes[id] += uint8_t(1);", False),
         ("bytes[id] = uint8_t(id + 1u); cells[me] = data[id / 4u];", True),
     ],
@@ -176,6 +179,7 @@ def test_a_wave_runs_alone_until_it_has_to_wait(run, backwards, tickets):
 
 @pytest.mark.parametrize("backwards", [False, True])
 def test_a_wave_that_polls_lets_the_others_run(run, backwards):
-    body = "if (id == 7u) atomicExchange(data[8], 5u); if (id < 4u) { while (atomicAdd(data[8], 0u) == 0u) {} data[id] = 1u; }"
+    body = """if (id == 7u) atomicExchange(data[8], 5u);
+        if (id < 4u) { while (atomicAdd(data[8], 0u) == 0u) {} data[id] = 1u; }"""
     outcome = run(shader(body), [0] * 9, backwards=backwards)
     assert (outcome.has_ended, words(outcome)) == (True, [1] * 4 + [0] * 4 + [5])

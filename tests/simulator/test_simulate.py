@@ -50,7 +50,7 @@ def test_an_undefined_value_is_marked_and_an_unused_one_is_harmless():
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("data[id] = 6u / (id ^ 2u);", "division by zero .in 1 of 8 invocations, the first being number 2"),
+        ("data[id] = 6u / (id ^ 2u);", "division by zero, .* .in 1 of 8 invocations, the first being number 2"),
         ("data[id + 1u] = 0u;", "a store to buffer 0.0 that is out of range"),
         ("while (data[id] != 9u) data[id] ^= 16u;", "step budget"),
     ],

@@ -39,7 +39,7 @@ def test_quads_tile_the_screen(run):
     assert found == [[x + 0.5, y + 0.5, 0.5, 1] for y in range(4) for x in range(2)]
 
 
-@pytest.mark.parametrize("wave_size", [1, 2, 4, 6, 64])
+@pytest.mark.parametrize("wave_size", [1, 2, 4, 8, 64])
 def test_derivatives(run, wave_size):
     _, found = colours(
         run, "colour = vec4(dFdxFine(v), dFdyFine(v), dFdxCoarse(v), dFdyCoarse(v));", wave_size=wave_size

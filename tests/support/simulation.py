@@ -33,17 +33,26 @@ _EXTENSIONS = [
     *("EXT_buffer_reference", "EXT_demote_to_helper_invocation", "EXT_nonuniform_qualifier"),
     *(f"EXT_shader_subgroup_extended_types_{name}" for name in ("int8", "int16", "int64", "float16")),
 ]
+_STAGE_EXTENSIONS = {
+    **dict.fromkeys(("task", "mesh"), "EXT_mesh_shader"),
+    **dict.fromkeys(("rgen", "rint", "rahit", "rchit", "rmiss", "rcall"), "EXT_ray_tracing"),
+}
 _HEADER = "#version 460\n" + "".join(f"#extension GL_{name} : enable\n" for name in _EXTENSIONS)
 
 
 @functools.cache
 def shader(body: str, declarations: str = "", stage: str = "comp", size: int = 8) -> bytes:
-    """The body of `main`. It has the buffer `uint data[]`, and in a compute shader its index `id`."""
-    prelude = "layout(binding = 0) buffer Data { uint data[]; };\n"
-    if stage == "comp":
+    """The body of `main`. It has the buffer `uint data[]`, and in a workgroup its index `id`."""
+    prelude = extensions(_STAGE_EXTENSIONS[stage]) if stage in _STAGE_EXTENSIONS else ""
+    prelude += "layout(binding = 0) buffer Data { uint data[]; };\n"
+    if stage in ("comp", "task", "mesh"):
         prelude += f"layout(local_size_x = {size}) in;\n#define id gl_GlobalInvocationID.x\n"
     source = f"{_HEADER}{prelude}{declarations}\nvoid main() {{\n{body}\n}}\n"
     return tools.glslang(source, stage=stage, env="vulkan1.3")
+
+
+def extensions(*names: str) -> str:
+    return "".join(f"#extension GL_{name} : require\n" for name in names)
 
 
 def program(spirv: bytes, wave_size: int = 4, mode: int = OPTIMISED, spec_values=None) -> Program:

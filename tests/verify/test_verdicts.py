@@ -85,7 +85,7 @@ def test_an_inconclusive_verdict_says_why(reason, small_budget):
     ("body", "declarations", "size", "reason"),
     [
         ("y[id] = 1u;", "", "local_size_x = 1024, local_size_y = 1024", "workgroup"),
-        ("vast[id] = 1u; y[id] = vast[x[id]];", "uint vast[1 << 26];", "local_size_x = 64", "MiB"),
+        ("vast[id] = 1u; y[id] = vast[x[id]];", "uint vast[1 << 26];", "local_size_x = 64", "would hold over"),
         ("vast[id] = 1u; y[id] = vast[id];", "shared uint vast[1 << 28];", "local_size_x = 64", "MiB"),
     ],
 )

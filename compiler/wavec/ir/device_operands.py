@@ -13,7 +13,13 @@ from wavec.spirv.enums import Decoration, StorageClass
 
 # In place of an opcode, for the step that works out the arguments of a function that is called for each element.
 ELEMENT_PLACES: Final = op.CooperativeMatrixPerElementOpEXT
-DECODER_ARGUMENTS: Final = op.CooperativeMatrixReduceEXT + (1 << 16)
+DECODER_ARGUMENTS: Final = op.CooperativeMatrixLoadTensorNV + (1 << 16)
+REDUCTION_PARTNERS: Final = op.CooperativeMatrixReduceEXT + (1 << 16)
+
+REDUCES_ROWS: Final = 1
+REDUCES_COLUMNS: Final = 2
+REDUCES_SQUARES: Final = 4
+_CALLERS: Final = (op.CooperativeMatrixPerElementOpEXT, op.CooperativeMatrixLoadTensorNV, op.CooperativeMatrixReduceEXT)
 
 _PAYLOAD_CLASSES: Final = {
     op.TraceNV: (StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR),
@@ -37,7 +43,7 @@ OUTGOING_CLASSES: Final = (StorageClass.RayPayloadKHR, StorageClass.CallableData
 
 def callback_of(inst: Inst) -> Inst | None:
     """A load may offer a second decoder, for several elements at once, which a device need not use."""
-    if inst.op != op.CooperativeMatrixPerElementOpEXT and inst.op != op.CooperativeMatrixLoadTensorNV:
+    if inst.op not in _CALLERS:
         return None
     return next((arg for arg in inst.args if arg.op == op.Function), None)
 
@@ -54,6 +60,23 @@ def device_operands(module: Module, inst: Inst) -> list[Inst]:
                 if decorated_number(variable, Decoration.Location) == location:
                     operands[-1] = variable
     return operands
+
+
+def device_literals(inst: Inst) -> list[int]:
+    """A conversion that saturates has a 1."""
+    return [1] if saturates(inst) else inst.literals
+
+
+def saturates(inst: Inst) -> bool:
+    return inst.has_decoration(Decoration.SaturatedToLargestFloat8NormalConversionEXT)
+
+
+def reduction_steps(mask: int, height: int, width: int) -> list[list[int]]:
+    """In each step, every element is combined with the one that many rows and columns further on."""
+    if mask & REDUCES_SQUARES:
+        return [[0, 1], [1, 0]]
+    along = [[0, 1 << step] for step in range((width - 1).bit_length() if mask & REDUCES_ROWS else 0)]
+    return along + [[1 << step, 0] for step in range((height - 1).bit_length() if mask & REDUCES_COLUMNS else 0)]
 
 
 def words_held(declaration: Inst, dimensions: int) -> int:

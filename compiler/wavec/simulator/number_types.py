@@ -11,6 +11,7 @@ U64: Final = 64
 I32: Final = 32 | isa.IS_SIGNED
 I64: Final = 64 | isa.IS_SIGNED
 F32: Final = 32 | isa.IS_FLOAT
+F64: Final = 64 | isa.IS_FLOAT
 ADDRESS: Final = 64 | isa.IS_ADDRESS
 IEEE: Final = -1
 

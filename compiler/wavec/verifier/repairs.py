@@ -22,11 +22,13 @@ _EVERY_INPUT: Final = isa.TAINT
 
 
 def without_faulted(run: Run) -> Case | None:
-    """The draw without the invocations that met harm. A fragment takes its quad along, or it would be a helper."""
+    """The draw without the invocations that met a fault. A fragment takes its quad along, or it would be a helper."""
     fates, size = run.outcome.fates, 4 if run.outcome.code.model == ExecutionModel.Fragment else 1
     covered = bytearray(run.outcome.inputs.covered.ljust(len(fates), b"\1"))
+    # Of those that only got an undefined value, just the first is known. Vertices past the end of a table follow it.
+    end = len(fates) if run.harm else min((fault.first_invocation for fault in run.outcome.faults), default=0)
     for invocation, fate in enumerate(fates):
-        if fate & isa.FAULTED:
+        if fate & isa.FAULTED or invocation >= end:
             first = invocation - invocation % size
             covered[first : first + size] = bytes(size)
     return replace(run.case, covered=bytes(covered)) if any(covered) else None

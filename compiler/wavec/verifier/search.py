@@ -158,7 +158,7 @@ class Search:
                 best.is_overrun or run.blocks.bit_count() >= best.blocks.bit_count()
             )
             best = run if run.grade > best.grade or has_moved_on else best
-        if best.harm is not None and best.outcome.has_ended and (rest := without_faulted(best)) is not None:
+        if not best.counts and best.outcome.has_ended and (rest := without_faulted(best)) is not None:
             best = max(best, self._run(rest), key=lambda run: run.grade)
         return best
 

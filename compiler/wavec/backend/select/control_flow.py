@@ -16,7 +16,7 @@ from wavec.backend.program import Reg
 from wavec.backend.select.builder import CannotSelectError, Num
 from wavec.backend.select.context import Selection
 from wavec.backend.select.instructions import select_instruction
-from wavec.backend.select.opaque import ElementCalls, select_opaque
+from wavec.backend.select.opaque import ElementCalls, Reduction, select_opaque
 from wavec.backend.select.phis import Phis, merged_registers
 from wavec.backend.select.regions import Region, Regions
 from wavec.backend.select.switches import Case, cases_of, matches
@@ -95,7 +95,9 @@ class _Call:
                 if inst.op == op.FunctionCall:
                     yield self._call(inst)
                 elif (callback := callback_of(inst)) is not None and not self.selection.shared.is_measured:
-                    yield self._call_for_each_element(inst, self.selection.module.function_of[callback])
+                    callee = self.selection.module.function_of[callback]
+                    is_reduction = inst.op == op.CooperativeMatrixReduceEXT
+                    yield self._reduce(inst, callee) if is_reduction else self._call_for_each_element(inst, callee)
                 else:
                     select_instruction(self.selection, inst)
                 inst = inst.next
@@ -206,6 +208,17 @@ class _Call:
             yield self._inline(callee, result, inst.parent())
             words += calls.element(share, result)
         self.selection.define(inst, words)
+
+    def _reduce(self, inst: Inst, callee: Function) -> Walk:
+        reduction = Reduction(self.selection, inst, callee)
+        for step in reduction.steps:
+            reduction.begin(step)
+            for share in range(reduction.shares):
+                reduction.pass_arguments(share)
+                result = merged_registers(self.selection, callee.definition.result_type(), False)
+                yield self._inline(callee, result, inst.parent())
+                reduction.take(share, result)
+        self.selection.define(inst, reduction.result())
 
     def _side_exit(self, block: Block, side: int) -> Walk:
         regions, condition = self.regions, condition_of(block.terminator())

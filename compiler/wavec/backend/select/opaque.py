@@ -14,7 +14,14 @@ from wavec.backend.select.context import Selection
 from wavec.backend.select.memory import load, store
 from wavec.backend.select.pointers import REGISTERS, Pointer, pointer_words, whole_base
 from wavec.ir.core import Function, Inst
-from wavec.ir.device_operands import DECODER_ARGUMENTS, ELEMENT_PLACES, device_operands
+from wavec.ir.device_operands import (
+    DECODER_ARGUMENTS,
+    ELEMENT_PLACES,
+    REDUCTION_PARTNERS,
+    device_literals,
+    device_operands,
+    reduction_steps,
+)
 from wavec.ir.operands import instruction_set
 from wavec.ir.pointers import root_of
 from wavec.ir.types import is_pointer
@@ -31,7 +38,7 @@ def select_opaque(selection: Selection, inst: Inst) -> None:
         if inst.op == op.ExtInst:
             selection.builder.cannot_simulate(f"it uses {_described(selection, inst)}")
         result = Argument([], []) if inst.type is None else _argument(selection, selection.layout(inst))
-        words = _run(selection, inst, inst.op, device_operands(selection.module, inst), result, inst.literals)
+        words = _run(selection, inst, inst.op, device_operands(selection.module, inst), result, device_literals(inst))
     if inst.type is not None:
         selection.define(inst, words)
 
@@ -141,3 +148,45 @@ class ElementCalls:
             self._selection.builder.select(Num([is_used], 1), Num([result[at]], 32), Num([otherwise[at]], 32)).regs[0]
             for at in range(len(result))
         ]
+
+
+@final
+class Reduction:
+    """The steps in which a function combines the elements of a matrix, each time with those further on."""
+
+    def __init__(self, selection: Selection, inst: Inst, callee: Function) -> None:
+        self._selection = selection
+        self._inst = inst
+        self._parameters = callee.parameters
+        self._layout = selection.layout(inst.args[0])
+        self._size = self._layout.members[0].words
+        self._words = list(selection.words(inst.args[0]))
+        self._partners: list[Reg] = []
+        self.shares = self._layout.count
+        self.steps = reduction_steps(inst.literals[0], self._layout.parameters[1], self._layout.parameters[2])
+
+    def _run(self, opcode: int, result: Argument, literals: list[int]) -> list[Reg]:
+        selection, dests = self._selection, _registers(self._selection, result)
+        instruction = selection.builder.emit(wave.OPAQUE, wave.VALU, dests, list(self._words), opcode)
+        instruction.signature = Signature(result, [_argument(selection, self._layout)], literals)
+        return list(dests)
+
+    def begin(self, step: list[int]) -> None:
+        scalars = [Layout(kinds.BOOL, 4), self._layout.members[0]] * self.shares
+        self._partners = self._run(REDUCTION_PARTNERS, Argument(scalars, []), step)
+
+    def pass_arguments(self, share: int) -> None:
+        size, values = self._size, self._selection.values
+        values[self._parameters[0]] = self._words[share * size :][:size]
+        values[self._parameters[1]] = self._partners[share * (size + 1) + 1 :][:size]
+
+    def take(self, share: int, result: list[Reg]) -> None:
+        builder, size = self._selection.builder, self._size
+        is_present = Num([self._partners[share * (size + 1)]], 1)
+        for at in range(size):
+            own = Num([self._words[share * size + at]], 32)
+            self._words[share * size + at] = builder.select(is_present, Num([result[at]], 32), own).regs[0]
+
+    def result(self) -> list[Reg]:
+        selection, inst = self._selection, self._inst
+        return self._run(inst.op, _argument(selection, selection.layout(inst)), inst.literals)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from wavec.simulator.code import ZERO, Code
+from wavec.ir.device_operands import REDUCES_COLUMNS, REDUCES_ROWS, REDUCES_SQUARES
+from wavec.simulator.code import NOT_CONSTANT, ZERO, Code
 from wavec.simulator.device.operands import Call, Operand
 from wavec.simulator.engine import isa
-from wavec.simulator.number_types import U32, CannotRunError, bytes_in, is_float
+from wavec.simulator.number_types import BOOL, U32, CannotRunError, bytes_in, is_float
 from wavec.spirv import op
 from wavec.spirv.enums import Scope
 
-_ROW_MAJOR: Final = 0
 _COLUMN_MAJOR: Final = 1
 _SATURATES: Final = 16
 
@@ -44,6 +44,9 @@ class Matrix:
         index, width = self.index(share), self.code.constant(self.width)
         return [self.code.same(op.UDiv, U32, index, width), self.code.same(op.UMod, U32, index, width)]
 
+    def index_at(self, row: int, column: int) -> int:
+        return self.code.same(op.IAdd, U32, self.code.same(op.IMul, U32, row, self.code.constant(self.width)), column)
+
     def unless_spare(self, share: int, address: int) -> int:
         """An address at which a second copy stores nothing."""
         code = self.code
@@ -66,6 +69,15 @@ def access_flags(pointer: Operand, number_type: int) -> int:
     return (isa.IS_ORDERED if pointer.is_ordered else 0) | number_type % isa.SOURCES << isa.FLAG_BITS
 
 
+def _in_order(code: Code, layout: int, place: list[int]) -> list[int]:
+    """The line of memory, and the step along it. A specialization constant gives the `layout` only in the run."""
+    if code.bits_of(layout) != NOT_CONSTANT:
+        return place[::-1] if code.bits_of(layout) == _COLUMN_MAJOR else place
+    is_known = code.value(isa.INTEGER, layout, code.constant(_COLUMN_MAJOR), x=op.ULessThanEqual, y=U32, z=BOOL)
+    by_column = code.select(is_known, layout, code.undefined)
+    return [code.select(by_column, place[1], place[0]), code.select(by_column, place[0], place[1])]
+
+
 def transfer(call: Call) -> list[int]:
     """A load or a store, of either extension."""
     is_load = call.opcode == op.CooperativeMatrixLoadKHR or call.opcode == op.CooperativeMatrixLoadNV
@@ -74,14 +86,15 @@ def transfer(call: Call) -> list[int]:
     layout, stride = (1, 2) if is_load else (2, 3)
     if call.opcode == op.CooperativeMatrixLoadNV or call.opcode == op.CooperativeMatrixStoreNV:
         layout, stride = stride, layout
-    if call.constant(layout) > _COLUMN_MAJOR or len(call.operands) <= stride:
+    order = call.operands[layout].row()
+    if code.bits_of(order) > _COLUMN_MAJOR or len(call.operands) <= stride:
         raise CannotRunError("it loads or stores a cooperative matrix in a vendor's layout")
     number_type = matrix.operand.type()
     flags = access_flags(pointer, number_type)
     pitch = code.resized(call.operands[stride].row(), call.operands[stride].type() & isa.WIDTH, U32)
     loaded: list[int] = []
     for share in range(matrix.shares):
-        line, step = matrix.coordinates(share)[:: 1 if call.constant(layout) == _ROW_MAJOR else -1]
+        line, step = _in_order(code, order, matrix.coordinates(share))
         start = code.scaled_address(pointer.row(), code.same(op.IMul, U32, line, pitch), pointer.pointee_bytes)
         address = code.scaled_address(start, step, bytes_in(number_type))
         if is_load:
@@ -127,8 +140,46 @@ def transpose(call: Call) -> list[int]:
     indexes: list[int] = []
     for share in range(result.shares):
         row, column = result.coordinates(share)
-        indexes.append(code.same(op.IAdd, U32, code.same(op.IMul, U32, column, code.constant(source.width)), row))
+        indexes.append(source.index_at(column, row))
     return [code.resized(row, source.operand.type(), call.result.type()) for row in elements_at(source, indexes)]
+
+
+def reduction_partners(call: Call) -> list[int]:
+    """For each share: whether there is an element as many rows and columns on as the literals say, and its value."""
+    code, matrix = call.code, Matrix(call.code, call.operands[0])
+    present: list[int] = []
+    indexes: list[int] = []
+    for share in range(matrix.shares):
+        place = matrix.coordinates(share)
+        row, column = [code.same(op.IAdd, U32, place[axis], code.constant(call.literals[axis])) for axis in range(2)]
+        spot, end = (row, matrix.height) if call.literals[0] else (column, matrix.width)
+        present.append(code.value(isa.INTEGER, spot, code.constant(end), x=op.ULessThan, y=U32, z=BOOL))
+        indexes.append(matrix.index_at(row, column))
+    partners = elements_at(matrix, indexes)
+    return [row for share in range(matrix.shares) for row in (present[share], partners[share])]
+
+
+def spread_reduction(call: Call) -> list[int]:
+    """After its steps, the first element of each row, column or square holds the result for it."""
+    code, source, result = call.code, Matrix(call.code, call.operands[0]), Matrix(call.code, call.result)
+    mask, indexes = call.literals[0], list[int]()
+    for share in range(result.shares):
+        row, column = result.coordinates(share)
+        if mask & REDUCES_SQUARES:
+            row, column = code.same(op.IAdd, U32, row, row), code.same(op.IAdd, U32, column, column)
+        indexes.append(
+            source.index_at(ZERO if mask & REDUCES_COLUMNS else row, ZERO if mask & REDUCES_ROWS else column)
+        )
+    return elements_at(source, indexes)
+
+
+def coordinate(call: Call) -> list[int]:
+    """The row and the column of a lane's element."""
+    code, matrix = call.code, Matrix(call.code, call.operands[0])
+    limit, first = code.constant(matrix.shares), matrix.index(0)
+    index = code.value(isa.INDEX, first, call.operands[1].row(), limit, x=matrix.holders, y=U32, z=1)
+    index, width = code.same(op.UMod, U32, index, code.constant(matrix.size)), code.constant(matrix.width)
+    return [code.same(op.UDiv, U32, index, width), code.same(op.UMod, U32, index, width)]
 
 
 def change_use(call: Call) -> list[int]:

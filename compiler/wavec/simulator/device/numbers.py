@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from wavec.ir.arithmetic import from_float
 from wavec.simulator.code import ZERO, Code
 from wavec.simulator.device.operands import Call, Operand
 from wavec.simulator.engine import isa
-from wavec.simulator.number_types import I64, U32, U64, width_in
+from wavec.simulator.number_types import F64, I64, U32, U64, width_in
 from wavec.spirv import op
 from wavec.spirv.enums import Glsl
 
 _ALL_64 = (1 << 64) - 1
+_LARGEST = {isa.E4M3: 448.0, isa.E5M2: 57344.0}
 
 
 def _widened(code: Code, vector: Operand, is_signed: bool) -> list[int]:
@@ -56,8 +58,14 @@ def float_dot(call: Call) -> list[int]:
 
 
 def convert(call: Call) -> list[int]:
-    source = call.operands[0]
-    return [call.code.alu(call.opcode, source.type(), call.result.type(), row) for row in source.rows]
+    code, source, result = call.code, call.operands[0], call.result.type()
+    if not call.literals or result & isa.FORMAT not in _LARGEST:
+        return [code.alu(call.opcode, source.type(), result, row) for row in source.rows]
+    rows = [code.alu(call.opcode, source.type(), F64, row) for row in source.rows]
+    for sign, is_beyond in (1.0, op.FOrdGreaterThan), (-1.0, op.FOrdLessThan):
+        limit = code.constant(from_float(sign * _LARGEST[result & isa.FORMAT], 64))
+        rows = [code.select(code.test(is_beyond, F64, row, limit), limit, row) for row in rows]
+    return [code.resized(row, F64, result) for row in rows]
 
 
 def cast(call: Call) -> list[int]:

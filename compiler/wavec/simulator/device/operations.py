@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from wavec.ir.device_operands import DECODER_ARGUMENTS, ELEMENT_PLACES
+from wavec.ir.device_operands import DECODER_ARGUMENTS, ELEMENT_PLACES, REDUCTION_PARTNERS
 from wavec.simulator.device import matrices, numbers, pipeline, ray_queries, tensors
 from wavec.simulator.device.operands import Call
 from wavec.spirv import op
@@ -41,6 +41,9 @@ def _operations() -> dict[int, Operation]:
         (matrices.transpose, [op.CooperativeMatrixTransposeNV]),
         (matrices.change_use, [op.CooperativeMatrixConvertUseEXT]),
         (matrices.element_places, [ELEMENT_PLACES]),
+        (matrices.coordinate, [op.CooperativeMatrixGetCoordinateEXT]),
+        (matrices.reduction_partners, [REDUCTION_PARTNERS]),
+        (matrices.spread_reduction, [op.CooperativeMatrixReduceEXT]),
         (tensors.describe, [*tensors.SETTERS, op.TensorViewSetClipNV, op.TensorLayoutSetBlockSizeNV]),
         (tensors.transfer, [op.CooperativeMatrixLoadTensorNV, op.CooperativeMatrixStoreTensorNV]),
         (tensors.decoder_arguments, [DECODER_ARGUMENTS]),

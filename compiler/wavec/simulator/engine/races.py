@@ -141,5 +141,8 @@ def atomic_races(m: Machine, index: i64, lane: i64, family: i64, only_reads: boo
         m.reads[place] = _new_record(m, m.reads[place], lane, _COHERENT, head)
     else:
         _check_reads(m, m.reads[place], lane, True, head)
-        m.writes[place] = _new_record(m, write, lane, _COHERENT | family << _FAMILY_SHIFT, head)
+        # This lane's own plain write, with no barrier since, is still there for the next lane to race with.
+        is_plain = write != 0 and not write & (_COHERENT | _AGREED)
+        if not (is_plain and _distance(m, write, lane) == 0 and _time_of(write) >= m.state[WAVE_BARRIER]):
+            m.writes[place] = _new_record(m, write, lane, _COHERENT | family << _FAMILY_SHIFT, head)
     return races

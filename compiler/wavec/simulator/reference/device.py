@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from wavec.ir.core import Inst
-from wavec.ir.device_operands import device_operands
+from wavec.ir.device_operands import device_literals, device_operands
 from wavec.ir.types import is_pointer
 from wavec.simulator.device.operands import Call, Operand
 from wavec.simulator.device.operations import OPERATIONS
@@ -21,11 +21,18 @@ def translate_for_device(translation: Translation, inst: Inst) -> None:
     if inst.op not in OPERATIONS:
         raise CannotRunError(f"it uses {opcode_name(inst.op)}")
     args = device_operands(translation.module, inst)
-    translation.values[inst] = run_on_device(translation, inst, inst.op, args, inst.literals)
+    translation.values[inst] = run_on_device(translation, inst, inst.op, args, device_literals(inst))
 
 
 def _operand(shape: Shape, rows: list[int]) -> Operand:
     return Operand(rows, [number_type for _, number_type in shape.scalars()], shape.parameters)
+
+
+def run_on_matrix(
+    translation: Translation, opcode: int, shape: Shape, rows: list[int], result: Shape, literals: list[int]
+) -> list[int]:
+    """For a matrix that is no value of the module."""
+    return OPERATIONS[opcode](Call(translation.code, opcode, _operand(result, []), [_operand(shape, rows)], literals))
 
 
 def run_on_device(

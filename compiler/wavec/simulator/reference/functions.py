@@ -5,12 +5,18 @@ from __future__ import annotations
 from typing import final
 
 from wavec.ir.core import Block, Function, Inst
-from wavec.ir.device_operands import DECODER_ARGUMENTS, ELEMENT_PLACES, device_operands
+from wavec.ir.device_operands import (
+    DECODER_ARGUMENTS,
+    ELEMENT_PLACES,
+    REDUCTION_PARTNERS,
+    device_operands,
+    reduction_steps,
+)
 from wavec.ir.types import pointee
 from wavec.simulator.engine import isa
 from wavec.simulator.number_types import CannotRunError, width_in
 from wavec.simulator.reference.context import Translation
-from wavec.simulator.reference.device import run_on_device
+from wavec.simulator.reference.device import run_on_device, run_on_matrix
 from wavec.simulator.reference.instructions import translate_instruction
 from wavec.simulator.reference.order import called_by, successors
 from wavec.simulator.reference.shapes import check_rows
@@ -128,10 +134,23 @@ class Functions:
         self._jumps.append((self._code.emit(isa.CALL) + isa.X, callee.blocks[0].label))
         return [self._code.copy(row) for row in self._rows_for(callee.definition)]
 
+    def _reduce(self, inst: Inst, callee: Function) -> list[int]:
+        translation = self._translation
+        shape, rows = translation.shape(inst.args[0]), translation.rows(inst.args[0])
+        for step in reduction_steps(inst.literals[0], shape.parameters[1], shape.parameters[2]):
+            partners = run_on_matrix(translation, REDUCTION_PARTNERS, shape, rows, shape, step)
+            rows = [
+                self._code.select(partners[2 * at], self._call(callee, [rows[at], partners[2 * at + 1]])[0], rows[at])
+                for at in range(len(rows))
+            ]
+        return run_on_matrix(translation, inst.op, shape, rows, translation.shape(inst), inst.literals)
+
     def _calls(self, inst: Inst, callee: Function) -> list[int]:
         translation = self._translation
         if inst.op == op.FunctionCall:
             return self._call(callee, [row for argument in inst.args[1:] for row in translation.rows(argument)])
+        if inst.op == op.CooperativeMatrixReduceEXT:
+            return self._reduce(inst, callee)
         args, shares, elements = device_operands(translation.module, inst), translation.shape(inst).count, list[int]()
         if inst.op == op.CooperativeMatrixPerElementOpEXT:
             places = run_on_device(translation, inst, ELEMENT_PLACES, args[:1], [])

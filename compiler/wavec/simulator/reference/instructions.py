@@ -8,6 +8,7 @@ from typing import Final
 from wavec.analysis.subgroup_forms import IS_SUBGROUP
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
+from wavec.ir.device_operands import saturates
 from wavec.ir.operands import instruction_set
 from wavec.simulator.number_types import CannotRunError
 from wavec.simulator.reference import addresses, arithmetic, composites, images, memory, subgroups
@@ -22,7 +23,10 @@ Translator = Callable[[Translation, Inst], None]
 
 
 def translate_instruction(translation: Translation, inst: Inst) -> None:
-    _TRANSLATORS.get(inst.op, translate_for_device)(translation, inst)
+    if inst.decorations is not None and saturates(inst):
+        translate_for_device(translation, inst)
+    else:
+        _TRANSLATORS.get(inst.op, translate_for_device)(translation, inst)
 
 
 def _translate_extended(translation: Translation, inst: Inst) -> None:
