@@ -67,7 +67,10 @@ def test_a_value_too_large_to_hold_is_refused_with_its_reason():
 
 
 def test_what_the_model_lacks_is_counted_but_not_run():
-    spirv = simulation.shader("data[id] = clock2x32ARB().x;", "#extension GL_ARB_shader_clock : enable")
+    spirv = simulation.shader("data[id] = mbcntAMD(5ul);", "#extension GL_AMD_shader_ballot : enable")
     (entry_point,) = wavec.compile(spirv, verify=True).entry_points
     assert entry_point.stats.vmem == 1
-    assert (entry_point.verdict, entry_point.verification.reason) == ("unsupported", "it uses OpReadClockKHR")
+    assert (entry_point.verdict, entry_point.verification.reason) == (
+        "unsupported",
+        "it uses an instruction of SPV_AMD_shader_ballot",
+    )

@@ -23,7 +23,7 @@ def spirv():
 
 
 def test_public_names():
-    functions = {"assemble", "compile", "disassemble", "lint", "optimize", "simulate", "validate"}
+    functions = {"assemble", "compile", "disassemble", "lint", "optimize", "simulate", "validate", "verify"}
     errors = {"AssemblyError", "Error", "InternalError", "InvalidModuleError", "SimulationError", "UsageError"}
     records = {"Compilation", "Diagnostic", "EntryPoint", "Phase", "Remark", "Stats", "Verification"}
     records |= {"Cause", "Finding", "Lint"}
@@ -38,7 +38,7 @@ def test_public_names():
         ("Lint", "findings unchecked error seconds"),
         ("Cause", "reason offset instruction source_file source_line"),
         ("Remark", "pass_name applied message subject source_file source_line offset"),
-        ("Verification", "verdict reason coverage guilty_pass"),
+        ("Verification", "verdict reason coverage guilty_pass runs counterexample"),
         ("Compilation", "spirv target phases entry_points seconds verify_seconds remarks lint not_optimised"),
         ("Phase", "name seconds instructions_in instructions_out live_blocks peak_bytes"),
         ("EntryPoint", "name stage stats stats_error verification required_subgroup_size unknown_instructions"),
@@ -55,8 +55,9 @@ SIGNATURES = {
     "validate": "(spirv, *, env=None)",
     "lint": "(spirv, *, env=None, target=None)",
     "optimize": "(spirv, *, env=None, passes=None, target=None)",
-    "compile": "(spirv, *, target=None, env=None, passes=None, pipeline_constants=None, verify=False, lint=False, "
-    "remarks=False, profile_memory=False, on_phase=None)",
+    "compile": "(spirv, *, target=None, env=None, passes=None, pipeline_constants=None, verify=False, buffers=None, "
+    "push_constants=b'', cache=None, lint=False, remarks=False, profile_memory=False, on_phase=None)",
+    "verify": "(before, after, *, env=None, target=None, pipeline_constants=None, buffers=None, push_constants=b'')",
     "simulate": "(spirv, *, target, groups, buffers, passes=None, env=None, push_constants=b'', spec_constants=None, "
     "addresses=None, entry_point=None, max_steps=None)",
 }

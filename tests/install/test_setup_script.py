@@ -24,6 +24,13 @@ FILES = {
     "compiler/wavec/spirv/tables.py": FUNCTION,
     "compiler/wavec/driver/__init__.py": "",
     "compiler/wavec/driver/job.py": FUNCTION,
+    "compiler/wavec/spirv/enums.py": "",
+    "compiler/wavec/spirv/op.py": "",
+    "compiler/wavec/simulator/__init__.py": "",
+    "compiler/wavec/simulator/engine/__init__.py": "",
+    "compiler/wavec/simulator/engine/isa.py": "",
+    "compiler/wavec/simulator/engine/native.pxi": "import cython\n",
+    "compiler/wavec/simulator/engine/entry.py": FUNCTION,
     "service/wavemill/__init__.py": "",
     "service/wavemill/cli/cmake/WavemillConfig.cmake": "",
     "workers/wavemill_workers/__init__.py": "",
@@ -36,8 +43,9 @@ def project(tmp_path):
     for name, text in FILES.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    for name in ("setup.py", "pyproject.toml", "LICENSE"):
-        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "scripts").mkdir()
+    for name in ("setup.py", "pyproject.toml", "LICENSE", "scripts/engine_source.py"):
+        shutil.copy(ROOT / name, tmp_path / name)
     return tmp_path
 
 
@@ -59,7 +67,13 @@ def build(project, **settings):
 def test_only_listed_modules_are_compiled_and_none_outlives_its_source(project):
     names = build(project)
     compiled = {name.partition(".")[0] for name in names if name.endswith(".so")}
-    assert compiled == {"wavec/_native__mypyc", "wavec/ir/kept", "wavec/ir/deeper/removed", "wavec/spirv/words"}
+    assert compiled == {
+        "wavec/_native__mypyc",
+        "wavec/ir/kept",
+        "wavec/ir/deeper/removed",
+        "wavec/spirv/words",
+        "wavec/simulator/engine/entry",
+    }
     assert "wavemill_migrations/script.py.mako" in names
 
     (project / "compiler/wavec/ir/deeper/removed.py").unlink()

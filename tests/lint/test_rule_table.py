@@ -4,8 +4,8 @@ from itertools import permutations
 
 from tests.lint.shaders import build
 from wavec.linter.outline import Outline
-from wavec.linter.rules import SIMULATED_RULES, STATIC_RULES, run_rules
-from wavec.records.findings import RULES
+from wavec.linter.rules import RULES, run_rules
+from wavec.records import findings as described
 
 # Only the lint's assumptions make the first two barriers right.
 THREE_FAULTS = """
@@ -18,16 +18,17 @@ for (uint i = 0; i < count; i++) result[ID * 64 + i] = i;
 
 
 def test_each_described_rule_has_one_line():
-    assert sorted(rule.code for rule in STATIC_RULES + SIMULATED_RULES) == sorted(RULES)
+    by_running = [described.WAVE_SIZE_DEPENDENCE, described.UNDEFINED_BEHAVIOUR]
+    assert sorted([rule.code for rule in RULES] + by_running) == sorted(described.RULES)
 
 
 def test_no_rule_changes_what_another_finds():
     spirv = build("comp", THREE_FAULTS)
 
     def findings(rules):
-        return run_rules(list(rules), spirv, Outline(spirv), 32, as_written=False)[0]
+        return run_rules(list(rules), spirv, Outline(spirv), 32)[0]
 
-    alone = {rule.code: findings([rule]) for rule in STATIC_RULES}
+    alone = {rule.code: findings([rule]) for rule in RULES}
     expected = sorted((finding for found in alone.values() for finding in found), key=lambda finding: finding.offset)
     assert all(finding.code == code for code, found in alone.items() for finding in found)
     assert [finding.code for finding in expected] == [
@@ -35,4 +36,4 @@ def test_no_rule_changes_what_another_finds():
         "divergent-descriptor-index",
         "uncoalesced-access",
     ]
-    assert all(findings(order) == expected for order in permutations(STATIC_RULES))
+    assert all(findings(order) == expected for order in permutations(RULES))

@@ -62,12 +62,13 @@ WAVEC_FLAGS = {
     "val": f"{ENVIRONMENT} --json",
     "as": "-o --output --env --target-env --preserve-numeric-ids",
     "dis": "-o --output --raw-id --no-header --no-indent --no-color --offsets --handle-unknown-opcodes",
-    "compile": f"{PIPELINE} -o --output --list --verify --json",
+    "compile": f"{PIPELINE} -o --output --list --verify --save-case --json",
+    "verify": f"{ENVIRONMENT} --target --save-case --spec --buffer --push-constants --json",
     "analyze": f"{PIPELINE} --scope --why --live --json",
     "lint": f"{ENVIRONMENT} -o --output --format --json --sarif --fail-on --disable --target",
     "sim": f"""
         {PIPELINE} --entry-point --groups --buffer --zeros --address --save --push-constants --spec --detect-races
-        --max-steps --json
+        --max-steps --case --json
     """,
     "targets": "--json",
 }

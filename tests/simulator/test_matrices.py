@@ -133,7 +133,8 @@ def test_a_store_stops_at_the_edges_of_a_tensor(run):
     body = """tensorLayoutNV<2, gl_CooperativeMatrixClampModeConstantNV> t
             = createTensorLayoutNV(2, gl_CooperativeMatrixClampModeConstantNV);
         t = setTensorLayoutStrideNV(setTensorLayoutDimensionNV(t, 3, 5), 8, 1);
-        SUM(4, 6) m; coopMatLoad(m, x, 0, 16, ROWS); coopMatStoreTensorNV(m, y, 0, sliceTensorLayoutNV(t, -1, 4, 0, 6));"""
+        SUM(4, 6) m; coopMatLoad(m, x, 0, 16, ROWS);
+        coopMatStoreTensorNV(m, y, 0, sliceTensorLayoutNV(t, -1, 4, 0, 6));"""
     assert result(run, body) == corner(A[1:4, :5])
 
 
@@ -142,7 +143,8 @@ def test_a_function_decodes_each_element_of_a_block(run):
         float decode(const in Block block, const in uint which[2], const in uint inside[2]) {
             return block.scale * inside[1] + block.base + 1000.0 * which[0];
         }"""
-    body = """tensorLayoutNV<2> t = setTensorLayoutDimensionNV(setTensorLayoutBlockSizeNV(createTensorLayoutNV(2), 1, 3), 4, 6);
+    body = """tensorLayoutNV<2> t = setTensorLayoutBlockSizeNV(createTensorLayoutNV(2), 1, 3);
+        t = setTensorLayoutDimensionNV(t, 4, 6);
         SUM(4, 6) m; coopMatLoadTensorNV(m, x, 2, t, decode); coopMatStore(m, y, 0, 8, ROWS);"""
     scales, bases = (A.ravel()[2 + part : 18 : 2].reshape(4, 2).repeat(3, 1) for part in (0, 1))
     assert result(run, body, declarations) == corner(scales * (np.arange(6) % 3) + bases + 1000 * np.c_[:4])

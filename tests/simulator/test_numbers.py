@@ -187,7 +187,7 @@ def test_every_code_of_a_microscaling_format(run, declaration):
     found = results(
         run,
         [(code,) if is_byte else (code << 8 | 0xFF, 8) for code in range(len(expected))],
-        features=f"""OpCapability Float4EXT OpCapability Float6EXT OpCapability Float8UnsignedE8M0EXT
+        features="""OpCapability Float4EXT OpCapability Float6EXT OpCapability Float8UnsignedE8M0EXT
             OpCapability MXInt8EXT OpCapability BitcastExtractEXT OpExtension "SPV_EXT_ocp_microscaling_types" """,
         types=f"%small = OpTypeFloat {declaration}",
         operand="%u8" if is_byte else "%u32",

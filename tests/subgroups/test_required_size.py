@@ -9,6 +9,7 @@ import wavec
 from support import tools
 from support.simulation import shader
 from wavec.cli import main
+from wavec.driver.checks import Checks
 from wavec.driver.compile import assess_output
 from wavec.driver.job import Job
 from wavec.targets.built_in import TARGETS
@@ -162,7 +163,9 @@ def test_a_record_that_cannot_hold_is_refused(other, message):
 def test_it_is_still_reported_when_another_optimiser_strips_the_record():
     source = mean_for("gfx9")
     stripped = tools.optimize(source, flags=["--strip-debug"])
-    result = assess_output(source, stripped, Job(parse_environment(None), []), {}, "spirv-opt", None, lambda _: None)
+    result = assess_output(
+        source, stripped, Job(parse_environment(None), []), Checks(), "spirv-opt", None, lambda _: None
+    )
     assert (result.target, result.entry_points[0].required_subgroup_size) == ("gfx10-wave64", 64)
 
 

@@ -87,7 +87,13 @@ def replay_case(arguments: Namespace, env: str) -> int:
         if faults := api.validate(spirv, env=env):
             return report_failure(path, InvalidModuleError(faults))
     try:
-        found = replay(read_file(paths[2]), modules[0], modules[1], is_saved_output=is_saved_output)
+        found = replay(
+            read_file(paths[2]),
+            modules[0],
+            modules[1],
+            is_saved_output=is_saved_output,
+            is_valid=lambda spirv: not api.validate(spirv, env=env),
+        )
     except UsageError as error:
         return report_failure(paths[2], error)
     if arguments.json:

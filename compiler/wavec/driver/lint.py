@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from wavec.driver.job import BUGS, collector_paused
 from wavec.errors import InternalError
 from wavec.linter.outline import Outline
-from wavec.linter.rules import run_rules
+from wavec.linter.rules import RULES, run_rules
 from wavec.linter.wave_sizes import uses_waves
 from wavec.records.findings import WAVE_SIZE_DEPENDENCE, Finding, Lint
 from wavec.spirv.enums import Capability
@@ -35,11 +35,11 @@ def _check(
     outline = Outline(spirv)
     if Capability.Kernel in outline.capabilities:
         return [], ["no rule was checked: a kernel's control flow need not be structured"]
-    findings, unchecked = run_rules(spirv, outline, wave_size)
+    findings, unchecked = run_rules(RULES, spirv, outline, wave_size)
     if not simulate:
-        return findings, unchecked + [f"{WAVE_SIZE_DEPENDENCE} was not checked: it needs verification"] * uses_waves(
-            outline
-        )
+        if uses_waves(outline):
+            unchecked.append(f"{WAVE_SIZE_DEPENDENCE} was not checked: it needs verification")
+        return findings, unchecked
     from wavec.linter.by_running import check_by_running
     from wavec.verifier.originals import Conditions, Original
 

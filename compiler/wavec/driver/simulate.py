@@ -11,6 +11,7 @@ from wavec.backend.program import Program
 from wavec.driver.job import BUGS, Job, collector_paused
 from wavec.driver.specialize import bits_by_id
 from wavec.errors import InternalError, SimulationError, UsageError
+from wavec.ir.device_operands import HEAP_SET
 from wavec.simulator.inputs import Inputs
 from wavec.simulator.interface import PUSH_CONSTANTS, Binding, Interface
 from wavec.simulator.machine import Executable
@@ -78,6 +79,8 @@ def build_inputs(
     check_dispatch(executable, groups)
     bound = bound_buffers(buffers, push_constants)
     for region in executable.code.interface.regions:
+        if region.binding is not None and region.binding[0] == HEAP_SET:
+            raise UsageError("the shader uses a descriptor heap, so it can only run on made-up inputs")
         if region.binding is not None and region.dim >= 0:
             raise UsageError(
                 f"the shader needs an image at {binding_name(region.binding)}, but only buffers can be given"

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import Inst
+from wavec.ir.handles import IS_HANDLE_TYPE
 from wavec.ir.module import Module
 from wavec.ir.operands import storage_of
-from wavec.ir.types import decorated_number, integer_value
+from wavec.ir.types import decorated_number, integer_value, is_array
 from wavec.spirv import op
-from wavec.spirv.enums import Decoration, StorageClass
+from wavec.spirv.enums import BuiltIn, Decoration, StorageClass
 
 # In place of an opcode, for the step that works out the arguments of a function that is called for each element.
 ELEMENT_PLACES: Final = op.CooperativeMatrixPerElementOpEXT
@@ -38,6 +39,8 @@ SPARSE_FORMS: Final = {
 }
 HELD_AS_WORDS: Final = (op.TypeRayQueryKHR, op.TypeTensorLayoutNV, op.TypeTensorViewNV)
 RAY_QUERY_WORDS: Final = 24
+HEAP_SET: Final = -2
+"""A heap is simulated as an endless array of descriptors for each kind, at a binding of this set."""
 OUTGOING_CLASSES: Final = (StorageClass.RayPayloadKHR, StorageClass.CallableDataKHR)
 
 
@@ -60,6 +63,20 @@ def device_operands(module: Module, inst: Inst) -> list[Inst]:
                 if decorated_number(variable, Decoration.Location) == location:
                     operands[-1] = variable
     return operands
+
+
+def heap_binding(chain: Inst) -> int:
+    """-1 unless the access chain takes a descriptor from a heap, which it sees as an array of them."""
+    if chain.op != op.UntypedAccessChainKHR and chain.op != op.UntypedInBoundsAccessChainKHR:
+        return -1
+    if decorated_number(chain.args[1], Decoration.BuiltIn) not in (BuiltIn.ResourceHeapEXT, BuiltIn.SamplerHeapEXT):
+        return -1
+    if not is_array(chain.args[0]) or len(chain.args) != 3:
+        return -1
+    descriptor = chain.args[0].args[0]
+    if descriptor.op == op.TypeBufferEXT:
+        return int(descriptor.literals[0] == StorageClass.StorageBuffer)
+    return 0 if IS_HANDLE_TYPE[descriptor.op] else -1
 
 
 def device_literals(inst: Inst) -> list[int]:

@@ -32,9 +32,9 @@ def _undefined_behaviour(original: Original, wave_size: int) -> list[Suspicion]:
     insts = {inst.offset: inst for inst in original.source.module.input} if certainties else {}
     found: list[Suspicion] = []
     for certainty in certainties:
-        links = [(insts[certainty.offset], "")]
+        links = [(insts[certainty.offset], "a run meets it here")]
         if certainty.cause_offset not in (0, certainty.offset):
-            links.append((insts[certainty.cause_offset], "the value becomes undefined here"))
+            links = [(links[0][0], ""), (insts[certainty.cause_offset], "the value becomes undefined here")]
         found.append((UNDEFINED_BEHAVIOUR, f"whatever the inputs, {certainty.message}", links))
     return found
 

@@ -34,9 +34,9 @@ RULES: Final = [
 ]
 
 
-def run_rules(spirv: bytes, outline: Outline, wave_size: int) -> tuple[list[Finding], list[str]]:
+def run_rules(rules: list[LintRule], spirv: bytes, outline: Outline, wave_size: int) -> tuple[list[Finding], list[str]]:
     """The findings, and what could not be checked. The module must be a valid shader."""
-    concerned = [rule for rule in RULES if rule.concerns(outline)]
+    concerned = [rule for rule in rules if rule.concerns(outline)]
     if not concerned:
         return [], []
     module = Module()

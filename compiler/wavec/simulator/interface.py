@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Final
 
+from wavec.ir.device_operands import HEAP_SET
 from wavec.simulator.engine import isa
 from wavec.simulator.number_types import CannotRunError
 from wavec.spirv.enums import BuiltIn, Dim, ExecutionModel, StorageClass
@@ -130,7 +131,7 @@ class Interface:
         return region
 
     def sampler(self, binding: Binding) -> Region:
-        return self.declare(Region(name=f"sampler {binding[0]}.{binding[1]}", binding=binding, is_handle=True))
+        return self.declare(Region(name=f"sampler {_place(binding)}", binding=binding, is_handle=True))
 
     def image(
         self, binding: Binding, descriptors: int, dim: int, is_arrayed: bool, is_multisampled: bool, is_storage: bool
@@ -138,7 +139,7 @@ class Interface:
         """Images of several kinds may be declared on one binding, which then holds one of each."""
         kind = "" if dim == Dim._2D else f"{enumerant_name('Dim', dim)} "
         kind += "multisampled " * is_multisampled + "layered " * is_arrayed + "storage " * is_storage
-        region = Region(name=f"{kind}image {binding[0]}.{binding[1]}", binding=binding, is_handle=True, dim=dim)
+        region = Region(name=f"{kind}image {_place(binding)}", binding=binding, is_handle=True, dim=dim)
         region.is_arrayed, region.is_multisampled, region.is_storage = is_arrayed, is_multisampled, is_storage
         region.descriptors, region.traits = descriptors, isa.IS_RESULT | isa.CAN_RACE if is_storage else 0
         region = self.declare(region)
@@ -176,7 +177,13 @@ class Interface:
         return self.declare(Region(name=SPECIALIZATION))
 
 
+def _place(binding: Binding) -> str:
+    return "heap" if binding[0] == HEAP_SET else f"{binding[0]}.{binding[1]}"
+
+
 def buffer_name(binding: Binding) -> str:
+    if binding[0] == HEAP_SET:
+        return f"{'storage' if binding[1] else 'uniform'} buffer heap"
     if binding[0] < 0:
         return "the push constants" if binding == PUSH_CONSTANTS else "the shader record"
     return f"buffer {binding[0]}.{binding[1]}"

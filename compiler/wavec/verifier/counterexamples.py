@@ -1,6 +1,7 @@
 """The inputs on which two modules differ, as text, and their replay."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Final
 
@@ -60,9 +61,13 @@ def counterexample_text(
     return json.dumps({"format": FORMAT, "target": target_table(target), "case": to_json(case)})
 
 
-def replay(text: bytes, before: bytes, after: bytes, *, is_saved_output: bool) -> Replay:
+def replay(
+    text: bytes, before: bytes, after: bytes, *, is_saved_output: bool, is_valid: Callable[[bytes], bool]
+) -> Replay:
     """Both modules must be valid. A text that is no counterexample raises `UsageError`."""
     target, case = _parsed(text)
+    if case.output and not is_valid(case.output):
+        raise UsageError("it is no counterexample: the module in it is invalid")
     source = Source(before)
     try:
         if case.subject not in source.subjects:
@@ -103,6 +108,8 @@ def _parsed(text: bytes) -> tuple[Target, Counterexample]:
             raise ValueError(f"its format is {record['format']!r}, and this release reads {FORMAT}")
         case = from_json(Counterexample, record["case"])
         _check(case.inputs)
+        if not all(0 <= bits < 1 << 64 for bits in case.spec_values.values()):
+            raise ValueError("a specialization constant is out of range")
         return target_from_table(dict(record["target"])), case
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise UsageError(f"it is no counterexample: {error}") from None
@@ -120,7 +127,8 @@ def _check(inputs: Inputs) -> None:
         len(hints) == 2 * isa.HINTS * (isa.SOURCES + 1) and max(hints[:: isa.HINTS]) < isa.HINTS,
         len(draws) == isa.DRAW_WORDS * (isa.SOURCES + 1)
         and all(1 <= each < 2**32 for each in draws[isa.CHOICES :: isa.DRAW_WORDS]),
-        len(pages.status) == len(pages.supplied) == len(pages.keys) // 8 * isa.PAGE,
+        all(abs(each) < 2**32 for each in draws),
+        len(pages.status) == len(pages.supplied) == len(memoryview(pages.keys).cast("Q")) * isa.PAGE,
         all(0 < number <= 1024 for number in numbers) and invention.image_size >= 4 and invention.image_levels <= 16,
         all(
             0 <= number < _MAX_INVOCATIONS

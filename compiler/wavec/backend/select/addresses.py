@@ -8,12 +8,14 @@ from wavec.backend.select.builder import ZERO, CannotSelectError, Num, constant,
 from wavec.backend.select.context import Selection
 from wavec.backend.select.indexes import add_index, can_split
 from wavec.backend.select.layouts import member_of
-from wavec.backend.select.pointers import REGISTERS, Pointer, add_words, scaled
+from wavec.backend.select.opaque import select_opaque
+from wavec.backend.select.pointers import HANDLE, REGISTERS, Pointer, add_words, scaled
 from wavec.backend.select.variables import image_type
 from wavec.ir.arithmetic import to_signed
 from wavec.ir.core import Inst
+from wavec.ir.device_operands import heap_binding
 from wavec.ir.memory_layout import array_stride
-from wavec.ir.operands import coordinate_of, image_of
+from wavec.ir.operands import sampled_type
 from wavec.ir.types import pointee
 from wavec.spirv import op
 from wavec.spirv.enums import Dim
@@ -36,7 +38,10 @@ ACCESS_CHAINS = (op.AccessChain, op.InBoundsAccessChain, op.PtrAccessChain, op.I
 def select_access_chain(selection: Selection, inst: Inst) -> None:
     is_untyped = inst.op in _UNTYPED_CHAINS
     base, indexes = inst.args[1 if is_untyped else 0], inst.args[2 if is_untyped else 1 :]
-    source = selection.pointer(base)
+    if is_untyped and not selection.shared.is_measured and (binding := heap_binding(inst)) >= 0:
+        source = selection.variables.heap(inst.args[0].args[0], binding)
+    else:
+        source = selection.pointer(base)
     pointer = source.with_base(source.base)
     layout = selection.layouts.of[inst.args[0]] if is_untyped and not source.levels else source.layout
     if layout is None:
@@ -54,6 +59,15 @@ def select_access_chain(selection: Selection, inst: Inst) -> None:
             layout = _step(selection, pointer, layout, number)
     pointer.layout = layout
     selection.define_pointer(inst, pointer)
+
+
+def select_buffer_pointer(selection: Selection, inst: Inst) -> None:
+    if selection.shared.is_measured or (descriptor := selection.pointer(inst.args[0])).space != HANDLE:
+        select_opaque(selection, inst)
+        return
+    content = pointee(inst.type)
+    layout = None if content is None else selection.layouts.of[content]
+    selection.define_pointer(inst, Pointer(wave.BUFFER, layout, [descriptor.base[0], ZERO]))
 
 
 def _step(selection: Selection, pointer: Pointer, layout: Layout, index: Num) -> Layout:
@@ -114,16 +128,21 @@ def select_array_length(selection: Selection, inst: Inst) -> None:
 
 
 def select_texel_pointer(selection: Selection, inst: Inst) -> None:
-    builder, image, content = selection.builder, pointee(image_of(inst).type), pointee(inst.type)
-    if image is None or content is None:
+    builder, is_untyped, content = selection.builder, inst.op == op.UntypedImageTexelPointerEXT, pointee(inst.type)
+    if is_untyped and selection.shared.is_measured:
+        select_opaque(selection, inst)
+        return
+    image = inst.args[0] if is_untyped else pointee(inst.args[0].type)
+    if image is None or (content is None and not is_untyped):
         raise CannotSelectError("a texel pointer is untyped")
-    coordinates = [builder.resize(number, 32, op.SConvert).regs[0] for number in selection.numbers(coordinate_of(inst))]
+    handle, coordinate, sample = inst.args[-3:]
+    coordinates = [builder.resize(number, 32, op.SConvert).regs[0] for number in selection.numbers(coordinate)]
     described = image_type(image)
     if described.arrayed and described.dim == Dim._1D:
         coordinates.insert(1, ZERO)
-    sample = builder.resize(selection.number(inst.args[2]), 32).regs
-    base = [selection.pointer(image_of(inst)).base[0], *[*coordinates, ZERO, ZERO][:3], *sample]
-    pointer = Pointer(wave.TEXEL, selection.layouts.of[content], base)
+    samples = builder.resize(selection.number(sample), 32).regs
+    base = [selection.pointer(handle).base[0], *[*coordinates, ZERO, ZERO][:3], *samples]
+    pointer = Pointer(wave.TEXEL, selection.layouts.of[content or sampled_type(image)], base)
     pointer.image_type = described
     selection.define_pointer(inst, pointer)
 

@@ -13,6 +13,7 @@ from wavec.backend.select.layouts import Layouts
 from wavec.backend.select.pointers import HANDLE, REGISTERS, Pointer, space_of
 from wavec.ir.core import Inst
 from wavec.ir.debug_info import is_debug
+from wavec.ir.device_operands import HEAP_SET
 from wavec.ir.handles import IS_HANDLE_TYPE
 from wavec.ir.memory_layout import aligned, members_of
 from wavec.ir.module import Module
@@ -59,6 +60,7 @@ class Variables:
         self.builder = builder
         self.program = builder.program
         self.initialised: list[Inst] = []  # Global variables in use that have an initializer.
+        self._heaps: dict[Inst, int] = {}  # The number of the resource for each type of descriptor.
 
     def place(self, variable: Inst) -> Pointer:
         storage, program = storage_of(variable), self.program
@@ -86,6 +88,23 @@ class Variables:
                 reg.is_variable = True
             return Pointer(REGISTERS, layout, regs)
         return Pointer(space, layout, [ZERO], self._reserve(variable, content, space, layout))
+
+    def heap(self, content: Inst, binding: int) -> Pointer:
+        """To all the descriptors of that type."""
+        resources, layout = self.program.resources, self.layouts.of[content]
+        if content not in self._heaps:
+            self._heaps[content] = len(resources)
+            resource = Resource("heap", (HEAP_SET, binding), 0)
+            image = underlying_image(content) if content.op == op.TypeSampledImage else content
+            if content.op == op.TypeBufferEXT:
+                resource.layout, resource.is_writable = layout, content.literals[0] == StorageClass.StorageBuffer
+            elif image.op == op.TypeImage:
+                resource.image_type = image_type(image)
+                resource.is_writable = resource.image_type.storage
+            resources.append(resource)
+        pointer = Pointer(HANDLE, layout, constant(self._heaps[content] << wave.DESCRIPTOR_SHIFT).regs)
+        pointer.levels = [0]
+        return pointer
 
     def _reserve(self, variable: Inst, content: Inst, space: int, layout: Layout) -> int:
         program, size = self.program, aligned(layout.size, 4)

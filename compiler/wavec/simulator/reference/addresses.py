@@ -6,14 +6,17 @@ from typing import Final
 
 from wavec.ir.arithmetic import to_signed
 from wavec.ir.core import Inst
+from wavec.ir.device_operands import heap_binding
 from wavec.ir.memory_layout import array_stride
+from wavec.ir.types import pointee, storage_class
 from wavec.simulator.code import NOT_CONSTANT, ZERO
 from wavec.simulator.engine import isa
 from wavec.simulator.number_types import I32, U32, U64, CannotRunError, width_in
 from wavec.simulator.reference.context import IN_ROWS, Pointer, Translation
 from wavec.simulator.reference.shapes import Shape
+from wavec.simulator.reference.variables import heap_pointer
 from wavec.spirv import op
-from wavec.spirv.enums import StorageClass
+from wavec.spirv.enums import Decoration, StorageClass
 
 _UNTYPED: Final = (
     op.UntypedAccessChainKHR,
@@ -34,7 +37,10 @@ _LARGEST_BUFFER: Final = 1 << 31
 def translate_chain(translation: Translation, inst: Inst) -> None:
     first = 1 if inst.op in _UNTYPED else 0
     base = inst.args[first]
-    pointer = translation.pointer(base).copy()
+    if (binding := heap_binding(inst)) >= 0:
+        pointer = heap_pointer(translation, inst.args[0].args[0], binding)
+    else:
+        pointer = translation.pointer(base).copy()
     shape = translation.shapes.of[inst.args[0]] if first and not pointer.levels else pointer.shape
     if shape is None:
         raise CannotRunError("an untyped pointer is indexed without a type")
@@ -60,6 +66,16 @@ def translate_chain(translation: Translation, inst: Inst) -> None:
         else:
             raise CannotRunError("an opaque object is indexed")
     pointer.shape = shape
+    translation.pointers[inst] = pointer
+
+
+def translate_buffer_pointer(translation: Translation, inst: Inst) -> None:
+    pointer, content = translation.pointer(inst.args[0]).copy(), pointee(inst.type)
+    pointer.storage, pointer.shape = (
+        storage_class(inst.type),
+        None if content is None else translation.shapes.of[content],
+    )
+    pointer.is_ordered = inst.has_decoration(Decoration.Coherent) or inst.has_decoration(Decoration.Volatile)
     translation.pointers[inst] = pointer
 
 

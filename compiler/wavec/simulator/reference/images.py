@@ -109,13 +109,13 @@ def translate_sampled_image(translation: Translation, inst: Inst) -> None:
 
 
 def translate_texel_pointer(translation: Translation, inst: Inst) -> None:
-    image, content = pointee(inst.args[0].type), pointee(inst.type)
-    if image is None or content is None:
+    is_untyped, content = inst.op == op.UntypedImageTexelPointerEXT, pointee(inst.type)
+    image = inst.args[0] if is_untyped else pointee(inst.args[0].type)
+    if image is None:
         raise CannotRunError("a texel pointer is untyped")
-    request = _request(translation, image)
-    request.operands["image"] = [translation.pointer(inst.args[0]).base]
-    request.operands["coordinate"] = _words(translation, inst.args[1])
-    request.operands["sample"] = _words(translation, inst.args[2])
-    translation.pointers[inst] = Pointer(
-        StorageClass.Image, translation.shapes.of[content], request.texel_address(False)
-    )
+    request, (handle, coordinate, sample) = _request(translation, image), inst.args[-3:]
+    request.operands["image"] = [translation.pointer(handle).base]
+    request.operands["coordinate"] = _words(translation, coordinate)
+    request.operands["sample"] = _words(translation, sample)
+    shape = translation.shapes.of[content or sampled_type(image)]
+    translation.pointers[inst] = Pointer(StorageClass.Image, shape, request.texel_address(False))

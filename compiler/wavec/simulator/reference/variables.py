@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Final
 
 from wavec.ir.core import NO_ARGS, Inst, is_member_decoration
+from wavec.ir.device_operands import HEAP_SET
 from wavec.ir.handles import IS_HANDLE_TYPE
 from wavec.ir.memory_layout import aligned, members_of
 from wavec.ir.operands import initializer_of, member_decoration_kind, storage_of, underlying_image
 from wavec.ir.pointers import data_type, without_arrays
 from wavec.ir.types import UNKNOWN, decorated_number, is_array
 from wavec.simulator.engine import isa
-from wavec.simulator.interface import PUSH_CONSTANTS, SHADER_RECORD, VARYING_CLASSES, Region, Slot
+from wavec.simulator.interface import PUSH_CONSTANTS, SHADER_RECORD, VARYING_CLASSES, Binding, Interface, Region, Slot
 from wavec.simulator.number_types import CannotRunError
 from wavec.simulator.reference.context import IN_ROWS, Pointer, Translation
 from wavec.simulator.reference.memory import store
@@ -88,6 +89,20 @@ def _place(translation: Translation, variable: Inst) -> Pointer:
     return pointer
 
 
+def heap_pointer(translation: Translation, descriptor: Inst, binding: int) -> Pointer:
+    """To all the descriptors of that type."""
+    interface = translation.code.interface
+    if descriptor.op == op.TypeBufferEXT:
+        region = interface.buffer((HEAP_SET, binding), 0, descriptor.literals[0] == StorageClass.StorageBuffer)
+    else:
+        region = _handle_region(interface, (HEAP_SET, binding), descriptor, 0)
+    pointer = Pointer(
+        StorageClass.UniformConstant, translation.shapes.of[descriptor], translation.code.constant(region.address)
+    )
+    pointer.levels, pointer.region = [0], region
+    return pointer
+
+
 def _number(variable: Inst, decoration: int) -> int:
     return max(decorated_number(variable, decoration), 0)
 
@@ -121,6 +136,10 @@ def _bound_region(translation: Translation, variable: Inst, content: Inst, count
         elif not is_storage:
             region.is_uniform = True
         return region
+    return _handle_region(interface, binding, content, count)
+
+
+def _handle_region(interface: Interface, binding: Binding, content: Inst, count: int) -> Region:
     image = underlying_image(content) if content.op == op.TypeSampledImage else content
     if image.op != op.TypeImage:
         return interface.sampler(binding)

@@ -1,0 +1,112 @@
+"""The inputs that verification finds, and those that it is given."""
+
+import struct
+
+import pytest
+
+import wavec
+from support import tools
+from support.simulation import shader
+from verify.pairs import mismatch, verification, versions
+from wavec.verifier.originals import MODULE_BUDGET, Conditions, Original
+from wavec.verifier.verdicts import REQUIRED_RUNS
+
+FLOATS = "layout(binding = 1) buffer Floats { float x[]; };"
+PUSH = "layout(push_constant) uniform Push { uint count, mode, width; float limit; };"
+BOUNDARIES = {
+    "a clamp above the small numbers": "data[id] = «data[id] > 8u ? 0u : |»data[id] + 1u;",
+    "an integer's bound": "data[id] = uint(data[id] «<|<=» 70001u);",
+    "a float's bound": "data[id] = uint(x[id] «>|>=» 1234.5);",
+    "a rare case": "switch (data[id]) { case «0xC0DEu|0xC0DFu»: data[id] = 1u; break; default: data[id] = 2u; }",
+    "a special case that is new": "data[id] = «|data[id] == 987654u ? 0u : »data[id] + 1u;",
+    "the sign bit": "data[id] = uint(«int|uint»(data[id]) >> 1);",
+    "an overflow": "data[id] = «uint(data[id] + 1u > data[id])|1u»;",
+    "a NaN": "data[id] = uint(«!(x[id] < 2.0)|x[id] >= 2.0»);",
+    "an infinity": "data[id] = «uint(isinf(x[id]))|0u»;",
+    "a count": "if (id «<|<=» count) data[id] += 1u;",
+    "a mode": "data[id] = mode == 4711u && width > 3u ? «5u|6u» : id;",
+    "nested conditions": "data[id] = 0u; if (count == 100u) { if (mode == 200u) { if (limit > 50.0) data[id] = «1u|2u»; } }",
+    "a computed bound": "data[id] = 0u; if (width * 4u + 3u > 5000u) data[id] = «1u|2u»;",
+    "a flag": "data[id] = 0u; if ((mode & 0x40000u) != 0u) data[id] = «1u|2u»;",
+    "another workgroup": "data[id] = «gl_WorkGroupID.y|0u»;",
+}
+
+
+@pytest.mark.parametrize("case", BOUNDARIES)
+def test_inputs_are_found_that_tell_them_apart(case):
+    assert "buffer 0.0" in mismatch(BOUNDARIES[case], FLOATS + PUSH, size=32)
+
+
+def test_verified_takes_several_runs():
+    spirv = shader("data[id] += 1u;")
+    assert verification(spirv, spirv).runs >= REQUIRED_RUNS > 1
+
+
+SUM = """uint me = gl_LocalInvocationIndex; part[me] = data[id]; barrier();
+    for (uint step = THREADS / 2u; step > 0u; step >>= 1) { if (me < step) part[me] «+|^»= part[me + step]; barrier(); }
+    data[id] = part[0];"""
+
+
+@pytest.mark.parametrize(
+    "threads", ["layout(constant_id = 0) const uint THREADS = 64;", "const uint THREADS = gl_WorkGroupSize.x;"]
+)
+def test_a_workgroup_whose_default_size_is_one_gets_a_real_size(threads):
+    assert "constants 0=0x40" in mismatch(
+        SUM, f"layout(local_size_x_id = 0) in; {threads} shared uint part[THREADS];", size=1
+    )
+
+
+@pytest.mark.parametrize("key", ["7", "LENGTH"])
+def test_the_pipelines_constants_stand_in_for_the_defaults(key):
+    declarations = "layout(constant_id = 7) const int LENGTH = 2; uint table[LENGTH];"
+    pair = versions("table[1] = data[id]; data[id] = table[1] + «table.length() / 9|0»;", declarations)
+    assert verification(*pair).verdict == "verified"
+    assert "7=0x9" in verification(*pair, pipeline_constants={key: 9}).reason
+
+
+@pytest.mark.parametrize(
+    ("value", "given"),
+    [
+        ("data[id]", {"buffers": {(0, 0): struct.pack("<64I", *[31337] * 64), (5, 5): b"unused"}}),
+        ("mode", {"push_constants": struct.pack("<4I", 0, 31337, 0, 0)}),
+    ],
+)
+def test_given_inputs_show_what_made_up_ones_do_not(value, given):
+    hashed = f"({value} * 2654435761u >> 3 ^ {value} * {value})"
+    secret = (31337 * 2654435761 % 2**32 >> 3) ^ 31337**2
+    right, wrong = versions(f"data[id] = uint({hashed} «==|>» {secret}u) * uint({hashed} <= {secret}u);", PUSH)
+    assert verification(right, wrong).verdict == "verified"
+    assert verification(right, wrong, **given).verdict == "mismatch"
+    assert wavec.compile(right, verify=True, **given).entry_points[0].verdict == "verified"
+
+
+@pytest.mark.parametrize("loop", ["for (uint i = 0u; i < 100000000u; i++)", "for (uint i = 0u; i != 1u; i += 2u)"])
+def test_a_loop_that_no_input_ends_is_given_up(loop):
+    spirv = shader(f"uint sum = 0u; {loop} sum += data[i & 3u]; data[4u + id] = sum;", size=1)
+    result = verification(spirv, spirv)
+    assert result.verdict == "inconclusive" and "did not finish" in result.reason
+    (study,) = Original(spirv, 1, Conditions()).studies(32)
+    assert study.work < 1.1 * MODULE_BUDGET
+
+
+def test_an_inconclusive_verdict_names_the_instruction_and_its_line(tmp_path):
+    source = tmp_path / "unset.comp"
+    source.write_text("""#version 460
+        layout(binding = 0) buffer Data { uint data[]; };
+        void main() {
+            uint unset;
+            if (unset > 1u)
+                data[0] = 1u;
+        }""")
+    placed, bare = (verification(spirv, spirv) for spirv in (tools.glslang(source, "-g"), tools.glslang(source)))
+    assert placed.verdict == bare.verdict == "inconclusive"
+    assert "a branch on an undefined value, in OpBranchConditional at " in placed.reason
+    assert "unset.comp:5, since nothing was stored to OpVariable" in placed.reason
+    assert "OpBranchConditional at word " in bare.reason
+
+
+def test_an_output_that_lacks_the_entry_point_is_a_mismatch():
+    spirv = shader("data[id] = 1u;")
+    renamed = wavec.assemble(wavec.disassemble(spirv).replace('%main "main" %', '%main "other" %'))
+    result = verification(spirv, renamed)
+    assert (result.verdict, result.reason) == ("mismatch", "the output lacks this entry point")
