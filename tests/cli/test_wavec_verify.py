@@ -111,6 +111,7 @@ INPUTS = ("case", "inputs")
         ((*INPUTS, "invention", "draws"), to_json(bytes(1440)), "do not fit"),
         ((*INPUTS, "invention", "hints"), to_json(b"\xff" * 10240), "do not fit"),
     ],
+    ids=lambda value: value[-1] if isinstance(value, tuple) else "",
 )
 def test_a_case_that_the_engine_could_not_take_is_refused(run, case, path, value, message):
     done = replayed(run, with_value(case, path, value))

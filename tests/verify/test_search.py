@@ -25,7 +25,7 @@ BOUNDARIES = {
     "an infinity": "data[id] = «uint(isinf(x[id]))|0u»;",
     "a count": "if (id «<|<=» count) data[id] += 1u;",
     "a mode": "data[id] = mode == 4711u && width > 3u ? «5u|6u» : id;",
-    "nested conditions": "data[id] = 0u; if (count == 100u) { if (mode == 200u) { if (limit > 50.0) data[id] = «1u|2u»; } }",
+    "nested conditions": "data[id] = 0u; if (count == 100u) if (mode == 200u) if (limit > 50.0) data[id] = «1u|2u»;",
     "a computed bound": "data[id] = 0u; if (width * 4u + 3u > 5000u) data[id] = «1u|2u»;",
     "a flag": "data[id] = 0u; if ((mode & 0x40000u) != 0u) data[id] = «1u|2u»;",
     "another workgroup": "data[id] = «gl_WorkGroupID.y|0u»;",

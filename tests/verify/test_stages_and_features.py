@@ -77,7 +77,9 @@ HEAP = f"""{extensions("EXT_descriptor_heap")}
 FEATURES = {
     "a ray query": (
         """rayQueryEXT q; rayQueryInitializeEXT(q, scene, 0u, 255u, vec3(0), 0.0, vec3(data[id], 1, 2), 99.0);
-        while (rayQueryProceedEXT(q)) { «if (rayQueryGetIntersectionTypeEXT(q, false) == 0u) rayQueryConfirmIntersectionEXT(q);|» }
+        while (rayQueryProceedEXT(q)) {
+            «if (rayQueryGetIntersectionTypeEXT(q, false) == 0u) rayQueryConfirmIntersectionEXT(q);|»
+        }
         data[id] = floatBitsToUint(rayQueryGetIntersectionTEXT(q, true));""",
         extensions("EXT_ray_query") + SCENE,
     ),
@@ -86,7 +88,8 @@ FEATURES = {
         extensions("EXT_integer_dot_product"),
     ),
     "the layout of a matrix": (
-        "M(A) a; M(B) b; coopMatLoad(a, x, 0, 8, 0); coopMatLoad(b, x, 64, 8, «0|1»); STORE(coopMatMulAdd(a, b, M(Accumulator)(0)));",
+        """M(A) a; M(B) b; coopMatLoad(a, x, 0, 8, 0); coopMatLoad(b, x, 64, 8, «0|1»);
+        STORE(coopMatMulAdd(a, b, M(Accumulator)(0)));""",
         MATRICES,
     ),
     "a reduction": (
@@ -111,7 +114,8 @@ FEATURES = {
         "layout(buffer_reference) buffer Words { uint v[]; }; layout(push_constant) uniform P { uint64_t address; };",
     ),
     "the residency of a texel": (
-        "uvec4 texel; bool has = sparseTexelsResidentARB(sparseTexelFetchARB(t, ivec2(id), 0, texel)); data[id] = «has ? texel.x : 99u|texel.x»;",
+        """uvec4 texel; bool has = sparseTexelsResidentARB(sparseTexelFetchARB(t, ivec2(id), 0, texel));
+        data[id] = «has ? texel.x : 99u|texel.x»;""",
         extensions("ARB_sparse_texture2") + "layout(binding = 1) uniform usampler2D t;",
     ),
     "a buffer of a heap": ("heap[which + «1u|2u»].v[id] = heap[which].v[id];", HEAP),

@@ -5,12 +5,15 @@ import pytest
 from support.simulation import extensions
 from verify.pairs import mismatch, verification, versions
 
-TILE = "shared uint tile[gl_WorkGroupSize.x];\n#define me gl_LocalInvocationIndex\n#define other (gl_WorkGroupSize.x - 1u - me)"
+TILE = """shared uint tile[gl_WorkGroupSize.x];
+    #define me gl_LocalInvocationIndex
+    #define other (gl_WorkGroupSize.x - 1u - me)"""
 BARRIERS = {
     "a read after a write": "tile[me] = data[id]; «barrier();|» data[id] = tile[other];",
     "a write after a read": "tile[me] = data[id]; barrier(); data[id] = tile[other]; «barrier();|» tile[me] = 99u;",
     "a write after a write": "tile[me] = 99u; «barrier();|» tile[other] = data[id]; barrier(); data[id] = tile[me];",
-    "atomics after a write": "if (me == 0u) tile[0] = 7u; «barrier();|» atomicAdd(tile[0], data[id]); barrier(); data[id] = tile[0];",
+    "atomics after a write": """if (me == 0u) tile[0] = 7u; «barrier();|»
+        atomicAdd(tile[0], data[id]); barrier(); data[id] = tile[0];""",
     "a fence in its place": "tile[me] = data[id]; «barrier|memoryBarrierShared»(); data[id] = tile[other];",
 }
 
@@ -36,7 +39,8 @@ def test_a_barrier_that_orders_nothing_may_go():
 
 def test_a_barrier_that_no_longer_makes_shared_memory_visible():
     body = """tile[me] = data[id];
-        controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, «gl_StorageSemanticsShared, gl_SemanticsAcquireRelease|0, 0»);
+        controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup,
+            «gl_StorageSemanticsShared, gl_SemanticsAcquireRelease|0, 0»);
         data[id] = tile[other];"""
     assert "races" in mismatch(body, extensions("KHR_memory_scope_semantics") + TILE, size=64)
 

@@ -95,7 +95,7 @@ def replay_case(arguments: Namespace, env: str) -> int:
             is_valid=lambda spirv: not api.validate(spirv, env=env),
         )
     except UsageError as error:
-        return report_failure(paths[2], error)
+        raise UsageError(f"{display_name(paths[2])}: {error}") from None
     if arguments.json:
         text = json.dumps(asdict(found), indent=2)
     else:

@@ -200,7 +200,9 @@ def _varying_name(slot: Slot) -> str:
 
 
 def _describe_input(region: Region, model: int, slot: Slot, is_grouped: bool) -> None:
-    if slot.built_in in _COMPUTED:
+    if slot.is_block and model == ExecutionModel.Vertex:
+        region.sharing = isa.EVERYONE  # As in a draw that repeats one index, since some members may not vary.
+    elif slot.built_in in _COMPUTED:
         if slot.is_block:
             raise CannotRunError(f"it reads {enumerant_name('BuiltIn', slot.built_in)} from a block")
         region.content, region.built_in = isa.COMPUTED, slot.built_in

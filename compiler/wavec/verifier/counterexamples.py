@@ -108,10 +108,12 @@ def _parsed(text: bytes) -> tuple[Target, Counterexample]:
             raise ValueError(f"its format is {record['format']!r}, and this release reads {FORMAT}")
         case = from_json(Counterexample, record["case"])
         _check(case.inputs)
-        if not all(0 <= bits < 1 << 64 for bits in case.spec_values.values()):
+        if not all(0 <= number < 1 << 64 for pair in case.spec_values.items() for number in pair):
             raise ValueError("a specialization constant is out of range")
         return target_from_table(dict(record["target"])), case
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
+    except KeyError as error:
+        raise UsageError(f"it is no counterexample: it lacks {error}") from None
+    except (ValueError, TypeError, RecursionError) as error:
         raise UsageError(f"it is no counterexample: {error}") from None
 
 

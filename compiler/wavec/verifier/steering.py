@@ -1,5 +1,6 @@
 """Steers inputs until each comparison has come out less, equal and greater, and so each branch has gone both ways."""
 
+import math
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -116,7 +117,7 @@ class Steering:
         if value == own:
             return parameter.setting(wanted if wanted >= 0 or parameter.type & (isa.IS_SIGNED | isa.IS_FLOAT) else 0)
         guesses = [value + wanted - own, value * wanted / own if own else value * 8, value * 4 + 1, value / 4]
-        if not parameter.is_float and self._masks:
+        if not parameter.is_float and self._masks and math.isfinite(wanted - own):
             guesses += [parameter.bits ^ random.choice(self._masks), parameter.bits ^ int(abs(wanted - own) % 2**31)]
         guess = guesses[goal.tries] if goal.tries < 2 and own else random.choice(guesses)
         return parameter.setting(guess if parameter.is_float else abs(guess))

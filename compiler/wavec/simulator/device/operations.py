@@ -31,6 +31,7 @@ def _operations() -> dict[int, Operation]:
         (pipeline.read_state, [op.ReadClockKHR, op.ImageSparseTexelsResident]),
         (pipeline.do_nothing, [op.BeginInvocationInterlockEXT, op.EndInvocationInterlockEXT]),
         (pipeline.do_nothing, [op.ConvertUToAccelerationStructureKHR]),
+        (pipeline.descriptor_size, [op.ConstantSizeOfEXT]),
         (ray_queries.initialize, [op.RayQueryInitializeKHR]),
         (ray_queries.proceed, [op.RayQueryProceedKHR]),
         (ray_queries.settle, [*range(op.RayQueryTerminateKHR, op.RayQueryConfirmIntersectionKHR + 1)]),

@@ -10,6 +10,7 @@ from wavec.simulator.number_types import BOOL, U32
 from wavec.spirv import op
 
 _ENTRY_BYTES = 8
+_DESCRIPTOR_BYTES = 64
 _TRACES = (op.TraceRayKHR, op.TraceNV, op.TraceMotionNV, op.TraceRayMotionNV)
 
 
@@ -66,6 +67,10 @@ def read_state(call: Call) -> list[int]:
         code.load(state, ZERO, start + _ENTRY_BYTES * position, types[position], isa.IS_PARAMETER)
         for position in range(len(types))
     ]
+
+
+def descriptor_size(call: Call) -> list[int]:
+    return [call.code.constant(_DESCRIPTOR_BYTES)]
 
 
 def do_nothing(call: Call) -> list[int]:

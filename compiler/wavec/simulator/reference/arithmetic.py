@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from typing import Final
 
+from wavec.ir.arithmetic import from_float
 from wavec.ir.core import Inst
 from wavec.ir.types import lane_count
 from wavec.simulator.code import NOT_CONSTANT, ZERO, Code
@@ -57,6 +59,8 @@ def component_wise(translation: Translation, inst: Inst, operation: int, args: l
             is_signed = operation in _ON_SIGNED or (source & isa.IS_SIGNED and operation <= op.INotEqual)
             for other in operands[1:]:
                 translation.watch(source & ~isa.IS_SIGNED | (isa.IS_SIGNED if is_signed else 0), operands[0], other)
+        elif operation == op.IsInf and source & isa.FORMAT == width_in(source):
+            translation.watch(source, operands[0], code.constant(from_float(math.inf, width_in(source))))
         elif operation == op.BitwiseAnd and code.bits_of(operands[1]) != NOT_CONSTANT:
             code.tested.add((width_in(source), code.bits_of(operands[1])))
         operands += [ZERO, ZERO, ZERO]

@@ -72,6 +72,8 @@ def _translate_globals(translation: Translation, entry_point: Inst, bodies: dict
                 declare_variable(translation, inst)
         elif IS_SPEC_CONSTANT[inst.op]:
             _specialize(translation, inst)
+        elif inst.op == op.ConstantSizeOfEXT:
+            translate_instruction(translation, inst)
 
 
 def _is_needed(variable: Inst, entry_point: Inst, bodies: dict[Function, list[Block]]) -> bool:
