@@ -54,6 +54,11 @@ def test_an_integer_product_follows_the_signs_of_its_factors(run, kind, dtype):
     assert [row[:6] for row in found[:4]] == (source[1:5, :8] @ source[:6, 4:12].T + 3).tolist()
 
 
+def test_a_matrix_of_integers_is_scaled(run):
+    body = "SUM(4, 6) m = SUM(4, 6)(7); coopMatStore(m * -3, y, 0, 8, ROWS);"
+    assert result(run, body, kind="int8_t") == corner(np.full((4, 6), -21))
+
+
 def test_an_integer_product_can_saturate(run):
     source, top = (A * 37).astype("i1").astype(int), 2**31 - 1
     body = PRODUCT.format(addend=top - 99, flags=", gl_MatrixOperandsSaturatingAccumulation")

@@ -15,7 +15,7 @@ MODULE = """
     OpCapability Shader OpCapability Int8 OpCapability Int16 OpCapability Int64 OpCapability Float16
     OpCapability StorageBuffer8BitAccess OpCapability StorageBuffer16BitAccess
     {features}
-    OpMemoryModel Logical GLSL450
+    OpMemoryModel Logical {model}
     OpEntryPoint GLCompute %main "main" %index %buffer
     OpExecutionMode %main LocalSize 64 1 1
     OpDecorate %index BuiltIn GlobalInvocationId
@@ -45,7 +45,9 @@ MODULE = """
 
 def results(run, rows, **parts):
     """The low 64 bits of `%r` for each row, which has the bits of `%a`, `%b` and `%c`."""
-    spirv = wavec.assemble(MODULE.format(**{"features": "", "types": "", "decorations": ""} | parts), env="vulkan1.3")
+    spirv = wavec.assemble(
+        MODULE.format(**{"features": "", "types": "", "decorations": "", "model": "GLSL450"} | parts), env="vulkan1.3"
+    )
     assert wavec.validate(spirv) == []
     groups = -(-len(rows) // 64)
     data = b"".join(b"".join(bits.to_bytes(32, "little") for bits in row).ljust(128, b"\0") for row in rows)
@@ -195,3 +197,22 @@ def test_every_code_of_a_microscaling_format(run, declaration):
         code=f"%field = {field} %r = OpFConvert %f32 %field",
     )
     np.testing.assert_array_equal(np.uint32(found).view("<f4"), expected)
+
+
+def test_a_lane_learns_where_its_element_of_a_matrix_is(run):
+    found = results(
+        run,
+        [(lane % 2,) for lane in range(64)],
+        features="""OpCapability CooperativeMatrixKHR OpCapability CooperativeMatrixGetCoordinateEXT
+            OpCapability VulkanMemoryModel OpExtension "SPV_KHR_cooperative_matrix"
+            OpExtension "SPV_EXT_cooperative_matrix_maintenance1" """,
+        types="""%two = OpConstant %u32 2 %three = OpConstant %u32 3 %four = OpConstant %u32 4
+            %wide = OpConstant %u32 16
+            %matrix = OpTypeCooperativeMatrixKHR %u32 %three %four %wide %two %twos = OpConstantComposite %matrix %two
+            %pair = OpTypeVector %u32 2""",
+        operand="%u32",
+        result="%pair",
+        code="%r = OpCooperativeMatrixGetCoordinateEXT %pair %twos %a",
+        model="Vulkan",
+    )
+    assert found == [packed(divmod(lane % 2 * 32 + lane % 32, 16), 32) for lane in range(64)]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import wavec
 from support.simulation import outputs, shader, words
 from wavec.simulator.engine import isa
 
@@ -76,3 +77,17 @@ def test_compute_derivatives_use_square_quads(run):
         layout(local_size_y = 2) in; layout(derivative_group_quadsNV) in;"""
     body = "float v = float(data[gl_LocalInvocationIndex]); data[gl_LocalInvocationIndex] = uint(dFdyFine(v));"
     assert words(run(shader(body, declarations, size=4), [0, 0, 0, 0, 1, 2, 3, 4])) == [1, 2, 3, 4] * 2
+
+
+def test_a_vertex_shader_reads_built_ins_from_a_block(run):
+    text = """OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint Vertex %main "main" %in %out
+        OpDecorate %Block Block OpMemberDecorate %Block 0 BuiltIn VertexIndex
+        OpMemberDecorate %Block 1 BuiltIn InstanceIndex OpDecorate %out Location 0
+        %void = OpTypeVoid %action = OpTypeFunction %void %int = OpTypeInt 32 1 %Block = OpTypeStruct %int %int
+        %to_Block = OpTypePointer Input %Block %to_int = OpTypePointer Output %int
+        %in = OpVariable %to_Block Input %out = OpVariable %to_int Output
+        %main = OpFunction %void None %action %entry = OpLabel %both = OpLoad %Block %in
+        %vertex = OpCompositeExtract %int %both 0 %instance = OpCompositeExtract %int %both 1
+        %gap = OpISub %int %vertex %instance OpStore %out %gap OpReturn OpFunctionEnd"""
+    varyings = {"input block of VertexIndex": np.int32([9, 2]).tobytes()}
+    assert outputs(run(wavec.assemble(text), invocations=2, varyings=varyings), dtype="<i4") == [[7], [7]]
