@@ -165,3 +165,7 @@ def test_only_floats_have_a_tolerance_and_only_defined_bytes_count():
     assert difference(f"data[0] = {0x3F800000}u;", f"data[0] = {0x3F800001}u;", TOLERANCE_ULPS)
     assert not difference("data[0] = unset;", "data[0] = 7u;", 0)
     assert "is undefined and should be 1" in difference(stored(0), "number = float(unset);", TOLERANCE_ULPS)
+
+
+def test_a_shader_for_one_invocation_is_run_alone():
+    assert verification(compute("y[0] += x[0];", size="local_size_x = 1")).verdict == "verified"

@@ -31,6 +31,8 @@ class Case:
     spread: int
     settings: Settings = field(default_factory=dict)
     covered: bytes = b""
+    is_alone: bool = False
+    """Whether the dispatch has one workgroup, however small that is."""
     is_real: bool = False
     """Whether it has the buffers that the user gave."""
 
@@ -46,7 +48,9 @@ class Case:
         )
         inputs = Inputs(invention=invention, settings=self.settings, backwards=self.seed % 2 == 1)
         inputs.buffers = buffers if self.is_real else {}
-        if executable.has_groups:
+        if executable.has_groups and self.is_alone:
+            inputs.chosen_groups = [0]
+        elif executable.has_groups:
             inputs.groups, inputs.chosen_groups = _dispatch(executable.grid.group_size, self.spread)
         else:
             is_patch = model == ExecutionModel.TessellationControl

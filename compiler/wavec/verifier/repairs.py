@@ -42,6 +42,8 @@ def repaired(run: Run, random: Random, may_change: Callable[[Parameter], bool]) 
     sources = sources_in(taint)
     case = replace(run.case, covered=b"")
     race = run.outcome.race
+    if race is not None and not race.operand_taint & ~isa.SITUATION and run.outcome.code.workgroup_size == (1, 1, 1):
+        case = replace(case, is_alone=True)  # No input moves that access, so the shader is meant to run once.
     if race is not None and case.spread and random.random() < 0.5:
         case = replace(case, spread=0)
     if sources and (not suspects or random.random() < 0.5):
