@@ -40,12 +40,16 @@ def eliminate_dead_code(context, options):
 
 
 def pack(path: Path, *patches: Patch, compiled: bool = False) -> Path:
-    """A patch is a file of the package and the text to add to it. The path makes each wheel a build of its own."""
+    """A patch is a file of the package and the text to add to it. The path makes each wheel a build of its own.
+
+    The simulator's engine is never patched, and stays compiled either way: interpreted, it is 100 times slower.
+    """
     additions = dict(patches)
+    extensions = PACKAGE.rglob("*.so") if compiled else PACKAGE.glob("simulator/engine/entry.*.so")
     with zipfile.ZipFile(path, "w") as wheel:
-        for file in sorted([*PACKAGE.rglob("*.py"), *(PACKAGE.rglob("*.so") if compiled else ())]):
+        for file in sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.pxi"), *extensions]):
             name = file.relative_to(PACKAGE).as_posix()
-            if not compiled and name not in additions:
+            if not compiled and file.suffix == ".py" and name not in additions:
                 wheel.writestr(cache_from_source(f"wavec/{name}"), _bytecode(file))
             wheel.writestr(f"wavec/{name}", file.read_bytes() + additions.pop(name, "").encode())
         wheel.writestr("wavec-0.dist-info/WHEEL", f"Wheel-Version: 1.0\nBuild: {Path(path).stem}\n")

@@ -61,7 +61,7 @@ def compile(
     verify: bool = False,
     buffers: Mapping[tuple[int, int], bytes | Sequence[bytes]] | None = None,
     push_constants: bytes = b"",
-    cache: str | os.PathLike[str] | None = None,
+    cache: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None = None,
     lint: bool = False,
     remarks: bool = False,
     profile_memory: bool = False,
@@ -73,7 +73,8 @@ def compile(
     verification. The output keeps them open, and the module may lack any of them.
     `verify` also runs each entry point before and after optimisation. A mismatch is a verdict, not an exception.
     Some of its runs have the real `buffers` and `push_constants` that are given, in the form that `simulate` takes.
-    `cache` names a folder that keeps the runs of the input, for other processes to use.
+    `cache` names a folder that keeps the runs of the input, for other processes to use. Of several folders, all
+    are read and only the first is written.
     `lint` also lints the input, by simulation too if `verify` is set. A fault in the lint is reported, not raised.
     `remarks` records what each pass did, or why it declined.
     `profile_memory` adds exact allocation peaks, and slows the compile so much that its times mean nothing.
@@ -86,7 +87,7 @@ def compile(
         constants=pipeline_constants or {},
         buffers={} if buffers is None else buffers,
         push_constants=push_constants,
-        cache=None if cache is None else Path(cache),
+        cache=[Path(cache)] if isinstance(cache, str | os.PathLike) else [*map(Path, cache or ())],
     )
     return compile_module(spirv, job, checks, profile_memory, on_phase)
 

@@ -31,7 +31,8 @@ from wavemill.store.schema import open_database
 
 PROJECT = {
     "wavemill.toml": '[sources]\ninclude = ["first", "my lib"]\n'
-    '[[shader]]\npath = "src/v.comp"\nvariants_file = "v.json"\n',
+    '[[shader]]\npath = "src/v.comp"\nvariants_file = "v.json"\nbuffers = { "0.0" = "data.bin" }\n',
+    "data.bin": b"1234",
     "v.json": '[{"name": "one"}, {"name": "two", "defines": {"X": 2}}]',
     "src/v.comp": compute("value = N;", '#include "n.h"\n#if 0\n#include "dead.h"\n#endif'),
     "src/deep/plain.spvasm": assembly(),
@@ -103,7 +104,7 @@ def test_the_depfile_names_the_outputs_and_all_that_was_read(project):
     targets, _, rest = (project / "out/deps.d").read_text().partition(": ")
     assert targets == "out/deep/plain.spv out/packed.zip/z.spv out/v.comp@one.spv out/v.comp@two.spv"
     assert rest.splitlines()[0] == (
-        r"chip.toml my\ lib/n.h src/deep/plain.spvasm src/packed.zip src/stageless.glsl src/v.comp v.json "
+        r"chip.toml data.bin my\ lib/n.h src/deep/plain.spvasm src/packed.zip src/stageless.glsl src/v.comp v.json "
         "wavemill.toml src src/deep"
     )
 
@@ -167,6 +168,7 @@ CHANGES = {
     "a new shader": write("src/deep/new.frag"),
     "a deleted shader": lambda patch: os.unlink("src/deep/plain.spvasm"),
     "an archive": write("src/packed.zip"),
+    "a buffer": write("data.bin"),
     "the variants": write("v.json"),
     "wavemill.toml": write("wavemill.toml"),
     "a nearer wavemill.toml": write("src/Wavemill.toml"),

@@ -10,7 +10,9 @@ from fastapi.testclient import TestClient
 from support import tools
 from tests.gate.helpers import chain
 from tests.gate.toolchains import pack
+from tests.service.helpers import wavemill
 from wavemill.model.comparisons import ComparisonRequest
+from wavemill.model.counterexamples import unpack_counterexample
 from wavemill.model.errors import ForbiddenError, RequestError
 from wavemill.model.limits import JobLimits
 from wavemill.model.requests import ModuleRef, RunRequest
@@ -115,11 +117,14 @@ def test_a_toolchain_for_another_machine_is_left_to_other_workers(database, supe
     assert words in read_demands(database)[0].refusals["host:1"]
 
 
-def test_a_miscompile_by_spirv_opt_is_a_mismatch(database, supervisor):
+def test_a_miscompile_by_spirv_opt_is_a_mismatch(database, supervisor, tmp_path):
     programs = [tools.find(name) for name in ("spirv-dis", "sed", "spirv-as")]
     script = "#!/bin/sh\n{} - | {} s/OpIMul/OpISub/ | {} - -o -".format(*programs)
     base, (head, job) = run(database, supervisor)[0], run(database, supervisor, {"bin/spirv-opt": script}, verify=True)
     assert (job.failure.kind, job.failure.phase) == ("mismatch", "spirv-opt")
+    unpack_counterexample(queries.get_counterexample(database, head, job.id), tmp_path / "case")
+    assert (tmp_path / "case/before.spv").read_bytes() == chain(2)
+    assert "The output differs" in wavemill("sim", "--case", tmp_path / "case", module="wavec", status=1)[0]
     with pytest.raises(ForbiddenError):
         comparisons.create_comparison(database, ComparisonRequest(base=base, head=head), allow_toolchains=False)
 
@@ -143,7 +148,10 @@ def test_a_wheel_of_the_older_protocol_is_refused_and_never_run(database, superv
 @pytest.mark.parametrize(
     ("patch", "words"),
     [
-        (("serve/protocol.py", "Hello.__init__.__defaults__ = (3, '', '', False)"), "speaks protocol 3"),
+        (
+            ("serve/protocol.py", "Hello.__init__.__defaults__ = (3, *Hello.__init__.__defaults__[1:])"),
+            "speaks protocol 3",
+        ),
         (("serve/messages.py", "Compiled.__name__ = 'Renamed'"), "a reply that cannot be read"),
     ],
 )

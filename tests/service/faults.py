@@ -33,7 +33,7 @@ def obey(order, argument):
     if order == b"environment":
         raise RuntimeError(" ".join(os.environ))
     if order == b"modules":
-        raise RuntimeError(f"numpy: {'numpy' in sys.modules}")
+        raise RuntimeError(f"verifier: {'wavec.verifier.search' in sys.modules}")
     if order == b"raise":
         raise RuntimeError(argument.decode(errors="surrogateescape"))
 

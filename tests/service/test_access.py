@@ -95,7 +95,7 @@ def test_every_route_refuses_another_projects_token(service):
         if not OF_NO_PROJECT.match(route[1]) and route != ("get", "/api/v1/projects"):
             refused, answered = service.call(theirs, *route), service.call(ours, *route)
             assert refused.status_code in (403, 404) and "has no listing" not in refused.text, route
-            assert answered.status_code not in (401, 403, 404) or "has no listing" in answered.text, route
+            assert answered.status_code not in (401, 403, 404) or "of run 1 has no" in answered.text, route
     for listing in ("projects", "runs", "comparisons"):
         counts = [len(service.call(t, "get", f"/api/v1/{listing}", params={}).json()["items"]) for t in (theirs, ours)]
         assert counts[0] == 0 < counts[1]

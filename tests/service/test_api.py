@@ -162,18 +162,19 @@ def test_findings_and_remarks_are_stored_and_paged(api, work):
 
 
 def test_a_run_is_verified_by_default_on_its_target(api, work):
-    run = start_run(api, upload(api, {"add.spvasm": ADDITION, "idle.spvasm": assembly()}), targets=[" SIMD8"])
+    run = start_run(api, upload(api, {"add.spvasm": ADDITION, "huge.spvasm": assembly(8192)}), targets=[" SIMD8"])
     work()
     assert (api.get(run).json()["targets"], api.get(run).json()["verify"]) == (["simd8"], True)
     (job,) = api.get(f"{run}/jobs?verdict=verified").json()["items"]
     (entry,) = job["entry_points"]
-    expected = wavec.compile(wavec.assemble(ADDITION.decode()), target="simd8").entry_points[0]
+    expected = wavec.compile(wavec.assemble(ADDITION.decode()), target="simd8", verify=True).entry_points[0]
     assert (entry["stats"], entry["coverage"], entry["reason"]) == (asdict(expected.stats), 1, None)
+    assert entry["runs"] == expected.verification.runs >= 3
     assert (job["target"], job["stats_target"], job["verify_seconds"] > 0) == ("simd8", "simd8", True)
     assert "verify" not in [phase["name"] for phase in job["phases"]]
     summary = api.get(f"{run}/summary").json()
-    assert summary["verdicts"] == {"verified": 1, "mismatch": 0, "inconclusive": 1, "unsupported": 0}
-    assert [reason["example"] for reason in summary["reasons"]] == ["idle.spvasm"]
+    assert summary["verdicts"] == {"verified": 1, "mismatch": 0, "inconclusive": 0, "unsupported": 1}
+    assert [reason["example"] for reason in summary["reasons"]] == ["huge.spvasm"]
 
 
 def test_env_per_run_and_per_module_with_assembly_and_no_passes(api, work):

@@ -37,6 +37,7 @@ FLAGS = {
     "gpus": "--json",
     "listing": "run_id name --gpu --server",
     "inputs": "run_id -o --output --name --server",
+    "counterexample": "run_id -o --output --name --target --server",
     "fetch": "-o --output --server --project --commit --run --target --wait --json",
     "serve": f"--host --port {LIMITS}",
     "migrate": "",
@@ -96,6 +97,7 @@ ROUTES = {
     "GET /api/v1/runs/{run_id}/permutations": "cursor limit",
     "GET /api/v1/runs/{run_id}/jobs/{job_id}/input": "",
     "GET /api/v1/runs/{run_id}/jobs/{job_id}/listing": "gpu",
+    "GET /api/v1/runs/{run_id}/jobs/{job_id}/counterexample": "",
     "POST /api/v1/toolchains": "name flag",
     "GET /api/v1/toolchains": "cursor limit",
     "GET /api/v1/toolchains/{toolchain_id}": "",
@@ -120,6 +122,7 @@ FIELDS = {
     "SourceRef": """
         name digest env path language stage entry_point includes include_folders defines matrix constants exclude
         pipeline_constants front_end front_end_flags debug_info warnings_as_errors variant passes output default_stage
+        buffers push_constants
     """,
     "SkippedFiles": "reason count example failed",
     "JobSource": "name digest permutation front_end cached warnings",
@@ -127,7 +130,7 @@ FIELDS = {
     "PermutationReport": "name target permutations failed outputs axes",
     "AxisCost": "name kind first_value changes_nothing values",
     "ValueCost": "value pairs seconds front_end_seconds vgprs sgprs occupancy cycles",
-    "ModuleRef": "name digest env pipeline_constants",
+    "ModuleRef": "name digest env pipeline_constants buffers push_constants",
     "PipelineRef": "name digest modules",
     "RejectedFile": "name reason",
     "Run": """
@@ -141,10 +144,12 @@ FIELDS = {
         verify_seconds peak_resident_bytes phases stats_target entry_points lint compiler_build worker source passes
         not_optimised
     """,
-    "Failure": "kind message phase diagnostics reproduce",
+    "Failure": "kind message phase diagnostics reproduce replay",
     "Diagnostic": "code message vuid offset instruction source_file source_line",
     "Phase": "name seconds instructions_in instructions_out live_blocks peak_bytes",
-    "EntryPoint": "name stage stats stats_error verdict reason coverage guilty_pass required_subgroup_size figures",
+    "EntryPoint": """
+        name stage stats stats_error verdict reason coverage guilty_pass required_subgroup_size figures runs
+    """,
     "GpuFigures": "gpu provider version values higher_is_better error pipeline seconds peak_bytes unknown_instructions",
     "GpuTotals": "gpu provider version measured missing compiled cached seconds reasons lowest_occupancy most_spills",
     "CostlyOnGpu": "job_id name target entry_point stage values",
@@ -219,6 +224,7 @@ METHODS = {
     "find_run": "commit",
     "jobs": "run status",
     "input": "run job",
+    "counterexample": "run job folder",
     "listing": "run job gpu",
     "outputs": "run target",
     "fetch": "run folder target",

@@ -64,10 +64,15 @@ def test_a_mismatch_fails_its_job_names_the_pass_and_can_be_reproduced(tmp_path,
     stdout, _ = wavemill(*run, status=1, cwd=tmp_path)
     assert list(read_files(tmp_path / "out")) == ["idle.spv"]
     assert f"{name}: mismatch in compute entry point 'main': after the strip-unused pass" in stdout
-    assert "Entry points: 1 mismatch, 1 inconclusive" in stdout
+    assert "Entry points: 1 verified, 1 mismatch" in stdout
     command = shlex.split(stdout.partition("To reproduce: ")[2].splitlines()[0])
     assert command == ["wavec", "compile", f"./-in/{name}", "--verify", *options]
     assert "strip-unused" in "".join(wavemill(*command[1:], module="wavec", status=1, cwd=tmp_path))
+    fetch, replay = map(shlex.split, stdout.partition("its counterexample: ")[2].splitlines()[0].split(" && "))
+    wavemill(*fetch[1:], cwd=tmp_path)
+    assert "The output differs" in wavemill(*replay[1:], module="wavec", status=1, cwd=tmp_path)[0]
+    assert (tmp_path / "wavemill-case/before.spv").read_bytes() == wavec.assemble(ADDITION.decode(), env="vulkan1.3")
+    assert "no mismatch in 'idle" in wavemill(*fetch[1:], "--name=idle.spvasm", status=2, cwd=tmp_path)[1]
 
     job = report("fetch", "--run", 1, "-o", tmp_path / "fetched", status=1)["jobs"][name]
     assert (job["status"], job["output_digest"], job["failure"]["kind"]) == ("failed", None, "mismatch")

@@ -117,10 +117,10 @@ def test_the_verifiers_memory_is_not_charged_to_compiles(supervisor):
     assert run(supervisor, b"allocate 100\n" + SHADER, verify=True).peak_resident_bytes > alone + 90 * MIB
 
 
-def test_numpy_is_loaded_before_the_first_verified_job_and_outside_its_memory_limit(supervisor):
+def test_the_verifier_is_loaded_before_the_first_verified_job_and_outside_its_memory_limit(supervisor):
     supervisor.limits = JobLimits(memory_mib=96)
-    assert run(supervisor, b"modules", verify=True).failure.message.count("numpy: True")
-    assert run(supervisor, b"modules").failure.message.count("numpy: False")
+    assert run(supervisor, b"modules", verify=True).failure.message.count("verifier: True")
+    assert run(supervisor, b"modules").failure.message.count("verifier: False")
     assert run(supervisor, SHADER, verify=True).entry_points[0].verdict == "verified"
 
 

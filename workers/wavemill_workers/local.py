@@ -14,6 +14,7 @@ import traceback
 from wavec.serve.interface import build_id
 from wavemill.model.errors import WavemillError
 from wavemill.model.limits import JobLimits
+from wavemill_workers.processes.studies import configured_study_cache
 from wavemill_workers.processes.supervisor import Supervisor
 
 _RELEASE_SECONDS = 3
@@ -22,8 +23,14 @@ _RELEASE_SECONDS = 3
 def main() -> None:
     logging.basicConfig(format="wavemill: worker: %(message)s")
     limits = JobLimits(seconds=float(sys.argv[2]), memory_mib=int(sys.argv[3]))
+    try:
+        studies = configured_study_cache()
+    except WavemillError as error:
+        logging.error("%s", error)
+        sys.exit(2)
     supervisors = [
-        Supervisor(limits, verify=sys.argv[4] == "1", allow_toolchains=True) for _ in range(int(sys.argv[1]))
+        Supervisor(limits, verify=sys.argv[4] == "1", allow_toolchains=True, studies=studies)
+        for _ in range(int(sys.argv[1]))
     ]
 
     def end(status: int) -> None:

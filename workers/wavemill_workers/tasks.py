@@ -17,6 +17,7 @@ from wavemill.model.limits import JobLimits
 from wavemill.store.database import Database
 from wavemill.store.queue.leases import claim
 from wavemill.store.schema import open_database
+from wavemill_workers.processes.studies import configured_study_cache
 from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work.chunks import run_chunk
 from wavemill_workers.work.heartbeat import Heartbeat, abilities_now, worker_name
@@ -67,12 +68,14 @@ def run_worker(settings: Settings, broker_url: str, slots: int, limits: JobLimit
 
 def _create_app(settings: Settings, broker_url: str, limits: JobLimits, build: str, stopping: mmap.mmap) -> Celery:
     app = celery_app(broker_url)
-    name = worker_name()
+    name, studies = worker_name(), configured_study_cache()
 
     @cache
     def resources() -> tuple[Database, Supervisor]:
         """Made on first use, which is after the fork."""
-        return Database(settings.database), Supervisor(limits, allow_toolchains=settings.allow_toolchains)
+        return Database(settings.database), Supervisor(
+            limits, allow_toolchains=settings.allow_toolchains, studies=studies
+        )
 
     @app.task(name=COMPILE_CHUNK)
     def compile_chunks() -> None:

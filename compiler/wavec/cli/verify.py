@@ -13,10 +13,10 @@ from wavec.cli.files import STREAM, display_name, make_folder, read_file, read_m
 from wavec.cli.simulate import by_binding, specialization
 from wavec.errors import Error, InvalidModuleError, UsageError
 from wavec.records.results import EntryPoint
+from wavec.records.verdicts import CASE_FILES
 from wavec.targets.lookup import named_target
 from wavec.verifier.counterexamples import replay
 
-CASE_FILES = ("before.spv", "after.spv", "case.json")
 _SHOWN = 12
 
 

@@ -28,7 +28,7 @@ class Checks:
     constants: Mapping[str, Value] = field(default_factory=dict)
     buffers: Mapping[tuple[int, int], bytes | Sequence[bytes]] = field(default_factory=dict)
     push_constants: bytes = b""
-    cache: Path | None = None
+    cache: Sequence[Path] = ()
 
 
 def checked(

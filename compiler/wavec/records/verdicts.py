@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Verdict = Literal["verified", "mismatch", "inconclusive", "unsupported"]
+CASE_FILES = ("before.spv", "after.spv", "case.json")
+"""Those of a counterexample's folder."""
 
 
 @dataclass(frozen=True, kw_only=True)

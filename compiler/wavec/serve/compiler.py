@@ -1,6 +1,7 @@
 """What a child that compiles may use of wavec: its answers, and its judgement of another optimiser's output."""
 
 import gc
+import io
 import struct
 import sys
 import time
@@ -8,7 +9,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from typing import NoReturn
+from pathlib import Path
+from typing import NamedTuple, NoReturn
 
 import wavec
 from wavec.build import build_id, is_compiled
@@ -20,6 +22,7 @@ from wavec.driver.precise import all_precise
 from wavec.errors import NewerModuleError
 from wavec.serve.loop import Answer, EnterPhase, Request, serve
 from wavec.serve.messages import (
+    PUSH_CONSTANTS,
     CompareModules,
     Compile,
     Compiled,
@@ -56,11 +59,17 @@ _WARM_UP_WORDS = (
 )
 
 
+class Payload(NamedTuple):
+    spirv: bytes
+    buffers: dict[tuple[int, int], list[bytes]]
+    push_constants: bytes
+
+
 def serve_as_compiler(kinds: Sequence[type[Request]], answer: Answer[Request]) -> NoReturn:
     """The last argument of the process is its `Role`."""
     role = sys.argv[-1]
     _warm_up(verify=False)
-    hello = Hello(build=build_id(), version=wavec.__version__, compiled=is_compiled())
+    hello = Hello(build=build_id(), version=wavec.__version__, compiled=is_compiled(), takes_buffers=True)
     load_verifier = partial(_warm_up, verify=True) if role == "verify" else None
     # What earlier compiles leave in caches moves allocation peaks, so each profile starts from one state.
     serve(kinds, answer, hello, load_verifier=load_verifier, in_forks=role == "profile")
@@ -76,9 +85,9 @@ def _warm_up(*, verify: bool) -> None:
 def answer(request: object, data: bytes, enter_phase: EnterPhase) -> tuple[object, bytes]:
     match request:
         case Profile():
-            return _profile(request, binary_of(request, data, enter_phase), enter_phase), b""
+            return _profile(request, payload_of(request, data, enter_phase), enter_phase), b""
         case Compile():
-            return compile_binary(request, binary_of(request, data, enter_phase), enter_phase)
+            return compile_binary(request, payload_of(request, data, enter_phase), enter_phase)
         case Specialize():
             from wavec.driver.specialize import specialize, specialize_newer
 
@@ -113,6 +122,15 @@ def binary_of(request: Input, data: bytes, enter_phase: EnterPhase) -> bytes:
     return assemble_module(data, request.env)
 
 
+def payload_of(request: Compile, data: bytes, enter_phase: EnterPhase) -> Payload:
+    stream = io.BytesIO(data)
+    module = stream.read(len(data) - sum(map(sum, request.buffer_sizes.values())))
+    given = {key: [stream.read(size) for size in sizes] for key, sizes in request.buffer_sizes.items()}
+    (push_constants,) = given.pop(PUSH_CONSTANTS, [b""])
+    buffers = {(int(key.split(".")[0]), int(key.split(".")[1])): entries for key, entries in given.items()}
+    return Payload(binary_of(request, module, enter_phase), buffers, push_constants)
+
+
 def is_newer(request: Input, spirv: bytes) -> bool:
     """False for a valid module. One that is known to be invalid raises."""
     try:
@@ -123,31 +141,52 @@ def is_newer(request: Input, spirv: bytes) -> bool:
     return False
 
 
-def compile_binary(request: Compile, spirv: bytes, enter_phase: EnterPhase) -> tuple[Compiled, bytes]:
-    result = _compiler(request, spirv, enter_phase)(verify=request.verify, lint=request.lint, remarks=request.remarks)
-    return _reply_for(result), result.spirv
+def compile_binary(request: Compile, payload: Payload, enter_phase: EnterPhase) -> tuple[Compiled, bytes]:
+    result = _compiler(request, payload, enter_phase)(verify=request.verify, lint=request.lint, remarks=request.remarks)
+    return _reply_for(result, payload.spirv)
 
 
-def _profile(request: Profile, spirv: bytes, enter_phase: EnterPhase) -> Phases:
-    run = _compiler(request, spirv, enter_phase)
+def _profile(request: Profile, payload: Payload, enter_phase: EnterPhase) -> Phases:
+    run = _compiler(request, payload, enter_phase)
     run()  # Tables that the compiler fills on first use are not this module's cost.
     phases = run(profile_memory=True).phases
     return Phases(name=[phase.name for phase in phases], peak_bytes=[each.peak_bytes or 0 for each in phases])
 
 
-def _compiler(request: Compile, spirv: bytes, enter_phase: EnterPhase) -> Callable[..., wavec.Compilation]:
-    target = _target(request.target)
-    run = partial(wavec.compile, spirv, env=request.env, passes=request.passes, target=target, on_phase=enter_phase)
-    return partial(run, pipeline_constants=request.pipeline_constants)
+def _compiler(request: Compile, payload: Payload, enter_phase: EnterPhase) -> Callable[..., wavec.Compilation]:
+    return partial(
+        wavec.compile,
+        payload.spirv,
+        env=request.env,
+        passes=request.passes,
+        target=_target(request.target),
+        pipeline_constants=request.pipeline_constants,
+        buffers=payload.buffers,
+        push_constants=payload.push_constants,
+        cache=request.cache,
+        on_phase=enter_phase,
+    )
 
 
 def assess(
-    request: Compile, source: bytes, output: bytes, tool: str, rerun: Callable[[bytes], bytes], enter_phase: EnterPhase
-) -> Compiled:
-    """Measure, verify and lint what `tool` made of `source`. `rerun` gives what it makes of another module."""
-    target = _target(request.target)
+    request: Compile,
+    payload: Payload,
+    output: bytes,
+    tool: str,
+    rerun: Callable[[bytes], bytes],
+    enter_phase: EnterPhase,
+) -> tuple[Compiled, bytes]:
+    """Measure, verify and lint what `tool` made of the payload. `rerun` gives what it makes of another module."""
+    source, target = payload.spirv, _target(request.target)
     exact_output = cache(lambda: rerun(all_precise(source)))
-    checks = Checks(verify=request.verify, lint=request.lint, constants=request.pipeline_constants)
+    checks = Checks(
+        verify=request.verify,
+        lint=request.lint,
+        constants=request.pipeline_constants,
+        buffers=payload.buffers,
+        push_constants=payload.push_constants,
+        cache=[*map(Path, request.cache)],
+    )
     try:
         job = Job(parse_environment(request.env), [], target)
         result = assess_output(source, output, job, checks, tool, exact_output, enter_phase)
@@ -163,7 +202,7 @@ def assess(
     except wavec.InvalidModuleError as error:
         enter_phase(tool)
         raise FailedError("internal", f"the output of {tool} is invalid: {error.diagnostics[0]}") from error
-    return _reply_for(result)
+    return _reply_for(result, source)
 
 
 def _target(spec: TargetSpec) -> Target | None:
@@ -172,9 +211,10 @@ def _target(spec: TargetSpec) -> Target | None:
     return built_in_target(spec) if isinstance(spec, str) else target_from_table(spec)
 
 
-def _reply_for(result: wavec.Compilation) -> Compiled:
+def _reply_for(result: wavec.Compilation, source: bytes) -> tuple[Compiled, bytes]:
     phases = result.phases
-    return Compiled(
+    before = source if any(entry.verdict == "mismatch" for entry in result.entry_points) else b""
+    reply = Compiled(
         seconds=round(result.seconds, 9),
         phases=Phases(
             name=[phase.name for phase in phases],
@@ -189,4 +229,6 @@ def _reply_for(result: wavec.Compilation) -> Compiled:
         remarks=result.remarks,
         lint=result.lint,
         not_optimised=result.not_optimised,
+        input_bytes=len(before),
     )
+    return reply, result.spirv + before

@@ -6,9 +6,10 @@ from wavec.records.decoding import NOT_TEXT, UNDECODED, decode_text
 from wavec.records.findings import Level
 from wavec.records.line_table import LineTable
 from wavec.records.suggestions import did_you_mean
-from wavec.records.verdicts import Verdict
+from wavec.records.verdicts import CASE_FILES, Verdict
 from wavec.serve.loop import ORPHAN_GRACE_SECONDS, EnterPhase, serve
 from wavec.serve.messages import (
+    PUSH_CONSTANTS,
     CompareModules,
     Compile,
     Compiled,
@@ -43,6 +44,7 @@ from wavec.targets.environment import LAYOUT_FLAGS, parse_environment
 from wavec.text.loading import is_assembly
 
 __all__ = [
+    "CASE_FILES",
     "LAYOUT_FLAGS",
     "LINT_PHASE",
     "MACHINE_FAULT",
@@ -50,6 +52,7 @@ __all__ = [
     "NOT_TEXT",
     "ORPHAN_GRACE_SECONDS",
     "PHASE_BYTES",
+    "PUSH_CONSTANTS",
     "TARGETS",
     "UNDECODED",
     "VERIFY_PHASE",

@@ -14,6 +14,8 @@ Role = Literal["compile", "verify", "profile"]
 """What a child is started for. Only one that verifies loads the verifier; one that profiles compiles only in forks."""
 TargetSpec = str | dict[str, object] | None
 """A built-in target's name, or another's definition. A name is never taken for a path."""
+PUSH_CONSTANTS = "push"
+"""Their key among buffers, whose others are `SET.BINDING`."""
 
 
 @dataclass(kw_only=True)
@@ -33,6 +35,10 @@ class Compile(Input):
     lint: bool = False
     remarks: bool = False
     pipeline_constants: dict[str, bool | int | float | str] = field(default_factory=dict)
+    buffer_sizes: dict[str, list[int]] = field(default_factory=dict)
+    """Of the buffers that follow the module in the payload. Only for a child whose `Hello` says `takes_buffers`."""
+    cache: list[str] = field(default_factory=list)
+    """Folders for the verifier's cache. It reads them all, and writes only to the first."""
 
 
 class Profile(Compile):
@@ -71,6 +77,8 @@ class Compiled:
     remarks: tuple[Remark, ...] = ()
     lint: Lint | None = None
     not_optimised: str | None = None
+    input_bytes: int = 0
+    """With a counterexample, the payload ends in the input as a binary module of this size."""
 
 
 @dataclass(kw_only=True)

@@ -39,6 +39,7 @@ class Hello:
     build: str = ""
     version: str = ""
     compiled: bool = False
+    takes_buffers: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,8 +5,10 @@ import json
 import os
 import tempfile
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Final
 
@@ -16,7 +18,13 @@ from wavec.verifier.trials import Study
 
 _KEPT_BYTES: Final = 4 << 20
 # All that a study depends on. The passes and the back end are not among it.
-_PACKAGES: Final = ("spirv", "ir", "simulator", "verifier")
+SOURCES: Final = (
+    *(f"{package}/**/*.py" for package in ("spirv", "ir", "simulator", "verifier")),
+    "simulator/engine/*.pxi",
+    "analysis/subgroup_forms.py",
+)
+# Writing a byte and reading it again takes about 12 units of work. Most small shaders are quicker to study anew.
+_LEAST_WORK_PER_BYTE: Final = 20
 
 _recent: dict[str, Study] = {}
 _lock = threading.Lock()
@@ -25,20 +33,22 @@ _lock = threading.Lock()
 @cache
 def _own_digest() -> bytes:
     root, digest = Path(__file__).parents[1], hashlib.sha256()
-    for path in sorted(path for package in _PACKAGES for path in (root / package).rglob("*.py")):
+    for path in sorted(path for pattern in SOURCES for path in root.glob(pattern)):
         digest.update(path.read_bytes())
     return digest.digest()
 
 
 class Shelf:
-    """The studies of one module with the same given inputs. They are kept in memory, and in any `folder`."""
+    """The studies of one module with the same given inputs. They are kept in memory, and in the first of `folders`."""
 
-    def __init__(self, spirv: bytes, fixed: dict[int, int], buffers: Buffers, effort: int, folder: Path | None) -> None:
+    def __init__(
+        self, spirv: bytes, fixed: dict[int, int], buffers: Buffers, effort: int, folders: Sequence[Path]
+    ) -> None:
         given = [(binding, [hashlib.sha256(data).digest() for data in buffers[binding]]) for binding in sorted(buffers)]
         self._key = hashlib.sha256(
             spirv + repr((len(spirv), sorted(fixed.items()), given, effort)).encode()
         ).hexdigest()
-        self._folder = folder
+        self._folders = folders
 
     def _path(self, folder: Path, name: str) -> Path:
         return folder / f"{hashlib.sha256(_own_digest() + name.encode()).hexdigest()}.json"
@@ -48,8 +58,8 @@ class Shelf:
         for name in names:
             if (study := _recent.get(name)) is not None:
                 return study
-        for name in names:
-            if self._folder is not None and (study := _read(self._path(self._folder, name))) is not None:
+        for folder, name in product(self._folders, names):
+            if (study := _read(self._path(folder, name))) is not None:
                 _remember(name, study)
                 return study
         return None
@@ -57,9 +67,9 @@ class Shelf:
     def put(self, entry: int, study: Study) -> None:
         name = f"{self._key} {entry} {study.wave_size}"
         _remember(name, study)
-        if self._folder is not None:
+        if self._folders and study.work >= _LEAST_WORK_PER_BYTE * study.size:
             with suppress(OSError):  # A full disk costs time, not the verdict.
-                _write(self._path(self._folder, name), study)
+                _write(self._path(self._folders[0], name), study)
 
 
 def _remember(name: str, study: Study) -> None:
@@ -74,7 +84,8 @@ def _read(path: Path) -> Study | None:
     """A file starts with the digest of the rest, since the engine trusts what it is given."""
     try:
         digest, _, text = path.read_bytes().partition(b"\n")
-        os.utime(path)
+        with suppress(OSError):  # Whoever bounds the folder can then tell what is in use.
+            os.utime(path)
         return from_json(Study, json.loads(text)) if digest.decode() == hashlib.sha256(text).hexdigest() else None
     except (OSError, ValueError):
         return None
@@ -83,6 +94,10 @@ def _read(path: Path) -> Study | None:
 def _write(path: Path, study: Study) -> None:
     text = json.dumps(to_json(study)).encode()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
-        file.write(hashlib.sha256(text).hexdigest().encode() + b"\n" + text)
-    os.replace(file.name, path)
+    descriptor, part = tempfile.mkstemp(dir=path.parent, suffix=".part")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(hashlib.sha256(text).hexdigest().encode() + b"\n" + text)
+        os.replace(part, path)
+    finally:
+        Path(part).unlink(missing_ok=True)

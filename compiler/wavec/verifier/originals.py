@@ -1,5 +1,6 @@
 """The input of a compile, with the studies that verification and the lint share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +19,7 @@ class Conditions:
     """The bits of specialization constants by id, which stand in for their defaults."""
     buffers: Buffers = field(default_factory=dict)
     """Real contents for some bindings."""
-    cache: Path | None = None
+    cache: Sequence[Path] = ()
     effort: int = 1
     """How many times as long to search."""
 

@@ -157,6 +157,22 @@ def inputs(
 
 
 @app.command()
+def counterexample(
+    run_id: p.RunId,
+    output: Annotated[str, typer.Option("-o", "--output", metavar="DIR", help="Write its three files here.")],
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="This job's, instead of the first mismatch's.")
+    ] = None,
+    target: Annotated[str | None, typer.Option("--target", metavar="T", help="That for this target.")] = None,
+    server: p.Server = None,
+) -> None:
+    """Download the inputs and the modules of a mismatch, for `wavec sim --case` to replay."""
+    from wavemill.cli.fetch import fetch_counterexample
+
+    fetch_counterexample(output, server=server, run_id=run_id, name=name, target=target)
+
+
+@app.command()
 def gpus(as_json: p.Json = False) -> None:
     """List the names that --gpu takes on this machine."""
     from wavemill.cli.gpus import print_gpus

@@ -65,6 +65,8 @@ def _notes(job: Job, failure: Failure, file: InputFile, errors: list[str]) -> It
         yield f"{path}: note: first seen in {job.name}{f' for {job.target}' if job.target else ''}"
     if failure.reproduce:
         yield f"{path}: note: to reproduce: {failure.reproduce}"
+    if failure.replay:
+        yield f"{path}: note: to replay its counterexample: {failure.replay}"
 
 
 def _shown(file: InputFile) -> str:

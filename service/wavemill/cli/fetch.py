@@ -1,4 +1,4 @@
-"""`wavemill fetch`, `inputs` and `listing`: from a run to its modules and their machine code."""
+"""`wavemill fetch`, `inputs`, `counterexample` and `listing`: from a run to its modules and their machine code."""
 
 from functools import partial
 from itertools import chain
@@ -13,6 +13,7 @@ from wavemill.client.outputs import OutputFolder
 from wavemill.client.ownership import FetchedRun
 from wavemill.client.revisions import newest_run
 from wavemill.inputs.targets import target_names
+from wavemill.model.counterexamples import unpack_counterexample
 from wavemill.model.errors import NotFoundError, RequestError
 from wavemill.model.jobs import Job, Output
 from wavemill.model.options import target_of_run
@@ -69,6 +70,24 @@ def fetch_inputs(output: str, *, server: str | None, run_id: int, names: list[st
         note(f"error: {problem}")
     note(f"wrote {written.count:,} of the inputs of run {run_id} to {output}")
     return EXIT_CANNOT_RUN if written.problems else 0
+
+
+def fetch_counterexample(output: str, *, server: str | None, run_id: int, name: str | None, target: str | None) -> None:
+    with connect(server) as backend:
+        if target is not None:
+            target = target_of_run(backend.get_run(run_id), target)
+        failed = all_items(partial(backend.list_jobs, run_id, "failed"))
+        jobs = failed if name is None else _named_jobs(backend, run_id, name)
+        mismatches = (job for job in jobs if job.failure and job.failure.kind == "mismatch")
+        if (job := next((job for job in mismatches if target in (None, job.target)), None)) is None:
+            where = f"{'' if name is None else f' in {name!r}'}{f' for {target}' if target else ''}"
+            raise NotFoundError(f"run {run_id} has no mismatch{where}")
+        archive = backend.get_counterexample(run_id, job.id)
+    try:
+        unpack_counterexample(archive, output)
+    except OSError as error:
+        raise RequestError(f"cannot write to {output}: {error.strerror}") from error
+    note(f"wrote the counterexample of {job.name}{f' for {job.target}' if job.target else ''} to {output}")
 
 
 def print_listings(server: str | None, run_id: int, name: str, gpu: str | None) -> None:

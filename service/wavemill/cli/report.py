@@ -122,19 +122,26 @@ class Report:
 
     def _with_local_path(self, job: Job) -> Job:
         """The store knows only a module's name. With its path, the command works from here."""
-        if not (job.failure and job.failure.reproduce):
+        if not (job.failure and (job.failure.reproduce or job.failure.replay)):
             return job
+        reproduce, replay = job.failure.reproduce and self._reproduce(job, job.failure.reproduce), job.failure.replay
+        failure = replace(job.failure, reproduce=self._on_the_server(reproduce), replay=self._on_the_server(replay))
+        return replace(job, failure=failure)
+
+    def _reproduce(self, job: Job, command: str) -> str:
         target = job.target and self._target_files.get(job.target, job.target)
         reproduce = partial(reproduce_command, env=job.env, target=target, passes=job.passes)
-        command = job.failure.reproduce
         if job.name in self._paths:
             path = Path(self._paths[job.name])
             command = reproduce(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
         elif job.name in self._unpacked:
             command = after_fetching_inputs(self._run.id, [job.name], reproduce(input_path(job.name)))
-        if self._backend.server and command.startswith("wavemill "):
-            command = f"WAVEMILL_SERVER={shlex.quote(self._backend.server)} {command}"
-        return replace(job, failure=replace(job.failure, reproduce=command))
+        return command
+
+    def _on_the_server(self, command: str | None) -> str | None:
+        if self._backend.server and command and command.startswith("wavemill "):
+            return f"WAVEMILL_SERVER={shlex.quote(self._backend.server)} {command}"
+        return command
 
     def _lines(self, elapsed: float | None, with_summary: bool) -> Iterator[str]:
         run, counts, server = self._run, self._run.counts, self._backend.server
@@ -236,6 +243,8 @@ def _failure(name: str, job: Job) -> Iterator[str]:
         yield "    (--json shows more)"
     if job.failure.reproduce:
         yield f"    To reproduce: {job.failure.reproduce}"
+    if job.failure.replay:
+        yield f"    To replay its counterexample: {job.failure.replay}"
 
 
 def _size_of(run: Run) -> str:

@@ -1,6 +1,7 @@
 """From found inputs to a run. The commands and the Python client both go this way."""
 
 import math
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,6 +20,7 @@ from wavemill.inputs.reading import as_name
 from wavemill.inputs.selection import SourceOptions, parse_defines
 from wavemill.inputs.targets import Targets
 from wavemill.inputs.upload import files_of_request, upload_files
+from wavemill.model.buffers import files_of
 from wavemill.model.compile_options import CompileOptions, options_of, pass_list
 from wavemill.model.gpus import gpu_list
 from wavemill.model.limits import DEFAULT_LIMITS, HIGHEST_MODULES_PER_RUN, JobLimits, Limits, usable_cores
@@ -121,6 +123,9 @@ class Batch:
         read = [file.archive.origin if file.archive else file.path for file in files]
         on_disk = (source for source in inputs.sources if not source.file.archive)
         read += [path for source in on_disk for path in source.options.includes.values()]
+        buffers = {path for file in files for path in files_of(file.buffers)}
+        unpacked = tuple({file.archive.folder + os.sep for file in files if file.archive})
+        read += [path for path in buffers if not path.startswith(unpacked)]
         read += filter(None, [self.sources.config, *self.targets.files.values()])
         return edits_among(self.paths, sorted(set(read)), self.options.toolchain not in (None, BUILT_IN_TOOLCHAIN))
 

@@ -120,6 +120,9 @@ class EmbeddedBackend:
     def get_input(self, run_id: int, job_id: int) -> bytes:
         return queries.get_input(self._database, run_id, job_id)
 
+    def get_counterexample(self, run_id: int, job_id: int) -> bytes:
+        return queries.get_counterexample(self._database, run_id, job_id)
+
     def get_listing(self, run_id: int, job_id: int, gpu: str | None) -> str:
         return queries.get_listing(self._database, run_id, job_id, gpu)
 

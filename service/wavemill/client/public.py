@@ -25,6 +25,7 @@ from wavemill.inputs.selection import SourceOptions
 from wavemill.inputs.targets import Targets
 from wavemill.model.comparisons import Comparison, ComparisonRequest, History
 from wavemill.model.compile_options import OPTION_NAMES, CompileOptions
+from wavemill.model.counterexamples import unpack_counterexample
 from wavemill.model.errors import RequestError
 from wavemill.model.gpus import gpu_list
 from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
@@ -156,6 +157,10 @@ class Client:
     def input(self, run: Run | int, job: Job | int) -> bytes:
         """What the optimiser got, which for a source is the front end's output."""
         return self._backend.get_input(_id(run), _id(job))
+
+    def counterexample(self, run: Run | int, job: Job | int, folder: PathLike) -> None:
+        """Write the files of a mismatch that `wavec sim --case` replays."""
+        unpack_counterexample(self._backend.get_counterexample(_id(run), _id(job)), os.fspath(folder))
 
     def listing(self, run: Run | int, job: Job | int, *, gpu: str | None = None) -> str:
         """The drivers' NIR and machine code for a job's output, if the run asked for `listings`."""

@@ -100,6 +100,9 @@ class RemoteBackend:
     def get_input(self, run_id: int, job_id: int) -> bytes:
         return self._connection.send("GET", f"runs/{run_id}/jobs/{job_id}/input").content
 
+    def get_counterexample(self, run_id: int, job_id: int) -> bytes:
+        return self._connection.send("GET", f"runs/{run_id}/jobs/{job_id}/counterexample").content
+
     def get_listing(self, run_id: int, job_id: int, gpu: str | None) -> str:
         params = {} if gpu is None else {"gpu": gpu}
         return self._connection.send("GET", f"runs/{run_id}/jobs/{job_id}/listing", params=params).text

@@ -60,7 +60,7 @@ def decide(
     """`regressions` are in order. `envs` and `origins` have what the head run knows of `shaders_to_reproduce`.
 
     `timed` is the number of shaders that were timed, if the compilers were measured. `has_own_options` is whether one
-    of those shaders has `pipeline_constants` or a variant's `passes`, which one command line cannot give.
+    of those shaders has `pipeline_constants`, buffers or a variant's `passes`, which one command line cannot give.
     """
     subject, against = f"Commit {short_commit(head.commit)}", short_commit(base.commit)
     if base.commit == head.commit:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Literal
 
 from annotated_types import MaxLen
-from pydantic import FailFast, StrictBool, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, FailFast, StrictBool, TypeAdapter, ValidationError
 
 from wavec.serve.interface import decode_text, did_you_mean
 from wavemill.inputs.reading import UnusableFileError, read_file
 from wavemill.inputs.sources.kinds import canonical_stage
 from wavemill.inputs.sources.permutations import check_pipeline_constants
 from wavemill.inputs.toml_text import parse_toml
+from wavemill.model.buffers import canonical_buffers
 from wavemill.model.errors import RequestError
 from wavemill.model.options import canonical_env
 from wavemill.model.policy import AcceptRequest, Policy, Threshold, TimePolicy
@@ -21,6 +22,22 @@ from wavemill.model.text import check_label
 MAX_CONFIG_MIB = 4
 _MAX_RULES = 20_000
 _MAX_VARIANT_NAME_BYTES = 160
+
+
+def _with_dotted_keys(table: object) -> object:
+    """TOML reads the bare key `0.1` as the key 1 of a table 0."""
+    if not isinstance(table, dict):
+        return table
+    flat: dict[str, object] = {}
+    for key, value in table.items():
+        entries = {f"{key}.{inner}": item for inner, item in value.items()} if isinstance(value, dict) else {key: value}
+        if twice := flat.keys() & entries.keys():
+            raise RequestError(f"buffers: the binding {min(twice)[:80]} is given twice")
+        flat |= entries
+    return flat
+
+
+BufferFiles = Annotated[dict[str, str | list[str]], BeforeValidator(_with_dotted_keys)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +57,8 @@ class Variant(Strict):
     passes: str | list[str] | None = None
     constants: dict[str, Value] = field(default_factory=dict)
     pipeline_constants: dict[str, Value] = field(default_factory=dict)
+    buffers: BufferFiles = field(default_factory=dict)
+    push_constants: str | None = None
     output: str | None = None
 
     def check(self) -> None:
@@ -48,6 +67,7 @@ class Variant(Strict):
             raise RequestError(f"the name of the variant {self.name!r} cannot be part of a file's; give it an `output`")
         canonical_env(self.env)
         check_pipeline_constants(self.pipeline_constants)
+        canonical_buffers(self.buffers, self.push_constants)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +82,8 @@ class ShaderRule(SourceDefaults):
     matrix: dict[str, list[Value]] = field(default_factory=dict)
     constants: dict[str, list[Value]] = field(default_factory=dict)
     pipeline_constants: dict[str, Value] = field(default_factory=dict)
+    buffers: BufferFiles = field(default_factory=dict)
+    push_constants: str | None = None
     variants: list[Variant] = field(default_factory=list)
     variants_file: str | None = None
     exclude: list[dict[str, Value | list[Value]]] = field(default_factory=list)
@@ -124,6 +146,7 @@ def _check(config: Config) -> None:
     for rule in config.shader:
         canonical_env(rule.env)
         check_pipeline_constants(rule.pipeline_constants)
+        canonical_buffers(rule.buffers, rule.push_constants)
         for variant in rule.variants:
             variant.check()
         if rule.stage is not None:

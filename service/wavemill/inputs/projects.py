@@ -14,6 +14,7 @@ from wavemill.inputs import disk
 from wavemill.inputs.disk import CONFIG_NAME, config_in, folded
 from wavemill.inputs.reading import Archive, InputFile, as_name, is_within
 from wavemill.inputs.variants import check_none_is_dropped
+from wavemill.model.buffers import Buffers, canonical_buffers
 from wavemill.model.errors import RequestError, TooLargeError
 from wavemill.model.limits import MIB
 
@@ -44,6 +45,8 @@ class Project:
         before_reading(path)
         self._before_reading = before_reading
         self.variant_files: dict[str, list[Variant]] = {}
+        self.buffer_files: dict[str, str] = {}
+        """Paths by spelling."""
         self.folder = os.path.dirname(path)
         self.origin = InputFile(path, "", archive=archive).origin
         self.archive = archive
@@ -94,6 +97,16 @@ class Project:
                     self.variant_files[path] = load_variants(path, as_name(origin))
                 found += self.variant_files[path]
         return found
+
+    def buffers(self, table: ShaderRule | Variant) -> Buffers:
+        given = canonical_buffers(table.buffers, table.push_constants)
+        return {binding: [*map(self._buffer_file, spellings)] for binding, spellings in given.items()}
+
+    def _buffer_file(self, spelling: str) -> str:
+        if spelling not in self.buffer_files:
+            path = self._resolve("buffer file", spelling)
+            self.buffer_files[spelling] = disk.with_any_case(path) or path
+        return self.buffer_files[spelling]
 
     def unused_paths(self) -> list[str]:
         return list(self._unused.values())

@@ -5,6 +5,7 @@ import stat
 from typing import NamedTuple
 
 from wavemill.inputs.disk import note_input
+from wavemill.model.buffers import Buffers
 from wavemill.model.limits import MIB
 from wavemill.model.requests import Value
 
@@ -29,6 +30,8 @@ class InputFile(NamedTuple):
     """From `wavemill.toml`."""
     pipeline_constants: dict[str, Value] | None = None
     """Likewise."""
+    buffers: Buffers | None = None
+    """Likewise, as absolute paths."""
 
     @property
     def name(self) -> str:

@@ -19,6 +19,7 @@ from wavemill.inputs.scanning import Scan, Scanner
 from wavemill.inputs.sources.kinds import HEADER_SUFFIXES, NO_STAGE, SOURCE_SUFFIXES, language_of, stage_in_name
 from wavemill.inputs.sources.permutations import axes_of, check_exclusions, check_options
 from wavemill.inputs.variants import as_variant
+from wavemill.model.buffers import files_of
 from wavemill.model.errors import RequestError, TooLargeError
 from wavemill.model.naming import possible_sources
 from wavemill.model.requests import Language, SourceRef, Value
@@ -123,7 +124,8 @@ class Selector:
                 reason = "an archive in an archive is not unpacked" if is_container(suffix) else _NO_SHADER
                 others[file.path] = reason, file.name
         included = self._add_texts(chosen, texts) if texts else set()
-        included.update(path for project in self._projects.loaded.values() for path in project.variant_files)
+        for each in self._projects.loaded.values():
+            included.update(each.variant_files, each.buffer_files.values())
         _skip_built_modules(chosen)
         for path, (reason, name) in others.items():
             if path not in included:
@@ -151,7 +153,7 @@ class Selector:
         if not rules:
             chosen.files.append(file)
         elif not (constants or variants):
-            chosen.files.append(self._with_rules(file, rules))
+            chosen.files.append(self._with_rules(file, project, rules))
         else:
             # A table whose pattern also takes in sources may have a matrix, and exclusions that speak of it.
             matrix = _merged(rules, "matrix")
@@ -160,7 +162,7 @@ class Selector:
             options = SourceRef(name=file.name, digest="", language=language, constants=constants, exclude=exclude)
             self._check(options, project)
             chosen.sources += self._variants(
-                LocalSource(self._with_rules(file, rules), options, None), variants, project
+                LocalSource(self._with_rules(file, project, rules), options, None), variants, project
             )
 
     def _add_texts(
@@ -225,8 +227,11 @@ class Selector:
         made = []
         for variant in variants:
             constants = {**(source.file.pipeline_constants or {}), **variant.pipeline_constants}
-            self._count_settings(len(constants))
-            file = source.file._replace(env=variant.env or source.file.env, pipeline_constants=constants or None)
+            buffers = (source.file.buffers or {}) | project.buffers(variant)
+            self._count_settings(len(constants) + len(files_of(buffers)))
+            file = source.file._replace(
+                env=variant.env or source.file.env, pipeline_constants=constants or None, buffers=buffers or None
+            )
             made.append(source._replace(file=file, options=as_variant(source.options, variant)))
             self._check(made[-1].options, project)
         return made
@@ -264,12 +269,13 @@ class Selector:
             warnings_as_errors=given.warnings_as_errors,
         )
         self._check(options, project)
-        return LocalSource(self._with_rules(file, rules), options, tables[0].env if tables else None)
+        return LocalSource(self._with_rules(file, project, rules), options, tables[0].env if tables else None)
 
-    def _with_rules(self, file: InputFile, rules: Sequence[ShaderRule]) -> InputFile:
+    def _with_rules(self, file: InputFile, project: Project | None, rules: Sequence[ShaderRule]) -> InputFile:
         constants = _merged(rules, "pipeline_constants")
-        self._count_settings(len(constants))
-        return file._replace(env=_last(rules, "env"), pipeline_constants=constants or None)
+        buffers = {key: paths for rule in rules if project for key, paths in project.buffers(rule).items()}
+        self._count_settings(len(constants) + len(files_of(buffers)))
+        return file._replace(env=_last(rules, "env"), pipeline_constants=constants or None, buffers=buffers or None)
 
     def _count_settings(self, count: int) -> None:
         # A few lines of a table can apply to every file, so a small archive could ask for any amount of memory.

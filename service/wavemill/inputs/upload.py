@@ -1,17 +1,19 @@
 """Read the input files a batch at a time, and send the store only what it lacks."""
 
+import os
 import posixpath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from wavec.serve.interface import known_format
+from wavec.serve.interface import PUSH_CONSTANTS, is_lfs_pointer, known_format
 from wavemill.inputs.discovery import Inputs
 from wavemill.inputs.environments import Environments
-from wavemill.inputs.reading import InputFile, UnusableFileError, read_file
+from wavemill.inputs.reading import InputFile, UnusableFileError, as_name, read_file
 from wavemill.inputs.selection import LocalSource
 from wavemill.inputs.sources.includes import MAX_SOURCE_MIB
+from wavemill.model.buffers import MAX_BUFFER_MIB, MAX_BUFFERS, files_of
 from wavemill.model.digests import digest_of
 from wavemill.model.limits import MAX_MODULES_PER_UPLOAD, MIB, TRANSFER_BYTES, Limits
 from wavemill.model.requests import ModuleRef, PipelineRef, RejectedFile, SourceRef
@@ -53,12 +55,10 @@ def upload_files(
             name, env = item.name, environments.for_file(item.name, item.env)
         try:
             if isinstance(item, LocalSource):
-                uploaded.sources.append(
-                    replace(sender.add_source(item), env=env, pipeline_constants=item.file.pipeline_constants)
-                )
+                uploaded.sources.append(replace(sender.add_source(item), env=env, **sender.add_settings(item.file)))
             else:
-                digest, constants = sender.add_shader(item), item.pipeline_constants
-                uploaded.modules.append(ModuleRef(name=name, digest=digest, env=env, pipeline_constants=constants))
+                digest = sender.add_shader(item)
+                uploaded.modules.append(ModuleRef(name=name, digest=digest, env=env, **sender.add_settings(item)))
         except UnusableFileError as error:
             uploaded.rejected.append(RejectedFile(name=name, reason=str(error)))
         if count % 1000 == 0:
@@ -96,6 +96,8 @@ class _Sender:
         self._batch_bytes = 0
         self._includes: dict[str, tuple[str, int]] = {}
         """Digests and sizes by path."""
+        self._buffers: dict[str, tuple[str, int]] = {}
+        """Likewise."""
 
     def add_shader(self, file: InputFile) -> str:
         return self._add(self._read_shader(file))
@@ -107,6 +109,23 @@ class _Sender:
             raise UnusableFileError(f"with its includes it is past the limit of {MAX_SOURCE_MIB} MiB")
         digests = {name: digest for name, (digest, _) in includes.items()}
         return replace(source.options, digest=self._add(data), includes=digests)
+
+    def add_settings(self, file: InputFile) -> dict[str, Any]:
+        """The fields that modules and sources both take from `wavemill.toml`."""
+        if len(paths := files_of(file.buffers)) > MAX_BUFFERS:
+            raise UnusableFileError(f"its {len(paths):,} buffers are more than the limit of {MAX_BUFFERS}")
+        size = 0
+        for path in paths:
+            size += self._add_buffer(file, path)
+            if size > MAX_BUFFER_MIB * MIB:
+                raise UnusableFileError(f"its buffers are together past the limit of {MAX_BUFFER_MIB} MiB")
+        digests = {key: [self._buffers[path][0] for path in paths] for key, paths in (file.buffers or {}).items()}
+        (push_constants,) = digests.pop(PUSH_CONSTANTS, [None])
+        return {
+            "pipeline_constants": file.pipeline_constants,
+            "buffers": digests or None,
+            "push_constants": push_constants,
+        }
 
     def add_description(self, path: str) -> str:
         return self._add(Path(path).read_bytes())
@@ -134,6 +153,20 @@ class _Sender:
                 raise UnusableFileError(f"it includes {name}: {error}") from error
             self._includes[path] = self._add(data), len(data)
         return self._includes[path]
+
+    def _add_buffer(self, shader: InputFile, path: str) -> int:
+        """Returns its size."""
+        if path not in self._buffers:
+            try:
+                if not (data := read_file(path, min(self._max_mib, MAX_BUFFER_MIB))):
+                    raise UnusableFileError("the file is empty")
+                if is_lfs_pointer(data):
+                    raise UnusableFileError("it is a Git LFS pointer; run `git lfs pull`")
+            except UnusableFileError as error:
+                name = as_name(os.path.relpath(path, os.path.dirname(shader.path)))
+                raise UnusableFileError(f"its buffer file {name[:200]}: {error}") from error
+            self._buffers[path] = self._add(data), len(data)
+        return self._buffers[path][1]
 
     def _add(self, data: bytes) -> str:
         digest = digest_of(data)

@@ -18,6 +18,8 @@ class Failure(interface.Failure):
 
     reproduce: str | None = None
     """For a mismatch, a shell command that shows it again."""
+    replay: str | None = None
+    """For a mismatch with a stored counterexample, a shell command that downloads that and runs it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +54,7 @@ class EntryPoint:
     coverage: float | None
     guilty_pass: str | None
     figures: list[GpuFigures] = field(default_factory=list)
+    runs: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

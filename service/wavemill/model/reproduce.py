@@ -8,6 +8,7 @@ from typing import NamedTuple
 from wavemill.model.runs import TargetDefinition
 
 INPUT_FOLDER = "wavemill-inputs"
+CASE_FOLDER = "wavemill-case"
 
 
 class Origin(NamedTuple):
@@ -22,6 +23,12 @@ def reproduce_command(
     path: str, *, env: str | None, target: str | TargetDefinition | None, passes: Sequence[str] | None
 ) -> str:
     return compile_command(path, env=env, target=target, passes=passes, verify=True)
+
+
+def replay_command(run_id: int, name: str, *, target: str | None, env: str | None) -> str:
+    fetch = ["wavemill", "counterexample", str(run_id), f"--name={name}", *([f"--target={target}"] if target else [])]
+    replay = ["wavec", "sim", "--case", CASE_FOLDER, *(["--env", env] if env else [])]
+    return f"{shlex.join(fetch)} -o {CASE_FOLDER} && {shlex.join(replay)}"
 
 
 def input_path(output_name: str) -> str:

@@ -34,12 +34,18 @@ class Strict:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class ModuleRef(Strict):
-    """An uploaded module. A name that ends in `.spvasm` marks assembly text; `env` overrides the run's."""
+    """An uploaded module. A name that ends in `.spvasm` marks assembly text; `env` overrides the run's.
+
+    `buffers` has the digests of uploaded files by `SET.BINDING`, with a list for an array of descriptors, and
+    `push_constants` is the digest of another. Verification also runs the module on those.
+    """
 
     name: str
     digest: str
     env: str | None = None
     pipeline_constants: dict[str, Value] | None = field(default=None, repr=False)
+    buffers: dict[str, str | list[str]] | None = field(default=None, repr=False)
+    push_constants: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -59,7 +65,7 @@ class SourceRef(Strict):
     name) and `include_folders` are only compared with each other. No file is ever opened by them.
     `passes` overrides the run's, and `output` is the name of the optimised module. In a `variant`, an axis
     with one value adds nothing to the job's name. `stage` comes before `#pragma shader_stage` and the name,
-    and `default_stage` after them.
+    and `default_stage` after them. `buffers` and `push_constants` are as for a module.
     """
 
     name: str
@@ -85,6 +91,8 @@ class SourceRef(Strict):
     passes: list[str] | None = field(default=None, repr=False)
     output: str | None = field(default=None, repr=False)
     default_stage: str | None = field(default=None, repr=False)
+    buffers: dict[str, str | list[str]] | None = field(default=None, repr=False)
+    push_constants: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,6 +14,7 @@ from wavemill.model.errors import MachineError
 from wavemill.model.limits import JobLimits
 from wavemill.model.toolchain_ids import FRONT_END_MEMBERS
 from wavemill_workers.child.requests import RunFrontEnd
+from wavemill_workers.processes.studies import StudyCache
 
 _PROFILE_SLOWDOWN = 10
 _WARM_DRIVERS = 2
@@ -60,6 +61,7 @@ class Supervisor:
         *,
         verify: bool = True,
         allow_toolchains: bool = False,
+        studies: StudyCache | None = None,
         toolchain: Installed | None = None,
         role: Role | None = None,
         core: int | None = None,
@@ -73,6 +75,7 @@ class Supervisor:
         """
         self.limits = limits
         self.allow_toolchains = allow_toolchains
+        self.studies = studies
         self.toolchain = toolchain
         self.driver = driver
         self._core = core
@@ -92,8 +95,15 @@ class Supervisor:
         with suppress(MachineError):  # `hello` tries again, for work that can be handed back.
             self._start(self.usual_role)
 
+    @property
+    def _wheel(self) -> Path | None:
+        return self.toolchain.folder if self.toolchain and self.toolchain.kind == "wavec" else None
+
+    def study_folders(self) -> list[str]:
+        return self.studies.folders(self._wheel.name if self._wheel else None) if self.studies else []
+
     def _start(self, role: Role) -> Child:
-        wheel = self.toolchain.folder if self.toolchain and self.toolchain.kind == "wavec" else None
+        wheel = self._wheel
         libraries = self.toolchain.folder / "lib" if self.toolchain and self.front_end else None
         module = "wavec.serve" if wheel else "wavemill_workers.child"
         if self.driver:
@@ -112,7 +122,8 @@ class Supervisor:
         if self._kept_guest is None or self._kept_guest.toolchain != toolchain:
             if self._kept_guest:
                 self._dismiss(self._kept_guest)
-            self._kept_guest = self._admit(Supervisor(self.limits, verify=verify, toolchain=toolchain))
+            guest = Supervisor(self.limits, verify=verify, studies=self.studies, toolchain=toolchain)
+            self._kept_guest = self._admit(guest)
         return self._kept_guest
 
     def for_driver(self, driver: DriverSpec) -> "Supervisor":

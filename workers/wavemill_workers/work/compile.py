@@ -1,7 +1,9 @@
 """Compile, measure, verify and lint one module."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 
 import wavec
 from wavec.serve.interface import (
@@ -17,6 +19,7 @@ from wavec.serve.interface import (
     Profile,
 )
 from wavemill.config.children import StartError
+from wavemill.model.counterexamples import pack_counterexample
 from wavemill.model.errors import MachineError
 from wavemill.model.limits import JobLimits
 from wavemill.store.builds import Toolchain
@@ -26,6 +29,11 @@ from wavemill_workers.child.requests import FindOutsideFiles, OutsideFiles, RunT
 from wavemill_workers.processes.installing import ToolchainError
 from wavemill_workers.processes.supervisor import Installed, Reply, Supervisor
 from wavemill_workers.work.constants import constants_by_id
+
+Contents = Mapping[str, list[bytes]]
+"""Of `Buffers`."""
+
+_TAKES_NO_BUFFERS = "the toolchain is too old to use the project's buffers, so all inputs were made up"
 
 
 def greet(supervisor: Supervisor) -> Hello:
@@ -44,14 +52,16 @@ def check_build(expected: str | None, build: str) -> None:
         raise MachineError("the compiler has changed on disk since the worker started; start it again")
 
 
-def run_job(supervisor: Supervisor, work: Work, data: bytes) -> Outcome:
+def run_job(supervisor: Supervisor, work: Work, data: bytes, buffers: Contents | None = None) -> Outcome:
     if not _tool(supervisor):
-        return _run_job(supervisor, work, data)
+        return _run_job(supervisor, work, data, buffers or {})
     traced = find_outside_files(supervisor)
     if isinstance(traced.record, Failure):
         return Outcome(toolchain=_toolchain(traced.compiler), failure=traced.record)
     # The child's memory is not the tool's.
-    return replace(_run_job(supervisor, work, data), outside_files=traced.record.digest, peak_resident_bytes=None)
+    return replace(
+        _run_job(supervisor, work, data, buffers or {}), outside_files=traced.record.digest, peak_resident_bytes=None
+    )
 
 
 def find_outside_files(supervisor: Supervisor) -> Reply[OutsideFiles]:
@@ -69,9 +79,12 @@ def profile_compile(supervisor: Supervisor, work: Work, data: bytes) -> Reply[Ph
     return supervisor.ask(_request(Profile, work), data, Phases)
 
 
-def _run_job(supervisor: Supervisor, work: Work, data: bytes) -> Outcome:
+def _run_job(supervisor: Supervisor, work: Work, data: bytes, buffers: Contents) -> Outcome:
     request = _for_toolchain(supervisor, _request(Compile, work), RunTool)
-    reply = _compile_and_lint(supervisor, replace(request, verify=work.options.verify), data)
+    taken = buffers if buffers and supervisor.hello("verify").takes_buffers else {}
+    sizes = {key: [*map(len, entries)] for key, entries in taken.items()}
+    checking = replace(request, verify=work.options.verify, buffer_sizes=sizes, cache=supervisor.study_folders())
+    reply = _compile_and_lint(supervisor, checking, b"".join([data, *chain.from_iterable(taken.values())]))
     if cut_short := _why_verification_ended(reply.record, supervisor.limits):
         reply = _compile_and_lint(supervisor, request, data)  # The module compiled, but the output went with the child.
     result, toolchain = reply.record, _toolchain(reply.compiler)
@@ -80,6 +93,8 @@ def _run_job(supervisor: Supervisor, work: Work, data: bytes) -> Outcome:
     if cut_short:
         verification = wavec.Verification(verdict="inconclusive", reason=cut_short)
         result.entry_points = tuple(replace(entry, verification=verification) for entry in result.entry_points)
+    elif buffers and not taken:
+        result.entry_points = tuple(map(_without_buffers, result.entry_points))
     failure = _mismatch(result)
     if work.options.profile_memory and not failure:
         # Tracing allocations slows a compile several times over, so peaks come from one with no timings.
@@ -103,7 +118,23 @@ def _run_job(supervisor: Supervisor, work: Work, data: bytes) -> Outcome:
         remarks=result.remarks,
         warnings=[wavec.Diagnostic(code=NEWER, message=result.not_optimised)] if result.not_optimised else [],
         pipeline_constants=constants_by_id(supervisor, work, data),
+        counterexample=_counterexample(result, reply.output),
     )
+
+
+def _without_buffers(entry: wavec.EntryPoint) -> wavec.EntryPoint:
+    if entry.verification is None:
+        return entry
+    reason = "; ".join(filter(None, [entry.verification.reason, _TAKES_NO_BUFFERS]))
+    return replace(entry, verification=replace(entry.verification, reason=reason))
+
+
+def _counterexample(result: Compiled, payload: bytes) -> bytes | None:
+    """That of the first mismatch. An older wheel gives none."""
+    cases = (entry.verification.counterexample for entry in result.entry_points if entry.verification)
+    if (case := next(filter(None, cases), None)) and result.input_bytes:
+        return pack_counterexample(payload[-result.input_bytes :], payload[: -result.input_bytes], case)
+    return None
 
 
 def _toolchain(hello: Hello) -> Toolchain:

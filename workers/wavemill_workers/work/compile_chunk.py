@@ -1,9 +1,11 @@
 """The handler of a chunk of the kind `compile`."""
 
+import json
 import threading
 from collections.abc import Mapping
 from functools import partial
 
+from wavemill.model.buffers import Buffers, files_of
 from wavemill.store.blobs import get_blobs
 from wavemill.store.queue.abilities import BUILD, version_in
 from wavemill.store.queue.cache import StoredResult, Work, find_results
@@ -37,16 +39,26 @@ def compile_chunk(lease: Lease, supervisor: Supervisor, lost: threading.Event) -
     with lease.database.read() as connection:
         # Another run may have compiled some of these since they were submitted.
         known = find_results(connection, waiting, hello.build)
-        modules = get_blobs(connection, (work.digest for work in waiting if work not in known))
+        needed = {work: _buffers_needed(work) for work in waiting if work not in known}
+        digests = (digest for work, buffers in needed.items() for digest in (work.digest, *files_of(buffers)))
+        blobs = get_blobs(connection, digests)
     fresh: dict[Work, Outcome] = {}
-    for work in waiting:
+    for work, buffers in needed.items():
         if lost.is_set():
             return False
-        if work not in known:
-            fresh[work] = outcome = run_job(compiler, work, modules[work.digest])
-            assert outcome.toolchain
-            check_build(build, outcome.toolchain.build)
+        contents = {key: [blobs[digest] for digest in entries] for key, entries in buffers.items()}
+        fresh[work] = outcome = run_job(compiler, work, blobs[work.digest], contents)
+        assert outcome.toolchain
+        check_build(build, outcome.toolchain.build)
+    if supervisor.studies and fresh and first.options.verify:
+        supervisor.studies.trim()
     return _commit(lease, waiting, known, fresh)
+
+
+def _buffers_needed(work: Work) -> Buffers:
+    """Only verification reads them."""
+    buffers: Buffers = json.loads(work.buffers) if work.buffers and work.options.verify else {}
+    return buffers
 
 
 def _commit(lease: Lease, waiting: Waiting, known: Mapping[Work, StoredResult], fresh: Mapping[Work, Outcome]) -> bool:

@@ -17,22 +17,24 @@ from wavemill.model.naming import output_names
 from wavemill.model.options import canonical_env
 from wavemill.model.requests import ModuleRef, RunRequest, SourceRef
 from wavemill.model.runs import Counts, TargetDefinition
+from wavemill.operations.submit.job_buffers import JobBuffers
 from wavemill.operations.submit.source_jobs import SourceJobs
 from wavemill.store.database import Connection
 from wavemill.store.queue.cache import StoredResult, Work, definition_text, find_results
-from wavemill.store.queue.chunking import assign_chunks, assign_source_chunks
+from wavemill.store.queue.chunking import assign_chunks, assign_source_chunks, weight
 from wavemill.store.uploads import usable_sizes
 
 Definitions = dict[str, TargetDefinition | None]
 
 
 class JobPlan:
-    def __init__(self, request: RunRequest, sources: SourceJobs, definitions: Definitions) -> None:
+    def __init__(self, request: RunRequest, sources: SourceJobs, buffers: JobBuffers, definitions: Definitions) -> None:
         """The sources' translations have been looked up."""
         self._request = request
         self._sources = sources
+        self._buffers = buffers
         self._constants = _pipeline_constants(request, sources)
-        self._works = _works(request, sources, definitions, self._constants)
+        self._works = _works(request, sources, definitions, self._constants, buffers)
         self._sizes = {made.digest: made.size or 0 for made in sources.translations.values() if made.digest}
         self._known: dict[Work, StoredResult] = {}
         self._broken = {
@@ -70,7 +72,7 @@ class JobPlan:
         # While any source waits for its SPIR-V, so do the others: it may turn out the same as theirs.
         held = self._sources.recipes if source_chunks else {}
         to_compile = {
-            work: self._sizes[work.digest]
+            work: weight(self._sizes[work.digest], self._buffers.of(name).size)
             for (name, _), work in self._works.items()
             if work not in self._known and name not in held
         }
@@ -92,6 +94,8 @@ class JobPlan:
                 "target": target,
                 "passes": _own_passes(self._sources, name),
                 "pipeline_constants": self._constants.get(name),
+                "buffers": self._buffers.of(name).text,
+                "buffer_bytes": self._buffers.of(name).size,
                 "chunk_number": self.chunk_of.get(work) if work else self.source_chunk_of.get(name),
                 "status": result.status if result else "pending",
                 "cached": work in self._known or name in self._broken,
@@ -113,7 +117,11 @@ def _own_passes(sources: SourceJobs, name: str) -> str | None:
 
 
 def _works(
-    request: RunRequest, sources: SourceJobs, definitions: Definitions, constants: Mapping[str, str | None]
+    request: RunRequest,
+    sources: SourceJobs,
+    definitions: Definitions,
+    constants: Mapping[str, str | None],
+    buffers: JobBuffers,
 ) -> dict[JobKey, Work]:
     """By name and target, for the jobs whose input is known."""
     run_env = canonical_env(request.env)
@@ -132,6 +140,7 @@ def _works(
                 target,
                 definition,
                 constants.get(name),
+                buffers.of(name).text,
             )
 
     for module in request.modules:

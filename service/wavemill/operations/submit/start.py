@@ -14,6 +14,7 @@ from wavemill.model.runs import Run
 from wavemill.model.toolchain_ids import front_end_of, is_driver
 from wavemill.operations.submit.admission import Terms, check_queue, earlier_run
 from wavemill.operations.submit.checks import check_request, check_toolchain
+from wavemill.operations.submit.job_buffers import JobBuffers
 from wavemill.operations.submit.pipelines import find_descriptions, pipeline_rows
 from wavemill.operations.submit.plan import Definitions, JobPlan
 from wavemill.operations.submit.source_jobs import SourceJobs
@@ -25,7 +26,7 @@ from wavemill.store.queue.leases import enqueue
 from wavemill.store.queue.results import Outcome, put_outcomes
 from wavemill.store.queue.settling import note_wheel_build, own_build
 from wavemill.store.queue.source_jobs import enqueue_sources
-from wavemill.store.queue.submission import add_jobs, add_pipelines, add_run, note_new_jobs
+from wavemill.store.queue.submission import add_buffers, add_jobs, add_pipelines, add_run, note_new_jobs
 from wavemill.store.reads.queries import get_run
 
 log = logging.getLogger(__name__)
@@ -99,7 +100,8 @@ def _add_run(
     """None if the idempotency key is taken."""
     front_ends, build = (assignment.front_ends, assignment.build) if assignment.is_unanimous else ({}, None)
     sources.look_up(connection, terms.caller, front_ends, build)
-    plan = JobPlan(request, sources, definitions)
+    buffers = JobBuffers(connection, request, sources, terms.caller)
+    plan = JobPlan(request, sources, buffers, definitions)
     plan.find_modules(connection, terms.caller)
     find_descriptions(connection, request, terms.caller)
     if build:
@@ -118,6 +120,7 @@ def _add_run(
     if not (run_id := add_run(connection, request, definitions, compiler, counts, terms.idempotency, **columns)):
         return None
     add_jobs(connection, plan.rows(run_id, _store_rejections(connection, request)))
+    add_buffers(connection, buffers.rows(run_id, plan.names, len(plan.targets)))
     add_pipelines(connection, pipeline_rows(request, run_id, plan.names, len(plan.targets)))
     sources.record(connection, run_id, plan.names, len(plan.targets), assignment.slots)
     enqueue_sources(connection, run_id, sources.recipes, plan.source_chunk_of, assignment, owner=terms.owner)

@@ -103,7 +103,7 @@ def read_failed(database: Database, run: Run) -> set[JobKey]:
 
 
 def has_own_options(database: Database, run: Run, names: Sequence[str]) -> bool:
-    own = jobs.c.pipeline_constants.is_not(None) | jobs.c.passes.is_not(None)
+    own = jobs.c.pipeline_constants.is_not(None) | jobs.c.passes.is_not(None) | jobs.c.buffers.is_not(None)
     found = sa.exists().where(jobs.c.run_id == run.id, jobs.c.name.in_(names), own)
     with database.read() as connection:
         return bool(names and connection.scalar(sa.select(found)))

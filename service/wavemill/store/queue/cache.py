@@ -30,6 +30,8 @@ class Work(NamedTuple):
     """JSON, for a target that is not built in."""
     pipeline_constants: str | None = None
     """JSON."""
+    buffers: str | None = None
+    """JSON of `Buffers`, with digests."""
 
     def cache_key(self, build: str) -> str:
         if self.options.toolchain and not is_spirv_opt(self.options.toolchain):
@@ -45,7 +47,7 @@ class Work(NamedTuple):
 
 
 def definition_text(definition: Mapping[str, object] | None) -> str | None:
-    """Of a target, or of pipeline constants."""
+    """Of a target, of pipeline constants or of buffers."""
     return json.dumps(definition, sort_keys=True) if definition else None
 
 

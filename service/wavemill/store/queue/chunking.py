@@ -11,6 +11,7 @@ from wavemill.model.limits import MIB
 _JOB_COST = 1024
 _VERIFIED_JOB_COST = 16 * 1024
 _VERIFIED_BYTE_COST = 10
+_BUFFER_BYTES_LIKE_ONE = 64
 _MIN_CHUNK_COST = 64 * 1024
 _MAX_CHUNK_COST = MIB
 _CHUNKS_PER_SLOT = 3
@@ -18,6 +19,11 @@ _MAX_FRONT_END_RUNS = 50
 _MAX_SOURCE_JOBS = 250
 
 Key = TypeVar("Key")
+
+
+def weight(input_bytes: int, buffer_bytes: int | None) -> int:
+    """Buffers cost little time, but a worker holds those of a whole chunk, and a copy in each counterexample."""
+    return input_bytes + (buffer_bytes or 0) // _BUFFER_BYTES_LIKE_ONE
 
 
 def assign_chunks(sizes: Mapping[Key, int], slots: int, *, verify: bool, after: int = 0) -> dict[Key, int]:

@@ -16,7 +16,7 @@ from wavemill.store.blobs import put_blobs
 from wavemill.store.builds import Toolchain, put_toolchains
 from wavemill.store.database import insert_new
 from wavemill.store.queue.cache import StoredResult, Work, unshared_key
-from wavemill.store.tables import STATS_COLUMNS, entry_points, findings, phase_lists, remarks, results
+from wavemill.store.tables import STATS_COLUMNS, counterexamples, entry_points, findings, phase_lists, remarks, results
 
 _MAX_TEXT_LENGTH = 8000
 _MAX_BIGINT = 2**63 - 1
@@ -44,6 +44,7 @@ class Outcome:
     warnings: Sequence[Diagnostic] = ()
     env: str | None = None
     lines: bytes | None = None
+    counterexample: bytes | None = None
 
     @classmethod
     def failed(cls, kind: str, message: str, phase: str | None = None, toolchain: Toolchain | None = None) -> "Outcome":
@@ -76,7 +77,9 @@ def put_results(
     digests = iter(put_blobs(connection, [outcome.output for _, outcome in outcomes if outcome.output is not None]))
     name_lists = {}
     rows = {}
-    children: dict[sa.Table, dict[str, dict[str, object]]] = {entry_points: {}, findings: {}, remarks: {}}
+    children: dict[sa.Table, dict[str, dict[str, object]]] = {
+        table: {} for table in (entry_points, findings, remarks, counterexamples)
+    }
     stored = []
     for key, outcome in outcomes:
         phase_list = None
@@ -111,6 +114,8 @@ def put_results(
         ):
             for position, columns in enumerate(items):
                 children[table][f"{key}/{position}"] = {**columns, "result_key": key, "position": position}
+        if outcome.counterexample:
+            children[counterexamples][key] = {"result_key": key, "archive": outcome.counterexample}
         stored.append(StoredResult(key, "failed" if outcome.output is None else "ok"))
     insert_new(connection, phase_lists, name_lists)
     insert_new(connection, results, rows)
@@ -146,6 +151,7 @@ def _entry_columns(entry: EntryPoint) -> dict[str, object]:
         "verdict": as_stored(entry.verdict),
         "reason": verification and as_stored(verification.reason),
         "coverage": verification and verification.coverage,
+        "runs": verification and (verification.runs or None),  # An older wheel does not count them.
         "guilty_pass": verification and as_stored(verification.guilty_pass),
         # The estimates grow exponentially with the nesting of loops and arrays.
         **{name: entry.stats and min(getattr(entry.stats, name), _MAX_BIGINT) for name in STATS_COLUMNS},

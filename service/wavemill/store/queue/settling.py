@@ -28,7 +28,7 @@ Waiting = Mapping[Work, Sequence[int]]
 def waiting_jobs(lease: Lease) -> Waiting:
     options = sa.select(runs).where(runs.c.id == lease.run_id)
     members = sa.select(
-        *jobs.c["id", "input_digest", "input_format", "env", "target", "pipeline_constants", "passes"]
+        *jobs.c["id", "input_digest", "input_format", "env", "target", "passes", "pipeline_constants", "buffers"]
     ).where(jobs.c.run_id == lease.run_id, jobs.c.chunk_number == lease.number)
     grouped = defaultdict(list)
     with lease.database.read() as connection:
@@ -36,8 +36,8 @@ def waiting_jobs(lease: Lease) -> Waiting:
         options_for = cache(lambda env, passes: job_options(run, env, passes))
         definitions = {name: definition_text(table) for name, table in run.target_definitions.items()}
         # Sorted here: ORDER BY would tempt the planner to walk the whole run by its primary key.
-        for job_id, digest, input_format, env, target, constants, passes in sorted(connection.execute(members).all()):
-            work = Work(digest, input_format, options_for(env, passes), target, definitions.get(target), constants)
+        for job_id, digest, input_format, env, target, passes, *given in sorted(connection.execute(members).all()):
+            work = Work(digest, input_format, options_for(env, passes), target, definitions.get(target), *given)
             grouped[work].append(job_id)
     return dict(grouped)
 

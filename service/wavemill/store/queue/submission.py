@@ -11,7 +11,7 @@ from wavemill.model.options import canonical_env
 from wavemill.model.requests import RunRequest
 from wavemill.model.runs import Counts, TargetDefinition
 from wavemill.store.database import Database, in_batches, insert_many, insert_new, upsert
-from wavemill.store.tables import jobs, pipelines, projects, runs
+from wavemill.store.tables import buffer_blobs, jobs, pipelines, projects, runs
 
 _JOBS_THAT_CHANGE_PLANS = 20_000
 
@@ -72,6 +72,10 @@ def add_run(
 
 def add_jobs(connection: sa.Connection, rows: Iterable[Mapping[str, Any]]) -> None:
     insert_many(connection, jobs, rows)
+
+
+def add_buffers(connection: sa.Connection, rows: Iterable[Mapping[str, Any]]) -> None:
+    insert_many(connection, buffer_blobs, rows)
 
 
 def add_pipelines(connection: sa.Connection, rows: Iterable[Mapping[str, Any]]) -> None:

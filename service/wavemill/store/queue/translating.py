@@ -16,7 +16,7 @@ from wavemill.inputs.sources.recipes import Recipe, Unit
 from wavemill.store.counters import count_outcomes
 from wavemill.store.database import Database
 from wavemill.store.queue.abilities import BUILD, compile_needs, version_in
-from wavemill.store.queue.chunking import assign_chunks
+from wavemill.store.queue.chunking import assign_chunks, weight
 from wavemill.store.queue.leases import Lease, enqueue
 from wavemill.store.queue.results import Outcome, put_results
 from wavemill.store.queue.run_rows import last_chunk_number, lock_run
@@ -157,14 +157,15 @@ def count_translated(connection: sa.Connection, run_id: int, count: int, build: 
 def queue_compiles(connection: sa.Connection, run_id: int, slots: int, build: str | None, *, owner: str | None) -> None:
     """For the pending jobs that are in no chunk."""
     query = sa.select(
-        *jobs.c["id", "input_bytes", "input_digest", "env", "target", "pipeline_constants", "passes"]
+        *jobs.c["id", "input_bytes", "buffer_bytes"],
+        *jobs.c["input_digest", "env", "target", "pipeline_constants", "passes", "buffers"],
     ).where(jobs.c.run_id == run_id, jobs.c.chunk_number.is_(None), jobs.c.status == "pending")
     if not (held := sorted(connection.execute(query).all())):
         return
     verify, toolchain = connection.execute(sa.select(runs.c.verify, runs.c.toolchain).where(runs.c.id == run_id)).one()
-    chunk_of = assign_chunks({row[2:]: row.input_bytes for row in held}, slots, verify=verify)
+    chunk_of = assign_chunks({row[3:]: weight(row.input_bytes, row.buffer_bytes) for row in held}, slots, verify=verify)
     last = last_chunk_number(connection, run_id)
     one = jobs.update().where(jobs.c.run_id == run_id, jobs.c.id == sa.bindparam("job_id"))
-    connection.execute(one, [{"job_id": row.id, "chunk_number": last + chunk_of[row[2:]]} for row in held])
+    connection.execute(one, [{"job_id": row.id, "chunk_number": last + chunk_of[row[3:]]} for row in held])
     numbers = sorted({last + number for number in chunk_of.values()})
     enqueue(connection, run_id, "compile", numbers, compile_needs(build, toolchain=toolchain is not None), owner=owner)

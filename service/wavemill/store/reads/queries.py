@@ -25,6 +25,7 @@ from wavemill.store.reads.source_lines import read_lines
 from wavemill.store.tables import (
     NOT_OPTIMISED,
     blobs,
+    counterexamples,
     entry_points,
     findings,
     jobs,
@@ -40,8 +41,12 @@ Item = TypeVar("Item")
 
 _ALL_RUNS = sa.select(runs, projects.c.name.label("project")).join_from(runs, projects)
 _RUNS = _ALL_RUNS.where(runs.c.pruned_at.is_(None), runs.c.remeasures.is_(None))
-_JOBS = sa.select(jobs, results, NOT_OPTIMISED.label("not_optimised"), phase_lists.c.names).select_from(
-    jobs.outerjoin(results).outerjoin(phase_lists)
+_OF_THE_JOB = counterexamples.c.result_key == jobs.c.result_key
+_JOBS = (
+    sa.select(jobs, results, NOT_OPTIMISED.label("not_optimised"), phase_lists.c.names)
+    .add_columns(jobs.c.pipeline_constants.label("own_constants"))
+    .add_columns(sa.case((jobs.c.status == "failed", sa.exists().where(_OF_THE_JOB))).label("has_counterexample"))
+    .select_from(jobs.outerjoin(results).outerjoin(phase_lists))
 )
 _SOURCES = (
     sa.select(job_sources, sources.c.name, sources.c.digest, *results.c["seconds", "phase_seconds", "warnings"])
@@ -210,6 +215,18 @@ def get_input(database: Database, run_id: int, job_id: int) -> bytes:
             f"job {job_id} of run {run_id} has no input: its status is {get_job(database, run_id, job_id).status}"
         )
     return data
+
+
+def get_counterexample(database: Database, run_id: int, job_id: int) -> bytes:
+    job = get_job(database, run_id, job_id)
+    query = sa.select(counterexamples.c.archive).where(_OF_THE_JOB, jobs.c.run_id == run_id, jobs.c.id == job.id)
+    with database.read() as connection:
+        archive: bytes | None = connection.scalar(query)
+    if archive is None:
+        is_mismatch = job.failure and job.failure.kind == "mismatch"
+        cause = "the compiler that verified it kept none" if is_mismatch else "it is no mismatch"
+        raise NotFoundError(f"job {job_id} of run {run_id} has no counterexample: {cause}")
+    return archive
 
 
 def get_listing(database: Database, run_id: int, job_id: int, gpu: str | None = None) -> str:

@@ -18,7 +18,7 @@ from wavemill.model.jobs import (
     Phase,
     Remark,
 )
-from wavemill.model.reproduce import after_fetching_inputs, input_path, reproduce_command
+from wavemill.model.reproduce import after_fetching_inputs, input_path, replay_command, reproduce_command
 from wavemill.model.runs import Counts, Run
 from wavemill.model.toolchain_ids import is_spirv_opt
 from wavemill.store.reads.source_lines import JobLines
@@ -118,6 +118,7 @@ def as_entry_point(row: Any, figures: list[GpuFigures]) -> EntryPoint:
         coverage=row.coverage,
         guilty_pass=row.guilty_pass,
         figures=figures,
+        runs=row.runs,
     )
 
 
@@ -172,9 +173,12 @@ def _lint(row: Any) -> Lint | None:
 
 def _failure(row: Any, run: Run, passes: list[str] | None) -> Failure:
     failure = record_of(Failure, row.failure)
-    if failure.kind != "mismatch" or is_spirv_opt(run.toolchain):
+    # The commands are not stored, since jobs of any name share the result.
+    if row.has_counterexample:
+        failure = replace(failure, replay=replay_command(run.id, row.name, target=row.target, env=row.env))
+    needs_own_inputs = row.has_counterexample and (row.buffers or row.own_constants)
+    if failure.kind != "mismatch" or is_spirv_opt(run.toolchain) or needs_own_inputs:
         return failure
-    # Not stored, since jobs of any name share the result.
     target = run.target_definitions.get(row.target, row.target)
     return replace(failure, reproduce=reproduce_command(row.name, env=row.env, target=target, passes=passes))
 

@@ -5,11 +5,12 @@ Pruning keeps a blob or a result while any foreign key without `ondelete` leads 
 
 from wavemill.store.tables import sources
 from wavemill.store.tables.base import metadata
-from wavemill.store.tables.batches import acceptances, comparisons, jobs, projects, runs
+from wavemill.store.tables.batches import acceptances, buffer_blobs, comparisons, jobs, projects, runs
 from wavemill.store.tables.content import (
     NOT_OPTIMISED,
     STATS_COLUMNS,
     blobs,
+    counterexamples,
     entry_points,
     findings,
     phase_lists,
@@ -23,7 +24,7 @@ from wavemill.store.tables.figures import driver_results, job_figures, pipelines
 from wavemill.store.tables.operations import chunks, counters, module_holds, refusals, tokens, workers
 from wavemill.store.tables.trends import gate_marks, trend_steps, trends
 
-REVISION = "0009"
+REVISION = "0010"
 
 __all__ = [
     "NOT_OPTIMISED",
@@ -31,8 +32,10 @@ __all__ = [
     "STATS_COLUMNS",
     "acceptances",
     "blobs",
+    "buffer_blobs",
     "chunks",
     "comparisons",
+    "counterexamples",
     "counters",
     "driver_results",
     "entry_points",

@@ -76,9 +76,22 @@ jobs = sa.Table(
     # JSON. Null `passes` are those of the run.
     sa.Column("pipeline_constants", sa.Text),
     sa.Column("passes", sa.Text),
+    # The project's real inputs, as in `Work`, and their size.
+    sa.Column("buffers", sa.Text),
+    sa.Column("buffer_bytes", sa.Integer),
     sa.UniqueConstraint("run_id", "name", "target"),
     sa.Index(None, "run_id", "chunk_number"),
     sa.Index(None, "run_id", "status"),
+)
+
+# Keeps a run's buffers from being pruned: each once, under the first job that uses it.
+buffer_blobs = sa.Table(
+    "buffer_blobs",
+    metadata,
+    sa.Column("run_id", Id, primary_key=True, autoincrement=False),
+    sa.Column("job_id", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("digest", sa.ForeignKey("blobs.digest"), primary_key=True, index=True),
+    sa.ForeignKeyConstraint(["run_id", "job_id"], ["jobs.run_id", "jobs.id"], ondelete="CASCADE"),
 )
 
 # `exact` is written at once, and `measured` by the worker that measures. Acceptances are applied on reading.

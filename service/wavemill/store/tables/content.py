@@ -105,6 +105,15 @@ entry_points = sa.Table(
     *(sa.Column(name, sa.BigInteger) for name in STATS_COLUMNS),
     sa.Column("required_subgroup_size", sa.Integer),
     sa.Column("unknown_instructions", Json),
+    sa.Column("runs", sa.Integer),
+)
+
+# For a mismatch, the folder that `wavec sim --case` replays, as a zip file.
+counterexamples = sa.Table(
+    "counterexamples",
+    metadata,
+    sa.Column("result_key", sa.ForeignKey("results.key", ondelete="CASCADE"), primary_key=True),
+    sa.Column("archive", sa.LargeBinary, nullable=False),
 )
 
 findings = sa.Table(

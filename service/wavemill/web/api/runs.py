@@ -9,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
 from wavec.serve.interface import Level, Verdict
+from wavemill.model import counterexamples
 from wavemill.model.jobs import Finding, Job, JobStatus, Remark
 from wavemill.model.limits import MAX_PAGE_ITEMS
 from wavemill.model.messages import OutputFile
@@ -34,6 +35,7 @@ OfTarget = Annotated[str | None, Query(description="Only those for this one of t
 DEFAULT_LIMIT = 100
 
 log = logging.getLogger(__name__)
+_ZIP = {counterexamples.MEDIA_TYPE: {"schema": {"type": "string", "format": "binary"}}}
 _TEXT = {"text/plain": {"schema": {"type": "string"}}}
 
 router = APIRouter(tags=["runs"], route_class=GuardedRoute)
@@ -149,6 +151,14 @@ def get_output(run_id: RunId, job_id: Id, database: Store) -> Response:
 def get_input(run_id: RunId, job_id: Id, database: Store) -> Response:
     """What the optimiser got: the SPIR-V that was made from a source, or else the module as it was uploaded."""
     return Response(queries.get_input(database, run_id, job_id), media_type="application/octet-stream")
+
+
+@router.get("/runs/{run_id}/jobs/{job_id}/counterexample", response_class=Response, responses={200: {"content": _ZIP}})
+def get_counterexample(run_id: RunId, job_id: Id, database: Store) -> Response:
+    """For a mismatch, a zip file of the folder that `wavec sim --case` replays."""
+    archive = queries.get_counterexample(database, run_id, job_id)
+    disposition = f"attachment; filename=counterexample-{run_id}-{job_id}.zip"
+    return Response(archive, media_type=counterexamples.MEDIA_TYPE, headers={"Content-Disposition": disposition})
 
 
 @router.get("/runs/{run_id}/jobs/{job_id}/listing", response_class=Response, responses={200: {"content": _TEXT}})

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import wavec
-from wavec.serve.compiler import assess, binary_of, compile_binary, is_newer
+from wavec.serve.compiler import assess, compile_binary, is_newer, payload_of
 from wavec.serve.interface import MACHINE_FAULT, Compiled, EnterPhase, FailedError, Phases, parse_environment
 from wavemill.model.system_files import NO_OUTSIDE_FILES
 from wavemill_workers.child.compilers.outside_files import find_outside_files
@@ -26,11 +26,12 @@ _self_contained: set[str] = set()
 
 
 def optimize_with_tool(request: RunTool, data: bytes, enter_phase: EnterPhase) -> tuple[Compiled, bytes]:
-    source = binary_of(request, data, enter_phase)
+    payload = payload_of(request, data, enter_phase)
+    source = payload.spirv
     if not isinstance(request, TimeTool):
         enter_phase("validate")
         if is_newer(request, source):  # Nothing that the tool made of it could be checked.
-            return compile_binary(request, source, enter_phase)
+            return compile_binary(request, payload, enter_phase)
     enter_phase(_TOOL)
     started = _children_seconds()
     with _starting_the_tool():
@@ -50,8 +51,8 @@ def optimize_with_tool(request: RunTool, data: bytes, enter_phase: EnterPhase) -
         again.check_returncode()
         return again.stdout
 
-    result = assess(request, source, done.stdout, _TOOL, rerun, enter_phase)
-    return replace(result, seconds=seconds, phases=phases), done.stdout
+    result, modules = assess(request, payload, done.stdout, _TOOL, rerun, enter_phase)
+    return replace(result, seconds=seconds, phases=phases), modules
 
 
 def outside_files_of(request: FindOutsideFiles, enter_phase: EnterPhase) -> OutsideFiles:

@@ -20,7 +20,7 @@ from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
 from wavemill.store.reads import queries, remainders
 from wavemill.store.reads.browsing import find_job
-from wavemill.web.api.runs import Id
+from wavemill.web.api.runs import Id, get_counterexample
 from wavemill.web.dashboard.analyser import MAX_MODULE_BYTES, Analyser, Module
 from wavemill.web.dashboard.serving import (
     Choice,
@@ -134,6 +134,11 @@ def download_module(database: Store, shader: Shader, side: File) -> Response:
     module = _module(database, shader.job, side)
     disposition = f"attachment; filename*=UTF-8''{quote(module.name.rpartition('/')[2])}"
     return Response(module.data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
+
+
+@router.get("/runs/{run_id}/shader/counterexample")
+def download_counterexample(database: Store, shader: Shader) -> Response:
+    return get_counterexample(shader.run.id, shader.job.id, database)
 
 
 def _digest(job: Job, side: File) -> str | None:
