@@ -6,6 +6,7 @@ from pathlib import Path
 from unittest import SkipTest
 
 from benchmarks import (
+    amber_cases,
     builds,
     dashboard,
     divergence,
@@ -56,6 +57,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--modules-in", type=Path, metavar="DIR", help="for real: these modules, not the corpus's")
     parser.add_argument("--drivers", nargs="*", type=Path, metavar="DIR", help="only measure drivers' figures")
     parser.add_argument("--verdicts", nargs="*", type=Path, metavar="DIR", help="only verify these folders, or real/")
+    parser.add_argument("--amber", type=Path, metavar="DIR", help="only run this folder's Amber scripts")
     parser.add_argument("--gpu", default="navi21", help="for --drivers (default navi21)")
     parser.add_argument("--model", nargs="*", type=Path, metavar="DIR", help="only compare the model with RADV")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
@@ -84,6 +86,8 @@ def parse_arguments() -> argparse.Namespace:
         arguments.only = "drivers"
     if arguments.verdicts is not None:
         arguments.only = "verdicts"
+    if arguments.amber:
+        arguments.only = "amber"
     if arguments.model is not None:
         arguments.only = "model"
     gates = arguments.rebuild_gates, arguments.slow_gates
@@ -137,6 +141,8 @@ def main() -> int:
             )
         if arguments.only == "lavapipe":
             checks += lavapipe_agreement.run(arguments.shaders, arguments.sample, arguments.seed)
+        if arguments.only == "amber":
+            checks += amber_cases.run(arguments.amber)
     except SkipTest as reason:
         print(f"Cannot run the benchmark: {reason}", file=sys.stderr)
         return 2

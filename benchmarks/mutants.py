@@ -13,7 +13,7 @@ from benchmarks.report import Check, show_table
 from benchmarks.shader_sets import WORST_FIRST, Shader, shaders_of, stratified
 from support import lavapipe, mutation, tools
 from support.beside_lavapipe.expectation import Contents
-from support.beside_lavapipe.judge import SUBGROUP_SIZE, Experiment, experiments, widened
+from support.beside_lavapipe.judge import SUBGROUP_SIZE, Experiment, adapted, experiments
 from support.beside_lavapipe.reflection import NotApplicableError
 from wavec.driver.checks import Checks
 from wavec.driver.job import Job
@@ -115,7 +115,7 @@ class _Driver:
 
     def difference(self, mutant: bytes) -> str:
         """A driver that fails shows nothing."""
-        reflection = widened(mutant)
+        reflection = adapted(mutant)
         with suppress(lavapipe.DriverError):
             for run, expected in self.baselines:
                 for text in run.expectation.differences(expected, run.on_lavapipe(reflection, _DRIVER_SECONDS)):

@@ -7,13 +7,14 @@ from random import Random
 import pytest
 
 from support import corpus, mutation, tools
-from support.beside_lavapipe.judge import experiments, widened
+from support.beside_lavapipe.judge import adapted, experiments
 from support.beside_lavapipe.reflection import NotApplicableError
 from support.sampling import seeds
 
 FOLDER = Path(__file__).with_name("shaders")
 ENV = "vulkan1.3"
 LARGEST_REAL = 1500  # In instructions. The driver takes seconds to compile more.
+REFUSED = {"real/naga/shadow.spv"}  # Mesa refuses a BufferBlock in the StorageBuffer class.
 
 
 @functools.cache
@@ -38,20 +39,21 @@ def test_our_own_shaders(name):
 def test_a_driver_that_ran_another_shader_would_be_noticed(name):
     kind = "branches" if name == "discard.frag" else "constant"
     mutant = next(each for each in mutation.mutants(compiled(name), ENV, Random(0), 1) if each.kind == kind)
-    assert any(run.disagreement(widened(mutant.spirv)) for run in runs_of(name)), mutant.change
+    assert any(run.disagreement(adapted(mutant.spirv)) for run in runs_of(name)), mutant.change
 
 
 @pytest.mark.parametrize(("stage", "usual"), [("vertex", 12), ("geometry", 3), ("fragment", 12), ("compute", 8)])
 def test_real_shaders(stage, usual):
     rows = [row for row in corpus.modules("real/", valid=True) if row.stages == (stage,)]
-    rows = [row for row in rows if row.instructions <= LARGEST_REAL and row.source != "naga"]
-    chosen, judged = Random(0).sample(rows, min(seeds(usual, 100), len(rows))), 0
-    for row in chosen:
+    rows = [row for row in rows if row.instructions <= LARGEST_REAL and row.path not in REFUSED]
+    wanted, judged = seeds(usual, 100), 0
+    for row in Random(0).sample(rows, len(rows)):
         try:
             runs = experiments(row.spirv(), 2)
         except NotApplicableError:
             continue
-        judged += 1
         for run in runs:
             assert run.disagreement() == "", row.path
-    assert judged > len(chosen) / 2
+        if (judged := judged + 1) == wanted:
+            break
+    assert judged >= min(wanted, len(rows) // 2)

@@ -14,9 +14,13 @@ _MARGIN = 8
 
 
 class Expectation:
-    """`noisy` are the results of runs that rounded in other ways. What those move is not judged."""
+    """`noisy` are the results of runs that rounded in other ways. What those move is not judged.
 
-    def __init__(self, data: Contents, states: Contents, noisy: Sequence[Contents]) -> None:
+    A shader that `has_halves` gets their tolerance throughout, since rounding to one turns a small error into a step.
+    """
+
+    def __init__(self, data: Contents, states: Contents, noisy: Sequence[Contents], has_halves: bool) -> None:
+        self._tolerances = dict.fromkeys(_TOLERANCES, _TOLERANCES[2]) if has_halves else _TOLERANCES
         self.data = data
         self._states = states
         self._judged = {name: state & isa.DEFINED != 0 for name, state in states.items()}
@@ -46,7 +50,7 @@ class Expectation:
     def _differs(self, name: str, first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
         """For each byte. All those of a float count together."""
         differs, sizes = first != second, self._states[name] >> isa.FLOAT_SIZE_SHIFT & 15
-        for size, tolerance in _TOLERANCES.items() if differs.any() else ():
+        for size, tolerance in self._tolerances.items() if differs.any() else ():
             end = len(first) // size * size
             with np.errstate(all="ignore"):
                 wanted, found = (each[:end].view(f"<f{size}").astype(float) for each in (first, second))

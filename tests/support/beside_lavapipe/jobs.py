@@ -163,12 +163,11 @@ def _with_feedback(reflection: Reflection, outputs: list[Varying]) -> bytes:
         marks[f"OpDecorate {varying.variable} XfbStride"] = 4 * len(words)
         member = f"OpMemberDecorate {varying.block} {varying.words[index].member}"
         marks.setdefault(f"{member if varying.block else f'OpDecorate {varying.variable}'} Offset", 4 * position)
-    inserted = {next(reflection.find("OpCapability"))[0]: ["OpCapability TransformFeedback"]}
+    inserted = {reflection.first_capability: ["OpCapability TransformFeedback"]}
     inserted[max(line for line, _ in reflection.find("OpEntryPoint")) + 1] = [
         f"OpExecutionMode {reflection.function} Xfb"
     ]
-    first_type = min(line for line, words in enumerate(reflection.words) if "".join(words[1:3]).startswith("=OpType"))
-    inserted.setdefault(first_type, []).extend(f"{mark} {value}" for mark, value in marks.items())
+    inserted.setdefault(reflection.first_type, []).extend(f"{mark} {value}" for mark, value in marks.items())
     strips = [line for line, words in reflection.find("OpExecutionMode") if words[2].endswith("Strip")]
     return reflection.assembled(dict.fromkeys(strips, f"OpExecutionMode {reflection.function} OutputPoints"), inserted)
 

@@ -41,7 +41,7 @@ class Experiment:
     expectation: Expectation
 
     def on_lavapipe(self, other: Reflection | None = None, timeout: float = 30) -> Contents:
-        """`other` is a module with the same interface, as `widened` gives it."""
+        """`other` is a module with the same interface, as `adapted` gives it."""
         layout = self.layout
         job = job_for(other or layout.reflection, layout.handles, layout.interface, layout.inputs, self.spec_values)
         return layout.of_driver(lavapipe.submit(job, SUBGROUP_SIZE, timeout))
@@ -51,8 +51,8 @@ class Experiment:
         return "; ".join(self.expectation.differences(self.expectation.data, self.on_lavapipe(other)))
 
 
-def widened(spirv: bytes) -> Reflection:
-    return Reflection(Reflection(spirv).with_wide_texels())
+def adapted(spirv: bytes) -> Reflection:
+    return Reflection(Reflection(spirv).adapted())
 
 
 def experiments(spirv: bytes, most: int, study: Study | str | None = None, levels: int = 0) -> list[Experiment]:
@@ -60,7 +60,7 @@ def experiments(spirv: bytes, most: int, study: Study | str | None = None, level
 
     `levels` sets those of all sampled images, for a shader whose levels of detail are whole numbers.
     """
-    reflection = widened(spirv)
+    reflection = adapted(spirv)
     if reflection.model not in _MODELS:
         raise NotApplicableError("only compute, vertex, geometry and fragment shaders are run")
     for capability in sorted(_LACKED.keys() & reflection.capabilities):
@@ -115,7 +115,8 @@ def _experiment(reflection: Reflection, executable: Executable, trial: Trial, le
     if not all(map(_is_defined, noisy)):
         return None
     data, states = (layout.of_reference(outcome, is_state) for is_state in (False, True))
-    expectation = Expectation(data, states, [layout.of_reference(each, False) for each in noisy])
+    has_halves = any("PackHalf2x16" in words or "OpFConvert" in words for words in reflection.words)
+    expectation = Expectation(data, states, [layout.of_reference(each, False) for each in noisy], has_halves)
     return Experiment(layout, trial.spec_values, expectation) if expectation.judged_share else None
 
 

@@ -50,10 +50,16 @@ class Reflection(Listing):
 
     def __init__(self, spirv: bytes) -> None:
         super().__init__(spirv)
-        self.entry_line, (_, self.model, self.function, name, *self._interface) = next(self.find("OpEntryPoint"))
+        _, (_, self.model, self.function, name, *self._interface) = next(self.find("OpEntryPoint"))
         self.name = name.strip('"')
         self.modes = {words[2]: words[3:] for _, words in self.find("OpExecutionMode") if words[1] == self.function}
         self.opcodes = {words[0] for words in self.definitions.values()}
+        self.first_capability = next(self.find("OpCapability"))[0]
+        self.first_type = next(
+            line
+            for line, words in enumerate(self.words)
+            if "OpType" in " ".join(words[:3]) and '"' not in "".join(words)
+        )
         self.capabilities = {words[1] for _, words in self.find("OpCapability")}
 
     def varyings(self, storage: str, regions: set[str]) -> list[Varying]:
@@ -173,15 +179,25 @@ class Reflection(Listing):
             return self._origins(operands[1]) + self._origins(operands[2])
         return self._origins(operands[1]) if opcode in _PASSED_ON else [value]
 
-    def with_wide_texels(self) -> bytes:
-        """The module with 32 bits in each channel of its storage images, since the simulator converts no texel."""
+    def adapted(self) -> bytes:
+        """The module, changed so that a driver must do as the simulator does.
+
+        That converts no texel, so each channel of a storage image gets 32 bits. And it lets any index of a descriptor
+        differ between lanes, so each is marked `NonUniform`.
+        """
         replaced = {}
         for line, words in self.find("OpTypeImage"):
             if words[9] != "Unknown":
                 name = {1: "R", 2: "Rg", 4: "Rgba"}[_channels(words[9])]
                 suffix = {"SFLOAT": "f", "SINT": "i", "UINT": "ui"}[self._kind(words[3])]
                 replaced[line] = " ".join([*words[:9], f"{name}32{suffix}", *words[10:]])
-        return self.assembled(replaced, {})
+        marks = [
+            f"OpDecorate {chain} NonUniform"
+            for _, (chain, _, _, _, base, *_) in self.find("OpAccessChain")
+            if "Binding" in self.decorations(base) and "Array" in self.definitions[self._pointee(base)][0]
+        ]
+        inserted = {self.first_capability: ["OpCapability ShaderNonUniform"], self.first_type: marks}
+        return self.assembled(replaced, inserted if marks else {})
 
 
 def _merged(first: Handle, second: Handle) -> Handle:

@@ -1,0 +1,1 @@
+"""Runs the scripts of Amber, a test framework for Vulkan shaders, on the simulator's reference."""
