@@ -25,7 +25,7 @@ EXCLUDED = {
     "verification.md": {},
     "wavec.md": {},
 }
-WITHOUT_COMMANDS = ("validation.md", "verification.md")
+WITHOUT_COMMANDS = ("validation.md",)
 DOUBLES = """#version 450
 layout(local_size_x = 64) in;
 layout(binding = 0) buffer Data { uint words[]; };
