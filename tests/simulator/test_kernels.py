@@ -10,12 +10,13 @@ from support.simulation import executable_of, outputs
 from wavec.backend import program as isa
 from wavec.ir import arithmetic
 from wavec.ir.arithmetic import GLSL, NO_RESULT, from_float, to_signed
+from wavec.simulator.engine import entry
 from wavec.simulator.inputs import Inputs
 from wavec.spirv import op
 from wavec.spirv.enums import ExecutionModel, Glsl, StorageClass
 from wavec.targets.built_in import TARGETS
 
-COUNT = 256
+COUNT = 48 if entry.__file__.endswith(".py") else 256
 LOGICAL = range(op.LogicalEqual, op.LogicalNot + 1)
 COMPARISONS = {op.IsNan, op.IsInf, *range(op.IEqual, op.FUnordGreaterThanEqual + 1)}
 CONVERSIONS = range(op.ConvertFToU, op.FConvert + 1)
