@@ -4,7 +4,9 @@ import os
 from pathlib import Path
 
 import wavec
+from benchmarks import verdicts
 from support import corpus, random_programs, tools
+from support.simulation import shader
 
 SHADERS = Path(__file__).parents[1] / "shaders"
 TARGETS = ("gfx10-wave32", "gfx9", "simd32", "vec4", "wave4")
@@ -52,3 +54,9 @@ def test_random_programs():
     programs = [tools.glslang(random_programs.generate(seed), f"-I{SHADERS}") for seed in seeds]
     verified = [is_verified(f"seed {seed}", spirv, seed) for seed, spirv in zip(seeds, programs, strict=True)]
     assert sum(verified) >= 0.5 * len(seeds)
+
+
+def test_the_benchmark_misses_its_target_when_nothing_is_verified(tmp_path, monkeypatch):
+    monkeypatch.setattr(verdicts.gc, "freeze", lambda: None)
+    (tmp_path / "unset.spv").write_bytes(shader("uint unset; data[id] = unset;"))
+    assert [check.met for check in verdicts.run([tmp_path], False) if "%" in check.claim] == [False]
