@@ -123,10 +123,10 @@ def extensions() -> list[Extension]:
         extension.depends.append("setup.py")
         extension.extra_compile_args += ["-fno-plt"] if sys.platform == "linux" else []
         extension.include_dirs.append(f"{c_folder}/wavec")  # Where mypyc puts the headers of a dotted group.
-    return [engine_extension(), *compiled]
+    return [engine_extension(level), *compiled]
 
 
-def engine_extension() -> Extension:
+def engine_extension(level: str) -> Extension:
     """mypyc checks each index and each result, which makes a loop over lanes ten times as slow as Cython's."""
     from Cython.Build import cythonize
 
@@ -134,7 +134,7 @@ def engine_extension() -> Extension:
     source = Path(BUILD_FOLDER, "engine/entry.pyx")
     source.parent.mkdir(parents=True, exist_ok=True)
     write_if_changed(source, recipe["engine_source"]())
-    flags = [] if sys.platform == "win32" else recipe["C_FLAGS"]
+    flags = [] if sys.platform == "win32" else recipe["C_FLAGS"] + ["-O0"] * (level == "0")
     extension = Extension(recipe["MODULE"], [str(source)], extra_compile_args=flags)
     return cythonize([extension], compiler_directives=recipe["DIRECTIVES"], quiet=True)[0]
 

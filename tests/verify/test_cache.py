@@ -15,6 +15,7 @@ def searches(monkeypatch):
     """The wave size of each. Clearing `cache._recent` stands for a new process."""
     sizes, study = [], originals.study
     monkeypatch.setattr(cache, "_recent", {})
+    monkeypatch.setattr(cache, "_LEAST_WORK_PER_BYTE", 0)  # Or shaders this small would not be worth a file.
     monkeypatch.setattr(originals, "study", lambda *arguments: sizes.append(arguments[2]) or study(*arguments))
     return sizes
 
