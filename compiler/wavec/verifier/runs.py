@@ -93,6 +93,13 @@ class Observation:
         words = self.outcome.readings.parameters
         return [Parameter(*words[start : start + 3]) for start in range(0, len(words), 3)]
 
+    @property
+    def is_steered(self) -> bool:
+        """Whether any input had a part in any comparison. If not, all inputs take the same path."""
+        words = memoryview(self.outcome.readings.watches).cast("Q")
+        taints = (*words[isa.LEFT_TAINT :: isa.WATCH_WORDS], *words[isa.RIGHT_TAINT :: isa.WATCH_WORDS])
+        return any(taint & ~isa.SITUATION for taint in taints)
+
     def busiest_comparisons(self) -> list[tuple[int, int]]:
         """The taint and the outcomes of each. An endless loop's test runs most often, or nearly."""
         words = memoryview(self.outcome.readings.watches).cast("Q")

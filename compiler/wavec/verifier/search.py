@@ -130,12 +130,21 @@ class Search:
         for event in run.outcome.certain_events if run.outcome.events else ():
             self.certain.setdefault(event.cause, event)
         if readings.ending == isa.OUT_OF_STEPS:
-            self._overruns += 1
             self.endless = self.endless or (run if readings.polls else None)
-            # Other inputs usually end a long loop sooner. When several have not, the loop may just be long.
-            if self._overruns % _OVERRUNS_BEFORE_MORE == 0 and not self.evidence.results:
-                self._allowance *= 4
+            self._allow_more(run)
         return run
+
+    def _allow_more(self, overrun: Run) -> None:
+        self._overruns += 1
+        if self.evidence.results:
+            return
+        if overrun.is_steered:
+            # Other inputs usually end a long loop sooner. When several have not, the loop may just be long.
+            self._allowance *= 4 if self._overruns % _OVERRUNS_BEFORE_MORE == 0 else 1
+        elif self._allowance < (most := self._budget // (REQUIRED_RUNS + 1)):
+            self._allowance = most
+        else:
+            self._budget = self.spent
 
     def _attempt(self, case: Case, repairs: int) -> Run:
         return self._mended(self._run(case), repairs)
