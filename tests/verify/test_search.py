@@ -56,6 +56,28 @@ def test_a_workgroup_whose_default_size_is_one_gets_a_real_size(threads):
     )
 
 
+UNFIT_DEFAULTS = {
+    "a table that is too short, behind a count": (
+        "layout(constant_id = 0) const uint ROOM = 4; shared uint part[ROOM];",
+        "if (count < 20u) return; part[gl_LocalInvocationIndex] = data[id]; barrier(); data[id] = part[«0|1»];",
+    ),
+    "a step of zero": (
+        "layout(constant_id = 0) const uint ROW = 16; shared uint unused[ROW];",
+        "for (uint i = 0u; i < ROW; i += 8u / ROW) data[id] «+|^»= i + count; unused[id % ROW] = 0u;",
+    ),
+    "placeholders": (
+        "layout(constant_id = 0) const uint A = 1; layout(constant_id = 1) const uint B = 1; uint a[A], b[B];",
+        "uint at = 9u; a[at] = data[id]; b[at] = id; data[id] = a[at] «+|^» b[at];",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", UNFIT_DEFAULTS)
+def test_constants_that_alone_spoil_every_run_are_changed(case):
+    declarations, body = UNFIT_DEFAULTS[case]
+    assert "with specialization constants 0=" in mismatch(body, declarations + PUSH)
+
+
 @pytest.mark.parametrize("key", ["7", "LENGTH"])
 def test_the_pipelines_constants_stand_in_for_the_defaults(key):
     declarations = "layout(constant_id = 7) const int LENGTH = 2; uint table[LENGTH];"
@@ -86,7 +108,7 @@ def test_a_loop_that_no_input_ends_is_given_up(loop):
     result = verification(spirv, spirv)
     assert result.verdict == "inconclusive" and "did not finish" in result.reason
     (study,) = Original(spirv, 1, Conditions()).studies(32)
-    assert study.work < 1.1 * MODULE_BUDGET
+    assert study.work < MODULE_BUDGET / 3
 
 
 def test_an_inconclusive_verdict_names_the_instruction_and_its_line(tmp_path):
