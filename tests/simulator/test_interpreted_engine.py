@@ -6,6 +6,7 @@ WAVEMILL_FULL=1 takes a wider sample.
 import importlib.util
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import wavec
@@ -14,7 +15,7 @@ from support.execution import SHADER_FOLDER
 from support.sampling import FULL
 from support.simulation import SIDES, executable, made_up_inputs
 from wavec.simulator import machine
-from wavec.simulator.engine import entry
+from wavec.simulator.engine import entry, isa
 from wavec.simulator.engine.records import Options
 from wavec.simulator.number_types import CannotRunError
 from wavec.verifier.styles import STYLES
@@ -32,13 +33,22 @@ def interpreted():
     return module.Engine()
 
 
+def readings(runnable, inputs):
+    """Without the bits of undefined values, since C and Python may give a NaN either sign."""
+    found = runnable.run(inputs, OPTIONS).readings
+    found.pages.data = (
+        np.frombuffer(found.pages.data, "u1") * (np.frombuffer(found.pages.status, "u1") & isa.DEFINED)
+    ).tobytes()
+    return found
+
+
 def assert_same_readings(interpreted, spirv, number):
     runnable = executable(spirv, SIDES[number % 2], (4, 32, 2)[number % 3])
     inputs = made_up_inputs(runnable, number % len(STYLES))
-    compiled = runnable.run(inputs, OPTIONS).readings
+    compiled = readings(runnable, inputs)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(machine, "engine", lambda: interpreted)
-        assert runnable.run(inputs, OPTIONS).readings == compiled
+        assert readings(runnable, inputs) == compiled
 
 
 @pytest.mark.parametrize("seed", range(40 if FULL else 4))
