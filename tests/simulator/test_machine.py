@@ -6,6 +6,8 @@ import pytest
 from support.simulation import DATA, executable, executable_of, outputs, program, shader, words
 from wavec.backend import program as isa
 from wavec.backend.layout import UINT, Layout
+from wavec.simulator import machine
+from wavec.simulator.engine.entry import Engine
 from wavec.simulator.engine.records import Options
 from wavec.simulator.inputs import Inputs
 from wavec.spirv import op
@@ -158,3 +160,12 @@ def test_the_step_budget_ends_a_run(run):
     outcome = run(shader("while (data[id] == 0u) {}"), options=Options(step_budget=500))
     assert not outcome.has_ended
     assert 450 < outcome.readings.steps <= 500
+
+
+def test_the_work_of_a_run_does_not_depend_on_earlier_runs(run, monkeypatch):
+    """Or a verdict could depend on what else the process has verified."""
+    body = "uint local[4]; if (data[0] == 1u) local[0] = id; data[id] = local[data[1]] * 3u + 1u;"
+    engine = Engine()
+    monkeypatch.setattr(machine, "engine", lambda: engine)
+    before, _, after = (run(shader(body), [first] + [0] * 7, wave_size=8).readings.work for first in (0, 1, 0))
+    assert before == after

@@ -40,8 +40,6 @@ class Engine:
         m.every_lane = i64s(self._room("every lane", 8 * MAX_LANES))
         for lane in range(MAX_LANES):
             m.every_lane[lane] = lane
-        m.result = u64s(self._room("result", 8 * MAX_LANES))
-        m.spoil = u32s(self._room("spoil", 4 * MAX_LANES))
         m.indexes = i64s(self._room("indexes", 8 * MAX_LANES))
         m.numbers = f64s(self._room("numbers", 8 * NUMBER_COUNT))
         m.integers = i64s(self._room("integers", 8 * NUMBER_COUNT))
@@ -106,6 +104,9 @@ class Engine:
         m.all_heads = u64s(self._room("heads", 8 * rows))
         m.all_cells = u64s(self._room("cells", 8 * rows * m.width))
         m.all_poison = u32s(self._room("poison", 4 * rows * m.width))
+        # Inactive lanes get what lies here. Nothing of an earlier run may show, or it would change the work counted.
+        m.result = u64s(self._cleared("result", 8 * MAX_LANES))
+        m.spoil = u32s(self._cleared("spoil", 4 * MAX_LANES))
         m.group_start, m.slots_used = 1, 0
 
     def _load_options(self, launch: "Launch") -> None:

@@ -61,7 +61,9 @@ def _start_wave(m: Machine, wave: i64, slot: i64) -> None:
     m.state[FIRST_WAITING] = NOBODY
     if slot == m.slots_used:
         m.slots_used += 1
-        fill_u64s(m.heads, 0, m.row_count, isa.VARIES)
+        fill_u64s(m.heads, 0, m.row_count, 0)
+        for row in range(m.row_count):
+            m.cells[row * m.width] = 0
         for constant in range(0, 3 * m.constant_count, 3):
             row = i64(m.constants[constant])
             m.heads[row], m.cells[row * m.width] = m.constants[constant + 1], m.constants[constant + 2]

@@ -60,8 +60,8 @@ def put_alike(m: Machine, row: i64, mode: i64, head: u64) -> None:
     if head & isa.VARIES and m.count:
         first = m.active[0]
         index = 1
-        while index < m.count and m.result[m.active[index]] == m.result[first]:
-            if m.spoil[m.active[index]] != m.spoil[first]:
+        while index < m.count and m.spoil[m.active[index]] == m.spoil[first]:
+            if m.result[m.active[index]] != m.result[first] and not m.spoil[first]:  # Undefined bits must not count.
                 break
             index += 1
         if index == m.count:
