@@ -17,6 +17,7 @@ _SMALL: Final = (0, 1, 1, 2, 3, 4)
 _MODERATE: Final = (1, 2, 4, 8, 16, 32, 64)
 _LARGE: Final = (32, 64, 256, 1024, 4096)
 _LIKE_ADDRESSES: Final = (1 << 20, 1 << 24, 3 << 24)
+_WILD: Final = 1 << 26  # Beyond any size, so it is noise that was taken for an index.
 _OUT_OF_RANGE: Final = (isa.LOAD_OUT_OF_RANGE, isa.STORE_OUT_OF_RANGE)
 _EVERY_INPUT: Final = isa.TAINT
 
@@ -39,6 +40,9 @@ def repaired(run: Run, random: Random, may_change: Callable[[Parameter], bool]) 
         return run.with_settings(smaller)
     taint, values = _diagnosis(run, random)
     suspects = [parameter for parameter in run.parameters if parameter.taint & taint and may_change(parameter)]
+    wild = [parameter for parameter in suspects if not parameter.is_float and abs(parameter.value) > _WILD]
+    if wild and values is not _LIKE_ADDRESSES and random.random() < 0.75:
+        return run.with_settings({at: new for each in wild for at, new in each.setting(random.choice(_SMALL)).items()})
     sources = sources_in(taint)
     case = replace(run.case, covered=b"")
     race = run.outcome.race

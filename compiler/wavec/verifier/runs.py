@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from wavec.ir.arithmetic import from_float, to_float, to_signed
 from wavec.simulator.engine import isa
@@ -94,11 +95,11 @@ class Observation:
         return [Parameter(*words[start : start + 3]) for start in range(0, len(words), 3)]
 
     @property
-    def is_steered(self) -> bool:
-        """Whether any input had a part in any comparison. If not, all inputs take the same path."""
+    def compared(self) -> int:
+        """The taint of the inputs that had a part in any comparison. Without any, all inputs take the same path."""
         words = memoryview(self.outcome.readings.watches).cast("Q")
         taints = (*words[isa.LEFT_TAINT :: isa.WATCH_WORDS], *words[isa.RIGHT_TAINT :: isa.WATCH_WORDS])
-        return any(taint & ~isa.SITUATION for taint in taints)
+        return reduce(or_, taints, 0) & ~isa.SITUATION
 
     def busiest_comparisons(self) -> list[tuple[int, int]]:
         """The taint and the outcomes of each. An endless loop's test runs most often, or nearly."""

@@ -16,10 +16,10 @@ from wavec.simulator.outcome import Event
 from wavec.verifier.cases import Buffers, Case, Settings, case_in, own_buffers
 from wavec.verifier.places import described, stopped_at
 from wavec.verifier.repairs import repaired, without_faulted
-from wavec.verifier.runs import Parameter, Run
+from wavec.verifier.runs import Parameter, Run, sources_in
 from wavec.verifier.specialization import suspect_constants
 from wavec.verifier.steering import Steering
-from wavec.verifier.styles import STYLES
+from wavec.verifier.styles import FLOAT_BITS, STYLES
 from wavec.verifier.verdicts import REQUIRED_RUNS, Evidence
 
 _WORK_OF_A_RUN: Final = 120_000  # What Python spends on it.
@@ -28,6 +28,7 @@ _USUAL_WORK_PER_INSTRUCTION: Final = 3_000
 _SPECIALIZING_PER_INSTRUCTION: Final = 1_000  # The output must then be selected and allocated again.
 _FIRST_ALLOWANCE: Final = 3_000_000
 _OVERRUNS_BEFORE_MORE: Final = 3
+_FEW_RUNS: Final = 12
 _PATIENCE: Final = 4
 _TRIES_TO_SPECIALIZE: Final = 3
 _USUAL_SPECIALIZATIONS: Final = 1
@@ -79,15 +80,17 @@ class Search:
             if self.spent >= (min(self._usual, self._budget) if self.evidence.suffices else self._budget):
                 break
             # The styles come first, as they are the likeliest to show a fault, but they may not take the whole budget.
-            prefers_style = surveyed < 2 or (surveyed < surveys and (turn % 2 or self.spent < self._usual // 2))
+            has_room = turn % 2 == 0 or self.spent < self._usual // 2
+            prefers_style = surveyed < 2 or (surveyed < surveys and has_room and not self._steering.has_short_loop)
             case = None if prefers_style or turn % 8 == 7 else self._steering.next_case(self._may_steer)
             if case is not None:
-                self._consider(self._attempt(case, 1), is_wanted=False)
+                self._consider(self._attempt(self._enriched(case), 1), is_wanted=False)
             elif surveyed < surveys or (not self.evidence.suffices and surveyed < 4 * surveys):
                 case = case_in(
                     next(styles), self._random.getrandbits(31) << 1 | surveyed % 2, self._steering.hints.packed
                 )
-                self._consider(self._attempt(case, 2 if self.evidence.has_enough_runs else 5), is_wanted=True)
+                repairs = 2 if self.evidence.has_enough_runs else 5
+                self._consider(self._attempt(self._enriched(case), repairs), is_wanted=True)
                 surveyed += 1
             elif turn % 8 != 7:
                 break
@@ -119,6 +122,15 @@ class Search:
         )
         return len(self._specializations) <= most
 
+    def _enriched(self, case: Case) -> Case:
+        """Where few runs can be afforded, each must have many bits set in the data that is only computed with."""
+        first = next((run for run in self.kept if run.has_result), None)
+        if first is None or first.outcome.readings.work * _FEW_RUNS < self._usual:
+            return case
+        plain = set(range(isa.SOURCES)) - set(sources_in(first.compared))
+        draws = [replace(draw, integers=FLOAT_BITS) if at in plain else draw for at, draw in enumerate(case.draws)]
+        return replace(case, draws=tuple(draws))
+
     def _run(self, case: Case) -> Run:
         allowance = min(self._allowance, max(self._budget - self.spent, _FIRST_ALLOWANCE))
         options = Options(
@@ -138,7 +150,7 @@ class Search:
         self._overruns += 1
         if self.evidence.results:
             return
-        if overrun.is_steered:
+        if overrun.compared:
             # Other inputs usually end a long loop sooner. When several have not, the loop may just be long.
             self._allowance *= 4 if self._overruns % _OVERRUNS_BEFORE_MORE == 0 else 1
         elif self._allowance < (most := self._budget // (REQUIRED_RUNS + 1)):
@@ -187,7 +199,7 @@ class Search:
             self._specializations.add(specialization)
             self.spent += _SPECIALIZING_PER_INSTRUCTION * self.executable.code.place()
         self.kept.append(run)
-        self._allowance = max(self._allowance, run.outcome.readings.work * 5 // 4 if self.evidence.results == 0 else 0)
+        self._allowance = max(self._allowance, run.outcome.readings.work * 5 // 2 if self.evidence.results == 0 else 0)
         self.evidence.add(run.blocks, run.has_result, bool(specialization))
 
     def _vary_the_best(self) -> None:

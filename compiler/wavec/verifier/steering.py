@@ -15,7 +15,7 @@ from wavec.verifier.hints import Hints
 from wavec.verifier.runs import Parameter, Run, sources_in
 from wavec.verifier.styles import ANY_FLOATS, ANY_INTEGERS, Draw
 
-_RECORD: Final = struct.Struct("2Q2d2Qd")
+_RECORD: Final = struct.Struct("2Q2d2Qd3Q")
 _GAPS: Final = {isa.LESS: -1, isa.EQUAL: 0, isa.GREATER: 1}
 _BATCH: Final = 6
 
@@ -30,12 +30,15 @@ class Goal:
     left_taint: int
     right_taint: int
     is_float: bool
+    wants_another_trip: bool
     outcomes: int = 0
     tries: int = 0
 
     @property
     def urgency(self) -> int:
         """The lowest goes first. With one outcome alone, a branch has most likely gone one way."""
+        if self.wants_another_trip and self.run.has_result:
+            return -1
         return self.tries + (0 if self.outcomes.bit_count() == 1 else 2)
 
 
@@ -59,17 +62,21 @@ class Steering:
             if known == isa.ALL_OUTCOMES and watch in self._goals:
                 del self._goals[watch]
             elif outcomes[watch] and (watch not in self._goals or known != self._goals[watch].outcomes):
-                self._aim(run, watch, known, _RECORD.unpack_from(records, watch * _RECORD.size)[2:6])
+                self._aim(run, watch, known, _RECORD.unpack_from(records, watch * _RECORD.size)[2:7])
         return is_new
 
-    def _aim(self, run: Run, watch: int, known: int, record: tuple[float, float, int, int]) -> None:
-        left, right, left_taint, right_taint = record
+    def _aim(self, run: Run, watch: int, known: int, record: tuple[float, float, int, int, float]) -> None:
+        left, right, left_taint, right_taint, gap = record
         for taint, other_taint, other in ((left_taint, right_taint, right), (right_taint, left_taint, left)):
             if not other_taint & ~isa.SITUATION & (1 << isa.PARAMETER_SHIFT) - 1:
                 for source in sources_in(taint):
                     self.hints.add(source, other)
         if known != isa.ALL_OUTCOMES and (left_taint | right_taint) & ~isa.SITUATION:
-            self._goals[watch] = Goal(run, *record, is_float(self._types[watch]), known)
+            self._goals[watch] = Goal(run, *record[:4], is_float(self._types[watch]), gap < 0, known)
+
+    @property
+    def has_short_loop(self) -> bool:
+        return any(goal.urgency < 0 for goal in self._goals.values())
 
     def next_case(self, may_change: Callable[[Parameter], bool]) -> Case | None:
         """One that works towards the most urgent goal, and towards a few others that do not get in its way."""
@@ -77,6 +84,11 @@ class Steering:
             (goal for goal in self._goals.values() if goal.tries < self._patience), key=lambda goal: goal.urgency
         ):
             run, used = goals[0].run, 0
+            if goals[0].urgency < 0:
+                goals[0].wants_another_trip = False
+                if longer := _longer(goals[0], may_change):
+                    return run.with_settings(longer)
+                continue
             case = run.case
             for goal in [goal for goal in goals if goal.run is run][: _BATCH if goals[0].tries == 0 else 1]:
                 taint = (goal.left_taint | goal.right_taint) & ~isa.SITUATION
@@ -116,8 +128,20 @@ class Steering:
             return parameter.setting(not value)
         if value == own:
             return parameter.setting(wanted if wanted >= 0 or parameter.type & (isa.IS_SIGNED | isa.IS_FLOAT) else 0)
-        guesses = [value + wanted - own, value * wanted / own if own else value * 8, value * 4 + 1, value / 4]
+        guesses = [value + wanted - own, value * wanted / own if own else value * 64, value * 4 + 1, value / 4]
         if not parameter.is_float and self._masks and math.isfinite(wanted - own):
             guesses += [parameter.bits ^ random.choice(self._masks), parameter.bits ^ int(abs(wanted - own) % 2**31)]
-        guess = guesses[goal.tries] if goal.tries < 2 and own else random.choice(guesses)
+        guess = guesses[goal.tries if own else 1 - goal.tries] if goal.tries < 2 else random.choice(guesses)
         return parameter.setting(guess if parameter.is_float else abs(guess))
+
+
+def _longer(goal: Goal, may_change: Callable[[Parameter], bool]) -> Settings:
+    """A bound is often the least of several sizes, and the stride of something else, so its equals grow with it."""
+    bound, passed = sorted((goal.left, goal.right))
+    taint, settings = goal.left_taint | goal.right_taint, Settings()
+    counts = [each for each in goal.run.parameters if may_change(each) and not each.is_float and each.type != isa.BOOL]
+    sizes = {each.value for each in counts if each.taint & taint and 0 < each.value <= passed}
+    for parameter in counts:
+        if parameter.value in sizes:
+            settings |= parameter.setting(max(parameter.value * (passed + 1) / max(bound, 1), passed + 1))
+    return settings

@@ -24,6 +24,7 @@ def watch(m: Machine) -> None:
         return
     m.watches[record + isa.LEFT_TAINT] |= m.heads[left] & isa.TAINT
     m.watches[record + isa.RIGHT_TAINT] |= m.heads[right] & isa.TAINT
+    outcomes, a, b = u64(0), 0.0, 0.0
     for index in range(lanes_to_run(m, head)):
         lane = m.active[index]
         if head & isa.POISONED and (poison_of(m, left, lane) or poison_of(m, right, lane)):
@@ -34,8 +35,26 @@ def watch(m: Machine) -> None:
             if not m.watches[record + isa.OUTCOMES] or (gap > 0.0 and (gap < known or known == 0.0)):
                 m.watches[record + isa.LEFT], m.watches[record + isa.RIGHT] = double_bits(a), double_bits(b)
                 m.watches[record + isa.GAP] = double_bits(gap)
-            m.watches[record + isa.OUTCOMES] |= isa.LESS if a < b else isa.EQUAL if a == b else isa.GREATER
+            outcomes |= isa.LESS if a < b else isa.EQUAL if a == b else isa.GREATER
+            m.watches[record + isa.OUTCOMES] |= outcomes
+    if m.wave == 0 and outcomes and not outcomes & outcomes - 1 and _ends_a_first_trip(m, record, outcomes):
+        m.watches[record + isa.LEFT], m.watches[record + isa.RIGHT] = double_bits(a), double_bits(b)
+        m.watches[record + isa.GAP] = double_bits(-1.0)
+    m.watches[record + isa.OUTCOMES] &= ~m.watches[record + isa.SINGLE] | m.watches[record + isa.REPEATED]
     m.work += 4 * lanes_to_run(m, head)
+
+
+def _ends_a_first_trip(m: Machine, record: i64, outcome: u64) -> bool:
+    """Much of a loop, such as its last barrier, matters only if there is a second trip."""
+    group, previous = u64(m.group_start + 1), m.watches[record + isa.PREVIOUS]
+    m.watches[record + isa.PREVIOUS] = group << 3 | outcome
+    before = previous & isa.ALL_OUTCOMES if previous >> 3 == group else 0
+    if before == outcome:
+        m.watches[record + isa.REPEATED] |= outcome
+    elif before & ~u64(isa.EQUAL) & ~m.watches[record + isa.REPEATED] and not m.watches[record + isa.SINGLE]:
+        m.watches[record + isa.SINGLE] = before
+        return True
+    return False
 
 
 def assert_affine(m: Machine) -> None:
