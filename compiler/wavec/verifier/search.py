@@ -14,6 +14,7 @@ from wavec.simulator.engine.records import Options
 from wavec.simulator.machine import Executable
 from wavec.simulator.outcome import Event
 from wavec.verifier.cases import Buffers, Case, Settings, case_in, own_buffers
+from wavec.verifier.mixtures import Mixtures
 from wavec.verifier.places import described, stopped_at
 from wavec.verifier.repairs import repaired, without_faulted
 from wavec.verifier.runs import Parameter, Run, sources_in
@@ -29,6 +30,7 @@ _SPECIALIZING_PER_INSTRUCTION: Final = 1_000  # The output must then be selected
 _FIRST_ALLOWANCE: Final = 3_000_000
 _OVERRUNS_BEFORE_MORE: Final = 3
 _FEW_RUNS: Final = 12
+_WORK_OF_A_MIXTURE: Final = 400_000
 _PATIENCE: Final = 4
 _TRIES_TO_SPECIALIZE: Final = 3
 _USUAL_SPECIALIZATIONS: Final = 1
@@ -96,6 +98,7 @@ class Search:
                 break
             if self.evidence.results and not self.evidence.has_enough_runs and surveyed >= 3:
                 self._vary_the_best()
+        self._mix()
         self._specialize()
 
     def spec_values(self, case: Case) -> dict[int, int]:
@@ -125,7 +128,7 @@ class Search:
     def _enriched(self, case: Case) -> Case:
         """Where few runs can be afforded, each must have many bits set in the data that is only computed with."""
         first = next((run for run in self.kept if run.has_result), None)
-        if first is None or first.outcome.readings.work * _FEW_RUNS < self._usual:
+        if first is None or not self._is_dear(first):
             return case
         plain = set(range(isa.SOURCES)) - set(sources_in(first.compared))
         draws = [replace(draw, integers=FLOAT_BITS) if at in plain else draw for at, draw in enumerate(case.draws)]
@@ -214,6 +217,21 @@ class Search:
             )
         case = replace(best.with_settings(settings), seed=self._random.getrandbits(32), covered=b"")
         self._consider(self._attempt(case, 0), is_wanted=True)
+
+    def _mix(self) -> None:
+        first = next((run for run in self.kept if run.has_result and not self.spec_values(run.case)), None)
+        if first is None or self._is_dear(first):
+            return
+        mixtures = Mixtures(first, self._is_input)
+        limit = min(self.spent + _WORK_OF_A_MIXTURE * mixtures.wanted * self._effort, self._budget)
+        for turn in range(mixtures.wanted * self._effort):
+            if self.spent < limit:
+                case = first.with_settings(mixtures.settings(self._random))
+                case = replace(case, seed=self._random.getrandbits(32), spread=3 * (turn % 2), covered=b"")
+                self._consider(self._attempt(case, 2), is_wanted=True)
+
+    def _is_dear(self, run: Run) -> bool:
+        return run.outcome.readings.work * _FEW_RUNS * self._effort > self._usual
 
     def _specialize(self) -> None:
         """Give other values to the constants that still have had only one, so that a pass which trusts it is caught."""

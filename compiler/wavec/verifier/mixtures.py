@@ -1,0 +1,36 @@
+"""Sizes and strides of mixed magnitudes, for a shader that has many.
+
+With all of them alike, or with a count so small that few invocations pass it, one can stand in for another unseen.
+"""
+
+from collections.abc import Callable
+from random import Random
+from typing import Final
+
+from wavec.simulator.engine import isa
+from wavec.verifier.cases import Settings
+from wavec.verifier.runs import Parameter, Run
+
+_SIZES_FOR_EACH_MIXTURE: Final = 3
+_MOST_MIXTURES: Final = 8
+_BOUNDS: Final = (3, 6, 40, 100, 300, 1280, 2560)
+
+
+class Mixtures:
+    def __init__(self, run: Run, is_input: Callable[[Parameter], bool]) -> None:
+        self._sizes = [
+            each for each in run.parameters if is_input(each) and not each.is_float and each.type != isa.BOOL
+        ]
+        self._compared = run.compared
+        self.wanted = min(len(self._sizes) // _SIZES_FOR_EACH_MIXTURE, _MOST_MIXTURES)
+
+    def settings(self, random: Random) -> Settings:
+        settings: Settings = {}
+        for size in self._sizes:
+            if size.value < 8:  # The first style gives 8, so this is an index, or had to be mended.
+                continue
+            if size.taint & self._compared and random.random() < 0.6:
+                settings |= size.setting(random.choice(_BOUNDS))
+            else:
+                settings |= size.setting(random.randint(1, 5) if random.random() < 0.7 else random.randint(6, 999))
+        return settings
