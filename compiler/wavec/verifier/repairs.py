@@ -17,6 +17,7 @@ _SMALL: Final = (0, 1, 1, 2, 3, 4)
 _MODERATE: Final = (1, 2, 4, 8, 16, 32, 64)
 _LARGE: Final = (32, 64, 256, 1024, 4096)
 _LIKE_ADDRESSES: Final = (1 << 20, 1 << 24, 3 << 24)
+_FAR: Final = 1 << 16
 _WILD: Final = 1 << 26  # Beyond any size, so it is noise that was taken for an index.
 _OUT_OF_RANGE: Final = (isa.LOAD_OUT_OF_RANGE, isa.STORE_OUT_OF_RANGE)
 _EVERY_INPUT: Final = isa.TAINT
@@ -43,6 +44,8 @@ def repaired(run: Run, random: Random, may_change: Callable[[Parameter], bool]) 
     wild = [parameter for parameter in suspects if not parameter.is_float and abs(parameter.value) > _WILD]
     if wild and values is not _LIKE_ADDRESSES and random.random() < 0.75:
         return run.with_settings({at: new for each in wild for at, new in each.setting(random.choice(_SMALL)).items()})
+    if (apart := _moved_apart(run, random, may_change)) and random.random() < 0.6:
+        return run.with_settings(apart)
     sources = sources_in(taint)
     case = replace(run.case, covered=b"")
     race = run.outcome.race
@@ -64,6 +67,18 @@ def repaired(run: Run, random: Random, may_change: Callable[[Parameter], bool]) 
     return replace(
         case, settings=case.settings | settings, seed=case.seed if settings or sources else random.getrandbits(32)
     )
+
+
+def _moved_apart(run: Run, random: Random, may_change: Callable[[Parameter], bool]) -> Settings:
+    """Where reads race with writes, a buffer often holds several arrays, and their offsets are parameters."""
+    events, settings = run.outcome.events, Settings()
+    taint = reduce(
+        or_, (events[cause].operand_taint for cause in (isa.READ_RACE, isa.LATE_WRITE) if cause in events), 0
+    )
+    for parameter in run.parameters:
+        if parameter.taint & taint and may_change(parameter) and not parameter.is_float and parameter.value < _FAR:
+            settings |= parameter.setting(random.randint(1, 255) * _FAR)
+    return settings
 
 
 def _shrunk(run: Run, random: Random, may_change: Callable[[Parameter], bool]) -> Settings:

@@ -6,9 +6,11 @@ from functools import cached_property, reduce
 from operator import or_
 
 from wavec.ir.arithmetic import from_float, to_float, to_signed
+from wavec.ir.types import storage_class
 from wavec.simulator.engine import isa
 from wavec.simulator.number_types import bytes_in, is_float, width_in
 from wavec.simulator.outcome import RACES, Event, Outcome
+from wavec.spirv.enums import StorageClass
 from wavec.verifier.cases import Case, Settings
 
 _BLEMISHES = (*range(isa.HARMFUL), *RACES)
@@ -71,6 +73,13 @@ class Observation:
         if readings.defined_bytes:
             return self.blemish is None or readings.defined_bytes >= readings.undefined_bytes
         return any(not fate and covered[at : at + 1] != b"\0" for at, fate in enumerate(self.outcome.fates))
+
+    @property
+    def has_holes_in_a_tile(self) -> bool:
+        """Whether it stored a value that came from shared memory that was never written."""
+        event = self.outcome.events.get(isa.UNDEFINED_RESULT)
+        origin = None if event is None or event.poison_place <= 0 else self.outcome.code.origins[event.poison_place]
+        return origin is not None and any(storage_class(arg.type) == StorageClass.Workgroup for arg in origin.args[:1])
 
     @property
     def counts(self) -> bool:

@@ -98,6 +98,7 @@ class Search:
                 break
             if self.evidence.results and not self.evidence.has_enough_runs and surveyed >= 3:
                 self._vary_the_best()
+        self._fill_the_group()
         self._mix()
         self._specialize()
 
@@ -217,6 +218,19 @@ class Search:
             )
         case = replace(best.with_settings(settings), seed=self._random.getrandbits(32), covered=b"")
         self._consider(self._attempt(case, 0), is_wanted=True)
+
+    def _fill_the_group(self) -> None:
+        """A kernel may need every invocation of a group to fill its tile, and else store little that is defined."""
+        runs = [run for run in self.kept if run.has_result]
+        if not runs or not all(run.has_holes_in_a_tile for run in runs) or self.spent >= self._budget:
+            return
+        settings: Settings = {}
+        for parameter in runs[0].parameters:
+            if self._is_input(parameter) and parameter.taint & runs[0].compared and not parameter.is_float:
+                settings |= parameter.setting(self.executable.grid.group_size)
+        self._allowance *= 4
+        if settings:
+            self._consider(self._attempt(runs[0].with_settings(settings), 0), is_wanted=True)
 
     def _mix(self) -> None:
         first = next((run for run in self.kept if run.has_result and not self.spec_values(run.case)), None)

@@ -7,13 +7,12 @@ from typing import Final
 
 from wavec.ir.core import Inst
 from wavec.ir.module import Module
-from wavec.ir.types import UNKNOWN, storage_class
+from wavec.ir.types import UNKNOWN
 from wavec.simulator.engine import isa
 from wavec.simulator.machine import Executable
 from wavec.simulator.reference.constants import KnownValues, literal_bits, spec_id_of
 from wavec.simulator.reference.translate import size_constants
 from wavec.spirv import op
-from wavec.spirv.enums import StorageClass
 from wavec.verifier.runs import Run
 
 _SHAPES: Final = {1: (64,), 2: (8, 8), 3: (32, 2, 1)}  # By the number of axes that constants give.
@@ -65,19 +64,10 @@ def suspect_constants(run: Run, executable: Executable) -> dict[int, int] | None
         taint = event.operand_taint & ~isa.SITUATION or event.control_taint
         taints = [] if taint & of_inputs else [taint]
     else:
-        taints = [isa.TAINT] if _has_holes_in_a_tile(run) else []
+        taints = [isa.TAINT] if run.has_holes_in_a_tile and not run.outcome.readings.defined_bytes else []
     numbers = [constant for constant in constants if not constant.is_float and constant.type != isa.BOOL]
     suspects = {ids[each.address]: each.bits for each in numbers if any(each.taint & taint for taint in taints)}
     return suspects if taints else None
-
-
-def _has_holes_in_a_tile(run: Run) -> bool:
-    """Whether all that it stored came from shared memory that was never written, as when a tile's sizes do not fit."""
-    event = run.outcome.events.get(isa.UNDEFINED_RESULT)
-    if event is None or event.poison_place <= 0 or run.outcome.readings.defined_bytes:
-        return False
-    origin = run.outcome.code.origins[event.poison_place]
-    return origin is not None and any(storage_class(arg.type) == StorageClass.Workgroup for arg in origin.args[:1])
 
 
 def variations(values: dict[int, int], suspects: dict[int, int]) -> list[dict[int, int]]:
