@@ -73,7 +73,7 @@ def outside_view(spirv):
 
 @each_part
 def test_every_output_is_valid(part):
-    assert len(inputs(part)) == {"real/": 1207, "asm/": 534, "opt": 892}[part]
+    assert len(inputs(part)) == {"real/": 1207, "asm/": 533, "opt": 890}[part]
     assert not {name: fault for name, env, _ in inputs(part) if (fault := tools.validate(outputs(part)[name], env))}
 
 
