@@ -64,7 +64,6 @@ def parse_arguments() -> argparse.Namespace:
         "--shaders", type=Path, help="a folder of GLSL for sources, or for builds (default: the examples)"
     )
     parser.add_argument("--sample", type=int, default=40, help="of its shaders that glslc compiles (default 40)")
-    parser.add_argument("--goals", action="store_true", help="let a missed goal fail the run too")
     arguments = parser.parse_args()
     if min(arguments.rounds, arguments.sample, *arguments.sizes) < 1:
         parser.error("rounds, sample and sizes must be positive")
@@ -123,7 +122,7 @@ def main() -> int:
         print(f"Cannot run the benchmark: {reason}", file=sys.stderr)
         return 2
     show_checks(checks)
-    return int(any(not check.met and (arguments.goals or not check.is_goal) for check in checks))
+    return int(any(not check.met for check in checks))
 
 
 if __name__ == "__main__":

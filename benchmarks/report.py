@@ -10,12 +10,11 @@ from rich.table import Column, Table
 
 @dataclass(frozen=True)
 class Check:
-    """A target fails the run when it is missed. A goal is where the project is heading."""
+    """A target, which fails the run when it is missed."""
 
     claim: str
     measured: str
     met: bool
-    is_goal: bool = False
 
 
 def show_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -27,6 +26,5 @@ def show_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]
 
 
 def show_checks(checks: Sequence[Check]) -> None:
-    for check in sorted(checks, key=lambda check: not check.is_goal):
-        kind = "goal" if check.is_goal else "target"
-        print(f"{kind:6} {'met' if check.met else 'MISSED':6} {check.claim}: {check.measured}")
+    for check in checks:
+        print(f"target {'met' if check.met else 'MISSED':6} {check.claim}: {check.measured}")

@@ -38,7 +38,7 @@ def curve(seconds=0.3, megabytes=100, peer=CAPPED, compiling=None):
 def test_each_target_can_be_missed(points, missed):
     misses = [check for check in large_shaders.judge(points) if not check.met]
     assert len(misses) == len(missed)
-    assert all(words in check.claim and not check.is_goal for words, check in zip(missed, misses, strict=True))
+    assert all(words in check.claim for words, check in zip(missed, misses, strict=True))
 
 
 def nest(opening, closing, depth):
