@@ -76,7 +76,6 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--verbose", action="store_true", help="list what is not verified, and mutants that do not differ"
     )
-    parser.add_argument("--goals", action="store_true", help="let a missed goal fail the run too")
     arguments = parser.parse_args()
     if min(arguments.rounds, arguments.sample, *arguments.sizes) < 1:
         parser.error("rounds, sample and sizes must be positive")
@@ -147,7 +146,7 @@ def main() -> int:
         print(f"Cannot run the benchmark: {reason}", file=sys.stderr)
         return 2
     show_checks(checks)
-    return int(any(not check.met and (arguments.goals or not check.is_goal) for check in checks))
+    return int(any(not check.met for check in checks))
 
 
 if __name__ == "__main__":
