@@ -81,6 +81,9 @@ def _by_one_number(result: U64s, a: U64s, b: u64, count: i64, operation: i64, wi
         shift = u64(bit_length(b) - 1) if operation == op.UDiv else b
         for lane in range(count):
             result[lane] = a[lane] >> shift & mask
+    elif operation == op.UDiv and b != 0:
+        for lane in range(count):
+            result[lane] = a[lane] // b & mask
     elif operation == op.UMod and is_power:
         for lane in range(count):
             result[lane] = a[lane] & b - 1 & mask

@@ -3,8 +3,8 @@
 from wavec.simulator.engine import isa
 from wavec.simulator.engine.faults import fault
 from wavec.simulator.engine.machine import Machine
-from wavec.simulator.engine.native import i64, u64
-from wavec.simulator.engine.rows import cell, field, poison_of
+from wavec.simulator.engine.native import copy_u64s, i64, u64, u64s_from
+from wavec.simulator.engine.rows import cell, field, poison_of, spread
 from wavec.simulator.engine.waves import drop_lane, drop_undecided, list_active
 
 
@@ -22,24 +22,25 @@ def change_mask(m: Machine, kind: i64) -> None:
     source, dest = field(m, isa.A), field(m, isa.DEST)
     if kind == isa.SPLIT:
         drop_undecided(m, source, False)
-    for lane in range(m.width):
-        was_active = m.is_active[lane]
-        is_named = m.is_alive[lane] if cell(m, source, lane) else 0
-        if kind == isa.SPLIT:
-            m.result[lane], m.is_active[lane] = u64(was_active & 1 - is_named), was_active & is_named
-        elif m.is_alive[lane] and poison_of(m, source, lane):
-            fault(m, isa.UNDEFINED_MASK, lane, isa.VARIES, 0)
-            drop_lane(m, lane)
-            m.result[lane] = 0
-        elif kind == isa.SWAP:
-            m.result[lane], m.is_active[lane] = u64(was_active), is_named
-        elif kind == isa.JOIN:
-            m.is_active[lane] = was_active | is_named
-        else:
-            m.result[lane], m.is_active[lane] = u64(was_active | is_named), 0
-    if kind != isa.JOIN:
+    elif m.heads[source] & isa.POISONED:
         for lane in range(m.width):
-            m.cells[dest * m.width + lane] = m.result[lane]
+            if m.is_alive[lane] and poison_of(m, source, lane):
+                fault(m, isa.UNDEFINED_MASK, lane, isa.VARIES, 0)
+                drop_lane(m, lane)
+    spread(m, source)
+    named, is_active, is_alive, saved = u64s_from(m.cells, source * m.width), m.is_active, m.is_alive, m.result
+    for lane in range(m.width):
+        was_active, is_named = is_active[lane], is_alive[lane] & i64(named[lane] != 0)
+        if kind == isa.SPLIT:
+            saved[lane], is_active[lane] = u64(was_active & 1 - is_named), was_active & is_named
+        elif kind == isa.SWAP:
+            saved[lane], is_active[lane] = u64(was_active), is_named
+        elif kind == isa.JOIN:
+            is_active[lane] = was_active | is_named
+        else:
+            saved[lane], is_active[lane] = u64(was_active | is_named), 0
+    if kind != isa.JOIN:
+        copy_u64s(m.cells, dest * m.width, saved, 0, m.width)
         m.heads[dest] = isa.VARIES
     m.work += 2 * m.width
     list_active(m)

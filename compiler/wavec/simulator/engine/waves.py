@@ -71,12 +71,13 @@ def is_beside(m: Machine, wave: i64) -> bool:
 def list_active(m: Machine) -> None:
     """After `is_active` or `is_alive` has changed."""
     count = alive = 0
-    m.active[0] = 0
-    for lane in range(m.width):
-        alive += m.is_alive[lane]
-        if m.is_active[lane]:
-            m.active[count] = lane
-            count += 1
+    active, is_active, is_alive = m.active, m.is_active, m.is_alive
+    for lane in range(m.width):  # Without a branch, which the processor could not predict.
+        alive += is_alive[lane]
+        active[count] = lane
+        count += is_active[lane]
+    if count == 0:
+        active[0] = 0
     m.count, m.alive_count, m.is_whole = count, alive, count == alive
     m.work += m.width
 
