@@ -96,9 +96,12 @@ def test_what_was_used_longest_ago_goes_first(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(bytes(100))
         os.utime(tmp_path / name, (used, used))
-    StudyCache(tmp_path, 250).trim()
+    os.utime(tmp_path / "old", (1, 1))
+    StudyCache(tmp_path, 250).trim("old")
+    assert (tmp_path / "old/a.json").exists()  # That wheel has stored nothing lately, so nobody looked.
+    StudyCache(tmp_path, 250).trim("wheel")
     assert {path.name for path in tmp_path.rglob("*")} == {"d.json", "wheel", "e.json"}
-    StudyCache(tmp_path / "absent", 1).trim()
+    StudyCache(tmp_path / "absent", 1).trim(None)
 
 
 def test_the_setting(monkeypatch, tmp_path):

@@ -16,6 +16,7 @@ from wavemill.model.limits import MIB
 
 _VARIABLE = "WAVEMILL_VERIFIER_CACHE_MIB"
 _DEFAULT_MIB = 512
+_COARSEST_FILE_TIME = 2
 _WORK_PER_TRIM = 50
 """Between two looks at the files passes this many times as long as a look took."""
 
@@ -27,6 +28,7 @@ class StudyCache:
         self._folder = folder
         self._max_bytes = max_bytes
         self._next_trim = 0.0
+        self._last_look = time.time()
         self._lock = threading.Lock()
 
     def folders(self, wheel: str | None) -> list[str]:
@@ -34,12 +36,12 @@ class StudyCache:
         shared = str(self._folder)
         return [shared] if wheel is None else [os.path.join(shared, wheel), shared]
 
-    def trim(self) -> None:
-        """Remove what was used longest ago, until the rest fits."""
+    def trim(self, wheel: str | None) -> None:
+        """If that compiler has stored anything, remove what was used longest ago until the rest fits."""
         with self._lock:
-            if time.monotonic() < self._next_trim:
+            if time.monotonic() < self._next_trim or not _has_changed(self.folders(wheel)[0], self._last_look):
                 return
-            started = time.thread_time()
+            started, self._last_look = time.thread_time(), time.time()
             files = _files_under(str(self._folder))
             excess = sum(size for _, size, _ in files) - self._max_bytes
             self._next_trim = time.monotonic() + (time.thread_time() - started) * _WORK_PER_TRIM
@@ -50,6 +52,12 @@ class StudyCache:
                         os.rmdir(parent)
                 if (excess := excess - size) <= 0:
                     break
+
+
+def _has_changed(folder: str, since: float) -> bool:
+    with suppress(OSError):
+        return os.stat(folder).st_mtime >= since - _COARSEST_FILE_TIME
+    return False
 
 
 def _files_under(top: str) -> list[tuple[float, int, str]]:

@@ -75,7 +75,7 @@ class Supervisor:
         """
         self.limits = limits
         self.allow_toolchains = allow_toolchains
-        self.studies = studies
+        self._studies = studies
         self.toolchain = toolchain
         self.driver = driver
         self._core = core
@@ -100,7 +100,11 @@ class Supervisor:
         return self.toolchain.folder if self.toolchain and self.toolchain.kind == "wavec" else None
 
     def study_folders(self) -> list[str]:
-        return self.studies.folders(self._wheel.name if self._wheel else None) if self.studies else []
+        return self._studies.folders(self._wheel.name if self._wheel else None) if self._studies else []
+
+    def trim_studies(self) -> None:
+        if self._studies:
+            self._studies.trim(self._wheel.name if self._wheel else None)
 
     def _start(self, role: Role) -> Child:
         wheel = self._wheel
@@ -122,7 +126,7 @@ class Supervisor:
         if self._kept_guest is None or self._kept_guest.toolchain != toolchain:
             if self._kept_guest:
                 self._dismiss(self._kept_guest)
-            guest = Supervisor(self.limits, verify=verify, studies=self.studies, toolchain=toolchain)
+            guest = Supervisor(self.limits, verify=verify, studies=self._studies, toolchain=toolchain)
             self._kept_guest = self._admit(guest)
         return self._kept_guest
 

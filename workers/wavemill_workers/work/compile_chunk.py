@@ -50,8 +50,7 @@ def compile_chunk(lease: Lease, supervisor: Supervisor, lost: threading.Event) -
         fresh[work] = outcome = run_job(compiler, work, blobs[work.digest], contents)
         assert outcome.toolchain
         check_build(build, outcome.toolchain.build)
-    if supervisor.studies and fresh and first.options.verify:
-        supervisor.studies.trim()
+    compiler.trim_studies()
     return _commit(lease, waiting, known, fresh)
 
 
