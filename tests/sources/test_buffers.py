@@ -74,7 +74,8 @@ def count(database, table):
 
 
 def differences(files):
-    return replay(files("case.json"), files("before.spv"), files("after.spv"), is_saved_output=True).differences
+    case, before, after = map(files, ("case.json", "before.spv", "after.spv"))
+    return replay(case, before, after, is_saved_output=True, is_valid=lambda _: True).differences
 
 
 def test_real_buffers_show_a_mismatch_whose_counterexample_lives_as_long_as_its_jobs(database, supervisor, glslang):
