@@ -47,11 +47,15 @@ def worker(log):
         yield process
 
 
+# spirv-val refuses it for an instruction set that it does not know. wavec passes such a module on, and says so.
+UNKNOWN_SET = "real/spirv-reflect/issues/227/null_node.spv"
+
+
 def real_corpus():
     """Each file with its environment, and the names of the invalid ones."""
     modules = corpus.modules("real/")
     files = {module.path: (module.spirv(), module.env if module.valid else "spv1.6") for module in modules}
-    return files, {module.path for module in modules if not module.valid}
+    return files, {module.path for module in modules if not module.valid} - {UNKNOWN_SET}
 
 
 def written_by_wavec_opt(path, env, output):
@@ -84,6 +88,7 @@ def test_the_corpus_through_two_celery_workers(tmp_path, monkeypatch, postgres, 
     jobs = first["jobs"]
     failures = {name: job["failure"]["kind"] for name, job in jobs.items() if job["status"] != "ok"}
     assert failures == dict.fromkeys(invalid | {"corrupt.spv"}, "invalid")
+    assert "GLSL.std.453" in jobs[UNKNOWN_SET]["not_optimised"]
     assert len({job["worker"] for job in jobs.values()}) == 2
     assert first["uploaded"] == len({data for data, _ in files.values()}) + 1
     assert first["run"]["counts"]["compiled"] == len(set(files.values())) + 1
