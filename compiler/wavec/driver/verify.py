@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from wavec.driver.checks import Checks
 from wavec.driver.job import Job, collector_paused
@@ -14,7 +15,7 @@ from wavec.records.results import EntryPoint
 from wavec.records.verdicts import Verification
 from wavec.targets.target import Target
 from wavec.verifier.blame import Compiler
-from wavec.verifier.entry_points import verdict_on
+from wavec.verifier.entry_points import DIFFER_IN_DOUBT, verdict_on
 from wavec.verifier.originals import Conditions, Original
 from wavec.verifier.subjects import Output
 
@@ -34,14 +35,17 @@ def verified(
 ) -> tuple[EntryPoint, ...]:
     """`entry_points` are those of the output, `spirv`, in the order of the original's."""
     output, buffers = Output(spirv, target), original.conditions.buffers
+
+    def verdict(number: int, entry: EntryPoint) -> Verification:
+        judge = partial(verdict_on, original.source, (entry.name, entry.stage))
+        first = judge(original.studies(target.wave_size)[number], output, compiler, buffers)
+        if not first.reason.startswith(DIFFER_IN_DOUBT):
+            return first
+        second = judge(original.closer_study(number, target.wave_size), output, compiler, buffers)
+        return second if second.verdict == "mismatch" else first
+
     with collector_paused():
-        return tuple(
-            replace(
-                entry,
-                verification=verdict_on(original.source, (entry.name, entry.stage), study, output, compiler, buffers),
-            )
-            for entry, study in zip(entry_points, original.studies(target.wave_size), strict=True)
-        )
+        return tuple(replace(entry, verification=verdict(number, entry)) for number, entry in enumerate(entry_points))
 
 
 def verify_pair(before: bytes, after: bytes, job: Job, checks: Checks, effort: int = 1) -> list[EntryPoint]:

@@ -20,6 +20,7 @@ from wavec.verifier.subjects import Output, put_to, rerun
 from wavec.verifier.trials import Study, Trial
 from wavec.verifier.verdicts import Evidence
 
+DIFFER_IN_DOUBT: Final = "the results differ, but "
 LOST_WAIT: Final = "the output ends where the input goes on reading coherent or volatile memory, perhaps to wait"
 
 
@@ -90,7 +91,7 @@ class _Hearing:
         if miscompile is None:
             self._evidence.add(trial.blocks, trial.has_result, trial.is_specialized)
         elif doubt := _doubt_about(trial, outcome):
-            self._unexplained = self._unexplained or f"the results differ, but {doubt}"
+            self._unexplained = self._unexplained or f"{DIFFER_IN_DOUBT}{doubt}"
         else:
             return self._mismatch(trial, inquiry.blamed(miscompile, trial))
         return None

@@ -11,6 +11,7 @@ from wavec.verifier.studies import Source, study
 from wavec.verifier.trials import Study
 
 MODULE_BUDGET = 240_000_000
+_CLOSER_EFFORT = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +47,16 @@ class Original:
                 budget -= 0 if isinstance(studied, str) else studied.work
             self._studies[wave_size] = found
         return self._studies[wave_size]
+
+    def closer_study(self, entry: int, wave_size: int) -> Study | str:
+        """A longer one, for runs that are free of doubt. Few outputs need it, so it is not kept."""
+        conditions, budget = self.conditions, MODULE_BUDGET // 2 // self._entry_count
+        try:
+            return study(
+                self.source, entry, wave_size, conditions.constants, conditions.buffers, budget, _CLOSER_EFFORT
+            )
+        except Exception as error:
+            return repr(error)
 
     def _study(self, entry: int, wave_size: int, budget: int) -> Study | str:
         conditions = self.conditions

@@ -20,7 +20,7 @@ from wavec.verifier.repairs import repaired, without_faulted
 from wavec.verifier.runs import Parameter, Run, sources_in
 from wavec.verifier.specialization import suspect_constants
 from wavec.verifier.steering import Steering
-from wavec.verifier.styles import FLOAT_BITS, STYLES
+from wavec.verifier.styles import FLOAT_BITS, STYLES, between
 from wavec.verifier.verdicts import REQUIRED_RUNS, Evidence
 
 _WORK_OF_A_RUN: Final = 120_000  # What Python spends on it.
@@ -31,6 +31,8 @@ _FIRST_ALLOWANCE: Final = 3_000_000
 _OVERRUNS_BEFORE_MORE: Final = 3
 _FEW_RUNS: Final = 12
 _WORK_OF_A_MIXTURE: Final = 400_000
+_LONGER_FOR_BLOCKS: Final = 2
+_SHORT: Final = between(2, 13)
 _PATIENCE: Final = 4
 _TRIES_TO_SPECIALIZE: Final = 3
 _USUAL_SPECIALIZATIONS: Final = 1
@@ -63,6 +65,7 @@ class Search:
         self._usual = (_USUAL_WORK + _USUAL_WORK_PER_INSTRUCTION * code.place()) * effort
         self._allowance = (_FIRST_ALLOWANCE + 200 * code.place() * executable.grid.wave_count) * min(effort, 8)
         self._overruns = 0
+        self._first: Run | None = None  # With a result.
         self._random = Random(effort)
         self._steering = Steering(code, self._random, _PATIENCE * effort)
         self._spec_ids = {executable.spec_address(spec_id): spec_id for spec_id in code.spec_values}
@@ -79,7 +82,7 @@ class Search:
             self._consider(self._attempt(real, 3), is_wanted=True)
         surveyed, surveys = 1, len(STYLES) * self._effort
         for turn in count():
-            if self.spent >= (min(self._usual, self._budget) if self.evidence.suffices else self._budget):
+            if self.spent >= self._limit:
                 break
             # The styles come first, as they are the likeliest to show a fault, but they may not take the whole budget.
             has_room = turn % 2 == 0 or self.spent < self._usual // 2
@@ -101,6 +104,18 @@ class Search:
         self._fill_the_group()
         self._mix()
         self._specialize()
+
+    @property
+    def _limit(self) -> int:
+        if not self.evidence.suffices:
+            return self._budget
+        has_more_to_find = self.evidence.blocks != self.evidence.all_blocks and not self._is_dear
+        return min(self._usual * (_LONGER_FOR_BLOCKS if has_more_to_find else 1), self._budget)
+
+    @property
+    def _is_dear(self) -> bool:
+        """Whether few runs can be afforded."""
+        return self._first is not None and self._first.outcome.readings.work * _FEW_RUNS * self._effort > self._usual
 
     def spec_values(self, case: Case) -> dict[int, int]:
         """Those that differ from the code's own."""
@@ -127,12 +142,13 @@ class Search:
         return len(self._specializations) <= most
 
     def _enriched(self, case: Case) -> Case:
-        """Where few runs can be afforded, each must have many bits set in the data that is only computed with."""
-        first = next((run for run in self.kept if run.has_result), None)
-        if first is None or not self._is_dear(first):
+        """Each of few runs must end soon, and have many bits set in the data that is only computed with."""
+        if self._first is None or not self._is_dear:
             return case
-        plain = set(range(isa.SOURCES)) - set(sources_in(first.compared))
+        plain = set(range(isa.SOURCES)) - set(sources_in(self._first.compared))
         draws = [replace(draw, integers=FLOAT_BITS) if at in plain else draw for at, draw in enumerate(case.draws)]
+        if self._effort == 1 and draws[-1].integers.low > _SHORT.choices:
+            draws[-1] = replace(draws[-1], integers=_SHORT)
         return replace(case, draws=tuple(draws))
 
     def _run(self, case: Case) -> Run:
@@ -203,7 +219,8 @@ class Search:
             self._specializations.add(specialization)
             self.spent += _SPECIALIZING_PER_INSTRUCTION * self.executable.code.place()
         self.kept.append(run)
-        self._allowance = max(self._allowance, run.outcome.readings.work * 5 // 2 if self.evidence.results == 0 else 0)
+        if self._first is None and run.has_result:
+            self._first, self._allowance = run, max(self._allowance, run.outcome.readings.work * 5 // 2)
         self.evidence.add(run.blocks, run.has_result, bool(specialization))
 
     def _vary_the_best(self) -> None:
@@ -234,7 +251,7 @@ class Search:
 
     def _mix(self) -> None:
         first = next((run for run in self.kept if run.has_result and not self.spec_values(run.case)), None)
-        if first is None or self._is_dear(first):
+        if first is None or self._is_dear:
             return
         mixtures = Mixtures(first, self._is_input)
         limit = min(self.spent + _WORK_OF_A_MIXTURE * mixtures.wanted * self._effort, self._budget)
@@ -243,9 +260,6 @@ class Search:
                 case = first.with_settings(mixtures.settings(self._random))
                 case = replace(case, seed=self._random.getrandbits(32), spread=3 * (turn % 2), covered=b"")
                 self._consider(self._attempt(case, 2), is_wanted=True)
-
-    def _is_dear(self, run: Run) -> bool:
-        return run.outcome.readings.work * _FEW_RUNS * self._effort > self._usual
 
     def _specialize(self) -> None:
         """Give other values to the constants that still have had only one, so that a pass which trusts it is caught."""

@@ -81,7 +81,8 @@ class Steering:
     def next_case(self, may_change: Callable[[Parameter], bool]) -> Case | None:
         """One that works towards the most urgent goal, and towards a few others that do not get in its way."""
         while goals := sorted(
-            (goal for goal in self._goals.values() if goal.tries < self._patience), key=lambda goal: goal.urgency
+            (goal for goal in self._goals.values() if goal.tries < self._patience_with(goal)),
+            key=lambda goal: goal.urgency,
         ):
             run, used = goals[0].run, 0
             if goals[0].urgency < 0:
@@ -94,11 +95,14 @@ class Steering:
                 taint = (goal.left_taint | goal.right_taint) & ~isa.SITUATION
                 if not taint & used:
                     changed = self._towards(goal, case, may_change)
-                    goal.tries += 1 if changed is not None else self._patience
+                    goal.tries += 1 if changed is not None else self._patience_with(goal)
                     case, used = changed or case, used | (taint if changed else 0)
             if used:
                 return case
         return None
+
+    def _patience_with(self, goal: Goal) -> int:
+        return self._patience * (3 if goal.outcomes.bit_count() == 1 else 1)
 
     def _towards(self, goal: Goal, case: Case, may_change: Callable[[Parameter], bool]) -> Case | None:
         taint, random = goal.left_taint | goal.right_taint, self._random
@@ -131,6 +135,7 @@ class Steering:
         guesses = [value + wanted - own, value * wanted / own if own else value * 64, value * 4 + 1, value / 4]
         if not parameter.is_float and self._masks and math.isfinite(wanted - own):
             guesses += [parameter.bits ^ random.choice(self._masks), parameter.bits ^ int(abs(wanted - own) % 2**31)]
+            guesses = guesses[-2:] if goal.tries == 2 else guesses
         guess = guesses[goal.tries if own else 1 - goal.tries] if goal.tries < 2 else random.choice(guesses)
         return parameter.setting(guess if parameter.is_float else abs(guess))
 
