@@ -132,3 +132,29 @@ def test_an_output_that_lacks_the_entry_point_is_a_mismatch():
     renamed = wavec.assemble(wavec.disassemble(spirv).replace('%main "main" %', '%main "other" %'))
     result = verification(spirv, renamed)
     assert (result.verdict, result.reason) == ("mismatch", "the output lacks this entry point")
+
+
+TILES = """uint me = gl_LocalInvocationIndex, sum = 0u;
+    for (uint start = 0u; start < min(count, width); start += 3000u) {
+        tile[me] = data[start + me + 64u]; barrier(); sum += tile[me ^ 63u]; «barrier();|»
+    }
+    result[id] = sum;"""
+RESULT = "layout(binding = 2) buffer Result { uint result[]; };"
+
+
+def test_a_loop_is_steered_into_a_second_trip():
+    assert "races" in mismatch(TILES, f"{PUSH}{RESULT} shared uint tile[64];", size=64)
+
+
+def test_a_group_is_filled_where_its_tile_would_have_holes():
+    body = """uint me = gl_LocalInvocationIndex; if (me >= count) return;
+        tile[me] = data[me]; barrier();
+        uint sum = 0u; for (uint i = 0u; i < 700u; i += 233u) sum «+|^»= tile[i];
+        result[2u * me] = me; result[2u * me + 1u] = sum;"""
+    assert "buffer 0.2" in mismatch(body, f"{PUSH}{RESULT} shared uint tile[700];", size=700)
+
+
+def test_arrays_that_share_a_buffer_are_moved_apart():
+    spirv = shader("data[count + 5000u * id] = data[width + 5000u * (id + 1u)] + 1u;", PUSH, size=8)
+    (study,) = Original(spirv, 1, Conditions()).studies(32)
+    assert sum(not trial.doubt for trial in study.trials) >= REQUIRED_RUNS
