@@ -1,4 +1,4 @@
-"""Sizes and strides of mixed magnitudes, for a shader that has many.
+"""Sizes and strides of mixed magnitudes, for a shader that has several.
 
 With all of them alike, or with a count so small that few invocations pass it, one can stand in for another unseen.
 """
@@ -11,8 +11,9 @@ from wavec.simulator.engine import isa
 from wavec.verifier.cases import Settings
 from wavec.verifier.runs import Parameter, Run
 
-_SIZES_FOR_EACH_MIXTURE: Final = 3
-_MOST_MIXTURES: Final = 8
+_FEWEST: Final = 3
+_SIZES_FOR_ANOTHER: Final = 4
+_MOST: Final = 8
 _BOUNDS: Final = (3, 6, 40, 100, 300, 1280, 2560)
 
 
@@ -22,7 +23,7 @@ class Mixtures:
             each for each in run.parameters if is_input(each) and not each.is_float and each.type != isa.BOOL
         ]
         self._compared = run.compared
-        self.wanted = min(len(self._sizes) // _SIZES_FOR_EACH_MIXTURE, _MOST_MIXTURES)
+        self.wanted = 0 if len(self._sizes) < 2 else min(_FEWEST + len(self._sizes) // _SIZES_FOR_ANOTHER, _MOST)
 
     def settings(self, random: Random) -> Settings:
         settings: Settings = {}

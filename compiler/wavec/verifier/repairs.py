@@ -8,6 +8,7 @@ from random import Random
 from typing import Final
 
 from wavec.simulator.engine import isa
+from wavec.simulator.outcome import RACES
 from wavec.spirv.enums import ExecutionModel
 from wavec.verifier.cases import Case, Settings
 from wavec.verifier.runs import Parameter, Run, sources_in
@@ -44,7 +45,7 @@ def repaired(run: Run, random: Random, may_change: Callable[[Parameter], bool]) 
     wild = [parameter for parameter in suspects if not parameter.is_float and abs(parameter.value) > _WILD]
     if wild and values is not _LIKE_ADDRESSES and random.random() < 0.75:
         return run.with_settings({at: new for each in wild for at, new in each.setting(random.choice(_SMALL)).items()})
-    if (apart := _moved_apart(run, random, may_change)) and random.random() < 0.6:
+    if (apart := _moved_apart(run, random, may_change)) and random.random() < 0.5:
         return run.with_settings(apart)
     sources = sources_in(taint)
     case = replace(run.case, covered=b"")
@@ -99,6 +100,10 @@ def _diagnosis(run: Run, random: Random) -> tuple[int, tuple[int, ...]]:
     event = run.harm or run.blemish or outcome.events.get(isa.UNDEFINED_RESULT)
     if event is None:
         return _EVERY_INPUT, random.choice((_MODERATE, _LARGE))
+    if run.blemish is not None and run.blemish.cause < isa.HARMFUL and random.random() < 0.75:
+        event = run.blemish  # The harm is most likely done by the undefined value that this made.
+    if event.cause in RACES and run.compared and random.random() < 0.3:
+        return run.compared, (1,)  # One invocation cannot race.
     taint = event.operand_taint & ~isa.SITUATION
     if not taint or random.random() < 0.25:
         taint |= event.control_taint
