@@ -66,13 +66,15 @@ def run(folder: Path | None, sample: int, each_kind: int, seed: int, verbose: bo
         Check(
             "97% of the mutants that differ are a mismatch", f"{caught} of {len(counted)}, {share:.1%}", share >= 0.97
         ),
-        Check("no output of wavec or spirv-opt is a mismatch", f"{len(alarms)} of {2 * len(shaders)}", not alarms),
+        Check("no output of wavec or spirv-opt is a mismatch", f"{len(alarms)} for {len(shaders)} shaders", not alarms),
     ]
 
 
 def _false_alarms(shader: Shader) -> Iterator[str]:
     outputs = {"wavec": wavec.optimize(shader.spirv, env=shader.env)}
     outputs["spirv-opt"] = tools.optimize(shader.spirv, shader.env)
+    if tools.validate(outputs["spirv-opt"], shader.env) is not None:  # It makes constants of storage-only types.
+        del outputs["spirv-opt"]
     for maker, output in outputs.items():
         for entry in wavec.verify(shader.spirv, output, env=shader.env):
             if entry.verification is not None and entry.verdict == "mismatch":
