@@ -158,3 +158,7 @@ def test_arrays_that_share_a_buffer_are_moved_apart():
     spirv = shader("data[count + 5000u * id] = data[width + 5000u * (id + 1u)] + 1u;", PUSH, size=8)
     (study,) = Original(spirv, 1, Conditions()).studies(32)
     assert sum(not trial.doubt for trial in study.trials) >= REQUIRED_RUNS
+
+
+def test_rounding_excuses_no_large_change_to_a_float_that_is_stored_as_bits():
+    assert "buffer 0.0" in mismatch("data[id] = floatBitsToUint(x[id] * 1.7 «+|-» 0.3);", FLOATS)

@@ -25,6 +25,7 @@ from wavec.verifier.trials import Trial
 
 _NOISY_RUNS: Final = 16
 _MARGIN: Final = 8
+_FEW_ULPS: Final = 1 << 12
 
 
 def difference_beyond_rounding(reference: Executable, trial: Trial, buffers: Buffers, outcome: Outcome) -> str:
@@ -51,9 +52,19 @@ def _is_explained(difference: Difference, move: Difference | None, unsteady: set
             return True
     if move is None:
         return False
+    if _is_float_in_disguise(move) and difference.is_between_values and difference.size == move.size:
+        gap, reach = abs(difference.actual - difference.expected), abs(move.actual - move.expected)
+        return gap <= _MARGIN * max(reach, TOLERANCE_ULPS)
     if not (move.is_between_values and move.is_float and difference.is_float and move.size == difference.size):
         return difference.is_between_values or not move.is_between_values
     expected = difference.value(difference.expected)
     reach = abs(move.value(move.actual) - expected)
     is_near = difference.is_between_values and abs(difference.value(difference.actual) - expected) <= _MARGIN * reach
     return is_near or not math.isfinite(reach)
+
+
+def _is_float_in_disguise(move: Difference) -> bool:
+    """Whether an integer moves as the bits of a float would, as where a shader keeps everything in one array."""
+    if move.is_float or move.size != 4 or not move.is_between_values:
+        return False
+    return abs(move.actual - move.expected) < _FEW_ULPS and 1e-20 < abs(move.value(move.expected)) < 1e20

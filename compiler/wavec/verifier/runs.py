@@ -12,6 +12,7 @@ from wavec.simulator.number_types import bytes_in, is_float, width_in
 from wavec.simulator.outcome import RACES, Event, Outcome
 from wavec.spirv.enums import StorageClass
 from wavec.verifier.cases import Case, Settings
+from wavec.verifier.styles import FLOAT_BITS
 
 _BLEMISHES = (*range(isa.HARMFUL), *RACES)
 
@@ -127,6 +128,12 @@ class Run(Observation):
 
     def with_settings(self, settings: Settings) -> Case:
         return replace(self.case, settings=self.case.settings | settings)
+
+    def with_rich_data(self, case: Case) -> Case:
+        """That case, with many bits set in the integers that this run only computed with."""
+        plain = set(range(isa.SOURCES)) - set(sources_in(self.compared))
+        draws = [replace(draw, integers=FLOAT_BITS) if at in plain else draw for at, draw in enumerate(case.draws)]
+        return replace(case, draws=tuple(draws))
 
 
 def sources_in(taint: int) -> list[int]:

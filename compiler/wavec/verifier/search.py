@@ -17,10 +17,10 @@ from wavec.verifier.cases import Buffers, Case, Settings, case_in, own_buffers
 from wavec.verifier.mixtures import Mixtures
 from wavec.verifier.places import described, stopped_at
 from wavec.verifier.repairs import repaired, without_faulted
-from wavec.verifier.runs import Parameter, Run, sources_in
+from wavec.verifier.runs import Parameter, Run
 from wavec.verifier.specialization import suspect_constants
 from wavec.verifier.steering import Steering
-from wavec.verifier.styles import FLOAT_BITS, STYLES, between
+from wavec.verifier.styles import STYLES, between
 from wavec.verifier.verdicts import REQUIRED_RUNS, Evidence
 
 _WORK_OF_A_RUN: Final = 120_000  # What Python spends on it.
@@ -31,7 +31,7 @@ _FIRST_ALLOWANCE: Final = 3_000_000
 _OVERRUNS_BEFORE_MORE: Final = 3
 _FEW_RUNS: Final = 12
 _WORK_OF_A_MIXTURE: Final = 400_000
-_LONGER_FOR_BLOCKS: Final = 2
+_LONGER_IF_CHEAP: Final = 2
 _SHORT: Final = between(2, 13)
 _PATIENCE: Final = 4
 _TRIES_TO_SPECIALIZE: Final = 3
@@ -109,8 +109,7 @@ class Search:
     def _limit(self) -> int:
         if not self.evidence.suffices:
             return self._budget
-        has_more_to_find = self.evidence.blocks != self.evidence.all_blocks and not self._is_dear
-        return min(self._usual * (_LONGER_FOR_BLOCKS if has_more_to_find else 1), self._budget)
+        return min(self._usual * (1 if self._is_dear else _LONGER_IF_CHEAP), self._budget)
 
     @property
     def _is_dear(self) -> bool:
@@ -142,14 +141,12 @@ class Search:
         return len(self._specializations) <= most
 
     def _enriched(self, case: Case) -> Case:
-        """Each of few runs must end soon, and have many bits set in the data that is only computed with."""
+        """Each of few runs must end soon, and tell much."""
         if self._first is None or not self._is_dear:
             return case
-        plain = set(range(isa.SOURCES)) - set(sources_in(self._first.compared))
-        draws = [replace(draw, integers=FLOAT_BITS) if at in plain else draw for at, draw in enumerate(case.draws)]
-        if self._effort == 1 and draws[-1].integers.low > _SHORT.choices:
-            draws[-1] = replace(draws[-1], integers=_SHORT)
-        return replace(case, draws=tuple(draws))
+        if self._effort == 1 and case.draws[-1].integers.low > _SHORT.choices:
+            case = replace(case, draws=(*case.draws[:-1], replace(case.draws[-1], integers=_SHORT)))
+        return self._first.with_rich_data(case)
 
     def _run(self, case: Case) -> Run:
         allowance = min(self._allowance, max(self._budget - self.spent, _FIRST_ALLOWANCE))
@@ -239,7 +236,8 @@ class Search:
     def _fill_the_group(self) -> None:
         """A kernel may need every invocation of a group to fill its tile, and else store little that is defined."""
         runs = [run for run in self.kept if run.has_result]
-        if not runs or not all(run.has_holes_in_a_tile for run in runs) or self.spent >= self._budget:
+        is_poor = runs and all(run.outcome.readings.undefined_bytes for run in runs)
+        if not is_poor or not self.executable.has_groups or self.spent >= self._budget:
             return
         settings: Settings = {}
         for parameter in runs[0].parameters:
@@ -259,7 +257,7 @@ class Search:
             if self.spent < limit:
                 case = first.with_settings(mixtures.settings(self._random))
                 case = replace(case, seed=self._random.getrandbits(32), spread=3 * (turn % 2), covered=b"")
-                self._consider(self._attempt(case, 2), is_wanted=True)
+                self._consider(self._attempt(case if turn % 3 == 1 else first.with_rich_data(case), 2), is_wanted=True)
 
     def _specialize(self) -> None:
         """Give other values to the constants that still have had only one, so that a pass which trusts it is caught."""

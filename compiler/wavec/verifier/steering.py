@@ -145,7 +145,7 @@ def _longer(goal: Goal, may_change: Callable[[Parameter], bool]) -> Settings:
     bound, passed = sorted((goal.left, goal.right))
     taint, settings = goal.left_taint | goal.right_taint, Settings()
     counts = [each for each in goal.run.parameters if may_change(each) and not each.is_float and each.type != isa.BOOL]
-    sizes = {each.value for each in counts if each.taint & taint and 0 < each.value <= passed}
+    sizes = {each.value for each in counts if each.taint & taint and 0 < each.value < max(passed, bound + 1)}
     for parameter in counts:
         if parameter.value in sizes:
             settings |= parameter.setting(max(parameter.value * (passed + 1) / max(bound, 1), passed + 1))
