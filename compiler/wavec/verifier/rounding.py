@@ -53,8 +53,8 @@ def _is_explained(difference: Difference, move: Difference | None, unsteady: set
     if move is None:
         return False
     if _is_float_in_disguise(move) and difference.is_between_values and difference.size == move.size:
-        gap, reach = abs(difference.actual - difference.expected), abs(move.actual - move.expected)
-        return gap <= _MARGIN * max(reach, TOLERANCE_ULPS)
+        ulps = max(abs(move.actual - move.expected), TOLERANCE_ULPS)
+        return abs(difference.actual - difference.expected) <= _MARGIN * ulps
     if not (move.is_between_values and move.is_float and difference.is_float and move.size == difference.size):
         return difference.is_between_values or not move.is_between_values
     expected = difference.value(difference.expected)
