@@ -259,6 +259,18 @@ def test_an_interrupted_run_leaves_no_process(stop, status, state, tmp_path, hom
     database.close()
 
 
+def test_a_signal_that_meets_the_connection_pool_prints_nothing():
+    script = """if True:
+        import signal, sqlalchemy
+        from wavemill.cli.batch import unwind_on_signals
+        unwind_on_signals()
+        engine = sqlalchemy.create_engine("sqlite://")
+        sqlalchemy.event.listen(engine, "reset", lambda *_: signal.raise_signal(signal.SIGTERM))
+        engine.connect().close()"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (143, "")
+
+
 def test_a_killed_worker_is_reported_not_waited_for(tmp_path, faults, store):
     process, (worker, child) = start_hanging_run(tmp_path)
     os.kill(worker, signal.SIGKILL)

@@ -1,5 +1,6 @@
 """`wavemill run` and `wavemill submit`: from paths to a report."""
 
+import logging
 import signal
 import sys
 import time
@@ -89,6 +90,8 @@ def finished_run(batch: Batch, *, server: str | None, slots: int | None, limits:
 
 def unwind_on_signals() -> None:
     """As for Ctrl-C, so that embedded work is cancelled and no half-written file stays."""
+    # The pool would print the traceback of a signal that arrives while it takes a connection back.
+    logging.getLogger("sqlalchemy.pool").setLevel(logging.CRITICAL)
     for stop_signal in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop_signal) is signal.SIG_DFL:
             signal.signal(stop_signal, lambda number, _frame: sys.exit(128 + number))
