@@ -7,7 +7,6 @@ from collections.abc import Callable
 from random import Random
 from typing import Final
 
-from wavec.simulator.engine import isa
 from wavec.verifier.cases import Settings
 from wavec.verifier.runs import Parameter, Run
 
@@ -19,9 +18,7 @@ _BOUNDS: Final = (3, 6, 40, 100, 300, 1280, 2560)
 
 class Mixtures:
     def __init__(self, run: Run, is_input: Callable[[Parameter], bool]) -> None:
-        self._sizes = [
-            each for each in run.parameters if is_input(each) and not each.is_float and each.type != isa.BOOL
-        ]
+        self._sizes = [each for each in run.parameters if is_input(each) and each.is_integer]
         self._compared = run.compared
         self.wanted = 0 if len(self._sizes) < 2 else min(_FEWEST + len(self._sizes) // _SIZES_FOR_ANOTHER, _MOST)
 

@@ -35,6 +35,10 @@ class Parameter:
         return is_float(self.type) and self.type & isa.FORMAT in (16, 32, 64)
 
     @property
+    def is_integer(self) -> bool:
+        return not self.is_float and self.type != isa.BOOL
+
+    @property
     def value(self) -> float:
         width = width_in(self.type)
         if self.is_float:

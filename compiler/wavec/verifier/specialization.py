@@ -65,7 +65,7 @@ def suspect_constants(run: Run, executable: Executable) -> dict[int, int] | None
         taints = [] if taint & of_inputs else [taint]
     else:
         taints = [isa.TAINT] if run.has_holes_in_a_tile and not run.outcome.readings.defined_bytes else []
-    numbers = [constant for constant in constants if not constant.is_float and constant.type != isa.BOOL]
+    numbers = [constant for constant in constants if constant.is_integer]
     suspects = {ids[each.address]: each.bits for each in numbers if any(each.taint & taint for taint in taints)}
     return suspects if taints else None
 

@@ -144,7 +144,7 @@ def _longer(goal: Goal, may_change: Callable[[Parameter], bool]) -> Settings:
     """A bound is often the least of several sizes, and the stride of something else, so its equals grow with it."""
     bound, passed = sorted((goal.left, goal.right))
     taint, settings = goal.left_taint | goal.right_taint, Settings()
-    counts = [each for each in goal.run.parameters if may_change(each) and not each.is_float and each.type != isa.BOOL]
+    counts = [each for each in goal.run.parameters if may_change(each) and each.is_integer]
     sizes = {each.value for each in counts if each.taint & taint and 0 < each.value < max(passed, bound + 1)}
     for parameter in counts:
         if parameter.value in sizes:
