@@ -5,7 +5,7 @@ from wavemill.model.figures import Recorded
 from wavemill.model.policy import Policy
 from wavemill.model.runs import Run
 from wavemill.model.system_files import NO_OUTSIDE_FILES
-from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.model.toolchain_ids import is_native
 
 
 def other_tools_to_time(base: Run, head: Run, policy: Policy) -> list[Timed]:
@@ -24,7 +24,7 @@ def why_not_to_measure(base: Run, head: Run, before: Recorded, after: Recorded) 
         return None
     if base.id == head.id:
         return same
-    if head.toolchain is not None and not is_spirv_opt(head.toolchain):
+    if head.toolchain is not None and not is_native(head.toolchain):
         return same  # A wheel's id is the hash of all its files.
     for run, recorded in ((base, before), (head, after)):
         if not (recorded.outside_files if run.toolchain else recorded.builds):

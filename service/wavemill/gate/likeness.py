@@ -6,7 +6,7 @@ from wavemill.model.figures import Makers
 from wavemill.model.gpus import RADV, parse_gpu
 from wavemill.model.policy import Policy
 from wavemill.model.runs import Run
-from wavemill.model.toolchain_ids import front_end_of, is_spirv_opt
+from wavemill.model.toolchain_ids import front_end_of, is_native
 
 
 class Basis(NamedTuple):
@@ -21,7 +21,7 @@ class Basis(NamedTuple):
 
     @classmethod
     def of(cls, base: Run, head: Run, policy: Policy, *, spans_an_upgrade: bool) -> "Basis":
-        is_one_wheel = base.toolchain == head.toolchain and head.toolchain and not is_spirv_opt(head.toolchain)
+        is_one_wheel = base.toolchain == head.toolchain and head.toolchain and not is_native(head.toolchain)
         uses_model = not head.gpus or policy.gated_on_the_model()
         is_one_driver = base.driver_toolchain == head.driver_toolchain
         return cls(head.gpus, bool(uses_model and not is_one_wheel), is_one_driver, spans_an_upgrade)

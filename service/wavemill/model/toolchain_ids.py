@@ -40,5 +40,6 @@ def front_end_of(toolchain: str | None) -> ToolchainKind | None:
     return cast(ToolchainKind, match[1]) if match and match[1] in FRONT_END_MEMBERS else None
 
 
-def is_spirv_opt(toolchain: str | None) -> bool:
-    return toolchain is not None and toolchain.startswith("spirv-opt-")
+def is_native(toolchain: str | None) -> bool:
+    """Whether the compiler is an outside program, which a worker starts for each shader."""
+    return toolchain is not None and toolchain.startswith(("spirv-opt-", "command-"))

@@ -50,8 +50,12 @@ class RunTool(Compile):
     flags: list[str]
 
 
+@dataclass(kw_only=True)
 class TimeTool(RunTool):
     """The reply has only times, and the tool alone judges the module."""
+
+    launcher: list[str] = field(default_factory=list)
+    """Words to put before the program's own, the first an absolute path. The reply then has no passes."""
 
 
 @dataclass

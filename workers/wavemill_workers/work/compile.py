@@ -1,7 +1,7 @@
 """Compile, measure, verify and lint one module."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -71,8 +71,12 @@ def find_outside_files(supervisor: Supervisor) -> Reply[OutsideFiles]:
     )
 
 
-def time_compile(supervisor: Supervisor, work: Work, data: bytes) -> Reply[Compiled]:
-    return supervisor.ask(_for_toolchain(supervisor, _request(Compile, work), TimeTool), data, Compiled)
+def time_compile(supervisor: Supervisor, work: Work, data: bytes, launcher: Sequence[str] = ()) -> Reply[Compiled]:
+    """A `launcher` is for a native toolchain, whose program it starts."""
+    request = _for_toolchain(supervisor, _request(Compile, work), TimeTool)
+    if isinstance(request, TimeTool):
+        request.launcher = list(launcher)
+    return supervisor.ask(request, data, Compiled)
 
 
 def profile_compile(supervisor: Supervisor, work: Work, data: bytes) -> Reply[Phases]:

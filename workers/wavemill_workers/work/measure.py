@@ -7,32 +7,28 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from itertools import pairwise
 
 from wavec.serve.interface import Compiled, Failure
 from wavemill.gate.compilers import other_tools_to_time
-from wavemill.gate.memory import compare_peaks
 from wavemill.gate.timing import Experiment, Plan, Times
 from wavemill.model.comparisons import Comparison, Evidence, Measurement
-from wavemill.model.figures import Peaks
-from wavemill.model.policy import PEAK_BYTES
 from wavemill.model.system_files import UNKNOWN_OUTSIDE_FILES
-from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.model.toolchain_ids import is_native
 from wavemill.model.wording import counted
 from wavemill.operations.compare.comparisons import get_comparison, why_not_to_time
 from wavemill.operations.compare.remeasuring import compare_stand_ins
-from wavemill.store.blobs import get_blobs
 from wavemill.store.gating.comparisons import commit_measurement
-from wavemill.store.gating.figures import find_profiles, put_profiles, read_recorded
+from wavemill.store.gating.figures import read_recorded
 from wavemill.store.queue.leases import MAX_ATTEMPTS, Lease
 from wavemill_workers.child.requests import REST_PHASE
 from wavemill_workers.processes.fresh_copies import fresh_copies, originals
 from wavemill_workers.processes.installing import ToolchainError, install
 from wavemill_workers.processes.supervisor import Installed, Record, Reply, Supervisor
-from wavemill_workers.work.compile import check_build, find_outside_files, greet, profile_compile, time_compile
+from wavemill_workers.work.compile import check_build, find_outside_files, greet, time_compile
+from wavemill_workers.work.measure_memory import measure_memory
 from wavemill_workers.work.rounds import LeaseLostError, repeats_for
 from wavemill_workers.work.sample import Sample
 from wavemill_workers.work.time_drivers import time_drivers
@@ -81,16 +77,14 @@ class _Bench:
 
     def measure(self) -> Evidence:
         started = time.monotonic()
-        notes = []
-        memory, times, rounds, timed = Evidence(), Evidence(), 0, 0
+        times, rounds, timed = Evidence(), 0, 0
         if self._policy.time.enabled:
             with self._with_outside_files_unchanged():
                 experiment = self._time()
             times, rounds, timed = experiment.evidence(), experiment.rounds, len(experiment.timed)
-        if any(is_spirv_opt(run.toolchain) for run in self._runs):
-            notes.append("spirv-opt has no allocation peaks, and its times include starting its process.")
-        elif self._policy.threshold(PEAK_BYTES) and not all(run.profile_memory for run in self._runs):
-            memory = self._profile()
+        memory = measure_memory(
+            self._lease.database, self._supervisor, self._lost, self._sample, self._toolchains, self._policy
+        )
         measurement = Measurement(
             worker=self._lease.worker,
             finished_at=datetime.now(UTC),
@@ -104,8 +98,8 @@ class _Bench:
             regressions=memory.regressions + times.regressions,
             metrics=memory.metrics,
             times=times.times,
-            notes=[*self._sample.notes(), *notes],
-            doubts=[*self._sample.doubts(), *times.doubts],
+            notes=[*self._sample.notes(), *memory.notes],
+            doubts=[*self._sample.doubts(), *times.doubts, *memory.doubts],
             measurement=measurement,
         )
 
@@ -127,7 +121,7 @@ class _Bench:
             tools = {
                 side: stack.enter_context(self._supervisor.fresh(self._toolchains[side], "compile"))
                 for side, run in enumerate(self._runs)
-                if is_spirv_opt(run.toolchain)
+                if is_native(run.toolchain)
             }
             for side, supervisor in tools.items():
                 self._check_outside_files(side, supervisor)
@@ -146,16 +140,11 @@ class _Bench:
             change = "has" if digest != UNKNOWN_OUTSIDE_FILES and any(recorded.outside_files) else "may have"
             raise ToolchainError(f"the toolchain of run {self._runs[side].id} {does}, and {change} changed since then")
 
-    def _module(self, shader: int) -> bytes:
-        digest = self._sample.work(1, shader).digest
-        with self._lease.database.read() as connection:
-            return get_blobs(connection, [digest])[digest]
-
-    def _result(self, reply: Reply[Record], side: int, shader: int, *, while_profiling: bool = False) -> Record | None:
+    def _result(self, reply: Reply[Record], side: int, shader: int) -> Record | None:
         if self._lost.is_set():
             raise LeaseLostError
         if isinstance(reply.record, Failure):
-            self._sample.note_failure(side, shader, reply.record, while_profiling=while_profiling)
+            self._sample.note_failure(side, shader, reply.record, while_profiling=False)
             return None
         check_build(None if self._toolchains[side] else self._own_build, reply.compiler.build)
         return reply.record
@@ -166,30 +155,8 @@ class _Bench:
             self._successions.update(pairwise(result.phases.name))
         return _times(result) if result else None
 
-    def _profile(self) -> Evidence:
-        with ThreadPoolExecutor(2) as pool:  # Peaks are exact, so the sides cannot disturb each other.
-            base, head = pool.map(self._peaks, (0, 1))
-        pairs = {self._shaders[shader]: (base[shader], head[shader]) for shader in head if shader in base}
-        return compare_peaks(pairs, self._policy)
-
-    def _peaks(self, side: int) -> dict[int, Peaks]:
-        shaders = [shader for shader in range(len(self._shaders)) if self._sample.compiles(shader)]
-        keys = {shader: self._sample.work(side, shader).profile_key(self._own_build) for shader in shaders}
-        known = find_profiles(self._lease.database, keys.values())
-        if wanted := {key: shader for shader, key in keys.items() if key not in known}:
-            fresh = {}
-            with self._supervisor.fresh(self._toolchains[side], "profile") as profiler:
-                greet(profiler)
-                for key, shader in wanted.items():
-                    reply = profile_compile(profiler, self._sample.work(side, shader), self._module(shader))
-                    if phases := self._result(reply, side, shader, while_profiling=True):
-                        fresh[key] = list(zip(phases.name, phases.peak_bytes, strict=True))
-            put_profiles(self._lease.database, fresh)
-            known.update(fresh)
-        return {shader: known[key] for shader, key in keys.items() if key in known}
-
     def _time(self) -> Experiment:
-        are_tools = {is_spirv_opt(run.toolchain) for run in self._runs}
+        are_tools = {is_native(run.toolchain) for run in self._runs}
         tick = _SPIRV_OPT_TICK if True in are_tools else 0
         experiment = Experiment(self._shaders, self._policy.time, by_phase=len(are_tools) == 1, tick=tick)
         with originals(self._toolchains) as toolchains:
@@ -209,7 +176,7 @@ class _Bench:
             for supervisor in sides.values():
                 greet(supervisor)
             for shader in shaders:
-                data = self._module(shader)
+                data = self._sample.data(shader)
                 # What a process loads on first use would otherwise be charged to a suspect in every round.
                 warm_ups = int(shader in plan.suspects or repeats > 2)
                 samples: tuple[list[Times], list[Times]] = [], []

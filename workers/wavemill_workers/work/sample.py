@@ -9,9 +9,10 @@ from wavemill.model.comparisons import Untimed
 from wavemill.model.figures import JobKey
 from wavemill.model.runs import Run
 from wavemill.model.text import storable
-from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.model.toolchain_ids import is_native
 from wavemill.model.wording import counted, listed
 from wavemill.operations.compare.exactly import renamed_permutations
+from wavemill.store.blobs import get_blobs
 from wavemill.store.database import Database
 from wavemill.store.gating.figures import Attempt, read_attempts
 from wavemill.store.queue.cache import Work
@@ -26,7 +27,8 @@ class Sample:
     """A job may have failed for a cause that is not its compiler's, so any shared shader with SPIR-V is tried."""
 
     def __init__(self, runs: Sequence[Run], database: Database, limit: int) -> None:
-        self._runs = runs
+        self.runs = runs
+        self._database = database
         base, head = (read_attempts(database, run) for run in runs)
         base = under_new_names(base, renamed_permutations(database, *runs))
         self._attempts = base, head
@@ -41,7 +43,13 @@ class Sample:
         key = self.shaders[shader]
         work, passes = self._attempts[1][key].work, self._attempts[side][key].passes
         assert work
-        return work._replace(options=replace(work.options, passes=passes, toolchain=self._runs[side].toolchain))
+        return work._replace(options=replace(work.options, passes=passes, toolchain=self.runs[side].toolchain))
+
+    def data(self, shader: int) -> bytes:
+        """The payload that goes with either side's `work`."""
+        digest = self.work(1, shader).digest
+        with self._database.read() as connection:
+            return get_blobs(connection, [digest])[digest]
 
     def compiles(self, shader: int) -> bool:
         """As far as is known."""
@@ -63,7 +71,7 @@ class Sample:
         if len(self.shaders) < self._candidates:
             yield f"Time and memory are of a sample: {len(self.shaders):,} of {self._candidates:,} shaders."
         for item in self.untimed()[:_REASONS_SHOWN]:
-            target = f" [{item.target}]" if len(self._runs[1].targets) > 1 else ""
+            target = f" [{item.target}]" if len(self.runs[1].targets) > 1 else ""
             yield f"{item.shader}{target} could not be timed, since {item.reason.rstrip('.')}."
         if (rest := len(self._reasons) - _REASONS_SHOWN) > 0:
             yield f"{counted(rest, 'more shader')} could not be timed; the JSON and CSV reports name them all."
@@ -83,13 +91,13 @@ class Sample:
         head = self._attempts[1][key]
         if head.work is None:
             return f"the head has no SPIR-V for it: {_cause(head.failure) if head.failure else 'it was not compiled'}"
-        for side, run in enumerate(self._runs):
+        for side, run in enumerate(self.runs):
             if (reason := self._attempts[side][key].not_optimised) and self._had_same_input(side, key):
                 return f"the {_SIDES[side]} did not optimise it: {reason}"
             failure = self._attempts[side][key].failure
             if failure and failure.kind == "timeout" and self._had_same_input(side, key):
                 # It would use up the limit again, unless the time went into our own checks or profile.
-                if failure.phase == "spirv-opt" if is_spirv_opt(run.toolchain) else not run.profile_memory:
+                if failure.phase == "spirv-opt" if is_native(run.toolchain) else not run.profile_memory:
                     return f"the {_SIDES[side]}'s compiler fails on it: {_cause(failure)}"
         return None
 

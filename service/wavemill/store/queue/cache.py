@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from wavemill.model.compile_options import CompileOptions
 from wavemill.model.digests import digest_of
 from wavemill.model.jobs import JobStatus
-from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.model.toolchain_ids import is_native
 from wavemill.store.database import in_batches, select_among
 from wavemill.store.standing import UNSHARED_PREFIX
 from wavemill.store.tables import results
@@ -34,7 +34,7 @@ class Work(NamedTuple):
     """JSON of `Buffers`, with digests."""
 
     def cache_key(self, build: str) -> str:
-        if self.options.toolchain and not is_spirv_opt(self.options.toolchain):
+        if self.options.toolchain and not is_native(self.options.toolchain):
             build = ""  # A wheel does the whole job, so the worker's own compiler has no say.
         # Options at their default are left out, so that adding an option keeps the existing keys.
         parts = self._asdict() | vars(self.options) | {"options": None}

@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from wavemill.model.compile_options import job_options
-from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.model.toolchain_ids import is_native
 from wavemill.store.counters import count_outcomes
 from wavemill.store.queue.abilities import BUILD, version_in
 from wavemill.store.queue.cache import StoredResult, Work, definition_text
@@ -123,7 +123,7 @@ def add_to_counts(connection: sa.Connection, lease: Lease, *, ok: int, failed: i
 
 def own_build(build: str | None, toolchain: str | None) -> str | None:
     """The workers' build is the run's, unless a wheel does the whole job."""
-    return build if toolchain is None or is_spirv_opt(toolchain) else None
+    return build if toolchain is None or is_native(toolchain) else None
 
 
 def note_wheel_build(connection: sa.Connection, run_id: int) -> None:

@@ -20,7 +20,7 @@ from wavemill.model.jobs import (
 )
 from wavemill.model.reproduce import after_fetching_inputs, input_path, replay_command, reproduce_command
 from wavemill.model.runs import Counts, Run
-from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.model.toolchain_ids import is_native
 from wavemill.store.reads.source_lines import JobLines
 from wavemill.store.tables import STATS_COLUMNS
 
@@ -177,7 +177,7 @@ def _failure(row: Any, run: Run, passes: list[str] | None) -> Failure:
     if row.has_counterexample:
         failure = replace(failure, replay=replay_command(run.id, row.name, target=row.target, env=row.env))
     needs_own_inputs = row.has_counterexample and (row.buffers or row.own_constants)
-    if failure.kind != "mismatch" or is_spirv_opt(run.toolchain) or needs_own_inputs:
+    if failure.kind != "mismatch" or is_native(run.toolchain) or needs_own_inputs:
         return failure
     target = run.target_definitions.get(row.target, row.target)
     return replace(failure, reproduce=reproduce_command(row.name, env=row.env, target=target, passes=passes))

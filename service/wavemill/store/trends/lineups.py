@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from wavemill.model.commits import commit_spellings
 from wavemill.model.runs import BUILT_IN_TOOLCHAIN, DEFAULT_COMMIT, Run
-from wavemill.model.toolchain_ids import is_spirv_opt
+from wavemill.model.toolchain_ids import is_native
 from wavemill.store.database import Database
 from wavemill.store.tables import projects, runs
 
@@ -36,7 +36,7 @@ class ChartedRun(NamedTuple):
     pruned_at: datetime | None
 
     def is_like(self, other: "ChartedRun") -> bool:
-        return self.passes == other.passes and is_spirv_opt(self.toolchain) == is_spirv_opt(other.toolchain)
+        return self.passes == other.passes and is_native(self.toolchain) == is_native(other.toolchain)
 
 
 _IS_CHARTED = (runs.c.state == "finished") & runs.c.edits.is_(None)

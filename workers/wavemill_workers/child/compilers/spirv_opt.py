@@ -5,7 +5,7 @@ import re
 import resource
 import signal
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -33,9 +33,10 @@ def optimize_with_tool(request: RunTool, data: bytes, enter_phase: EnterPhase) -
         if is_newer(request, source):  # Nothing that the tool made of it could be checked.
             return compile_binary(request, payload, enter_phase)
     enter_phase(_TOOL)
+    launcher = request.launcher if isinstance(request, TimeTool) else []
     started = _children_seconds()
     with _starting_the_tool():
-        done = _run(request, source, "--time-report")
+        done = _run(request, source, launcher=launcher) if launcher else _run(request, source, "--time-report")
     seconds = _children_seconds() - started
     log = done.stderr.decode(errors="replace")
     if done.returncode:
@@ -77,14 +78,16 @@ def _starting_the_tool() -> Iterator[None]:
         raise FailedError(kind, f"cannot run {_TOOL}: {error.strerror}") from error
 
 
-def _run(request: RunTool, source: bytes, *more_flags: str) -> subprocess.CompletedProcess[bytes]:
+def _run(
+    request: RunTool, source: bytes, *more_flags: str, launcher: Sequence[str] = ()
+) -> subprocess.CompletedProcess[bytes]:
     """It inherits the child's limits and core, and dies with the child's process group."""
     environment = parse_environment(request.env)
     layout = ["--skip-validation"] if environment.flags & _FLAGS_IT_LACKS else sorted(environment.flags)
     # With no environment named, its own default serves: an older build does not know the newest Vulkan.
     target_env = [f"--target-env={environment.name}"] if request.env else []
     command, variables = _command(request.folder, *target_env, *layout, *more_flags, *request.flags)
-    return subprocess.run(command, input=source, capture_output=True, env=variables)
+    return subprocess.run([*launcher, *command], input=source, capture_output=True, env=variables)
 
 
 def _command(folder: str, *flags: str) -> tuple[list[str], dict[str, str]]:
