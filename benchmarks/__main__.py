@@ -16,6 +16,7 @@ from benchmarks import (
     lavapipe_agreement,
     model_error,
     mutants,
+    pass_worth,
     real_shaders,
     replay,
     service_overhead,
@@ -60,6 +61,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--amber", type=Path, metavar="DIR", help="only run this folder's Amber scripts")
     parser.add_argument("--gpu", default="navi21", help="for --drivers (default navi21)")
     parser.add_argument("--model", nargs="*", type=Path, metavar="DIR", help="only compare the model with RADV")
+    parser.add_argument("--worth", nargs="*", type=Path, metavar="DIR", help="only measure the passes by RADV")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[4_000, 40_000, 400_000], help="in instructions")
     parser.add_argument("--rebuild-gates", type=int, default=50, help="gates of an identical rebuild (default 50)")
@@ -89,6 +91,8 @@ def parse_arguments() -> argparse.Namespace:
         arguments.only = "amber"
     if arguments.model is not None:
         arguments.only = "model"
+    if arguments.worth is not None:
+        arguments.only = "worth"
     gates = arguments.rebuild_gates, arguments.slow_gates
     if min(gates) < 0 or not any(gates):
         parser.error("the numbers of gates must not be negative, nor both zero")
@@ -128,6 +132,8 @@ def main() -> int:
             checks += driver_figures.run(arguments.drivers, arguments.gpu, arguments.rounds)
         if arguments.only == "model":
             checks += model_error.run(arguments.model)
+        if arguments.only == "worth":
+            checks += pass_worth.run(arguments.worth)
         if arguments.only == "scale":
             checks += service_scale.run(arguments.modules)
         if arguments.only == "overhead":

@@ -1,4 +1,4 @@
-"""What divergence information is worth on the corpus's real shaders, and each optimisation that goes by it."""
+"""What divergence information is worth on the corpus's real shaders, and the back end's uses of it."""
 
 import statistics
 from collections.abc import Sequence
@@ -33,10 +33,7 @@ class _Without:
 
 _NO_INFORMATION = _Without("divergence information", switches=[(KNOWS_NOTHING, True)])
 _NO_OPTIMISATION = _Without("all five optimisations", _PASSES, [(switch, False) for switch in _SWITCHES.values()])
-_EACH = [
-    *(_Without(name, [name]) for name in _PASSES),
-    *(_Without(name, switches=[(switch, False)]) for name, switch in _SWITCHES.items()),
-]
+_EACH = [_Without(name, switches=[(switch, False)]) for name, switch in _SWITCHES.items()]
 
 
 def run() -> list[Check]:

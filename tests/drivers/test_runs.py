@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import wavec
-from benchmarks import driver_figures
+from benchmarks import driver_figures, pass_worth
 from docs.pages import ROOT, run_page
 from support import tools
 from support.servers import Redis
@@ -174,6 +174,23 @@ def test_the_benchmark_counts_figures_and_finds_them_cached(tmp_path, capsys):
     coverage, _, cached = driver_figures.run([tmp_path / "shaders"], "vega10", rounds=1)
     assert (coverage.measured[:5], coverage.met, cached.met) == ("50.0%", False, True)
     assert "1 it needs 4096 invocations" in capsys.readouterr().out
+
+
+def test_the_benchmark_measures_the_passes_by_the_driver(tmp_path, capsys):
+    (check,) = pass_worth.run([tmp_path / "shaders"], left_out=["flatten"], added=[])
+    assert (check.measured, check.met) == ("0 of 1", True)
+    assert "flatten" in capsys.readouterr().out
+
+
+def test_a_worse_output_and_one_without_figures_miss_the_benchmarks_target():
+    def taking(cycles):
+        return pass_worth.Figures({"cycles": cycles, "instructions": 9, "occupancy": 4}, {"cycles": 50})
+
+    source = {(name, "main"): taking(100) for name in ("level", "slower", "lost")}
+    output = {("level", "main"): taking(104), ("slower", "main"): taking(105)}
+    check = pass_worth.judge("made up", source, output)
+    assert (check.measured, check.met) == ("2 of 3, slower, lost", False)
+    assert pass_worth.row("-O", source, output) == ["-O", "+4.5%", "0", "1", "+0.0%", "+0.0%", "+0.0%"]
 
 
 def test_a_celery_worker_announces_its_driver(tmp_path, postgres):

@@ -17,9 +17,11 @@ layout(binding = 2) restrict buffer Apart {{ uint apart[]; }};
 layout(binding = 3) uniform Sizes {{ uint n; }};
 #define ROW (gl_GlobalInvocationID.x * 8u)
 #define EACH for (uint i = 0u; i < min(n, 8u); i++)
+#define EACH_OF_N for (uint i = 0u; i < n; i++)
 uint twice(uint x) {{ return 2u * x; }}
 void main() {{ {} }}
 """
+HINTED_ONE = "[[unroll]] for (uint k = 0u; k < 1u; k++)"
 HINTED_PAIR = "[[unroll]] for (uint k = 0u; k < 2u; k++)"
 HINTED_FOUR = "[[unroll]] for (uint i = 0u; i < 4u; i++)"
 CASES = [
@@ -58,6 +60,18 @@ CASES = [
         "all 4",
     ),
     ("O", f"{HINTED_PAIR} {{ if (n > k) data[ROW + k] = n; barrier(); }}", 0, "all 2"),
+    (
+        "O",
+        f"uint a[4] = {{1, 2, 3, 4}}; {HINTED_FOUR} {{ if (i >= n) break; a[i] = data[i] * n; }} data[ROW] = a[2];",
+        1,
+        "break or a continue",
+    ),
+    ("O", f"[[unroll]] EACH_OF_N {HINTED_PAIR} if (i + k < n) data[ROW + k] += i;", 2, "in a hinted loop that stays"),
+    ("O", f"[[unroll]] EACH_OF_N {HINTED_ONE} if (i + k < n) data[ROW + k] += i;", 2, "in a hinted loop that stays"),
+    ("O", f"[[unroll]] EACH_OF_N {HINTED_PAIR} data[ROW + k] += i;", 1, "all 2"),
+    ("O", f"{HINTED_ONE} if (k < n) data[ROW + k] = n;", 0, "all 1"),
+    ("O", "EACH data[ROW + i] = i; EACH apart[ROW + i] = data[ROW + i];", 2, "short enough for a driver"),
+    ("O", "EACH_OF_N data[ROW] += i; EACH_OF_N apart[ROW] += i;", 1, "fused"),
     ("O", "[[partial_count(2)]] EACH data[ROW + i] += i;", 1, "by 2"),
     ("O", "uint sum = 0u; for (uint i = 0u; i < 20u; i++) sum += i * i; data[ROW] = sum;", 0, "all 20"),
     ("O", "do { if (n == 2u) break; data[ROW] = n; } while (false);", 0, "up to 1 trip"),
@@ -75,7 +89,7 @@ def test_change_and_remark(name, body, loops, remark):
     for output in (result.spirv, with_debug.spirv):
         tools.assert_valid(output, "vulkan1.2")
     assert count_instructions(with_debug.spirv) == count_instructions(result.spirv)
-    assert all(each.source_line == 13 for each in with_debug.remarks if remark in each.message)
+    assert all(each.source_line == 14 for each in with_debug.remarks if remark in each.message)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from wavec.ir import effects
 from wavec.ir.constants import IS_KNOWN
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.edit import loses_non_uniform, replace
-from wavec.ir.operands import base_of, condition_of, false_label, operand_of, stored_value, true_label
+from wavec.ir.operands import base_of, condition_of, false_label, merge_label, operand_of, stored_value, true_label
 from wavec.ir.pointers import is_access_chain
 from wavec.ir.types import integer_value, is_pointer, lane_count
 from wavec.passes.context import PassContext
@@ -175,11 +175,17 @@ class _Simplifier:
 
     def _simplify_branch(self, branch: Inst) -> Inst | None:
         condition = condition_of(branch)
-        if condition.op != op.LogicalNot:
+        if condition.op != op.LogicalNot or _has_two_arms(branch):
             return None
         swapped = [operand_of(condition), false_label(branch), true_label(branch)]
         branch.rewrite(op.BranchConditional, swapped, branch.literals[::-1])
         return branch
+
+
+def _has_two_arms(branch: Inst) -> bool:
+    """A driver lays the arms out in the branch's order, and waits for loads by that layout, so the order stays."""
+    merge = branch.parent().merge()
+    return merge is not None and merge.op == op.SelectionMerge and merge_label(merge) not in branch.args
 
 
 def _has_constant_operands(inst: Inst) -> bool:

@@ -55,7 +55,7 @@ def _choose(rounds: Rounds, facts: LoopFacts) -> list[Edit]:
             if rounds.is_eager and rounds.is_free(first):
                 rounds.decline(first, "no loop follows it directly")
             continue
-        reason = pair.obstacle()
+        reason = _short_for_portable(rounds, facts, first) or pair.obstacle()
         if not reason:
             if forecast is None:
                 forecast = Forecast(facts.nest, rounds.needs(), rounds.is_tuning)
@@ -72,6 +72,12 @@ def _choose(rounds: Rounds, facts: LoopFacts) -> list[Edit]:
             rounds.claim(pair.second)
             edits.append(partial(_Pair.fuse, pair))
     return edits
+
+
+def _short_for_portable(rounds: Rounds, facts: LoopFacts, loop: Loop) -> str:
+    """A driver that unrolls both loops saves their tests anyway, and issues the first one's loads together."""
+    count = facts.trips(loop).count() if rounds.options.policy == PORTABLE else None
+    return "" if count is None or count > rounds.target.unroll_limit else "they are short enough for a driver to unroll"
 
 
 def _next_pair(facts: LoopFacts, first: Loop) -> _Pair | None:

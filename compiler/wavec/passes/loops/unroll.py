@@ -91,16 +91,18 @@ class _Chooser:
             return "its trip count is not known"
         if count > max(limit, 1):
             return f"it makes {'' if trips.is_exact else 'up to '}{count} trips, and the limit is {limit}"
-        if rounds.is_eager or count <= 1:
+        if rounds.is_eager or count == 0:
             return ""
         if loop.control() & LoopControl.Unroll:
             if rounds.is_tuning or rounds.context.is_legalizing:
                 return ""
-            reason = _why_copies_gain_little(facts, trips)
+            reason = _why_copies_gain_little(facts, trips, count)
             # Invariant code must get one shape in every shader.
             if not reason or facts.feeds_invariant(loop) or self._can_spare(rounds, facts, trips, count):
                 return ""
             return f"{reason}, so its hint is left to the driver"
+        if count == 1:
+            return ""
         if facts.feeds_invariant(loop):
             return FEEDS_INVARIANT
         if loop.has_inner_loops:  # Decided from the totals where possible, or a deep nest would be read at each level.
@@ -157,12 +159,17 @@ def _sizes(facts: LoopFacts, trips: Trips, count: int, constants: dict[Inst, Non
     return loop.size + 5 * branches + 7, count * (kept + 5 * branches)
 
 
-def _why_copies_gain_little(facts: LoopFacts, trips: Trips) -> str:
+def _why_copies_gain_little(facts: LoopFacts, trips: Trips, count: int) -> str:
     """Copies pay where they run on as straight code, or make indexes constant. Others save only the loop's own test."""
     nest, loop = facts.nest, trips.loop
-    if loop.has_inner_loops:
+    outer = loop.parent
+    if loop.has_inner_loops and count > 1:
         return "it has an inner loop that stays"
-    if not trips.is_exact or has_continue(nest, loop):
+    if outer is not None and outer.control() & LoopControl.Unroll and facts.trips(outer).count() is None:
+        reason = "each copy would keep a branch, in a hinted loop that stays"
+    elif count == 1:
+        return ""
+    elif not trips.is_exact or has_continue(nest, loop):
         reason = "each copy would keep a break or a continue"
     elif loop.effect is not None and any(inst.op == op.ControlBarrier for inst in nest.instructions(loop)):
         reason = "each copy would keep a barrier and a branch"
@@ -172,7 +179,9 @@ def _why_copies_gain_little(facts: LoopFacts, trips: Trips) -> str:
     ends = [block.terminator() for block in nest.blocks(loop) if len(block.successors) > 1]
     if all(condition_of(end) in constants for end in ends):
         return ""
-    return "" if _arrays_indexed_by(facts, loop, constants) or _picks_descriptors(facts, loop, constants) else reason
+    # Each element of an array that is kept in registers would need a phi at every break.
+    frees_array = trips.is_exact and len(_arrays_indexed_by(facts, loop, constants)) > 0
+    return "" if frees_array or _picks_descriptors(facts, loop, constants) else reason
 
 
 def _picks_descriptors(facts: LoopFacts, loop: Loop, constants: dict[Inst, None]) -> bool:
