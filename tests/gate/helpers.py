@@ -2,10 +2,18 @@
 
 import json
 import subprocess
+from functools import cache, partial
+from unittest import mock
+
+import pytest
+from typer.main import get_command
 
 import wavec
 from tests.service.helpers import ADDITION, wavemill
+from wavemill.cli import run_command
+from wavemill.cli.commands import app
 
+_COMMAND = cache(lambda: get_command(app))
 _BODY = "%new = OpIAdd %uint %old %seven\n"
 
 
@@ -38,3 +46,12 @@ def commit(message="change"):
 
 def gate(*arguments, status=0, command="gate"):
     return json.loads(wavemill(command, *arguments, "--json", status=status)[0])
+
+
+def in_process(capsys, *arguments, status=0):
+    """For a command that starts no worker. Returns standard output and standard error."""
+    with pytest.raises(SystemExit) as ended, mock.patch("signal.signal"):
+        run_command("wavemill", partial(_COMMAND(), [*map(str, arguments)]))
+    output = capsys.readouterr()
+    assert ended.value.code == status and "Traceback" not in output.err, output.err
+    return output

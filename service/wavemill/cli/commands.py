@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wavemill.cli import gate_commands, operator_commands, token_commands, toolchain_commands
+from wavemill.cli import export_commands, gate_commands, operator_commands, token_commands, toolchain_commands
 from wavemill.cli import parameters as p
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(gate_commands.app)
+app.add_typer(export_commands.app)
 app.add_typer(toolchain_commands.app, name="toolchain")
 app.add_typer(operator_commands.app)
 app.add_typer(token_commands.app, name="token")

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from wavemill.config.home import embedded_database
 from wavemill.dispatch.assignment import assign_here
@@ -173,6 +173,16 @@ class EmbeddedBackend:
         from wavemill.operations.trends.history import read_history
 
         return read_history(self._database, project, branch=branch, limit=limit)
+
+    def export_run(self, run: Run, file: IO[bytes]) -> None:
+        from wavemill.store.exports.run_file import export_run
+
+        export_run(self._database, run, file)
+
+    def import_run(self, path: str, most_bytes: int) -> Run:
+        from wavemill.store.exports.run_file import import_run
+
+        return import_run(self._database, path, most_bytes)
 
     def close(self) -> None:
         """A run that loses its worker here would otherwise look as if it were still going."""

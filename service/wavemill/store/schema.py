@@ -35,7 +35,7 @@ def current_revision(database: Database) -> str | None:
         return _revision(connection)
 
 
-def migrate(database: Database) -> None:
+def migrate(database: Database, up_to: str = REVISION) -> None:
     """Apply the missing migrations in one transaction. Safe to call from several processes at once."""
     from alembic import command
     from alembic.config import Config
@@ -48,7 +48,7 @@ def migrate(database: Database) -> None:
             )
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", "wavemill_migrations:")
-        command.upgrade(config, REVISION)
+        command.upgrade(config, up_to)
 
 
 def _revision(connection: sa.Connection) -> str | None:
