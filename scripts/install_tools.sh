@@ -27,7 +27,7 @@ from_conda_forge() {
     # The validator's verdicts and the example binaries each stem from one of these versions.
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
         spirv-tools=2026.4 glslang=16.6 shaderc \
-        mesa-lavapipe=26 libvulkan-loader postgresql redis-server sqlite actionlint docker-compose cmake ninja
+        mesa-lavapipe=26 libvulkan-loader postgresql redis-server sqlite actionlint docker-compose cmake ninja jq
     # These tools admit only the headers 1.4.363 beside them, which not every mirror has. Tests take any up to those.
     micromamba create --yes --quiet --prefix "$prefix/headers" --override-channels --channel conda-forge \
         --no-deps "spirv-headers<1.4.364"
@@ -37,7 +37,7 @@ from_conda_forge() {
 from_debian() {
     echo "==> Installing SPIRV-Tools, glslang, shaderc, lavapipe, Postgres, Redis and other tools from Debian"
     set -- spirv-tools spirv-headers glslang-tools glslc mesa-vulkan-drivers libvulkan1 g++ \
-        postgresql redis-server sqlite3 docker-compose cmake ninja-build
+        postgresql redis-server sqlite3 docker-compose cmake ninja-build jq
     if ! dpkg --status "$@" >/dev/null 2>&1; then
         as_root apt-get update -qq
         apt_install "$@"

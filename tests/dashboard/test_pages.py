@@ -81,7 +81,7 @@ def test_names_stay_text_in_every_export(gated):
 
     markdown = Document(MarkdownIt().enable("table").render(export("markdown")))
     assert markdown.links == ["http://testserver/comparisons/1"] and not markdown.tags & {"u", "em"}
-    assert f"on {ODD}, toolchain" in markdown.text
+    assert f"on {ODD}, toolchain" in markdown.text.replace("\u200b", "")
     cells = [cell for row in csv.reader(io.StringIO(export("csv"))) for cell in row]
     assert f"'{ODD}" in cells and not any(cell.startswith("=") for cell in cells)
     assert ElementTree.fromstring(export("junit"))[0].get("name") == f"wavemill {ODD}"

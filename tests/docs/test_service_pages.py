@@ -69,6 +69,10 @@ def test_the_operators_page(run):
     )
 
 
+def test_the_page_on_pull_requests(run):
+    assert run("docs/pull-requests.md") == 1
+
+
 def test_the_page_on_gating(run, workplace):
     tools.find("spirv-opt")
     shutil.rmtree("shaders")

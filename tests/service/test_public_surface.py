@@ -26,7 +26,7 @@ BATCH = f"""
 """
 GATE = f"""
     {BATCH} --server --wait --base --head --base-toolchain --format --report --html --allow-missing-baseline --strict
-    --no-strict
+    --no-strict --post --post-name
 """
 TOOLCHAIN_FLAGS = {"add": "toolchain --server", "list": "--server", "pull": "ids --server"}
 TOKEN_FLAGS = {"create": "name --role --project", "list": "--json", "revoke": "token_id"}
@@ -44,6 +44,9 @@ FLAGS = {
     "prune": "--older-than --keep --project --upload-grace --dry-run",
     "gate": GATE,
     "compare": GATE,
+    "post": "report --post-name --strict --no-strict",
+    "export": "-o --output --project --commit --run",
+    "import": "files --max-unpacked",
     "accept": "comparison --reason --metric --pass --shader --server",
     "withdraw": "comparison --metric --pass --shader --server",
     "history": "--server --project --branch --limit --json",

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wavec.serve.interface import LAYOUT_FLAGS
 from wavemill.cli import EXIT_CANNOT_RUN, EXIT_SHADER_FAILED
@@ -20,13 +20,16 @@ from wavemill.client.waiting import wait
 from wavemill.inputs.policy_file import load_policy
 from wavemill.inputs.targets import target_names
 from wavemill.model.comparisons import Comparison, ComparisonRequest
-from wavemill.model.errors import NotFoundError, RequestError
+from wavemill.model.errors import NotFoundError, RequestError, WavemillError
 from wavemill.model.jobs import Job
 from wavemill.model.limits import JobLimits
 from wavemill.model.links import comparison_url
 from wavemill.model.paging import all_items
 from wavemill.model.runs import Run
 from wavemill.reports.formats import MEDIA_TYPES, Format, render
+
+if TYPE_CHECKING:
+    from wavemill.cli.posting import Poster
 
 _LONG_WAIT_SECONDS = 300
 _ONLY_WITH_PATHS = {
@@ -46,7 +49,7 @@ _ONLY_WITH_PATHS = {
 }
 
 
-def run_gate(options: Mapping[str, Any], limits: JobLimits, *, is_gate: bool) -> int:
+def run_gate(options: Mapping[str, Any], limits: JobLimits, poster: "Poster | None", *, is_gate: bool) -> int:
     """Returns the exit status."""
     _check(options)
     printed = _format("json" if options["as_json"] else options["output_format"])
@@ -58,16 +61,21 @@ def run_gate(options: Mapping[str, Any], limits: JobLimits, *, is_gate: bool) ->
     base, head = _submit(options, limits) if options["paths"] else (None, None)
     with connect(options["server"]) as backend:
         head = head or _find_head(backend, options)
+        if poster:
+            poster.check_commit(head)
         request = ComparisonRequest(
             head=head.id, base=base.id if base else _find_base(backend, options, head), policy=policy, is_gate=is_gate
         )
         try:
             comparison = _measured(backend, backend.create_comparison(request, limits))
-        except NotFoundError as error:
-            if not options["allow_missing_baseline"]:
+        except WavemillError as error:
+            if not (isinstance(error, NotFoundError) and options["allow_missing_baseline"]):
+                if poster:
+                    poster.no_report(head, error, EXIT_CANNOT_RUN)
                 raise
             note(f"nothing was compared, since {error}")
-            return _report_alone(backend, head, printed) if is_gate else 0
+            status = _report_alone(backend, head, printed) if is_gate else 0
+            return poster.no_report(head, error, status) if poster else status
         comparison = _with_server(comparison, backend.server)
 
         def jobs_of(run_id: int) -> Iterator[Job]:
@@ -79,10 +87,14 @@ def run_gate(options: Mapping[str, Any], limits: JobLimits, *, is_gate: bool) ->
                 file.writelines(render(name, comparison, jobs_of))
     if printed != "text":
         note(f"{comparison.gate.outcome}: {comparison.gate.headline}")
-    is_strict = is_gate if options["strict"] is None else options["strict"]
-    if is_strict and comparison.gate.outcome == "inconclusive":
+    status = exit_status(comparison, options["strict"])
+    return poster.report(comparison, status) if poster else status
+
+
+def exit_status(comparison: Comparison, is_strict: bool | None) -> int:
+    if comparison.gate.outcome == "inconclusive" and (comparison.is_gate if is_strict is None else is_strict):
         return EXIT_CANNOT_RUN
-    return EXIT_SHADER_FAILED if is_gate and comparison.gate.outcome == "fail" else 0
+    return EXIT_SHADER_FAILED if comparison.is_gate and comparison.gate.outcome == "fail" else 0
 
 
 def _check(options: Mapping[str, Any]) -> None:

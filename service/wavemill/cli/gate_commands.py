@@ -1,4 +1,4 @@
-"""`wavemill gate`, `compare`, `accept`, `withdraw` and `history`, and their options."""
+"""`wavemill gate`, `compare`, `post`, `accept`, `withdraw` and `history`, and their options."""
 
 from typing import Annotated, Any
 
@@ -14,6 +14,13 @@ ComparisonId = Annotated[int, Argument(min=1, max=10**18 - 1, help="The id that 
 Metric = Annotated[str | None, Option("--metric", metavar="NAME", help="Only this, such as occupancy or time.")]
 Phase = Annotated[str | None, Option("--pass", metavar="NAME", help="Only in this pass or phase.")]
 Shader = Annotated[str | None, Option("--shader", metavar="PATTERN", help="Only these shaders.")]
+Strict = Annotated[
+    bool | None,
+    Option("--strict/--no-strict", help="Exit with 2 if the verdict is inconclusive.", show_default="for gate"),
+]
+PostName = Annotated[
+    str | None, Option("--post-name", metavar="NAME", help="Post under this name, apart from other gates.")
+]
 
 app = typer.Typer()
 
@@ -49,15 +56,34 @@ def compare_runs(
     allow_missing_baseline: Annotated[
         bool, Option("--allow-missing-baseline", help="With no baseline, say so and fail only if a shader does.")
     ] = False,
-    strict: Annotated[
-        bool | None,
-        Option("--strict/--no-strict", help="Exit with 2 if the verdict is inconclusive.", show_default="for gate"),
-    ] = None,
+    strict: Strict = None,
+    post: Annotated[
+        bool, Option("--post", help="In CI, set the commit's status and keep the report in a comment.")
+    ] = False,
+    post_name: PostName = None,
     **options: Any,
 ) -> None:
     from wavemill.cli.gate import run_gate
 
-    raise typer.Exit(run_gate(context.params, p.job_limits(options), is_gate=context.info_name == "gate"))
+    limits, is_gate = p.job_limits(options), context.info_name == "gate"
+    if not post and post_name is None:
+        raise typer.Exit(run_gate(context.params, limits, None, is_gate=is_gate))
+    from wavemill.cli.posting import poster_for
+
+    with poster_for(post_name, is_gate=is_gate) as poster:
+        raise typer.Exit(run_gate(context.params, limits, poster, is_gate=is_gate))
+
+
+@app.command("post")
+def post_report(
+    report: Annotated[str, Argument(metavar="FILE", help="What `gate --report json=FILE` wrote.")],
+    post_name: PostName = None,
+    strict: Strict = None,
+) -> None:
+    """Post another job's report as `gate --post` would, and exit as that gate did. The file need not be trusted."""
+    from wavemill.cli.posting import post_file
+
+    raise typer.Exit(post_file(report, post_name, is_strict=strict))
 
 
 @app.command()

@@ -36,7 +36,7 @@ _ERRORS = {
     422: RequestError,
     429: QueueFullError,
 }
-_NEVER_BY_PROXY = dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]"))
+NEVER_BY_PROXY = dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]"))
 """The token and the shaders for a server on this machine must not leave it because HTTP_PROXY is set."""
 _PROBLEM = TypeAdapter(Problem)
 
@@ -62,9 +62,9 @@ class Connection:
         if not (token.isascii() and token.isprintable()):
             raise RequestError("WAVEMILL_TOKEN must be printable ASCII")
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self._patience = _patience(_FIRST_CONTACT_SECONDS)
+        self._patience = patience(_FIRST_CONTACT_SECONDS)
         api = f"{server.rstrip('/')}/api/v1"
-        self._http = httpx.Client(base_url=api, timeout=_TIMEOUT, headers=headers, mounts=_NEVER_BY_PROXY)
+        self._http = httpx.Client(base_url=api, timeout=_TIMEOUT, headers=headers, mounts=NEVER_BY_PROXY)
 
     def request(self, method: str, path: str, answer: TypeAdapter[Answer], **options: Any) -> Answer:
         return self._parse(self.send(method, path, **options), answer)
@@ -94,7 +94,7 @@ class Connection:
             response = self._http.request(method, path, **options)
         except httpx.HTTPError as error:
             raise _PassingError(f"cannot reach the server {self.server}: {error}") from error
-        self._patience = _patience(_RETRY_SECONDS)
+        self._patience = patience(_RETRY_SECONDS)
         if response.is_success:
             return response
         is_passing = response.status_code in _PASSING_STATUSES
@@ -114,7 +114,7 @@ class Connection:
             ) from error
 
 
-def _patience(default: float) -> float:
+def patience(default: float) -> float:
     try:
         return float(os.environ.get("WAVEMILL_RETRY_SECONDS") or default)
     except ValueError:

@@ -23,13 +23,17 @@ class Strict:
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: type, handler: Callable[[type], Any]) -> Any:
-        """Each list and dict stops at its first fault, since a fault takes hundreds of times the room of its text."""
-        pending = [schema := handler(source)]
-        for node in pending:
-            if isinstance(node, dict) and node.get("type") in ("list", "dict"):
-                node["fail_fast"] = True
-            pending += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
-        return schema
+        return fail_fast(handler(source))
+
+
+def fail_fast(schema: Any) -> Any:
+    """Each list and dict stops at its first fault, since a fault takes hundreds of times the room of its text."""
+    pending = [schema]
+    for node in pending:
+        if isinstance(node, dict) and node.get("type") in ("list", "dict"):
+            node["fail_fast"] = True
+        pending += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+    return schema
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -16,6 +16,10 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 3]}..."
+
+
 def check_label(what: str, text: str, max_bytes: int = MAX_LABEL_BYTES) -> None:
     if not text:
         raise RequestError(f"the {what} is empty")

@@ -9,8 +9,17 @@ from wavemill.model.text import printable
 from wavemill.reports.sections import Section, facts, sections
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$!#]")
-# Hosts make links and notifications of addresses, mentions and references, escaped or not.
-_LINK_STARTS = re.compile(r"(@|#|:(?=//)|(?<=www)\.)", re.IGNORECASE)
+# Escaped or not, hosts make links, notifications and pictures of these. A space of no width after each breaks that up.
+_HOSTS_MARKUP = re.compile(
+    r"""
+    [@#] | [!~&$^%](?=[\w"])                      # Mentions and references
+    | (?<=(?i:gh))-(?=\d) | (?<=[A-Z]{2})-(?=\d)  # Issues, also those of other trackers
+    | :(?=//|\d|[\w+-]{1,64}:) | (?<=(?i:www))\.  # Addresses, epic:1, and the emoji in a::x::b
+    | [{\[](?=[\[+-])                             # GitLab's inline diffs and wiki links
+    | ^(?=[\s/]|[-+=:]+(?:\s|$)|[-+=:]{2}|\d+[.)](?:\s|$))  # What would start a block, or a quick action
+    """,
+    re.VERBOSE,
+)
 
 
 def as_text(comparison: Comparison) -> Iterator[str]:
@@ -34,19 +43,21 @@ def text_table(section: Section) -> Iterator[str]:
         yield "  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
 
 
-def as_markdown(comparison: Comparison) -> Iterator[str]:
+def as_markdown(comparison: Comparison, *, store_is_kept: bool = True) -> Iterator[str]:
     gate = comparison.gate
-    yield f"**{gate.outcome.upper()}:** {_escaped(gate.headline)}\n"
+    yield f"**{gate.outcome.upper()}:** {escaped(gate.headline)}\n"
     if gate.reproduce:
         yield f"\nTo reproduce:\n\n    {printable(gate.reproduce)}\n"
     if comparison.url:
         yield f"\n[Open it on the dashboard]({quote(comparison.url, safe=':/[]%')})\n"
     for title, headings, rows in sections(comparison):
-        yield f"\n### {title}\n\n| {' | '.join(headings)} |\n|{' --- |' * len(headings)}\n"
-        yield from (f"| {' | '.join(map(_escaped, row))} |\n" for row in rows)
+        yield f"\n### {escaped(title)}\n\n| {' | '.join(map(escaped, headings))} |\n|{' --- |' * len(headings)}\n"
+        yield from (f"| {' | '.join(map(escaped, row))} |\n" for row in rows)
     yield f"\n### Comparison {comparison.id}\n\n"
-    yield from (f"- {_escaped(fact)}\n" for fact in facts(comparison))
+    yield from (f"- {escaped(fact)}\n" for fact in facts(comparison, store_is_kept=store_is_kept))
 
 
-def _escaped(text: str) -> str:
-    return _LINK_STARTS.sub(r"\1&#8203;", _MARKUP.sub(r"\\\g<0>", printable(text)))
+def escaped(text: str) -> str:
+    """As text on one line of Markdown."""
+    broken_up = _HOSTS_MARKUP.sub("\\g<0>\u200b", printable(text))
+    return _MARKUP.sub(r"\\\g<0>", broken_up).replace("\u200b", "&#8203;")

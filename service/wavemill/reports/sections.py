@@ -54,7 +54,7 @@ def sections(comparison: Comparison) -> list[Section]:
     return [_shortened(section) for section in found if section.rows]
 
 
-def facts(comparison: Comparison) -> Iterator[str]:
+def facts(comparison: Comparison, *, store_is_kept: bool = True) -> Iterator[str]:
     for side, run in (("Base", comparison.base), ("Head", comparison.head)):
         edited = " with uncommitted edits" if run.edits else ""
         branch = f" on {run.branch}" if run.branch else ""
@@ -73,7 +73,10 @@ def facts(comparison: Comparison) -> Iterator[str]:
         yield f"Measured afresh by {taken.worker}: {shaders}, {rounds}, {taken.seconds:.0f} s."
     yield from comparison.notes
     if comparison.gate.outcome == "fail":
-        yield f"If this is intended: wavemill accept {comparison.id} --reason TEXT"
+        way = (
+            f"wavemill accept {comparison.id} --reason TEXT" if store_is_kept else "add an accept rule to wavemill.toml"
+        )
+        yield f"If this is intended: {way}"
 
 
 def place(comparison: Comparison, item: Regression | Mover) -> str:

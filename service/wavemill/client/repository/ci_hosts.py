@@ -30,9 +30,13 @@ def read_ci_job() -> CiJob:
     return job
 
 
-def _github() -> CiJob:
+def github_event() -> Any:
     path = _variable("GITHUB_EVENT_PATH")
-    event = json.loads(Path(path).read_bytes()) if path and os.path.isfile(path) else {}
+    return json.loads(Path(path).read_bytes()) if path and os.path.isfile(path) else {}
+
+
+def _github() -> CiJob:
+    event = github_event()
     job = CiJob(
         commit=_variable("GITHUB_SHA"),
         branch=_variable("GITHUB_HEAD_REF", "GITHUB_REF_NAME"),

@@ -1,0 +1,1 @@
+"""Comments and statuses on GitHub and GitLab."""
