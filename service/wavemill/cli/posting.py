@@ -28,13 +28,12 @@ _STATES: tuple[State, ...] = ("success", "failure", "error")
 """By exit status."""
 _OF_THE_BASE = ("pull_request_target", "workflow_run")
 """GitHub's events whose jobs check out the base branch."""
-_FROM_A_FORK = "This report was made by a fork's job, which could have written anything in it."
+_FROM_A_FORK = "\nThis report was made by a fork's job, which could have written anything in it.\n"
 
 
 class Poster:
     def __init__(self, host: Host, name: str | None, *, is_gate: bool) -> None:
         self._host, self._name, self._is_gate = host, name, is_gate
-        self.is_for_a_fork = host.is_fork
 
     def check_commit(self, head: Run) -> None:
         if (event := os.environ.get("GITHUB_EVENT_NAME")) in _OF_THE_BASE and head.commit != self._host.commit:
@@ -42,14 +41,15 @@ class Poster:
                 f"the event {event} is about commit {self._host.commit}, but the run is of {head.commit}"
             )
 
-    def report(self, comparison: Comparison, status: int) -> int:
+    def report(self, comparison: Comparison, status: int, *, is_own: bool = True) -> int:
         """Takes the command's exit status and returns it, unless a pass could not be posted."""
-        gate = comparison.gate
-        gate = replace(gate, headline=clipped(gate.headline, _TEXT_LENGTH))
-        markdown = [*as_markdown(replace(comparison, gate=gate), store_is_kept=comparison.url is not None)]
-        return self._publish(
-            comparison.head, status, f"{gate.outcome.upper()}: {gate.headline}", markdown, comparison.url
-        )
+        gate = replace(comparison.gate, headline=clipped(comparison.gate.headline, _TEXT_LENGTH))
+        if is_a_forks := self._host.is_fork and not is_own:
+            gate = replace(gate, reproduce=None)  # Whoever reviews it might paste the command into a shell.
+        first, *rest = as_markdown(replace(comparison, gate=gate), store_is_kept=comparison.url is not None)
+        markdown = [first + (_FROM_A_FORK if is_a_forks else ""), *rest]
+        sentence = f"{gate.outcome.upper()}: {gate.headline}"
+        return self._publish(comparison.head, status, sentence, markdown, comparison.url)
 
     def no_report(self, head: Run, cause: Exception, status: int) -> int:
         """So that an earlier push's verdict does not stay up."""
@@ -93,11 +93,8 @@ def post_file(path: str, name: str | None, *, is_strict: bool | None) -> int:
     if name is None and (run := github_event().get("workflow_run")):
         name = f"wavemill {run['name']}"
     with poster_for(name, is_gate=comparison.is_gate) as poster:
-        if poster.is_for_a_fork:  # Whoever reviews it might paste the command into a shell.
-            gate = replace(comparison.gate, reproduce=None)
-            comparison = replace(comparison, gate=gate, notes=[_FROM_A_FORK, *comparison.notes])
         try:
-            return poster.report(comparison, exit_status(comparison, is_strict))
+            return poster.report(comparison, exit_status(comparison, is_strict), is_own=False)
         except (ArithmeticError, ValueError, LookupError) as error:
             raise RequestError(f"{path} is no report of a gate: its figures make no sense ({error})") from error
 
