@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wavemill.client.public import Client
-    from wavemill.model.comparisons import Comparison, History
+    from wavemill.model.comparisons import Comparison
     from wavemill.model.errors import ForbiddenError, NotFoundError, RequestError, UnavailableError, WavemillError
+    from wavemill.model.history import History
     from wavemill.model.jobs import Finding, Job, Output, Remark
     from wavemill.model.runs import Run
     from wavemill.model.summaries import PermutationReport, Summary
@@ -29,7 +30,15 @@ __all__ = [
     "WavemillError",
 ]
 
-_MODULES = ("model.errors", "model.runs", "model.jobs", "model.summaries", "model.comparisons", "client.public")
+_MODULES = (
+    "model.errors",
+    "model.runs",
+    "model.jobs",
+    "model.summaries",
+    "model.comparisons",
+    "model.history",
+    "client.public",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,7 @@ from wavemill.gate.history import change_points
 from wavemill.gate.memory import compare_peaks
 from wavemill.gate.outliers import OutlierSearch
 from wavemill.gate.timing import Experiment
-from wavemill.model.comparisons import HistoryPoint
+from wavemill.model.history import HistoryPoint
 from wavemill.model.policy import Policy, TimePolicy
 
 PHASES = ("read", "fold", "adce", "select", "tiny")

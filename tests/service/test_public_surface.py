@@ -49,6 +49,10 @@ FLAGS = {
     "import": "files --max-unpacked",
     "accept": "comparison --reason --metric --pass --shader --server",
     "withdraw": "comparison --metric --pass --shader --server",
+    "bisect": f"""
+        {" ".join(set(BATCH.split()) - {"--commit", "--branch", "--base-branch", "--ancestor"})}
+        --server --good --bad --build --metric --pass --shader --stored --no-stored
+    """,
     "history": "--server --project --branch --limit --json",
     "toolchain": "",
     "token": "",
@@ -112,6 +116,8 @@ ROUTES = {
     "GET /api/v1/comparisons/{comparison_id}/report": "format",
     "POST /api/v1/comparisons/{comparison_id}/acceptances": "",
     "DELETE /api/v1/comparisons/{comparison_id}/acceptances": "metric phase shader",
+    "GET /api/v1/bisections": "project cursor limit",
+    "GET /api/v1/bisections/{bisection_id}": "",
     "GET /api/v1/history": "project branch limit",
     "GET /healthz": "",
     "GET /readyz": "",
@@ -205,7 +211,12 @@ FIELDS = {
     "TimeChange": "phase scope shaders rounds base_seconds ratio low high status",
     "Measurement": "worker finished_at seconds shaders rounds timed untimed",
     "Untimed": "shader target reason",
-    "History": "project points change_points outliers",
+    "History": "project points change_points outliers bisections",
+    "ServerBisection": """
+        outcome headline good bad commit last_good candidates regression share comparison_id steps id project cause
+        good_run_id bad_run_id command created_at
+    """,
+    "BisectionStep": "base commit verdict reason comparison_id",
     "HistoryPoint": "run_id commit created_at fresh hosts levels",
     "ChangePoint": "phase kind run_id commit since_commit ratio",
     "Outlier": "shader target phase seconds expected_seconds",

@@ -1,5 +1,6 @@
-"""`wavemill gate`, `compare`, `post`, `accept`, `withdraw` and `history`, and their options."""
+"""`wavemill gate`, `compare`, `post`, `accept`, `withdraw`, `bisect` and `history`, and their options."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -119,6 +120,30 @@ def withdraw(
     with connect(server) as backend:
         gate = backend.withdraw(comparison, wanted).gate
     print(printable(f"Withdrawn. Comparison {comparison} now reads {gate.outcome.upper()}: {gate.headline}"))
+
+
+@app.command()
+@partial(p.with_batch_options, without=p.LINEAGE)
+def bisect(
+    context: typer.Context,
+    paths: p.Paths,
+    good: Annotated[str, Option("--good", metavar="A", help="A git revision that lacks the regression.")],
+    bad: Annotated[str, Option("--bad", metavar="B", help="A later one that has it.")] = "HEAD",
+    build: Annotated[
+        str | None,
+        Option("--build", metavar="COMMAND", help="Builds a commit's --toolchain, or else its shaders, in a checkout."),
+    ] = None,
+    metric: Metric = None,
+    phase: Phase = None,
+    shader: Shader = None,
+    stored: Annotated[bool, Option("--stored/--no-stored", help="Use commits' stored runs and toolchains.")] = True,
+    server: p.Server = None,
+    **options: Any,
+) -> None:
+    """Find the first commit that has a regression, in a repository of shaders or of a compiler."""
+    from wavemill.cli.bisect import run_bisect
+
+    raise typer.Exit(run_bisect(context.params, p.job_limits(options)))
 
 
 @app.command()

@@ -6,7 +6,7 @@ from pydantic_core import to_json
 
 from wavemill.cli.report import print_pieces
 from wavemill.client.connect import connect
-from wavemill.model.comparisons import History
+from wavemill.model.history import History
 from wavemill.model.policy import TIME
 from wavemill.model.runs import DEFAULT_PROJECT
 from wavemill.model.text import check_label, printable
@@ -51,3 +51,8 @@ def _lines(history: History) -> Iterator[str]:
     ):
         yield ""
         yield from text_table(section) if section.rows else [none]
+    for found in history.bisections:
+        yield ""
+        yield f"Bisection {found.id}, {short_commit(found.good)} to {short_commit(found.bad)}: {found.headline}"
+        if found.command:
+            yield f"To search the commits that have no run: {found.command}"

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
@@ -268,10 +268,13 @@ def _batch_options(
     """Only its signature is used."""
 
 
-def with_batch_options(command: Callable[..., None]) -> Callable[..., None]:
+LINEAGE = ("commit", "branch", "base_branch", "ancestors")
+
+
+def with_batch_options(command: Callable[..., None], without: Collection[str] = ()) -> Callable[..., None]:
     """Give a command the options of submitting a run, in place of its last parameter, which is `**options`."""
     *own, _ = inspect.signature(command).parameters.values()
-    shared = inspect.signature(_batch_options).parameters.values()
+    shared = [each for each in inspect.signature(_batch_options).parameters.values() if each.name not in without]
     command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     command.__annotations__ |= _batch_options.__annotations__
     return command

@@ -18,6 +18,7 @@ from wavemill.cli.progress import note
 from wavemill.client.backend import Backend
 from wavemill.client.outputs import Written
 from wavemill.inputs.reading import InputFile
+from wavemill.model.commits import why_apart
 from wavemill.model.jobs import Finding, Job, JobStatus, Remark
 from wavemill.model.paging import all_items
 from wavemill.model.reproduce import after_fetching_inputs, input_path, reproduce_command
@@ -145,8 +146,7 @@ class Report:
 
     def _lines(self, elapsed: float | None, with_summary: bool) -> Iterator[str]:
         run, counts, server = self._run, self._run.counts, self._backend.server
-        edited = " with uncommitted edits" if run.edits else ""
-        title = f"Run {run.id} (project {run.project}, commit {run.commit}{edited})"
+        title = f"Run {run.id} (project {run.project}, commit {run.commit}{why_apart(run)})"
         uploaded = f"{self._uploaded:,} uploaded, " if server else ""
         if not self._with_results:
             yield f"{title} is submitted: {_size_of(run)}, {uploaded}{counts.cached:,} cached."

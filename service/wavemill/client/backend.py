@@ -13,7 +13,8 @@ from wavemill.model.runs import RegisteredToolchain, Run
 from wavemill.model.summaries import PermutationReport, Summary
 
 if TYPE_CHECKING:
-    from wavemill.model.comparisons import Comparison, ComparisonRequest, History
+    from wavemill.model.comparisons import Comparison, ComparisonRequest
+    from wavemill.model.history import History
     from wavemill.model.policy import AcceptRequest, RegressionFilter
 
 
@@ -37,7 +38,7 @@ class Backend(Protocol):
 
     def get_run(self, run_id: int) -> Run: ...
 
-    def list_runs(self, project: str | None, commit: str, cursor: str | None) -> Page[Run]: ...
+    def list_runs(self, project: str | None, commit: str | None, cursor: str | None) -> Page[Run]: ...
 
     def list_jobs(self, run_id: int, status: JobStatus | None, cursor: str | None) -> Page[Job]: ...
 

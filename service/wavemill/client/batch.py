@@ -96,8 +96,18 @@ class Batch:
         self, backend: Backend, inputs: Inputs, on_progress: Callable[[int], None] = lambda count: None
     ) -> tuple[Run, int]:
         """Also returns how many files the store lacked."""
+        request, sent = self.upload(backend, inputs, toolchain_for(backend, self.options.toolchain), on_progress)
+        return backend.create_run(request, self.idempotency_key), sent
+
+    def upload(
+        self,
+        backend: Backend,
+        inputs: Inputs,
+        toolchain: str | None,
+        on_progress: Callable[[int], None] = lambda count: None,
+    ) -> tuple[RunRequest, int]:
+        """All of submitting but its last step. `toolchain` is a registered one's id."""
         backend.limits.check_run_size(len(inputs.files) + len(inputs.sources), len(self.targets.names) or 1)
-        toolchain = toolchain_for(backend, self.options.toolchain)
         uploaded = upload_files(backend, inputs, self.environments, on_progress)
         if edits := self.find_edits(inputs):  # Only now, so that one made while the files were read is seen.
             inputs.warnings.append(f"{as_name(edits.example)} {NOT_AS_COMMITTED}")
@@ -114,7 +124,7 @@ class Batch:
             gpus=self.gpus,
             listings=self.listings,
         )
-        return backend.create_run(request, self.idempotency_key), uploaded.sent
+        return request, uploaded.sent
 
     def find_edits(self, inputs: Inputs) -> Edits | None:
         if not self.lineage.is_checked_out:  # The user has named what this is a run of.

@@ -31,7 +31,8 @@ from wavemill.store.reads import queries, source_reports
 from wavemill.store.schema import open_database
 
 if TYPE_CHECKING:
-    from wavemill.model.comparisons import Comparison, ComparisonRequest, History
+    from wavemill.model.comparisons import Comparison, ComparisonRequest
+    from wavemill.model.history import History
     from wavemill.model.policy import AcceptRequest, RegressionFilter
 
 
@@ -95,7 +96,7 @@ class EmbeddedBackend:
                 self._worker.dismiss()
         return run
 
-    def list_runs(self, project: str | None, commit: str, cursor: str | None) -> Page[Run]:
+    def list_runs(self, project: str | None, commit: str | None, cursor: str | None) -> Page[Run]:
         end_orphans(self._database)
         return queries.list_runs(self._database, project=project, commit=commit, cursor=cursor)
 

@@ -23,11 +23,12 @@ from wavemill.dispatch.local import WorkerProcess
 from wavemill.inputs.environments import Environments
 from wavemill.inputs.selection import SourceOptions
 from wavemill.inputs.targets import Targets
-from wavemill.model.comparisons import Comparison, ComparisonRequest, History
+from wavemill.model.comparisons import Comparison, ComparisonRequest
 from wavemill.model.compile_options import OPTION_NAMES, CompileOptions
 from wavemill.model.counterexamples import unpack_counterexample
 from wavemill.model.errors import RequestError
 from wavemill.model.gpus import gpu_list
+from wavemill.model.history import History
 from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
 from wavemill.model.limits import DEFAULT_LIMITS, JobLimits
 from wavemill.model.options import target_of_run

@@ -11,9 +11,10 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from wavemill.client.connection import Connection
-from wavemill.model.comparisons import Comparison, ComparisonRequest, History
+from wavemill.model.comparisons import Comparison, ComparisonRequest
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import TooLargeError
+from wavemill.model.history import History
 from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
 from wavemill.model.limits import MAX_PAGE_ITEMS, MIB, JobLimits, Limits
 from wavemill.model.messages import Digests, OutputFile, Upload
@@ -75,7 +76,7 @@ class RemoteBackend:
     def get_run(self, run_id: int) -> Run:
         return self._connection.request("GET", f"runs/{run_id}", _RUN)
 
-    def list_runs(self, project: str | None, commit: str, cursor: str | None) -> Page[Run]:
+    def list_runs(self, project: str | None, commit: str | None, cursor: str | None) -> Page[Run]:
         return self._page("runs", _RUNS, project=project, commit=commit, cursor=cursor)
 
     def list_jobs(self, run_id: int, status: JobStatus | None, cursor: str | None) -> Page[Job]:

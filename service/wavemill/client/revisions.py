@@ -8,6 +8,7 @@ from wavemill.client.repository.edits import current_edits
 from wavemill.client.repository.git import resolve_revision
 from wavemill.client.repository.lineage import current_commit
 from wavemill.client.waiting import why_unfinished
+from wavemill.model.commits import is_of_bisection
 from wavemill.model.errors import NotFoundError, RequestError
 from wavemill.model.paging import all_items
 from wavemill.model.runs import DEFAULT_PROJECT, Run
@@ -36,6 +37,8 @@ def newest_run(backend: Backend, project: str | None, commit: str | None, target
     passed_over = ""
     untaken: Run | None = None
     for run in all_items(partial(backend.list_runs, project, commit)):
+        if is_of_bisection(run):
+            continue
         if run.edits not in (None, edits):
             passed_over = passed_over or f"; run {run.id} is of uncommitted edits to it"
         elif run.state == "cancelled":

@@ -17,6 +17,7 @@ class Settings(BaseSettings):
     broker_url: str | None = Field(default=None, pattern="^rediss?://")
     lease_seconds: float = Field(default=DEFAULT_LEASE_SECONDS, ge=1, le=86_400)
     allow_toolchains: bool = False
+    bisect: bool = True
     admin_token: SecretStr | None = None
     log_format: Literal["text", "json"] = "text"
     max_module_mib: int = Field(default=DEFAULT_LIMITS.module_mib, ge=1, le=256)

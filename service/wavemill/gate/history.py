@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from wavemill.model.comparisons import TOTAL, ChangePoint, HistoryPoint
+from wavemill.model.history import TOTAL, ChangePoint, HistoryPoint
 
 _FALSE_ALARMS = 0.01
 _MIN_CHANGE = math.log(1.1)

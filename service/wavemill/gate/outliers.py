@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wavemill.model.comparisons import Outlier
+from wavemill.model.history import Outlier
 
 _FACTOR = 5
 _SHARE = 0.2

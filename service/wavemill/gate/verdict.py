@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from wavemill.gate.reproducing import SHADERS_TO_REPRODUCE, both_runs, command_to_reproduce
+from wavemill.model.commits import is_of_bisection
 from wavemill.model.comparisons import Gate, Regression, ShaderCounts
 from wavemill.model.policy import FAULTS, PEAK_BYTES, REQUIREMENTS, TIME
 from wavemill.model.reproduce import Origin
@@ -63,7 +64,7 @@ def decide(
     subject, against = f"Commit {short_commit(head.commit)}", short_commit(base.commit)
     if base.commit == head.commit:
         subject, against = f"Run {head.id} of commit {against}", f"run {base.id}"
-    if head.edits:
+    if head.edits and not is_of_bisection(head):
         subject = f"Run {head.id}, of uncommitted edits to {short_commit(head.commit)},"
     if measuring:
         return Gate(outcome="pending", headline=f"{subject} is being measured against {against}.", reproduce=None)
@@ -84,6 +85,11 @@ def decide(
     extent = "" if coverage else f" in {counted(shaders.shared, 'shared shader')}"
     headline = f"{subject} has no regression against {against}{extent}{accepted}{coverage}."
     return Gate(outcome="pass", headline=headline, reproduce=None)
+
+
+def describe(regressions: Sequence[Regression], against: str) -> str:
+    """What a commit does, by the first of these and those like it."""
+    return _deed(regressions[0], _names(_like_the_first(regressions)), against)
 
 
 def _like_the_first(regressions: Sequence[Regression]) -> list[Regression]:

@@ -1,4 +1,4 @@
-"""Comparisons and history, as the API and `--format json` give them."""
+"""Comparisons, as the API and `--format json` give them."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,8 +10,8 @@ from wavemill.model.policy import Policy
 from wavemill.model.requests import Strict
 from wavemill.model.runs import DEFAULT_PROJECT, Run
 
-TOTAL = "total"
-"""In a history, the whole compile."""
+UNSETTLED = "Unsettled: "
+"""Starts a note that gives a doubt."""
 
 Outcome = Literal["pending", "pass", "fail", "inconclusive"]
 ComparisonState = Literal["measuring", "finished"]
@@ -207,6 +207,10 @@ class Comparison:
     remeasured_head_id: int | None = None
 
     @property
+    def doubts(self) -> list[str]:
+        return [note[len(UNSETTLED) : -1] for note in self.notes if note.startswith(UNSETTLED)]
+
+    @property
     def is_remeasured(self) -> bool:
         return bool(self.remeasured_base_id or self.remeasured_head_id)
 
@@ -223,51 +227,3 @@ class ComparisonRef:
     base_run_id: int
     head_run_id: int
     created_at: datetime
-
-
-@dataclass(frozen=True, kw_only=True)
-class HistoryPoint:
-    """`levels` has the time of `total` and each phase on like shaders, with the first point at 1.
-
-    A point that is not `fresh` repeats earlier compiles, or shares no shader with the point before.
-    """
-
-    run_id: int
-    commit: str
-    created_at: datetime
-    fresh: bool
-    hosts: list[str]
-    levels: dict[str, float]
-
-
-@dataclass(frozen=True, kw_only=True)
-class ChangePoint:
-    """A `step` at one run, or a `creep` from `since_commit` up to it. A null `phase` is the total."""
-
-    phase: str | None
-    kind: Literal["step", "creep"]
-    run_id: int
-    commit: str
-    since_commit: str
-    ratio: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Outlier:
-    """A shader whose time in a phase is far more than its size would have."""
-
-    shader: str
-    target: str | None
-    phase: str
-    seconds: float
-    expected_seconds: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class History:
-    """Points are oldest first, and `outliers` are those of the last."""
-
-    project: str
-    points: list[HistoryPoint]
-    change_points: list[ChangePoint]
-    outliers: list[Outlier]

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wavemill.model.commits import why_apart
 from wavemill.model.comparisons import Comparison, MetricTotals, Mover, Regression
 from wavemill.model.policy import PEAK_BYTES, TIME
 from wavemill.model.runs import BUILT_IN_TOOLCHAIN
@@ -56,11 +57,10 @@ def sections(comparison: Comparison) -> list[Section]:
 
 def facts(comparison: Comparison, *, store_is_kept: bool = True) -> Iterator[str]:
     for side, run in (("Base", comparison.base), ("Head", comparison.head)):
-        edited = " with uncommitted edits" if run.edits else ""
         branch = f" on {run.branch}" if run.branch else ""
         toolchain = run.toolchain or run.driver_toolchain or run.front_end_toolchain or BUILT_IN_TOOLCHAIN
         yield (
-            f"{side}: run {run.id} of {short_commit(run.commit)}{edited}{branch}, toolchain "
+            f"{side}: run {run.id} of {short_commit(run.commit)}{why_apart(run)}{branch}, toolchain "
             f"{toolchain} ({run.counts.compiled:,} compiled, {run.counts.cached:,} cached)."
         )
     counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in vars(comparison.shaders).items() if count]

@@ -9,6 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from wavemill.model import links
+from wavemill.model.commits import why_apart
 from wavemill.model.gpus import MODEL_HIGHER_IS_BETTER
 from wavemill.model.text import printable, storable
 from wavemill.model.wording import counted, percent, short_commit
@@ -42,6 +43,7 @@ def _environment(package: str) -> jinja2.Environment:
         "commit": short_commit,
         "counted": counted,
         "when": _when,
+        "why_apart": why_apart,
         "shell": shlex.quote,
     }
     environment.globals |= {"links": links, "percent": percent, "is_worse": _is_worse}

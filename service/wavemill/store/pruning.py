@@ -15,6 +15,7 @@ from wavemill.model.errors import NotFoundError
 from wavemill.model.text import check_label
 from wavemill.store.database import Database
 from wavemill.store.tables import (
+    bisections,
     blobs,
     comparisons,
     driver_results,
@@ -103,11 +104,13 @@ def _is_being_measured(run_id: sa.ColumnElement[int]) -> sa.ColumnElement[bool]:
 
 
 def _retire(database: Database, run_id: int) -> int:
-    """From here on the run is gone for its readers, so none of them sees a part of it. Its hidden runs go too."""
+    """From here on it is gone for its readers, so none sees a part of it. Its hidden runs and bisections go too."""
     statement = runs.update().where(runs.c.id == run_id, runs.c.pruned_at.is_(None), ~_is_being_measured(runs.c.id))
     with database.write_for_pruning() as connection:
         if count := connection.execute(statement.values(pruned_at=datetime.now(UTC), idempotency_key=None)).rowcount:
             connection.execute(runs.update().where(runs.c.remeasures == run_id).values(pruned_at=datetime.now(UTC)))
+            is_an_end = (bisections.c.good_run_id == run_id) | (bisections.c.bad_run_id == run_id)
+            connection.execute(bisections.delete().where(is_an_end))
     return count
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
@@ -12,6 +12,7 @@ from wavemill.dispatch import Dispatcher
 from wavemill.model.errors import WavemillError
 from wavemill.model.limits import DEFAULT_LIMITS, Limits
 from wavemill.model.messages import Problem
+from wavemill.operations.bisect.bisector import Bisector
 from wavemill.store.database import Database
 from wavemill.web.api import archives, comparisons, modules, runs, toolchains
 from wavemill.web.api.monitoring import add_monitoring
@@ -23,13 +24,18 @@ from wavemill.web.http.size_limits import add_size_limits
 
 
 def create_app(
-    database: Database, dispatcher: Dispatcher, access: Access | None = None, limits: Limits = DEFAULT_LIMITS
+    database: Database,
+    dispatcher: Dispatcher,
+    access: Access | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+    bisector: Bisector | None = None,
 ) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         dispatcher.start()
         try:
-            yield
+            with bisector.running() if bisector else nullcontext():
+                yield
         finally:
             dispatcher.stop()
             database.close()

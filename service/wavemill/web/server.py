@@ -15,6 +15,8 @@ from wavemill.dispatch import Dispatcher
 from wavemill.dispatch.keeper import LocalDispatcher
 from wavemill.model.errors import RequestError, UnavailableError
 from wavemill.model.limits import JobLimits
+from wavemill.operations.bisect.bisector import Bisector
+from wavemill.operations.bisect.searching import Service
 from wavemill.store.database import Database
 from wavemill.store.schema import open_database
 from wavemill.store.tokens import has_tokens
@@ -46,7 +48,9 @@ def serve(settings: Settings, host: str, port: int, slots: int, limits: JobLimit
         starts_closed=is_closed,
         host_name=host.lower().rstrip("."),
     )
-    app = create_app(database, _dispatcher(settings, database, slots, limits), access, settings.limits)
+    dispatcher = _dispatcher(settings, database, slots, limits)
+    bisector = Bisector(Service(database, dispatcher, settings.limits, settings.allow_toolchains))
+    app = create_app(database, dispatcher, access, settings.limits, bisector if settings.bisect else None)
     with _listen(address, port) as listener:
         port = listener.getsockname()[1]
         workers = "Celery workers" if settings.broker_url else "local workers"

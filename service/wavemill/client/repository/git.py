@@ -44,3 +44,25 @@ def history(start: str, limit: int) -> list[str]:
         nearest_first += [parent for parent in parents.get(commit, ()) if parent not in seen]
         seen.update(parents.get(commit, ()))
     return nearest_first[:limit]
+
+
+def line_between(start: str, end: str) -> list[str]:
+    """From a commit to its descendant, by first parents where those lead there. Empty if it is no descendant."""
+    listing = git("rev-list", "--parents", "--ancestry-path", f"{start}..{end}", "--") or ""
+    parents = {commit: rest for commit, *rest in map(str.split, listing.splitlines())}
+    line = [end] if end in parents else []
+    while line and line[-1] != start:
+        line.append(next(parent for parent in parents[line[-1]] if parent in parents or parent == start))
+    return line[::-1]
+
+
+def merged_lines(parent: str, commit: str) -> list[list[str]]:
+    """To each of the commit's other parents, from where it left this one's history."""
+    tips = [tip for tip in (git("rev-parse", f"{commit}^@") or "").split() if tip != parent]
+    forks = ((git("merge-base", parent, tip), tip) for tip in tips)
+    return [line_between(fork, tip) for fork, tip in forks if fork and fork != tip]
+
+
+def commit_field(commit: str, placeholder: str) -> str:
+    """One of those of `git log --format`, such as `s` for the subject."""
+    return git("log", "-1", "--no-show-signature", f"--format=%{placeholder}", commit, "--") or ""

@@ -6,7 +6,7 @@ from wavemill.gate.acceptance import picks
 from wavemill.gate.compilers import other_tools_to_time, why_not_to_measure
 from wavemill.gate.verdict import decide, in_order, shaders_to_reproduce
 from wavemill.model.callers import OPERATOR, Caller
-from wavemill.model.comparisons import Comparison, ComparisonRequest, ComparisonState, Evidence, Timed
+from wavemill.model.comparisons import UNSETTLED, Comparison, ComparisonRequest, ComparisonState, Evidence, Timed
 from wavemill.model.errors import ForbiddenError, RequestError
 from wavemill.model.policy import PEAK_BYTES, AcceptRequest, Policy, RegressionFilter
 from wavemill.model.runs import Run
@@ -113,7 +113,7 @@ def get_comparison(database: Database, comparison_id: int, caller: Caller = OPER
         metrics=exact.metrics + measured.metrics,
         times=measured.times,
         measurement=measured.measurement,
-        notes=[*(f"Unsettled: {doubt}." for doubt in doubts), *exact.notes, *measured.notes],
+        notes=[*(f"{UNSETTLED}{doubt}." for doubt in doubts), *exact.notes, *measured.notes],
         policy=policy,
         created_at=row.created_at,
         remeasured_base_id=row.remeasured_base_id,

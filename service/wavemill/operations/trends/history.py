@@ -3,15 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from wavemill.gate.history import change_points
 from wavemill.gate.outliers import worst_outliers
-from wavemill.model.comparisons import History, HistoryPoint, Outlier
 from wavemill.model.errors import NotFoundError, UnavailableError
+from wavemill.model.history import History, HistoryPoint, Outlier
 from wavemill.model.text import check_label
 from wavemill.operations.trends.budget import Budget
 from wavemill.operations.trends.points import TrendPoint, read_trend
 from wavemill.store.database import Database
+from wavemill.store.gating.bisections import SHOWN, list_bisections
 from wavemill.store.trends.job_figures import phase_seconds
 from wavemill.store.trends.lineups import PORTABLE, ChartedRun, finished_runs, in_project, line_up, on_branch
 from wavemill.store.trends.sums import stored_outliers
@@ -26,7 +28,8 @@ def read_history(
     by_target = [read_trend(database, line, target, budget) for target in targets]
     if budget.put_off:
         raise UnavailableError(f"the runs of project {project} are still being summed up; try again in a while")
-    return as_history(project, by_target, read_outliers(database, line[-1].id, targets))
+    history = as_history(project, by_target, read_outliers(database, line[-1].id, targets))
+    return replace(history, bisections=list_bisections(database, project=project, branch=branch, limit=SHOWN).items)
 
 
 def as_history(project: str, by_target: Sequence[Sequence[TrendPoint]], outliers: list[Outlier]) -> History:

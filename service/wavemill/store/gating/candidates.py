@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from wavemill.model.commits import commit_spellings
+from wavemill.model.commits import BISECTION, commit_spellings
 from wavemill.model.runs import Run
 from wavemill.store.database import Database
 from wavemill.store.reads.queries import read_runs
@@ -21,7 +21,7 @@ def runs_of_ancestors(database: Database, head: Run) -> list[Run]:
 
 
 def edited_run_of_ancestors(database: Database, head: Run) -> Run | None:
-    return _newest(database, _of_ancestors(head), runs.c.edits.is_not(None))
+    return _newest(database, _of_ancestors(head), ~runs.c.edits.startswith(BISECTION))
 
 
 def run_before(database: Database, run: Run, target: str | None) -> Run | None:

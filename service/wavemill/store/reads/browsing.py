@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from wavemill.model.comparisons import TOTAL
 from wavemill.model.errors import NotFoundError
+from wavemill.model.history import TOTAL
 from wavemill.model.jobs import Job
 from wavemill.model.runs import Run
 from wavemill.store.database import Database

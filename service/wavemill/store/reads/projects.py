@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from wavemill.model.commits import BISECTION
 from wavemill.model.errors import NotFoundError
 from wavemill.model.runs import Run
 from wavemill.store.database import Database
@@ -23,8 +24,9 @@ class Choices(NamedTuple):
 
 
 def newest_runs(database: Database, names: Sequence[str]) -> dict[str, Run]:
-    """Of those that are not pruned."""
+    """Of those that are not pruned, and no bisection's."""
     is_kept = (runs.c.project_id == projects.c.id) & runs.c.pruned_at.is_(None) & runs.c.remeasures.is_(None)
+    is_kept &= runs.c.edits.is_(None) | ~runs.c.edits.startswith(BISECTION)
     newest = sa.select(sa.func.max(runs.c.id)).where(is_kept).correlate(projects)
     ids = sa.select(newest.scalar_subquery()).select_from(projects).where(projects.c.name.in_(names)).correlate(None)
     return {run.project: run for run in read_runs(database, runs.c.id.in_(ids))}

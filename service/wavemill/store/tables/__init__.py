@@ -5,7 +5,7 @@ Pruning keeps a blob or a result while any foreign key without `ondelete` leads 
 
 from wavemill.store.tables import sources
 from wavemill.store.tables.base import metadata
-from wavemill.store.tables.batches import acceptances, buffer_blobs, comparisons, jobs, projects, runs
+from wavemill.store.tables.batches import acceptances, bisections, buffer_blobs, comparisons, jobs, projects, runs
 from wavemill.store.tables.content import (
     NOT_OPTIMISED,
     STATS_COLUMNS,
@@ -24,13 +24,14 @@ from wavemill.store.tables.figures import driver_results, job_figures, pipelines
 from wavemill.store.tables.operations import chunks, counters, module_holds, refusals, tokens, workers
 from wavemill.store.tables.trends import gate_marks, trend_steps, trends
 
-REVISION = "0010"
+REVISION = "0011"
 
 __all__ = [
     "NOT_OPTIMISED",
     "REVISION",
     "STATS_COLUMNS",
     "acceptances",
+    "bisections",
     "blobs",
     "buffer_blobs",
     "chunks",

@@ -126,3 +126,20 @@ acceptances = sa.Table(
     sa.Column("created_at", Timestamp, nullable=False),
     sa.Column("withdrawn_at", Timestamp),
 )
+
+# What the server searches by itself. `plan` has all that it needs to go on, and `answer` what readers get.
+bisections = sa.Table(
+    "bisections",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("good_run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+    sa.Column("bad_run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("cause", sa.Text, nullable=False),
+    sa.Column("is_searching", sa.Boolean, nullable=False),
+    sa.Column("plan", Json, nullable=False),
+    sa.Column("answer", Json, nullable=False),
+    sa.Column("command", sa.Text),
+    sa.Column("created_at", Timestamp, nullable=False),
+    sa.UniqueConstraint("good_run_id", "bad_run_id"),
+    sqlite_autoincrement=True,
+)

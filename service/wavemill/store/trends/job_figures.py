@@ -10,7 +10,7 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
-from wavemill.model.comparisons import TOTAL
+from wavemill.model.history import TOTAL
 from wavemill.store.database import Database
 from wavemill.store.tables import STATS_COLUMNS, entry_points, jobs, phase_lists, results
 from wavemill.store.trends.lineups import PORTABLE, Condition

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wavemill.model.comparisons import Outlier
+from wavemill.model.history import Outlier
 from wavemill.store.database import Database, insert_new
 from wavemill.store.tables import trend_steps, trends
 from wavemill.store.trends.lineups import as_text, has_id

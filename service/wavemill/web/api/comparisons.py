@@ -1,4 +1,4 @@
-"""Routes that compare runs, give the gate's verdict, and show a project's history."""
+"""Routes that compare runs, give the gate's verdict, and show a project's history and bisections."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,8 +6,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from wavemill.model.comparisons import Comparison, ComparisonRef, ComparisonRequest, Gate, History
+from wavemill.model.bisections import ServerBisection
+from wavemill.model.comparisons import Comparison, ComparisonRef, ComparisonRequest, Gate
 from wavemill.model.errors import RequestError
+from wavemill.model.history import History
 from wavemill.model.jobs import Job
 from wavemill.model.links import comparison_url
 from wavemill.model.paging import Page, all_items
@@ -15,6 +17,7 @@ from wavemill.model.policy import AcceptRequest, RegressionFilter
 from wavemill.model.runs import DEFAULT_PROJECT
 from wavemill.operations.compare import comparisons
 from wavemill.reports.formats import MEDIA_TYPES, Format, render
+from wavemill.store.gating import bisections
 from wavemill.store.gating import comparisons as stored_comparisons
 from wavemill.store.reads import queries
 from wavemill.web.api.runs import DEFAULT_LIMIT, Cursor, Id, Limit
@@ -118,6 +121,21 @@ def withdraw_acceptances(
     """Withdraw the acceptances that cover these regressions, for every commit."""
     wanted = RegressionFilter(metric=metric, phase=phase, shader=shader)
     return _with_url(comparisons.withdraw_regressions(database, comparison_id, wanted, caller), request)
+
+
+@router.get("/bisections")
+def list_bisections(
+    database: Store, caller: Who, project: str | None = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+) -> Page[ServerBisection]:
+    """The server's own searches for a first bad run, newest first."""
+    caller.require_project(project)
+    return bisections.list_bisections(database, caller=caller, project=project, cursor=cursor, limit=limit)
+
+
+@router.get("/bisections/{bisection_id}")
+def get_bisection(bisection_id: Id, database: Store, caller: Who) -> ServerBisection:
+    """Its steps so far, and its answer."""
+    return bisections.get_bisection(database, bisection_id, caller)
 
 
 @router.get("/history")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from wavemill.model import links
-from wavemill.model.comparisons import ChangePoint
+from wavemill.model.history import ChangePoint
 from wavemill.model.wording import counted, short_commit
 from wavemill.operations.trends.points import TrendPoint
 from wavemill.store.trends.gate_marks import GateMark

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wavemill.model.comparisons import TOTAL
+from wavemill.model.history import TOTAL
 from wavemill.reports.units import SCALES, Unit, spelt
 
 _STACKED_PHASES = 7

@@ -13,6 +13,7 @@ from wavemill.operations.compare import comparisons
 from wavemill.reports.comparing import comparison_values
 from wavemill.reports.formats import Format
 from wavemill.store.database import Database
+from wavemill.store.gating.bisections import bisections_between
 from wavemill.store.gating.comparisons import newest_comparison
 from wavemill.store.reads import queries
 from wavemill.store.reads.browsing import phase_times
@@ -109,6 +110,7 @@ def _page(
 ) -> Response:
     slowdowns = _slowdowns(database, comparison.base.id, comparison.head.id, phase) if phase else []
     values = {"slowdowns": slowdowns, "refusal": refusal, "is_linked": True, **comparison_values(comparison, phase)}
+    values["bisections"] = bisections_between(database, comparison.base.id, comparison.head.id)
     return page(request, "comparison.html", 422 if refusal else 200, **values)
 
 

@@ -7,6 +7,7 @@ from wavemill.model.policy import STATISTICS
 from wavemill.model.toolchain_ids import is_native
 from wavemill.operations.trends.budget import Budget
 from wavemill.operations.trends.marks import read_gates
+from wavemill.store.gating.bisections import SHOWN, list_bisections
 from wavemill.store.reads import queries, remainders
 from wavemill.store.reads.projects import MAIN_BRANCHES, choices_in, count_commits, newest_runs
 from wavemill.store.trends.lineups import (
@@ -99,6 +100,7 @@ def show_project(
         more_commits=count_commits(database, *wanted, for_target(target), with_toolchain(toolchain)) - len(line),
         timeline=timeline,
         events=events,
+        bisections=list_bisections(database, project=name, branch=branch or None, limit=SHOWN).items,
         newest=points[-1] if points else None,
         is_scaled=any(point.step and point.step.scales for point in points[1:]),
         other_passes=sum(run.passes != found[-1].passes for run in found),

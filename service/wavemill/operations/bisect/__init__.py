@@ -1,0 +1,1 @@
+"""The server's own bisections, among the runs that it has stored."""
