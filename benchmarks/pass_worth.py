@@ -29,7 +29,6 @@ LEFT_OUT = (
     "flatten",
     "code-motion",
 )
-ADDED: tuple[str, ...] = ()
 
 
 class Figures(NamedTuple):
@@ -41,16 +40,16 @@ Measured = Mapping[tuple[str, str], Figures]
 """By shader and entry point."""
 
 
-def run(folders: Sequence[Path], left_out: Sequence[str] = LEFT_OUT, added: Sequence[str] = ADDED) -> list[Check]:
+def run(folders: Sequence[Path], left_out: Sequence[str] = LEFT_OUT) -> list[Check]:
     """With no folder it takes the corpus. A folder's `wavemill.toml` gives its pipeline constants."""
     if RADV not in installed_drivers():
         raise SkipTest("Mesa's RADV is not installed")
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, WAVEMILL_HOME=home, WAVEMILL_TIMEOUT="900"):
         with Client("") as client:
-            return [_folder(client, folder, left_out, added) for folder in folders or [corpus.root() / "real"]]
+            return [_folder(client, folder, left_out) for folder in folders or [corpus.root() / "real"]]
 
 
-def _folder(client: Client, folder: Path, left_out: Sequence[str], added: Sequence[str]) -> Check:
+def _folder(client: Client, folder: Path, left_out: Sequence[str]) -> Check:
     def measure(passes: Sequence[str], *targets: str) -> Measured:
         return dict(_figures(client, folder, passes, targets))
 
@@ -59,7 +58,6 @@ def _folder(client: Client, folder: Path, left_out: Sequence[str], added: Sequen
     portable, targeted = measure(["O"]), measure(["O"], _TARGET)
     rows = [row("-O, against the input", source, portable), row("-O for a target, likewise", source, targeted)]
     rows += [row(name, measure(_pipeline_without(name), _TARGET), targeted) for name in left_out]
-    rows += [row(f"{name}, added", targeted, measure(["O", name, "O"], _TARGET)) for name in added]
     headings = ("", "latency", "5% better", "5% worse", "instructions", "occupancy", "the model's cycles")
     show_table(f"{folder.name}: {len(source):,} entry points on {_DRIVER}, as geometric means", headings, rows)
     return judge(folder.name, source, portable)

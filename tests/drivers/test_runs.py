@@ -177,7 +177,7 @@ def test_the_benchmark_counts_figures_and_finds_them_cached(tmp_path, capsys):
 
 
 def test_the_benchmark_measures_the_passes_by_the_driver(tmp_path, capsys):
-    (check,) = pass_worth.run([tmp_path / "shaders"], left_out=["flatten"], added=[])
+    (check,) = pass_worth.run([tmp_path / "shaders"], left_out=["flatten"])
     assert (check.measured, check.met) == ("0 of 1", True)
     assert "flatten" in capsys.readouterr().out
 

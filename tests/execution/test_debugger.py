@@ -9,7 +9,7 @@ import re
 import pytest
 
 import wavec
-from support import debugger, loop_programs, random_programs, tools, twin_programs
+from support import debugger, loop_programs, random_programs, tools, twin_programs, uneven_programs
 from support.execution import SHADER_FOLDER
 from support.sampling import seeds
 from tests.compiler.test_debug_info import code_of
@@ -64,3 +64,12 @@ def test_each_value_is_true_or_unknown(programs, seed):
     compare(described, None, "gfx9", truth, seed)
     passes = LOOPS if programs is loop_programs else rng.choices(ANY_ORDER, k=12)
     compare(described, passes, None, truth, seed)
+
+
+@pytest.mark.parametrize("seed", range(seeds(1, 30)))
+def test_values_stay_true_in_lanes_that_resume_a_trip(seed):
+    source = with_stops(uneven_programs.generate(seed), random.Random(seed))
+    described = tools.glslang(source, f"-I{SHADER_FOLDER}", "-gV", env="vulkan1.2")
+    truth = debugger.run(described, seed, watch_lines=True)
+    for name in ("loop-collapse", "iteration-delay"):
+        assert compare(described, ["inline", name], None, truth, seed) > len(truth.stops)

@@ -102,6 +102,7 @@ class _Invocation:
         self.values = {}
         self.memory, self.writes = {}, Counter()
         self.globals = {}
+        self.ballots = 0
         self.stack = []  # For each call that is running: its lines, its descriptions by frame, and its instruction.
         for inst in module.globals:
             if debug_opcode(module, inst) == DebugInfo.DebugGlobalVariable:
@@ -220,6 +221,11 @@ class _Invocation:
                 old = self.load(args[0], inst.type)
                 self.store(args[0], (old + args[3]) & 0xFFFFFFFF)
                 return old
+            case op.GroupNonUniformBallot:  # Now and then two other lanes agree.
+                self.ballots += 1
+                return args[1], 3 * (self.ballots % 5 < 2), 0, 0
+            case op.GroupNonUniformBallotBitCount:
+                return sum(word.bit_count() for word in args[1])
             case op.SpecConstantOp:
                 return self.compute(inst.literals[0], inst, operands, args, inst.literals[1:])
         return self.compute(arithmetic.operation_of(self.module, inst), inst, operands, args, inst.literals)

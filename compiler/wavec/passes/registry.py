@@ -16,6 +16,8 @@ from wavec.passes.divergent.flatten import flatten_branches
 from wavec.passes.fold.simplifier import fold
 from wavec.passes.hlsl.legalize import legalize_hlsl
 from wavec.passes.inline.inliner import inline_calls
+from wavec.passes.loops.collapse import collapse_loops
+from wavec.passes.loops.delay import delay_iterations
 from wavec.passes.loops.fission import split_loops
 from wavec.passes.loops.fusion import fuse_loops
 from wavec.passes.loops.licm import hoist_invariants
@@ -76,6 +78,8 @@ PASSES: Final[dict[str, Pass]] = {
     "loop-fusion": fuse_loops,
     "loop-fission": split_loops,
     "licm": hoist_invariants,
+    "loop-collapse": collapse_loops,
+    "iteration-delay": delay_iterations,
     "fold-subgroups": _per_module(fold_subgroups),
     "lower-subgroups": _per_module(lower_subgroups),
     "branch-fusion": _per_module(fuse_branches),

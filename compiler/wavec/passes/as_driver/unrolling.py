@@ -4,7 +4,7 @@ from typing import Final
 
 from wavec.analysis.loops.comparisons import FLOAT
 from wavec.analysis.loops.facts import LoopFacts
-from wavec.analysis.loops.nest import Loop, LoopNest, has_loops
+from wavec.analysis.loops.nest import Loop, has_loops
 from wavec.analysis.loops.trips import Exit, Trips
 from wavec.analysis.memory import accessed_storage
 from wavec.ir.core import Inst
@@ -36,8 +36,7 @@ def unroll_as_driver(context: PassContext) -> bool:
     rounds, changed = Rounds(context, Options(policy=HINTED)), False
     for function in [function for function in context.module.functions if has_loops(function)]:
         prune_unreachable(context, function)
-        nest = LoopNest(context.module, context.memory(), function)
-        facts = LoopFacts(nest, context.float_rules(), rounds.target.unroll_limit + 1)
+        facts = rounds.facts_of(function)
         if chosen := _choose(rounds, facts):
             rewrite, changed = Rewrite(context, facts), True
             for trips in chosen:

@@ -13,7 +13,6 @@ from wavec.passes.debug_values import withdraw
 from wavec.passes.inline.returns import can_carry
 from wavec.passes.loops.rewrite import Rewrite, retarget
 from wavec.spirv import op
-from wavec.spirv.enums import Decoration
 
 
 def copying_obstacle(context: PassContext, nest: LoopNest, loop: Loop) -> str:
@@ -85,6 +84,7 @@ class Detached:
         self.latch = loop.latch
         self.blocks = nest.blocks(loop)
         self.variables: dict[Inst, Inst] = {}  # Of the phis, each of which is now a load.
+        self.results: list[Inst] = []  # The variables that no trip hands to the next.
         self._phis_to_loads(self.exit)
         self._phis_to_loads(self.header)
         self._carry_out(self.blocks, self.exit)
@@ -131,16 +131,10 @@ class Detached:
 
     def _phis_to_loads(self, block: Block) -> None:
         for phi in block.phis():
-            variable = self.variables[phi] = self._rewrite.variable(phi)
+            variable = self.variables[phi] = self._rewrite.to_load(phi)
             if block is not self.header:
-                self._begin_life(variable, phi)
-            for slot in range(0, len(phi.args), 2):
-                self._rewrite.store_at_end(phi.args[slot + 1].parent(), variable, phi.args[slot])
-            phi.rewrite(op.Load, [variable])
-
-    def _begin_life(self, variable: Inst, like: Inst) -> None:
-        """A store that dominates all others keeps the variable's phis out of the loops around this one."""
-        self._rewrite.store_at_end(self.entry, variable, self._rewrite.context.pool().undef(like.result_type()))
+                self._rewrite.begin_life(variable, first_after_phis(self.entry))
+                self.results.append(variable)
 
     def _carry_out(self, blocks: list[Block], landing: Block) -> None:
         """Give the code from `landing` on its own copies of the values that it takes from `blocks`.
@@ -162,14 +156,8 @@ class Detached:
         module = self._rewrite.module
         if not is_data(value.result_type()) and can_recompute(value):
             return module.clone(value, list(value.args)).insert_before(position)
-        variable = self._rewrite.variable(value)
-        self._begin_life(variable, value)
-        store = module.new(op.Store, None, [variable, value])
-        value.parent().insert(store, first_after_phis(value.parent()) if value.op == op.Phi else value.next)
-        load = module.new_before(position, op.Load, value.type, [variable])
-        if value.has_decoration(Decoration.NonUniform):
-            module.annotate(op.Decorate, [load], [Decoration.NonUniform])
-        return load
+        self.results.append(self._rewrite.keep(value, self.entry.terminator()))
+        return self._rewrite.reload(value, self.results[-1], position)
 
 
 def detach(rewrite: Rewrite, loop: Loop) -> Detached:

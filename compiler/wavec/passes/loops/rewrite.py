@@ -6,8 +6,8 @@ from wavec.analysis.constructs import constructs_of
 from wavec.analysis.loops.facts import LoopFacts
 from wavec.analysis.loops.nest import Loop
 from wavec.ir.core import NO_ARGS, Block, Inst
-from wavec.ir.edit import add_variable, append_branch, drop_empty_blocks, erase_block
-from wavec.ir.operands import control_mask, merge_block
+from wavec.ir.edit import add_variable, append_branch, drop_empty_blocks, erase_block, first_after_phis
+from wavec.ir.operands import content_type, control_mask, merge_block
 from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.debug_updates import forget
@@ -29,7 +29,7 @@ class Rewrite:
         self.nest = facts.nest
         self.function = facts.nest.function
         self.reordered = ReorderedStores(context)
-        self._variables: list[Inst] = []
+        self.variables: list[Inst] = []
 
     def block(self) -> Block:
         block = self.module.new_block(self.function)
@@ -45,11 +45,37 @@ class Rewrite:
         variable = add_variable(self.module, self.function, pointer_type, None)
         if like.has_decoration(Decoration.RelaxedPrecision):
             self.module.annotate(op.Decorate, [variable], [Decoration.RelaxedPrecision])
-        self._variables.append(variable)
+        self.variables.append(variable)
         return variable
 
     def store_at_end(self, block: Block, variable: Inst, value: Inst) -> None:
         self.module.new_before(block.body_end(), op.Store, None, [variable, value])
+
+    def begin_life(self, variable: Inst, position: Inst) -> None:
+        """A store that dominates all others keeps the variable's phis out of the loops around it."""
+        self.module.new_before(position, op.Store, None, [variable, self.context.pool().undef(content_type(variable))])
+
+    def to_load(self, phi: Inst) -> Inst:
+        """Gives the variable that the phi's predecessors now store to."""
+        variable = self.variable(phi)
+        for slot in range(0, len(phi.args), 2):
+            self.store_at_end(phi.args[slot + 1].parent(), variable, phi.args[slot])
+        phi.rewrite(op.Load, [variable])
+        return variable
+
+    def keep(self, value: Inst, birth: Inst) -> Inst:
+        """A variable that has what `value` last gave, and nothing ahead of `birth`."""
+        variable, block = self.variable(value), value.parent()
+        self.begin_life(variable, birth)
+        store = self.module.new(op.Store, None, [variable, value])
+        block.insert(store, first_after_phis(block) if value.op == op.Phi else value.next)
+        return variable
+
+    def reload(self, value: Inst, variable: Inst, position: Inst) -> Inst:
+        load = self.module.new_before(position, op.Load, value.type, [variable])
+        if value.has_decoration(Decoration.NonUniform):
+            self.module.annotate(op.Decorate, [load], [Decoration.NonUniform])
+        return load
 
     def preheader(self, loop: Loop) -> Block:
         """A new block through which alone the loop is entered."""
@@ -112,8 +138,8 @@ class Rewrite:
         prune_unreachable(self.context, self.function)
         self.function.blocks = list(constructs_of(self.function).order)
         self.function.control_flow_changed()
-        if self._variables:
-            promote(self.context, self.function, self._variables)
+        if self.variables:
+            promote(self.context, self.function, self.variables)
 
 
 def keep_unroll_hints(loop_merge: Inst) -> None:

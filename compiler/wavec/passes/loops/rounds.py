@@ -18,6 +18,7 @@ from wavec.passes.control.dead_branches import remove_dead_branches
 from wavec.passes.control.unreachable import prune_unreachable
 from wavec.passes.debug_updates import forget
 from wavec.passes.fold.simplifier import fold
+from wavec.passes.loops.lanes import LaneTies
 from wavec.passes.loops.rewrite import Rewrite
 from wavec.passes.memory.ssa import can_promote, promote
 from wavec.passes.options import ALWAYS, PORTABLE, TUNED, Options
@@ -44,6 +45,8 @@ class Rounds:
         self._first_new = len(context.module.arena)
         self._allowance = -1
         self._needs: RegisterNeeds | None = None
+        self._divergence: Divergence | None = None
+        self._lane_ties: LaneTies | None = None
         self._chosen: list[Loop] = []
         self._around_chosen: set[Loop] = set()
 
@@ -58,14 +61,13 @@ class Rounds:
         is_thorough = self.options.cleanup == "full"
         changed = is_thorough and _prepare(context, functions)
         for number in range(self.options.rounds):
-            self.number, self._needs = number, None
+            self.number, self._needs, self._divergence, self._lane_ties = number, None, None, None
             plans: list[tuple[LoopFacts, list[Edit]]] = []
             for function in functions:
                 changed |= prune_unreachable(context, function)
-                nest = LoopNest(context.module, context.memory(), function)
-                facts = LoopFacts(nest, context.float_rules(), self.target.unroll_limit + 1)
+                facts = self.facts_of(function)
                 self._chosen, self._around_chosen = [], set()
-                if any(construct.depth > _DEEPEST for construct in nest.constructs.all):
+                if any(construct.depth > _DEEPEST for construct in facts.nest.constructs.all):
                     context.declined(function.definition, "its control flow is nested too deeply")
                 elif edits := choose(self, facts):
                     plans.append((facts, edits))
@@ -80,6 +82,10 @@ class Rounds:
             is_nested = any(loop.has_inner_loops for facts, _ in plans for loop in facts.nest.loops)
             _tidy(context, functions, is_thorough or is_nested)
         return changed
+
+    def facts_of(self, function: Function) -> LoopFacts:
+        nest = LoopNest(self.context.module, self.context.memory(), function)
+        return LoopFacts(nest, self.context.float_rules(), self.target.unroll_limit + 1)
 
     def decline(self, loop: Loop, reason: str) -> None:
         if loop.header.label.index < self._first_new:  # Nobody asked about the loops that this pass made.
@@ -114,9 +120,19 @@ class Rounds:
         if self._needs is None:
             module, target = self.context.module, self.target
             # The portable policy counts registers of every class alike, and so can do without this analysis.
-            divergence = None if self.options.policy == PORTABLE else Divergence(module, target.wave_size)
+            divergence = None if self.options.policy == PORTABLE else self.divergence()
             self._needs = RegisterNeeds(module, divergence, target.has_scalar_unit)
         return self._needs
+
+    def divergence(self) -> Divergence:
+        if self._divergence is None:
+            self._divergence = Divergence(self.context.module, self.target.wave_size)
+        return self._divergence
+
+    def lane_ties(self) -> LaneTies:
+        if self._lane_ties is None:
+            self._lane_ties = LaneTies(self.context)
+        return self._lane_ties
 
 
 def _prepare(context: PassContext, functions: list[Function]) -> bool:
