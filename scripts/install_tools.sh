@@ -1,7 +1,7 @@
 #!/bin/sh
 # Put the outside tools that tests and benchmarks use under PREFIX: from conda-forge if micromamba is here,
 # else from Debian. With `web`, add Chromium and Prometheus, which only tests need, from Debian.
-# With `run`, only install what a run uses, Mesa's RADV and libshaderc, from Debian.
+# With `run`, only install what a run uses, Mesa's RADV, libshaderc and Valgrind, from Debian.
 # With `dxc`, add the library that stands for dxc in tests, by way of the pip of PYTHON.
 set -eu
 prefix=${1:?usage: install_tools.sh PREFIX [web|run|dxc]}
@@ -27,7 +27,8 @@ from_conda_forge() {
     # The validator's verdicts and the example binaries each stem from one of these versions.
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
         spirv-tools=2026.4 glslang=16.6 shaderc \
-        mesa-lavapipe=26 libvulkan-loader postgresql redis-server sqlite actionlint docker-compose cmake ninja jq
+        mesa-lavapipe=26 libvulkan-loader postgresql redis-server sqlite actionlint docker-compose cmake ninja jq \
+        valgrind
     # These tools admit only the headers 1.4.363 beside them, which not every mirror has. Tests take any up to those.
     micromamba create --yes --quiet --prefix "$prefix/headers" --override-channels --channel conda-forge \
         --no-deps "spirv-headers<1.4.364"
@@ -96,6 +97,16 @@ front_end() {
     echo "==> GLSL needs libshaderc: install Debian's glslc, as root, or conda-forge's shaderc"
 }
 
+# Nor does this, because the clock can judge alone.
+counter() {
+    ! has valgrind || return 0
+    if may_use_apt; then
+        echo "==> Installing Valgrind from Debian"
+        as_root apt-get update -qq && apt_install valgrind && return
+    fi
+    echo "==> Without Valgrind or hardware counters, gates judge a compiler's speed by the clock alone"
+}
+
 # Neither conda-forge nor Debian has DXC. The source package of compushady holds its library, in release 1.6.
 dxc_library() {
     [ "$(uname -s)" = Linux ] || return 0
@@ -115,7 +126,7 @@ dxc_library() {
 case ${2:-} in
 dxc) dxc_library; exit ;;
 web) web_tools; exit ;;
-run) driver; front_end; exit ;;
+run) driver; front_end; counter; exit ;;
 esac
 rm -rf "$prefix"
 if has micromamba; then

@@ -9,6 +9,8 @@ from support import lavapipe, tools
 tools.may_load_glslang = True
 # Runs use the model, whatever is installed. The tests in drivers/ undo this.
 os.environ["VK_DRIVER_FILES"] = os.devnull
+# Gates use the clock alone, since Valgrind takes seconds to start Python. The tests of counts undo this.
+os.environ["WAVEMILL_COUNTER"] = "none"
 
 
 def _fail_skip_in_ci(report):

@@ -38,8 +38,8 @@ from wavemill.store.uploads import add_modules
 from wavemill_workers.child.compilers import outside_files
 from wavemill_workers.child.compilers.tracing import TracingRefusedError
 from wavemill_workers.processes.supervisor import Supervisor
-from wavemill_workers.work import rounds
 from wavemill_workers.work.chunks import run_chunk
+from wavemill_workers.work.measuring import clock
 
 ANY_TIME = TimePolicy(**dict.fromkeys(("total_percent", "pass_percent", "shader_percent", "shader_pass_percent"), 1e6))
 WHEEL = os.environ.get("WAVEMILL_WHEEL")  # Read now, since the `home` fixture clears such variables.
@@ -87,7 +87,7 @@ class Lab:
 
 @pytest.fixture
 def lab(tmp_path, home, monkeypatch):
-    monkeypatch.setattr(rounds, "_MAX_REPEATS", 1)
+    monkeypatch.setattr(clock, "_MAX_REPEATS", 1)
     with (
         closing(open_database(str(tmp_path / "store.db"))) as database,
         closing(Supervisor(JobLimits(), verify=False, allow_toolchains=True)) as supervisor,
@@ -116,12 +116,12 @@ def test_each_round_runs_fresh_copies_that_are_alike(lab, tmp_path, monkeypatch,
         members = ["bin/spirv-opt", "lib/libSPIRV-Tools-opt.so*"]
     started, fresh = [], Supervisor.fresh
 
-    def watched(self, toolchain, role, core=None):
-        if core is not None:
+    def watched(self, toolchain, role, *metering):
+        if metering:
             files = [next(toolchain.folder.glob(member)) for member in members]
             assert all(file.stat().st_nlink == 1 and not file.is_symlink() for file in files)
             started.append((toolchain.folder, len(str(_scrubbed_environment(toolchain.folder, None)))))
-        return fresh(self, toolchain, role, core)
+        return fresh(self, toolchain, role, *metering)
 
     monkeypatch.setattr(Supervisor, "fresh", watched)
     measurement = lab.compare(*runs).measurement

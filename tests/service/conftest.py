@@ -12,7 +12,11 @@ from wavemill.store.schema import open_database
 def home(tmp_path, monkeypatch):
     """Keep every test away from the user's own store and servers."""
     for name in list(os.environ):
-        if name.startswith("WAVEMILL_") and name != "WAVEMILL_CORPUS":
+        if (
+            name.startswith("WAVEMILL_")
+            and name != "WAVEMILL_COUNTER"
+            and name not in ("WAVEMILL_CORPUS", "WAVEMILL_COUNTER")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("WAVEMILL_HOME", str(tmp_path / "home? 100%"))

@@ -187,13 +187,18 @@ FIELDS = {
     "CostlyEntryPoint": "job_id name entry_point stage stats_target stats",
     "RegisteredToolchain": "id kind name digest flags created_at",
     "ComparisonRequest": "head base project policy is_gate",
-    "Policy": "thresholds time allow_missing max_measured_shaders accept",
+    "Policy": "thresholds time counts allow_missing max_measured_shaders accept",
     "Threshold": "percent amount",
     "TimePolicy": "enabled total_percent pass_percent shader_percent shader_pass_percent max_rounds",
+    "CountPolicy": "enabled total_percent pass_percent shader_percent shader_pass_percent budget_seconds passes",
+    "InstructionCounts": "counters shaders made seconds changes functions flame",
+    "CountChange": "phase base head shaders worse better status",
+    "FunctionChange": "name phase base head own_base own_head",
+    "FlameFrame": "depth name base head",
     "AcceptRequest": "reason metric phase shader",
     "Comparison": """
         id state is_gate gate base head shaders regressions metrics times measurement notes policy created_at url
-        remeasured_base_id remeasured_head_id
+        remeasured_base_id remeasured_head_id counts
     """,
     "ComparisonRef": "id state is_gate base_run_id head_run_id created_at",
     "Gate": "outcome headline reproduce",

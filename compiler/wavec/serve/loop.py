@@ -13,12 +13,13 @@ import socket
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NoReturn, TypeVar
 
 from wavec.errors import AssemblyError, Error, InvalidModuleError, UsageError
 from wavec.records.diagnostic import Diagnostic
 from wavec.serve import protocol
-from wavec.serve.protocol import DetectedFault, FailedError, Failure, Frame, Hello
+from wavec.serve.protocol import DetectedFault, FailedError, Failure, Frame, Hello, Mark
 from wavec.serve.resident import MemoryMeter
 
 ORPHAN_GRACE_SECONDS = 5
@@ -60,8 +61,9 @@ def serve(
         # The parent enforces the deadline. The alarm ends a hung child whose parent has been killed.
         signal.alarm(int(request.seconds) + ORPHAN_GRACE_SECONDS)
         memory.start_job()
-        record, payload = _or_failure(lambda: answer(request.record, request.payload, enter_phase), sys.argv[4])
-        reply = Frame(record, payload, usage=memory.end_job())
+        marks: list[Mark] = []
+        record, payload = _or_failure(lambda: _answer_to(request, answer, enter_phase, marks), sys.argv[4])
+        reply = Frame(record, payload, usage=replace(memory.end_job(), marks=tuple(marks)))
         signal.alarm(0)
         channel.sendall(protocol.encode_frame(reply))
 
@@ -77,6 +79,24 @@ def serve(
                 reply_to(request)
                 break
     os._exit(0)
+
+
+def _answer_to(
+    request: Frame[Request], answer: Answer[Request], enter_phase: EnterPhase, marks: list[Mark]
+) -> tuple[object, bytes]:
+    """It adds to `marks` if the request is to be counted."""
+    if not request.counting:
+        return answer(request.record, request.payload, enter_phase)
+    from wavec.serve.counting import Marker  # Brings in ctypes.
+
+    if not request.counting.of_programs:
+        answer(request.record, request.payload, enter_phase)
+        gc.collect()  # Else a collection that earlier work made due would be counted.
+    marker = Marker(request.counting)
+    try:
+        return answer(request.record, request.payload, marker.mark)
+    finally:
+        marks += marker.finish()
 
 
 def _or_failure(answer: Callable[[], tuple[object, bytes]], name: str) -> tuple[object, bytes]:

@@ -74,12 +74,32 @@ class FailedError(Exception):
 
 
 @dataclass(frozen=True)
+class Counting:
+    """Asks a child to mark the start of each phase, and the end of the last.
+
+    With an `event`, which is a type and a config of `perf_event_open`, each mark has the reading of that counter.
+    Without, the child runs under callgrind. The request is answered twice, and the first answer only warms the child
+    up, unless just the programs that it starts are counted.
+    """
+
+    event: tuple[int, ...] | None = None
+    of_programs: bool = False
+
+
+@dataclass(frozen=True)
+class Mark:
+    phase: str
+    reading: int
+
+
+@dataclass(frozen=True)
 class Usage:
     """A child's memory: its peak during one request, and whether it has kept some, or too much to go on."""
 
     peak_resident_bytes: int | None = None
     bloated: bool = False
     spent: bool = False
+    marks: tuple[Mark, ...] = ()
 
 
 class Frame(NamedTuple, Generic[Record]):
@@ -89,11 +109,14 @@ class Frame(NamedTuple, Generic[Record]):
     """A request's time limit."""
     usage: Usage = Usage()
     """Of the child that replies."""
+    counting: Counting | None = None
 
 
 def encode_frame(frame: Frame[object]) -> bytes:
     record = frame.record
     header = {"kind": type(record).__name__, "record": record, "seconds": frame.seconds, "usage": frame.usage}
+    if frame.counting:
+        header["counting"] = frame.counting
     text = json.dumps(header, separators=(",", ":"), default=vars).encode()
     return b"".join((_LENGTHS.pack(len(text), len(frame.payload)), text, frame.payload))
 
@@ -105,7 +128,9 @@ def read_frame(stream: BufferedIOBase, kinds: Iterable[type[Record]]) -> Frame[R
     try:
         header = json.loads(text)
         kind = {kind.__name__: kind for kind in kinds}[header["kind"]]
-        return Frame(record_of(kind, header["record"]), payload, header["seconds"], record_of(Usage, header["usage"]))
+        usage, counting = record_of(Usage, header["usage"]), header.get("counting")
+        record = record_of(kind, header["record"])
+        return Frame(record, payload, header["seconds"], usage, counting and record_of(Counting, counting))
     except KeyError as error:
         raise ValueError(f"unknown kind or missing field {error}") from error
     except (TypeError, AttributeError) as error:

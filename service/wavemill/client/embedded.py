@@ -147,7 +147,12 @@ class EmbeddedBackend:
 
         comparison = create_comparison(self._database, request, allow_toolchains=True, owner=self._own())
         if comparison.state == "measuring":
-            self._worker = WorkerProcess(usable_cores() if comparison.is_remeasured else 1, limits, verify=False)
+            from wavemill.store.gating.counts import count_of_parts
+
+            slots = (
+                usable_cores() if comparison.is_remeasured else max(1, count_of_parts(self._database, comparison.id))
+            )
+            self._worker = WorkerProcess(slots, limits, verify=False)
             self._worker.begin(self._database.location, DEFAULT_LEASE_SECONDS, self._own())
         return comparison
 

@@ -23,6 +23,7 @@ from wavec.serve.interface import (
     MACHINE_FAULT,
     PHASE_BYTES,
     VERSION,
+    Counting,
     DetectedFault,
     FailedError,
     Failure,
@@ -57,11 +58,13 @@ class Child:
         arguments: Sequence[str] = (),
         wheel: Path | None = None,
         libraries: Path | None = None,
+        launcher: Sequence[str] = (),
     ) -> None:
         """Starts it without waiting. `name` is for messages. An unpacked `wheel` goes first on its path, and the
-        folder `libraries` on that of the dynamic loader."""
+        folder `libraries` on that of the dynamic loader. `launcher` is a command that starts the interpreter."""
         self.greeted = False
         self._name = name
+        self._launcher = launcher
         self._memory_mib = memory_mib
         self._hello = Hello()
         try:
@@ -84,7 +87,7 @@ class Child:
         numbers = map(str, (*descriptors, self._memory_mib * MIB))
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", module, *numbers, self._name, *arguments],
+                [*self._launcher, sys.executable, "-P", "-m", module, *numbers, self._name, *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,
                 stderr=self._log,
@@ -112,10 +115,12 @@ class Child:
                 raise StartError(f"{self._name} speaks protocol {self._hello.protocol}, and this Wavemill {VERSION}")
         return self._hello
 
-    def ask(self, request: object, payload: bytes, expected: type[Reply], seconds: float) -> Frame[Reply | Failure]:
+    def ask(
+        self, request: object, payload: bytes, expected: type[Reply], seconds: float, counting: Counting | None = None
+    ) -> Frame[Reply | Failure]:
         """A fault of the machine is raised. After a failure other than `invalid` or `rejected`, the child has ended."""
         self.hello()
-        reply = self._exchange(Frame(request, payload, seconds), expected)
+        reply = self._exchange(Frame(request, payload, seconds, counting=counting), expected)
         if isinstance(reply.record, Failure):
             reply = reply._replace(record=self._explained(reply.record))
         if reply.usage.spent:

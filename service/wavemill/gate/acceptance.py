@@ -3,11 +3,12 @@
 from fnmatch import fnmatchcase
 
 from wavemill.model.comparisons import Regression, Slowdown
-from wavemill.model.policy import PEAK_BYTES, TIME, RegressionFilter
+from wavemill.model.policy import EXECUTED, PEAK_BYTES, TIME, RegressionFilter
 
 # A ratio of times is an estimate, and one shader's a rough one. Peaks move a little with any change to the compiler.
 _CORPUS_TIME_SLACK = 1.5
 _SHADER_TIME_SLACK = 2.0
+_COUNT_SLACK = 1.25
 _PEAK_SLACK = 1.05
 
 Identity = tuple[str | None, ...]
@@ -29,7 +30,9 @@ def _identity_of_seen(seen: Slowdown) -> Identity:
 
 
 def picks(rule: RegressionFilter, regression: Regression) -> bool:
-    if rule.metric not in (None, regression.metric) or rule.phase not in (None, regression.phase):
+    """A rule for `time` is about speed, however that was measured."""
+    metrics = (None, regression.metric, TIME if regression.metric == EXECUTED else None)
+    if rule.metric not in metrics or rule.phase not in (None, regression.phase):
         return False
     name = regression.shader
     return rule.shader in (None, name) or (name is not None and fnmatchcase(name, rule.shader or ""))
@@ -45,6 +48,8 @@ def is_no_worse(found: Regression, accepted: Regression) -> bool:
         if identity(found) == identity(accepted):
             times.append((accepted.base, accepted.head))
         return any((found.head - found.base) * base <= (head - base) * found.base * slack for base, head in times)
+    if found.metric == EXECUTED:
+        return (found.head - found.base) * accepted.base <= (accepted.head - accepted.base) * found.base * _COUNT_SLACK
     if found.head < found.base:  # So higher is better.
         return found.head >= accepted.head
     return found.head <= accepted.head * (_PEAK_SLACK if found.metric == PEAK_BYTES else 1)

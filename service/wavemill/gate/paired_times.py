@@ -35,6 +35,8 @@ class PairedTimes:
     head: Floats
     successions: frozenset[tuple[str, str]] = frozenset()
     """Phases, each with one that comes right after it."""
+    is_a_check: bool = False
+    """Whether counts have judged the corpus, so that the clock need not rule out what it does not show."""
 
     @cached_property
     def typical(self) -> tuple[Floats, Floats]:

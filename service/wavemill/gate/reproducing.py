@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from wavemill.model.comparisons import Regression
-from wavemill.model.policy import PEAK_BYTES, REQUIREMENTS, TIME
+from wavemill.model.policy import PEAK_BYTES, REQUIREMENTS, SPEEDS
 from wavemill.model.reproduce import INPUT_FOLDER, Origin, after_fetching_inputs, compile_command, input_path
 from wavemill.model.runs import BUILT_IN_TOOLCHAIN, Run
 
@@ -19,7 +19,7 @@ def both_runs(base: Run, head: Run) -> str:
 def command_to_reproduce(
     base: Run, head: Run, lead: Regression, names: list[str], envs: Mapping[str, str], known: Mapping[str, Origin]
 ) -> str:
-    is_measured = lead.metric in (TIME, PEAK_BYTES)
+    is_measured = lead.metric in (*SPEEDS, PEAK_BYTES)
     # One command line has one list of passes, and can show neither a shader that is gone nor a captured pipeline.
     if lead.metric in ("missing", *REQUIREMENTS) or lead.pipeline or (is_measured and base.passes != head.passes):
         return both_runs(base, head)
@@ -46,7 +46,7 @@ def _command(base: Run, head: Run, lead: Regression, paths: list[str], env: str 
     target = head.target_definitions.get(target_name or "", target_name)
     command = partial(compile_command, env=env, target=target, passes=head.passes, verify=lead.metric == "mismatch")
     before, after = (run.toolchain or run.driver_toolchain for run in (base, head))
-    if lead.metric not in (TIME, PEAK_BYTES) and head.toolchain is None and lead.gpu is None:
+    if lead.metric not in (*SPEEDS, PEAK_BYTES) and head.toolchain is None and lead.gpu is None:
         return command(paths[0])
     if before == after or base.passes != head.passes:
         words = ["run", "--profile-memory"] if lead.metric == PEAK_BYTES else ["run"]

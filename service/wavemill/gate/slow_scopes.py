@@ -8,9 +8,12 @@ import numpy as np
 
 from wavemill.gate.paired_times import ROUNDS_TO_FAIL, Floats, PairedTimes, culprit, interval, median
 from wavemill.model.comparisons import TimeChange, TimeStatus
+from wavemill.model.policy import TimePolicy
 
 CORPUS, SUM = "corpus", "sum"
 
+_LEEWAY = {CORPUS: 1, SUM: 3}
+"""Times the threshold of the total. A size class has 2."""
 _MISSES = 0.05
 _ROUNDS_TO_CLEAR = 3
 _CLEAR_BELOW = 1.5
@@ -21,6 +24,7 @@ _HEAVY = 10
 """A shader that takes this many times the median's time would drown the others, and make each round slow."""
 _PANEL_SHADERS = 300
 _MIN_CLASS_SHADERS = 5
+_TICKING_SHARE = 0.5
 _MAJOR_SHARE = 0.03
 _MIN_ADDED_SHARE = 0.005
 
@@ -40,6 +44,12 @@ class SlowScopes(NamedTuple):
     """By column: the trial that showed it, which may be one of the total."""
     unclear: list[Trial]
     """Of the time that is left without those columns."""
+
+
+def is_clearly_within(change: TimeChange, policy: TimePolicy) -> bool:
+    """Whether its interval is narrow enough to stand beside the word "ok"."""
+    percent = policy.pass_percent if change.phase else policy.total_percent * _LEEWAY.get(change.scope, 2)
+    return change.high < 1 + percent / 100 * _CLEAR_BELOW
 
 
 def choose_scopes(base_seconds: Floats) -> Scopes:
@@ -67,7 +77,11 @@ def find_slow_scopes(times: PairedTimes, scopes: Scopes, trials: list[Trial]) ->
             column = trial.column
         else:
             trial = slower[0]
-            column = culprit(*(side[scopes[trial.change.scope]].sum(axis=0) for side in times.typical))
+            base, head = (side[scopes[trial.change.scope]] for side in times.typical)
+            column = culprit(base.sum(axis=0), head.sum(axis=0))
+            added = (head - base)[:, column]
+            if trial.change.scope != SUM and len(added) > 2 and added.max() > added.sum() / 2:
+                column = 0  # That pass is one shader's trouble, and not the scope's.
         blamed[column] = trial
         if column:
             times = times.without([(slice(None), column)])
@@ -93,15 +107,20 @@ def run_trials(times: PairedTimes, scopes: Scopes) -> list[Trial]:
         if column:
             allowed = max(policy.pass_percent / 100, _MIN_ADDED_SHARE / max(share, 1e-9))
         else:
-            allowed = policy.total_percent / 100 * {CORPUS: 1, SUM: 3}.get(scope, 2)
+            allowed = policy.total_percent / 100 * _LEEWAY.get(scope, 2)
+        usual_margin = interval(ratios, _MISSES)[1]
         status: TimeStatus = "ok"
         if mean > math.log1p(allowed):
             status = "slower" if len(ratios) >= ROUNDS_TO_FAIL and mean > margin else "unclear"
+        elif times.is_a_check and scope != SUM:
+            status = "unclear" if is_main and len(ratios) < _ROUNDS_TO_CLEAR else "ok"
         elif scope == CORPUS and share >= _MAJOR_SHARE and not (column and times.tick):
-            is_ruled_out = mean + interval(ratios, _MISSES)[1] < math.log1p(allowed * _CLEAR_BELOW)
+            is_ruled_out = mean + usual_margin < math.log1p(allowed * _CLEAR_BELOW)
             status = "ok" if len(ratios) >= _ROUNDS_TO_CLEAR and is_ruled_out else "unclear"
         elif scope == SUM and len(ratios) < _ROUNDS_TO_CLEAR and mean > math.log1p(allowed / 2):
             status = "unclear"  # Heavy shaders are in no other scope, and one lucky round must not clear them.
+        if status != "slower":
+            margin = usual_margin
         change = TimeChange(
             phase=times.phases[column],
             scope=scope,
@@ -129,6 +148,8 @@ def _log_ratios(times: PairedTimes, scope: str, members: list[int]) -> Floats:
     base, head = base[is_whole], head[is_whole]
     weights = np.minimum(base, head)
     usable = weights > times.least_pass_seconds * (np.arange(len(times.phases)) > 0)
+    if times.tick:  # A pass that only a few shaders spend enough ticks in says nothing of the others.
+        usable &= usable.mean(axis=1, keepdims=True) >= _TICKING_SHARE
     with np.errstate(divide="ignore", invalid="ignore"):
         ratios = np.where(usable, np.log(head / base), np.nan)
         middle = median(ratios, axis=1)[:, None]

@@ -1,4 +1,4 @@
-"""Decide from paired times whether the head is slower, and what to measure next. docs/gating.md has the method.
+"""Decide from paired times whether the head is slower, and what to measure next. docs/speed.md has the method.
 
 Two processes with the same code differ in speed for as long as they live, by where their memory happens to lie. So
 each round has a fresh pair, and gives every test one observation: more shaders cannot average that difference out.
@@ -13,9 +13,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wavemill.gate.paired_times import ROUNDS_TO_FAIL, PairedTimes
-from wavemill.gate.slow_scopes import CORPUS, SUM, Scopes, Trial, choose_scopes, find_slow_scopes, run_trials
+from wavemill.gate.slow_scopes import (
+    CORPUS,
+    SUM,
+    Scopes,
+    Trial,
+    choose_scopes,
+    find_slow_scopes,
+    is_clearly_within,
+    run_trials,
+)
 from wavemill.gate.slow_shaders import find_slow_shaders, past_thresholds
-from wavemill.model.comparisons import Evidence, Regression, Slowdown, TimeChange
+from wavemill.model.comparisons import Evidence, Regression, Slowdown, TimeChange, TimeStatus
 from wavemill.model.figures import JobKey
 from wavemill.model.policy import TIME, TimePolicy
 from wavemill.model.wording import counted, listed, movement, percent
@@ -25,6 +34,11 @@ _ROUNDS_TO_NAME = 2 * ROUNDS_TO_FAIL
 """A shader that is no slower than its scope is measured this long, in case it can be named."""
 _NEARLY = 0.5
 """Of a threshold. Noise may put such a slowdown past it in the next gate."""
+_ENOUGH_COUNTED = 20
+_EXPLAINED = 4
+"""Counts explain a slowdown of up to this many times their own growth, since instructions differ in cost."""
+_ALARMING = 3
+"""Times the threshold. Where counts have judged, the clock's noise leaves a doubt only past this."""
 _EXAMPLES = 5
 _SCOPE_WORDS = {CORPUS: "the corpus", SUM: "the sum of all shaders"}
 
@@ -41,12 +55,25 @@ class Plan:
 
 
 class Experiment:
-    def __init__(self, shaders: Sequence[JobKey], policy: TimePolicy, *, by_phase: bool, tick: float = 0) -> None:
-        """`shaders` go from small to large. `tick` is the resolution of the phases' times, if it is coarse."""
+    def __init__(
+        self,
+        shaders: Sequence[JobKey],
+        policy: TimePolicy,
+        *,
+        by_phase: bool,
+        tick: float = 0,
+        counted: Mapping[JobKey, float] | None = None,
+    ) -> None:
+        """`shaders` go from small to large. `tick` is the resolution of the phases' times, if it is coarse.
+
+        `counted` has the shaders whose instructions were counted, each with the growth that counts have reported.
+        """
+        self._counted = counted or {}
         self._by_phase = by_phase
         self.rounds = 0
+        is_a_check = len(self._counted) >= max(1, min(_ENOUGH_COUNTED, len(shaders) / 2))
         nothing = np.empty((0, len(shaders), 1))
-        self._times = PairedTimes(shaders, [None], policy, tick, nothing, nothing)
+        self._times = PairedTimes(shaders, [None], policy, tick, nothing, nothing, is_a_check=is_a_check)
         self._scopes: Scopes = {}
         self._findings: _Findings | None = None
 
@@ -85,7 +112,7 @@ class Experiment:
         successions = self._times.successions.union(successions)
         self._times = replace(self._times, phases=phases, base=times[0], head=times[1], successions=successions)
         if self._scopes:
-            self._findings = _Findings(self._times, self._scopes)
+            self._findings = _Findings(self._times, self._scopes, self._counted)
 
     def evidence(self) -> Evidence:
         if not (found := self._findings):
@@ -93,16 +120,27 @@ class Experiment:
         return Evidence(regressions=found.regressions(), times=list(found.changes()), doubts=list(found.doubts()))
 
 
+def _without_what_was_counted(times: PairedTimes, counted: Mapping[JobKey, float]) -> PairedTimes:
+    """A slowdown that counts have reported is no regression of the clock's too. One over the corpus is taken to hold
+    for the shaders that were not counted."""
+    if not any(growth > 1 for growth in counted.values()):
+        return times
+    usual = float(np.median(list(counted.values())))
+    growth = np.array([max(counted.get(key, usual) - 1, 0) for key in times.shaders])
+    allowance = (np.nan_to_num(times.typical[0][:, 0]) * growth * _EXPLAINED)[:, None]
+    return replace(times, head=times.head - (times.head - times.base).clip(0, allowance))
+
+
 class _Findings:
     """What the rounds so far show: first the worst shaders, then scopes without them, then shaders beyond that."""
 
-    def __init__(self, times: PairedTimes, scopes: Scopes) -> None:
-        self._times = times
+    def __init__(self, times: PairedTimes, scopes: Scopes, counted: Mapping[JobKey, float]) -> None:
         self._scopes = scopes
         self._trials = run_trials(times, scopes)
+        self._times = times = _without_what_was_counted(times, counted)
         self._blow_ups, self.unnamed = find_slow_shaders(times, _MAX_SUSPECTS)
         rest = times.without(self._blow_ups)
-        trials = run_trials(rest, scopes) if self._blow_ups else self._trials
+        trials = run_trials(rest, scopes) if self._blow_ups or counted else self._trials
         self._slow_columns, self.unclear = find_slow_scopes(rest, scopes, trials)
         if self._slow_columns:  # A shader's total is then blamed only for what its scope does not explain.
             self._blow_ups = [cell for cell in self._blow_ups if cell[1]]
@@ -128,15 +166,16 @@ class _Findings:
         """The figures as they were measured. Only what is left without the regressions can be unclear."""
         statuses = {
             (trial.change.scope, trial.column): trial.change.status
-            for trial in (*self.unclear, *self._slow_columns.values())
+            for trial in (*self._doubtful(), *self._slow_columns.values())
         }
         for column, change, _ in self._trials:
+            usual: TimeStatus = "ok" if is_clearly_within(change, self._times.policy) else "noisy"
             is_slower = change.status == "slower"
-            yield change if is_slower else replace(change, status=statuses.get((change.scope, column), "ok"))
+            yield change if is_slower else replace(change, status=statuses.get((change.scope, column), usual))
 
     def doubts(self) -> Iterator[str]:
-        if self.unclear:
-            first = self.unclear[0].change
+        if doubtful := self._doubtful():
+            first = doubtful[0].change
             apart = ", apart from the regressions," if self._blow_ups or self._slow_columns else ""
             yield (
                 f"after {len(self._times.base)} rounds, noise leaves the time of {first.phase or 'whole compiles'} "
@@ -146,6 +185,10 @@ class _Findings:
         if self.suspects:
             names = listed([self._times.shaders[shader][0] for shader in self.suspects])
             yield f"{names} seemed much slower, but noise kept that from being confirmed"
+
+    def _doubtful(self) -> list[Trial]:
+        least = _ALARMING if self._times.is_a_check else None
+        return [trial for trial in self.unclear if least is None or trial.change.ratio > 1 + trial.allowed * least]
 
     def _blow_up(self, shader: int, column: int) -> Regression:
         base, head = (side[shader].tolist() for side in self._times.typical)

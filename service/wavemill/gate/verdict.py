@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from wavemill.gate.reproducing import SHADERS_TO_REPRODUCE, both_runs, command_to_reproduce
 from wavemill.model.commits import is_of_bisection
 from wavemill.model.comparisons import Gate, Regression, ShaderCounts
-from wavemill.model.policy import FAULTS, PEAK_BYTES, REQUIREMENTS, TIME
+from wavemill.model.policy import FAULTS, PEAK_BYTES, REQUIREMENTS, SPEEDS
 from wavemill.model.reproduce import Origin
 from wavemill.model.runs import Run
 from wavemill.model.wording import counted, listed, short_commit
 
 _GRAVEST_FIRST = (
     *(*FAULTS, *REQUIREMENTS, "occupancy", "spilled_vgprs", "spilled_sgprs", "scratch_bytes"),
-    *(PEAK_BYTES, TIME, "sgprs", "vgprs", "instructions", "cycles"),
+    *(PEAK_BYTES, *SPEEDS, "sgprs", "vgprs", "instructions", "cycles"),
 )
 _FAULT_WORDS = {"mismatch": "miscompiles", "failed": "breaks", "missing": "loses"}
 _RUNS_PASSES_TOO = "select"
@@ -121,7 +121,7 @@ def _deed(lead: Regression, names: list[str], against: str) -> str:
         return f"{_FAULT_WORDS[lead.metric]} {shaders}{where} against {against}: {lead.change.rstrip('.')}"
     if lead.scope:
         return f"makes {lead.phase or 'compiles'} slower than {against} by {lead.change}, most on {listed(names)}"
-    if lead.metric == TIME:
+    if lead.metric in SPEEDS:
         return f"makes {lead.phase or 'compiles'} slower than {against} on {shaders}: {size}"
     if lead.metric == PEAK_BYTES:
         return f"makes {lead.phase} take more memory than {against} on {shaders}: {size}"

@@ -15,7 +15,7 @@ from wavemill.inputs.toml_text import parse_toml
 from wavemill.model.buffers import canonical_buffers
 from wavemill.model.errors import RequestError
 from wavemill.model.options import canonical_env
-from wavemill.model.policy import AcceptRequest, Policy, Threshold, TimePolicy
+from wavemill.model.policy import AcceptRequest, CountPolicy, Policy, Threshold, TimePolicy
 from wavemill.model.requests import FrontEndName, Strict, Value
 from wavemill.model.text import check_label
 
@@ -104,6 +104,7 @@ _VARIANTS = TypeAdapter(Annotated[list[Variant], FailFast()])
 _TABLES: dict[str, Any] = {
     "": Config,
     "time": TimePolicy,
+    "counts": CountPolicy,
     "thresholds": Threshold,
     "accept": AcceptRequest,
     "sources": SourceDefaults,

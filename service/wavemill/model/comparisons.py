@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Interval
 
+from wavemill.model.counts import InstructionCounts
 from wavemill.model.policy import Policy
 from wavemill.model.requests import Strict
 from wavemill.model.runs import DEFAULT_PROJECT, Run
@@ -16,7 +17,7 @@ UNSETTLED = "Unsettled: "
 Outcome = Literal["pending", "pass", "fail", "inconclusive"]
 ComparisonState = Literal["measuring", "finished"]
 Timed = Literal["compilers", "drivers", "front ends"]
-TimeStatus = Literal["ok", "slower", "unclear"]
+TimeStatus = Literal["ok", "slower", "unclear", "noisy"]
 RunOrCommit = str | Annotated[int, Interval(ge=1, lt=10**18)]
 
 
@@ -47,7 +48,7 @@ class Slowdown:
 
 @dataclass(frozen=True, kw_only=True)
 class Regression:
-    """One figure past its threshold. It is about a `shader`, or else about the time of a `scope` of shaders."""
+    """One figure past its threshold. It is about a `shader`, or else about the speed on a `scope` of shaders."""
 
     metric: str
     phase: str | None = None
@@ -106,7 +107,10 @@ class MetricTotals:
 
 @dataclass(frozen=True, kw_only=True)
 class TimeChange:
-    """Head's time over base's, with an interval that is corrected for the many tests. A null `phase` is the total."""
+    """Head's time over base's, with its interval. A null `phase` is the total.
+
+    It is `noisy` if it did not hold up the verdict, though its interval is too wide to call it `ok`.
+    """
 
     phase: str | None
     scope: str
@@ -164,13 +168,14 @@ class Evidence:
     doubts: list[str] = field(default_factory=list)
     shaders: ShaderCounts | None = None
     measurement: Measurement | None = None
+    counts: InstructionCounts | None = None
 
     def __add__(self, other: "Evidence") -> "Evidence":
         mine, theirs = vars(self), vars(other)
-        lists = {name: [*value, *theirs[name]] for name, value in mine.items() if isinstance(value, list)}
-        return Evidence(
-            **lists, shaders=self.shaders or other.shaders, measurement=self.measurement or other.measurement
+        joined = (
+            value + theirs[key] if isinstance(value, list) else value or theirs[key] for key, value in mine.items()
         )
+        return Evidence(**dict(zip(mine, joined, strict=True)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -200,6 +205,8 @@ class Comparison:
     notes: list[str]
     policy: Policy
     created_at: datetime
+    counts: InstructionCounts | None = None
+    """Null if no instructions were counted."""
     url: str | None = None
     """Its page on the dashboard. Null without a server."""
     remeasured_base_id: int | None = None

@@ -26,6 +26,8 @@ _OF_EVERY_GPU = (
 CAPABILITY, EXTENSION, SPIRV_VERSION = REQUIREMENTS = "capability", "extension", "spirv_version"
 PEAK_BYTES = "peak_bytes"
 TIME = "time"
+EXECUTED = "executed_instructions"
+SPEEDS = (EXECUTED, TIME)
 FAULTS = ("mismatch", "failed", "missing")
 """The metrics that are no figures."""
 MAX_REASON_BYTES = 2000
@@ -73,6 +75,25 @@ class TimePolicy(Strict):
 
 
 @dataclass(frozen=True, kw_only=True)
+class CountPolicy(Strict):
+    """How many more instructions the compiler may execute, and how long Valgrind may count each side.
+
+    `passes` has, for a pass's name, patterns such as `Inliner::*` for the functions at which it starts.
+    """
+
+    enabled: bool = True
+    total_percent: Percent | None = None
+    pass_percent: Percent | None = None
+    shader_percent: Percent | None = None
+    shader_pass_percent: Percent | None = None
+    budget_seconds: Annotated[float, Interval(ge=0, le=1e6)] = 200
+    passes: Annotated[dict[str, Annotated[list[str], MaxLen(20)]], MaxLen(500)] = field(default_factory=dict)
+
+
+_COUNT_PERCENTS = {"total_percent": 1, "pass_percent": 5, "shader_percent": 10, "shader_pass_percent": 50}
+
+
+@dataclass(frozen=True, kw_only=True)
 class RegressionFilter(Strict):
     """Picks the regressions that match every field given. `shader` is a name or a pattern such as `sky/*`."""
 
@@ -85,7 +106,7 @@ class RegressionFilter(Strict):
             if text is not None:
                 check_label(what, text, MAX_REASON_BYTES)
         if self.metric is not None:
-            _check_metric(self.metric, (*FAULTS, TIME, *_GATED))
+            _check_metric(self.metric, (*FAULTS, *SPEEDS, *_GATED))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,12 +126,23 @@ class Policy(Strict):
 
     thresholds: dict[str, Threshold | Literal[False]] = field(default_factory=dict)
     time: TimePolicy = field(default_factory=TimePolicy)
+    counts: CountPolicy = field(default_factory=CountPolicy)
     allow_missing: bool = False
     max_measured_shaders: Annotated[int, Interval(ge=4, le=200_000)] = 1000
     accept: Annotated[list[AcceptRequest], MaxLen(1000)] = field(default_factory=list)
 
     def threshold(self, metric: str) -> Threshold | None:
         return self.thresholds.get(metric, _DEFAULT_THRESHOLDS.get(metric)) or None
+
+    @property
+    def counts_instructions(self) -> bool:
+        return self.time.enabled and self.counts.enabled
+
+    def count_allowance(self, key: str) -> float:
+        """As a fraction. Whoever has loosened a percent of `time` means that for counts too."""
+        of_time = getattr(self.time, key)
+        usual = of_time if of_time > getattr(TimePolicy, key) else min(of_time, _COUNT_PERCENTS[key])
+        return float(getattr(self.counts, key) or usual) / 100
 
     def gated_on_the_model(self) -> list[str]:
         """The statistics with a written threshold that only the model is sure to have."""
@@ -119,6 +151,9 @@ class Policy(Strict):
     def check(self) -> None:
         for metric in self.thresholds:
             _check_metric(metric, _GATED)
+        for name, patterns in self.counts.passes.items():
+            for text in (name, *patterns):
+                check_label("name or pattern of a pass", text)
         for rule in self.accept:
             rule.check()
 

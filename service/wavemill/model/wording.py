@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from wavemill.model.policy import PEAK_BYTES, TIME
+from wavemill.model.policy import EXECUTED, PEAK_BYTES, TIME
 
 _NAMES_SHOWN = 5
 
@@ -15,6 +15,8 @@ def percent(base: float, head: float) -> str:
 
 
 def amount(metric: str, value: float) -> str:
+    if metric == EXECUTED:
+        return f"{value / 1e6:,.2f} M"
     if metric == TIME:
         return f"{value * 1000:,.2f} ms"
     return f"{value / 1024:,.0f} KiB" if metric == PEAK_BYTES else f"{value:,.0f}"

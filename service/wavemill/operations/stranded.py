@@ -10,6 +10,7 @@ from wavemill.model.gpus import missing_driver
 from wavemill.store.database import Database
 from wavemill.store.queue.abilities import (
     BUILD,
+    COUNTING,
     DRIVER,
     FRONT_END,
     TOOLCHAINS,
@@ -61,9 +62,11 @@ class Lookout:
 
     def _rescue(self, demand: Demand, live: Sequence[Worker], *, is_overdue: bool) -> None:
         if demand.comparison_id is not None:
-            if is_overdue:
-                from wavemill.store.gating.comparisons import cancel_measurement  # Brings in pydantic.
+            from wavemill.store.gating.comparisons import cancel_measurement, give_up_counting  # Brings in pydantic.
 
+            if is_overdue and COUNTING in demand.needs:
+                give_up_counting(self._database, demand.comparison_id)
+            elif is_overdue:
                 doubt = f"time and memory cannot be measured: {_cause(demand, live)}"
                 cancel_measurement(self._database, demand.comparison_id, doubt)
             return

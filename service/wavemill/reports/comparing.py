@@ -5,7 +5,8 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from wavemill.model.comparisons import Comparison, TimeChange
-from wavemill.reports.sections import facts, moved_metrics
+from wavemill.reports.flame import flame_boxes
+from wavemill.reports.sections import facts, moved_metrics, moved_passes
 
 _REGRESSIONS_SHOWN = 200
 _PASSES_SHOWN = 10
@@ -31,7 +32,13 @@ def comparison_values(comparison: Comparison, phase: str | None) -> dict[str, An
     metrics = moved_metrics(comparison) if phase is None else [m for m in comparison.metrics if m.phase == phase]
     intervals = _intervals(comparison, phase)
     shown = sum(item.change.phase is None for item in intervals) + _PASSES_SHOWN
+    counts = comparison.counts
+    passes = moved_passes(counts) if counts else []
+    functions = counts.functions if counts else []
     return {
+        "counted_passes": [each for each in passes if phase in (None, each.phase)],
+        "functions": functions,
+        "flame": flame_boxes(counts.flame) if counts else [],
         "comparison": comparison,
         "phase": phase,
         "standing": standing[:_REGRESSIONS_SHOWN],
@@ -55,7 +62,8 @@ def _intervals(comparison: Comparison, phase: str | None) -> list[Interval]:
         changes.sort(
             key=lambda change: (
                 change.phase is not None,
-                bool(change.phase) and (change.status != "slower", not blamed[change.phase], change.status == "ok"),
+                bool(change.phase)
+                and (change.status != "slower", not blamed[change.phase], change.status != "unclear"),
                 bool(change.phase) and -abs(change.ratio - 1) * change.base_seconds,
             )
         )

@@ -8,6 +8,7 @@ from wavemill.model.comparisons import Comparison
 from wavemill.model.text import printable
 from wavemill.reports.sections import Section, facts, sections
 
+_PLAIN_CODE = re.compile(r"[\w:~.{}#() ]+", re.ASCII)
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$!#]")
 # Escaped or not, hosts make links, notifications and pictures of these. A space of no width after each breaks that up.
 _HOSTS_MARKUP = re.compile(
@@ -50,9 +51,11 @@ def as_markdown(comparison: Comparison, *, store_is_kept: bool = True) -> Iterat
         yield f"\nTo reproduce:\n\n    {printable(gate.reproduce)}\n"
     if comparison.url:
         yield f"\n[Open it on the dashboard]({quote(comparison.url, safe=':/[]%')})\n"
-    for title, headings, rows in sections(comparison):
+    for title, headings, rows, starts_with_code in sections(comparison):
         yield f"\n### {escaped(title)}\n\n| {' | '.join(map(escaped, headings))} |\n|{' --- |' * len(headings)}\n"
-        yield from (f"| {' | '.join(map(escaped, row))} |\n" for row in rows)
+        for first, *others in rows:
+            is_code = starts_with_code and _PLAIN_CODE.fullmatch(first)
+            yield f"| {' | '.join([f'`{first}`' if is_code else escaped(first), *map(escaped, others)])} |\n"
     yield f"\n### Comparison {comparison.id}\n\n"
     yield from (f"- {escaped(fact)}\n" for fact in facts(comparison, store_is_kept=store_is_kept))
 

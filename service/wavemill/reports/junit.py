@@ -22,7 +22,9 @@ def as_junit(comparison: Comparison, head_jobs: Iterable[Job]) -> str:
     if comparison.url:
         SubElement(verdict, "system-out").text = printable(f"Dashboard: {comparison.url}")
     by_shader: dict[JobKey, list[Regression]] = defaultdict(list, {(job.name, job.target): [] for job in head_jobs})
-    by_phase: dict[str | None, list[Regression]] = defaultdict(list, {change.phase: [] for change in comparison.times})
+    phases = [change.phase for change in comparison.times]
+    phases += [change.phase for change in comparison.counts.changes] if comparison.counts else []
+    by_phase: dict[str | None, list[Regression]] = defaultdict(list, {phase: [] for phase in phases})
     for found in comparison.regressions:
         (by_shader[found.shader, found.target] if found.shader else by_phase[found.phase]).append(found)
     for (name, target), regressions in by_shader.items():

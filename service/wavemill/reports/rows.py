@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from wavemill.model.comparisons import Comparison
 from wavemill.model.jobs import EntryPoint, Job
-from wavemill.model.policy import PEAK_BYTES, TIME, metric_name
+from wavemill.model.policy import EXECUTED, PEAK_BYTES, TIME, metric_name
 from wavemill.model.text import printable
 
 JobsOf = Callable[[int], Iterable[Job]]
@@ -74,7 +74,7 @@ def as_shader_db(comparison: Comparison, run_id: int, jobs_of: JobsOf) -> Iterat
 
 
 def _rows(comparison: Comparison, jobs_of: JobsOf) -> Iterator[tuple[object, ...]]:
-    """The regressions, the tests of time, the shaders not timed, and then every other statistic that changed."""
+    """The regressions, the counts, the tests of time, the shaders not timed, and each other changed statistic."""
     yield _COLUMNS
     listed = set()
     for found in comparison.regressions:
@@ -82,6 +82,12 @@ def _rows(comparison: Comparison, jobs_of: JobsOf) -> Iterator[tuple[object, ...
         listed.add((*place, *setting, found.metric))
         status = ("accepted", found.accepted) if found.accepted else ("regression", found.change)
         yield *place, found.scope, found.metric, found.phase, found.base, found.head, *status, *setting
+    if counts := comparison.counts:
+        for each in counts.changes:
+            yield None, None, None, "corpus", EXECUTED, each.phase, each.base, each.head, each.status, None, None, None
+        for moved in counts.functions:
+            figures = moved.phase, moved.base, moved.head
+            yield None, None, None, "function", EXECUTED, *figures, "changed", moved.name, None, None
     for change in comparison.times:
         seconds = change.base_seconds, change.base_seconds * change.ratio
         interval = f"ratio {change.low:.4f} to {change.high:.4f}"

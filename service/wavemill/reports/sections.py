@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from wavemill.model.commits import why_apart
 from wavemill.model.comparisons import Comparison, MetricTotals, Mover, Regression
-from wavemill.model.policy import PEAK_BYTES, TIME
+from wavemill.model.counts import CountChange, FunctionChange, InstructionCounts
+from wavemill.model.policy import EXECUTED, PEAK_BYTES, TIME
 from wavemill.model.runs import BUILT_IN_TOOLCHAIN
 from wavemill.model.wording import amount, counted, movement, percent, short_commit
 
@@ -14,6 +15,9 @@ _ROWS_SHOWN = 25
 _MOVERS_SHOWN = 3
 _PEAKS_SHOWN = 3
 _PASSES_SHOWN = 8
+_FUNCTIONS_SHOWN = 12
+_NOTICEABLE = 0.0002
+"""Of all that the base executed."""
 _CELL_LENGTH = 200
 
 
@@ -21,6 +25,8 @@ class Section(NamedTuple):
     title: str
     headings: tuple[str, ...]
     rows: list[tuple[str, ...]]
+    starts_with_code: bool = False
+    """Whether the first column has names from a program."""
 
 
 def sections(comparison: Comparison) -> list[Section]:
@@ -45,6 +51,7 @@ def sections(comparison: Comparison) -> list[Section]:
     found = [
         Section("Regressions", about, standing),
         Section("Accepted", (*about, "reason"), accepted),
+        *_counts(comparison.counts),
         Section(
             "Time, measured in pairs", ("phase", "scope", "base", "change", "interval", "status"), _times(comparison)
         ),
@@ -63,10 +70,15 @@ def facts(comparison: Comparison, *, store_is_kept: bool = True) -> Iterator[str
             f"{side}: run {run.id} of {short_commit(run.commit)}{why_apart(run)}{branch}, toolchain "
             f"{toolchain} ({run.counts.compiled:,} compiled, {run.counts.cached:,} cached)."
         )
-    counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in vars(comparison.shaders).items() if count]
-    yield f"Shaders: {', '.join(counts)}."
+    kinds = [f"{count:,} {name.replace('_', ' ')}" for name, count in vars(comparison.shaders).items() if count]
+    yield f"Shaders: {', '.join(kinds)}."
     if not comparison.head.gpus:
         yield "The figures are the model's, and not a driver's."
+    if counts := comparison.counts:
+        yield (
+            f"Instructions were counted by {' and '.join(counts.counters)} on {counted(counts.shaders, 'shader')}: "
+            f"{counted(counts.made, 'new count')}, {counts.seconds:.0f} s over all workers."
+        )
     if taken := comparison.measurement:
         rounds = counted(taken.rounds, "round")
         shaders = counted(taken.timed or taken.shaders, "shader")
@@ -108,12 +120,52 @@ def moved_metrics(comparison: Comparison) -> list[MetricTotals]:
     return [item for item in moved if not item.phase] + peaks[:_PEAKS_SHOWN]
 
 
+def moved_passes(counts: InstructionCounts) -> list[CountChange]:
+    """The total, and then the passes that moved, from the one that added most."""
+    total, *passes = counts.changes
+    least = total.base * _NOTICEABLE
+    return [total, *(each for each in passes if each.status != "ok" or abs(each.head - each.base) > least)]
+
+
+def _counts(counts: InstructionCounts | None) -> Iterator[Section]:
+    if counts is None:
+        return
+    rows: list[tuple[str, ...]] = [
+        (
+            each.phase or "total",
+            movement(EXECUTED, each.base, each.head),
+            f"{each.worse:,}",
+            f"{each.better:,}",
+            each.status,
+        )
+        for each in moved_passes(counts)
+    ]
+    yield Section("Executed instructions", ("pass", "change", "worse", "better", "status"), rows)
+    rows = [
+        (each.name, movement(EXECUTED, each.base, each.head), f"{(each.own_head - each.own_base) / 1e6:+,.2f} M")
+        for each in _main_functions(counts)
+    ]
+    yield Section("Functions that moved", ("function", "with what it calls", "in itself"), rows, starts_with_code=True)
+
+
+def _main_functions(counts: InstructionCounts) -> list[FunctionChange]:
+    """Those that added most, those of a slower pass, and the few that saved most."""
+    slower = {each.phase for each in counts.changes if each.phase and each.status == "slower"}
+    grew = [each for each in counts.functions if each.head > each.base]
+    of_slower = [each for each in grew if each.phase in slower]
+    shrank = [each for each in counts.functions if each.head < each.base]
+    shown = {*grew[:_FUNCTIONS_SHOWN], *of_slower[:_PASSES_SHOWN], *shrank[-_MOVERS_SHOWN:]}
+    return [each for each in counts.functions if each in shown]
+
+
 def _times(comparison: Comparison) -> list[tuple[str, ...]]:
-    """The totals, the costliest passes, and whatever is not ok."""
-    passes = [change for change in comparison.times if change.phase and change.scope == "corpus"]
+    """The totals, the costliest passes that are ok, and whatever is slower or unclear."""
+    passes = [each for each in comparison.times if each.phase and each.scope == "corpus" and each.status == "ok"]
     costliest = sorted(passes, key=lambda change: -change.base_seconds)[:_PASSES_SHOWN]
     shown = [
-        change for change in comparison.times if change.phase is None or change.status != "ok" or change in costliest
+        change
+        for change in comparison.times
+        if change.phase is None or change.status in ("slower", "unclear") or change in costliest
     ]
     return [
         (

@@ -42,6 +42,7 @@ def _environment(package: str) -> jinja2.Environment:
         "spelt": spelt,
         "commit": short_commit,
         "counted": counted,
+        "millions": lambda count: f"{count / 1e6:,.2f}",
         "when": _when,
         "why_apart": why_apart,
         "shell": shlex.quote,

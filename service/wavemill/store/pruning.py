@@ -18,6 +18,7 @@ from wavemill.store.tables import (
     bisections,
     blobs,
     comparisons,
+    counts,
     driver_results,
     jobs,
     metadata,
@@ -80,6 +81,7 @@ def remove_runs(database: Database, run_ids: Sequence[int], retention: Retention
     run_count = sum(_retire(database, run_id) for run_id in run_ids)
     job_count = _delete_jobs_of_pruned_runs(database)
     _delete_all(database, profiles, profiles.c.created_at <= now - retention.age)
+    _delete_all(database, counts, counts.c.used_at <= now - retention.age)
     is_held = sa.exists().where(
         module_holds.c.digest == blobs.c.digest, module_holds.c.held_at > now - retention.upload_grace
     )

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
-from wavec.serve.interface import Compile, Failure, Hello, Profile, Role
+from wavec.serve.interface import Compile, Counting, Failure, Hello, Mark, Profile, Role
 from wavemill.config.children import Child, StartError
 from wavemill.config.drivers import DRIVER_CHILD
 from wavemill.model.errors import MachineError
@@ -18,6 +18,8 @@ from wavemill_workers.processes.studies import StudyCache
 
 _PROFILE_SLOWDOWN = 10
 _WARM_DRIVERS = 2
+_VALGRIND_SLOWDOWN = 5
+_VALGRIND_MIB = 2048
 
 Record = TypeVar("Record")
 
@@ -52,6 +54,19 @@ class FrontEndSpec(NamedTuple):
     tool: str
 
 
+class Metering(NamedTuple):
+    """How children are set up to be measured. With any of it, they are not replaced for keeping memory."""
+
+    core: int | None = None
+    """They stay on it."""
+    launcher: tuple[str, ...] = ()
+    """Valgrind's command. It starts the child itself if that has `counting`, and is otherwise for its programs."""
+    counting: Counting | None = None
+
+
+_UNMETERED = Metering()
+
+
 class Supervisor:
     """For one thread, except that any thread may call `abort`."""
 
@@ -64,21 +79,26 @@ class Supervisor:
         studies: StudyCache | None = None,
         toolchain: Installed | None = None,
         role: Role | None = None,
-        core: int | None = None,
+        metering: Metering = _UNMETERED,
         driver: DriverSpec | None = None,
         front_end: FrontEndSpec | None = None,
     ) -> None:
         """Starts a child for `role`, or else for jobs with or without `verify`. Others start on need.
 
-        With a `core` it is for timing: its children stay on that core, and are not replaced for keeping memory.
         With a `driver` its child is that driver's. With a `front_end`, or a toolchain that is one, it has that loaded.
         """
+        if metering.launcher:
+            limits = JobLimits(
+                seconds=limits.seconds * _VALGRIND_SLOWDOWN, memory_mib=limits.memory_mib + _VALGRIND_MIB
+            )
         self.limits = limits
         self.allow_toolchains = allow_toolchains
         self._studies = studies
         self.toolchain = toolchain
         self.driver = driver
-        self._core = core
+        self.metering = metering
+        self.marks: tuple[Mark, ...] = ()
+        """Of the last request, if it was counted."""
         if toolchain and toolchain.kind in FRONT_END_MEMBERS:
             front_end = FrontEndSpec(toolchain.kind, str(toolchain.folder / FRONT_END_MEMBERS[toolchain.kind]))
         self.front_end = front_end
@@ -110,11 +130,12 @@ class Supervisor:
         wheel = self._wheel
         libraries = self.toolchain.folder / "lib" if self.toolchain and self.front_end else None
         module = "wavec.serve" if wheel else "wavemill_workers.child"
+        launcher = self.metering.launcher if self.metering.counting else ()
         if self.driver:
-            child = Child(DRIVER_CHILD, "the driver", self.limits.memory_mib, self.driver)
+            child = Child(DRIVER_CHILD, "the driver", self.limits.memory_mib, self.driver, launcher=launcher)
         else:
             arguments = [*(self.front_end or ()), role]
-            child = Child(module, "the compiler", self.limits.memory_mib, arguments, wheel, libraries)
+            child = Child(module, "the compiler", self.limits.memory_mib, arguments, wheel, libraries, launcher)
         self._children[role] = child
         self._bloated_by[role] = 0
         return child
@@ -144,16 +165,16 @@ class Supervisor:
         if kept is None or kept.front_end != front_end:
             if kept:
                 self._dismiss(kept)
-            kept = Supervisor(self.limits, role="compile", core=self._core, front_end=front_end)
+            kept = Supervisor(self.limits, role="compile", metering=self.metering, front_end=front_end)
             self._kept_front_ends[front_end.name] = self._admit(kept)
         return kept
 
     @contextmanager
     def fresh(
-        self, toolchain: Installed | None, role: Role, core: int | None = None, driver: DriverSpec | None = None
+        self, toolchain: Installed | None, role: Role, metering: Metering = _UNMETERED, driver: DriverSpec | None = None
     ) -> Iterator["Supervisor"]:
         """A new supervisor, which `abort` reaches too."""
-        guest = self._admit(Supervisor(self.limits, toolchain=toolchain, role=role, core=core, driver=driver))
+        guest = self._admit(Supervisor(self.limits, toolchain=toolchain, role=role, metering=metering, driver=driver))
         try:
             yield guest
         finally:
@@ -189,9 +210,11 @@ class Supervisor:
             if self._aborted:
                 raise SupervisorClosedError from None
             raise
-        if is_new and self._core is not None:  # Only now, so that the two sides of a pair can start on two cores.
+        if (
+            is_new and self.metering.core is not None
+        ):  # Only now, so that the two sides of a pair can start on two cores.
             with suppress(ProcessLookupError):
-                os.sched_setaffinity(child.pid, {self._core})
+                os.sched_setaffinity(child.pid, {self.metering.core})
         return hello
 
     def ask(self, request: object, payload: bytes, expected: type[Record]) -> Reply[Record]:
@@ -213,10 +236,11 @@ class Supervisor:
         if len(payload) * 2 < self._bloated_by.get(role, 0):
             self._children[role].kill()
         compiler = self.hello(role)
-        reply = self._children[role].ask(request, payload, expected, seconds)
+        reply = self._children[role].ask(request, payload, expected, seconds, self.metering.counting)
+        self.marks = reply.usage.marks
         if self._aborted and isinstance(reply.record, Failure):
             raise SupervisorClosedError
-        if reply.usage.bloated and self._core is None and not (self.driver or self.front_end):
+        if reply.usage.bloated and self.metering == _UNMETERED and not (self.driver or self.front_end):
             self._bloated_by[role] = max(self._bloated_by[role], len(payload))
         return Reply(reply.record, reply.payload, reply.usage.peak_resident_bytes, compiler)
 

@@ -24,11 +24,18 @@ def _measure_chunk(lease: Lease, supervisor: Supervisor, lost: threading.Event) 
     return measure_comparison(lease, supervisor, lost)
 
 
+def _count_chunk(lease: Lease, supervisor: Supervisor, lost: threading.Event) -> bool:
+    from wavemill_workers.work.measure import count_for_comparison
+
+    return count_for_comparison(lease, supervisor, lost)
+
+
 # A handler gives up once the event says that its lease is lost.
 _HANDLERS: dict[ChunkKind, Callable[[Lease, Supervisor, threading.Event], bool]] = {
     "compile": compile_chunk,
     "translate": translate_chunk,
     "drive": drive_chunk,
+    "count": _count_chunk,
     "measure": _measure_chunk,
 }
 
@@ -50,7 +57,7 @@ def _hand_back(lease: Lease, error: Exception) -> None:
     if lease.owner is None:
         log.warning("machine fault", extra={"run_id": lease.run_id, "cause": str(error)})
         lease.refuse(str(error))
-    elif lease.kind != "measure":  # An owner has no other worker.
+    elif lease.comparison_id is None:  # An owner has no other worker.
         give_up(lease.database, lease.run_id, lease.needs, str(error))
     else:
         raise MachineError(f"time and memory cannot be measured: {error}") from error

@@ -6,12 +6,13 @@ import socket
 import threading
 from contextlib import suppress
 
+from wavemill.config.counters import counters_here
 from wavemill.dispatch.assignment import driver_identities
 from wavemill.inputs.sources.front_end import front_end_versions
 from wavemill.model.errors import UnavailableError
 from wavemill.operations.stranded import Lookout
 from wavemill.store.database import Database
-from wavemill.store.queue.abilities import Abilities, worker_abilities
+from wavemill.store.queue.abilities import COUNTING, Abilities, worker_abilities
 from wavemill.store.queue.owners import end_orphans
 from wavemill.store.queue.workers import HEARTBEAT_SECONDS, report_alive, sign_off
 
@@ -26,7 +27,8 @@ def worker_name() -> str:
 
 def abilities_now(build: str, allow_toolchains: bool) -> Abilities:
     """A front end may be installed or removed while the worker runs."""
-    return worker_abilities(build, front_end_versions(), toolchains=allow_toolchains, drivers=driver_identities())
+    found = worker_abilities(build, front_end_versions(), toolchains=allow_toolchains, drivers=driver_identities())
+    return found | {COUNTING} if any(counters_here()) else found
 
 
 class Heartbeat(threading.Thread):

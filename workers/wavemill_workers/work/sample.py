@@ -19,6 +19,7 @@ from wavemill.store.queue.cache import Work
 
 _SIDES = ("base", "head")
 _GUESSED_SECONDS = 0.02
+_COMPILER_FAULTS = ("crashed", "timeout", "out_of_memory")
 _REASON_LENGTH = 300
 _REASONS_SHOWN = 25
 
@@ -50,6 +51,14 @@ class Sample:
         digest = self.work(1, shader).digest
         with self._database.read() as connection:
             return get_blobs(connection, [digest])[digest]
+
+    def recorded_seconds(self, shader: int) -> list[float | None]:
+        """The base's and the head's. None where the compiler itself failed."""
+        attempts = (side[self.shaders[shader]] for side in self._attempts)
+        return [
+            None if each.failure and each.failure.kind in _COMPILER_FAULTS else each.seconds or _GUESSED_SECONDS
+            for each in attempts
+        ]
 
     def compiles(self, shader: int) -> bool:
         """As far as is known."""

@@ -1,13 +1,16 @@
 """Make a comparison, read it back with its verdict, and accept its regressions."""
 
+import math
 from datetime import UTC, datetime
 
+from wavemill.config.counters import counters_here, wanted_counter
 from wavemill.gate.acceptance import picks
 from wavemill.gate.compilers import other_tools_to_time, why_not_to_measure
 from wavemill.gate.verdict import decide, in_order, shaders_to_reproduce
 from wavemill.model.callers import OPERATOR, Caller
 from wavemill.model.comparisons import UNSETTLED, Comparison, ComparisonRequest, ComparisonState, Evidence, Timed
 from wavemill.model.errors import ForbiddenError, RequestError
+from wavemill.model.limits import usable_cores
 from wavemill.model.policy import PEAK_BYTES, AcceptRequest, Policy, RegressionFilter
 from wavemill.model.runs import Run
 from wavemill.model.text import check_label
@@ -25,8 +28,14 @@ from wavemill.store.database import Database
 from wavemill.store.gating.acceptances import add_acceptance
 from wavemill.store.gating.comparisons import StoredComparison, add_comparison, read_comparison
 from wavemill.store.gating.figures import has_own_options, read_recorded
+from wavemill.store.queue.abilities import COUNTING
+from wavemill.store.queue.workers import live_workers
 from wavemill.store.reads.queries import get_run
 from wavemill.store.reads.source_reports import read_origins
+
+_SHADERS_PER_PART = 4
+_MAX_PARTS = 32
+_PARTS_FOR_UNKNOWN_WORKERS = 4
 
 
 def create_comparison(
@@ -58,6 +67,10 @@ def create_comparison(
     if plan:
         hidden = start_stand_ins(database, plan, allow_toolchains=allow_toolchains, owner=owner)
         exact += hidden.evidence
+    parts = _slots_that_count(database, is_local=bool(owner)) if timed and policy.counts_instructions else 0
+    if timed and policy.counts_instructions and not parts:
+        exact.notes.append("No worker has hardware counters or Valgrind, so the clock alone judged speed.")
+    parts = min(parts, math.ceil(head.counts.total / _SHADERS_PER_PART))
     remeasures = hidden.base_id or hidden.head_id
     if not timed:
         exact.notes.append(f"Nothing was {'timed' if remeasures else 'measured afresh'}: {cause}.")
@@ -65,12 +78,20 @@ def create_comparison(
     wanted = StoredComparison(
         base.id, head.id, request.is_gate, policy, state, exact, Evidence(), datetime.now(UTC), *hidden[:2]
     )
-    number = add_comparison(database, wanted, idempotency_key, owner, timed)
+    number = add_comparison(database, wanted, idempotency_key, owner, timed, parts)
     comparison = get_comparison(database, number)
     is_same = (comparison.base.id, comparison.policy, comparison.is_gate) == (base.id, policy, request.is_gate)
     if idempotency_key is not None and not is_same:
         raise RequestError(f"the idempotency key was used for another request, in comparison {number}")
     return comparison
+
+
+def _slots_that_count(database: Database, *, is_local: bool) -> int:
+    if is_local:
+        return min(usable_cores(), _MAX_PARTS) if any(counters_here()) else 0
+    if not (live := live_workers(database)):  # Some may yet come.
+        return 0 if wanted_counter() == "none" else _PARTS_FOR_UNKNOWN_WORKERS
+    return min(sum(worker.slots for worker in live if COUNTING in worker.abilities), _MAX_PARTS)
 
 
 def why_not_to_time(database: Database, base: Run, head: Run, policy: Policy) -> str | None:
@@ -112,6 +133,7 @@ def get_comparison(database: Database, comparison_id: int, caller: Caller = OPER
         regressions=regressions,
         metrics=exact.metrics + measured.metrics,
         times=measured.times,
+        counts=measured.counts,
         measurement=measured.measurement,
         notes=[*(f"{UNSETTLED}{doubt}." for doubt in doubts), *exact.notes, *measured.notes],
         policy=policy,

@@ -16,7 +16,7 @@ from wavemill.model.text import check_label
 from wavemill.store.database import Database, upsert
 from wavemill.store.queue.leases import Lease, enqueue_measurement
 from wavemill.store.reads.queries import cursor_position, read_page, visible_to
-from wavemill.store.tables import chunks, comparisons, projects, runs
+from wavemill.store.tables import chunks, comparisons, count_parts, projects, runs
 
 _EVIDENCE = TypeAdapter(Evidence)
 _POLICY = TypeAdapter(Policy)
@@ -36,7 +36,12 @@ class StoredComparison(NamedTuple):
 
 
 def add_comparison(
-    database: Database, new: StoredComparison, idempotency_key: str | None, owner: str | None, timed: Timed | None
+    database: Database,
+    new: StoredComparison,
+    idempotency_key: str | None,
+    owner: str | None,
+    timed: Timed | None,
+    parts: int,
 ) -> int:
     """Queues its measurement, if it has one. With a key that its head has used before, the id is the earlier one's."""
     row = new._asdict() | {
@@ -55,7 +60,7 @@ def add_comparison(
         if number is None:
             return int(connection.execute(sa.select(comparisons.c.id).where(*same_key)).scalar_one())
         if new.state == "measuring":
-            enqueue_measurement(connection, number, owner, timed)
+            enqueue_measurement(connection, number, owner, timed, parts)
     return number
 
 
@@ -93,6 +98,12 @@ def cancel_measurement(database: Database, comparison_id: int, doubt: str = "its
             _finish(connection, comparison_id, Evidence(doubts=[doubt]))
 
 
+def give_up_counting(database: Database, comparison_id: int) -> None:
+    """The clock then decides alone."""
+    with database.write() as connection:
+        connection.execute(chunks.delete().where(chunks.c.comparison_id == comparison_id, chunks.c.kind == "count"))
+
+
 def list_comparisons(
     database: Database,
     *,
@@ -126,3 +137,4 @@ def _seen_by(caller: Caller) -> sa.ColumnElement[bool]:
 def _finish(connection: sa.Connection, comparison_id: int | None, measured: Evidence) -> None:
     values: dict[str, Any] = {"state": "finished", "measured": _EVIDENCE.dump_python(measured, mode="json")}
     connection.execute(comparisons.update().where(comparisons.c.id == comparison_id).values(values))
+    connection.execute(count_parts.delete().where(count_parts.c.comparison_id == comparison_id))

@@ -15,6 +15,7 @@ Abilities = frozenset[str]
 
 BUILD = "build"
 TOOLCHAINS = "toolchains"
+COUNTING = "counting"
 FRONT_END = "front-end/"
 DRIVER = "driver/"
 """With a name after them, these make kinds, such as `front-end/glslang` and `driver/radv`."""

@@ -17,14 +17,14 @@ from wavemill.model.comparisons import Timed
 from wavemill.model.text import storable
 from wavemill.store.counters import EXPIRED_LEASES, MACHINE_FAULTS, add_counts
 from wavemill.store.database import Database, upsert
-from wavemill.store.queue.abilities import BUILD, TOOLCHAINS, Abilities, as_text, from_text, versioned
-from wavemill.store.tables import chunks, comparisons, refusals, runs
+from wavemill.store.queue.abilities import BUILD, COUNTING, TOOLCHAINS, Abilities, as_text, from_text, versioned
+from wavemill.store.tables import chunks, comparisons, count_parts, refusals, runs
 
 MAX_ATTEMPTS = 5
 _RETRIES_PER_LEASE = 6
 
-ChunkKind = Literal["compile", "translate", "drive", "measure"]
-"""Optimise modules, make the SPIR-V of sources, have a driver compile outputs, or measure for a comparison."""
+ChunkKind = Literal["compile", "translate", "drive", "count", "measure"]
+"""Optimise modules, make the SPIR-V of sources, have a driver compile outputs, or count or measure for a comparison."""
 
 
 @dataclass(frozen=True)
@@ -112,8 +112,10 @@ def enqueue(
         connection.execute(chunks.insert(), rows)
 
 
-def enqueue_measurement(connection: sa.Connection, comparison_id: int, owner: str | None, timed: Timed | None) -> None:
-    """It stands under the head run. If nothing is `timed`, any worker can do it."""
+def enqueue_measurement(
+    connection: sa.Connection, comparison_id: int, owner: str | None, timed: Timed | None, parts: int
+) -> None:
+    """It stands under the head run, after that many chunks that count. If nothing is `timed`, any worker can do it."""
     query = sa.select(comparisons.c.base_run_id, comparisons.c.head_run_id).where(comparisons.c.id == comparison_id)
     base, head = connection.execute(query).one()
     compiled = (base, head) if timed == "compilers" else ()
@@ -122,6 +124,11 @@ def enqueue_measurement(connection: sa.Connection, comparison_id: int, owner: st
     builds = {build for toolchain, build in sides if build and not toolchain}
     if len(builds) == 1:  # No worker has two, and any can say so.
         needs.add(versioned(BUILD, builds.pop()))
+    if parts:
+        counting = frozenset([*needs, COUNTING])
+        enqueue(connection, head, "count", [None] * parts, counting, owner=owner, comparison_id=comparison_id)
+        made = sa.select(chunks.c.id, chunks.c.comparison_id).where(chunks.c.comparison_id == comparison_id)
+        connection.execute(count_parts.insert().from_select(["chunk_id", "comparison_id"], made))
     enqueue(connection, head, "measure", [None], frozenset(needs), owner=owner, comparison_id=comparison_id)
 
 
@@ -159,11 +166,13 @@ def claim(
 
 
 def is_free(database: Database) -> sa.ColumnElement[bool]:
-    """A comparison's chunk also waits for the runs that measure its figures again."""
+    """A comparison's last chunk also waits for those that count, and for the runs that measure its figures again."""
     is_hidden_run = runs.c.id.in_([comparisons.c.remeasured_base_id, comparisons.c.remeasured_head_id])
     waits = sa.exists().where(comparisons.c.id == chunks.c.comparison_id, is_hidden_run, runs.c.state == "running")
     is_unheld = chunks.c.lease_expires_at.is_(None) | (chunks.c.lease_expires_at < database.now)
-    return is_unheld & (chunks.c.comparison_id.is_(None) | ~waits.correlate(chunks))
+    other = chunks.alias("counting").c
+    is_counted = sa.exists().where(other.comparison_id == chunks.c.comparison_id, other.kind == "count")
+    return is_unheld & ((chunks.c.kind != "measure") | ~(waits.correlate(chunks) | is_counted.correlate(chunks)))
 
 
 def _is_refused(database: Database, worker: str) -> sa.ColumnElement[bool]:

@@ -15,7 +15,7 @@ from wavemill.store.tables.sources import job_sources, run_inputs
 def restart_run(connection: sa.Connection, run_id: int, assignment: Assignment, owner: str | None = None) -> None:
     """The run must be locked. Only files that the client rejected keep their result; the cache has the others'."""
     run = connection.execute(sa.select(runs).where(runs.c.id == run_id)).one()
-    connection.execute(chunks.delete().where(chunks.c.run_id == run_id, chunks.c.kind != "measure"))
+    connection.execute(chunks.delete().where(chunks.c.run_id == run_id, chunks.c.comparison_id.is_(None)))
     connection.execute(job_figures.delete().where(job_figures.c.run_id == run_id))
     pending = (
         jobs.update()

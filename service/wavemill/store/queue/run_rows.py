@@ -18,7 +18,7 @@ def last_chunk_number(connection: sa.Connection, run_id: int) -> int:
 
 def end_if_idle(connection: sa.Connection, run_id: int) -> None:
     """One that had to give work up ends as cancelled, and loses its key, so that repeating the request does that."""
-    has_chunks = sa.exists().where(chunks.c.run_id == run_id, chunks.c.kind != "measure")
+    has_chunks = sa.exists().where(chunks.c.run_id == run_id, chunks.c.comparison_id.is_(None))
     if not connection.scalar(sa.select(has_chunks)):
         ending = runs.update().where(runs.c.id == run_id).values(finished_at=datetime.now(UTC))
         connection.execute(ending.where(runs.c.error.is_(None)).values(state="finished"))

@@ -60,4 +60,4 @@ def give_up(database: Database, run_id: int, needs: Abilities, cause: str) -> No
 
 
 def _like(run_id: int, needs: Abilities) -> sa.ColumnElement[bool]:
-    return (chunks.c.run_id == run_id) & (chunks.c.needs == as_text(needs)) & (chunks.c.kind != "measure")
+    return (chunks.c.run_id == run_id) & (chunks.c.needs == as_text(needs)) & (chunks.c.comparison_id.is_(None))

@@ -11,6 +11,7 @@ from wavemill.store.tables.content import (
     STATS_COLUMNS,
     blobs,
     counterexamples,
+    counts,
     entry_points,
     findings,
     phase_lists,
@@ -21,10 +22,10 @@ from wavemill.store.tables.content import (
     toolchains,
 )
 from wavemill.store.tables.figures import driver_results, job_figures, pipelines
-from wavemill.store.tables.operations import chunks, counters, module_holds, refusals, tokens, workers
+from wavemill.store.tables.operations import chunks, count_parts, counters, module_holds, refusals, tokens, workers
 from wavemill.store.tables.trends import gate_marks, trend_steps, trends
 
-REVISION = "0011"
+REVISION = "0012"
 
 __all__ = [
     "NOT_OPTIMISED",
@@ -36,8 +37,10 @@ __all__ = [
     "buffer_blobs",
     "chunks",
     "comparisons",
+    "count_parts",
     "counterexamples",
     "counters",
+    "counts",
     "driver_results",
     "entry_points",
     "findings",

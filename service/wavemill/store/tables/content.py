@@ -145,6 +145,16 @@ remarks = sa.Table(
     sa.Column("source_line", sa.BigInteger),
 )
 
+# What one compiler executed for one module, as a `Count` in compressed JSON. The key covers the kind of machine too.
+counts = sa.Table(
+    "counts",
+    metadata,
+    sa.Column("key", Digest, primary_key=True),
+    sa.Column("total", sa.BigInteger, nullable=False),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+    sa.Column("used_at", Timestamp, nullable=False),
+)
+
 # Allocation peaks that comparisons have profiled, by cache key. They are exact, so unlike times they can be reused.
 profiles = sa.Table(
     "profiles",

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from wavemill.store.tables.base import Digest, Id, Json, Timestamp, metadata
 
 # The queue: a chunk's row goes when its results are committed.
-# Jobs name their chunk by its `number`. One of the kind `measure` has a `comparison_id` instead, under the head run.
+# Jobs name their chunk by its `number`. One that counts or measures has a `comparison_id` instead, under the head run.
 # One with an `owner` is for that command's own worker alone.
 chunks = sa.Table(
     "chunks",
@@ -25,6 +25,15 @@ chunks = sa.Table(
     sa.Index(None, "turn", "id"),
     sa.UniqueConstraint("run_id", "number"),
     sqlite_autoincrement=True,
+)
+
+# What each chunk of the kind `count` found, until its comparison is finished. The row outlives the chunk's.
+count_parts = sa.Table(
+    "count_parts",
+    metadata,
+    sa.Column("chunk_id", Id, primary_key=True, autoincrement=False),
+    sa.Column("comparison_id", sa.ForeignKey("comparisons.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("counted", Json),
 )
 
 workers = sa.Table(

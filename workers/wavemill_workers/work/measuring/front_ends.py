@@ -1,13 +1,13 @@
-"""Time two builds of a front end against each other, for a comparison. Both get the head's sources."""
+"""Two builds of a front end as the subject of a comparison. Both get the head's sources."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wavec.serve.interface import Failure
-from wavemill.config.children import StartError
 from wavemill.inputs.sources.front_end import PHASE, find_front_end
 from wavemill.inputs.toolchain_files import front_end_files
 from wavemill.model.comparisons import Comparison, Evidence
@@ -17,42 +17,41 @@ from wavemill.model.text import storable
 from wavemill.model.toolchain_ids import front_end_of
 from wavemill.model.wording import counted
 from wavemill.store.blobs import get_blobs
+from wavemill.store.database import Database
 from wavemill.store.gating.front_end_work import TimedSource, read_timed_sources
 from wavemill.store.gating.remeasuring import read_makers
-from wavemill.store.queue.leases import Lease
 from wavemill_workers.child.requests import FrontEndReply
 from wavemill_workers.processes.installing import ToolchainError, install
-from wavemill_workers.processes.supervisor import Installed, Supervisor
-from wavemill_workers.work.paired_bench import PairedBench
+from wavemill_workers.processes.supervisor import Installed, Metering, Supervisor
+from wavemill_workers.work.measuring.subject import Library
 from wavemill_workers.work.translate import front_end_in, request_for
 
 
-def time_front_ends(lease: Lease, supervisor: Supervisor, lost: threading.Event, comparison: Comparison) -> Evidence:
-    names = {front_end_of(run.front_end_toolchain) for run in (comparison.base, comparison.head)}
-    name, *others = filter(None, names)
-    if others:
-        return Evidence(doubts=["the front ends cannot be timed, since they are not two builds of the same one"])
-    sources = read_timed_sources(lease.database, comparison.head.id, name)
-    try:
-        return _FrontEndBench(lease, supervisor, lost, comparison, name).measure(sources)
-    except StartError as error:
-        raise ToolchainError(str(error)) from error
-
-
-class _FrontEndBench(PairedBench[TimedSource]):
+class FrontEnds(Library[TimedSource]):
     tool = "front end"
     phase = PHASE
+    by_phase = True
     always_warms_up = True  # It parses the built-in declarations of each stage and version on first use.
 
     def __init__(
-        self, lease: Lease, supervisor: Supervisor, lost: threading.Event, comparison: Comparison, name: str
+        self, database: Database, supervisor: Supervisor, lost: threading.Event, comparison: Comparison
     ) -> None:
-        super().__init__(lease, supervisor, lost, comparison)
-        self._name = name
+        super().__init__(database, supervisor, lost, comparison)
+        self._name, *others = filter(None, {front_end_of(run.front_end_toolchain) for run in self._runs})
+        if others:
+            raise ToolchainError("the front ends are not two builds of the same one")
+        self._take(read_timed_sources(database, comparison.head.id, self._name))
+
+    def start(self, tool: Installed, metering: Metering) -> AbstractContextManager[Supervisor]:
+        return self._supervisor.fresh(tool, "compile", metering)
+
+    def rest(self, timed: int) -> Evidence:
+        sources = counted(self._candidates, "different source")
+        return Evidence(notes=[f"Times are of the two builds of {self._name}, on {timed:,} of {sources}."])
 
     @contextmanager
     def _original(self, run: Run) -> Iterator[Installed]:
-        database = self._lease.database
+        database = self._database
         if toolchain := install(database, run.front_end_toolchain, allowed=self._supervisor.allow_toolchains):
             yield toolchain
             return
@@ -69,19 +68,16 @@ class _FrontEndBench(PairedBench[TimedSource]):
                 Path(folder, member).symlink_to(file)
             yield Installed(installed.version, self._name, Path(folder), [])
 
-    def _start(self, copy: Installed, core: int) -> AbstractContextManager[Supervisor]:
-        return self._supervisor.fresh(copy, "compile", core)
-
-    def _time(self, side: Supervisor, item: TimedSource) -> float | str:
-        assert side.toolchain
-        with self._lease.database.read() as connection:
+    def _time(self, child: Supervisor, item: TimedSource) -> float | str:
+        assert child.toolchain
+        with self._database.read() as connection:
             data = get_blobs(connection, item.unit.files.values())
-        request = request_for(item.unit, data, item.defines, front_end_in(side.toolchain))
+        request = request_for(item.unit, data, item.defines, front_end_in(child.toolchain))
         request.env = item.env
-        record = side.ask(request, b"".join(data.values()), FrontEndReply).record
+        record = child.ask(request, b"".join(data.values()), FrontEndReply).record
         return (
             storable(record.message.partition("\n")[0]) if isinstance(record, Failure) else sum(record.phases.seconds)
         )
 
-    def _note(self, timed: int, of: int) -> str:
-        return f"Times are of the two builds of {self._name}, on {timed:,} of {counted(of, 'different source')}."
+    def _input(self, item: TimedSource) -> str:
+        return f"{replace(item.unit, toolchain=None).front_end_key(item.defines, self._name)} {item.env}"

@@ -1,0 +1,1 @@
+"""Two builds of a tool side by side: their counts of instructions, and their times in pairs."""
