@@ -73,13 +73,18 @@ def test_the_page_on_pull_requests(run):
     assert run("docs/pull-requests.md") == 1
 
 
+def test_the_page_on_toolchains(run):
+    tools.find("spirv-val")
+    assert run("docs/toolchains.md") == 1
+
+
 def test_the_page_on_gating(run, workplace):
     tools.find("spirv-opt")
     shutil.rmtree("shaders")
     (workplace / "dist").mkdir()
     pack(workplace / "dist/wavec.whl")
     # Measuring is slow, and has tests of its own.
-    policy = b"[time]\nenabled = false\n[thresholds]\npeak_bytes = false\n"
+    policy = b"[time]\nenabled = false\n[thresholds]\npeak_bytes = false\nresident_bytes = false\n"
     policy += b"vgprs = false\nsgprs = false\ninstructions = false\ncycles = false\n"
     for values in (4, 200):
         write_files(workplace, {"shaders/lighting/a.spv": crowded(values), "wavemill.toml": policy})

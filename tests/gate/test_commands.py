@@ -122,11 +122,9 @@ def test_a_hungry_pass_is_named_and_the_command_shows_it_again(service, workplac
     comparison = gate(shaders, "--no-verify", "--base-toolchain", wheels[0], "--toolchain", wheels[2], status=1)
     found = [(item["metric"], item["phase"], item["shader"]) for item in comparison["regressions"]]
     assert found == [("peak_bytes", "local-single-store", "large.spv")]
-    assert " && wavemill gate --server= --base-toolchain wavec-" in comparison["gate"]["reproduce"]
-    if FULL:
-        again = subprocess.run(comparison["gate"]["reproduce"], shell=True, cwd=shaders, capture_output=True, text=True)
-        assert again.returncode == 1, again.stderr
-        assert "makes local-single-store take more memory" in again.stdout
+    assert comparison["gate"]["reproduce"] == "wavec opt large.spv --profile-memory -o /dev/null"
+    again = subprocess.run(comparison["gate"]["reproduce"], shell=True, cwd=shaders, capture_output=True, text=True)
+    assert (again.returncode, "local-single-store" in again.stderr) == (0, True)
 
 
 @on("celery")

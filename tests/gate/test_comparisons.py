@@ -41,7 +41,7 @@ def test_runs_that_profiled_memory_gate_on_their_own_peaks(local):
     runs = [local.run(commit, {"a": {"peak": peak}}, profile_memory=True) for commit, peak in (("b", 10**6), ("a", 0))]
     gate = local.compare(*runs)["gate"]
     assert "makes ssa take more memory" in gate["headline"]
-    assert gate["reproduce"] == "wavemill run --profile-memory --toolchain builtin --project reproduce --no-verify a"
+    assert gate["reproduce"] == "wavec opt a --profile-memory -o /dev/null"
 
 
 def test_what_cannot_be_compared_is_refused_with_its_cause(local):
@@ -92,6 +92,7 @@ def test_exact_figures_gate_for_each_shader(project):
         "outcome": "fail",
         "headline": "Commit b miscompiles 1 shader (wrong) in fold against a: it is mismatch; and 7 other regressions.",
         "reproduce": "wavec compile wrong --verify",
+        "reproduce_input": {"name": "wrong", "path": "wrong"},
     }
     assert comparison["shaders"] == {
         "shared": 10,

@@ -17,8 +17,9 @@ from tests.gate.helpers import chain
 from tests.gate.test_toolchain_guards import archive
 from tests.gate.toolchains import pack
 from wavec.build import build_id
-from wavemill.client.toolchain_packing import _archive
+from wavemill.client.toolchain_packing import pack_toolchain, try_toolchain
 from wavemill.config.children import _scrubbed_environment
+from wavemill.config.programs import Program, empty_module
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.limits import JobLimits
 from wavemill.model.policy import Policy, Threshold, TimePolicy
@@ -48,7 +49,7 @@ SAME = "Nothing was measured afresh: both runs have the same compiler."
 
 
 def packed(program):
-    return _archive(program)[1]
+    return pack_toolchain(str(program)).archive
 
 
 class Lab:
@@ -64,17 +65,21 @@ class Lab:
         while lease := claim(self.database, "host:1", 60):
             assert run_chunk(lease, self.supervisor)
 
+    def command(self, spelling, *files):
+        packed = pack_toolchain(spelling, files)
+        return register_toolchain(self.database, packed.archive, packed.name, packed.flags, try_toolchain(packed)).id
+
     def run(self, toolchain, shaders=None, **options):
         shaders = shaders or {"a.spv": chain(2)}
         digests = add_modules(self.database, list(shaders.values()))
         modules = [ModuleRef(name=name, digest=digest) for name, digest in zip(shaders, digests, strict=True)]
-        request = RunRequest(modules=modules, toolchain=toolchain, verify=False, **options)
+        request = RunRequest(modules=modules, toolchain=toolchain, **{"verify": False, **options})
         made = create_run(self.database, request, Assignment(build_id(), {}, 1), Terms())
         self.work()
         return queries.get_run(self.database, made.id)
 
     def compare(self, base, head, **policy):
-        policy = Policy(**{"time": ANY_TIME, "thresholds": {"peak_bytes": False}, **policy})
+        policy = Policy(**{"time": ANY_TIME, "thresholds": {"peak_bytes": False, "resident_bytes": False}, **policy})
         request = ComparisonRequest(base=base.id, head=head.id, policy=policy)
         number = comparisons.create_comparison(self.database, request, allow_toolchains=True).id
         self.work()
@@ -152,7 +157,7 @@ def test_whatever_both_sides_compile_is_timed_and_the_rest_is_named(lab):
     comparison = lab.compare(base, head)
     assert comparison.gate.headline.endswith("; 3 of 4 shared shaders timed.")
     assert {change.shaders for change in comparison.times} == {3}
-    reason = "the head's compiler fails on it: spirv-opt refused it: too odd"
+    reason = "the head's compiler fails on it: spirv-opt exited with status 1: too odd"
     assert f"odd.spv could not be timed, since {reason}.\n" in as_text(comparison)
     assert f"odd.spv,,,,time,,,,untimed,{reason},,\r\n" in as_csv(comparison, lambda run: ())
     assert not any("while being measured" in note for note in comparison.notes)
@@ -200,7 +205,7 @@ def test_a_compiled_launcher_is_a_wrapper_too(lab, tmp_path):
     assert (base.counts.ok, lab.run(launcher).counts.ok) == (1, 0)
 
 
-def test_a_file_of_flags_is_part_of_the_compiler(lab, tmp_path, spirv_opt):
+def test_a_file_of_flags_that_is_not_packed_is_part_of_the_compiler(lab, tmp_path, spirv_opt):
     (flags := tmp_path / "flags").write_text("--strip-debug\n")
     toolchain = lab.toolchain(spirv_opt, f"-Oconfig={flags}")
     base = lab.run(toolchain)
@@ -242,7 +247,10 @@ def test_a_program_behind_a_socket_is_unknown(tmp_path):
     probe = f"""
 import sys
 from wavemill_workers.child.compilers.outside_files import find_outside_files
-print(find_outside_files("/nowhere", [sys.executable, "-S", "-c", {talk!r}], {{}}, b"").digest)"""
+from pathlib import Path
+from wavemill.config.programs import EMPTY_SOURCES, Program
+program = Program(Path("/nowhere"), [sys.executable, "-S", "-c", {talk!r}])
+print(find_outside_files(program, EMPTY_SOURCES[:1]).digest)"""
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "unknown\n"
 
 
@@ -251,12 +259,11 @@ def test_without_ptrace_only_spirv_opt_itself_is_known(tmp_path, monkeypatch, sp
         raise TracingRefusedError
 
     def digest(*flags):
-        command, variables = [str(tmp_path / "bin/spirv-opt"), *flags], {"LD_LIBRARY_PATH": str(tmp_path / "lib")}
-        return outside_files.find_outside_files(str(tmp_path), command, variables, b"").digest
+        return outside_files.find_outside_files(Program(tmp_path, ["spirv-opt", *flags]), [empty_module()]).digest
 
     monkeypatch.setattr(outside_files, "trace", refuse)
     zipfile.ZipFile(io.BytesIO(spirv_opt)).extractall(tmp_path)
     (tmp_path / "bin/spirv-opt").chmod(0o755)
-    assert (digest("-O"), digest("-Oconfig=flags")) == ("none", "unknown")
+    assert (digest("-O"), digest("-Oconfig=/flags")) == ("none", "unknown")
     executable(tmp_path / "bin/spirv-opt", COPY)
     assert digest("-O") == "unknown"

@@ -28,7 +28,11 @@ DIGEST = digest_of(SECRET_MODULE)
 PUBLIC = {"/healthz", "/readyz", "/metrics"}
 # These tell of no project. What the module routes reveal has a test of its own.
 OF_NO_PROJECT = re.compile("/api/v1/(limits|modules|toolchains)")
-FOR_ADMINS = {"/api/v1/toolchains", "/api/v1/comparisons/{comparison_id}/acceptances"}
+FOR_ADMINS = {
+    "/api/v1/toolchains",
+    "/api/v1/toolchains/{toolchain_id}",
+    "/api/v1/comparisons/{comparison_id}/acceptances",
+}
 BODIES = {
     "/api/v1/runs": {"project": "ours", "modules": [{"name": "a.spv", "digest": DIGEST}]},
     "/api/v1/comparisons": {"project": "ours", "base": 1, "head": 2},

@@ -21,14 +21,20 @@ BATCH = f"""
     paths --project --commit --json --env --target-env --env-for --target --passes --verify --no-verify --profile-memory
     --relax-block-layout --uniform-buffer-standard-layout --scalar-block-layout --workgroup-scalar-block-layout
     --skip-block-layout --allow-localsizeid --remarks --branch --base-branch --ancestor --toolchain {LIMITS}
+    --toolchain-file
     -I -D -x -fshader-stage --shader-stage -fentry-point --entry-point --config --max-unpacked --gpu --listings
     -g -Werror
 """
 GATE = f"""
     {BATCH} --server --wait --base --head --base-toolchain --format --report --html --allow-missing-baseline --strict
-    --no-strict --post --post-name
+    --no-strict --post --post-name --base-toolchain-file
 """
-TOOLCHAIN_FLAGS = {"add": "toolchain --server", "list": "--server", "pull": "ids --server"}
+TOOLCHAIN_FLAGS = {
+    "add": "toolchain --file --server",
+    "list": "--server",
+    "pull": "ids --server",
+    "remove": "ids --server",
+}
 TOKEN_FLAGS = {"create": "name --role --project", "list": "--json", "revoke": "token_id"}
 FLAGS = {
     "run": f"{BATCH} -o --output -q --quiet --depfile --depfile-target --embed --embed-name",
@@ -105,7 +111,8 @@ ROUTES = {
     "GET /api/v1/runs/{run_id}/jobs/{job_id}/input": "",
     "GET /api/v1/runs/{run_id}/jobs/{job_id}/listing": "gpu",
     "GET /api/v1/runs/{run_id}/jobs/{job_id}/counterexample": "",
-    "POST /api/v1/toolchains": "name flag",
+    "POST /api/v1/toolchains": "name flag version takes_source",
+    "DELETE /api/v1/toolchains/{toolchain_id}": "",
     "GET /api/v1/toolchains": "cursor limit",
     "GET /api/v1/toolchains/{toolchain_id}": "",
     "GET /api/v1/toolchains/{toolchain_id}/archive": "",
@@ -185,7 +192,7 @@ FIELDS = {
     "VerdictCounts": "verified mismatch inconclusive unsupported",
     "CommonReason": "verdict reason count example",
     "CostlyEntryPoint": "job_id name entry_point stage stats_target stats",
-    "RegisteredToolchain": "id kind name digest flags created_at",
+    "RegisteredToolchain": "id kind name digest flags created_at version takes_source",
     "ComparisonRequest": "head base project policy is_gate",
     "Policy": "thresholds time counts allow_missing max_measured_shaders accept",
     "Threshold": "percent amount",
@@ -198,10 +205,11 @@ FIELDS = {
     "AcceptRequest": "reason metric phase shader",
     "Comparison": """
         id state is_gate gate base head shaders regressions metrics times measurement notes policy created_at url
-        remeasured_base_id remeasured_head_id counts
+        remeasured_base_id remeasured_head_id counts toolchains
     """,
     "ComparisonRef": "id state is_gate base_run_id head_run_id created_at",
-    "Gate": "outcome headline reproduce",
+    "Gate": "outcome headline reproduce reproduce_input",
+    "ReproduceInput": "name path",
     "ShaderCounts": "shared edited added missing fixed still_failing",
     "Regression": """
         metric phase shader target entry_point scope base head change examples also_seen also_in_base accepted
@@ -251,10 +259,12 @@ METHODS = {
     "withdraw": "comparison metric phase shader",
     "accept": "comparison reason metric phase shader",
     "history": "branch limit",
-    "add_toolchain": "toolchain",
+    "add_toolchain": "toolchain files",
+    "remove_toolchain": "toolchain_id",
 }
 OPTIONS = """
-    commit branch base_branch ancestors toolchain env env_for targets passes verify remarks profile_memory include
+    commit branch base_branch ancestors toolchain toolchain_files
+    env env_for targets passes verify remarks profile_memory include
     defines stage entry_point language config max_unpacked_mib idempotency_key gpus listings debug_info
     warnings_as_errors
 """

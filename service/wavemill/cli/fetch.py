@@ -13,6 +13,7 @@ from wavemill.client.outputs import OutputFolder
 from wavemill.client.ownership import FetchedRun
 from wavemill.client.revisions import newest_run
 from wavemill.inputs.targets import target_names
+from wavemill.model.commands import Shader
 from wavemill.model.counterexamples import unpack_counterexample
 from wavemill.model.errors import NotFoundError, RequestError
 from wavemill.model.jobs import Job, Output
@@ -62,9 +63,10 @@ def fetch_inputs(output: str, *, server: str | None, run_id: int, names: list[st
         first_target = next(iter(backend.get_run(run_id).targets), None)  # All have the same inputs.
         everything = (job for job in all_items(partial(backend.list_jobs, run_id, None)) if job.target == first_target)
         written = OutputFolder(output).write(
-            Output(name=_input_name(job), data=backend.get_input(run_id, job.id))
+            file
             for job in [_named_jobs(backend, run_id, name)[0] for name in names] or everything
             if names or job.input_digest
+            for file in input_files(backend, run_id, job)
         )
     for problem in written.problems:
         note(f"error: {problem}")
@@ -99,8 +101,12 @@ def print_listings(server: str | None, run_id: int, name: str, gpu: str | None) 
             print_pieces(printable(line) + "\n" for line in lines)
 
 
-def _input_name(job: Job) -> str:
-    return job.name if is_assembly(job.name) and not job.source else job.output_name
+def input_files(backend: Backend, run_id: int, job: Job) -> list[Output]:
+    """Its module, or for a compiler of source, the source and its includes."""
+    data = backend.get_input(run_id, job.id)
+    if job.source and (shader := Shader.unpack(data)):
+        return [Output(name=path, data=text) for path, text in shader.under("").files.items()]
+    return [Output(name=job.name if is_assembly(job.name) and not job.source else job.output_name, data=data)]
 
 
 def _named_jobs(backend: Backend, run_id: int, name: str) -> list[Job]:

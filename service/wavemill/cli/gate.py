@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from wavec.serve.interface import LAYOUT_FLAGS
 from wavemill.cli import EXIT_CANNOT_RUN, EXIT_SHADER_FAILED
 from wavemill.cli.batch import Batch, finished_run, unwind_on_signals
+from wavemill.cli.gate_inputs import with_its_input
 from wavemill.cli.progress import note, once, wait_for
 from wavemill.cli.report import Report, print_pieces
 from wavemill.client.backend import Backend
@@ -19,6 +20,7 @@ from wavemill.client.revisions import newest_run, stored_commit
 from wavemill.client.waiting import wait
 from wavemill.inputs.policy_file import load_policy
 from wavemill.inputs.targets import target_names
+from wavemill.model.commands import IN
 from wavemill.model.comparisons import Comparison, ComparisonRequest
 from wavemill.model.errors import NotFoundError, RequestError, WavemillError
 from wavemill.model.jobs import Job
@@ -35,6 +37,7 @@ _LONG_WAIT_SECONDS = 300
 _ONLY_WITH_PATHS = {
     **{name: f"--{name.replace('_', '-')}" for name in ("base_toolchain", "toolchain", "branch", "env", "env_for")},
     **{flag.removeprefix("--").replace("-", "_"): flag for flag in (*LAYOUT_FLAGS, "--remarks", "--profile-memory")},
+    "toolchain_files": "--toolchain-file",
     "ancestors": "--ancestor",
     "passes": "--passes",
     "gpus": "--gpu",
@@ -76,6 +79,7 @@ def run_gate(options: Mapping[str, Any], limits: JobLimits, poster: "Poster | No
             note(f"nothing was compared, since {error}")
             status = _report_alone(backend, head, printed) if is_gate else 0
             return poster.no_report(head, error, status) if poster else status
+        comparison = with_its_input(backend, comparison, options["paths"] or (), [path for _, path in reports])
         comparison = _with_server(comparison, backend.server)
 
         def jobs_of(run_id: int) -> Iterator[Job]:
@@ -101,6 +105,8 @@ def _check(options: Mapping[str, Any]) -> None:
     for one, other in (("head", "commit"), ("base", "base_toolchain")):
         if options[one] is not None and options[other] is not None:
             raise RequestError(f"give --{one} or --{other.replace('_', '-')}, not both")
+    if options["base_toolchain_files"] and options["base_toolchain"] is None:
+        raise RequestError("--base-toolchain-file needs --base-toolchain")
     for name, flag in _ONLY_WITH_PATHS.items():
         if not options["paths"] and options[name] not in (None, False, (), []):
             raise RequestError(f"{flag} is for submitting a run, so it needs the paths of the shaders")
@@ -127,7 +133,10 @@ def _submit(options: Mapping[str, Any], limits: JobLimits) -> tuple[Run | None, 
     finish = partial(finished_run, server=options["server"], slots=options["concurrency"], limits=limits)
     if options["base_toolchain"] is None:
         return None, finish(batch)
-    return finish(replace(batch, options=replace(batch.options, toolchain=options["base_toolchain"]))), finish(batch)
+    toolchain = options["base_toolchain"]
+    files = options["base_toolchain_files"] or (batch.toolchain_files if IN in toolchain else ())
+    base = replace(batch, options=replace(batch.options, toolchain=toolchain), toolchain_files=list(files))
+    return finish(base), finish(batch)
 
 
 def _run_id(spelling: str) -> int | None:

@@ -44,6 +44,10 @@ def compare_runs(
     base_toolchain: Annotated[
         str | None, Option("--base-toolchain", metavar="T", help="Make the base by compiling the same paths with this.")
     ] = None,
+    base_toolchain_files: Annotated[
+        list[str] | None,
+        Option("--base-toolchain-file", metavar="PATH", help="Its files.", show_default="those of --toolchain-file"),
+    ] = None,
     server: p.Server = None,
     output_format: Annotated[str, Option("--format", metavar="F", help=f"{_FORMATS}.")] = "text",
     reports: Annotated[

@@ -59,7 +59,7 @@ def prune(
     ] = "1d",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the runs that would go, and stop.")] = False,
 ) -> None:
-    """Remove old runs, and the results and modules that nothing else needs. It is safe while the service runs."""
+    """Remove old runs, and the results, modules and toolchains that nothing needs. It is safe beside the service."""
     from wavemill.client.connect import operator_database
     from wavemill.model.wording import counted
     from wavemill.operations.prune import prune as prune_store
@@ -76,6 +76,8 @@ def prune(
         f"Removed {counted(gone.runs, 'run')} with {counted(gone.jobs, 'job')}, {counted(gone.results, 'result')} "
         f"and {counted(gone.modules, 'module')} ({gone.module_bytes / MIB:,.1f} MiB)."
     )
+    if gone.toolchains:
+        print(f"Removed {counted(gone.toolchains, 'toolchain')}, whose archives count among the modules.")
 
 
 def _age(text: str) -> timedelta:

@@ -54,13 +54,17 @@ Ancestors = Annotated[
         show_default="the merge base and its ancestors",
     ),
 ]
+ToolchainFiles = Annotated[
+    list[str] | None,
+    Option("--toolchain-file", metavar="PATH", help="A file or folder that belongs to the command. Can be repeated."),
+]
 Toolchain = Annotated[
     str | None,
     Option(
         "--toolchain",
         metavar="T",
-        help="The compiler: a wavec wheel, a command such as 'spirv-opt -O', a build of libvulkan_radeon.so "
-        "or of a front end, "
+        help="The compiler: a wavec wheel, a command such as 'spirv-opt -O {in} -o {out}', "
+        "a build of libvulkan_radeon.so or of a front end, "
         "or the id of a registered one.",
         show_default="builtin, the worker's own wavec",
     ),
@@ -236,6 +240,7 @@ def _batch_options(
     base_branch: BaseBranch = None,
     ancestors: Ancestors = None,
     toolchain: Toolchain = None,
+    toolchain_files: ToolchainFiles = None,
     as_json: Json = False,
     env: Env = None,
     env_for: EnvFor = None,

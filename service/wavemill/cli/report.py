@@ -7,6 +7,7 @@ import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -19,6 +20,7 @@ from wavemill.client.backend import Backend
 from wavemill.client.outputs import Written
 from wavemill.inputs.reading import InputFile
 from wavemill.model.commits import why_apart
+from wavemill.model.errors import NotFoundError
 from wavemill.model.jobs import Finding, Job, JobStatus, Remark
 from wavemill.model.paging import all_items
 from wavemill.model.reproduce import after_fetching_inputs, input_path, reproduce_command
@@ -178,6 +180,9 @@ class Report:
         )
         if run.compiler_build:
             yield f"Compiler build: {run.compiler_build[:_BUILD_DIGITS]}"
+        if run.toolchain:
+            with suppress(NotFoundError):  # It has been removed since.
+                yield f"Toolchain: {self._backend.get_toolchain(run.toolchain).title}"
         if summary:
             yield from total_lines(summary, some_cached=counts.cached > 0)
         elif self._folder is not None:

@@ -10,22 +10,27 @@ from wavemill.model.paging import all_items
 from wavemill.model.text import printable
 from wavemill.model.toolchain_ids import is_toolchain_id
 
-app = typer.Typer(help="Register, list and download the compilers that runs can name.", no_args_is_help=True)
+app = typer.Typer(help="Register, list, download and remove the compilers that runs can name.", no_args_is_help=True)
 
 
 @app.command()
 def add(
     toolchain: Annotated[
-        str, typer.Argument(help="A wavec wheel, a command such as 'spirv-opt -O', or a build of RADV or a front end.")
+        str,
+        typer.Argument(help="A wavec wheel, a command such as 'spirv-val {in}', or a build of RADV or a front end."),
     ],
+    files: Annotated[
+        list[str] | None,
+        typer.Option("--file", metavar="PATH", help="A file or folder that belongs to the command. Can be repeated."),
+    ] = None,
     server: p.Server = None,
 ) -> None:
-    """Register a toolchain, and print its id. A server asks for the admin token, in WAVEMILL_TOKEN."""
+    """Try a toolchain, register it, and print its id. A server asks for the admin token, in WAVEMILL_TOKEN."""
     from wavemill.client.connect import connect
     from wavemill.client.toolchain_packing import toolchain_for
 
     with connect(server) as backend:
-        print(toolchain_for(backend, toolchain) or toolchain)
+        print(toolchain_for(backend, toolchain, files or ()) or toolchain)
 
 
 @app.command("list")
@@ -36,7 +41,7 @@ def list_toolchains(server: p.Server = None) -> None:
 
     with connect(server) as backend:
         found = all_items(backend.list_toolchains)
-        print_pieces(f"{item.id}  {item.created_at:%Y-%m-%d %H:%M}  {printable(item.name)}\n" for item in found)
+        print_pieces(f"{item.id}  {item.created_at:%Y-%m-%d %H:%M}  {printable(item.title)}\n" for item in found)
 
 
 @app.command()
@@ -44,9 +49,26 @@ def pull(ids: Annotated[list[str], typer.Argument(metavar="ID")], server: p.Serv
     """Copy toolchains from a server into the embedded store, to run them on this machine."""
     from wavemill.client.connect import connect
 
-    if wrong := [given for given in ids if not is_toolchain_id(given)]:
-        raise typer.BadParameter(f"{wrong[0]!r} is no toolchain's id")
+    _check_ids(ids)
     with connect(server) as source, connect(None) as local:
         for toolchain in map(source.get_toolchain, ids):
-            if local.register_toolchain(source.get_archive(toolchain), toolchain.name, toolchain.flags).id not in ids:
+            archive = source.get_archive(toolchain)
+            if local.register_toolchain(archive, toolchain.name, toolchain.flags, toolchain).id not in ids:
                 raise UnavailableError(f"the download of {toolchain.id} does not match its hash")
+
+
+@app.command()
+def remove(ids: Annotated[list[str], typer.Argument(metavar="ID")], server: p.Server = None) -> None:
+    """Remove toolchains. Finished runs that name them stay. A server asks for the admin token."""
+    from wavemill.client.connect import connect
+
+    _check_ids(ids)
+    with connect(server) as backend:
+        for toolchain in dict.fromkeys(ids):
+            backend.remove_toolchain(toolchain)
+            print(f"Removed {toolchain}.")
+
+
+def _check_ids(ids: list[str]) -> None:
+    if wrong := [given for given in ids if not is_toolchain_id(given)]:
+        raise typer.BadParameter(f"{wrong[0]!r} is no toolchain's id")

@@ -9,7 +9,7 @@ from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
 from wavemill.model.limits import JobLimits, Limits
 from wavemill.model.paging import Page
 from wavemill.model.requests import RunRequest
-from wavemill.model.runs import RegisteredToolchain, Run
+from wavemill.model.runs import RegisteredToolchain, Run, Trial
 from wavemill.model.summaries import PermutationReport, Summary
 
 if TYPE_CHECKING:
@@ -61,9 +61,13 @@ class Backend(Protocol):
 
     def summarize(self, run_id: int) -> Summary: ...
 
-    def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str]) -> RegisteredToolchain: ...
+    def register_toolchain(
+        self, archive: bytes, name: str, flags: Sequence[str], trial: Trial
+    ) -> RegisteredToolchain: ...
 
     def get_toolchain(self, toolchain_id: str) -> RegisteredToolchain: ...
+
+    def remove_toolchain(self, toolchain_id: str) -> None: ...
 
     def get_archive(self, toolchain: RegisteredToolchain) -> bytes: ...
 

@@ -40,6 +40,7 @@ class Batch:
     lineage: Lineage
     options: CompileOptions
     """Its toolchain is as the command line spells it."""
+    toolchain_files: list[str] = field(default_factory=list)
     environments: Environments
     targets: Targets
     gpus: list[str] = field(default_factory=list)
@@ -63,6 +64,7 @@ class Batch:
             project=DEFAULT_PROJECT if options["project"] is None else options["project"],
             lineage=read_lineage(options["commit"], options["branch"], options["base_branch"], options["ancestors"]),
             options=options_of(SimpleNamespace(**options), passes=pass_list(options["passes"])),
+            toolchain_files=list(options.get("toolchain_files") or ()),
             environments=Environments(options["env"], options["env_for"] or (), flags),
             targets=Targets(options["targets"] or ()),
             gpus=gpu_list(options["gpus"] or ()),
@@ -96,7 +98,8 @@ class Batch:
         self, backend: Backend, inputs: Inputs, on_progress: Callable[[int], None] = lambda count: None
     ) -> tuple[Run, int]:
         """Also returns how many files the store lacked."""
-        request, sent = self.upload(backend, inputs, toolchain_for(backend, self.options.toolchain), on_progress)
+        toolchain = toolchain_for(backend, self.options.toolchain, self.toolchain_files)
+        request, sent = self.upload(backend, inputs, toolchain, on_progress)
         return backend.create_run(request, self.idempotency_key), sent
 
     def upload(

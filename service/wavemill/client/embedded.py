@@ -17,7 +17,7 @@ from wavemill.model.jobs import Finding, Job, JobStatus, Output, Remark
 from wavemill.model.limits import DEFAULT_LEASE_SECONDS, DEFAULT_LIMITS, JobLimits, usable_cores
 from wavemill.model.paging import Page
 from wavemill.model.requests import RunRequest
-from wavemill.model.runs import RegisteredToolchain, Run
+from wavemill.model.runs import RegisteredToolchain, Run, Trial
 from wavemill.model.summaries import PermutationReport, Summary
 from wavemill.operations import toolchains
 from wavemill.operations.submit.admission import Idempotency, Terms
@@ -130,11 +130,14 @@ class EmbeddedBackend:
     def summarize(self, run_id: int) -> Summary:
         return source_reports.full_summary(self._database, run_id)
 
-    def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str]) -> RegisteredToolchain:
-        return toolchains.register_toolchain(self._database, archive, name, flags)
+    def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str], trial: Trial) -> RegisteredToolchain:
+        return toolchains.register_toolchain(self._database, archive, name, flags, trial)
 
     def get_toolchain(self, toolchain_id: str) -> RegisteredToolchain:
         return registered_toolchains.get_toolchain(self._database, toolchain_id)
+
+    def remove_toolchain(self, toolchain_id: str) -> None:
+        registered_toolchains.remove_toolchain(self._database, toolchain_id)
 
     def get_archive(self, toolchain: RegisteredToolchain) -> bytes:
         return registered_toolchains.get_archive(self._database, toolchain)

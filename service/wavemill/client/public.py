@@ -47,6 +47,7 @@ class RunOptions(TypedDict, total=False):
     base_branch: str
     ancestors: Iterable[str]
     toolchain: str
+    toolchain_files: PathLike | Iterable[PathLike]
     env: str
     env_for: Mapping[str, str]
     targets: PathLike | Iterable[PathLike]
@@ -234,9 +235,12 @@ class Client:
     def history(self, *, branch: str | None = None, limit: int = 100) -> History:
         return self._backend.get_history(self._project, branch, limit)
 
-    def add_toolchain(self, toolchain: PathLike) -> str | None:
-        """Register a wavec wheel or a command such as `spirv-opt -O`, and return its id."""
-        return toolchain_for(self._backend, os.fspath(toolchain))
+    def add_toolchain(self, toolchain: PathLike, *, files: PathLike | Iterable[PathLike] = ()) -> str | None:
+        """Register a wavec wheel or a command such as `spirv-val {in}` with its further `files`, and return its id."""
+        return toolchain_for(self._backend, os.fspath(toolchain), _strings(files))
+
+    def remove_toolchain(self, toolchain_id: str) -> None:
+        self._backend.remove_toolchain(self._backend.get_toolchain(toolchain_id).id)
 
     @cached_property
     def _backend(self) -> Backend:
@@ -268,6 +272,7 @@ class Client:
             project=self._project,
             lineage=read_lineage(options.get("commit"), options.get("branch"), options.get("base_branch"), ancestors),
             options=CompileOptions(**chosen),
+            toolchain_files=_strings(options.get("toolchain_files", ())),
             environments=Environments(options.get("env"), rules, ()),
             targets=Targets(_strings(options.get("targets", ()))),
             gpus=gpu_list(_strings(options.get("gpus", ()))),

@@ -21,7 +21,7 @@ from wavemill.model.messages import Digests, OutputFile, Upload
 from wavemill.model.paging import Page
 from wavemill.model.policy import AcceptRequest, RegressionFilter
 from wavemill.model.requests import RunRequest
-from wavemill.model.runs import RegisteredToolchain, Run
+from wavemill.model.runs import RegisteredToolchain, Run, Trial
 from wavemill.model.summaries import PermutationReport, Summary
 
 Answer = TypeVar("Answer")
@@ -111,13 +111,15 @@ class RemoteBackend:
     def summarize(self, run_id: int) -> Summary:
         return self._connection.request("GET", f"runs/{run_id}/summary", _SUMMARY)
 
-    def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str]) -> RegisteredToolchain:
-        return self._connection.request(
-            "POST", "toolchains", _TOOLCHAIN, content=archive, params={"name": name, "flag": [*flags]}
-        )
+    def register_toolchain(self, archive: bytes, name: str, flags: Sequence[str], trial: Trial) -> RegisteredToolchain:
+        query = {"name": name, "flag": [*flags], "version": trial.version or [], "takes_source": trial.takes_source}
+        return self._connection.request("POST", "toolchains", _TOOLCHAIN, content=archive, params=query)
 
     def get_toolchain(self, toolchain_id: str) -> RegisteredToolchain:
         return self._connection.request("GET", f"toolchains/{toolchain_id}", _TOOLCHAIN)
+
+    def remove_toolchain(self, toolchain_id: str) -> None:
+        self._connection.send("DELETE", f"toolchains/{toolchain_id}")
 
     def get_archive(self, toolchain: RegisteredToolchain) -> bytes:
         return self._connection.send("GET", f"toolchains/{toolchain.id}/archive").content

@@ -37,8 +37,8 @@ from wavemill.model.limits import MIB
 
 _START_SECONDS = 120
 _LOG_TAIL_BYTES = 2000
-# The interpreter may need these to start. Nothing else is passed on: the parent's environment holds passwords.
-_INHERITED_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE")
+# The interpreter and scripts may need these. Nothing else is passed on: the parent's environment holds passwords.
+_INHERITED_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE")
 
 Reply = TypeVar("Reply")
 

@@ -3,7 +3,8 @@
 from fnmatch import fnmatchcase
 
 from wavemill.model.comparisons import Regression, Slowdown
-from wavemill.model.policy import EXECUTED, PEAK_BYTES, TIME, RegressionFilter
+from wavemill.model.memory_metrics import MEMORY
+from wavemill.model.policy import EXECUTED, TIME, RegressionFilter
 
 # A ratio of times is an estimate, and one shader's a rough one. Peaks move a little with any change to the compiler.
 _CORPUS_TIME_SLACK = 1.5
@@ -52,4 +53,4 @@ def is_no_worse(found: Regression, accepted: Regression) -> bool:
         return (found.head - found.base) * accepted.base <= (accepted.head - accepted.base) * found.base * _COUNT_SLACK
     if found.head < found.base:  # So higher is better.
         return found.head >= accepted.head
-    return found.head <= accepted.head * (_PEAK_SLACK if found.metric == PEAK_BYTES else 1)
+    return found.head <= accepted.head * (_PEAK_SLACK if found.metric in MEMORY else 1)

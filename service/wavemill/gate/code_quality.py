@@ -9,7 +9,8 @@ from wavemill.gate.tally import Place, Tally
 from wavemill.model.comparisons import Evidence, Regression
 from wavemill.model.figures import Figures, Reading
 from wavemill.model.gpus import MODEL
-from wavemill.model.policy import PEAK_BYTES, REQUIREMENTS, Policy, metric_name
+from wavemill.model.memory_metrics import MEMORY
+from wavemill.model.policy import REQUIREMENTS, Policy, metric_name
 from wavemill.model.wording import counted
 
 _IN_USE = {"vgprs": "presched_vgprs", "sgprs": "presched_sgprs"}
@@ -167,7 +168,7 @@ class CodeQuality:
         return {tally.metric for tallies in self._tallies.values() for tally in tallies.values()}
 
     def _unused_thresholds(self) -> list[str]:
-        used = {*self._metrics(), *REQUIREMENTS, PEAK_BYTES}
+        used = {*self._metrics(), *REQUIREMENTS, *MEMORY}
         written = (metric for metric, threshold in self._policy.thresholds.items() if threshold)
         return [metric for metric in written if metric not in used] if self._tallies else []
 

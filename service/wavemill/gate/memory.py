@@ -1,12 +1,15 @@
-"""Compare allocation peaks, for each shader and phase."""
+"""Compare two compilers' memory: wavec's for each shader and phase, and a native one's for each shader."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from wavemill.gate.tally import Place, Tally
 from wavemill.model.comparisons import Evidence
 from wavemill.model.figures import JobKey, Peaks
+from wavemill.model.memory_metrics import MEMORY, RESIDENT_BYTES
 from wavemill.model.policy import PEAK_BYTES, Policy
 
+_RESIDENT_NOISE = 1024 * 1024
+"""A smaller change is not listed: where its libraries happen to be mapped moves a process by up to this."""
 _SAME_GROWTH = 0.25
 _RELEASED = 0.25
 """Once a phase shows less than this part of an earlier one's growth, that memory was not kept."""
@@ -44,3 +47,17 @@ def _highest(peaks: Peaks) -> dict[str | None, int]:
             highest.pop(phase, None)
             highest[phase] = peak
     return highest
+
+
+def compare_footprints(footprints: Mapping[JobKey, Sequence[Mapping[str, int]]], policy: Policy) -> Evidence:
+    """Of whole processes. Each shader has the base's and the head's figures, by metric."""
+    tallies: dict[str, Tally] = {}
+    regressions = []
+    for key, (base, head) in footprints.items():
+        for metric in (metric for metric in MEMORY if metric in base and metric in head):
+            tally = tallies.setdefault(metric, Tally(metric, policy.threshold(metric)))
+            is_noise = metric == RESIDENT_BYTES and abs(head[metric] - base[metric]) < _RESIDENT_NOISE
+            found = tally.regression(Place(*key), base[metric], head[metric])
+            tally.add(Place(*key), base[metric], base[metric] if is_noise and not found else head[metric])
+            regressions += [found] if found else []
+    return Evidence(regressions=regressions, metrics=[tally.totals() for tally in tallies.values()])

@@ -1,19 +1,18 @@
-"""From regressions and doubts to an outcome, one sentence, and a command that shows it again."""
+"""From regressions and doubts to an outcome and one sentence."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from wavemill.gate.reproducing import SHADERS_TO_REPRODUCE, both_runs, command_to_reproduce
 from wavemill.model.commits import is_of_bisection
 from wavemill.model.comparisons import Gate, Regression, ShaderCounts
+from wavemill.model.memory_metrics import ALLOCATIONS, RESIDENT_BYTES
 from wavemill.model.policy import FAULTS, PEAK_BYTES, REQUIREMENTS, SPEEDS
-from wavemill.model.reproduce import Origin
 from wavemill.model.runs import Run
 from wavemill.model.wording import counted, listed, short_commit
 
 _GRAVEST_FIRST = (
     *(*FAULTS, *REQUIREMENTS, "occupancy", "spilled_vgprs", "spilled_sgprs", "scratch_bytes"),
-    *(PEAK_BYTES, *SPEEDS, "sgprs", "vgprs", "instructions", "cycles"),
+    *(PEAK_BYTES, *SPEEDS, RESIDENT_BYTES, ALLOCATIONS, "sgprs", "vgprs", "instructions", "cycles"),
 )
 _FAULT_WORDS = {"mismatch": "miscompiles", "failed": "breaks", "missing": "loses"}
 _RUNS_PASSES_TOO = "select"
@@ -38,9 +37,9 @@ def in_order(regressions: Iterable[Regression]) -> list[Regression]:
 
 
 def shaders_to_reproduce(regressions: Sequence[Regression]) -> list[str]:
-    """Those that the command of a failed gate may name. `regressions` are in order."""
+    """Those of the first regression that stands, the worst first. `regressions` are in order."""
     standing = [regression for regression in regressions if regression.accepted is None]
-    return _names(_like_the_first(standing))[:SHADERS_TO_REPRODUCE] if standing else []
+    return _names(_like_the_first(standing)) if standing else []
 
 
 def decide(
@@ -51,40 +50,30 @@ def decide(
     shaders: ShaderCounts,
     *,
     measuring: bool,
-    envs: Mapping[str, str],
-    origins: Mapping[str, Origin],
     timed: int | None,
-    has_own_options: bool,
 ) -> Gate:
-    """`regressions` are in order. `envs` and `origins` have what the head run knows of `shaders_to_reproduce`.
-
-    `timed` is the number of shaders that were timed, if the compilers were measured. `has_own_options` is whether one
-    of those shaders has `pipeline_constants`, buffers or a variant's `passes`, which one command line cannot give.
-    """
+    """`regressions` are in order. `timed` is the number of shaders that were timed, if the compilers were measured."""
     subject, against = f"Commit {short_commit(head.commit)}", short_commit(base.commit)
     if base.commit == head.commit:
         subject, against = f"Run {head.id} of commit {against}", f"run {base.id}"
     if head.edits and not is_of_bisection(head):
         subject = f"Run {head.id}, of uncommitted edits to {short_commit(head.commit)},"
     if measuring:
-        return Gate(outcome="pending", headline=f"{subject} is being measured against {against}.", reproduce=None)
+        return Gate(outcome="pending", headline=f"{subject} is being measured against {against}.")
     coverage = "" if timed is None else f"; {timed:,} of {counted(shaders.shared, 'shared shader')} timed"
     if standing := [regression for regression in regressions if regression.accepted is None]:
         alike = _like_the_first(standing)
         lead, names, rest = alike[0], _names(alike), len(standing) - len(alike)
         others = f"; and {counted(rest, 'other regression')}" if rest else ""
         headline = f"{subject} {_deed(lead, names, against)}{others}{coverage}."
-        command = (
-            both_runs(base, head) if has_own_options else command_to_reproduce(base, head, lead, names, envs, origins)
-        )
-        return Gate(outcome="fail", headline=headline, reproduce=command)
+        return Gate(outcome="fail", headline=headline)
     if doubts:
         headline = f"{subject} is inconclusive against {against}: {doubts[0]}{coverage}."
-        return Gate(outcome="inconclusive", headline=headline, reproduce=None)
+        return Gate(outcome="inconclusive", headline=headline)
     accepted = f", apart from {len(regressions):,} accepted" if regressions else ""
     extent = "" if coverage else f" in {counted(shaders.shared, 'shared shader')}"
     headline = f"{subject} has no regression against {against}{extent}{accepted}{coverage}."
-    return Gate(outcome="pass", headline=headline, reproduce=None)
+    return Gate(outcome="pass", headline=headline)
 
 
 def describe(regressions: Sequence[Regression], against: str) -> str:
@@ -123,6 +112,6 @@ def _deed(lead: Regression, names: list[str], against: str) -> str:
         return f"makes {lead.phase or 'compiles'} slower than {against} by {lead.change}, most on {listed(names)}"
     if lead.metric in SPEEDS:
         return f"makes {lead.phase or 'compiles'} slower than {against} on {shaders}: {size}"
-    if lead.metric == PEAK_BYTES:
-        return f"makes {lead.phase} take more memory than {against} on {shaders}: {size}"
+    if lead.metric in (PEAK_BYTES, RESIDENT_BYTES):
+        return f"makes {lead.phase or 'compiles'} take more memory than {against} on {shaders}: {size}"
     return f"worsens {lead.metric}{on_gpu} against {against} on {shaders}: {size}"

@@ -20,6 +20,7 @@ from wavemill.inputs.selection import LocalSource, Selection, Selector, SourceOp
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import RequestError, TooLargeError
 from wavemill.model.limits import DEFAULT_LIMITS, HIGHEST_MODULES_PER_RUN, MAX_NAME_BYTES, MIB, Limits
+from wavemill.model.reproduce import INPUT_FOLDER
 from wavemill.model.requests import SkippedFiles
 
 _ROOM_FOR_PERMUTATIONS = 512
@@ -264,10 +265,10 @@ def _walk(root: str, skipped: tuple[int, int] | None) -> Iterator[InputFile]:
             yield InputFile(folder, prefix[:-1], f"cannot list this folder: {error.strerror}")
             continue
         for name, is_folder, _ in entries:
-            if is_folder:
-                pending.append((os.path.join(folder, name), f"{prefix}{name}/", ancestors | {identity}))
-            else:
+            if not is_folder:
                 yield InputFile(os.path.join(folder, name), prefix + name)
+            elif name != INPUT_FOLDER:  # A failed gate left copies of shaders there.
+                pending.append((os.path.join(folder, name), f"{prefix}{name}/", ancestors | {identity}))
 
 
 def _first_clash(files: Sequence[InputFile]) -> str | None:

@@ -9,7 +9,7 @@ from annotated_types import Interval
 from wavemill.model.counts import InstructionCounts
 from wavemill.model.policy import Policy
 from wavemill.model.requests import Strict
-from wavemill.model.runs import DEFAULT_PROJECT, Run
+from wavemill.model.runs import DEFAULT_PROJECT, RegisteredToolchain, Run
 
 UNSETTLED = "Unsettled: "
 """Starts a note that gives a doubt."""
@@ -179,12 +179,22 @@ class Evidence:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ReproduceInput:
+    """The head's job `name`, whose input the command takes at `path`. Under `wavemill-inputs/` it must be fetched."""
+
+    name: str
+    path: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Gate:
-    """The verdict of a comparison. `reproduce` is a POSIX shell command for the folder that was submitted."""
+    """The verdict of a comparison. `reproduce` is a POSIX shell command, for the folder that was submitted."""
 
     outcome: Outcome
     headline: str
-    reproduce: str | None
+    reproduce: str | None = None
+    reproduce_input: ReproduceInput | None = None
+    """Null unless the command is a compiler's own, on one file."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -212,6 +222,8 @@ class Comparison:
     remeasured_base_id: int | None = None
     """The run that gave the base's figures, if it had to be measured again. No list of runs has it."""
     remeasured_head_id: int | None = None
+    toolchains: list[RegisteredToolchain] = field(default_factory=list)
+    """Those that the two runs name."""
 
     @property
     def doubts(self) -> list[str]:

@@ -9,6 +9,8 @@ from annotated_types import Interval, MaxLen
 from wavec import Stats
 from wavec.serve.interface import did_you_mean
 from wavemill.model.errors import RequestError
+from wavemill.model.memory_metrics import MEMORY, RESIDENT_BYTES
+from wavemill.model.memory_metrics import PEAK_BYTES as PEAK_BYTES
 from wavemill.model.requests import Strict
 from wavemill.model.text import check_label
 
@@ -24,7 +26,6 @@ _OF_EVERY_GPU = (
     *("spilled_vgprs", "spilled_sgprs", "scratch_bytes", "lds_bytes"),
 )
 CAPABILITY, EXTENSION, SPIRV_VERSION = REQUIREMENTS = "capability", "extension", "spirv_version"
-PEAK_BYTES = "peak_bytes"
 TIME = "time"
 EXECUTED = "executed_instructions"
 SPEEDS = (EXECUTED, TIME)
@@ -32,7 +33,7 @@ FAULTS = ("mismatch", "failed", "missing")
 """The metrics that are no figures."""
 MAX_REASON_BYTES = 2000
 
-_GATED = (*STATISTICS, *RADV_STATISTICS, *REQUIREMENTS, PEAK_BYTES)
+_GATED = (*STATISTICS, *RADV_STATISTICS, *REQUIREMENTS, *MEMORY)
 _is_qualified = re.compile(r"[a-z0-9_.-]{1,64}:\S{1,200}").fullmatch
 
 Amount = Annotated[float, Interval(ge=0, le=1e15)]
@@ -59,6 +60,7 @@ _DEFAULT_THRESHOLDS = {
     "cycles": Threshold(percent=10, amount=50),
     **dict.fromkeys(REQUIREMENTS, Threshold()),
     PEAK_BYTES: Threshold(percent=10, amount=64 * 1024),
+    RESIDENT_BYTES: Threshold(percent=10, amount=2 * 1024 * 1024),
 }
 
 

@@ -5,18 +5,26 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from wavemill.model.commands import Shader
 from wavemill.model.runs import TargetDefinition
 
 INPUT_FOLDER = "wavemill-inputs"
 CASE_FOLDER = "wavemill-case"
 
 
-class Origin(NamedTuple):
-    """Of a source job."""
+class Subject(NamedTuple):
+    """The job that a command is about."""
 
-    path: str
-    input_path: str | None
-    """Where `after_fetching_inputs` puts its SPIR-V, if it has any."""
+    name: str
+    env: str | None
+    passes: list[str] | None
+    has_input: bool
+    has_own_values: bool
+    """Whether it has `pipeline_constants` or buffers."""
+    output_name: str
+    source_path: str | None
+    source: Shader | None
+    """As a toolchain that compiles source got it."""
 
 
 def reproduce_command(
@@ -35,10 +43,19 @@ def input_path(output_name: str) -> str:
     return f"{INPUT_FOLDER}/{output_name}"
 
 
+def is_fetched(path: str) -> bool:
+    return path.startswith(f"{INPUT_FOLDER}/")
+
+
 def after_fetching_inputs(run_id: int, names: Sequence[str], command: str) -> str:
-    """For jobs whose input is no file of the user's. With no `names` it fetches all, each to its `input_path`."""
+    """For jobs whose input is no file of the user's."""
+    return f"{fetch_command(run_id, names)} && {command}"
+
+
+def fetch_command(run_id: int, names: Sequence[str]) -> str:
+    """With no `names` it fetches all inputs, each to its `input_path`."""
     only = "".join(f" {shlex.quote(f'--name={name}')}" for name in names)
-    return f"wavemill inputs {run_id}{only} -o {INPUT_FOLDER} && {command}"
+    return f"wavemill inputs {run_id}{only} -o {INPUT_FOLDER}"
 
 
 def compile_command(
@@ -51,7 +68,7 @@ def compile_command(
 ) -> str:
     """Options that the job left at their default are left out: naming the default target is another compile."""
     set_up = ""
-    words = [*program, *(shlex.quote(_not_a_flag(path)) for path in paths)]
+    words = [*program, *(shlex.quote(not_a_flag(path)) for path in paths)]
     if verify:
         words.append("--verify")
     if isinstance(target, dict):
@@ -59,7 +76,7 @@ def compile_command(
         set_up = f"""toml="$(mktemp -d)/target.toml" && printf '%s\\n' {shlex.join(lines)} > "$toml" && """
         words += ["--target", '"$toml"']
     elif target is not None:
-        words += ["--target", shlex.quote(_not_a_flag(target))]
+        words += ["--target", shlex.quote(not_a_flag(target))]
     if env is not None:
         words += ["--env", shlex.quote(env)]
     if passes is not None:
@@ -67,5 +84,5 @@ def compile_command(
     return set_up + " ".join(words)
 
 
-def _not_a_flag(path: str) -> str:
+def not_a_flag(path: str) -> str:
     return f"./{path}" if path.startswith("-") else path

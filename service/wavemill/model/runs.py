@@ -13,7 +13,7 @@ BUILT_IN_TOOLCHAIN = "builtin"
 
 RunState = Literal["running", "finished", "cancelled"]
 
-ToolchainKind = Literal["wavec", "spirv-opt", "driver", "glslang", "slang", "dxc"]
+ToolchainKind = Literal["wavec", "spirv-opt", "command", "driver", "glslang", "slang", "dxc"]
 TargetDefinition = dict[str, Any]
 """The keys and values of a target's TOML file."""
 
@@ -69,8 +69,19 @@ class Project:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RegisteredToolchain:
-    """A compiler that runs can name. Its `id` starts with its kind, and stands for its archive and its flags."""
+class Trial:
+    """What a toolchain showed when it was tried: the first line of its `--version`, and what its `{in}` is."""
+
+    version: str | None = None
+    takes_source: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegisteredToolchain(Trial):
+    """A compiler that runs can name. Its `id` starts with its kind, and stands for its archive and its flags.
+
+    The `flags` of a command are all its words.
+    """
 
     id: str
     kind: ToolchainKind
@@ -78,3 +89,7 @@ class RegisteredToolchain:
     digest: str
     flags: list[str]
     created_at: datetime
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.version})" if self.version else self.name

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from wavemill.model.memory_metrics import RESIDENT_BYTES
 from wavemill.model.policy import EXECUTED, PEAK_BYTES, TIME
 
 _NAMES_SHOWN = 5
@@ -19,7 +20,7 @@ def amount(metric: str, value: float) -> str:
         return f"{value / 1e6:,.2f} M"
     if metric == TIME:
         return f"{value * 1000:,.2f} ms"
-    return f"{value / 1024:,.0f} KiB" if metric == PEAK_BYTES else f"{value:,.0f}"
+    return f"{value / 1024:,.0f} KiB" if metric in (PEAK_BYTES, RESIDENT_BYTES) else f"{value:,.0f}"
 
 
 def movement(metric: str, base: float, head: float) -> str:

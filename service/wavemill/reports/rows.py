@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from wavemill.model.comparisons import Comparison
 from wavemill.model.jobs import EntryPoint, Job
-from wavemill.model.policy import EXECUTED, PEAK_BYTES, TIME, metric_name
+from wavemill.model.memory_metrics import MEMORY
+from wavemill.model.policy import EXECUTED, TIME, metric_name
 from wavemill.model.text import printable
 
 JobsOf = Callable[[int], Iterable[Job]]
@@ -57,7 +58,7 @@ def as_shader_db(comparison: Comparison, run_id: int, jobs_of: JobsOf) -> Iterat
     It takes more of anything but `threads` for worse, so that is the occupancy, and its like are left out.
     """
     head = comparison.head
-    shared = (item for item in comparison.metrics if bool(item.gpu) == bool(head.gpus) and item.metric != PEAK_BYTES)
+    shared = (item for item in comparison.metrics if bool(item.gpu) == bool(head.gpus) and item.metric not in MEMORY)
     others = dict.fromkeys(item.metric for item in shared if not item.higher_is_better)
     names = [name for name in others if name not in _SPELT_FOR_SHADER_DB]
     for job, entry, gpu, pipeline, values in _lines(comparison, jobs_of(run_id)):
@@ -106,7 +107,7 @@ def _rows(comparison: Comparison, jobs_of: JobsOf) -> Iterator[tuple[object, ...
 def _lines(comparison: Comparison, jobs: Iterable[Job]) -> Iterator[_Line]:
     """The figures that the comparison rests on. There are none if it could compare none."""
     gpus = comparison.head.gpus
-    for job in jobs if any(item.metric != PEAK_BYTES for item in comparison.metrics) else ():
+    for job in jobs if any(item.metric not in MEMORY for item in comparison.metrics) else ():
         for entry in job.entry_points if job.status == "ok" else ():
             if not gpus and entry.stats:
                 yield _Line(job, entry, None, None, asdict(entry.stats))

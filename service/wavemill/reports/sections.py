@@ -8,6 +8,7 @@ from wavemill.model.commits import why_apart
 from wavemill.model.comparisons import Comparison, MetricTotals, Mover, Regression
 from wavemill.model.counts import CountChange, FunctionChange, InstructionCounts
 from wavemill.model.policy import EXECUTED, PEAK_BYTES, TIME
+from wavemill.model.reproduce import fetch_command, is_fetched
 from wavemill.model.runs import BUILT_IN_TOOLCHAIN
 from wavemill.model.wording import amount, counted, movement, percent, short_commit
 
@@ -66,9 +67,10 @@ def facts(comparison: Comparison, *, store_is_kept: bool = True) -> Iterator[str
     for side, run in (("Base", comparison.base), ("Head", comparison.head)):
         branch = f" on {run.branch}" if run.branch else ""
         toolchain = run.toolchain or run.driver_toolchain or run.front_end_toolchain or BUILT_IN_TOOLCHAIN
+        known = next((f": {each.title}" for each in comparison.toolchains if each.id == toolchain), "")
         yield (
             f"{side}: run {run.id} of {short_commit(run.commit)}{why_apart(run)}{branch}, toolchain "
-            f"{toolchain} ({run.counts.compiled:,} compiled, {run.counts.cached:,} cached)."
+            f"{toolchain} ({run.counts.compiled:,} compiled, {run.counts.cached:,} cached){known}."
         )
     kinds = [f"{count:,} {name.replace('_', ' ')}" for name, count in vars(comparison.shaders).items() if count]
     yield f"Shaders: {', '.join(kinds)}."
@@ -84,6 +86,10 @@ def facts(comparison: Comparison, *, store_is_kept: bool = True) -> Iterator[str
         shaders = counted(taken.timed or taken.shaders, "shader")
         yield f"Measured afresh by {taken.worker}: {shaders}, {rounds}, {taken.seconds:.0f} s."
     yield from comparison.notes
+    if (needed := comparison.gate.reproduce_input) and is_fetched(needed.path):
+        fetch = fetch_command(comparison.head.id, [needed.name])
+        elsewhere = f" To get it elsewhere: {fetch}" if store_is_kept else ""
+        yield f"The gate leaves {needed.path} beside its reports.{elsewhere}"
     if comparison.gate.outcome == "fail":
         way = (
             f"wavemill accept {comparison.id} --reason TEXT" if store_is_kept else "add an accept rule to wavemill.toml"

@@ -1,4 +1,4 @@
-"""Remove old runs, and then the results and modules that nothing needs.
+"""Remove old runs, and then the results, modules and toolchains that nothing needs.
 
 Each step is a short transaction that checks its condition again while submissions are locked out. So it is safe beside
 a live service, and a prune that is interrupted leaves the rest to the next.
@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from wavemill.model.errors import NotFoundError
 from wavemill.model.text import check_label
 from wavemill.store.database import Database
+from wavemill.store.registered_toolchains import remove_unused_toolchains
 from wavemill.store.tables import (
     bisections,
     blobs,
@@ -50,6 +51,7 @@ class Pruned:
     results: int
     modules: int
     module_bytes: int
+    toolchains: int
 
 
 def old_runs(database: Database, retention: Retention) -> list[sa.Row[Any]]:
@@ -82,6 +84,7 @@ def remove_runs(database: Database, run_ids: Sequence[int], retention: Retention
     job_count = _delete_jobs_of_pruned_runs(database)
     _delete_all(database, profiles, profiles.c.created_at <= now - retention.age)
     _delete_all(database, counts, counts.c.used_at <= now - retention.age)
+    toolchains = remove_unused_toolchains(database, now - retention.age) if retention.project is None else 0
     is_held = sa.exists().where(
         module_holds.c.digest == blobs.c.digest, module_holds.c.held_at > now - retention.upload_grace
     )
@@ -95,7 +98,14 @@ def remove_runs(database: Database, run_ids: Sequence[int], retention: Retention
         module_bytes += size
         if not gone_modules:
             break
-    return Pruned(runs=run_count, jobs=job_count, results=result_count, modules=module_count, module_bytes=module_bytes)
+    return Pruned(
+        runs=run_count,
+        jobs=job_count,
+        results=result_count,
+        modules=module_count,
+        module_bytes=module_bytes,
+        toolchains=toolchains,
+    )
 
 
 def _is_being_measured(run_id: sa.ColumnElement[int]) -> sa.ColumnElement[bool]:

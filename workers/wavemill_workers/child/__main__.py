@@ -1,4 +1,4 @@
-"""A worker's own child: wavec's, which also runs front ends and spirv-opt.
+"""A worker's own child: wavec's, which also runs front ends and native toolchains.
 
 It imports nothing of the service until it meets one of those, and then only code that needs no library.
 """
@@ -17,11 +17,11 @@ def answer(request: object, data: bytes, enter_phase: EnterPhase) -> tuple[objec
 
             return run_front_end(request, data, enter_phase)
         case RunTool():
-            from wavemill_workers.child.compilers.spirv_opt import optimize_with_tool
+            from wavemill_workers.child.compilers.command import run_tool
 
-            return optimize_with_tool(request, data, enter_phase)
+            return run_tool(request, data, enter_phase)
         case FindOutsideFiles():
-            from wavemill_workers.child.compilers.spirv_opt import outside_files_of
+            from wavemill_workers.child.compilers.command import outside_files_of
 
             return outside_files_of(request, enter_phase), b""
     return compiler.answer(request, data, enter_phase)

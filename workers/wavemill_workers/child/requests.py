@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from wavec import Diagnostic
-from wavec.serve.interface import Compile, Phases
+from wavec.serve.interface import Compile, Compiled, Phases
 
 REST_PHASE = "other"
-"""The time of a spirv-opt process that its report does not list, rounding included."""
+"""The time of a native toolchain that no report of its own lists, rounding included."""
 
 
 @dataclass(kw_only=True)
@@ -43,27 +43,45 @@ class FrontEndReply:
 
 
 @dataclass(kw_only=True)
-class RunTool(Compile):
-    """Optimise with the spirv-opt in `folder`."""
+class Tool:
+    """A native toolchain that is unpacked in `folder`. The worker empties `scratch`, even if the child is killed."""
 
+    id: str
     folder: str
-    flags: list[str]
+    words: list[str]
+    takes_source: bool
+    scratch: str
+
+
+@dataclass(kw_only=True)
+class RunTool(Compile):
+    """The reply is `ToolReply`."""
+
+    tool: Tool
 
 
 @dataclass(kw_only=True)
 class TimeTool(RunTool):
-    """The reply has only times, and the tool alone judges the module."""
+    """The reply has only times and memory, and the tool alone judges the module."""
 
     launcher: list[str] = field(default_factory=list)
-    """Words to put before the program's own, the first an absolute path. The reply then has no passes."""
+    """Words to put before the program's own. The reply then has no passes."""
+    count_heap: bool = False
+    """This spoils its time and its resident size."""
+
+
+@dataclass(kw_only=True)
+class ToolReply(Compiled):
+    memory: dict[str, int]
+    """By metric."""
+    foreign_output: bool = False
 
 
 @dataclass
 class FindOutsideFiles:
-    """Trace the spirv-opt in `folder`. The reply is `OutsideFiles`."""
+    """The reply is `OutsideFiles`."""
 
-    folder: str
-    flags: list[str]
+    tool: Tool
 
 
 @dataclass

@@ -5,14 +5,14 @@ import os
 import shutil
 import tempfile
 import zipfile
-import zlib
 from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from wavemill.config.home import home_folder
+from wavemill.inputs.toolchain_files import ARCHIVE_FAULTS, unpack
 from wavemill.model.digests import digest_of
-from wavemill.model.errors import MachineError
+from wavemill.model.errors import MachineError, NotFoundError
 from wavemill.model.runs import RegisteredToolchain
 from wavemill.model.toolchain_ids import OLDER_PROTOCOL, PROTOCOL_MEMBER
 from wavemill.store.database import Database
@@ -20,7 +20,6 @@ from wavemill.store.registered_toolchains import get_archive, get_toolchain
 from wavemill_workers.processes.supervisor import Installed
 
 _KEPT = 64
-_ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
 class ToolchainError(Exception):
@@ -33,7 +32,10 @@ def install(database: Database, toolchain_id: str | None, *, allowed: bool) -> I
         return None
     if not allowed:
         raise MachineError("the worker runs no uploaded toolchain, since WAVEMILL_ALLOW_TOOLCHAINS is not set for it")
-    toolchain = get_toolchain(database, toolchain_id)
+    try:
+        toolchain = get_toolchain(database, toolchain_id)
+    except NotFoundError as error:
+        raise ToolchainError(str(error)) from error
     folder = home_folder() / "toolchains" / toolchain.digest
     try:
         if not folder.is_dir():
@@ -42,11 +44,11 @@ def install(database: Database, toolchain_id: str | None, *, allowed: bool) -> I
         os.utime(folder)
     except OSError as error:
         raise MachineError(f"cannot unpack the toolchain {toolchain.name} in {folder.parent}: {error}") from error
-    except _ARCHIVE_FAULTS as error:
+    except ARCHIVE_FAULTS as error:
         raise ToolchainError(f"cannot unpack the toolchain {toolchain.name}: {error}") from error
     if toolchain.kind == "wavec" and not (folder / PROTOCOL_MEMBER).exists():
         raise ToolchainError(f"the toolchain {toolchain.name} {OLDER_PROTOCOL}")
-    return Installed(toolchain.id, toolchain.kind, folder, toolchain.flags)
+    return Installed(toolchain.id, toolchain.kind, folder, toolchain.flags, toolchain.takes_source)
 
 
 def _unpack(data: bytes, toolchain: RegisteredToolchain, folder: Path) -> None:
@@ -60,9 +62,8 @@ def _unpack(data: bytes, toolchain: RegisteredToolchain, folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         unpacked = Path(scratch, "toolchain")
-        archive.extractall(unpacked)
-        if toolchain.kind in ("spirv-opt", "dxc"):
-            (unpacked / "bin" / toolchain.kind).chmod(0o755)
+        unpacked.mkdir()
+        unpack(data, unpacked)
         try:
             unpacked.rename(folder)
         except OSError:

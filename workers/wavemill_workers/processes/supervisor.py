@@ -42,6 +42,7 @@ class Installed(NamedTuple):
     kind: str
     folder: Path
     flags: list[str]
+    takes_source: bool = False
 
 
 class DriverSpec(NamedTuple):

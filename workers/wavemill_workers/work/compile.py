@@ -1,9 +1,12 @@
 """Compile, measure, verify and lint one module."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import chain
+from tempfile import TemporaryDirectory
 
 import wavec
 from wavec.serve.interface import (
@@ -19,15 +22,18 @@ from wavec.serve.interface import (
     Profile,
 )
 from wavemill.config.children import StartError
+from wavemill.model.commands import command_of
 from wavemill.model.counterexamples import pack_counterexample
 from wavemill.model.errors import MachineError
 from wavemill.model.limits import JobLimits
+from wavemill.model.memory_metrics import RESIDENT_BYTES
+from wavemill.model.toolchain_ids import is_native
 from wavemill.store.builds import Toolchain
 from wavemill.store.queue.cache import Work
 from wavemill.store.queue.results import Outcome
-from wavemill_workers.child.requests import FindOutsideFiles, OutsideFiles, RunTool, TimeTool
+from wavemill_workers.child.requests import FindOutsideFiles, OutsideFiles, RunTool, TimeTool, Tool, ToolReply
 from wavemill_workers.processes.installing import ToolchainError
-from wavemill_workers.processes.supervisor import Installed, Reply, Supervisor
+from wavemill_workers.processes.supervisor import Reply, Supervisor
 from wavemill_workers.work.constants import constants_by_id
 
 Contents = Mapping[str, list[bytes]]
@@ -53,30 +59,27 @@ def check_build(expected: str | None, build: str) -> None:
 
 
 def run_job(supervisor: Supervisor, work: Work, data: bytes, buffers: Contents | None = None) -> Outcome:
-    if not _tool(supervisor):
+    if not _is_native(supervisor):
         return _run_job(supervisor, work, data, buffers or {})
     traced = find_outside_files(supervisor)
     if isinstance(traced.record, Failure):
         return Outcome(toolchain=_toolchain(traced.compiler), failure=traced.record)
-    # The child's memory is not the tool's.
-    return replace(
-        _run_job(supervisor, work, data, buffers or {}), outside_files=traced.record.digest, peak_resident_bytes=None
-    )
+    return replace(_run_job(supervisor, work, data, buffers or {}), outside_files=traced.record.digest)
 
 
 def find_outside_files(supervisor: Supervisor) -> Reply[OutsideFiles]:
-    assert supervisor.toolchain
-    return supervisor.ask(
-        FindOutsideFiles(str(supervisor.toolchain.folder), supervisor.toolchain.flags), b"", OutsideFiles
-    )
+    with _tool(supervisor) as tool:
+        return supervisor.ask(FindOutsideFiles(tool), b"", OutsideFiles)
 
 
 def time_compile(supervisor: Supervisor, work: Work, data: bytes, launcher: Sequence[str] = ()) -> Reply[Compiled]:
     """A `launcher` is for a native toolchain, whose program it starts."""
-    request = _for_toolchain(supervisor, _request(Compile, work), TimeTool)
-    if isinstance(request, TimeTool):
-        request.launcher = list(launcher)
-    return supervisor.ask(request, data, Compiled)
+    return _compile(supervisor, _request(Compile, work), data, partial(TimeTool, launcher=list(launcher)))
+
+
+def count_heap(supervisor: Supervisor, work: Work, data: bytes) -> Reply[Compiled]:
+    """Of a native toolchain."""
+    return _compile(supervisor, _request(Compile, work), data, partial(TimeTool, count_heap=True))
 
 
 def profile_compile(supervisor: Supervisor, work: Work, data: bytes) -> Reply[Phases]:
@@ -84,7 +87,7 @@ def profile_compile(supervisor: Supervisor, work: Work, data: bytes) -> Reply[Ph
 
 
 def _run_job(supervisor: Supervisor, work: Work, data: bytes, buffers: Contents) -> Outcome:
-    request = _for_toolchain(supervisor, _request(Compile, work), RunTool)
+    request = _request(Compile, work)
     taken = buffers if buffers and supervisor.hello("verify").takes_buffers else {}
     sizes = {key: [*map(len, entries)] for key, entries in taken.items()}
     checking = replace(request, verify=work.options.verify, buffer_sizes=sizes, cache=supervisor.study_folders())
@@ -100,6 +103,9 @@ def _run_job(supervisor: Supervisor, work: Work, data: bytes, buffers: Contents)
     elif buffers and not taken:
         result.entry_points = tuple(map(_without_buffers, result.entry_points))
     failure = _mismatch(result)
+    is_foreign = isinstance(result, ToolReply) and result.foreign_output
+    if supervisor.toolchain and supervisor.toolchain.takes_source:  # Only the output can say what constants there are.
+        work, data = work._replace(format="spv"), reply.output
     if work.options.profile_memory and not failure:
         # Tracing allocations slows a compile several times over, so peaks come from one with no timings.
         profile = profile_compile(supervisor, work, data).record
@@ -110,6 +116,7 @@ def _run_job(supervisor: Supervisor, work: Work, data: bytes, buffers: Contents)
     return Outcome(
         toolchain=toolchain,
         output=None if failure else reply.output,
+        foreign_output=is_foreign,
         failure=failure,
         stats_target=result.target,
         entry_points=result.entry_points,
@@ -121,7 +128,7 @@ def _run_job(supervisor: Supervisor, work: Work, data: bytes, buffers: Contents)
         lint=result.lint,
         remarks=result.remarks,
         warnings=[wavec.Diagnostic(code=NEWER, message=result.not_optimised)] if result.not_optimised else [],
-        pipeline_constants=constants_by_id(supervisor, work, data),
+        pipeline_constants=None if is_foreign else constants_by_id(supervisor, work, data),
         counterexample=_counterexample(result, reply.output),
     )
 
@@ -145,8 +152,26 @@ def _toolchain(hello: Hello) -> Toolchain:
     return Toolchain(hello.build, hello.version, hello.compiled)
 
 
-def _tool(supervisor: Supervisor) -> Installed | None:
-    return supervisor.toolchain if supervisor.toolchain and supervisor.toolchain.kind == "spirv-opt" else None
+def _is_native(supervisor: Supervisor) -> bool:
+    return supervisor.toolchain is not None and is_native(supervisor.toolchain.id)
+
+
+@contextmanager
+def _tool(supervisor: Supervisor) -> Iterator[Tool]:
+    toolchain = supervisor.toolchain
+    assert toolchain
+    try:
+        scratch = TemporaryDirectory(prefix="wavemill-", ignore_cleanup_errors=True)
+    except OSError as error:
+        raise MachineError(f"cannot make a folder for the toolchain to work in: {error}") from error
+    with scratch:
+        yield Tool(
+            id=toolchain.id,
+            folder=str(toolchain.folder),
+            words=command_of(toolchain.kind, toolchain.flags),
+            takes_source=toolchain.takes_source,
+            scratch=scratch.name,
+        )
 
 
 def _request(kind: type[Compile], work: Work) -> Compile:
@@ -162,15 +187,21 @@ def _request(kind: type[Compile], work: Work) -> Compile:
     )
 
 
-def _for_toolchain(supervisor: Supervisor, request: Compile, kind: type[RunTool]) -> Compile:
-    tool = _tool(supervisor)
-    return kind(**vars(request), folder=str(tool.folder), flags=tool.flags) if tool else request
+def _compile(
+    supervisor: Supervisor, request: Compile, data: bytes, for_tool: Callable[..., RunTool] = RunTool
+) -> Reply[Compiled]:
+    if not _is_native(supervisor):
+        return supervisor.ask(request, data, Compiled)
+    with _tool(supervisor) as tool:
+        record, output, _, compiler = supervisor.ask(for_tool(**vars(request), tool=tool), data, ToolReply)
+    # The child's memory is not the tool's.
+    return Reply(record, output, record.memory.get(RESIDENT_BYTES) if isinstance(record, ToolReply) else None, compiler)
 
 
 def _compile_and_lint(supervisor: Supervisor, request: Compile, data: bytes) -> Reply[Compiled]:
-    reply = supervisor.ask(replace(request, lint=True), data, Compiled)
+    reply = _compile(supervisor, replace(request, lint=True), data)
     if isinstance(failure := reply.record, Failure) and failure.phase == LINT_PHASE:
-        reply = supervisor.ask(request, data, Compiled)
+        reply = _compile(supervisor, request, data)
         if isinstance(reply.record, Compiled):
             reply.record.lint = wavec.Lint(error=f"the lint broke off: {failure.message}")
     return reply

@@ -9,7 +9,7 @@ from wavemill.model.comparisons import Untimed
 from wavemill.model.figures import JobKey
 from wavemill.model.runs import Run
 from wavemill.model.text import storable
-from wavemill.model.toolchain_ids import is_native
+from wavemill.model.toolchain_ids import is_native, program_of
 from wavemill.model.wording import counted, listed
 from wavemill.operations.compare.exactly import renamed_permutations
 from wavemill.store.blobs import get_blobs
@@ -106,7 +106,7 @@ class Sample:
             failure = self._attempts[side][key].failure
             if failure and failure.kind == "timeout" and self._had_same_input(side, key):
                 # It would use up the limit again, unless the time went into our own checks or profile.
-                if failure.phase == "spirv-opt" if is_native(run.toolchain) else not run.profile_memory:
+                if failure.phase == program_of(run.toolchain) if is_native(run.toolchain) else not run.profile_memory:
                     return f"the {_SIDES[side]}'s compiler fails on it: {_cause(failure)}"
         return None
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from wavec.serve.interface import Failure, Phases, Specialize, decode_text
-from wavemill.inputs.sources.front_end import InstalledFrontEnd, find_front_end
+from wavemill.inputs.sources.front_end import NO_FRONT_END, InstalledFrontEnd, find_front_end
 from wavemill.inputs.sources.recipes import Recipe, Unit
+from wavemill.model.commands import Shader
 from wavemill.model.errors import MachineError
 from wavemill.model.requests import Permutation
 from wavemill.model.toolchain_ids import FRONT_END_MEMBERS, front_end_of
@@ -75,6 +76,8 @@ class Translator:
         if key in self._known:
             return Translated(key, version)
         files = self._load(recipe.unit)
+        if recipe.unit.front_end == NO_FRONT_END:
+            return Translated(self.add(_as_it_is(files, recipe), key))
         outcome, has_run = Outcome(output=files.data[recipe.unit.digest]), False
         if front_end:
             outcome, has_run = self._compile(files, recipe.defines, front_end)
@@ -94,7 +97,8 @@ class Translator:
             if missing := digests.keys() - known.keys():
                 with self._database.read() as connection:
                     fetched = get_blobs(connection, missing)
-                known |= {digest: (data, _words_in(data) if unit.choice else set()) for digest, data in fetched.items()}
+                is_text = unit.language not in ("spv", "spvasm")
+                known |= {digest: (data, _words_in(data) if is_text else set()) for digest, data in fetched.items()}
             self._texts = known
             words = set().union(*(words for _, words in known.values()))
             self._files = _Files(unit, {digest: known[digest][0] for digest in digests}, words)
@@ -136,8 +140,7 @@ class Translator:
             format="spvasm" if files.unit.language == "spvasm" else "spv",
             env=before.env or files.unit.env,
             constants=constants,
-            # The source may declare these under a condition.
-            optional=[name for name in constants if ("constant_id" if name.isdigit() else name) in files.words],
+            optional=_optional(constants, files.words),
         )
         after = self._ask(request, before.output)
         after = replace(after, warnings=before.warnings, env=before.env, lines=before.lines)
@@ -168,6 +171,20 @@ class Translator:
             warnings=made.warnings,
             env=made.env,
         )
+
+
+def _as_it_is(files: _Files, recipe: Recipe) -> Outcome:
+    """The input of a toolchain that compiles source."""
+    unit = files.unit
+    texts = {path: files.data[digest] for path, digest in unit.files.items()}
+    defines, optional = _mentioned(recipe.defines, files.words), _optional(recipe.constants, files.words)
+    shader = Shader(unit.path, texts, unit.include_folders, defines, recipe.constants, optional)
+    return Outcome(output=shader.pack(), seconds=0)
+
+
+def _optional(constants: Permutation, words: set[str]) -> list[str]:
+    """The source may declare these under a condition."""
+    return [name for name in constants if ("constant_id" if name.isdigit() else name) in words]
 
 
 def front_end_in(toolchain: Installed) -> InstalledFrontEnd:

@@ -32,9 +32,11 @@ class Commits:
         self._note = note
         self.built_toolchain = _words(batch.options.toolchain) if build and batch.options.toolchain else None
         """As it is spelt, if each commit has its own."""
-        self.edits = BISECTION + digest_of(ascii([build, self.built_toolchain]).encode())[:12]
+        self.edits = BISECTION + digest_of(ascii([build, self.built_toolchain, *batch.toolchain_files]).encode())[:12]
         """The same for bisections that build alike."""
-        self._toolchain = None if self.built_toolchain else toolchain_for(backend, batch.options.toolchain)
+        self._toolchain = (
+            None if self.built_toolchain else toolchain_for(backend, batch.options.toolchain, batch.toolchain_files)
+        )
         self._shaders = self._read(self._batch) if self.built_toolchain else None
 
     def request(self, commit: str, stored_toolchain: str | None = None) -> RunRequest:
@@ -70,8 +72,9 @@ class Commits:
                 names = listed([*map(os.path.basename, found)]) or "no file"
                 raise RequestError(f"after its build, {self.built_toolchain[0]} matches {names}")
             program = found[0]
+        files = [worktree.place_of(path) for path in self._batch.toolchain_files]
         with chdir(here):
-            return toolchain_for(self._backend, shlex.join([program, *flags]))
+            return toolchain_for(self._backend, shlex.join([program, *flags]), files)
 
     def _in_worktree(self) -> Batch:
         """Headers and settings that the commit lacks, such as generated ones, are the user's own."""

@@ -50,7 +50,8 @@ class StoredRuns:
                 continue
             is_wheel = found.kind == "wavec" and program.lower().endswith(".whl")
             is_named_so = fnmatchcase(found.name.partition(" ")[0], os.path.basename(program))
-            if run.edits == edits or (not run.edits and found.flags == flags and (is_wheel or is_named_so)):
+            own_flags = found.flags[1:] if found.kind == "command" else found.flags
+            if run.edits == edits or (not run.edits and own_flags == flags and (is_wheel or is_named_so)):
                 return key
         return None
 

@@ -21,6 +21,8 @@ NEEDS_DXC = "front-end.needs-dxc"
 """The code of an error in HLSL that only DXC can compile."""
 CHOICES = {"glslang": ("glslang",), "slang": ("slang",), "dxc": ("dxc",), "hlsl": ("dxc", "slang")}
 """What a source may ask for, and the front ends that will do, best first."""
+NO_FRONT_END = "none"
+"""In place of a choice, where the run's toolchain compiles the source itself."""
 MISSING = {
     "glslang": (
         "GLSL needs the library libshaderc where it is compiled, which glslang-tools does not hold; install it with "
@@ -47,7 +49,7 @@ class InstalledFrontEnd(NamedTuple):
 def choice_for(language: str, named: str | None, toolchain: str | None = None) -> str | None:
     """None for SPIR-V and its assembly. A registered front end that will do is the choice itself."""
     default = {"glsl": "glslang", "hlsl": "hlsl", "slang": "slang"}.get(language)
-    choice = default and (named or default)
+    choice = None if named == NO_FRONT_END else default and (named or default)
     return toolchain if choice and front_end_of(toolchain) in CHOICES[choice] else choice
 
 

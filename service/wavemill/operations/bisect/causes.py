@@ -11,7 +11,7 @@ from wavemill.model.commits import commit_spellings, own_commit
 from wavemill.model.errors import NotFoundError
 from wavemill.model.policy import TIME, Policy, RegressionFilter
 from wavemill.model.runs import Run
-from wavemill.model.toolchain_ids import is_native
+from wavemill.model.toolchain_ids import family_of, is_native
 from wavemill.operations.bisect.searching import Service, pair_key, unanswered
 from wavemill.operations.compare.baselines import shared_targets
 from wavemill.operations.compare.comparisons import get_comparison
@@ -133,7 +133,7 @@ def _line(database: Database, good: Run, between: Iterable[Run], bad: Run) -> li
         return None
 
     def compiler(run: Run) -> tuple[object, ...]:
-        return is_native(run.toolchain), flags(run.toolchain), run.passes
+        return family_of(run.toolchain), flags(run.toolchain), run.passes
 
     def likeness(run: Run) -> tuple[int, ...]:
         return bool(shared_targets(run, bad)), -abs(run.counts.total - bad.counts.total), run.id

@@ -9,7 +9,7 @@ from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.errors import NotFoundError, RequestError
 from wavemill.model.runs import Run
 from wavemill.model.text import check_label
-from wavemill.model.toolchain_ids import is_native
+from wavemill.model.toolchain_ids import family_of
 from wavemill.model.wording import counted, short_commit
 from wavemill.store.database import Database
 from wavemill.store.gating import candidates as stored
@@ -76,7 +76,7 @@ def _baseline(database: Database, head: Run) -> Run:
     candidates = [
         run
         for run in stored.runs_of_ancestors(database, head)
-        if shared_targets(run, head) and is_native(run.toolchain) == is_native(head.toolchain)
+        if shared_targets(run, head) and family_of(run.toolchain) == family_of(head.toolchain)
     ]
     if not candidates:
         raise NotFoundError(
@@ -106,7 +106,7 @@ def _most_like(database: Database, candidates: Sequence[Run], head: Run) -> Run:
         return candidates[0]
 
     def likeness(run: Run) -> tuple[int, ...]:
-        same_kind = is_native(run.toolchain) == is_native(head.toolchain)
+        same_kind = family_of(run.toolchain) == family_of(head.toolchain)
         shared = stored.count_shared_names(database, run, head)
         same_options = run.passes == head.passes, run.env == head.env, run.verify == head.verify
         return len(shared_targets(run, head)), same_kind, shared, *same_options, run.id

@@ -6,14 +6,16 @@ from datetime import UTC, datetime
 from wavemill.config.counters import counters_here, wanted_counter
 from wavemill.gate.acceptance import picks
 from wavemill.gate.compilers import other_tools_to_time, why_not_to_measure
-from wavemill.gate.verdict import decide, in_order, shaders_to_reproduce
+from wavemill.gate.verdict import decide, in_order
 from wavemill.model.callers import OPERATOR, Caller
 from wavemill.model.comparisons import UNSETTLED, Comparison, ComparisonRequest, ComparisonState, Evidence, Timed
 from wavemill.model.errors import ForbiddenError, RequestError
 from wavemill.model.limits import usable_cores
+from wavemill.model.memory_metrics import MEMORY
 from wavemill.model.policy import PEAK_BYTES, AcceptRequest, Policy, RegressionFilter
-from wavemill.model.runs import Run
+from wavemill.model.runs import RegisteredToolchain, Run
 from wavemill.model.text import check_label
+from wavemill.model.toolchain_ids import is_native
 from wavemill.operations.compare.acceptances import with_acceptances, withdraw_acceptances
 from wavemill.operations.compare.baselines import choose_runs
 from wavemill.operations.compare.exactly import compare_exactly
@@ -24,14 +26,15 @@ from wavemill.operations.compare.remeasuring import (
     spans_an_upgrade,
     start_stand_ins,
 )
+from wavemill.operations.compare.reproduction import with_command
 from wavemill.store.database import Database
 from wavemill.store.gating.acceptances import add_acceptance
 from wavemill.store.gating.comparisons import StoredComparison, add_comparison, read_comparison
-from wavemill.store.gating.figures import has_own_options, read_recorded
+from wavemill.store.gating.figures import read_recorded
 from wavemill.store.queue.abilities import COUNTING
 from wavemill.store.queue.workers import live_workers
 from wavemill.store.reads.queries import get_run
-from wavemill.store.reads.source_reports import read_origins
+from wavemill.store.registered_toolchains import get_toolchain
 
 _SHADERS_PER_PART = 4
 _MAX_PARTS = 32
@@ -98,7 +101,11 @@ def why_not_to_time(database: Database, base: Run, head: Run, policy: Policy) ->
     if spans_an_upgrade(database, base, head):
         return "the compilers differ only by an upgrade of Wavemill"
     cause = why_not_to_measure(base, head, read_recorded(database, base), read_recorded(database, head))
-    is_wanted = policy.time.enabled or policy.threshold(PEAK_BYTES) is not None
+    are_sources = [any(each.takes_source for each in _toolchains_of(database, run).values()) for run in (base, head)]
+    if any(are_sources) and not all(are_sources):
+        return "one toolchain compiles source, and the other SPIR-V"
+    metrics = MEMORY if is_native(base.toolchain) and is_native(head.toolchain) else [PEAK_BYTES]
+    is_wanted = policy.time.enabled or any(map(policy.threshold, metrics))
     return cause or (None if is_wanted else "the policy turns time and memory off")
 
 
@@ -108,25 +115,17 @@ def get_comparison(database: Database, comparison_id: int, caller: Caller = OPER
     exact, measured, policy = row.exact, row.measured, row.policy
     regressions = in_order(with_acceptances(database, base, head, exact.regressions + measured.regressions, policy))
     doubts = exact.doubts + measured.doubts
-    to_reproduce = shaders_to_reproduce(regressions)
-    envs, origins = read_origins(database, head.id, to_reproduce)
     assert exact.shaders
+    timed = measured.measurement.timed if measured.measurement else None
+    gate = decide(base, head, regressions, doubts, exact.shaders, measuring=row.state == "measuring", timed=timed)
+    toolchains = _toolchains_of(database, base, head)
+    if gate.outcome == "fail":
+        gate = with_command(database, gate, base, head, regressions, toolchains.get(head.toolchain or ""))
     return Comparison(
         id=comparison_id,
         state=row.state,
         is_gate=row.is_gate,
-        gate=decide(
-            base,
-            head,
-            regressions,
-            doubts,
-            exact.shaders,
-            measuring=row.state == "measuring",
-            envs=envs,
-            origins=origins,
-            timed=measured.measurement.timed if measured.measurement else None,
-            has_own_options=has_own_options(database, head, to_reproduce),
-        ),
+        gate=gate,
         base=base,
         head=head,
         shaders=exact.shaders,
@@ -140,7 +139,13 @@ def get_comparison(database: Database, comparison_id: int, caller: Caller = OPER
         created_at=row.created_at,
         remeasured_base_id=row.remeasured_base_id,
         remeasured_head_id=row.remeasured_head_id,
+        toolchains=[*toolchains.values()],
     )
+
+
+def _toolchains_of(database: Database, *runs: Run) -> dict[str, RegisteredToolchain]:
+    named = (key for run in runs for key in (run.toolchain, run.driver_toolchain, run.front_end_toolchain) if key)
+    return {key: get_toolchain(database, key, even_if_removed=True) for key in named}
 
 
 def accept_regressions(

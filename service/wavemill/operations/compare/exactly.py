@@ -19,7 +19,7 @@ from wavemill.model.runs import Run
 from wavemill.model.wording import counted
 from wavemill.operations.compare.baselines import shared_targets
 from wavemill.store.database import Database, in_batches
-from wavemill.store.gating.figures import read_blob_heads, read_failed, read_figures, read_peaks
+from wavemill.store.gating.figures import read_blob_heads, read_figures, read_peaks, read_without_spirv
 from wavemill.store.gating.permutations import read_reshaped
 from wavemill.store.reads.queries import get_job
 
@@ -92,7 +92,7 @@ def compare_figures(database: Database, comparison: Comparison, base: Run, head:
     """Of the runs that stand in for the comparison's own."""
     outputs, targets = _Outputs(database, comparison.policy, basis), shared_targets(base, head)
     renamed = renamed_permutations(database, comparison.base, comparison.head)
-    failed_before, failed_after = (read_failed(database, run) for run in (comparison.base, comparison.head))
+    failed_before, failed_after = (read_without_spirv(database, run) for run in (comparison.base, comparison.head))
     lost = []
     earlier, later = (read_figures(database, run, targets, basis.gpus) for run in (base, head))
     for before, after in pairs(earlier, later, renamed):

@@ -13,6 +13,7 @@ from wavemill.model.policy import Policy
 from wavemill.model.runs import Run
 from wavemill.operations.compare.exactly import compare_figures
 from wavemill.store.database import Database
+from wavemill.store.gating.figures import has_spirv
 from wavemill.store.gating.remeasuring import (
     Start,
     finished_remeasurements,
@@ -72,7 +73,7 @@ def basis_of(database: Database, base: Run, head: Run, policy: Policy) -> Basis:
 
 def plan_stand_ins(database: Database, base: Run, head: Run, basis: Basis, *, is_local: bool) -> Plan | None:
     """None if the runs' own figures can be compared."""
-    if base.id == head.id or not (base.counts.ok and head.counts.ok):
+    if base.id == head.id or not (has_spirv(database, base) and has_spirv(database, head)):
         return None
     before, after = read_makers(database, base), read_makers(database, head)
     if not (cause := _why_unfit(basis, before, after)):

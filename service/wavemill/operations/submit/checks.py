@@ -8,6 +8,7 @@ from wavemill.model.limits import MAX_ANCESTORS, Limits
 from wavemill.model.options import check_pass_list, check_pass_names
 from wavemill.model.requests import ModuleRef, RunRequest, SourceRef
 from wavemill.model.text import check_label, check_module_name
+from wavemill.model.toolchain_ids import is_native
 from wavemill.operations.submit.pipelines import check_pipelines
 from wavemill.operations.submit.source_jobs import SourceJobs
 from wavemill.store.database import Database
@@ -47,9 +48,14 @@ def check_request(request: RunRequest, sources: SourceJobs, target_count: int, l
             raise type(error)(f"{file.name}: {error}") from error
 
 
-def check_toolchain(database: Database, request: RunRequest) -> None:
-    if request.toolchain is None or get_toolchain(database, request.toolchain).kind != "spirv-opt":
-        return
+def check_toolchain(database: Database, request: RunRequest) -> bool:
+    """Whether it compiles the sources itself."""
+    if request.toolchain is None:
+        return False
+    toolchain = get_toolchain(database, request.toolchain)
     has_passes = request.passes is not None or any(source.passes is not None for source in request.sources)
-    if has_passes or request.profile_memory or request.remarks:
-        raise RequestError("a spirv-opt toolchain has its own flags, and takes no passes, remarks or memory profile")
+    if is_native(toolchain.id) and (has_passes or request.profile_memory or request.remarks):
+        raise RequestError(
+            f"a {toolchain.kind} toolchain has its own flags, and takes no passes, remarks or memory profile"
+        )
+    return toolchain.takes_source

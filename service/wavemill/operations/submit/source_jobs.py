@@ -1,9 +1,10 @@
 """The source jobs of a request: list them, find the SPIR-V that the cache has for them, and record them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from wavemill.inputs.sources.front_end import version_of
+from wavemill.inputs.sources.front_end import NO_FRONT_END, version_of
 from wavemill.inputs.sources.includes import MAX_SOURCE_MIB
 from wavemill.inputs.sources.permutations import axes_of, check_options, permutations
 from wavemill.inputs.sources.recipes import Recipe, Unit
@@ -22,7 +23,7 @@ MAX_NOTE_BYTES = 4000
 
 
 class SourceJobs:
-    def __init__(self, request: RunRequest, target_count: int, limits: Limits) -> None:
+    def __init__(self, request: RunRequest, target_count: int, limits: Limits, *, takes_source: bool = False) -> None:
         """Checks the request's sources, and refuses too many permutations before it lists them."""
         _check_notes(request)
         self.recipes: dict[str, Recipe] = {}
@@ -41,6 +42,8 @@ class SourceJobs:
                 if considered > HIGHEST_MODULES_PER_RUN:
                     raise TooLargeError(f"a run may have {HIGHEST_MODULES_PER_RUN:,} permutations before exclusions")
                 unit = Unit.of(source, canonical_source_env(source.env or request.env), request.toolchain)
+                if takes_source and unit.choice:
+                    unit = replace(unit, front_end=NO_FRONT_END)
                 self._sources[unit] = {"name": source.name, "digest": source.digest, "axes": axes_of(source) or None}
                 for name, permutation in permutations(source):
                     if name in self.recipes:

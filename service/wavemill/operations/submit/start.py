@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 def start_run(database: Database, request: RunRequest, workers: Crew, terms: Terms) -> Run:
-    assignment = workers.assign(_wishes(request).kinds())
+    assignment = workers.assign(_wishes(request, check_toolchain(database, request)).kinds())
     run = create_run(database, request, assignment, terms)
     if run.state == "running":
         workers.wake()
@@ -45,9 +45,9 @@ def create_run(database: Database, request: RunRequest, assignment: Assignment, 
     """Jobs that the assigned workers have done before are settled at once, and the rest are queued."""
     terms.caller.require_project(request.project)
     definitions = canonical_targets(request.targets)
-    sources = SourceJobs(request, len(definitions) or 1, terms.limits)
-    check_toolchain(database, request)
-    wishes = _wishes(request)
+    takes_source = check_toolchain(database, request)
+    sources = SourceJobs(request, len(definitions) or 1, terms.limits, takes_source=takes_source)
+    wishes = _wishes(request, takes_source)
     request = replace(request, toolchain=wishes.toolchain, gpus=list(wishes.gpus or ()))
     check_request(request, sources, len(definitions) or 1, terms.limits)
     with database.write_references() as connection:
@@ -63,11 +63,11 @@ def create_run(database: Database, request: RunRequest, assignment: Assignment, 
     return run
 
 
-def _wishes(request: RunRequest) -> Wishes:
+def _wishes(request: RunRequest, takes_source: bool) -> Wishes:
     """A driver or a front end is named as a toolchain is, but the worker's own wavec still compiles."""
     gpus = canonical_gpus(request.gpus)
     choices = (choice_for(language_in(each), each.front_end, request.toolchain) for each in request.sources)
-    front_ends = frozenset(filter(None, choices))
+    front_ends = frozenset(() if takes_source else filter(None, choices))
     if name := front_end_of(request.toolchain):
         if request.toolchain not in front_ends:
             raise RequestError(f"the toolchain is a build of {name}, which compiles none of the run's sources")

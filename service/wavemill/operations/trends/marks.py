@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from wavemill.model.callers import Caller
-from wavemill.model.toolchain_ids import is_native
+from wavemill.model.toolchain_ids import family_of
 from wavemill.operations.compare.comparisons import get_comparison
 from wavemill.operations.trends.budget import Budget
 from wavemill.store.database import Database
@@ -55,4 +55,4 @@ def _mark(database: Database, number: int) -> GateMark:
 def _likeness(one: Sequence[Any], other: Sequence[Any]) -> tuple[bool, ...]:
     (targets, toolchain, passes), (other_targets, other_toolchain, other_passes) = one, other
     shares_a_target = targets == other_targets or not set(targets).isdisjoint(other_targets)
-    return shares_a_target, is_native(toolchain) == is_native(other_toolchain), passes == other_passes
+    return shares_a_target, family_of(toolchain) == family_of(other_toolchain), passes == other_passes

@@ -17,6 +17,7 @@ from wavemill.store.database import Database, insert_new, select_among
 from wavemill.store.queue.cache import Work, definition_text
 from wavemill.store.reads.gpu_figures import read_measured
 from wavemill.store.tables import (
+    IS_SPIRV,
     NOT_OPTIMISED,
     STATS_COLUMNS,
     blobs,
@@ -45,9 +46,9 @@ def read_figures(
     database: Database, run: Run, targets: Sequence[str | None], gpus: Sequence[str] = ()
 ) -> Iterator[Figures]:
     """In order of name."""
-    entry = entry_points.c
+    entry, spirv = entry_points.c, sa.case((IS_SPIRV, results.c.output_digest))
     query = (
-        sa.select(*jobs.c["id", "name", "target", "input_digest"], results.c.output_digest, jobs.c.pipeline_constants)
+        sa.select(*jobs.c["id", "name", "target", "input_digest"], spirv, jobs.c.pipeline_constants)
         .add_columns(sa.case((jobs.c.status == "failed", results.c.failure)), NOT_OPTIMISED)
         .add_columns(*entry["stage", "name", "stats_error", "unknown_instructions"], *entry[STATS_COLUMNS])
         .select_from(jobs.outerjoin(results).outerjoin(entry_points, entry.result_key == jobs.c.result_key))
@@ -96,17 +97,19 @@ def _read_ahead(database: Database, queries: Iterable[sa.Select[Any]]) -> Iterat
             yield current.result()
 
 
-def read_failed(database: Database, run: Run) -> set[JobKey]:
-    query = sa.select(jobs.c.name, jobs.c.target).where(jobs.c.run_id == run.id, jobs.c.status == "failed")
+def has_spirv(database: Database, run: Run) -> bool:
+    """Whether any job gave some."""
+    found = sa.select(jobs.c.id).join(results).where(jobs.c.run_id == run.id, jobs.c.status == "ok", IS_SPIRV)
+    with database.read() as connection:
+        return bool(connection.scalar(sa.select(found.exists())))
+
+
+def read_without_spirv(database: Database, run: Run) -> set[JobKey]:
+    """The jobs that failed, or whose output is something else."""
+    query = sa.select(jobs.c.name, jobs.c.target).outerjoin(results)
+    query = query.where(jobs.c.run_id == run.id, (jobs.c.status == "failed") | ~IS_SPIRV)
     with database.read() as connection:
         return {(name, target) for name, target in connection.execute(query)}
-
-
-def has_own_options(database: Database, run: Run, names: Sequence[str]) -> bool:
-    own = jobs.c.pipeline_constants.is_not(None) | jobs.c.passes.is_not(None) | jobs.c.buffers.is_not(None)
-    found = sa.exists().where(jobs.c.run_id == run.id, jobs.c.name.in_(names), own)
-    with database.read() as connection:
-        return bool(names and connection.scalar(sa.select(found)))
 
 
 def read_blob_heads(database: Database, digests: Iterable[str], size: int) -> dict[str, bytes]:

@@ -24,7 +24,7 @@ from wavemill.store.queue.chunking import assign_chunks
 from wavemill.store.queue.leases import Lease, enqueue
 from wavemill.store.queue.results import as_stored
 from wavemill.store.queue.run_rows import end_if_idle, last_chunk_number, lock_run
-from wavemill.store.tables import driver_results, job_figures, jobs, pipelines, results, runs, workers
+from wavemill.store.tables import IS_SPIRV, driver_results, job_figures, jobs, pipelines, results, runs, workers
 
 CONSTANTS_BY_ID = sa.func.coalesce(results.c.pipeline_constants, jobs.c.pipeline_constants).label("pipeline_constants")
 
@@ -160,7 +160,7 @@ def split_workloads(lease: Lease, waiting: WaitingWorkloads) -> bool:
 def _outputs(connection: sa.Connection, run_id: int) -> tuple[dict[tuple[Any, ...], list[Part]], dict[str, int]]:
     """The parts of each distinct workload, and the outputs' sizes. A module in no whole pipeline stands by itself."""
     query = sa.select(*jobs.c["id", "name", "target"], CONSTANTS_BY_ID, *results.c["output_digest", "output_bytes"])
-    query = query.join_from(jobs, results).where(jobs.c.run_id == run_id, jobs.c.status == "ok")
+    query = query.join_from(jobs, results).where(jobs.c.run_id == run_id, jobs.c.status == "ok", IS_SPIRV)
     outputs = {(row.name, row.target): row for row in connection.execute(query)}
     targets = {target for _, target in outputs}
     groups: dict[tuple[Any, ...], list[Part]] = defaultdict(list)

@@ -29,6 +29,7 @@ class Outcome:
 
     toolchain: Toolchain | None = None
     output: bytes | None = None
+    foreign_output: bool = False
     failure: Failure | None = None
     stats_target: str | None = None
     pipeline_constants: str | None = None
@@ -98,6 +99,7 @@ def put_results(
             "failure": as_stored(outcome.failure),
             "output_digest": None if outcome.output is None else next(digests),
             "output_bytes": None if outcome.output is None else len(outcome.output),
+            "foreign_output": outcome.foreign_output or None,
             "stats_target": outcome.stats_target,
             "pipeline_constants": outcome.pipeline_constants,
             "seconds": outcome.seconds,

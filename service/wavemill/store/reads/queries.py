@@ -259,6 +259,7 @@ def list_outputs(
         sa.select(jobs.c.id, jobs.c.output_name, jobs.c.target, results.c.output_digest, results.c.output_bytes)
         .join_from(jobs, results)
         .where(_jobs_of(run, target), jobs.c.status == "ok", _job_id() > cursor_position(cursor))
+        .where(results.c.output_bytes > 0)
         .order_by(jobs.c.id)
     )
     with database.read() as connection:

@@ -14,7 +14,6 @@ from wavemill.inputs.sources.front_end import PHASE
 from wavemill.inputs.sources.permutations import spelling_of
 from wavemill.model.limits import MAX_PAGE_ITEMS
 from wavemill.model.paging import Page
-from wavemill.model.reproduce import Origin, input_path
 from wavemill.model.requests import SkippedFiles, Value
 from wavemill.model.summaries import AxisCost, PermutationReport, PhaseTotal, SourceTotals, Summary, ValueCost
 from wavemill.store.database import Database
@@ -127,21 +126,6 @@ def _front_end_phases(connection: sa.Connection, run_id: int) -> list[PhaseTotal
             if name == PHASE:
                 counted.add(one_run)
     return [PhaseTotal(name=name, seconds=spent, peak_bytes=None) for name, spent in totals.items()]
-
-
-def read_origins(database: Database, run_id: int, names: Sequence[str]) -> tuple[dict[str, str], dict[str, Origin]]:
-    """By the job's name: the environments of those that have one, and the origins of those that are a source's."""
-    of_source = (sources.c.run_id == run_id) & (sources.c.job_id == job_sources.c.source_id)
-    query = (
-        sa.select(*jobs.c["name", "env", "output_name", "input_digest"], sources.c.unit)
-        .select_from(jobs.outerjoin(job_sources).outerjoin(sources, of_source))
-        .where(jobs.c.run_id == run_id, jobs.c.name.in_(names))
-    )
-    with database.read() as connection:
-        rows = connection.execute(query).all() if names else []
-    return {row.name: row.env for row in rows if row.env}, {
-        row.name: Origin(row.unit["path"], row.input_digest and input_path(row.output_name)) for row in rows if row.unit
-    }
 
 
 def list_permutations(

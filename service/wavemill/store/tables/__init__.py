@@ -7,6 +7,7 @@ from wavemill.store.tables import sources
 from wavemill.store.tables.base import metadata
 from wavemill.store.tables.batches import acceptances, bisections, buffer_blobs, comparisons, jobs, projects, runs
 from wavemill.store.tables.content import (
+    IS_SPIRV,
     NOT_OPTIMISED,
     STATS_COLUMNS,
     blobs,
@@ -25,9 +26,10 @@ from wavemill.store.tables.figures import driver_results, job_figures, pipelines
 from wavemill.store.tables.operations import chunks, count_parts, counters, module_holds, refusals, tokens, workers
 from wavemill.store.tables.trends import gate_marks, trend_steps, trends
 
-REVISION = "0012"
+REVISION = "0013"
 
 __all__ = [
+    "IS_SPIRV",
     "NOT_OPTIMISED",
     "REVISION",
     "STATS_COLUMNS",

@@ -28,6 +28,7 @@ toolchains = sa.Table(
 )
 
 # Compilers that were uploaded. `toolchains` has what any compiler said of itself once it ran.
+# One that was removed keeps its row for the runs that name it, and has an empty archive.
 registered_toolchains = sa.Table(
     "registered_toolchains",
     metadata,
@@ -38,6 +39,8 @@ registered_toolchains = sa.Table(
     sa.Column("digest", sa.ForeignKey("blobs.digest"), nullable=False),
     sa.Column("flags", Json, nullable=False),
     sa.Column("created_at", Timestamp, nullable=False),
+    sa.Column("version", sa.Text),
+    sa.Column("takes_source", sa.Boolean),
 )
 
 # The names that go with a result's arrays. Most results share one list.
@@ -75,7 +78,7 @@ results = sa.Table(
     sa.Column("lint_unchecked", Json),
     sa.Column("lint_error", sa.Text),
     sa.Column("lint_seconds", sa.Double),
-    # For spirv-opt: a digest of the files that it used and its toolchain lacks, or `none`, or `unknown`.
+    # For a native toolchain: a digest of the files that it used and its toolchain lacks, or `none`, or `unknown`.
     sa.Column("outside_files", sa.Text),
     # Of a front end: its warnings, the environment that the source got, and a `LineTable`.
     # A compile has a warning only if it passed its module through: see `NOT_OPTIMISED`.
@@ -84,7 +87,11 @@ results = sa.Table(
     sa.Column("lines", sa.LargeBinary),
     # Those of the job's that the module has, by id, since the output may have lost their names.
     sa.Column("pipeline_constants", sa.Text),
+    # True if a command's output is no SPIR-V. It is empty if the command wrote none.
+    sa.Column("foreign_output", sa.Boolean),
 )
+
+IS_SPIRV = results.c.foreign_output.is_(None)
 
 NOT_OPTIMISED = sa.case((results.c.output_digest.is_not(None), results.c.warnings[(0, "message")].as_string()))
 """Of a job's result: why its output is its input, or null. A job that failed in its front end has that one's result."""

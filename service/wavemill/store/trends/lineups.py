@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from wavemill.model.commits import commit_spellings
 from wavemill.model.runs import BUILT_IN_TOOLCHAIN, DEFAULT_COMMIT, Run
-from wavemill.model.toolchain_ids import is_native
+from wavemill.model.toolchain_ids import family_of, is_toolchain_id
 from wavemill.store.database import Database
 from wavemill.store.tables import projects, runs
 
@@ -36,7 +36,7 @@ class ChartedRun(NamedTuple):
     pruned_at: datetime | None
 
     def is_like(self, other: "ChartedRun") -> bool:
-        return self.passes == other.passes and is_native(self.toolchain) == is_native(other.toolchain)
+        return self.passes == other.passes and family_of(self.toolchain) == family_of(other.toolchain)
 
 
 _IS_CHARTED = (runs.c.state == "finished") & runs.c.edits.is_(None)
@@ -74,10 +74,12 @@ def for_target(target: str) -> Condition:
 
 
 def with_toolchain(toolchain: str) -> Condition:
-    """An id, `builtin`, or a kind."""
+    """An id, `builtin`, or a family."""
     own = runs.c.toolchain.is_(None)
-    if toolchain in ("wavec", "spirv-opt"):
-        return runs.c.toolchain.startswith(f"{toolchain}-") | (own if toolchain == "wavec" else sa.false())
+    if toolchain != BUILT_IN_TOOLCHAIN and not is_toolchain_id(toolchain):
+        return runs.c.toolchain.startswith(f"{toolchain}-", autoescape=True) | (
+            own if toolchain == "wavec" else sa.false()
+        )
     return own if toolchain == BUILT_IN_TOOLCHAIN else runs.c.toolchain == toolchain
 
 

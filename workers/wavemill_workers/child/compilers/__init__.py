@@ -1,1 +1,1 @@
-"""Optimisers other than wavec."""
+"""Compilers other than wavec."""

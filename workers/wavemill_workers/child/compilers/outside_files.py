@@ -4,13 +4,16 @@ import hashlib
 import os
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.util import source_from_cache
 from pathlib import Path
 
+from wavemill.config.programs import Program
+from wavemill.inputs.toolchain_files import is_spirv_opt
+from wavemill.model.commands import Shader
 from wavemill.model.system_files import NO_OUTSIDE_FILES, UNKNOWN_OUTSIDE_FILES, is_system_runtime
-from wavemill_workers.child.compilers.tracing import TracingRefusedError, trace
+from wavemill_workers.child.compilers.tracing import Trace, TracingRefusedError, trace
 from wavemill_workers.child.requests import OutsideFiles
 
 _MACHINE = re.compile(
@@ -20,21 +23,25 @@ _MACHINE = re.compile(
 _SHELLS = re.compile(r"(/usr)?/bin/(sh|dash|bash|env)$")
 
 
-def find_outside_files(
-    folder: str, command: Sequence[str], environment: Mapping[str, str], module: bytes
-) -> OutsideFiles:
-    """Those that `command` runs or reads when it is given `module`."""
-    try:
-        seen = trace(command, environment, module)
+def find_outside_files(program: Program, shaders: Sequence[Shader]) -> OutsideFiles:
+    """Those that it runs or reads when it is given these shaders."""
+    files: set[str] = set()
+    for shader in shaders:
+        with program.call(shader) as call:
+            try:
+                seen = trace(call)
+            except TracingRefusedError:
+                if not _is_spirv_opt_itself(call.words):
+                    return OutsideFiles(
+                        UNKNOWN_OUTSIDE_FILES, "may run any other program, and this worker may not use ptrace"
+                    )
+                variables = call.variables | {"LD_TRACE_LOADED_OBJECTS": "1"}
+                listing = subprocess.run(call.words[:1], env=variables, capture_output=True).stdout
+                seen = Trace({os.path.realpath(os.fsdecode(path)) for path in re.findall(rb"(/.*) \(0x", listing)})
         if seen.connects:
             return OutsideFiles(UNKNOWN_OUTSIDE_FILES, "talks to another process through a socket")
-        files = set(map(_source_of, seen.read - seen.written))
-    except TracingRefusedError:
-        if not _is_spirv_opt_itself(command):
-            return OutsideFiles(UNKNOWN_OUTSIDE_FILES, "may run any other program, and this worker may not use ptrace")
-        listing = subprocess.run(command[:1], env={**environment, "LD_TRACE_LOADED_OBJECTS": "1"}, capture_output=True)
-        files = {os.path.realpath(os.fsdecode(path)) for path in re.findall(rb"(/.*) \(0x", listing.stdout)}
-    inside = os.path.realpath(folder) + "/"
+        files.update(map(_source_of, seen.read - seen.written))
+    inside = os.path.realpath(program.folder) + "/"
     paths = sorted(
         path
         for path in files
@@ -48,10 +55,9 @@ def find_outside_files(
     return OutsideFiles(hashlib.sha256(b"".join(contents)).hexdigest(), f"uses {', '.join(paths[:3]) or 'a shell'}")
 
 
-def _is_spirv_opt_itself(command: Sequence[str]) -> bool:
-    program = Path(command[0]).read_bytes()
-    reads_flags = any(flag.startswith("-Oconfig") for flag in command)
-    return program.startswith(b"\x7fELF") and b"--time-report" in program and not reads_flags
+def _is_spirv_opt_itself(words: Sequence[str]) -> bool:
+    reads_other_flags = any(word.startswith("-Oconfig=/") for word in words)
+    return os.path.isabs(words[0]) and is_spirv_opt(Path(words[0])) and not reads_other_flags
 
 
 def _source_of(path: str) -> str:

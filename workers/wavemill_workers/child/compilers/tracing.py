@@ -8,9 +8,10 @@ import signal
 import stat
 import struct
 import subprocess
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+
+from wavemill.config.programs import Call
 
 _TRACE_ME, _TO_NEXT_CALL, _SET_OPTIONS, _GET_CALL_INFO = 0, 24, 0x4200, 0x420E
 _OPTIONS = 0x10001F
@@ -39,22 +40,21 @@ class Trace:
     """Whether it reached another process through a socket, whose files cannot be seen."""
 
 
-def trace(command: Sequence[str], environment: Mapping[str, str], given: bytes) -> Trace:
-    """`given` must fit in a pipe. The caller has no other child."""
+def trace(call: Call) -> Trace:
+    """The caller has no other child."""
     try:
-        process = subprocess.Popen(
-            command,
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            preexec_fn=lambda: _request(_TRACE_ME, 0),
-        )
+        with call.stdin.open("rb") as stdin:
+            process = subprocess.Popen(
+                call.words,
+                cwd=call.folder,
+                env=call.variables,
+                stdin=stdin,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                preexec_fn=lambda: _request(_TRACE_ME, 0),
+            )
     except subprocess.SubprocessError as error:
         raise TracingRefusedError from error
-    assert process.stdin
-    with process.stdin:
-        process.stdin.write(given)
     living = {process.pid: 0}
     try:
         return _follow(process.pid, living)

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from wavemill.model.errors import RequestError
 from wavemill.model.policy import STATISTICS
-from wavemill.model.toolchain_ids import is_native
+from wavemill.model.toolchain_ids import family_of
 from wavemill.operations.trends.budget import Budget
 from wavemill.operations.trends.marks import read_gates
 from wavemill.store.gating.bisections import SHOWN, list_bisections
@@ -78,7 +78,7 @@ def show_project(
         target = next((first for run in newest for first in run.targets), PORTABLE)
     found = finished_runs(database, *wanted, for_target(target), commits=commits)
     line = line_up(found, found[-1])[-commits:] if found else []
-    toolchain = toolchain or ("spirv-opt" if line and is_native(line[-1].toolchain) else "wavec")
+    toolchain = toolchain or family_of(line[-1].toolchain if line else None)
     budget = Budget(_POLL_CATCH_UP_SECONDS if polling else CATCH_UP_SECONDS)
     points = read_trend(database, line, target, budget)
     gates = read_gates(database, {run.id for run in line} | {run.id for run in recent.items}, caller, budget)

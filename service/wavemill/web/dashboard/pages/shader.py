@@ -9,6 +9,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Depends, Request, Response
 
 from wavec.serve.interface import Listing
+from wavemill.model import commands
 from wavemill.model.errors import NotFoundError, RequestError, UnavailableError
 from wavemill.model.jobs import Job
 from wavemill.model.policy import STATISTICS
@@ -155,6 +156,8 @@ def _module(database: Database, job: Job, side: File) -> Module:
         raise NotFoundError(f"there is no {side} of {job.name}, whose status is {job.status}")
     if side == "source":
         return Module(job.source.name if job.source else job.name, found[digest], job.env)
+    if side == "input" and job.source and (shader := commands.Shader.unpack(found[digest])):
+        return Module(shader.path, shader.files[shader.path], job.env)
     name = job.output_name if side == "output" else input_path(job.output_name) if job.source else job.name
     return Module(name, found[digest], job.env)
 
