@@ -116,13 +116,17 @@ def test_a_worktree_has_each_commits_submodule_and_keeps_what_was_built(workplac
             write_files(Path(), {"file": text})
             commit()
         commits.append(commit())
+    git("update-index", "--cacheinfo", f"160000,{'1' * 40},library")
+    git("commit", "--message", "a version that nobody has")
     before = state(), git("-C", "library", "worktree", "list")
     with monkeypatch.context() as patch:
         patch.setenv("GIT_INDEX_FILE", str(workplace / ".git/index"))
         with closing(Worktree()) as worktree:
             for each in commits[::-1]:
-                worktree.check_out(each)
+                assert worktree.check_out(each) == []
                 worktree.build("cat library/file >> built")
+                assert worktree.check_out(git("rev-parse", "HEAD")) == ["library"]
+                assert os.listdir(worktree.place_of("library")) == []
             assert Path(worktree.place_of("built")).read_text() == "twoone"
             assert worktree.place_of("../outside") == str(tmp_path / "outside")
             with pytest.raises(RequestError, match="status 3: no rule"):

@@ -49,7 +49,8 @@ class Commits:
         return replace(request, commit=commit, edits=self.edits)
 
     def _prepare(self, commit: str) -> None:
-        self._worktree.check_out(commit)
+        for submodule in self._worktree.check_out(commit):
+            self._note(f"{submodule} is left empty, since your copy of it lacks the version for", commit)
         if self._build:
             self._note("building", commit)
             self._worktree.build(self._build)

@@ -1,8 +1,10 @@
 """A temporary checkout of the current repository, which moves from commit to commit and keeps what was built."""
 
 import os
+import shutil
 import signal
 import subprocess
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -44,8 +46,9 @@ class Worktree:
                 return os.path.normpath(os.path.join(self.folder, os.path.relpath(real, self._root)))
         return os.path.abspath(path)
 
-    def check_out(self, commit: str) -> None:
-        self._check_out(self._root, self.folder, commit)
+    def check_out(self, commit: str) -> list[str]:
+        """Returns the submodules that are left empty, since the user's copy lacks this commit's version."""
+        return [os.path.relpath(folder, self.folder) for folder in self._check_out(self._root, self.folder, commit)]
 
     def build(self, command: str) -> None:
         """In this checkout's counterpart of the current folder."""
@@ -79,17 +82,22 @@ class Worktree:
             with suppress(RequestError):
                 self._git(repository, "worktree", "remove", "--force", "--force", folder)
 
-    def _check_out(self, repository: str, folder: str, commit: str) -> None:
+    def _check_out(self, repository: str, folder: str, commit: str) -> Iterator[str]:
         """A submodule is a worktree of the user's own copy, so nothing is fetched and no setting is written."""
         if not Path(folder, ".git").exists():
             self._added[folder] = repository
             self._git(repository, "worktree", "add", "--force", "--detach", "--no-checkout", folder, commit)
         self._git(folder, "checkout", "--force", "--detach", "--no-recurse-submodules", commit, "--")
         for entry in self._git(folder, "ls-files", "--stage", "-z").split("\0"):
-            if entry.startswith(_SUBMODULE_MODE):
-                details, _, name = entry.partition("\t")
-                if Path(repository, name, ".git").exists():
-                    self._check_out(os.path.join(repository, name), os.path.join(folder, name), details.split()[1])
+            details, _, name = entry.partition("\t")
+            if details.startswith(_SUBMODULE_MODE) and Path(repository, name, ".git").exists():
+                inner = os.path.join(folder, name)
+                try:
+                    yield from self._check_out(os.path.join(repository, name), inner, details.split()[1])
+                except RequestError:
+                    shutil.rmtree(inner, ignore_errors=True)
+                    os.makedirs(inner, exist_ok=True)
+                    yield inner
 
     def _git(self, folder: str, *arguments: str) -> str:
         command = ["git", "-C", folder, "-c", f"core.hooksPath={os.devnull}", *arguments]
