@@ -18,6 +18,7 @@ from wavemill.model.requests import ModuleRef, PipelineRef, RunRequest, SourceRe
 
 A, B = ("instructions", None, "a"), ("instructions", None, "b")
 ADCE, SSA = ("time", "adce", "a"), ("time", "ssa", "a")
+WHOLE, COUNTED = ("time", None, "a"), ("executed_instructions", "AggressiveDCE", "a")
 
 
 class Bench:
@@ -44,6 +45,8 @@ class Bench:
             id=100 * int(base) + int(head),
             regressions=in_order(regressions),
             doubts=["noise"] if int(head) in self.doubtful else [],
+            times=[SimpleNamespace(phase=phase) for _, phase, _ in after],
+            counts=SimpleNamespace(shaders=1, changes=[]) if COUNTED in after else None,
             shaders=SimpleNamespace(shared=2, still_failing=0),
         )
 
@@ -97,6 +100,10 @@ def test_it_gives_up_in_a_long_stretch_that_does_not_build():
         ([{}, {B: 150}, {B: 150, A: 900}, {B: 150, A: 900}], {"shader": "b*"}, "1"),
         ([{}, {A: 150}, {A: 150, ADCE: 120}, {A: 150, ADCE: 120}], {"metric": "instructions"}, "1"),
         ([{}, {ADCE: 130}, {ADCE: 130}, {ADCE: 9000}], {}, "3"),
+        ([{}, {WHOLE: 300, ADCE: 100}, {WHOLE: 300, ADCE: 900}], {}, "2"),
+        ([{}, {WHOLE: 900}, {ADCE: 900}], {}, "1"),
+        ([{}, {}, {ADCE: 900}, {COUNTED: 900}, {COUNTED: 900}], {"metric": "time"}, "2"),
+        ([{}, {}, {SSA: 900, COUNTED: 100}, {COUNTED: 900}, {COUNTED: 900}], {}, "3"),
         ([{}, {A: 109}, {A: 118}, {A: 127}, {A: 136}, {A: 300}], {}, "5"),
     ],
 )
@@ -147,9 +154,10 @@ def test_it_enters_a_merged_branch_only_if_that_has_the_regression():
 def test_a_step_measures_only_what_is_followed():
     def measured(metric):
         policy = Trail(Regression(metric=metric, change="")).policy(Policy())
-        return policy.time.enabled, bool(policy.threshold("peak_bytes"))
+        return policy.time.enabled, policy.counts_instructions, bool(policy.threshold("peak_bytes"))
 
-    assert [*map(measured, ("time", "peak_bytes", "cycles"))] == [(True, False), (False, True), (False, False)]
+    assert measured("executed_instructions") == (True, True, False) and measured("time") == (True, False, False)
+    assert measured("peak_bytes") == (False, False, True) and measured("cycles") == (False, False, False)
 
 
 def test_a_narrowed_request_keeps_names_and_whole_pipelines():

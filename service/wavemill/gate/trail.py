@@ -6,16 +6,15 @@ from dataclasses import dataclass, replace
 
 from wavemill.gate.acceptance import identity, picks
 from wavemill.model.comparisons import Comparison, Regression
-from wavemill.model.policy import FAULTS, PEAK_BYTES, TIME, Policy, RegressionFilter
+from wavemill.model.policy import EXECUTED, FAULTS, PEAK_BYTES, SPEEDS, Policy, RegressionFilter
 
-_SLOWDOWNS = (TIME,)
-_MEASURED = (*_SLOWDOWNS, PEAK_BYTES)
+_MEASURED = (*SPEEDS, PEAK_BYTES)
 
 
 def leading(comparison: Comparison, wanted: RegressionFilter) -> Regression | None:
     """The gravest of those that are wanted and new in the head. One that is accepted comes after all others."""
     for found in comparison.regressions:
-        rule = replace(wanted, metric=None) if {wanted.metric, found.metric} <= {*_SLOWDOWNS} else wanted
+        rule = replace(wanted, metric=None) if {wanted.metric, found.metric} <= {*SPEEDS} else wanted
         names = [name for name in _shaders_of(found) if picks(rule, replace(found, shader=name))]
         if names and not found.also_in_base:
             return replace(found, examples=names) if found.examples else found
@@ -45,11 +44,17 @@ class Trail:
         """It measures nothing else."""
         metric = self.regression.metric
         thresholds = policy.thresholds if metric == PEAK_BYTES else {**policy.thresholds, PEAK_BYTES: False}
-        return replace(policy, thresholds=thresholds, time=replace(policy.time, enabled=metric == TIME))
+        time, counts = (
+            replace(policy.time, enabled=metric in SPEEDS),
+            replace(policy.counts, enabled=metric == EXECUTED),
+        )
+        return replace(policy, thresholds=thresholds, time=time, counts=counts)
 
     def sightings(self, comparison: Comparison) -> list[Regression]:
         """Accepted or not. Those of its own metric, if there are any."""
-        seen = [found for found in comparison.regressions if self._is_same(found)]
+        seen = [
+            found for found in comparison.regressions if not found.also_in_base and self._is_same(found, comparison)
+        ]
         return [found for found in seen if found.metric == self.regression.metric] or seen
 
     def share(self, comparison: Comparison, whole: Comparison) -> float:
@@ -66,19 +71,26 @@ class Trail:
             is_timed_anyway = self.is_measured and found.also_in_base
             if found.metric in hiding and found.shader in self.shaders and not is_timed_anyway:
                 return f"{found.shader}: {found.change}"
-        doubts = comparison.doubts
+        doubts = [] if self._is_counted(comparison) else comparison.doubts
         if self.is_measured and comparison.shaders.still_failing == comparison.shaders.shared:
             del doubts[:1]  # It says only that they all failed.
         return next(iter(doubts), None)
 
-    def _is_same(self, found: Regression) -> bool:
+    def _is_counted(self, comparison: Comparison) -> bool:
+        """Then the clock, which still runs as a check, has nothing to add."""
+        counted = comparison.counts.shaders if comparison.counts else 0
+        return self.regression.metric == EXECUTED and counted >= min(len(self.shaders), comparison.shaders.shared)
+
+    def _is_same(self, found: Regression, comparison: Comparison) -> bool:
         followed = self.regression
-        if found.also_in_base:
-            return False
-        if {followed.metric, found.metric} <= {*_SLOWDOWNS}:
-            # A pass may have another name in the other metric, and noise decides between a shader and its scope.
-            is_same_pass = found.metric != followed.metric or followed.phase in (None, found.phase)
-            return is_same_pass and followed.shader in (None, *_shaders_of(found))
+        if {followed.metric, found.metric} <= {*SPEEDS}:
+            if followed.shader not in (None, *_shaders_of(found)):  # One shader may be reported as its scope.
+                return False
+            if found.metric != followed.metric:  # A pass may have another name in the other metric.
+                return not self._is_counted(comparison)
+            judged = comparison.counts.changes if comparison.counts and found.metric == EXECUTED else comparison.times
+            is_in_the_total = found.phase is None and all(change.phase != followed.phase for change in judged)
+            return is_in_the_total or followed.phase in (None, found.phase)
         if followed.metric == "failed" and _cause(found) != _cause(followed):
             return False
         return identity(found) == identity(followed)
