@@ -45,7 +45,8 @@ class Bench:
             id=100 * int(base) + int(head),
             regressions=in_order(regressions),
             doubts=["noise"] if int(head) in self.doubtful else [],
-            times=[SimpleNamespace(phase=phase) for _, phase, _ in after],
+            times=[SimpleNamespace(phase=phase, base_seconds=100, high=1.2) for _, phase, _ in after],
+            measurement=SimpleNamespace(untimed=[]),
             counts=SimpleNamespace(shaders=1, changes=[]) if COUNTED in after else None,
             shaders=SimpleNamespace(shared=2, still_failing=0),
         )
@@ -135,6 +136,12 @@ def test_what_hides_the_regression_is_skipped_and_not_good():
     assert Bench([{}, {}, {A: 200}, {A: 200}, {A: 200}], doubtful=[2]).search().candidates == ["2", "3"]
     commits = [{}, {}, {failure: "typo"}, {}, {failure: "line 3: no x"}, {failure: "line 9: no x"}]
     assert Bench(commits).search().candidates == ["4"]
+
+
+def test_noise_is_no_cause_to_skip_if_it_could_not_hide_the_slowdown():
+    for slow, candidates in ((9000, ["3"]), (150, ["2", "3"])):
+        commits = [{}, {}, {WHOLE: 100}, {ADCE: slow}, {ADCE: slow}]
+        assert Bench(commits, doubtful=[2]).search().candidates == candidates
 
 
 def test_with_nothing_to_follow_it_says_so():

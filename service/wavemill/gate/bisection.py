@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
-from wavemill.gate.trail import Trail, leading
+from wavemill.gate.trail import LEAST_SHARE, Trail, leading
 from wavemill.gate.verdict import describe
 from wavemill.model.bisections import Bisection, BisectionStep
 from wavemill.model.comparisons import Comparison
@@ -17,7 +17,7 @@ from wavemill.model.policy import RegressionFilter
 from wavemill.model.wording import counted, short_commit
 
 MOST_SKIPS = 16
-_SHARES = (0.1, 0.5)
+_SHARES = (LEAST_SHARE, 0.5)
 """A commit is bad once it has this much of the whole loss. The second is tried only before calling it a creep."""
 _NEARLY_ALL = 0.75
 
@@ -140,7 +140,8 @@ class Search:
             comparison = self._bench.compare(base, commit, self._trail, is_final=is_final)
         except RequestError as error:
             return _Reading(0, None, str(error))
-        return _Reading(self._trail.share(comparison, self._whole), comparison, self._trail.why_hidden(comparison))
+        trail, whole = self._trail, self._whole
+        return _Reading(trail.share(comparison, whole), comparison, trail.why_hidden(comparison, whole))
 
     def _record(self, base: str, commit: str, reading: _Reading, least: float) -> str:
         share, comparison, obstacle = reading

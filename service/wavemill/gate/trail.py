@@ -6,9 +6,14 @@ from dataclasses import dataclass, replace
 
 from wavemill.gate.acceptance import identity, picks
 from wavemill.model.comparisons import Comparison, Regression
-from wavemill.model.policy import EXECUTED, FAULTS, PEAK_BYTES, SPEEDS, Policy, RegressionFilter
+from wavemill.model.memory_metrics import MEMORY
+from wavemill.model.policy import EXECUTED, FAULTS, SPEEDS, TIME, Policy, RegressionFilter
 
-_MEASURED = (*SPEEDS, PEAK_BYTES)
+LEAST_SHARE = 0.1
+"""Of the whole range's loss. A commit that has less is not bad for it."""
+_GLARING = 4
+"""A slowdown by this factor needs only the fewest rounds."""
+_FEWEST_ROUNDS = 5
 
 
 def leading(comparison: Comparison, wanted: RegressionFilter) -> Regression | None:
@@ -38,23 +43,21 @@ class Trail:
     @property
     def is_measured(self) -> bool:
         """Then both compilers get the head's modules, so a commit's toolchain is all that matters of it."""
-        return self.regression.metric in _MEASURED
+        return self.regression.metric in (*SPEEDS, *MEMORY)
 
     def policy(self, policy: Policy) -> Policy:
         """It measures nothing else."""
-        metric = self.regression.metric
-        thresholds = policy.thresholds if metric == PEAK_BYTES else {**policy.thresholds, PEAK_BYTES: False}
-        time, counts = (
-            replace(policy.time, enabled=metric in SPEEDS),
-            replace(policy.counts, enabled=metric == EXECUTED),
-        )
+        found, metric = self.regression, self.regression.metric
+        time = replace(policy.time, enabled=metric in SPEEDS)
+        if metric in SPEEDS and (found.head or 0) > _GLARING * (found.base or 0):
+            time = replace(time, max_rounds=_FEWEST_ROUNDS)
+        counts = replace(policy.counts, enabled=metric == EXECUTED)
+        thresholds = policy.thresholds | {other: False for other in MEMORY if other != metric}
         return replace(policy, thresholds=thresholds, time=time, counts=counts)
 
     def sightings(self, comparison: Comparison) -> list[Regression]:
         """Accepted or not. Those of its own metric, if there are any."""
-        seen = [
-            found for found in comparison.regressions if not found.also_in_base and self._is_same(found, comparison)
-        ]
+        seen = [found for found in comparison.regressions if self._is_same(found, comparison)]
         return [found for found in seen if found.metric == self.regression.metric] or seen
 
     def share(self, comparison: Comparison, whole: Comparison) -> float:
@@ -64,25 +67,35 @@ class Trail:
             return _loss(seen) / loss
         return float(bool(seen))
 
-    def why_hidden(self, comparison: Comparison) -> str | None:
+    def why_hidden(self, comparison: Comparison, whole: Comparison) -> str | None:
         """Why a comparison that does not show it may not rule it out."""
         hiding = ("failed", "missing") if self.is_measured else FAULTS
         for found in comparison.regressions:
             is_timed_anyway = self.is_measured and found.also_in_base
             if found.metric in hiding and found.shader in self.shaders and not is_timed_anyway:
                 return f"{found.shader}: {found.change}"
-        doubts = [] if self._is_counted(comparison) else comparison.doubts
-        if self.is_measured and comparison.shaders.still_failing == comparison.shaders.shared:
-            del doubts[:1]  # It says only that they all failed.
-        return next(iter(doubts), None)
+        if self._is_counted(comparison) or self._is_beyond_noise(comparison, whole):
+            return None
+        is_only_that_all_failed = self.is_measured and comparison.shaders.still_failing == comparison.shaders.shared
+        return next(iter(comparison.doubts[is_only_that_all_failed:]), None)
 
     def _is_counted(self, comparison: Comparison) -> bool:
         """Then the clock, which still runs as a check, has nothing to add."""
         counted = comparison.counts.shaders if comparison.counts else 0
         return self.regression.metric == EXECUTED and counted >= min(len(self.shaders), comparison.shaders.shared)
 
+    def _is_beyond_noise(self, comparison: Comparison, whole: Comparison) -> bool:
+        """Whether even the worst that noise leaves open is too little to be it."""
+        reference = self.sightings(whole)
+        if reference[0].metric != TIME or not comparison.measurement or comparison.measurement.untimed:
+            return False
+        worst = [change.base_seconds * (change.high - 1) for change in comparison.times if change.phase is None]
+        return bool(worst) and max(worst) < LEAST_SHARE * _loss(reference)
+
     def _is_same(self, found: Regression, comparison: Comparison) -> bool:
         followed = self.regression
+        if found.also_in_base:
+            return False
         if {followed.metric, found.metric} <= {*SPEEDS}:
             if followed.shader not in (None, *_shaders_of(found)):  # One shader may be reported as its scope.
                 return False
