@@ -16,6 +16,8 @@ from wavec.passes.divergent.flatten import flatten_branches
 from wavec.passes.fold.simplifier import fold
 from wavec.passes.hlsl.legalize import legalize_hlsl
 from wavec.passes.inline.inliner import inline_calls
+from wavec.passes.interleave import interleave
+from wavec.passes.loads.group import group_loads
 from wavec.passes.loops.collapse import collapse_loops
 from wavec.passes.loops.delay import delay_iterations
 from wavec.passes.loops.fission import split_loops
@@ -85,6 +87,8 @@ PASSES: Final[dict[str, Pass]] = {
     "branch-fusion": _per_module(fuse_branches),
     "flatten": _per_module(flatten_branches),
     "code-motion": _per_module(move_code),
+    "group-loads": group_loads,
+    "interleave": _per_module(interleave),
     "strip-debug": _per_module(strip_debug),
     "strip-unused": strip_unused,
     "strip-nonsemantic": _per_module(strip_non_semantic),
@@ -99,7 +103,7 @@ LEGALIZE: Final = "legalize-hlsl"
 SET_DEFAULTS: Final = "set-spec-defaults"
 MAY_LEAVE_FAULTS: Final = (LEGALIZE, SET_DEFAULTS, "freeze-spec-const")
 """Through no fault of theirs, as when an array's length is frozen at 0. The job validates what they leave."""
-TAKES_NUMBER: Final = ("loop-fusion", "loop-fission", "loop-peel", "loop-unroll")
+TAKES_NUMBER: Final = ("loop-fusion", "loop-fission", "loop-peel", "loop-unroll", "group-loads")
 
 _ROUNDS: Final[dict[str, list[str]]] = {"rounds": [], "cleanup": ["full", "light"]}
 CHOICES: Final[dict[str, dict[str, list[str]]]] = {

@@ -21,7 +21,7 @@ _LARGEST_ADDRESS: Final = 8
 
 def hoist_uniform_loads(context: PassContext, machine: Machine, order: Order, cells: Cells) -> bool:
     held = Ranges(order, cells).on_entry(False)
-    leaky = _leaky_constructs(order)
+    leaky = leaky_constructs(order)
     changed = False
     for construct in order.constructs.all:
         header, merge = construct.header, construct.merge
@@ -68,7 +68,7 @@ def _is_scalar_work(cells: Cells, inst: Inst) -> bool:
     return not any(cells.is_vector[cell] for cell in cells.reads(inst) + cells.writes(inst))
 
 
-def _leaky_constructs(order: Order) -> set[Construct]:
+def leaky_constructs(order: Order) -> set[Construct]:
     """Those that a lane can enter without reaching their merge block. A call may end the invocation."""
     constructs, never = order.constructs, len(order.constructs.order)
     place: dict[Block, int] = {block: place for place, block in enumerate(constructs.order)}
