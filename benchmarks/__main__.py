@@ -24,6 +24,7 @@ from benchmarks import (
     sources,
     startup,
     throughput,
+    tuning,
     verdicts,
 )
 from benchmarks.report import Check, show_checks
@@ -59,8 +60,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--drivers", nargs="*", type=Path, metavar="DIR", help="only measure drivers' figures")
     parser.add_argument("--verdicts", nargs="*", type=Path, metavar="DIR", help="only verify these folders, or real/")
     parser.add_argument("--amber", type=Path, metavar="DIR", help="only run this folder's Amber scripts")
-    parser.add_argument("--gpu", default="navi21", help="for --drivers (default navi21)")
+    parser.add_argument("--gpu", default="navi21", help="for --drivers and --tune (default navi21)")
     parser.add_argument("--model", nargs="*", type=Path, metavar="DIR", help="only compare the model with RADV")
+    parser.add_argument("--tune", nargs="*", type=Path, metavar="DIR", help="only measure what tuning gains")
     parser.add_argument("--worth", nargs="*", type=Path, metavar="DIR", help="only measure the passes by RADV")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[4_000, 40_000, 400_000], help="in instructions")
@@ -91,6 +93,8 @@ def parse_arguments() -> argparse.Namespace:
         arguments.only = "amber"
     if arguments.model is not None:
         arguments.only = "model"
+    if arguments.tune is not None:
+        arguments.only = "tune"
     if arguments.worth is not None:
         arguments.only = "worth"
     gates = arguments.rebuild_gates, arguments.slow_gates
@@ -132,6 +136,8 @@ def main() -> int:
             checks += driver_figures.run(arguments.drivers, arguments.gpu, arguments.rounds)
         if arguments.only == "model":
             checks += model_error.run(arguments.model)
+        if arguments.only == "tune":
+            checks += tuning.run(arguments.tune, arguments.gpu)
         if arguments.only == "worth":
             checks += pass_worth.run(arguments.worth)
         if arguments.only == "scale":

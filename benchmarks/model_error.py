@@ -37,7 +37,7 @@ def run(folders: Sequence[Path]) -> list[Check]:
         raise SkipTest("Mesa's RADV is not installed")
     with tempfile.TemporaryDirectory() as scratch:
         with mock.patch.dict(os.environ, WAVEMILL_HOME=f"{scratch}/home", WAVEMILL_TIMEOUT="900"):
-            sets = {folder.name: list(_pairs(folder)) for folder in folders or [_larger_shaders(Path(scratch))]}
+            sets = {folder.name: list(_pairs(folder)) for folder in folders or [larger_shaders(Path(scratch))]}
     if empty := [name for name, pairs in sets.items() if not pairs]:
         raise SkipTest(f"no shader of {empty[0]} has figures from both")
     return [check for name, pairs in sets.items() for check in judge(name, pairs)]
@@ -66,7 +66,7 @@ def judge(name: str, pairs: Sequence[Pair]) -> list[Check]:
     ]
 
 
-def _larger_shaders(scratch: Path) -> Path:
+def larger_shaders(scratch: Path) -> Path:
     (folder := scratch / "corpus").mkdir()
     for number, module in enumerate(corpus.modules("real/", valid=True)):
         if module.instructions > _SMALL:

@@ -23,7 +23,7 @@ BATCH = f"""
     --skip-block-layout --allow-localsizeid --remarks --branch --base-branch --ancestor --toolchain {LIMITS}
     --toolchain-file
     -I -D -x -fshader-stage --shader-stage -fentry-point --entry-point --config --max-unpacked --gpu --listings
-    -g -Werror
+    -g -Werror --tuning --no-tuning
 """
 GATE = f"""
     {BATCH} --server --wait --base --head --base-toolchain --format --report --html --allow-missing-baseline --strict
@@ -39,6 +39,11 @@ TOKEN_FLAGS = {"create": "name --role --project", "list": "--json", "revoke": "t
 FLAGS = {
     "run": f"{BATCH} -o --output -q --quiet --depfile --depfile-target --embed --embed-name",
     "submit": f"{BATCH} --server --wait --idempotency-key",
+    "tune": " ".join(
+        {*BATCH.split(), "-o", "--output", "--server"}
+        - {"--commit", "--branch", "--base-branch", "--ancestor", "--listings", "--verify", "--no-verify"}
+        - {"--remarks", "--profile-memory", "--no-tuning"}
+    ),
     "cancel": "run_id --server",
     "gpus": "--json",
     "listing": "run_id name --gpu --server",
@@ -133,7 +138,7 @@ ROUTES = {
 FIELDS = {
     "RunRequest": """
         modules rejected project commit branch ancestors toolchain env targets passes verify profile_memory remarks
-        sources skipped notes baseline_branches edits gpus listings pipelines
+        sources skipped notes baseline_branches edits gpus listings pipelines tuning trial
     """,
     "SourceRef": """
         name digest env path language stage entry_point includes include_folders defines matrix constants exclude
@@ -148,17 +153,18 @@ FIELDS = {
     "ValueCost": "value pairs seconds front_end_seconds vgprs sgprs occupancy cycles",
     "ModuleRef": "name digest env pipeline_constants buffers push_constants",
     "PipelineRef": "name digest modules",
+    "TunedJob": "name passes target",
     "RejectedFile": "name reason",
     "Run": """
         id project commit env targets target_definitions passes verify profile_memory remarks state counts created_at
         finished_at branch ancestors toolchain baseline_branches edits compiler_build error gpus driver_toolchain
-        listings remeasures front_end_toolchain
+        listings remeasures front_end_toolchain trial
     """,
     "Counts": "total ok failed compiled cached",
     "Job": """
         id name status cached env target input_digest input_bytes output_name output_digest output_bytes failure seconds
         verify_seconds peak_resident_bytes phases stats_target entry_points lint compiler_build worker source passes
-        not_optimised
+        not_optimised simulated_cycles
     """,
     "Failure": "kind message phase diagnostics reproduce replay",
     "Diagnostic": "code message vuid offset instruction source_file source_line",
@@ -266,7 +272,7 @@ OPTIONS = """
     commit branch base_branch ancestors toolchain toolchain_files
     env env_for targets passes verify remarks profile_memory include
     defines stage entry_point language config max_unpacked_mib idempotency_key gpus listings debug_info
-    warnings_as_errors
+    warnings_as_errors tuning
 """
 NAMES = """
     Client Comparison Finding History Job Output PermutationReport Remark Run Summary

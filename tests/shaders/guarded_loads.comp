@@ -3,7 +3,7 @@
 #extension GL_EXT_control_flow_attributes : require
 #include "common.glsl"
 // Loads that `group-loads` takes out of branches and loops, and others that a store or a return must hold back.
-layout(constant_id = 0) const uint TRIPS = 11;
+layout(constant_id = 7) const uint TRIPS = 11;
 shared uint tile[32 * 12];
 
 void main() {

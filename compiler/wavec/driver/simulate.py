@@ -9,7 +9,7 @@ from wavec.backend.allocate import allocate
 from wavec.backend.lower import lower
 from wavec.backend.program import Program
 from wavec.driver.job import BUGS, Job, collector_paused
-from wavec.driver.specialize import bits_by_id
+from wavec.driver.specialize import Value, bits_by_id
 from wavec.errors import InternalError, SimulationError, UsageError
 from wavec.ir.device_operands import HEAP_SET
 from wavec.simulator.inputs import Inputs
@@ -27,7 +27,11 @@ _MAX_BUFFER_BYTES: Final = (1 << 32) - 1
 
 
 def build_executable(
-    spirv: bytes, job: Job, spec_constants: Mapping[int, float], entry_point: str | None, measures: bool
+    spirv: bytes,
+    job: Job,
+    spec_constants: Mapping[int, float] | Mapping[str, Value],
+    entry_point: str | None,
+    measures: bool,
 ) -> Executable:
     """Validate, optimise, lower and allocate. One that `measures` counts cycles and memory transactions too."""
     with collector_paused():

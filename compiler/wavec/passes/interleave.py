@@ -111,6 +111,8 @@ def _may_overlap(load: Inst, store: Inst) -> bool:
     if not (is_access_chain(read) and is_access_chain(written) and base_of(read) is base_of(written)):
         return True
     for first, second in zip(read.args[1:], written.args[1:], strict=False):
-        if UNKNOWN not in (integer_value(first), integer_value(second)) and integer_value(first) != integer_value(second):
+        if UNKNOWN not in (integer_value(first), integer_value(second)) and integer_value(first) != integer_value(
+            second
+        ):
             return False
     return True

@@ -33,7 +33,7 @@ from wavec.serve.messages import (
     Specialize,
     TargetSpec,
 )
-from wavec.serve.protocol import LINT_PHASE, FailedError, Hello
+from wavec.serve.protocol import LINT_PHASE, VERIFY_PHASE, FailedError, Hello
 from wavec.spirv.lines import take_lines as take_lines
 from wavec.targets.built_in import DEFAULT_TARGET, built_in_target
 from wavec.targets.definitions import target_from_table
@@ -143,7 +143,15 @@ def is_newer(request: Input, spirv: bytes) -> bool:
 
 def compile_binary(request: Compile, payload: Payload, enter_phase: EnterPhase) -> tuple[Compiled, bytes]:
     result = _compiler(request, payload, enter_phase)(verify=request.verify, lint=request.lint, remarks=request.remarks)
-    return _reply_for(result, payload.spirv)
+    reply, data = _reply_for(result, payload.spirv)
+    if request.simulate:
+        from wavec.driver.buffer_cycles import cycles_on_buffers
+
+        enter_phase(VERIFY_PHASE)  # So that passing a limit here does not cost the output.
+        job = Job(parse_environment(request.env), [], _target(request.target))
+        given = request.pipeline_constants, payload.buffers, payload.push_constants
+        reply.simulated_cycles = cycles_on_buffers(payload.spirv, result.spirv, job, *given)
+    return reply, data
 
 
 def _profile(request: Profile, payload: Payload, enter_phase: EnterPhase) -> Phases:

@@ -34,6 +34,8 @@ class Compile(Input):
     verify: bool = False
     lint: bool = False
     remarks: bool = False
+    simulate: bool = False
+    """Whether to count the output's cycles on the buffers."""
     pipeline_constants: dict[str, bool | int | float | str] = field(default_factory=dict)
     buffer_sizes: dict[str, list[int]] = field(default_factory=dict)
     """Of the buffers that follow the module in the payload. Only for a child whose `Hello` says `takes_buffers`."""
@@ -77,6 +79,7 @@ class Compiled:
     remarks: tuple[Remark, ...] = ()
     lint: Lint | None = None
     not_optimised: str | None = None
+    simulated_cycles: int | None = None
     input_bytes: int = 0
     """With a counterexample, the payload ends in the input as a binary module of this size."""
 

@@ -23,6 +23,7 @@ from wavemill.inputs.discovery import Inputs
 from wavemill.model.limits import JobLimits
 from wavemill.model.paging import all_items
 from wavemill.model.runs import Run
+from wavemill.model.wording import listed
 
 _NO_BUILD = Build()
 
@@ -42,7 +43,7 @@ def compile_batch(
     unwind_on_signals()
     messages, observations = Messages(), current_observations()
     with ExitStack() as stack:
-        inputs = stack.enter_context(closing(_find(batch, build.output, messages)))
+        inputs = stack.enter_context(closing(find_and_note(batch, build.output, messages)))
         targets, folder = batch.targets.names, None
         if build.output is not None:
             folder = OutputFolder(build.output, LocalInputs(inputs, batch.project, targets), targets, build.embedded_as)
@@ -64,6 +65,10 @@ def compile_batch(
         if wait:
             for line in diagnostic_lines(report.jobs(None if inputs.sources else "failed"), inputs):
                 messages.show(line)
+            if inputs.tuned.by_job and not build.quiet and (edited := inputs.tuned.edited(report.jobs(None))):
+                messages.note(
+                    f"changed since tuning, but given the same passes; `wavemill tune` again: {listed(edited)}"
+                )
         if as_json:
             report.print_json()
         elif build.quiet:
@@ -82,7 +87,7 @@ def compile_batch(
 def finished_run(batch: Batch, *, server: str | None, slots: int | None, limits: JobLimits) -> Run:
     messages = Messages()
     with (
-        closing(_find(batch, None, messages)) as inputs,
+        closing(find_and_note(batch, None, messages)) as inputs,
         connect(server, batch.worker_for(inputs, slots, limits)) as backend,
     ):
         return wait_for(backend, _submit(backend, batch, inputs, messages)[0])
@@ -97,7 +102,7 @@ def unwind_on_signals() -> None:
             signal.signal(stop_signal, lambda number, _frame: sys.exit(128 + number))
 
 
-def _find(batch: Batch, output: str | None, messages: Messages) -> Inputs:
+def find_and_note(batch: Batch, output: str | None, messages: Messages) -> Inputs:
     inputs = batch.find(output)
     for message in (*inputs.notes, *inputs.warnings):
         messages.note(message)

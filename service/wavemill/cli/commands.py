@@ -1,6 +1,7 @@
 """The commands and their options. Each imports what it needs when it runs, to keep start-up short."""
 
 import os
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -102,6 +103,25 @@ def submit(
     raise typer.Exit(
         compile_batch(batch, server=server, wait=wait or not server, slots=slots, limits=limits, as_json=as_json)
     )
+
+
+@app.command()
+@partial(p.with_batch_options, without=(*p.LINEAGE, "listings", "verify", "remarks", "profile_memory", "no_tuning"))
+def tune(
+    context: typer.Context,
+    paths: p.Paths,
+    output: Annotated[str, typer.Option("-o", "--output", metavar="DIR", help="Write the tuned modules here.")],
+    server: p.Server = None,
+    **options: Any,
+) -> None:
+    """Find the passes that make each shader fastest by the driver's figures, and record them for later runs."""
+    from wavemill.cli.tune import tune_batch
+    from wavemill.client.batch import Batch
+    from wavemill.model.runs import DEFAULT_COMMIT
+
+    batch = Batch.from_options(p.BATCH_DEFAULTS | context.params | {"commit": DEFAULT_COMMIT})
+    slots, limits, as_json = options["concurrency"], p.job_limits(options), options["as_json"]
+    raise typer.Exit(tune_batch(batch, output, server=server, slots=slots, limits=limits, as_json=as_json))
 
 
 @app.command()

@@ -173,6 +173,16 @@ Config = Annotated[
         show_default="the nearest wavemill.toml",
     ),
 ]
+Tuning = Annotated[
+    str | None,
+    Option(
+        "--tuning",
+        metavar="FILE",
+        help="The choices of `wavemill tune`.",
+        show_default="the nearest wavemill-tuning.toml",
+    ),
+]
+NoTuning = Annotated[bool, Option("--no-tuning", help="Give -O also to the shaders that have been tuned.")]
 MaxUnpacked = Annotated[
     int,
     Option(
@@ -259,6 +269,8 @@ def _batch_options(
     debug_info: DebugInfo = False,
     warnings_as_errors: WarningsAsErrors = False,
     config: Config = None,
+    tuning: Tuning = None,
+    no_tuning: NoTuning = False,
     max_unpacked: MaxUnpacked = Limits.unpacked_mib,
     relax_block_layout: RelaxBlockLayout = False,
     uniform_buffer_standard_layout: UniformBufferStandardLayout = False,
@@ -274,6 +286,7 @@ def _batch_options(
 
 
 LINEAGE = ("commit", "branch", "base_branch", "ancestors")
+BATCH_DEFAULTS = dict(_batch_options.__kwdefaults__ or {})
 
 
 def with_batch_options(command: Callable[..., None], without: Collection[str] = ()) -> Callable[..., None]:

@@ -32,7 +32,7 @@ class Messages:
 
 
 @contextmanager
-def progress_bar(label: str, total: int, *, quiet: bool = False) -> Iterator[Callable[[int], None]]:
+def progress_bar(label: str, total: int, *, quiet: bool = False) -> Iterator[Callable[[float], None]]:
     """Yields a function that takes the count so far. Logs and pipes get no bar."""
     if quiet or not sys.stderr.isatty():
         yield lambda count: None
@@ -46,7 +46,14 @@ def progress_bar(label: str, total: int, *, quiet: bool = False) -> Iterator[Cal
         yield lambda count: bar.update(task, completed=count)
 
 
-def wait_for(backend: Backend, run: Run, *, in_part: bool = False, quiet: bool = False) -> Run:
+def wait_for(
+    backend: Backend,
+    run: Run,
+    *,
+    in_part: bool = False,
+    quiet: bool = False,
+    on_progress: Callable[[float], None] = lambda share: None,
+) -> Run:
     """With `in_part` it also returns a run of which the service could do only some jobs."""
     if run.state == "running":
         first_counts, hint = run.counts, once(backend.stall_hint)
@@ -54,6 +61,7 @@ def wait_for(backend: Backend, run: Run, *, in_part: bool = False, quiet: bool =
 
             def watch(run: Run, waited: float) -> None:
                 show(run.counts.ok + run.counts.failed)
+                on_progress((run.counts.ok + run.counts.failed) / run.counts.total)
                 if waited > _STALL_SECONDS and run.counts == first_counts:
                     hint(f"run {run.id} has had no result for {_STALL_SECONDS} s; ")
 

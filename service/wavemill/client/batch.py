@@ -63,7 +63,7 @@ class Batch:
             paths=list(options["paths"]),
             project=DEFAULT_PROJECT if options["project"] is None else options["project"],
             lineage=read_lineage(options["commit"], options["branch"], options["base_branch"], options["ancestors"]),
-            options=options_of(SimpleNamespace(**options), passes=pass_list(options["passes"])),
+            options=options_of(SimpleNamespace(**options), passes=pass_list(options["passes"]), trial=False),
             toolchain_files=list(options.get("toolchain_files") or ()),
             environments=Environments(options["env"], options["env_for"] or (), flags),
             targets=Targets(options["targets"] or ()),
@@ -77,6 +77,8 @@ class Batch:
                 entry_point=options["entry_point"],
                 language=options["language"],
                 config=options["config"],
+                tuning=options["tuning"],
+                is_tuned=not options["no_tuning"],
                 debug_info=options["debug_info"],
                 warnings_as_errors=options["warnings_as_errors"],
             ),
@@ -90,7 +92,7 @@ class Batch:
         )
         return find_inputs(self.paths, output, self.sources, limits)
 
-    def worker_for(self, inputs: Inputs, slots: int | None, limits: JobLimits) -> Callable[[], WorkerProcess]:
+    def worker_for(self, inputs: Inputs, slots: int | None, limits: JobLimits) -> Callable[..., WorkerProcess]:
         slots = min(slots or usable_cores(), count_shaders(inputs) * (len(self.targets.names) or 1))
         return partial(WorkerProcess, slots, limits, verify=self.options.verify)
 
@@ -139,7 +141,7 @@ class Batch:
         buffers = {path for file in files for path in files_of(file.buffers)}
         unpacked = tuple({file.archive.folder + os.sep for file in files if file.archive})
         read += [path for path in buffers if not path.startswith(unpacked)]
-        read += filter(None, [self.sources.config, *self.targets.files.values()])
+        read += filter(None, [self.sources.config, self.sources.tuning, *self.targets.files.values()])
         return edits_among(self.paths, sorted(set(read)), self.options.toolchain not in (None, BUILT_IN_TOOLCHAIN))
 
 

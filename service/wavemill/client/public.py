@@ -65,6 +65,7 @@ class RunOptions(TypedDict, total=False):
     debug_info: bool
     warnings_as_errors: bool
     config: PathLike
+    tuning: PathLike | Literal[False]
     max_unpacked_mib: int
     idempotency_key: str
 
@@ -262,7 +263,7 @@ class Client:
                 raise TypeError(f"there is no option {name!r}{did_you_mean(name, RunOptions.__annotations__)}")
         if not (given := _strings(paths)):
             raise RequestError("a run needs at least one path")
-        passes, config = options.get("passes"), options.get("config")
+        passes, config, tuning = options.get("passes"), options.get("config"), options.get("tuning")
         chosen: dict[str, Any] = {name: value for name, value in options.items() if name in OPTION_NAMES}
         chosen["passes"] = None if passes is None else _strings(passes)
         ancestors = _strings(options.get("ancestors", ()))
@@ -284,6 +285,8 @@ class Client:
                 stage=options.get("stage"),
                 entry_point=options.get("entry_point"),
                 language=options.get("language"),
+                tuning=os.fspath(tuning) if isinstance(tuning, str | os.PathLike) else None,
+                is_tuned=tuning is not False,
                 config=None if config is None else os.fspath(config),
                 debug_info=options.get("debug_info", False),
                 warnings_as_errors=options.get("warnings_as_errors", False),

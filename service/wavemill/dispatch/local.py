@@ -17,9 +17,13 @@ _EXIT_SECONDS = 10
 
 
 class WorkerProcess:
-    def __init__(self, slots: int, limits: JobLimits, *, verify: bool = True) -> None:
-        """Start the process, which warms up for jobs with or without `verify` while it waits for `begin`."""
+    def __init__(self, slots: int, limits: JobLimits, *, verify: bool = True, lasts: bool = False) -> None:
+        """Start the process, which warms up for jobs with or without `verify` while it waits for `begin`.
+
+        One that `lasts` is for many runs, and stays warm until it is stopped.
+        """
         self.slots = slots
+        self._lasts = lasts
         arguments = map(str, (slots, limits.seconds, limits.memory_mib, int(verify)))
         # Its own session keeps a terminal's Ctrl-C away from it, so that the parent decides how it ends.
         try:
@@ -50,10 +54,11 @@ class WorkerProcess:
 
     def dismiss(self) -> None:
         """Tell it to exit, without waiting for that."""
-        self._lifeline.close()
+        if not self._lasts:
+            self._lifeline.close()
 
     def stop(self) -> None:
-        self.dismiss()
+        self._lifeline.close()
         try:
             self._process.wait(_EXIT_SECONDS)
         except subprocess.TimeoutExpired:

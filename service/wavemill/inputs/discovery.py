@@ -17,6 +17,7 @@ from wavemill.inputs.output_record import RECORD_NAME, outputs_made_from
 from wavemill.inputs.projects import Projects
 from wavemill.inputs.reading import Archive, InputFile, as_name, is_within
 from wavemill.inputs.selection import LocalSource, Selection, Selector, SourceOptions
+from wavemill.inputs.tuning_file import TunedJobs, find_choices
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import RequestError, TooLargeError
 from wavemill.model.limits import DEFAULT_LIMITS, HIGHEST_MODULES_PER_RUN, MAX_NAME_BYTES, MIB, Limits
@@ -44,6 +45,7 @@ class Inputs:
     """Modules, and the files that are rejected."""
     sources: list[LocalSource] = field(default_factory=list)
     pipelines: list[LocalPipeline] = field(default_factory=list)
+    tuned: TunedJobs = field(default_factory=TunedJobs)
     skipped: list[SkippedFiles] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What the user should know, though the run can go ahead."""
@@ -91,6 +93,7 @@ class _Finder:
         self.inputs = Inputs()
         self._options = options
         self._limits = limits
+        self._is_local = is_local
         self._projects = Projects(options.config, is_local=is_local)
         self._found: dict[str, InputFile] = {}
         self._given: dict[str, str] = {}
@@ -195,6 +198,8 @@ class _Finder:
                 inputs.sources.append(source)
             elif file not in inputs.files:
                 inputs.files.append(file)
+        if self._options.is_tuned:
+            inputs.tuned = find_choices(_files_of(chosen), self._options.tuning, is_local=self._is_local)
         return inputs
 
     def _note_what_gave_nothing(self, chosen: Selection) -> None:

@@ -13,6 +13,7 @@ from contextlib import suppress
 from wavemill.config.observations import current_observations, observed
 
 CONFIG_NAME = "wavemill.toml"
+TUNING_NAME = "wavemill-tuning.toml"
 
 
 @observed

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from wavec.serve.interface import is_assembly
 from wavemill.inputs import disk
 from wavemill.inputs.containers import is_container
-from wavemill.inputs.disk import CONFIG_NAME, folded
+from wavemill.inputs.disk import CONFIG_NAME, TUNING_NAME, folded
 from wavemill.inputs.projects import Project, Projects
 from wavemill.inputs.reading import InputFile, as_name
 from wavemill.inputs.scanning import Scan, Scanner
@@ -47,6 +47,9 @@ class SourceOptions:
     entry_point: str | None = None
     language: Language | None = None
     config: str | None = None
+    tuning: str | None = None
+    """In place of the nearest file of choices."""
+    is_tuned: bool = True
     debug_info: bool = False
     warnings_as_errors: bool = False
 
@@ -120,7 +123,7 @@ class Selector:
                 texts.append((file, project, rules, is_exact))
             elif is_module or file.is_named:
                 self._add_module(chosen, file, project, rules)
-            elif not suffix.endswith((*HEADER_SUFFIXES, CONFIG_NAME)):
+            elif not suffix.endswith((*HEADER_SUFFIXES, CONFIG_NAME, TUNING_NAME)):
                 reason = "an archive in an archive is not unpacked" if is_container(suffix) else _NO_SHADER
                 others[file.path] = reason, file.name
         included = self._add_texts(chosen, texts) if texts else set()
@@ -142,7 +145,7 @@ class Selector:
             return True
         if file.is_named and (options.language or options.stage or name.endswith(HEADER_SUFFIXES)):
             return True
-        return bool(rules and _last(rules, "stage")) and not name.endswith(CONFIG_NAME)
+        return bool(rules and _last(rules, "stage")) and not name.endswith((CONFIG_NAME, TUNING_NAME))
 
     def _add_module(
         self, chosen: Selection, file: InputFile, project: Project | None, rules: Sequence[ShaderRule]

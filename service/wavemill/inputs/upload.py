@@ -185,6 +185,7 @@ def files_of_request(inputs: Inputs, uploaded: Uploaded) -> dict[str, Any]:
         "modules": uploaded.modules,
         "sources": uploaded.sources,
         "pipelines": uploaded.pipelines,
+        "tuning": inputs.tuned.for_request(),
         "rejected": uploaded.rejected,
         "skipped": inputs.skipped[:_NOTES_KEPT],
         "notes": notes,

@@ -117,8 +117,9 @@ class JobSource:
 class Job:
     """One module of a run, for one target. A cached job has the figures of the compile that it shares.
 
-    With a `source`, its input is the SPIR-V that was made from that. `passes` are the run's, or its variant's.
+    With a `source`, its input is the SPIR-V that was made from that. `passes` are the run's, or else its own.
     With a reason in `not_optimised`, the job is ok but its output is its input, neither validated nor verified.
+    In a trial, `simulated_cycles` are those of the output on the job's own buffers, if those decide them.
     """
 
     id: int
@@ -145,6 +146,7 @@ class Job:
     source: JobSource | None = None
     passes: list[str] | None = None
     not_optimised: str | None = None
+    simulated_cycles: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

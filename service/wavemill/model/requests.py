@@ -117,6 +117,15 @@ class RejectedFile(Strict):
     reason: str
 
 
+@dataclass(frozen=True, kw_only=True, slots=True)
+class TunedJob(Strict):
+    """Passes that take the place of `-O` for the job of this name and target, if the run has one."""
+
+    name: str
+    passes: list[str]
+    target: str | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class RunRequest(CompileOptions, Strict):
     """A batch to compile. `passes` is null for `-O`, and empty for no pass. With no target, output is portable.
@@ -138,6 +147,7 @@ class RunRequest(CompileOptions, Strict):
     gpus: list[str] = field(default_factory=list)
     listings: bool = False
     pipelines: list[PipelineRef] = field(default_factory=list)
+    tuning: list[TunedJob] = field(default_factory=list)
     # These decide no job, so they do not make a repeated request another one.
     baseline_branches: list[str] = field(default_factory=list)
     edits: str | None = None

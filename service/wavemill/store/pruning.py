@@ -56,7 +56,8 @@ class Pruned:
 
 def old_runs(database: Database, retention: Retention) -> list[sa.Row[Any]]:
     """The `id` and `total` of each that pruning would remove, oldest first."""
-    may_be_kept = (runs.c.state == "finished") & runs.c.edits.is_(None)  # Only those can be baselines.
+    # Only those can be baselines.
+    may_be_kept = (runs.c.state == "finished") & runs.c.edits.is_(None) & ~runs.c.trial
     rank = sa.func.row_number().over(partition_by=(runs.c.project_id, may_be_kept), order_by=runs.c.id.desc())
     ranked = (
         sa.select(runs, rank.label("rank"), may_be_kept.label("may_be_kept"))

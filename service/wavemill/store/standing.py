@@ -10,7 +10,7 @@ UNSHARED_PREFIX = "0" * 16
 _NEWEST = """
     SELECT runs.id, runs.created_at, runs.state = 'finished' AND runs.pruned_at IS NULL
     FROM runs JOIN projects ON projects.id = runs.project_id
-    WHERE projects.name = :project AND runs."commit" = :commit AND runs.remeasures IS NULL
+    WHERE projects.name = :project AND runs."commit" = :commit AND runs.remeasures IS NULL AND NOT runs.trial
     ORDER BY runs.id DESC LIMIT 1
 """
 _UNSETTLED = """

@@ -91,9 +91,11 @@ def _run_job(supervisor: Supervisor, work: Work, data: bytes, buffers: Contents)
     taken = buffers if buffers and supervisor.hello("verify").takes_buffers else {}
     sizes = {key: [*map(len, entries)] for key, entries in taken.items()}
     checking = replace(request, verify=work.options.verify, buffer_sizes=sizes, cache=supervisor.study_folders())
-    reply = _compile_and_lint(supervisor, checking, b"".join([data, *chain.from_iterable(taken.values())]))
+    checking.simulate = work.options.trial and bool(taken)
+    compile_ = partial(_compile_and_lint, supervisor, lint=not work.options.trial)
+    reply = compile_(checking, b"".join([data, *chain.from_iterable(taken.values())]))
     if cut_short := _why_verification_ended(reply.record, supervisor.limits):
-        reply = _compile_and_lint(supervisor, request, data)  # The module compiled, but the output went with the child.
+        reply = compile_(request, data)  # The module compiled, but the output went with the child.
     result, toolchain = reply.record, _toolchain(reply.compiler)
     if isinstance(result, Failure):
         return Outcome(toolchain=toolchain, failure=result, peak_resident_bytes=reply.peak_resident_bytes)
@@ -122,6 +124,7 @@ def _run_job(supervisor: Supervisor, work: Work, data: bytes, buffers: Contents)
         entry_points=result.entry_points,
         seconds=result.seconds,
         verify_seconds=result.verify_seconds,
+        simulated_cycles=result.simulated_cycles,
         verification_cut_short=bool(cut_short),
         peak_resident_bytes=reply.peak_resident_bytes,
         phases=result.phases,
@@ -198,8 +201,8 @@ def _compile(
     return Reply(record, output, record.memory.get(RESIDENT_BYTES) if isinstance(record, ToolReply) else None, compiler)
 
 
-def _compile_and_lint(supervisor: Supervisor, request: Compile, data: bytes) -> Reply[Compiled]:
-    reply = _compile(supervisor, replace(request, lint=True), data)
+def _compile_and_lint(supervisor: Supervisor, request: Compile, data: bytes, *, lint: bool) -> Reply[Compiled]:
+    reply = _compile(supervisor, replace(request, lint=lint), data)
     if isinstance(failure := reply.record, Failure) and failure.phase == LINT_PHASE:
         reply = _compile(supervisor, request, data)
         if isinstance(reply.record, Compiled):

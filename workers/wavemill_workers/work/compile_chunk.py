@@ -55,8 +55,8 @@ def compile_chunk(lease: Lease, supervisor: Supervisor, lost: threading.Event) -
 
 
 def _buffers_needed(work: Work) -> Buffers:
-    """Only verification reads them."""
-    buffers: Buffers = json.loads(work.buffers) if work.buffers and work.options.verify else {}
+    """Only verification and trials read them."""
+    buffers: Buffers = json.loads(work.buffers) if work.buffers and (work.options.verify or work.options.trial) else {}
     return buffers
 
 

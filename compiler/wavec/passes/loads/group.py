@@ -3,7 +3,7 @@
 if (a) s[0] = x[i];        becomes    if (a) p = x[i];  if (b) q = x[j];
 if (b) s[1] = x[j];                   if (a) s[0] = p;  if (b) s[1] = q;
 
-Nothing is speculated. A load keeps the conditions and the loop that it stood in, as copies that hold only what it needs.
+Nothing is speculated. A load keeps the conditions and the loop that it stood in, as copies with only what it needs.
 It passes no write that may change what it reads, and nothing that may end the invocation. A loop's copy makes the first
 eight trips and keeps their values in an array, and later trips load as before.
 """

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from wavemill.client.repository.git import git
 from wavemill.config.observations import observed
 from wavemill.inputs.containers import is_container
-from wavemill.inputs.disk import CONFIG_NAME
+from wavemill.inputs.disk import CONFIG_NAME, TUNING_NAME
 from wavemill.inputs.reading import is_within
 from wavemill.inputs.selection import MODULE_SUFFIXES
 from wavemill.inputs.sources.kinds import HEADER_SUFFIXES, SOURCE_SUFFIXES
 
 _NAME_DIGITS = 12
-_WRITTEN_SUFFIXES = (*SOURCE_SUFFIXES, *HEADER_SUFFIXES, CONFIG_NAME)
+_WRITTEN_SUFFIXES = (*SOURCE_SUFFIXES, *HEADER_SUFFIXES, CONFIG_NAME, TUNING_NAME)
 
 
 class Edits(NamedTuple):
@@ -92,7 +92,7 @@ def _shapes_the_run(path: str, folders: Collection[str], files: Collection[str])
     """A file that the run does not read may still have been a shader of the commit, or point to a folder of them."""
     if path in files:
         return True
-    if os.path.basename(path).lower() == CONFIG_NAME:
+    if os.path.basename(path).lower() in (CONFIG_NAME, TUNING_NAME):
         return any(is_within(folder, os.path.dirname(path)) or is_within(path, folder) for folder in folders)
     may_be_shaders = _is_written(path) or _is_built(path) or os.path.isdir(path)
     return may_be_shaders and any(is_within(path, folder) for folder in folders)

@@ -19,7 +19,7 @@ DIGESTED_FIELDS = (
     *("rejected", "project", "commit", "branch", "ancestors", "toolchain", "env", "targets", "passes", "verify"),
     *("profile_memory", "remarks", "sources"),
 )
-DIGESTED_IF_GIVEN = ("gpus", "listings", "pipelines")
+DIGESTED_IF_GIVEN = ("gpus", "listings", "pipelines", "tuning", "trial")
 
 
 class Idempotency(NamedTuple):

@@ -28,6 +28,8 @@ def check_request(request: RunRequest, sources: SourceJobs, target_count: int, l
             check_label(what, label)
     check_passes = check_pass_names if request.toolchain else check_pass_list  # Another compiler may have others.
     check_passes(request.passes or [])
+    for tuned in {tuple(job.passes) for job in request.tuning}:
+        check_passes(tuned)
     names = [module.name for module in request.modules] + [file.name for file in request.rejected]
     names += sources.recipes
     if not names:

@@ -10,13 +10,14 @@ from typing import Any
 from wavec.serve.interface import is_assembly
 from wavemill.inputs.sources.permutations import output_of
 from wavemill.model.callers import Caller
-from wavemill.model.compile_options import job_options
+from wavemill.model.compile_options import has_pipeline, job_options, with_tuned_passes
 from wavemill.model.errors import ModulesMissingError, RequestError
 from wavemill.model.figures import JobKey
 from wavemill.model.naming import output_names
-from wavemill.model.options import canonical_env
+from wavemill.model.options import canonical_env, check_pass_names
 from wavemill.model.requests import ModuleRef, RunRequest, SourceRef
 from wavemill.model.runs import Counts, TargetDefinition
+from wavemill.model.toolchain_ids import is_native
 from wavemill.operations.submit.job_buffers import JobBuffers
 from wavemill.operations.submit.source_jobs import SourceJobs
 from wavemill.store.database import Connection
@@ -34,7 +35,8 @@ class JobPlan:
         self._sources = sources
         self._buffers = buffers
         self._constants = _pipeline_constants(request, sources)
-        self._works = _works(request, sources, definitions, self._constants, buffers)
+        self._passes = _OwnPasses(request, sources)
+        self._works = _works(request, sources, definitions, self._constants, self._passes, buffers)
         self._sizes = {made.digest: made.size or 0 for made in sources.translations.values() if made.digest}
         self._known: dict[Work, StoredResult] = {}
         self._broken = {
@@ -92,7 +94,7 @@ class JobPlan:
                 "input_format": work and work.format,
                 "env": work.options.env if work else recipe and recipe.unit.env,
                 "target": target,
-                "passes": _own_passes(self._sources, name),
+                "passes": self._passes.of(name, target),
                 "pipeline_constants": self._constants.get(name),
                 "buffers": self._buffers.of(name).text,
                 "buffer_bytes": self._buffers.of(name).size,
@@ -110,10 +112,21 @@ def _pipeline_constants(request: RunRequest, sources: SourceJobs) -> dict[str, s
     return {name: definition_text(file.pipeline_constants) for name, file in files.items() if file.pipeline_constants}
 
 
-def _own_passes(sources: SourceJobs, name: str) -> str | None:
-    """As JSON."""
-    passes = sources.refs[name].passes if name in sources.refs else None
-    return None if passes is None else json.dumps(passes)
+class _OwnPasses:
+    def __init__(self, request: RunRequest, sources: SourceJobs) -> None:
+        self._of_run = request.passes
+        self._refs = sources.refs
+        tuning = () if is_native(request.toolchain) else request.tuning
+        self._tuned = {(job.name, job.target): job.passes for job in tuning}
+
+    def of(self, name: str, target: str | None) -> str | None:
+        """As JSON, or None for the run's."""
+        passes = self._refs[name].passes if name in self._refs else None
+        untuned = self._of_run if passes is None else passes
+        if (name, target) in self._tuned and has_pipeline(untuned):
+            passes = with_tuned_passes(untuned, self._tuned[name, target])
+            check_pass_names(passes or ())
+        return None if passes is None else json.dumps(passes)
 
 
 def _works(
@@ -121,6 +134,7 @@ def _works(
     sources: SourceJobs,
     definitions: Definitions,
     constants: Mapping[str, str | None],
+    passes: _OwnPasses,
     buffers: JobBuffers,
 ) -> dict[JobKey, Work]:
     """By name and target, for the jobs whose input is known."""
@@ -128,7 +142,7 @@ def _works(
     targets: list[tuple[str | None, str | None]] = [
         (name, definition_text(table)) for name, table in definitions.items()
     ]
-    options_for = cache(lambda env, passes: job_options(request, env, passes))
+    options_for = cache(lambda env, own: job_options(request, env, own))
     works: dict[JobKey, Work] = {}
 
     def add(name: str, digest: str, input_format: str, env: str | None) -> None:
@@ -136,7 +150,7 @@ def _works(
             works[name, target] = Work(
                 digest,
                 input_format,
-                options_for(env, _own_passes(sources, name)),
+                options_for(env, passes.of(name, target)),
                 target,
                 definition,
                 constants.get(name),

@@ -37,6 +37,7 @@ class Outcome:
     seconds: float | None = None
     verify_seconds: float | None = None
     verification_cut_short: bool = False
+    simulated_cycles: int | None = None
     peak_resident_bytes: int | None = None
     phases: Phases = field(default_factory=lambda: Phases(name=[]))
     lint: Lint | None = None
@@ -104,6 +105,7 @@ def put_results(
             "pipeline_constants": outcome.pipeline_constants,
             "seconds": outcome.seconds,
             "verify_seconds": outcome.verify_seconds,
+            "simulated_cycles": outcome.simulated_cycles,
             "peak_resident_bytes": outcome.peak_resident_bytes,
             "phase_list": phase_list,
             **{f"phase_{figure}": getattr(outcome.phases, figure) or None for figure in _PHASE_FIGURES},

@@ -27,7 +27,7 @@ def newest_runs(database: Database, names: Sequence[str]) -> dict[str, Run]:
     """Of those that are not pruned, and no bisection's."""
     is_kept = (runs.c.project_id == projects.c.id) & runs.c.pruned_at.is_(None) & runs.c.remeasures.is_(None)
     is_kept &= runs.c.edits.is_(None) | ~runs.c.edits.startswith(BISECTION)
-    newest = sa.select(sa.func.max(runs.c.id)).where(is_kept).correlate(projects)
+    newest = sa.select(sa.func.max(runs.c.id)).where(is_kept, ~runs.c.trial).correlate(projects)
     ids = sa.select(newest.scalar_subquery()).select_from(projects).where(projects.c.name.in_(names)).correlate(None)
     return {run.project: run for run in read_runs(database, runs.c.id.in_(ids))}
 

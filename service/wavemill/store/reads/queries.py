@@ -40,7 +40,7 @@ from wavemill.store.tables.sources import job_sources, sources
 Item = TypeVar("Item")
 
 _ALL_RUNS = sa.select(runs, projects.c.name.label("project")).join_from(runs, projects)
-_RUNS = _ALL_RUNS.where(runs.c.pruned_at.is_(None), runs.c.remeasures.is_(None))
+_RUNS = _ALL_RUNS.where(runs.c.pruned_at.is_(None), runs.c.remeasures.is_(None), ~runs.c.trial)
 _OF_THE_JOB = counterexamples.c.result_key == jobs.c.result_key
 _JOBS = (
     sa.select(jobs, results, NOT_OPTIMISED.label("not_optimised"), phase_lists.c.names)

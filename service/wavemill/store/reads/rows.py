@@ -77,6 +77,7 @@ def as_job(row: Any, run: Run, entry_points: list[EntryPoint]) -> Job:
         worker=row.worker,
         passes=passes,
         not_optimised=row.not_optimised,
+        simulated_cycles=row.simulated_cycles,
     )
 
 

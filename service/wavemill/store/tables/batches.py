@@ -51,6 +51,7 @@ runs = sa.Table(
     sa.Column("front_end_toolchain", sa.Text),
     sa.Column("listings", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("remeasures", Id),
+    sa.Column("trial", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index(None, "project_id", "id"),
     sa.Index(None, "project_id", "idempotency_key", unique=True),
     sqlite_autoincrement=True,

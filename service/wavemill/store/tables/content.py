@@ -65,6 +65,7 @@ results = sa.Table(
     sa.Column("stats_target", sa.Text),
     sa.Column("seconds", sa.Double),
     sa.Column("verify_seconds", sa.Double),
+    sa.Column("simulated_cycles", sa.BigInteger),
     sa.Column("peak_resident_bytes", sa.BigInteger),
     sa.Column("phase_list", sa.ForeignKey("phase_lists.digest")),
     sa.Column("phase_seconds", array(sa.REAL())),

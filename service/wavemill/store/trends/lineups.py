@@ -39,7 +39,7 @@ class ChartedRun(NamedTuple):
         return self.passes == other.passes and family_of(self.toolchain) == family_of(other.toolchain)
 
 
-_IS_CHARTED = (runs.c.state == "finished") & runs.c.edits.is_(None)
+_IS_CHARTED = (runs.c.state == "finished") & runs.c.edits.is_(None) & ~runs.c.trial
 _FINISHED = sa.select(*runs.c[ChartedRun._fields]).where(_IS_CHARTED)
 
 
@@ -54,9 +54,9 @@ def as_text(column: sa.ColumnElement[Any]) -> sa.ColumnElement[str]:
 
 
 def in_project(name: str) -> Condition:
-    """Without the runs that comparisons made for themselves."""
+    """Without the runs that comparisons made for themselves, and trials."""
     project_id = sa.select(projects.c.id).where(projects.c.name == name).scalar_subquery()
-    return (runs.c.project_id == project_id) & runs.c.remeasures.is_(None)
+    return (runs.c.project_id == project_id) & runs.c.remeasures.is_(None) & ~runs.c.trial
 
 
 def stands_for_commit(table: sa.FromClause) -> sa.ColumnElement[bool]:

@@ -136,6 +136,6 @@ def _start(path: str, options: ArchiveOptions, database: Database, workers: Disp
         targets=[*options.target],
         gpus=gpu_list(options.gpu),
         listings=options.listings,
-        **vars(options_of(options, env=environments.run_env, passes=pass_list(options.passes))),
+        **vars(options_of(options, env=environments.run_env, passes=pass_list(options.passes), trial=False)),
     )
     return start_run(database, request, workers, terms)

@@ -1,0 +1,1 @@
+"""`wavemill tune`: the search for one shader, the runs that do it for all, and the file of choices."""
