@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from wavemill.gate.acceptance import identity, picks
 from wavemill.model.comparisons import Comparison, Regression
@@ -52,8 +53,8 @@ class Trail:
         if metric in SPEEDS and (found.head or 0) > _GLARING * (found.base or 0):
             time = replace(time, max_rounds=_FEWEST_ROUNDS)
         counts = replace(policy.counts, enabled=metric == EXECUTED)
-        thresholds = policy.thresholds | {other: False for other in MEMORY if other != metric}
-        return replace(policy, thresholds=thresholds, time=time, counts=counts)
+        off: dict[str, Literal[False]] = {other: False for other in MEMORY if other != metric}
+        return replace(policy, thresholds={**policy.thresholds, **off}, time=time, counts=counts)
 
     def sightings(self, comparison: Comparison) -> list[Regression]:
         """Accepted or not. Those of its own metric, if there are any."""
