@@ -88,7 +88,7 @@ def test_a_rise_of_one_and_a_half_percent_fails_and_the_budget_bounds_the_work(l
     slow = compare(lab, base, head, budget_seconds=0)
     assert slow.counts is None and slow.gate.outcome == "pass"
     assert "`budget_seconds` left no time to count 8 shaders, so the clock alone judged speed." in slow.notes
-    slow = compare(lab, base, head, budget_seconds=3)
+    slow = compare(lab, base, head, budget_seconds=4)
     (found,), total = slow.regressions, slow.counts.changes[0]
     assert (found.phase, found.scope, slow.gate.outcome) == (None, "corpus", "fail")
     assert 1.012 < total.head / total.base < 1.018 and 2 <= total.shaders <= 4

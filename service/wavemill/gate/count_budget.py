@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from wavemill.model.digests import digest_of
 from wavemill.model.figures import JobKey
 
-_FIXED_SECONDS = 0.7
+_FIXED_SECONDS = 1.0
 """To start a program, or to write out a child's counts."""
-_SLOWDOWN = 40
+_SLOWDOWN = 35
 _LARGEST_SHARE = 0.2
 """No one shader gets more of the budget, if others would then go without."""
 _AFFORDABLE_SECONDS = 10

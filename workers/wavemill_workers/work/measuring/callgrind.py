@@ -13,7 +13,7 @@ from wavemill_workers.work.measuring.symbols import function_name
 _LEAST_SHARE = 1 / 50_000
 """Of a compile. Calls and functions that take less are not kept."""
 _STUB_INSTRUCTIONS = 4
-_HOST = re.compile(r"python|_ctypes|libffi|libc\.so|ld-linux|\?\?\?")
+_HOST = re.compile(r"(lib)?python|_ctypes|libffi|libc\.so|ld-linux|\?\?\?")
 """The files whose code runs a compiler that is a library in a worker's child."""
 _NAMING = re.compile(r"(c?)(ob|fn)=\((\d+)\)(?: (.*))?")
 
@@ -139,7 +139,7 @@ class _Graph:
     def add(self, dump: _Dump, top: str, *, in_a_host: bool) -> None:
         """What nothing calls, or only the host does, becomes a call from `top`."""
         self.total += dump.total
-        hosts = {function for function, file in dump.files.items() if in_a_host and _HOST.search(file)}
+        hosts = {function for function, file in dump.files.items() if in_a_host and _HOST.match(file)}
         called = {callee for callees in dump.calls.values() for callee in callees}
         for function, own in dump.own.items():
             if dump.behind_stubs(function) != function:
