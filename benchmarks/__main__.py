@@ -66,7 +66,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--worth", nargs="*", type=Path, metavar="DIR", help="only measure the passes by RADV")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[4_000, 40_000, 400_000], help="in instructions")
-    parser.add_argument("--rebuild-gates", type=int, default=50, help="gates of an identical rebuild (default 50)")
+    parser.add_argument("--rebuild-gates", type=int, default=50, help="gates of a copy, each way (default 50)")
+    parser.add_argument("--gate-shaders", type=int, default=120, help="in each of those gates (default 120)")
     parser.add_argument("--slow-gates", type=int, default=10, help="gates of each slower toolchain (default 10)")
     parser.add_argument("--modules", type=int, default=100_000, help="in the larger run of scale (default 100,000)")
     parser.add_argument("--seconds", type=float, default=60, help="of work for overhead (default 60)")
@@ -127,7 +128,7 @@ def main() -> int:
         if arguments.only in (None, "divergence"):
             checks += divergence.run()
         if arguments.only == "gate":
-            checks += gate_rates.run(arguments.rebuild_gates, arguments.slow_gates)
+            checks += gate_rates.run(*gates, arguments.gate_shaders)
         if arguments.replay:
             checks += replay.run(arguments.replay)
         if arguments.only == "dashboard":

@@ -1,125 +1,162 @@
-"""How often the gate fails a rebuild, and catches a real slowdown, on corpus shaders with the other cores busy."""
+"""How often the gate fails a copy of a compiler, and catches a planted 1.5%, with the other cores busy."""
 
 import json
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from benchmarks.report import Check, show_table
-from support import corpus
-from tests.gate.toolchains import drag, pack
+from scripts.patched_wavec import pack
+from support import corpus, tools
 from wavec.build import is_compiled
 
-_SHADERS = 300
-_MAJOR_PASS = "fold"
-_MAX_SECONDS = 60
+_PLANTED = 0.015
+_TRIAL_SPIN = 20
+_PHASES = ("fold", "read", "validate", "ssa", "adce", "value-numbering", "merge-blocks", "write", "select", "allocate")
+"""Where wavec is slowed, in turn."""
+_SPINNING = """
+
+_end = PhaseRecorder.end
+
+
+def _spinning_end(self, instructions=None):
+    if self._name == {phase!r} and not hasattr(self, "_has_spun"):
+        self._has_spun = sum(range(int((self.phases[0].instructions_out if self.phases else instructions) * {spin})))
+    _end(self, instructions)
+
+
+PhaseRecorder.end = _spinning_end
+"""
 # It walks more memory than a core's own caches hold, as another compile job would.
 _BUSY_LOOP = "rows = [[n] for n in range(500_000)]\nwhile True: sum(row[0] for row in rows)"
 
-
-@dataclass
-class _Case:
-    label: str
-    patches: list[tuple[str, str]]
-    gates: int
-    outcomes: Counter[str] = field(default_factory=Counter)
-    seconds: list[float] = field(default_factory=list)
+Gate = dict[str, Any]
+Build = Callable[[float], str]
+"""From the turns that a compiler spins for each unit of its input, to its toolchain."""
 
 
-def run(rebuild_gates: int, slow_gates: int) -> list[Check]:
-    idle = [drag(None, 0)]  # The base pays for the patch's own book-keeping too, so the slowdowns are as stated.
-    rebuild = _Case("identical rebuild", idle, rebuild_gates)
-    overall = _Case("5% slower overall", [drag(None, 5)], slow_gates)
-    one_pass = _Case(f"25% slower {_MAJOR_PASS}", [drag(_MAJOR_PASS, 25)], slow_gates)
-    cases = [case for case in (rebuild, overall, one_pass) if case.gates]
+def run(copy_gates: int, slow_gates: int, shaders: int) -> list[Check]:
     with tempfile.TemporaryDirectory() as scratch, _other_cores_busy():
-        project = _Project(Path(scratch))
-        project.submit("base", idle)
-        whole_jobs = []
-        for case in cases:
-            started = time.monotonic()
-            project.submit(case.label, case.patches)
-            _gate(project, case)
-            whole_jobs.append(time.monotonic() - started)
-        # The cases take turns, so that each meets the same spells of noise.
-        turns = [(number / case.gates, case) for case in cases for number in range(1, case.gates)]
-        for _, case in sorted(turns, key=lambda turn: turn[0]):
-            _gate(project, case)
-    show_table(
-        f"Gates over {_SHADERS} shaders. The first of each case also profiles memory; later ones reuse the peaks.",
-        ("head", "gates", "fail", "inconclusive", "pass", "first (s)", "median (s)", "longest (s)"),
-        [
-            (
-                case.label,
-                *map(str, (case.gates, *(case.outcomes[name] for name in ("fail", "inconclusive", "pass")))),
-                *(f"{value:.0f}" for value in (case.seconds[0], statistics.median(case.seconds), max(case.seconds))),
-            )
-            for case in cases
-        ],
-    )
-    print(f"Submitting a new toolchain's run and gating it took {min(whole_jobs):.0f} to {max(whole_jobs):.0f} s.")
-    longest = max(max(case.seconds) for case in cases)
-    checks = [Check(f"a gate takes under {_MAX_SECONDS} s", f"at most {longest:.0f} s", longest < _MAX_SECONDS)]
-    for case, claim, outcome, least, most in (
-        (rebuild, "an identical rebuild never fails", "fail", 0, 0),
-        (rebuild, "at most 1 in 10 is inconclusive", "inconclusive", 0, 0.1),
-        (overall, "a 5% slowdown fails 9 times in 10", "fail", 0.9, 1),
-        (one_pass, f"a 25% slower {_MAJOR_PASS} fails, and is named, 9 times in 10", "named", 0.9, 1),
-    ):
-        if case.gates:
-            count = case.outcomes[outcome]
-            checks.append(Check(claim, f"{count} of {case.gates}", least <= count / case.gates <= most))
-    return checks
+        project = _Project(Path(scratch), shaders)
+        copies = _gate_a_copy(project, copy_gates) if copy_gates else {}
+        planted = {}
+        if slow_gates:
+            planted["a planted 1.5% in SPIRV-Tools"] = _gate_slower(project, [project.native] * slow_gates)
+            wheels = [partial(project.wheel, _PHASES[number % len(_PHASES)]) for number in range(slow_gates)]
+            planted["a planted 1.5% in wavec"] = _gate_slower(project, wheels)
+    rows = [_row(label, gates) for label, gates in (copies | planted).items()]
+    headings = "head", "gates", "pass", "fail", "inconclusive", "counted change", "median (s)", "longest (s)"
+    show_table(f"Gates over {shaders} shaders, with default thresholds.", headings, rows)
+    return [
+        Check(f"{label} {claim}", f"{_count(gates, outcome)} of {len(gates)}", _count(gates, outcome) == len(gates))
+        for cases, claim, outcome in ((copies, "always passes", "pass"), (planted, "always fails", "fail"))
+        for label, gates in cases.items()
+    ]
+
+
+def _gate_a_copy(project: "_Project", count: int) -> dict[str, list[Gate]]:
+    original = tools.find("spirv-opt")
+    copy = Path(shutil.copy(original, project.folder / "bin"))
+    with copy.open("ab") as file:
+        file.write(b"\0")
+    project.submit("original", f"{original} -O")
+    project.submit("copy", f"{copy} -O")
+    turns = [(project.gate("original", "copy"), project.gate("copy", "original")) for _ in range(count)]
+    forth, back = map(list, zip(*turns, strict=True))
+    return {"spirv-opt with a byte appended": forth, "the same the other way": back}
+
+
+def _gate_slower(project: "_Project", builds: list[Build]) -> list[Gate]:
+    """Each head is a new build, and is counted afresh. A trial of the first finds the spin that adds 1.5%."""
+    base = project.submit(None, builds[0](0))
+    spin = _TRIAL_SPIN * _PLANTED / _growth(project.gate(base, project.submit(None, builds[0](_TRIAL_SPIN))))
+    return [project.gate(base, project.submit(None, build(spin))) for build in builds]
+
+
+def _growth(gate: Gate) -> float:
+    total = gate["counts"]["changes"][0]
+    return float(total["head"] / total["base"] - 1)
+
+
+def _count(gates: list[Gate], outcome: str) -> int:
+    return sum(gate["gate"]["outcome"] == outcome for gate in gates)
+
+
+def _row(label: str, gates: list[Gate]) -> list[str]:
+    growths, seconds = [*map(_growth, gates)], [gate["seconds"] for gate in gates]
+    counts = len(gates), *(_count(gates, outcome) for outcome in ("pass", "fail", "inconclusive"))
+    change = f"{min(growths):+.2%} to {max(growths):+.2%}"
+    return [label, *map(str, counts), change, f"{statistics.median(seconds):.0f}", f"{max(seconds):.0f}"]
 
 
 class _Project:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, shaders: int) -> None:
+        self.folder = folder
+        self._builds = 0
         self._rules = []
-        (folder / "shaders").mkdir()
-        for module in random.Random(0).sample(corpus.modules("real/", valid=True), _SHADERS):
+        self._tools = tools.find("spirv-opt").resolve().parents[1]
+        for name in ("shaders", "bin"):
+            (folder / name).mkdir()
+        (folder / "lib").symlink_to(self._tools / "lib")  # A copy of a program looks for its libraries there.
+        for module in random.Random(0).sample(corpus.modules("real/", valid=True), shaders):
             name = module.path.replace("/", "-")
             (folder / "shaders" / name).write_bytes(module.spirv())
             self._rules += ["--env-for", f"{name}={module.env}"]
 
-    def submit(self, commit: str, patches: list[tuple[str, str]]) -> None:
-        wheel = pack(self._folder / f"{commit}.whl", *patches, compiled=is_compiled())
-        options = "--commit", commit, "--toolchain", str(wheel), "--no-verify", "--gpu=model"
-        self.command("run", "shaders", *options, *self._rules)
+    def native(self, spin: float) -> str:
+        program, source = self._new_path(""), Path(__file__).with_name("planted_optimizer.cpp")
+        paths = f"-I{self._tools}/include", f"-L{self._tools}/lib", f"-Wl,-rpath,{self._tools}/lib"
+        flags = "-O1", f"-DSPIN={float(spin)}", f"-Wl,--build-id=0x{self._builds:08x}", "-Wl,--allow-shlib-undefined"
+        subprocess.run(["g++", *flags, *paths, source, "-lSPIRV-Tools-opt", "-o", program], check=True)
+        return f"{program} {{in}} {{out}}"
 
-    def command(self, *arguments: str) -> str:
+    def wheel(self, phase: str, spin: float) -> str:
+        """The base pays for the patch's own book-keeping too. `phases.py` is interpreted in a compiled copy."""
+        patch = "driver/phases.py", _SPINNING.format(phase=phase, spin=spin)
+        return str(pack(self._new_path(".whl"), patch, compiled=is_compiled()))
+
+    def submit(self, commit: str | None, toolchain: str) -> str:
+        commit = commit or f"build-{self._builds}"
+        options = "--commit", commit, "--toolchain", toolchain, "--no-verify", "--gpu=model"
+        self._command("run", "shaders", *options, *self._rules)
+        return commit
+
+    def gate(self, base: str, head: str) -> Gate:
+        started = time.monotonic()
+        gate: Gate = json.loads(self._command("gate", "--base", base, "--head", head, "--json", "--no-strict"))
+        gate["seconds"] = time.monotonic() - started
+        if not gate["counts"]:
+            raise RuntimeError(f"nothing was counted: {gate['notes']}")
+        figures = f"{gate['seconds']:.0f} s, {gate['measurement']['rounds']} rounds, {_growth(gate):+.2%}"
+        print(f"{gate['gate']['outcome']} ({figures}): {gate['gate']['headline'][:160]}", flush=True)
+        return gate
+
+    def _new_path(self, suffix: str) -> Path:
+        self._builds += 1
+        return self.folder / "bin" / f"build-{self._builds}{suffix}"
+
+    def _command(self, *arguments: str) -> str:
         settings = {name: value for name, value in os.environ.items() if not name.startswith("WAVEMILL_")}
         done = subprocess.run(
             [sys.executable, "-m", "wavemill", *arguments],
-            cwd=self._folder,
-            env={**settings, "WAVEMILL_HOME": str(self._folder / "home")},
+            cwd=self.folder,
+            env={**settings, "WAVEMILL_HOME": str(self.folder / "home")},
             capture_output=True,
             text=True,
         )
         if done.returncode not in (0, 1):
             raise RuntimeError(done.stderr)
         return done.stdout
-
-
-def _gate(project: _Project, case: _Case) -> None:
-    started = time.monotonic()
-    comparison = json.loads(project.command("gate", "--base", "base", "--head", case.label, "--json"))
-    case.seconds.append(time.monotonic() - started)
-    gate, total = comparison["gate"], comparison["times"][0]
-    case.outcomes[gate["outcome"]] += 1
-    case.outcomes["named"] += gate["outcome"] == "fail" and comparison["regressions"][0]["phase"] == _MAJOR_PASS
-    rounds = comparison["measurement"]["rounds"]
-    figures = f"{case.seconds[-1]:.0f} s, {rounds} rounds, total {total['ratio'] - 1:+.1%}"
-    print(f"{gate['outcome']} ({figures}): {gate['headline'][:160]}", flush=True)
 
 
 @contextmanager

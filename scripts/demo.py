@@ -55,8 +55,8 @@ def build(commits: Sequence[Commit], examples: Sequence[Path], *options: str) ->
     slow = slow_adce(_ADCE_LEAST_INSTRUCTIONS, _ADCE_SECONDS)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        # Profiling memory would take most of the time, and these commits change nothing in it.
-        (folder / "wavemill.toml").write_text("thresholds.peak_bytes = false\n")
+        # Profiling memory would take most of the time, and so would Valgrind on these interpreted copies.
+        (folder / "wavemill.toml").write_text("thresholds.peak_bytes = false\ncounts.enabled = false\n")
         for before, commit in zip([None, *commits], commits, strict=False):
             print(f"==> Compiling commit {commit.name}{', and gating it' * commit.gated}", flush=True)
             patches: list[Patch] = [slow] * commit.slow_adce + [_NO_VALUE_NUMBERING] * (not commit.value_numbering)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wavemill.gate.pass_rules import PassRules
 from wavemill.gate.profiles import flame_graph, moved_functions, summed
 from wavemill.model.comparisons import Evidence, Regression
-from wavemill.model.counts import Count, CountChange, CountedPart, InstructionCounts
+from wavemill.model.counts import UNNAMED, Count, CountChange, CountedPart, InstructionCounts
 from wavemill.model.figures import JobKey
 from wavemill.model.policy import EXECUTED, Policy
 from wavemill.model.wording import amount, counted, percent
@@ -21,6 +21,7 @@ _GENERAL = 0.01
 _ONE_IN = 20
 """A slowdown is over the corpus only if it is still there without the worst of each so many shaders."""
 _STANDS_OUT = 10
+_MOSTLY_UNNAMED = 0.2
 _EXAMPLES = 5
 
 
@@ -59,6 +60,8 @@ def judge_counts(
         return Judgement(Evidence(notes=notes), {})
     graphs = [pair for pair in pairs.values() if pair[0].calls and by_pass]
     sums = [summed(pair[side] for pair in graphs) for side in (0, 1)]
+    if sum(own for name, own in sums[1].own.items() if name.startswith(UNNAMED)) > sums[1].total * _MOSTLY_UNNAMED:
+        notes.append("Much of the head's code has no symbols. Do not strip it, and its functions and passes get names.")
     rules = PassRules(policy.counts.passes, sums)
     table = _table(pairs, rules if by_pass else None)
     regressions = _Blame(table, policy).regressions

@@ -5,6 +5,8 @@ from typing import Literal
 
 ROOT = "(whole compile)"
 """The function at which every call graph starts."""
+UNNAMED = "(unnamed code in "
+"""Starts the name of all of one file's functions that have no symbol."""
 PHASE_PREFIX = "phase "
 """With a phase's name after it, the function that stands for that phase."""
 

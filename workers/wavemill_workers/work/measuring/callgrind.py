@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wavemill.model.counts import PHASE_PREFIX, ROOT, Count
+from wavemill.model.counts import PHASE_PREFIX, ROOT, UNNAMED, Count
 from wavemill_workers.work.measuring.symbols import function_name
 
 _LEAST_SHARE = 1 / 50_000
@@ -114,7 +114,7 @@ class _Dump:
 
     def name(self, function: str) -> str:
         symbol = self.symbols[function].partition("'")[0]
-        return f"(unnamed code in {self.files.get(function)})" if symbol.startswith("0x") else function_name(symbol)
+        return f"{UNNAMED}{self.files.get(function)})" if symbol.startswith("0x") else function_name(symbol)
 
     def recurses(self, function: str) -> bool:
         """Callgrind writes `'2` after a function that is on the stack already."""
