@@ -128,7 +128,7 @@ def main() -> int:
         if arguments.only in (None, "divergence"):
             checks += divergence.run()
         if arguments.only == "gate":
-            checks += gate_rates.run(*gates, arguments.gate_shaders)
+            checks += gate_rates.run(arguments.rebuild_gates, arguments.slow_gates, arguments.gate_shaders)
         if arguments.replay:
             checks += replay.run(arguments.replay)
         if arguments.only == "dashboard":
