@@ -18,6 +18,7 @@ EXCLUDED = {
     "lint.md": RUNS_THE_SUITE,
     "loops.md": RUNS_THE_SUITE,
     "passes.md": {},
+    "reducing.md": {"--slow adce": "no pass is slow on these small inputs; test_slow_passes.py plants one"},
     "simulator.md": {},
     "subgroups.md": RUNS_THE_SUITE,
     "targets.md": {},

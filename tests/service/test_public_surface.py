@@ -83,6 +83,10 @@ WAVEC_FLAGS = {
     "dis": "-o --output --raw-id --no-header --no-indent --no-color --offsets --handle-unknown-opcodes",
     "compile": f"{PIPELINE} -o --output --list --verify --save-case --json",
     "verify": f"{ENVIRONMENT} --target --save-case --spec --buffer --push-constants --json",
+    "reduce": f"""
+        {PIPELINE} -o --output --mismatch --slow --test --optimizer --spec --buffer --push-constants --slow-factor
+        --timeout --time-limit
+    """,
     "analyze": f"{PIPELINE} --scope --why --live --json",
     "lint": f"{ENVIRONMENT} -o --output --format --json --sarif --fail-on --disable --target",
     "sim": f"""

@@ -4,8 +4,6 @@ import gc
 import sys
 from collections.abc import Sequence
 
-_INTERRUPTED = 130
-
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is not None:
@@ -22,14 +20,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: Sequence[str]) -> int:
     from wavec.cli.arguments import parse_arguments
-    from wavec.cli.failures import report_failure
+    from wavec.cli.failures import INTERRUPTED, report_failure
 
     arguments = None
     try:
         arguments = parse_arguments(argv)
         status: int = arguments.run(arguments)
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return INTERRUPTED
     except Exception as error:
         return report_failure(getattr(arguments, "input", "wavec"), error)
     return status

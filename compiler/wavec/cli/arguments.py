@@ -135,10 +135,33 @@ def _declare_verify(parser: ArgumentParser) -> None:
     add("after", metavar="AFTER", help="what an optimiser made of it")
     add("--target", metavar="T", help="the machine to run on (default: gfx10-wave32)")
     add("--save-case", metavar="DIR", help="keep the counterexample of a mismatch there")
+    _declare_real_inputs(parser)
+    add("--json", action="store_true", help="write JSON")
+    _declare_environment(parser)
+
+
+def _declare_real_inputs(parser: ArgumentParser) -> None:
+    add = parser.add_argument
     add("--spec", metavar="ID=VALUE", action="append", default=[], help="set a specialization constant")
     add("--buffer", metavar="S.B=FILE", action="append", default=[], help="give some runs the bytes of a file")
     add("--push-constants", metavar="FILE", help="give some runs these push constants")
-    add("--json", action="store_true", help="write JSON")
+
+
+def _declare_reduce(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=commands.reduce)
+    parser.epilog = "OUT always holds the smallest module so far, so Ctrl-C loses nothing."
+    add, keep = parser.add_argument, parser.add_mutually_exclusive_group(required=True).add_argument
+    add("input", metavar="IN", help=_MODULE_HELP)
+    add("-o", "--output", metavar="OUT", required=True, help="a binary, text if named *.spvasm, or -")
+    keep("--mismatch", action="store_true", help="keep the verifier's mismatch, and the pass that it blames")
+    keep("--slow", metavar="PASS", help="keep this pass slow for the module's size")
+    keep("--test", metavar="COMMAND", help="keep this shell command's status 0; {} stands for the module's file")
+    add("--optimizer", metavar="COMMAND", help="for --mismatch, a shell command with {in} and {out} in place of passes")
+    _declare_pipeline(parser, "the machine to compile for and run on (default: portable output on gfx10-wave32)")
+    _declare_real_inputs(parser)
+    add("--slow-factor", metavar="N", type=float, help="slow is N times the time to read and validate (default: 2)")
+    add("--timeout", metavar="SECONDS", type=float, help="for each run of a command (default: 60)")
+    add("--time-limit", metavar="SECONDS", type=float, help="start no try after this long (default: no limit)")
     _declare_environment(parser)
 
 
@@ -227,6 +250,7 @@ _COMMANDS = {
     "analyze": (_declare_analyze, "show which values diverge and why, and the register pressure"),
     "lint": (_declare_lint, "find code that is valid, but probably wrong or slow on a wave machine"),
     "verify": (_declare_verify, "check that an optimiser's output does what its input does"),
+    "reduce": (_declare_reduce, "shrink a module while it keeps a mismatch, a slow pass or a test"),
     "sim": (_declare_sim, "run a shader on the wave simulator"),
     "targets": (_declare_targets, "list the targets, or show one as TOML"),
 }

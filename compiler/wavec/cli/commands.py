@@ -92,6 +92,12 @@ def verify(arguments: Namespace) -> int:
     return verify_files(arguments, environment_of(arguments).canonical)
 
 
+def reduce(arguments: Namespace) -> int:
+    from wavec.cli.reduce import reduce_file
+
+    return reduce_file(arguments)
+
+
 def simulate(arguments: Namespace) -> int:
     from wavec.cli.simulate import simulate
     from wavec.cli.verify import replay_case

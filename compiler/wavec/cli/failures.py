@@ -9,6 +9,7 @@ FINE = 0
 BAD_SHADER = 1
 USAGE_OR_IO = 2
 CANNOT_TELL = 3
+INTERRUPTED = 130
 
 
 def exit_status(error: Exception) -> int:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from wavec.text.loading import assemble_module, is_assembly, load_module, looks_like_assembly
 
 STREAM = "-"
+_STANDARD_OUTPUT = (STREAM, "/dev/stdout")
 
 
 def display_name(name: str) -> str:
@@ -44,9 +45,14 @@ def write_module(name: str, spirv: bytes) -> None:
         write_file(name, spirv)
 
 
+def is_stream(name: str) -> bool:
+    """Whether a second write would follow the first, and not replace it."""
+    return name in _STANDARD_OUTPUT or (os.path.exists(name) and not os.path.isfile(name) and not os.path.isdir(name))
+
+
 def write_file(name: str, data: bytes) -> None:
     """A file ends up with all of `data`, or stays as it was."""
-    if name in (STREAM, "/dev/stdout"):
+    if name in _STANDARD_OUTPUT:
         with _blaming("<stdout>", "write"), open(sys.stdout.fileno(), "wb", closefd=False) as stream:
             stream.write(data)
         return

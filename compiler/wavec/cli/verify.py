@@ -11,6 +11,7 @@ from wavec.cli.compile import without_case
 from wavec.cli.failures import BAD_SHADER, FINE, report_failure
 from wavec.cli.files import STREAM, display_name, make_folder, read_file, read_module, write_file
 from wavec.cli.simulate import by_binding, specialization
+from wavec.driver.checks import Checks
 from wavec.errors import Error, InvalidModuleError, UsageError
 from wavec.records.results import EntryPoint
 from wavec.records.verdicts import CASE_FILES
@@ -30,14 +31,15 @@ def verify_files(arguments: Namespace, env: str) -> int:
         except (Error, OSError) as error:
             return report_failure(name, error)
     before, after = modules
+    checks = checks_of(arguments)
     entry_points = api.verify(
         before,
         after,
         env=env,
         target=named_target(arguments.target),
-        pipeline_constants={str(spec_id): value for spec_id, value in map(specialization, arguments.spec)},
-        buffers=by_binding("--buffer", arguments.buffer, read_file),
-        push_constants=b"" if arguments.push_constants is None else read_file(arguments.push_constants),
+        pipeline_constants=checks.constants,
+        buffers=checks.buffers,
+        push_constants=checks.push_constants,
     )
     if arguments.json:
         records = [_record(entry_point) for entry_point in entry_points]
@@ -52,6 +54,14 @@ def verify_files(arguments: Namespace, env: str) -> int:
     write_file(STREAM, text.encode())
     save_case(arguments.save_case, before, after, entry_points)
     return FINE if entry_points and all(each.verdict == "verified" for each in entry_points) else BAD_SHADER
+
+
+def checks_of(arguments: Namespace) -> Checks:
+    return Checks(
+        constants={str(spec_id): value for spec_id, value in map(specialization, arguments.spec)},
+        buffers=by_binding("--buffer", arguments.buffer, read_file),
+        push_constants=b"" if arguments.push_constants is None else read_file(arguments.push_constants),
+    )
 
 
 def _record(entry_point: EntryPoint) -> dict[str, object]:

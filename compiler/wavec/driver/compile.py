@@ -57,7 +57,7 @@ def compile_module(
         verify_seconds=None,
         remarks=run.remarks,
     )
-    return checked(compilation, source, target, checks, partial(_compile_exactly, source, job), True, on_phase)
+    return checked(compilation, source, target, checks, partial(compile_exactly, source, job), True, on_phase)
 
 
 def assess_output(
@@ -125,5 +125,5 @@ def _check_output(source: bytes, output: bytes, job: Job) -> None:
         raise InternalError(f"the optimised module is invalid: {faults[0]}")
 
 
-def _compile_exactly(source: bytes, job: Job, after_pass: AfterPass | None) -> bytes:
+def compile_exactly(source: bytes, job: Job, after_pass: AfterPass | None) -> bytes:
     return Job(job.environment, job.passes, job.target, exact_floats=True, after_pass=after_pass).run(source).spirv

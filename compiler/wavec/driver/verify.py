@@ -17,35 +17,45 @@ from wavec.targets.target import Target
 from wavec.verifier.blame import Compiler
 from wavec.verifier.entry_points import DIFFER_IN_DOUBT, verdict_on
 from wavec.verifier.originals import Conditions, Original
+from wavec.verifier.studies import Subject
 from wavec.verifier.subjects import Output
 
 
-def original_of(spirv: bytes, entry_count: int, checks: Checks, effort: int = 1) -> Original:
-    conditions = Conditions(
+def conditions_of(spirv: bytes, checks: Checks, effort: int = 1) -> Conditions:
+    return Conditions(
         constants=bits_by_id(spirv, checks.constants) if checks.constants else {},
         buffers=bound_buffers(checks.buffers, checks.push_constants),
         cache=checks.cache,
         effort=effort,
     )
-    return Original(spirv, entry_count, conditions)
+
+
+def original_of(spirv: bytes, entry_count: int, checks: Checks, effort: int = 1) -> Original:
+    return Original(spirv, entry_count, conditions_of(spirv, checks, effort))
 
 
 def verified(
     original: Original, spirv: bytes, target: Target, entry_points: Sequence[EntryPoint], compiler: Compiler | None
 ) -> tuple[EntryPoint, ...]:
     """`entry_points` are those of the output, `spirv`, in the order of the original's."""
-    output, buffers = Output(spirv, target), original.conditions.buffers
-
-    def verdict(number: int, entry: EntryPoint) -> Verification:
-        judge = partial(verdict_on, original.source, (entry.name, entry.stage))
-        first = judge(original.studies(target.wave_size)[number], output, compiler, buffers)
-        if not first.reason.startswith(DIFFER_IN_DOUBT):
-            return first
-        second = judge(original.closer_study(number, target.wave_size), output, compiler, buffers)
-        return second if second.verdict == "mismatch" else first
-
+    output = Output(spirv, target)
     with collector_paused():
-        return tuple(replace(entry, verification=verdict(number, entry)) for number, entry in enumerate(entry_points))
+        return tuple(
+            replace(entry, verification=verification_of(original, number, (entry.name, entry.stage), output, compiler))
+            for number, entry in enumerate(entry_points)
+        )
+
+
+def verification_of(
+    original: Original, number: int, subject: Subject, output: Output, compiler: Compiler | None
+) -> Verification:
+    """Of the original's entry point of that number."""
+    judge, wave_size = partial(verdict_on, original.source, subject), output.target.wave_size
+    first = judge(original.studies(wave_size)[number], output, compiler, original.conditions.buffers)
+    if not first.reason.startswith(DIFFER_IN_DOUBT):
+        return first
+    second = judge(original.closer_study(number, wave_size), output, compiler, original.conditions.buffers)
+    return second if second.verdict == "mismatch" else first
 
 
 def verify_pair(before: bytes, after: bytes, job: Job, checks: Checks, effort: int = 1) -> list[EntryPoint]:

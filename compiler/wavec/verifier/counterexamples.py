@@ -65,7 +65,7 @@ def replay(
     text: bytes, before: bytes, after: bytes, *, is_saved_output: bool, is_valid: Callable[[bytes], bool]
 ) -> Replay:
     """Both modules must be valid. A text that is no counterexample raises `UsageError`."""
-    target, case = _parsed(text)
+    target, case = parse_counterexample(text)
     if case.output and not is_valid(case.output):
         raise UsageError("it is no counterexample: the module in it is invalid")
     source = Source(before)
@@ -101,7 +101,7 @@ def replay(
     )
 
 
-def _parsed(text: bytes) -> tuple[Target, Counterexample]:
+def parse_counterexample(text: bytes) -> tuple[Target, Counterexample]:
     try:
         record = json.loads(text)
         if record["format"] != FORMAT:

@@ -1,0 +1,1 @@
+"""Shrinks a module while it stays valid and keeps a behaviour."""

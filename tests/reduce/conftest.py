@@ -1,0 +1,3 @@
+from tests.cli.conftest import run, sample
+
+__all__ = ["run", "sample"]
