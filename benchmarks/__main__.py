@@ -18,6 +18,7 @@ from benchmarks import (
     mutants,
     pass_worth,
     real_shaders,
+    reduction,
     replay,
     service_overhead,
     service_scale,
@@ -59,6 +60,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--modules-in", type=Path, metavar="DIR", help="for real: these modules, not the corpus's")
     parser.add_argument("--drivers", nargs="*", type=Path, metavar="DIR", help="only measure drivers' figures")
     parser.add_argument("--verdicts", nargs="*", type=Path, metavar="DIR", help="only verify these folders, or real/")
+    parser.add_argument("--reduce", nargs="*", type=Path, metavar="DIR", help="only reduce planted miscompiles")
+    parser.add_argument("--reductions", type=int, default=10, help="for --reduce (default 10)")
     parser.add_argument("--amber", type=Path, metavar="DIR", help="only run this folder's Amber scripts")
     parser.add_argument("--gpu", default="navi21", help="for --drivers and --tune (default navi21)")
     parser.add_argument("--model", nargs="*", type=Path, metavar="DIR", help="only compare the model with RADV")
@@ -77,7 +80,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--sample", type=int, default=40, help="shaders for glslc, or of each stage (default 40)")
     parser.add_argument("--mutants", type=int, default=2, help="of each kind for each shader (default 2)")
-    parser.add_argument("--seed", type=int, default=0, help="for mutants and lavapipe (default 0)")
+    parser.add_argument("--seed", type=int, default=0, help="for mutants, lavapipe and --reduce (default 0)")
     parser.add_argument(
         "--verbose", action="store_true", help="list what is not verified, and mutants that do not differ"
     )
@@ -90,6 +93,8 @@ def parse_arguments() -> argparse.Namespace:
         arguments.only = "drivers"
     if arguments.verdicts is not None:
         arguments.only = "verdicts"
+    if arguments.reduce is not None:
+        arguments.only = "reduce"
     if arguments.amber:
         arguments.only = "amber"
     if arguments.model is not None:
@@ -153,6 +158,8 @@ def main() -> int:
             )
         if arguments.only == "lavapipe":
             checks += lavapipe_agreement.run(arguments.shaders, arguments.sample, arguments.seed)
+        if arguments.only == "reduce":
+            checks += reduction.run(arguments.reduce, arguments.reductions, arguments.seed)
         if arguments.only == "amber":
             checks += amber_cases.run(arguments.amber)
     except SkipTest as reason:
