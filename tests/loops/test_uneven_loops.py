@@ -113,6 +113,7 @@ def test_a_module_for_vulkan_1_0_gets_no_vote():
         (COLLAPSE, "x += march(x + i);", "collapsed into"),
         (COLLAPSE, f"if (x == 3u) continue; if (x > 1u) {{ {INNER} }} {INNER} if (x == 5u) break;", "collapsed into"),
         (COLLAPSE, "for (uint k = 0u; k < count; k++) x += k;", "uniform"),
+        (COLLAPSE, "if (x == i) continue; x++;" * 64 + INNER, "more than 64"),
         (COLLAPSE, INNER * 5, "more than 4"),
         (COLLAPSE, f"switch (x & 3u) {{ case 0u: x++; case 1u: {INNER} }}", "could not skip"),
         (DELAY, "if (x % 3u == 0u) { x += 7u; continue; } x = march(x);", "takes one side"),
@@ -124,6 +125,7 @@ def test_a_module_for_vulkan_1_0_gets_no_vote():
         (DELAY, "if (x % 3u == 0u) { x *= x; break; } x++;", "no divergent branch"),
         (DELAY, "if (i > 1u) x = 99u / (x | 1u); else x *= x;", "no divergent branch"),
     ],
+    ids=lambda text: text[:40],
 )
 def test_shapes(name, inner, words):
     result = wavec.compile(nest("", inner), passes=[name], remarks=True, verify=True)

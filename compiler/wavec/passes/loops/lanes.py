@@ -24,6 +24,7 @@ from wavec.spirv.enums import Decoration, StorageClass
 from wavec.spirv.grammar import opcode_name
 from wavec.spirv.opcode_traits import IS_IMAGE, opcode_set, opcodes_named
 
+_MOST_JUMPS: Final = 64  # Each gives an operand to the phi of every value that waits.
 _CONCERNS_ONE_LANE: Final = opcode_set(
     [
         *opcodes_named("OpBranch", "OpReturn", "OpRayQuery"),
@@ -82,6 +83,8 @@ class LaneTies:
         for loop in reversed(nest.loops):
             if loop not in found and facts.feeds_invariant(loop):
                 found[loop] = FEEDS_INVARIANT
+            if len(loop.merge.predecessors) + len(loop.continue_target.predecessors) > _MOST_JUMPS:
+                found.setdefault(loop, f"a loop has more than {_MOST_JUMPS} ways to end a trip")
             if loop in found and loop.parent is not None:
                 found.setdefault(loop.parent, found[loop])
         return found
