@@ -15,6 +15,7 @@ EXCLUDED = {
     "architecture.md": {"generate_grammar.py": "it rewrites the source; test_generated_tables.py runs the script"},
     "backend.md": RUNS_THE_SUITE | {"make bench": "it takes minutes; test_estimate.py runs that benchmark"},
     "divergence.md": RUNS_THE_SUITE,
+    "divergent-branches.md": {},
     "lint.md": RUNS_THE_SUITE,
     "loops.md": RUNS_THE_SUITE,
     "passes.md": {},

@@ -9,7 +9,7 @@ import re
 import pytest
 
 import wavec
-from support import debugger, loop_programs, random_programs, tools, twin_programs, uneven_programs
+from support import branch_programs, debugger, loop_programs, random_programs, tools, twin_programs, uneven_programs
 from support.execution import SHADER_FOLDER
 from support.sampling import seeds
 from tests.compiler.test_debug_info import code_of
@@ -73,3 +73,12 @@ def test_values_stay_true_in_lanes_that_resume_a_trip(seed):
     truth = debugger.run(described, seed, watch_lines=True)
     for name in ("loop-collapse", "iteration-delay"):
         assert compare(described, ["inline", name], None, truth, seed) > len(truth.stops)
+
+
+@pytest.mark.parametrize("seed", range(seeds(1, 30)))
+def test_values_stay_true_when_branches_are_reshaped(seed):
+    source = with_stops(branch_programs.generate(seed, two_arms=True).replace(";", ";\n"), random.Random(seed))
+    described = tools.glslang(source, "-gV")
+    truth = debugger.run(described, seed, watch_lines=True)
+    for name in ("branch-distribution", "branch-splitting"):
+        assert compare(described, [name], None, truth, seed) > len(truth.stops)

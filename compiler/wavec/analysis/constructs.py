@@ -100,3 +100,10 @@ def constructs_of(function: Function) -> Constructs:
         return cached
     constructs = function.cached_constructs = Constructs(function)
     return constructs
+
+
+def put_in_order(function: Function) -> None:
+    """Lay the blocks out in structured order, after a pass has appended some in any order."""
+    function.control_flow_changed()
+    function.blocks = list(constructs_of(function).order)
+    function.control_flow_changed()

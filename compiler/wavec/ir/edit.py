@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wavec.ir.core import Block, Function, Inst
+from wavec.ir.core import NO_ARGS, Block, Function, Inst
 from wavec.ir.module import Module
 from wavec.ir.operands import first_incoming
 from wavec.spirv import op
@@ -88,6 +88,29 @@ def absorb(block: Block, successor: Block) -> None:
         loop_merge.unlink()
         loop_merge.insert_before(block.terminator())
     successor.label.replace_uses(block.label)
+
+
+def copy_blocks(module: Module, blocks: list[Block], copies: dict[Inst, Inst], wanted: set[Inst] | None = None) -> None:
+    """Copy the blocks, and record each copy. What `copies` already has stands in for its original."""
+    originals: list[Inst] = []
+    made: list[Inst] = []
+    for block in blocks:
+        twin = module.new_block(block.function)
+        block.function.blocks.append(twin)
+        copies[block.label] = twin.label
+        inst = block.first
+        while inst is not None:
+            if inst not in copies and (wanted is None or inst in wanted):
+                copy = copies[inst] = twin.append(module.clone(inst, NO_ARGS))
+                originals.append(inst)
+                made.append(copy)
+            inst = inst.next
+    for position in range(len(made)):
+        args = originals[position].args[:]
+        for slot in range(len(args)):
+            if args[slot].block is not None:
+                args[slot] = copies.get(args[slot], args[slot])
+        made[position].set_args(args)
 
 
 def erase_block(block: Block) -> None:

@@ -85,6 +85,19 @@ _ORDERED_TEXEL: Final = (
     | ImageOperands.VolatileTexel
 )
 
+ACTS_ALONE: Final = opcode_set(
+    [
+        *[op.Store, op.CopyMemory, op.ImageWrite, *opcodes_in("Atomic"), op.SelectionMerge, op.LoopMerge],
+        *[op.Branch, op.BranchConditional, op.Switch, op.Return, op.ReturnValue, op.Unreachable],
+    ]
+)
+"""Of the level `WRITES`, those that do the same whichever other lanes run them too."""
+
+IS_COMMUTING_ATOMIC: Final = opcode_set(
+    [*opcodes_named("OpAtomicI", "OpAtomicSM", "OpAtomicUM"), op.AtomicAnd, op.AtomicOr, op.AtomicXor]
+)
+"""Lanes leave the same in memory in whichever order they run one of these."""
+
 IS_COMMUTATIVE: Final = opcode_set(
     [
         op.IAdd,

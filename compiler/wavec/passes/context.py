@@ -62,6 +62,10 @@ class PassContext:
             self._memory = MemoryFacts(self.module)
         return self._memory
 
+    def decorations_changed(self) -> None:
+        """Memory has become coherent."""
+        self._memory = None
+
     def code_changed(self) -> None:
         """What feeds an invariant output is found anew when next asked for."""
         if self._float_rules is not None:

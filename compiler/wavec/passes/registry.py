@@ -10,9 +10,12 @@ from wavec.passes.control.dead_branches import remove_dead_branches
 from wavec.passes.control.if_convert import convert_ifs
 from wavec.passes.control.merge_blocks import merge_blocks
 from wavec.passes.dead_functions import remove_dead_functions
+from wavec.passes.divergent.branch_distribution import distribute_branches
 from wavec.passes.divergent.branch_fusion import fuse_branches
+from wavec.passes.divergent.branch_splitting import split_branches
 from wavec.passes.divergent.code_motion import move_code
 from wavec.passes.divergent.flatten import flatten_branches
+from wavec.passes.divergent.thread_reallocation import reallocate_threads
 from wavec.passes.fold.simplifier import fold
 from wavec.passes.hlsl.legalize import legalize_hlsl
 from wavec.passes.inline.inliner import inline_calls
@@ -85,6 +88,9 @@ PASSES: Final[dict[str, Pass]] = {
     "fold-subgroups": _per_module(fold_subgroups),
     "lower-subgroups": _per_module(lower_subgroups),
     "branch-fusion": _per_module(fuse_branches),
+    "branch-distribution": _per_module(distribute_branches),
+    "branch-splitting": _per_module(split_branches),
+    "thread-reallocation": _per_module(reallocate_threads),
     "flatten": _per_module(flatten_branches),
     "code-motion": _per_module(move_code),
     "group-loads": group_loads,

@@ -6,25 +6,18 @@ Each lane selects the operands of its own arm, so it computes what it did before
 order wherever that could matter. Arms that hold a subgroup operation, a barrier or a call are left alone.
 """
 
-from typing import Final
-
-from wavec.ir import effects
 from wavec.ir.core import Block, Function, Inst
 from wavec.ir.edit import drop_empty_blocks
-from wavec.ir.operands import control_mask, merge_block
+from wavec.ir.operands import merge_block
 from wavec.passes.context import PassContext
-from wavec.passes.control.diamonds import Diamonds, arm_code, chosen_values
+from wavec.passes.control.diamonds import Diamonds, arm_code
 from wavec.passes.debug_variables import ReorderedStores
-from wavec.passes.divergent.fusion.matching import can_carry
+from wavec.passes.divergent.fusion.alignment import WINDOW
+from wavec.passes.divergent.fusion.matching import merging_obstacle
 from wavec.passes.divergent.fusion.plan import Plan
 from wavec.passes.divergent.fusion.rewrite import Rewrite
-from wavec.passes.divergent.machine import TWO_ARM_CYCLES, Machine
-from wavec.spirv import op
-from wavec.spirv.enums import Decoration, SelectionControl
-from wavec.spirv.grammar import opcode_name
-
-_MAX_ARM: Final = 128  # Instructions. Alignment takes the product of the two lengths.
-_LEAST_WORK: Final = 3  # Cycles. Anything less is for `flatten`.
+from wavec.passes.divergent.machine import Machine
+from wavec.passes.divergent.regions import joined_values
 
 
 def fuse_branches(context: PassContext) -> bool:
@@ -49,7 +42,7 @@ def _fuse_in(context: PassContext, machine: Machine, function: Function) -> bool
             context.did(
                 merge, f"merged {plan.merged} pairs of instructions, for about {plan.saved - plan.added} cycles"
             )
-            rewrite = Rewrite(context, plan, merge, reordered)
+            rewrite = Rewrite(context, plan, merge, _arms(merge), reordered)
             rewrite.run()
             added[join] = rewrite.blocks
     if added:
@@ -58,31 +51,16 @@ def _fuse_in(context: PassContext, machine: Machine, function: Function) -> bool
     return len(added) > 0
 
 
+def _arms(merge: Inst) -> list[list[Block]]:
+    return [[arm] for arm in merge.parent().targets()]
+
+
 def _plan(context: PassContext, machine: Machine, merge: Inst) -> Plan | None:
-    arms = [arm_code(context.module, merge, side) for side in range(2)]
-    obstacle = _obstacle(context, machine, merge, arms)
+    code = [arm_code(context.module, merge, side) for side in range(2)]
+    obstacle = merging_obstacle(context, machine, merge, code, WINDOW)
     if not obstacle:
-        results = [chosen_values(merge, phi) for phi in merge_block(merge).phis()]
-        plan = Plan(context, machine, arms, [(values[0], values[1]) for values in results])
-        # Lanes often agree at run time, and then nothing is saved, so the gain has to be clear.
-        if plan.saved - TWO_ARM_CYCLES >= _LEAST_WORK and 2 * plan.saved >= 3 * plan.added:
+        plan = Plan(context, machine, code, joined_values(merge, _arms(merge)), [], {})
+        if not (obstacle := plan.objection()):
             return plan
-        obstacle = "choosing the operands would cost about what it saves" if plan.merged else "too little is common"
     context.declined(merge, f"kept the arms apart: {obstacle}")
     return None
-
-
-def _obstacle(context: PassContext, machine: Machine, merge: Inst, arms: list[list[Inst]]) -> str:
-    if control_mask(merge) & SelectionControl.DontFlatten:
-        return "the branch is marked DontFlatten"
-    if max(len(arms[0]), len(arms[1])) > _MAX_ARM:
-        return f"one has more than {_MAX_ARM} instructions"
-    for inst in arms[0] + arms[1]:
-        is_movable = effects.effect_of(context.module, inst) <= effects.READS and inst.op != op.Phi
-        if not (is_movable or inst.op == op.Store or inst.op == op.ImageWrite):
-            return f"{opcode_name(inst.op)} has to stay where it is"
-        if inst.has_decoration(Decoration.FPRoundingMode):
-            return "only a store may use a conversion that has a rounding mode"
-    if not all(can_carry(context, phi) for phi in merge_block(merge).phis()):
-        return "they give a value that is no scalar or vector"
-    return "" if machine.diverges(merge.parent().terminator()) else "the branch is uniform, so a wave runs only one"

@@ -64,7 +64,7 @@ def _obstacle(context: PassContext, machine: Machine, merge: Inst) -> str:
         operations = 0
         code = arm_code(context.module, merge, side)
         for inst in code:
-            if not _can_run_anyway(context, inst):
+            if not can_run_anyway(context, inst):
                 return f"{opcode_name(inst.op)} must run only where the condition says"
             operations += machine.operations(inst)
         longest = max(longest, operations, len(code) // 8)  # Free instructions count too, or nests would be quadratic.
@@ -81,7 +81,7 @@ def _obstacle(context: PassContext, machine: Machine, merge: Inst) -> str:
     return ""
 
 
-def _can_run_anyway(context: PassContext, inst: Inst) -> bool:
+def can_run_anyway(context: PassContext, inst: Inst) -> bool:
     if can_speculate(context.module, inst):
         return can_select(inst.type)
     if inst.op == op.Load:

@@ -105,7 +105,7 @@ class _Unifier:
         function.blocks.append(exit_block)
         function.control_flow_changed()
         if guards:
-            _restore_dominance(self.context, function)
+            restore_dominance(self.context, function)
 
     def _wrap(self) -> tuple[Block, Block]:
         module, function = self.module, self.function
@@ -163,8 +163,8 @@ def _flatten(incoming: list[tuple[Inst, Block]]) -> list[Inst]:
     return [operand for value, block in incoming for operand in (value, block.label)]
 
 
-def _restore_dominance(context: PassContext, function: Function) -> None:
-    """A guard can be reached without passing the definitions that code after it uses. Carry those through phis."""
+def restore_dominance(context: PassContext, function: Function) -> None:
+    """Where new edges lead past the definitions that later code uses, carry those through phis."""
     module, dominators = context.module, dominators_of(function)
     carriers: dict[Inst, Inst] = {}
     pending = [inst for block in dominators.preorder() for inst in block.instructions()]

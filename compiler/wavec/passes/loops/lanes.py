@@ -32,21 +32,6 @@ _CONCERNS_ONE_LANE: Final = opcode_set(
         *[op.Kill, op.TerminateInvocation, op.DemoteToHelperInvocation],
     ]
 )
-_COMMUTES: Final = opcode_set(
-    [
-        op.AtomicIAdd,
-        op.AtomicISub,
-        op.AtomicIIncrement,
-        op.AtomicIDecrement,
-        op.AtomicSMin,
-        op.AtomicUMin,
-        op.AtomicSMax,
-        op.AtomicUMax,
-        op.AtomicAnd,
-        op.AtomicOr,
-        op.AtomicXor,
-    ]
-)
 _IS_ADDRESS: Final = opcode_set(opcodes_named("OpAccessChain", "OpInBounds", "OpPtrAccessChain", "OpUntyped"))
 
 
@@ -120,7 +105,9 @@ class LaneTies:
         elif inst.op == op.ExtInst:
             is_free = instruction_set(inst) is module.glsl
         else:  # Only a result could tell in which order lanes have counted.
-            is_free = effect == effects.READS or (_COMMUTES[inst.op] != 0 and not inst.is_used_by_code())
+            is_free = effect == effects.READS or (
+                effects.IS_COMMUTING_ATOMIC[inst.op] != 0 and not inst.is_used_by_code()
+            )
         return "" if is_free else f"{opcode_name(inst.op)} must keep its order among the lanes"
 
     def _is_picked(self, inst: Inst, effect: int) -> bool:

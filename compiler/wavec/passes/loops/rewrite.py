@@ -2,11 +2,11 @@
 
 from typing import Final, final
 
-from wavec.analysis.constructs import constructs_of
+from wavec.analysis.constructs import put_in_order
 from wavec.analysis.loops.facts import LoopFacts
 from wavec.analysis.loops.nest import Loop
-from wavec.ir.core import NO_ARGS, Block, Inst
-from wavec.ir.edit import add_variable, append_branch, drop_empty_blocks, erase_block, first_after_phis
+from wavec.ir.core import Block, Inst
+from wavec.ir.edit import add_variable, append_branch, copy_blocks, drop_empty_blocks, erase_block, first_after_phis
 from wavec.ir.operands import content_type, control_mask, merge_block
 from wavec.passes.context import PassContext
 from wavec.passes.control.unreachable import prune_unreachable
@@ -105,25 +105,7 @@ class Rewrite:
         return block
 
     def copy_blocks(self, blocks: list[Block], copies: dict[Inst, Inst], wanted: set[Inst] | None = None) -> None:
-        """Copy the blocks, and record each copy. What `copies` already has stands in for its original."""
-        originals: list[Inst] = []
-        made: list[Inst] = []
-        for block in blocks:
-            twin = self.block()
-            copies[block.label] = twin.label
-            inst = block.first
-            while inst is not None:
-                if inst not in copies and (wanted is None or inst in wanted):
-                    copy = copies[inst] = twin.append(self.module.clone(inst, NO_ARGS))
-                    originals.append(inst)
-                    made.append(copy)
-                inst = inst.next
-        for position in range(len(made)):
-            args = originals[position].args[:]
-            for slot in range(len(args)):
-                if args[slot].block is not None:
-                    args[slot] = copies.get(args[slot], args[slot])
-            made[position].set_args(args)
+        copy_blocks(self.module, blocks, copies, wanted)
 
     def erase(self, blocks: list[Block]) -> None:
         """Nothing but debug information may still use their values."""
@@ -136,8 +118,7 @@ class Rewrite:
     def finish(self) -> None:
         drop_empty_blocks(self.function)
         prune_unreachable(self.context, self.function)
-        self.function.blocks = list(constructs_of(self.function).order)
-        self.function.control_flow_changed()
+        put_in_order(self.function)
         if self.variables:
             promote(self.context, self.function, self.variables)
 

@@ -1,1 +1,1 @@
-"""The parts of `branch-fusion`."""
+"""The parts of `branch-fusion` and `branch-distribution`."""

@@ -5,22 +5,42 @@ from typing import Final
 from wavec.ir import effects
 from wavec.ir.core import Inst
 from wavec.ir.handles import IS_HANDLE_TYPE, can_recompute
-from wavec.ir.operands import base_of, content_type, element_type, first_index
+from wavec.ir.operands import base_of, content_type, control_mask, element_type, first_index, merge_block
 from wavec.ir.pointers import DESCRIPTOR_CLASSES, is_access_chain
 from wavec.ir.structure import have_same_decorations
 from wavec.ir.types import is_array, is_op, is_pointer, pointee, storage_class
 from wavec.passes.context import PassContext
 from wavec.passes.control.diamonds import can_select
-from wavec.passes.divergent.machine import BUFFER_CLASSES, is_constant
+from wavec.passes.divergent.machine import BUFFER_CLASSES, Machine, is_constant
 from wavec.spirv import op
-from wavec.spirv.enums import StorageClass
-from wavec.spirv.opcode_traits import IS_IMAGE
+from wavec.spirv.enums import Decoration, SelectionControl, StorageClass
+from wavec.spirv.grammar import opcode_name
+from wavec.spirv.opcode_traits import IS_IMAGE, opcode_set
 
 Choice = tuple[Inst, Inst]
 """An operand that is the first value where the condition holds, and the second elsewhere."""
 
+IS_CONTROL: Final = opcode_set([op.Label, op.SelectionMerge, op.LoopMerge, op.Branch, op.BranchConditional, op.Switch])
+
 _DIVISIONS: Final = frozenset([op.UDiv, op.SDiv, op.UMod, op.SRem, op.SMod, op.FDiv])
 _MAX_ADDRESS_STEPS: Final = 16
+
+
+def merging_obstacle(context: PassContext, machine: Machine, merge: Inst, arms: list[list[Inst]], longest: int) -> str:
+    """Why nothing of these arms may be merged, or is worth it."""
+    if control_mask(merge) & SelectionControl.DontFlatten:
+        return "the branch is marked DontFlatten"
+    if max(len(arms[0]), len(arms[1])) > longest:
+        return f"one has more than {longest} instructions"
+    for inst in arms[0] + arms[1]:
+        is_movable = effects.effect_of(context.module, inst) <= effects.READS and inst.op != op.Phi
+        if not (is_movable or inst.op == op.Store or inst.op == op.ImageWrite or IS_CONTROL[inst.op]):
+            return f"{opcode_name(inst.op)} has to stay where it is"
+        if inst.has_decoration(Decoration.FPRoundingMode):
+            return "only a store may use a conversion that has a rounding mode"
+    if not all(can_carry(context, phi) for phi in merge_block(merge).phis()):
+        return "they give a value that is no scalar or vector"
+    return "" if machine.diverges(merge.parent().terminator()) else "the branch is uniform, so a wave runs only one"
 
 
 def is_address(inst: Inst) -> bool:
@@ -43,6 +63,10 @@ def can_merge(context: PassContext, inst: Inst) -> bool:
         is_plain = effects.effect_of(context.module, inst) <= effects.PURE
     if not is_plain or context.float_rules().feeds_invariant(inst):
         return False
+    return has_fixed_descriptors(inst)
+
+
+def has_fixed_descriptors(inst: Inst) -> bool:
     return all(_has_fixed_descriptor(arg) for arg in inst.args if _is_reference(arg))
 
 
