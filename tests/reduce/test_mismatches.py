@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import wavec
+from benchmarks import reduction
 from support import tools
 from support.counting import instructions
 from support.simulation import shader
@@ -61,6 +62,14 @@ def test_a_planted_fault_is_all_that_is_left(run, fault, stage, flags):
         small = reduced(run, spirv)
         assert blamed(small) == guilty
     assert blamed(small) is None
+
+
+def test_the_benchmark_plants_a_fault_and_checks_the_result(tmp_path, monkeypatch):
+    monkeypatch.setattr(reduction, "_LARGE", 0)
+    monkeypatch.setattr(reduction, "_FAULTS", {"swap": planted_faults.FAULTS["float_subtraction_commutes"]})
+    (tmp_path / "a.spv").write_bytes(tools.glslang(FRAGMENT, stage="frag"))
+    size, _, truth = reduction.run([tmp_path], 1, 0)
+    assert size.met and truth.met
 
 
 def test_the_same_input_gives_the_same_bytes(run, monkeypatch):

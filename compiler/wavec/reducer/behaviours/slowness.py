@@ -15,7 +15,7 @@ from wavec.reducer.behaviours.behaviour import AbsentError
 
 DEFAULT_FACTOR: Final = 2.0
 _BEYOND_ANY_PASS: Final = 20.0  # The most that the dearest pass, code-motion, takes on real shaders.
-_LEAST_SECONDS: Final = 0.002  # Anything shorter is too easily a matter of caches and set-up.
+_LEAST_SECONDS: Final = 0.001  # Anything shorter is too easily a matter of caches and set-up.
 _RUNS: Final = 3
 
 
