@@ -27,6 +27,11 @@ def leading(comparison: Comparison, wanted: RegressionFilter) -> Regression | No
     return None
 
 
+def hurried(policy: Policy) -> Policy:
+    """A gate measures on until all else is settled too, which a search for one regression does not need."""
+    return replace(policy, time=replace(policy.time, max_rounds=_FEWEST_ROUNDS))
+
+
 def filter_for(regression: Regression) -> RegressionFilter:
     return RegressionFilter(metric=regression.metric, phase=regression.phase, shader=regression.shader)
 
@@ -49,9 +54,9 @@ class Trail:
     def policy(self, policy: Policy) -> Policy:
         """It measures nothing else."""
         found, metric = self.regression, self.regression.metric
-        time = replace(policy.time, enabled=metric in SPEEDS)
         if metric in SPEEDS and (found.head or 0) > _GLARING * (found.base or 0):
-            time = replace(time, max_rounds=_FEWEST_ROUNDS)
+            policy = hurried(policy)
+        time = replace(policy.time, enabled=metric in SPEEDS)
         counts = replace(policy.counts, enabled=metric == EXECUTED)
         off: dict[str, Literal[False]] = {other: False for other in MEMORY if other != metric}
         return replace(policy, thresholds={**policy.thresholds, **off}, time=time, counts=counts)

@@ -12,7 +12,7 @@ from wavemill.client.repository.git import merged_lines
 from wavemill.client.waiting import wait
 from wavemill.dispatch.local import WorkerProcess
 from wavemill.gate.bisection import Search
-from wavemill.gate.trail import Trail
+from wavemill.gate.trail import Trail, hurried
 from wavemill.model.bisections import Bisection, BisectionStep
 from wavemill.model.comparisons import Comparison, ComparisonRequest
 from wavemill.model.errors import RequestError
@@ -40,6 +40,7 @@ class RepositoryBench:
         self._commits = commits
         self._stored = stored
         self._setting = setting
+        self._first_policy = hurried(setting.policy)
         self._model: Run | None = None
         self._made_here: set[str] = set()
         self._taken_from_store: set[str] = set()
@@ -48,10 +49,14 @@ class RepositoryBench:
         self._comparisons: dict[tuple[int, int], Comparison] = {}
 
     def search(self, line: Sequence[str], wanted: RegressionFilter) -> Bisection:
-        """A stored run may have been made otherwise than one made here, which would look like a creep."""
         if not (self.is_stored(line[0]) and self.is_stored(line[-1])):
             self._made_here |= {line[0], line[-1]}
         answer = Search(self).run(line, wanted)
+        if answer.outcome == "inconclusive" and self._first_policy != self._setting.policy:
+            self._first_policy = self._setting.policy
+            self._comparisons.clear()
+            answer = Search(self).run(line, wanted)
+        # A stored run may have been made otherwise than one made here, which would look like a creep.
         if answer.outcome == "creep" and self._taken_from_store and self._made_here:
             self._setting.note("no commit shows it alone, so the search is repeated without the stored runs")
             self._stored = None
@@ -64,7 +69,7 @@ class RepositoryBench:
         before, after = self._run(base, trail), self._run(head, trail)
         self._model = self._model or before
         if (key := (before.id, after.id)) not in self._comparisons:
-            policy = trail.policy(self._setting.policy) if trail else self._setting.policy
+            policy = trail.policy(self._setting.policy) if trail else self._first_policy
             request = ComparisonRequest(base=before.id, head=after.id, policy=policy)
             with connect(self._setting.server) as backend:
                 made = backend.create_comparison(request, self._setting.limits)
