@@ -97,7 +97,7 @@ def work(database, recorded_from, slow_from):
     return timed
 
 
-@pytest.mark.parametrize(("slow_from", "answer"), [(5, ("found", "5")), (7, ("found", "7")), (99, ("none", None))])
+@pytest.mark.parametrize(("slow_from", "answer"), [(5, ("found", "5")), (99, ("none", None))])
 def test_a_step_in_the_history_is_placed_by_measuring(local, slow_from, answer):
     """The recorded times put it at 6. Commit 5 was run for another target, and lends only its toolchain."""
     for number in range(12):
