@@ -76,8 +76,7 @@ def _measure(folder: Path, gpu: str, scratch: Path) -> list[Check]:
     worse = [
         name
         for name in shaders
-        if (after[name].values["cycles"] > before[name].values["cycles"]
-        and not shaders[name]["simulated_cycles"])
+        if (after[name].values["cycles"] > before[name].values["cycles"] and not shaders[name]["simulated_cycles"])
         or after[name].values["occupancy"] < before[name].values["occupancy"]
     ]
     median = statistics.median(seconds[shader["input_digest"]] for shader in shaders.values())
