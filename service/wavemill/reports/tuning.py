@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from wavemill.model.compile_options import PIPELINE
 from wavemill.model.tuning import Gain, TunedShader
 from wavemill.model.wording import counted, listed, percent
 
@@ -44,7 +43,7 @@ def totals(shaders: Sequence[TunedShader]) -> list[Total]:
 def tuning_lines(shaders: Sequence[TunedShader]) -> Iterator[str]:
     has_targets = len({shader.target for shader in shaders}) > 1
     names = {id(each): f"{each.name} [{each.target}]" if has_targets else each.name for each in shaders}
-    tuned = [shader for shader in shaders if shader.passes not in (None, [], [PIPELINE]) or _has_gain(shader)]
+    tuned = [shader for shader in shaders if shader.simulated_cycles or _has_gain(shader)]
     rows = [row for shader in sorted(tuned, key=_best_first) for row in _rows(shader, names[id(shader)])]
     if rows:
         yield "Change from the input"
@@ -62,7 +61,7 @@ def tuning_lines(shaders: Sequence[TunedShader]) -> Iterator[str]:
     yield from [""] * bool(reasons)
     yield (
         f"{counted(len(shaders), 'shader')}: {len(tuned):,} improved, {len(shaders) - len(tuned) - alone - left_out:,} "
-        f"with -O as good as any, {alone:,} left as the input, {left_out:,} not tuned"
+        f"optimised with no gain, {alone:,} left as the input, {left_out:,} not tuned"
     )
     for total in totals(shaders):
         line = f"{total.gpu} ({total.version}): {percent(1, total.ratio)} cycles (geometric mean of {total.shaders:,})"

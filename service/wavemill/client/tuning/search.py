@@ -11,7 +11,7 @@ Steps = tuple[str, ...]
 
 UNROLL = "loop-unroll"
 _WITHOUT_LOOP_COPIES = "Os"
-_LANE_PASSES = ("loop-collapse", "iteration-delay")
+_LANE_PASSES = ("loop-collapse", "iteration-delay", "thread-reallocation")
 _ORDER = (
     *(PIPELINE, _WITHOUT_LOOP_COPIES, "licm", UNROLL, "merge-blocks"),
     *("branch-distribution", "branch-fusion", "flatten", "branch-splitting", *_LANE_PASSES),
@@ -35,7 +35,8 @@ _QUESTIONS = (
     _Question([("interleave",)], "instructions"),
     _Question([("group-loads=16",), ("group-loads=48",)], "instructions"),
     _Question([("code-motion",)], "instructions"),
-    _Question([("branch-fusion", "flatten")], "divergent_branches"),
+    _Question([("branch-fusion", "flatten"), ("branch-distribution",)], "divergent_branches"),
+    _Question([("branch-splitting",)], "divergent_branches"),
     _Question([("licm",)], "loops"),
     _Question([(UNROLL, "merge-blocks")], "loops"),
 )
