@@ -66,6 +66,7 @@ FINE: Final[list[Edit]] = [
     declarations.drop_declarations,
 ]
 _FIRST_PARTS: Final = 4
+_LARGE: Final = 500
 _SLOW_GAIN: Final = 0.8
 _VALUES_SHOWN_AT_ONCE: Final = 256
 
@@ -100,6 +101,10 @@ class OutOfTimeError(Exception):
     pass
 
 
+class _MisledError(Exception):
+    """The behaviour may have been lost at any step since the last module that was confirmed."""
+
+
 class Reduction:
     """`best` is the smallest module so far that shows the behaviour. `on_try` is called after every try."""
 
@@ -116,12 +121,23 @@ class Reduction:
         self._environment = environment
         self._on_try = on_try
         self._deadline = math.inf
+        self._may_defer = behaviour.is_dear_to_confirm
+        self._is_unconfirmed = False
         self._suspected: dict[bytes, bool] = {}
         self._move_to(spirv)
 
     def run(self, deadline: float = math.inf) -> None:
         """Until no edit helps. It raises `OutOfTimeError` at the `deadline`, a time of the monotonic clock."""
-        self._deadline, parts = deadline, _FIRST_PARTS
+        self._deadline = deadline
+        try:
+            self._search()
+        except _MisledError:
+            self._may_defer = self._is_unconfirmed = False
+            self._move_to(self.best.spirv)
+            self._search()
+
+    def _search(self) -> None:
+        parts = _FIRST_PARTS
         self._round(BALLAST, 8 * parts)
         while True:
             start = self.best.size.total
@@ -137,11 +153,13 @@ class Reduction:
         while True:
             start = self._size.weight
             self._round(COARSE, parts)
+            if self._is_unconfirmed:
+                self._confirms(self._current)
             if self._size.weight > _SLOW_GAIN * start:
                 self._round(BALLAST + FINE, parts)
             if self._size.weight > _SLOW_GAIN * start:
                 self._try_passes()
-                if self._size.weight == start and parts >= self._size.total:
+                if self._size.weight == start and not self._is_unconfirmed and parts >= self._size.total:
                     return parts
                 parts *= 4
 
@@ -185,7 +203,7 @@ class Reduction:
                 while end - start > 1:
                     middle = (start + end) // 2
                     start, end = (start, middle) if self._suspects(showing(start, middle)) else (middle, end)
-                if self._suspects(candidate := showing(start, end)) and self._confirms(candidate):
+                if self._suspects(candidate := showing(start, end)) and self._adopts(candidate):
                     return True
         return False
 
@@ -202,9 +220,7 @@ class Reduction:
         return self._current
 
     def _takes(self, candidate: bytes) -> bool:
-        return (
-            size_of(candidate).weight <= self._size.weight and self._suspects(candidate) and self._confirms(candidate)
-        )
+        return size_of(candidate).weight <= self._size.weight and self._suspects(candidate) and self._adopts(candidate)
 
     def _suspects(self, candidate: bytes) -> bool:
         if time.monotonic() > self._deadline:
@@ -218,10 +234,21 @@ class Reduction:
             self._on_try(self)
         return self._suspected[digest]
 
+    def _adopts(self, candidate: bytes) -> bool:
+        """Where confirming a large module is dear, that waits until it has halved or a round is over."""
+        if not self._may_defer or size_of(candidate).total < max(_LARGE, self.best.size.total // 2):
+            return self._confirms(candidate)
+        self._is_unconfirmed = True
+        self._move_to(candidate)
+        return True
+
     def _confirms(self, candidate: bytes) -> bool:
         self._suspected[hashlib.sha256(candidate).digest()] = False  # Whatever the answer, never come back to it.
         if not self._behaviour.confirms(candidate):
+            if self._is_unconfirmed:
+                raise _MisledError
             return False
+        self._is_unconfirmed = False
         self._move_to(candidate)
         if (self._size.total, len(candidate)) <= (self.best.size.total, len(self.best.spirv)):
             self.best = Result(candidate, self._size, self._behaviour.description)

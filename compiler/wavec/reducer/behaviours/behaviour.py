@@ -12,6 +12,7 @@ class AbsentError(Error):
 class Behaviour(Protocol):
     """It is made from the input, or raises `AbsentError`. Every module that it is asked about is valid."""
 
+    is_dear_to_confirm: bool
     trusted_passes: list[str]
     """Those that are not the suspect, and whose output the search may therefore try as one more candidate."""
 

@@ -54,6 +54,7 @@ class Command:
 
 
 class PassesTest:
+    is_dear_to_confirm = False
     description = "it passes the test"
 
     def __init__(self, spirv: bytes, command: Command) -> None:

@@ -57,6 +57,8 @@ class _Finding:
 
 
 class Mismatch:
+    is_dear_to_confirm = True
+
     def __init__(self, spirv: bytes, job: Job, optimizer: Command | None, conditions: Conditions) -> None:
         """With an `optimizer`, `job` has no passes."""
         self._job = job

@@ -20,6 +20,8 @@ _RUNS: Final = 3
 
 
 class SlowPass:
+    is_dear_to_confirm = False
+
     def __init__(self, spirv: bytes, job: Job, name: str, factor: float) -> None:
         self.trusted_passes: list[str] = []
         self._job = job
