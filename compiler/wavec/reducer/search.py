@@ -139,12 +139,15 @@ class Reduction:
     def _search(self) -> None:
         parts = _FIRST_PARTS
         self._round(BALLAST, 8 * parts)
+        returns_early = True
         while True:
             start = self.best.size.total
-            if not self._redirect(returns_early=True):
+            has_returned = returns_early and self._redirect(returns_early=True)
+            if not has_returned:
                 self._redirect(returns_early=False)
             parts = self._descend(parts)
-            if self.best.size.total == start:
+            returns_early = self.best.size.total < start
+            if not returns_early and not has_returned:
                 return
             self._move_to(self.best.spirv)
 

@@ -14,28 +14,27 @@ from wavec.spirv import op
 
 _COMPOSITES: Final = (op.CompositeConstruct, op.ConstantComposite, op.SpecConstantComposite)
 _REPACKING: Final = (*_COMPOSITES, op.CompositeExtract, op.CompositeInsert, op.VectorShuffle, op.Any, op.All)
-_CONVERSIONS: Final = (op.UConvert, op.SConvert, op.FConvert, op.Bitcast)
+_CONVERSIONS: Final = (*range(op.ConvertFToU, op.FConvert + 1), op.Bitcast)
 _DECLARED_ONCE: Final = (op.TypeVector, op.TypeMatrix, op.TypePointer, op.TypeFunction)
 _LARGEST_FLOAT: Final = 3e38
 
 
 def use_plain_numbers(draft: Draft) -> list[Change]:
-    """Everywhere, an integer type becomes the unsigned one of 32 bits, and a float type the one of 32 bits."""
+    """Everywhere, a float type becomes the one of 32 bits, and that or an integer type the unsigned one of 32 bits."""
 
-    def use(old: Inst, literals: list[int]) -> None:
-        new = draft.type_of(old.op, [], literals)
+    def use(old: Inst) -> None:
+        is_odd_float = old.op == op.TypeFloat and width_of(old) != 32
+        new = draft.type_of(op.TypeFloat, [], [32]) if is_odd_float else draft.type_of(op.TypeInt, [], [32, 0])
         draft.module.globals = [new, *(inst for inst in draft.module.globals if inst is not new)]
         for inst in draft.module.globals:
             if inst.type is old and inst.op in (op.Constant, op.SpecConstant):
                 inst.literals = [_in_32_bits(inst)]
         _substitute(draft, old, new)
 
-    return [
-        partial(use, inst, literals)
-        for inst in draft.module.globals
-        if inst.op in (op.TypeInt, op.TypeFloat) and arithmetic_width(inst)
-        if inst.literals != (literals := [32, 0] if inst.op == op.TypeInt else [32])
+    numbers = [
+        inst for inst in draft.module.globals if inst.op in (op.TypeInt, op.TypeFloat) and arithmetic_width(inst)
     ]
+    return [partial(use, inst) for inst in numbers if inst.literals != [32, 0]]
 
 
 def _in_32_bits(constant: Inst) -> int:
@@ -62,7 +61,7 @@ def use_scalars(draft: Draft) -> list[Change]:
 
 
 def _substitute(draft: Draft, old: Inst, new: Inst) -> None:
-    """Types that are then equal become one, and what then converts a scalar to its own type goes."""
+    """Types that are then equal become one, and what then gives its operand back as it is goes."""
     stand_ins, known = {old: new}, dict[tuple[object, ...], Inst]()
     old.replace_uses(new)
     for inst in draft.module.globals:
@@ -76,7 +75,7 @@ def _substitute(draft: Draft, old: Inst, new: Inst) -> None:
     for inst in stand_ins:
         inst.remove()
     for inst in draft.module.globals + draft.code():
-        is_void = inst.op in _CONVERSIONS or (inst.op in _REPACKING and is_scalar(inst.type))
+        is_void = inst.op in _CONVERSIONS or is_access_chain(inst) or (inst.op in _REPACKING and is_scalar(inst.type))
         if is_void and inst.args and inst.args[0].type is inst.type:
             inst.replace_uses(inst.args[0])
             inst.remove()
