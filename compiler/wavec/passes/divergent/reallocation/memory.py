@@ -35,6 +35,7 @@ class Accesses:
         self._regions = regions
         self._construct = construct
         self._code = code_of(context.module, regions.inside(construct))
+        self._place = {inst: place for place, inst in enumerate(self._code)}
         self._coherent: dict[Inst, None] = {}
         self.semantics = 0  # What the barriers around the arms must order, besides shared memory.
         self.obstacle = self._check_arms() or self._find_hazards()
@@ -73,7 +74,7 @@ class Accesses:
             return False
         if all(access.op == op.Load for access in accesses):
             return True
-        inside = [inst for inst in self._code if inst in accesses]
+        inside = sorted([inst for inst in accesses if inst in self._place], key=lambda inst: self._place[inst])
         if len(inside) < len(accesses) or any(inst.op != op.Load and inst.op != op.Store for inst in inside):
             return False
         dominators, first = dominators_of(self._regions.function), inside[0]
