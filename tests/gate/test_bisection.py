@@ -18,6 +18,7 @@ from wavemill.model.requests import ModuleRef, PipelineRef, RunRequest, SourceRe
 
 A, B = ("instructions", None, "a"), ("instructions", None, "b")
 ADCE, SSA = ("time", "adce", "a"), ("time", "ssa", "a")
+HEAP = "peak_bytes", None, "a"
 WHOLE, COUNTED = ("time", None, "a"), ("executed_instructions", "AggressiveDCE", "a")
 
 
@@ -105,6 +106,8 @@ def test_it_gives_up_in_a_long_stretch_that_does_not_build():
         ([{}, {WHOLE: 900}, {ADCE: 900}], {}, "1"),
         ([{}, {}, {ADCE: 900}, {COUNTED: 900}, {COUNTED: 900}], {"metric": "time"}, "2"),
         ([{}, {}, {SSA: 900, COUNTED: 100}, {COUNTED: 900}, {COUNTED: 900}], {}, "3"),
+        ([{}, {HEAP: 200}, {HEAP: 200, ADCE: 900}], {}, "2"),
+        ([{}, {HEAP: 200}, {HEAP: 200, ADCE: 900}], {"metric": "peak_bytes"}, "1"),
         ([{}, {A: 109}, {A: 118}, {A: 127}, {A: 136}, {A: 300}], {}, "5"),
     ],
 )

@@ -1,7 +1,7 @@
 """Follow one regression from comparison to comparison, whatever else they show."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -18,13 +18,25 @@ _FEWEST_ROUNDS = 5
 
 
 def leading(comparison: Comparison, wanted: RegressionFilter) -> Regression | None:
-    """The gravest of those that are wanted and new in the head. One that is accepted comes after all others."""
+    """The gravest of those that are wanted and new in the head. One that is accepted comes after all others.
+
+    A native compiler's memory names no pass, so a slow pass on the same shader is followed in its place.
+    """
+    if not (picked := [*_wanted(comparison, wanted)]):
+        return None
+    first = picked[0]
+    if first.metric not in MEMORY or first.phase:
+        return first
+    slow = (found for found in picked if found.metric in SPEEDS and found.phase and not found.accepted)
+    return next((found for found in slow if first.shader in _shaders_of(found)), first)
+
+
+def _wanted(comparison: Comparison, wanted: RegressionFilter) -> Iterator[Regression]:
     for found in comparison.regressions:
         rule = replace(wanted, metric=None) if {wanted.metric, found.metric} <= {*SPEEDS} else wanted
         names = [name for name in _shaders_of(found) if picks(rule, replace(found, shader=name))]
         if names and not found.also_in_base:
-            return replace(found, examples=names) if found.examples else found
-    return None
+            yield replace(found, examples=names) if found.examples else found
 
 
 def hurried(policy: Policy) -> Policy:
