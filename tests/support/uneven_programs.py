@@ -99,7 +99,7 @@ class _Generator:
     def assignment(self, counters: list[str]) -> str:
         if self.rng.random() < 0.1:
             return f"b = {self.condition(counters)};\n"
-        return f"{{ uint t = {self.operand(counters)}; NOTE({self.rng.choice(_PLACES)}, t); }}\n"
+        return f"{{\nuint t = {self.operand(counters)};\nNOTE({self.rng.choice(_PLACES)}, t); }}\n"
 
     def operand(self, counters: list[str]) -> str:
         if self.functions and self.rng.random() < 0.1:
