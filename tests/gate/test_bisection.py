@@ -161,6 +161,20 @@ def test_it_enters_a_merged_branch_only_if_that_has_the_regression():
         assert (answer.commit, answer.good, answer.bad) == (culprit, "0", "2")
 
 
+def test_a_glaring_slowdown_whose_counts_name_no_pass_is_followed_on_the_clock():
+    total = "executed_instructions", None, "a"
+
+    class BothWays(Bench):
+        def compare(self, base, head, trail, is_final=False):
+            counted = trail is None or trail.policy(Policy()).counts_instructions
+            slow = {HEAP: 200, total: 6000, COUNTED: 180} if counted else {ADCE: 9000, SSA: 130}
+            self.commits = [{}, {}, {SSA: 130}, slow, slow]
+            return super().compare(base, head, trail)
+
+    answer = BothWays([{}] * 5).search()
+    assert (answer.outcome, answer.commit, answer.regression.phase) == ("found", "3", "adce")
+
+
 def test_a_step_measures_only_what_is_followed():
     def measured(metric):
         policy = Trail(Regression(metric=metric, change="")).policy(Policy())

@@ -20,14 +20,14 @@ _FEWEST_ROUNDS = 5
 def leading(comparison: Comparison, wanted: RegressionFilter) -> Regression | None:
     """The gravest of those that are wanted and new in the head. One that is accepted comes after all others.
 
-    A native compiler's memory names no pass, so a slow pass on the same shader is followed in its place.
+    A native compiler's memory names no pass, so a slowdown of the same shader is followed in its place.
     """
     if not (picked := [*_wanted(comparison, wanted)]):
         return None
     first = picked[0]
     if first.metric not in MEMORY or first.phase:
         return first
-    slow = (found for found in picked if found.metric in SPEEDS and found.phase and not found.accepted)
+    slow = (found for found in picked if found.metric in SPEEDS and not found.accepted)
     return next((found for found in slow if first.shader in _shaders_of(found)), first)
 
 
@@ -63,13 +63,21 @@ class Trail:
         """Then both compilers get the head's modules, so a commit's toolchain is all that matters of it."""
         return self.regression.metric in (*SPEEDS, *MEMORY)
 
+    @property
+    def changes_to_the_clock(self) -> bool:
+        """For a glaring slowdown whose counts name no pass, the clock is far quicker and may name one."""
+        return self.regression.metric == EXECUTED and self.regression.phase is None and self._is_glaring
+
+    @property
+    def _is_glaring(self) -> bool:
+        found = self.regression
+        return found.metric in SPEEDS and (found.head or 0) > _GLARING * (found.base or 0)
+
     def policy(self, policy: Policy) -> Policy:
         """It measures nothing else."""
-        found, metric = self.regression, self.regression.metric
-        if metric in SPEEDS and (found.head or 0) > _GLARING * (found.base or 0):
-            policy = hurried(policy)
+        metric, policy = self.regression.metric, hurried(policy) if self._is_glaring else policy
         time = replace(policy.time, enabled=metric in SPEEDS)
-        counts = replace(policy.counts, enabled=metric == EXECUTED)
+        counts = replace(policy.counts, enabled=metric == EXECUTED and not self.changes_to_the_clock)
         off: dict[str, Literal[False]] = {other: False for other in MEMORY if other != metric}
         return replace(policy, thresholds={**policy.thresholds, **off}, time=time, counts=counts)
 

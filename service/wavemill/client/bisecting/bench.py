@@ -46,7 +46,7 @@ class RepositoryBench:
         self._taken_from_store: set[str] = set()
         self._requests: dict[tuple[str, str | None], RunRequest | RequestError] = {}
         self._runs: dict[str, Run] = {}
-        self._comparisons: dict[tuple[int, int], Comparison] = {}
+        self._comparisons: dict[tuple[int, int, bool], Comparison] = {}
 
     def search(self, line: Sequence[str], wanted: RegressionFilter) -> Bisection:
         if not (self.is_stored(line[0]) and self.is_stored(line[-1])):
@@ -68,7 +68,7 @@ class RepositoryBench:
             self._made_here |= {base, head}
         before, after = self._run(base, trail), self._run(head, trail)
         self._model = self._model or before
-        if (key := (before.id, after.id)) not in self._comparisons:
+        if (key := (before.id, after.id, bool(trail and trail.changes_to_the_clock))) not in self._comparisons:
             policy = trail.policy(self._setting.policy) if trail else self._first_policy
             request = ComparisonRequest(base=before.id, head=after.id, policy=policy)
             with connect(self._setting.server) as backend:

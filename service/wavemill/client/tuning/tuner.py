@@ -59,7 +59,9 @@ class Tuner:
             run, outputs = self._run_all(chosen, verify=True)
             if not (harmful := {at for at in self._harmful(found, inputs, outputs) if at in found and found[at].steps}):
                 break
-            found |= dict.fromkeys(harmful, Found(None, "its choice failed or did harm when all were measured together"))
+            found |= dict.fromkeys(
+                harmful, Found(None, "its choice failed or did harm when all were measured together")
+            )
         return run, [
             _result(job, found.get(at), chosen.get(at), inputs[at], outputs[at]) for at, job in self._jobs.items()
         ]
