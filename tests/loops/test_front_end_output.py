@@ -92,6 +92,14 @@ def test_change_and_remark(name, body, loops, remark):
     assert all(each.source_line == 14 for each in with_debug.remarks if remark in each.message)
 
 
+@pytest.mark.parametrize(("limit", "loops"), [("n", 2), ("LIMIT", 4)])
+def test_a_target_copies_an_inner_loop_only_if_a_driver_can_count_its_trips(limit, loops):
+    body = f"{HINTED_FOUR} for (uint k = 0u; k < {limit}; k++) data[ROW + i] += other[k];"
+    source = SHADER.format(body).replace("void main", "layout(constant_id = 0) const uint LIMIT = 2u; void main")
+    output = wavec.optimize(tools.glslang(source, env="vulkan1.2"), target="gfx10-wave64")
+    assert wavec.disassemble(output).count("OpLoopMerge") == loops
+
+
 @pytest.mark.parametrize(
     "spelling", ["loop-unroll=", "loop-unroll=-1", "loop-peel=many", "loop-fusion=99999999999", "licm=2"]
 )

@@ -94,7 +94,7 @@ class _Chooser:
         if rounds.is_eager or count == 0:
             return ""
         if loop.control() & LoopControl.Unroll:
-            if rounds.is_tuning or rounds.context.is_legalizing:
+            if rounds.context.is_legalizing or (rounds.is_tuning and not _only_copies_loops(facts, loop)):
                 return ""
             reason = _why_copies_gain_little(facts, trips, count)
             # Invariant code must get one shape in every shader.
@@ -182,6 +182,20 @@ def _why_copies_gain_little(facts: LoopFacts, trips: Trips, count: int) -> str:
     # Each element of an array that is kept in registers would need a phi at every break.
     frees_array = trips.is_exact and len(_arrays_indexed_by(facts, loop, constants)) > 0
     return "" if frees_array or _picks_descriptors(facts, loop, constants) else reason
+
+
+def _only_copies_loops(facts: LoopFacts, loop: Loop) -> bool:
+    """Whether its inner loops stay even in a driver, and no index becomes constant to make up for their copies."""
+    if not loop.has_inner_loops:
+        return False
+    for block in facts.nest.blocks(loop)[1:]:
+        inner = facts.nest.loop_of(block)
+        if inner is not None and inner.header is block:
+            test = facts.trips(inner).sole_test()
+            if test is None or any(arg.block is None for arg in condition_of(test.block.terminator()).args):
+                return False  # Its limit may be a specialisation constant.
+    constants = _constant_in_each_trip(facts, loop)
+    return not _arrays_indexed_by(facts, loop, constants) and not _picks_descriptors(facts, loop, constants)
 
 
 def _picks_descriptors(facts: LoopFacts, loop: Loop, constants: dict[Inst, None]) -> bool:
