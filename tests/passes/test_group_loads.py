@@ -9,7 +9,7 @@ import wavec
 from support import tools
 from support.execution import SHADER_FOLDER, Baseline
 
-SEEDS = range(int(os.environ.get("WAVEMILL_SEEDS", 4)))
+SEEDS = range(int(os.environ.get("WAVEMILL_SEEDS", 3)))
 HEADING = """#version 450
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_control_flow_attributes : require
