@@ -10,6 +10,8 @@ from wavemill.gate.count_budget import within_budget
 from wavemill.gate.counts import judge_counts
 from wavemill.gate.pass_rules import PassRules, shown_name
 from wavemill.gate.timing import Experiment
+from wavemill.gate.verdict import in_order
+from wavemill.model.comparisons import Regression
 from wavemill.model.counts import ROOT, Count, CountedPart, CountedShader
 from wavemill.model.policy import CountPolicy, Policy, RegressionFilter, TimePolicy
 from wavemill_workers.work.measuring.symbols import function_name
@@ -66,6 +68,13 @@ def only(phase, factor, shaders=None):
 )
 def test_what_is_blamed(growth, expected):
     assert blamed(growth) == expected
+
+
+def test_a_pass_that_has_most_of_a_blow_up_leads_the_rest_of_it():
+    found = judge(lambda _, name: 300 if name == "fold" else 1.3, [1]).regressions
+    assert [each.phase for each in in_order(found)] == ["fold", None]
+    hungrier = Regression(metric="peak_bytes", shader="s0", base=1, head=9e9, change="")
+    assert in_order([hungrier, *found])[0].phase == "fold", "a program's memory names no pass"
 
 
 def test_a_huge_shader_neither_speaks_for_the_corpus_nor_drowns_it():

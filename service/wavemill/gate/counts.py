@@ -179,13 +179,14 @@ class _Blame:
         keys = {row.key for row in judged}
         rows, totals = (self._rows(name, keys) for name in (phase, None))
         culprit = phase or self._culprit(keys)
-        change = _change(phase, rows, True)
+        change = _change(phase, rows if phase else judged, True)
         extent = f"{change.worse:,} of {counted(len(rows), 'shader')} worse"
         if phase:
             extent += f", and whole compiles {percent(1, 1 + _growth(totals))}"
         if _middle_growth(rows) > 2 * _growth(rows):
             extent += f", the middle one by {percent(1, 1 + _middle_growth(rows))}"
         of_what = " in whole compiles" if culprit != phase else ""
+        extent += self._apart(phase, keys)
         self.regressions.append(
             Regression(
                 metric=EXECUTED,
@@ -202,10 +203,10 @@ class _Blame:
     def _blame_shader(self, phase: str | None, judged: _Row) -> None:
         phase = phase or self._culprit({judged.key})
         (row,), (total,) = (self._rows(name, {judged.key}) for name in (phase, None))
+        row = row if phase else judged
         change = f"{amount(EXECUTED, row.base)} -> {amount(EXECUTED, row.head)} executed instructions"
-        change += f" ({percent(row.base, row.head)})" + (
-            f", {row.head / total.head:.0%} of its compile" if phase else ""
-        )
+        change += f" ({percent(row.base, row.head)})"
+        change += f", {row.head / total.head:.0%} of its compile" if phase else self._apart(phase, {row.key})
         name, target = row.key
         self.regressions.append(
             Regression(
@@ -213,6 +214,10 @@ class _Blame:
             )
         )
         self._explain([judged])
+
+    def _apart(self, phase: str | None, keys: set[JobKey]) -> str:
+        is_a_rest = phase is None and any(self._explained[key] for key in keys)
+        return ", apart from the slower passes" if is_a_rest else ""
 
     def _explain(self, rows: Sequence[_Row]) -> None:
         for row in rows:

@@ -15,20 +15,13 @@ LEAST_SHARE = 0.1
 _GLARING = 4
 """A slowdown by this factor needs only the fewest rounds."""
 _FEWEST_ROUNDS = 5
+_SLOW_TO_COUNT = 5e9
+"""Instructions. Valgrind takes about half a minute for them."""
 
 
 def leading(comparison: Comparison, wanted: RegressionFilter) -> Regression | None:
-    """The gravest of those that are wanted and new in the head. One that is accepted comes after all others.
-
-    A native compiler's memory names no pass, so a slowdown of the same shader is followed in its place.
-    """
-    if not (picked := [*_wanted(comparison, wanted)]):
-        return None
-    first = picked[0]
-    if first.metric not in MEMORY or first.phase:
-        return first
-    slow = (found for found in picked if found.metric in SPEEDS and not found.accepted)
-    return next((found for found in slow if first.shader in _shaders_of(found)), first)
+    """The gravest of those that are wanted and new in the head. One that is accepted comes after all others."""
+    return next(_wanted(comparison, wanted), None)
 
 
 def _wanted(comparison: Comparison, wanted: RegressionFilter) -> Iterator[Regression]:
@@ -65,8 +58,10 @@ class Trail:
 
     @property
     def changes_to_the_clock(self) -> bool:
-        """For a glaring slowdown whose counts name no pass, the clock is far quicker and may name one."""
-        return self.regression.metric == EXECUTED and self.regression.phase is None and self._is_glaring
+        """For a glaring slowdown the clock is far quicker, and it may name a pass where the counts have none."""
+        found = self.regression
+        is_worth_counting = found.phase is not None and (found.head or 0) < _SLOW_TO_COUNT
+        return found.metric == EXECUTED and self._is_glaring and not is_worth_counting
 
     @property
     def _is_glaring(self) -> bool:

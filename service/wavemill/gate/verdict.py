@@ -28,7 +28,9 @@ def in_order(regressions: Iterable[Regression]) -> list[Regression]:
 
     def rank(regression: Regression) -> tuple[object, ...]:
         metric, phase = regression.metric, regression.phase
-        gravity = _GRAVEST_FIRST.index(metric) if metric in _GRAVEST_FIRST else len(_GRAVEST_FIRST)
+        # A program's heap names no pass, so it waits for a slowdown that does.
+        kind = RESIDENT_BYTES if metric == PEAK_BYTES and not phase else metric
+        gravity = _GRAVEST_FIRST.index(kind) if kind in _GRAVEST_FIRST else len(_GRAVEST_FIRST)
         urgency = regression.accepted is not None, regression.also_in_base, gravity, metric
         place = *urgency, phase == _RUNS_PASSES_TOO, -lost[metric, phase], phase or "", regression.feature or ""
         return *place, regression.shader is not None, -_loss(regression), regression.shader or ""

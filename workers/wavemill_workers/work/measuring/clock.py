@@ -48,7 +48,7 @@ def _round(subject: Subject, tools: Sequence[Installed], plan: Plan, number: int
                     break
             else:
                 pairs[shader] = _medians(samples[0][warm_ups:]), _medians(samples[1][warm_ups:])
-                subject.seconds[shader] = min(side[None] for side in pairs[shader])
+                subject.seconds[shader] = max(side[None] for side in pairs[shader])
     return pairs
 
 
