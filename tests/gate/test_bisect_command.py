@@ -99,7 +99,9 @@ def test_an_interrupt_ends_the_build_and_leaves_nothing(workplace, tmp_path):
     commit()
     commit()
     before, started = state(), tmp_path / "started"
-    process = start("bisect", ".", "--good", "HEAD~", "--build", f"sleep 600 & touch '{started}'; wait")
+    arguments = "bisect", ".", "--good", "HEAD~", "--build", f"sleep 60 & touch '{started}'; wait"
+    # A shell ignores SIGINT in a background job, and the test run may be one.
+    process = start(*arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_until(started.exists, "the build")
     children = descendants(process.pid)
     process.send_signal(signal.SIGINT)

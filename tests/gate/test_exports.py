@@ -11,6 +11,7 @@ from tests.gate.helpers import in_process
 from tests.gate.made_up import Project
 from tests.gate.made_up_gpus import Fleet
 from wavemill.model.digests import digest_of
+from wavemill.model.runs import Trial
 from wavemill.store.gating.figures import find_profiles, put_profiles, read_attempts
 from wavemill.store.reads.queries import get_run
 from wavemill.store.registered_toolchains import add_toolchain, list_toolchains
@@ -29,7 +30,7 @@ def here(home):
 def test_an_imported_run_is_a_baseline_and_spares_the_work(here, tmp_path, monkeypatch, capsys):
     shaders = {"a.spv": {}, "b.spv": {"gpu": {"vgprs": 64}}}
     here.run("other", {"unrelated.spv": {"gpu": {"vgprs": 8}}})
-    add_toolchain(here.database, "wavec", b"unused", "unused", [])
+    add_toolchain(here.database, "wavec", b"unused", "unused", [], Trial())
     run = get_run(here.database, here.run("a", shaders, captured={"both": ["a.spv", "b.spv"]}, project="game"))
     key = read_attempts(here.database, run)["a.spv", None].work.profile_key(run.compiler_build)
     put_profiles(here.database, {key: [["ssa", 5]], "0" * 64: []})

@@ -13,11 +13,14 @@ from pydantic import SecretStr
 
 from tests.service.helpers import IdleDispatcher, server, wavemill
 from tests.service.made_up import drain, submit
+from wavemill.model.bisections import Bisection
 from wavemill.model.comparisons import ComparisonRequest
 from wavemill.model.digests import digest_of
 from wavemill.model.errors import UnavailableError
+from wavemill.model.policy import Policy, RegressionFilter
 from wavemill.operations.compare.comparisons import create_comparison
 from wavemill.store.database import Database
+from wavemill.store.gating.bisections import Plan, add_bisection
 from wavemill.store.schema import open_database
 from wavemill.store.tokens import create_token, revoke_token
 from wavemill.web.app import create_app
@@ -50,6 +53,8 @@ class Service:
             submit(database, dict.fromkeys(names, SECRET_MODULE), project="ours")
             drain(database)
         create_comparison(database, ComparisonRequest(base=1, head=2), allow_toolchains=False)
+        plan = Plan(run_ids=[1, 2], wanted=RegressionFilter(), policy=Policy())
+        add_bisection(database, "gate", plan, Bisection(outcome="none", headline="", good="a", bad="b"))
 
     def token(self, role, *projects):
         return create_token(self.database, "test", role, projects or None)[1]

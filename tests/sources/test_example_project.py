@@ -53,9 +53,14 @@ def test_embedded_and_an_edited_include_recompiles_only_what_uses_it(workplace, 
     assert (run.counts.compiled, run.counts.cached) == (8, 492)
     assert {job.source.name for job in jobs if not (job.cached and job.source.cached)} == {"post/blur.hlsl"}
 
-    fetch, _, show = next(line for line in verdict.splitlines() if "wavemill inputs" in line).partition(" && ")
-    wavemill(*shlex.split(fetch.partition("wavemill ")[2]))
-    assert wavec.validate((workplace / shlex.split(show)[2]).read_bytes()) == []
+    lines = verdict.splitlines()
+    show = next(line for line in lines if line.startswith("To reproduce: ")).removeprefix("To reproduce: ")
+    module = workplace / shlex.split(show)[2]
+    assert wavec.validate(module.read_bytes()) == []
+    module.unlink()
+    fetch = next(line for line in lines if "wavemill inputs" in line).rpartition("wavemill inputs")[2]
+    wavemill("inputs", *shlex.split(fetch))
+    assert wavec.validate(module.read_bytes()) == []
 
 
 def test_with_debians_packages_alone(workplace, store, monkeypatch):

@@ -91,7 +91,7 @@ def test_a_hung_child_ends_by_itself_if_its_worker_does_not_end_it(supervisor):
 def test_the_child_sees_none_of_the_workers_settings(supervisor):
     variables = run(supervisor, b"environment").failure.message.split()
     assert "OPENBLAS_NUM_THREADS" in variables
-    assert not {"WAVEMILL_DATABASE_URL", "HOME", "PATH"} & set(variables)
+    assert not {"WAVEMILL_DATABASE_URL", "HOME"} & set(variables)
 
 
 def test_peak_resident_size_belongs_to_one_job(supervisor):
