@@ -77,6 +77,11 @@ def test_a_pass_that_has_most_of_a_blow_up_leads_the_rest_of_it():
     assert in_order([hungrier, *found])[0].phase == "fold", "a program's memory names no pass"
 
 
+def test_a_slower_pass_comes_before_one_that_added_more_within_its_threshold():
+    changes = judge(lambda _, name: {"read": 1.02, "tiny": 3}.get(name, 1)).counts.changes
+    assert [change.phase for change in changes[:3]] == [None, "tiny", "read"]
+
+
 def test_a_huge_shader_neither_speaks_for_the_corpus_nor_drowns_it():
     sizes = [1000] + [1] * 39
     assert blamed(only("adce", 1.2, [0]), sizes) == {("adce", "s0")}

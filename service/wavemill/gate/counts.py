@@ -75,7 +75,7 @@ def judge_counts(
         shaders=len(pairs),
         made=sum(part.made for part in parts),
         seconds=sum(part.seconds for part in parts),
-        changes=sorted(changes, key=lambda change: (change.phase is not None, change.base - change.head, change.phase)),
+        changes=sorted(changes, key=lambda each: (bool(each.phase), each.status == "ok", each.base - each.head)),
         functions=moved_functions(sums[0], sums[1], rules, blamed) if graphs else [],
         flame=flame_graph(sums[0], sums[1], rules) if graphs else [],
     )

@@ -127,7 +127,7 @@ def moved_metrics(comparison: Comparison) -> list[MetricTotals]:
 
 
 def moved_passes(counts: InstructionCounts) -> list[CountChange]:
-    """The total, and then the passes that moved, from the one that added most."""
+    """The total, and then the passes that moved."""
     total, *passes = counts.changes
     least = total.base * _NOTICEABLE
     return [total, *(each for each in passes if each.status != "ok" or abs(each.head - each.base) > least)]
