@@ -149,6 +149,13 @@ def test_the_clock_fails_what_counts_miss_and_not_what_they_have_reported():
     assert [found.metric for found in clock(1.25, 0.005, 1.02).regressions] == ["time"]
 
 
+def test_the_clock_leads_with_the_pass_of_a_blow_up_too():
+    experiment = Experiment([("a", None)], TimePolicy(), by_phase=True, tick=0.01)
+    while experiment.plan():
+        experiment.add_round({0: ({None: 0.05, "simplify": 0}, {None: 4.25, "simplify": 4.03})})
+    assert [found.phase for found in in_order(experiment.evidence().regressions)] == ["simplify", None]
+
+
 def test_ticks_of_one_shader_are_no_pass_over_the_corpus():
     shaders = [(f"s{number}", None) for number in range(40)]
     experiment = Experiment(shaders, TimePolicy(), by_phase=True, tick=0.01)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from wavemill.model.commits import is_of_bisection
 from wavemill.model.comparisons import Gate, Regression, ShaderCounts
 from wavemill.model.memory_metrics import ALLOCATIONS, RESIDENT_BYTES
-from wavemill.model.policy import FAULTS, PEAK_BYTES, REQUIREMENTS, SPEEDS
+from wavemill.model.policy import FAULTS, PEAK_BYTES, REQUIREMENTS, SPEEDS, TIME
 from wavemill.model.runs import Run
 from wavemill.model.wording import counted, listed, short_commit
 
@@ -25,6 +25,13 @@ def in_order(regressions: Iterable[Regression]) -> list[Regression]:
     lost: Counter[tuple[str, str | None]] = Counter()
     for regression in regressions:
         lost[regression.metric, regression.phase] += round(_loss(regression) * 1e6)
+    # A shader's whole time includes that of its slower passes, and must not outrank them by it.
+    whole = {
+        (each.shader, each.target) for each in regressions if each.metric == TIME and each.shader and not each.phase
+    }
+    for each in regressions:
+        if each.metric == TIME and each.phase and (each.shader, each.target) in whole:
+            lost[TIME, None] -= round(_loss(each) * 1e6)
 
     def rank(regression: Regression) -> tuple[object, ...]:
         metric, phase = regression.metric, regression.phase

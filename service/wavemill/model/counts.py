@@ -88,7 +88,7 @@ class FlameFrame:
 
 @dataclass(frozen=True, kw_only=True)
 class InstructionCounts:
-    """`changes` start with the total and the slower passes. They and the `functions` are in order of what they added."""
+    """`changes` start with the total and the slower passes. They and the `functions` go by what they added."""
 
     counters: list[str]
     shaders: int
