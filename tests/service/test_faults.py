@@ -42,9 +42,10 @@ def in_the_middle_of_chunks(cluster, workers):
     def every_worker_is_held():
         held.update(compile_children(*workers))
         send(signal.SIGSTOP, held)
-        time.sleep(0.05)
-        leases = "SELECT array_agg(worker) FROM chunks WHERE lease_expires_at > extract(epoch FROM now())"
-        holders = {int(name.rpartition(":")[2]) for name in ask(cluster, leases)[0] or ()}
+        leases = "SELECT array_agg(id || ':' || worker) FROM chunks WHERE lease_expires_at > extract(epoch FROM now())"
+        earlier = set(ask(cluster, leases)[0] or ())
+        time.sleep(0.3)  # A chunk whose compiles had all ended is committed meanwhile.
+        holders = {int(name.rpartition(":")[2]) for name in earlier.intersection(ask(cluster, leases)[0] or ())}
         return len(held) >= len(workers) and holders >= {worker.pid for worker in workers}
 
     try:
