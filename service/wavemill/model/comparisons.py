@@ -14,6 +14,9 @@ from wavemill.model.runs import DEFAULT_PROJECT, RegisteredToolchain, Run
 UNSETTLED = "Unsettled: "
 """Starts a note that gives a doubt."""
 
+SIDES = ("base", "head")
+"""By the numbers that measurements give them."""
+
 Outcome = Literal["pending", "pass", "fail", "inconclusive"]
 ComparisonState = Literal["measuring", "finished"]
 Timed = Literal["compilers", "drivers", "front ends"]

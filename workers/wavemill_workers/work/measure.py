@@ -14,7 +14,7 @@ from wavemill.operations.compare.comparisons import get_comparison, why_not_to_t
 from wavemill.operations.compare.remeasuring import compare_stand_ins
 from wavemill.store.gating.comparisons import commit_measurement
 from wavemill.store.gating.counts import commit_part, place_of_part, read_counted
-from wavemill.store.queue.leases import MAX_ATTEMPTS, Lease
+from wavemill.store.queue.leases import MAX_ATTEMPTS, Lease, LeaseLostError
 from wavemill_workers.processes.installing import ToolchainError
 from wavemill_workers.processes.supervisor import Supervisor
 from wavemill_workers.work.measuring.clock import run_rounds
@@ -23,7 +23,6 @@ from wavemill_workers.work.measuring.counting import count_part
 from wavemill_workers.work.measuring.drivers import Drivers
 from wavemill_workers.work.measuring.front_ends import FrontEnds
 from wavemill_workers.work.measuring.subject import Subject
-from wavemill_workers.work.rounds import LeaseLostError
 
 
 def count_for_comparison(lease: Lease, supervisor: Supervisor, lost: threading.Event) -> bool:

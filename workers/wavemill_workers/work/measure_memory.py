@@ -17,6 +17,7 @@ from wavemill.model.toolchain_ids import is_native
 from wavemill.model.wording import counted
 from wavemill.store.database import Database
 from wavemill.store.gating.figures import find_profiles, put_profiles, read_recorded
+from wavemill.store.queue.leases import LeaseLostError
 from wavemill_workers.child.requests import ToolReply
 from wavemill_workers.processes.supervisor import Installed, Record, Reply, Supervisor
 from wavemill_workers.work.compile import (
@@ -27,7 +28,6 @@ from wavemill_workers.work.compile import (
     profile_compile,
     time_compile,
 )
-from wavemill_workers.work.rounds import LeaseLostError
 from wavemill_workers.work.sample import Sample
 
 _SIDES = (0, 1)

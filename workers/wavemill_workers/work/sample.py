@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from wavec.serve.interface import Failure
 from wavemill.gate.successors import under_new_names
-from wavemill.model.comparisons import Untimed
+from wavemill.model.comparisons import SIDES, Untimed
 from wavemill.model.figures import JobKey
 from wavemill.model.runs import Run
 from wavemill.model.text import storable
@@ -17,7 +17,6 @@ from wavemill.store.database import Database
 from wavemill.store.gating.figures import Attempt, read_attempts
 from wavemill.store.queue.cache import Work
 
-_SIDES = ("base", "head")
 _GUESSED_SECONDS = 0.02
 _COMPILER_FAULTS = ("crashed", "timeout", "out_of_memory")
 _REASON_LENGTH = 300
@@ -67,7 +66,7 @@ class Sample:
     def note_failure(self, side: int, shader: int, failure: Failure, *, while_profiling: bool) -> None:
         key = self.shaders[shader]
         if not while_profiling:
-            self._reasons.setdefault(key, f"the {_SIDES[side]}'s compiler fails on it: {_cause(failure)}")
+            self._reasons.setdefault(key, f"the {SIDES[side]}'s compiler fails on it: {_cause(failure)}")
         # An edited shader may be too new for the base.
         is_refusal = failure.kind in ("invalid", "rejected") and not self._had_same_input(side, key)
         if not (self._attempts[side][key].failure or is_refusal):
@@ -102,12 +101,12 @@ class Sample:
             return f"the head has no SPIR-V for it: {_cause(head.failure) if head.failure else 'it was not compiled'}"
         for side, run in enumerate(self.runs):
             if (reason := self._attempts[side][key].not_optimised) and self._had_same_input(side, key):
-                return f"the {_SIDES[side]} did not optimise it: {reason}"
+                return f"the {SIDES[side]} did not optimise it: {reason}"
             failure = self._attempts[side][key].failure
             if failure and failure.kind == "timeout" and self._had_same_input(side, key):
                 # It would use up the limit again, unless the time went into our own checks or profile.
                 if failure.phase == program_of(run.toolchain) if is_native(run.toolchain) else not run.profile_memory:
-                    return f"the {_SIDES[side]}'s compiler fails on it: {_cause(failure)}"
+                    return f"the {SIDES[side]}'s compiler fails on it: {_cause(failure)}"
         return None
 
 

@@ -27,6 +27,10 @@ ChunkKind = Literal["compile", "translate", "drive", "count", "measure"]
 """Optimise modules, make the SPIR-V of sources, have a driver compile outputs, or count or measure for a comparison."""
 
 
+class LeaseLostError(Exception):
+    """Ends a long measurement whose chunk has gone to another worker."""
+
+
 @dataclass(frozen=True)
 class Lease:
     database: Database

@@ -8,14 +8,12 @@ from typing import Generic, Protocol, TypeVar
 
 from wavemill.gate.count_budget import seconds_to_count
 from wavemill.gate.timing import Times
-from wavemill.model.comparisons import Comparison, Evidence, Untimed
+from wavemill.model.comparisons import SIDES, Comparison, Evidence, Untimed
 from wavemill.model.figures import JobKey
 from wavemill.model.runs import Run
 from wavemill.store.database import Database
+from wavemill.store.queue.leases import LeaseLostError
 from wavemill_workers.processes.supervisor import Installed, Metering, Supervisor
-from wavemill_workers.work.rounds import LeaseLostError
-
-_SIDES = ("base", "head")
 
 
 class Subject(ABC):
@@ -120,7 +118,7 @@ class Library(Subject, Generic[Item]):
     def compile(self, child: Supervisor, side: int, shader: int) -> Times | None:
         self._check_lease()
         if isinstance(result := self._time(child, self._sample[shader]), str):
-            self._reasons[shader] = f"the {_SIDES[side]}'s {self.tool} fails on it: {result}"
+            self._reasons[shader] = f"the {SIDES[side]}'s {self.tool} fails on it: {result}"
             return None
         return {None: result, self.phase: result}
 

@@ -1,5 +1,0 @@
-"""How a long measurement ends when its chunk has gone to another worker."""
-
-
-class LeaseLostError(Exception):
-    pass
